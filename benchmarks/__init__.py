@@ -1,0 +1,1 @@
+"""Measurements of the shipped code. Run one with `python -m benchmarks.NAME`."""

@@ -1,0 +1,1 @@
+"""The rules of belief: lifecycle, evidence, checks and verdicts."""

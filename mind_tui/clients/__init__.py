@@ -1,0 +1,1 @@
+"""Each client's formats, translated to and from neutral events."""

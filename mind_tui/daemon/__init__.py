@@ -1,0 +1,1 @@
+"""The background process that answers hooks, keeps the model warm and consolidates."""

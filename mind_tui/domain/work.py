@@ -1,0 +1,121 @@
+"""What happened: projects, sessions, events and the episodes made of them.
+
+Times are seconds since the epoch, everywhere in Mind.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from mind_tui.domain.ids import Prefix
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    id: int
+    uuid: str
+    name: str
+    root: str
+    """The working tree from which it was last seen. The folder may be gone."""
+
+
+class Role(StrEnum):
+    HUMAN = "human"
+    """Only what the person typed."""
+    AGENT = "agent"
+    TOOL = "tool"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One thing that happened in a session, in no client's format and not yet redacted."""
+
+    client: str
+    session: str
+    source: str
+    """Its id within the session: the same whichever way it arrives, where the client allows."""
+    time: float
+    role: Role
+    text: str
+    """The words, or a tool's output."""
+    cwd: str | None = None
+    tool: str | None = None
+    command: str | None = None
+    exit_code: int | None = None
+    """None when unknown, which proves nothing."""
+    files: tuple[str, ...] = ()
+    """The files that it changed."""
+    remote: str | None = None
+    """The git remote, where the client records it."""
+    commit: str | None = None
+    """The commit that was checked out, where known."""
+
+
+@dataclass(frozen=True, slots=True)
+class StoredEvent:
+    number: int
+    session_id: int
+    project_id: int
+    episode_id: int | None
+    client: str
+    source: str
+    time: float
+    role: Role
+    text: str
+    tool: str | None
+    command: str | None
+    exit_code: int | None
+    files: tuple[str, ...]
+
+    @property
+    def id(self) -> str:
+        return Prefix.EVENT.of(self.number)
+
+
+class Outcome(StrEnum):
+    SUCCESS = "success"
+    FAILURE = "failure"
+    UNKNOWN = "unknown"
+
+
+class Basis(StrEnum):
+    """How an episode's outcome is known."""
+
+    OBSERVED = "observed"
+    SELF_REPORTED = "self-reported"
+    CONTRADICTED = "contradicted"
+    NONE = "unverified"
+
+
+@dataclass(frozen=True, slots=True)
+class CommandRun:
+    event: int
+    command: str
+    exit_code: int | None
+    """None when unknown or piped away."""
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    """One task: from a person's request to the client's last word on it."""
+
+    number: int
+    session_id: int
+    project_id: int
+    client: str
+    started_at: float
+    ended_at: float
+    goal: str
+    report: str
+    """The client's own account of how it went."""
+    commands: tuple[CommandRun, ...]
+    files: tuple[str, ...]
+    outcome: Outcome
+    basis: Basis
+    proof: int | None
+    """The event whose result shows, or contradicts, the outcome."""
+    commit: str | None
+    closed: bool
+
+    @property
+    def id(self) -> str:
+        return Prefix.EPISODE.of(self.number)

@@ -1,0 +1,1 @@
+"""The hook that clients run. It starts inside every prompt, so it imports almost nothing."""

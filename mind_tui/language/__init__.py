@@ -1,0 +1,1 @@
+"""Reading text: tokens, embeddings, statements, commands and secrets."""

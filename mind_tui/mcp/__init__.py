@@ -1,0 +1,1 @@
+"""The MCP server through which clients read context and make proposals."""

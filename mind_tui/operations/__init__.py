@@ -1,0 +1,1 @@
+"""Jobs on the whole store or the whole machine."""

@@ -1,0 +1,1 @@
+"""A scripted week of work, replayed through the real pipeline."""

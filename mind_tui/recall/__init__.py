@@ -1,0 +1,1 @@
+"""Search, and context within a byte budget."""

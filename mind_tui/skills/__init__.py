@@ -1,0 +1,1 @@
+"""Skills, their trials and the gate before activation."""

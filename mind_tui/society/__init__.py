@@ -1,0 +1,1 @@
+"""The competition engine. Pure and deterministic; it knows nothing of the store."""

@@ -1,0 +1,1 @@
+"""The daemon's socket protocol and its client. Standard library only."""

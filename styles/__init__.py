@@ -1,0 +1,1 @@
+"""The console's style sheets and themes."""
