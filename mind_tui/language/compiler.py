@@ -1,0 +1,142 @@
+"""Download an embedding model and compile it to int8 ONNX. Runs as a child process.
+
+torch and the exporter take a gigabyte and never give it back, so they live and die here. The
+result counts only if its vectors agree with the original's.
+"""
+
+import os
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from mind_tui.language.encoders import CompiledEncoder, TorchEncoder
+from mind_tui.language.model_cache import CachedModel, Manifest
+
+LEAST_MEAN_AGREEMENT = 0.97
+LEAST_AGREEMENT = 0.92
+PROBES = (
+    "ok",
+    "Run the tests with pytest -x before every commit.",
+    "  Why does src/checkout/cart.py raise KeyError on an EMPTY basket?\n",
+    "Toda migração precisa de um passo de reversão.",
+    "提交之前必须运行所有测试。",
+    "Сборка падает, если не задана переменная окружения.",
+    "The nightly job copies orders to the warehouse and then rebuilds each report. " * 20,
+)
+
+
+def compile_model(model: CachedModel) -> None:
+    original = _download(model)
+    model.report("model compiling (once, about a minute)")
+    expected = original(PROBES)
+    dimensions = int(expected.shape[1])
+    prompt = original.model.prompts.get(original.model.default_prompt_name) or ""
+    try:
+        _export(original.model, model)
+        model.report("model being checked")
+        cosines = (CompiledEncoder(model, prompt)(PROBES) * expected).sum(axis=1)
+        if not (cosines.mean() >= LEAST_MEAN_AGREEMENT and cosines.min() >= LEAST_AGREEMENT):
+            raise ValueError(f"int8 vectors stray from the original (cosine {cosines.min():.2f})")
+    except Exception as error:  # any architecture can be configured, and each fails in its own way
+        model.graph.unlink(missing_ok=True)
+        model.finish(Manifest(dimensions, fallback=first_line(error)))
+    else:
+        model.finish(Manifest(dimensions, round(float(cosines.mean()), 4), prompt))
+
+
+def first_line(error: BaseException) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+
+
+def _download(model: CachedModel) -> TorchEncoder:
+    if Path(model.source).is_absolute():
+        if not Path(model.source).is_dir():
+            raise FileNotFoundError(f"{model.source} is not a folder")
+        return TorchEncoder(model.source)
+    from huggingface_hub import constants
+
+    repository = model.source if "/" in model.source else f"sentence-transformers/{model.source}"
+    blobs = Path(constants.HF_HUB_CACHE, "models--" + repository.replace("/", "--"), "blobs")
+    done = threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.5):
+            try:
+                size = sum(blob.stat().st_size for blob in blobs.glob("*"))
+            except OSError:  # a finished part was renamed under us
+                continue
+            model.report(f"model downloading ({size // 10**6} MB)")
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        return TorchEncoder(model.source)
+    finally:
+        done.set()
+        watcher.join()
+
+
+def _export(original: Any, model: CachedModel) -> None:
+    """One graph from token ids to the sentence's vector, pooling and dense layers included."""
+    import torch
+    from onnxruntime.quantization import QuantType, quantize_dynamic
+
+    def forward(self: Any, ids: Any) -> Any:
+        features = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+        return self.inner(features)["sentence_embedding"]
+
+    whole = type("Whole", (torch.nn.Module,), {"forward": forward})()
+    whole.inner = original
+    tokenizer = original.tokenizer.backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(min(256, original.max_seq_length))
+    tokenizer.save(str(model.tokenizer), pretty=False)
+    sample = torch.tensor([tokenizer.encode(PROBES[1]).ids] * 2)
+    with tempfile.TemporaryDirectory(dir=model.folder) as scratch, torch.no_grad():
+        exact = str(Path(scratch, "model.onnx"))
+        torch.onnx.export(
+            whole.eval(),
+            (sample,),
+            exact,
+            input_names=["ids"],
+            output_names=["vectors"],
+            dynamic_axes={"ids": {0: "texts", 1: "tokens"}, "vectors": {0: "texts"}},
+            opset_version=17,
+            dynamo=False,
+        )
+        # `reduce_range` keeps sums from overflowing on processors without VNNI.
+        quantize_dynamic(
+            exact, model.graph, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
+        )
+
+
+def _leave_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
+def main(configured: str) -> int:
+    threading.Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
+    model = CachedModel.of(configured)
+    try:
+        model.folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(model.lock):
+            if model.manifest() is None:
+                model.discard()
+                model.report("model downloading")
+                compile_model(model)
+    except Exception as error:  # the parent shows the cause; a traceback would help nobody
+        model.discard()
+        print(first_line(error))
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))
