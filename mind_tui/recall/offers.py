@@ -1,0 +1,56 @@
+"""What may go into a context, with all that the competition needs to rank it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from mind_tui.domain.context import MemoryType, Part
+from mind_tui.domain.work import Basis, Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """A memory that has passed every rule of standing and scope. Only rank and room remain."""
+
+    id: str
+    type: MemoryType
+    text: str
+    """Its own words: a belief's text, a skill's name and description, an episode's goal."""
+    line: str
+    """Exactly what would be sent."""
+    revision: int
+    time: float
+    """When it was last stated, confirmed or seen."""
+    kind: str | None = None
+    standing: bool = False
+    pinned: bool = False
+    bears: bool = False
+    """Whether it has to do with the action. Only a standing rule is offered when it has not."""
+    wording: float = 0.0
+    """0 to 1: how well its words match the action's."""
+    matched: tuple[str, ...] = ()
+    meaning: float | None = None
+    """The cosine with the action; None without a model or a vector."""
+    supporting: int = 0
+    contradicting: int = 0
+    doubted: bool = False
+    """Labelled contested, disputed, stale or unverified."""
+    outcome: Outcome | None = None
+    basis: Basis | None = None
+    folded: tuple[str, ...] = ()
+    """The like episodes for which this one line stands."""
+
+    @property
+    def size(self) -> int:
+        return len(self.line.encode()) + 1
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """The competition's answer. Packing keeps the budget and the promises to standing rules."""
+
+    order: tuple[str, ...]
+    """Offers' ids, the first winner first. One that is missing here is tried last."""
+    parts: Mapping[str, tuple[Part, ...]]
+    """The parts of each offer's score."""
+    suppressed: Mapping[str, str] = field(default_factory=dict)
+    """Offers to leave out even if there is room, each with a sentence. Never a standing rule."""
