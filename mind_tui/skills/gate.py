@@ -1,0 +1,69 @@
+"""Whether a skill's trials allow it to become active."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from mind_tui.domain.skills import Trial, TrialVerdict
+from mind_tui.skills.results import Result, compare, count
+
+
+class Passage(StrEnum):
+    OPEN = "open"
+    NEEDS_REASON = "needs a reason"
+    SHUT = "shut"
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    passage: Passage
+    reason: str
+    trial: Trial | None = None
+    """The trial that decides: the latest finished one of this very content."""
+    result: Result | None = None
+
+
+def result_of(trial: Trial) -> Result:
+    return compare(trial.spec.tasks, trial.runs)
+
+
+def gate(content_hash: str, trials: Sequence[Trial]) -> Gate:
+    """`trials` are those of one skill, oldest first."""
+    own = [trial for trial in trials if trial.content_hash == content_hash]
+    finished = [trial for trial in own if trial.finished_at is not None]
+    if not finished:
+        if own:
+            return Gate(Passage.SHUT, f"its trial {own[-1].id} has not finished")
+        if trials:
+            return Gate(
+                Passage.SHUT, f"it was edited after trial {trials[-1].id}, which no longer counts"
+            )
+        return Gate(Passage.SHUT, "it has had no trial")
+
+    trial, result = finished[-1], result_of(finished[-1])
+    if result.verdict is TrialVerdict.HELPS:
+        return Gate(Passage.OPEN, f"trial {trial.id} found that it {result.summary}", trial, result)
+    if result.verdict is TrialVerdict.INVALID:
+        return Gate(Passage.SHUT, f"trial {trial.id} was {result.summary}", trial, result)
+    if result.lost > result.won:
+        reason = f"it had more losses than wins in trial {trial.id}, {result.summary}"
+        return Gate(Passage.SHUT, reason, trial, result)
+    if harm := _standing_harm(finished):
+        reason = f"trial {harm.id} found that it harms, and only a trial that helps overturns that"
+        return Gate(Passage.SHUT, reason, trial, result)
+    reason = (
+        f"trial {trial.id} was {result.summary}; "
+        f"{count(result.more_tasks, 'more win')} would settle it"
+    )
+    return Gate(Passage.NEEDS_REASON, reason, trial, result)
+
+
+def _standing_harm(trials: Sequence[Trial]) -> Trial | None:
+    """Otherwise one tied task and a reason would wash a proven harm away."""
+    for trial in reversed(trials):
+        verdict = result_of(trial).verdict
+        if verdict is TrialVerdict.HELPS:
+            return None
+        if verdict is TrialVerdict.HARMS:
+            return trial
+    return None

@@ -1,0 +1,37 @@
+"""The command that does a trial's tasks, and what it says it spent."""
+
+import re
+
+_CLAUDE_CODE = (
+    # User settings would bring the user's own skills, and auto-memory what earlier runs learned.
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1 claude -p --output-format json --no-session-persistence "
+    "--setting-sources project --permission-mode acceptEdits --allowedTools Bash,Skill"
+)
+
+PRESETS = {
+    "claude-code": _CLAUDE_CODE,
+    "codex": "codex exec --json --ephemeral --skip-git-repo-check -s workspace-write",
+}
+"""Neither leaves a transcript, which a later import would take for real work."""
+
+_COST = re.compile(r'"total_cost_usd":\s*(\d{1,9}(?:\.\d+)?(?:[eE]-\d+)?)')
+_USAGE = re.compile(r'"usage":\s*\{([^{}]*)')
+_TOKENS = re.compile(
+    r'"(?:input|output|cache_creation_input|cache_read_input)_tokens":\s*(\d{1,12})'
+)
+
+
+def command_for(runner: str) -> str:
+    """A preset may be followed by more flags: `claude-code --model haiku`."""
+    first, _, flags = runner.strip().partition(" ")
+    words = flags.split()
+    if first in PRESETS and (not words or words[0].startswith("-")) and "exec" not in words:
+        return f"{PRESETS[first]} {flags}".strip()
+    return runner.strip()
+
+
+def spending(output: str) -> tuple[float | None, int | None]:
+    """Dollars and tokens. Read by pattern, because the middle of a long output is cut out."""
+    costs, usages = _COST.findall(output), _USAGE.findall(output)
+    tokens = sum(map(int, _TOKENS.findall(usages[-1]))) if usages else 0
+    return (float(costs[-1]) if costs else None), (tokens or None)
