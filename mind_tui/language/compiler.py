@@ -16,6 +16,7 @@ from filelock import FileLock
 
 from mind_tui.language.encoders import CompiledEncoder, TorchEncoder
 from mind_tui.language.model_cache import CachedModel, Manifest
+from mind_tui.language.pieces import save_tokenizer
 
 LEAST_MEAN_AGREEMENT = 0.97
 LEAST_AGREEMENT = 0.92
@@ -24,7 +25,7 @@ PROBES = (
     "Run the tests with pytest -x before every commit.",
     "  Why does src/checkout/cart.py raise KeyError on an EMPTY basket?\n",
     "Toda migração precisa de um passo de reversão.",
-    "提交之前必须运行所有测试。",
+    "提交之前必须运行所有测试。ｆｕｌｌ　𓀀𓀁 🙂",
     "Сборка падает, если не задана переменная окружения.",
     "The nightly job copies orders to the warehouse and then rebuilds each report. " * 20,
 )
@@ -43,7 +44,7 @@ def compile_model(model: CachedModel) -> None:
         if not (cosines.mean() >= LEAST_MEAN_AGREEMENT and cosines.min() >= LEAST_AGREEMENT):
             raise ValueError(f"int8 vectors stray from the original (cosine {cosines.min():.2f})")
     except Exception as error:  # any architecture can be configured, and each fails in its own way
-        model.graph.unlink(missing_ok=True)
+        model.discard()
         model.finish(Manifest(dimensions, fallback=first_line(error)))
     else:
         model.finish(Manifest(dimensions, round(float(cosines.mean()), 4), prompt))
@@ -95,7 +96,7 @@ def _export(original: Any, model: CachedModel) -> None:
     tokenizer = original.tokenizer.backend_tokenizer
     tokenizer.no_padding()
     tokenizer.enable_truncation(min(256, original.max_seq_length))
-    tokenizer.save(str(model.tokenizer), pretty=False)
+    save_tokenizer(tokenizer, model.tokenizer, PROBES)
     sample = torch.tensor([tokenizer.encode(PROBES[1]).ids] * 2)
     with tempfile.TemporaryDirectory(dir=model.folder) as scratch, torch.no_grad():
         exact = str(Path(scratch, "model.onnx"))
@@ -109,9 +110,15 @@ def _export(original: Any, model: CachedModel) -> None:
             opset_version=17,
             dynamo=False,
         )
-        # `reduce_range` keeps sums from overflowing on processors without VNNI.
+        # `reduce_range` keeps sums from overflowing on processors without VNNI. Weights in a
+        # file of their own are mapped, so the rows of words that never occur are never loaded.
         quantize_dynamic(
-            exact, model.graph, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
+            exact,
+            model.graph,
+            per_channel=True,
+            reduce_range=True,
+            weight_type=QuantType.QInt8,
+            use_external_data_format=True,
         )
 
 

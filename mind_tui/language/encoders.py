@@ -22,10 +22,11 @@ class CompiledEncoder:
 
     def __init__(self, model: CachedModel, prompt: str = "") -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
+
+        from mind_tui.language.pieces import load_tokenizer
 
         self._prompt = prompt
-        self._tokenizer = Tokenizer.from_file(str(model.tokenizer))
+        self._tokenize = load_tokenizer(model.tokenizer)
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
         options.intra_op_num_threads = max(1, min(4, (os.cpu_count() or 2) // 2))
@@ -37,7 +38,7 @@ class CompiledEncoder:
     def __call__(self, texts: Sequence[str]) -> Vectors:
         by_length: dict[int, list[tuple[int, list[int]]]] = {}
         for place, text in enumerate(texts):
-            ids = self._tokenizer.encode(self._prompt + _readable(text)).ids
+            ids = self._tokenize(self._prompt + _readable(text))
             by_length.setdefault(len(ids), []).append((place, ids))
         rows: dict[int, Vectors] = {}
         # Texts of one length need no padding, which would cost time and blur the int8 ranges.

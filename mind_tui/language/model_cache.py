@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-RECIPE = 1
+RECIPE = 2
 """Raised whenever the compiler's output changes, so that old files are not served."""
 
 
@@ -52,7 +52,7 @@ class CachedModel:
 
     @property
     def tokenizer(self) -> Path:
-        return self.folder / "tokenizer.json"
+        return self.folder / "pieces.json"
 
     @property
     def lock(self) -> Path:

@@ -1,9 +1,8 @@
 """What may go into a context, with all that the competition needs to rank it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from mind_tui.domain.context import MemoryType, Part
+from mind_tui.domain.context import MemoryType
 from mind_tui.domain.work import Basis, Outcome
 
 
@@ -42,15 +41,3 @@ class Offer:
     @property
     def size(self) -> int:
         return len(self.line.encode()) + 1
-
-
-@dataclass(frozen=True, slots=True)
-class Ranking:
-    """The competition's answer. Packing keeps the budget and the promises to standing rules."""
-
-    order: tuple[str, ...]
-    """Offers' ids, the first winner first. One that is missing here is tried last."""
-    parts: Mapping[str, tuple[Part, ...]]
-    """The parts of each offer's score."""
-    suppressed: Mapping[str, str] = field(default_factory=dict)
-    """Offers to leave out even if there is room, each with a sentence. Never a standing rule."""
