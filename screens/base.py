@@ -1,0 +1,400 @@
+"""The frame of every screen: header, bar, panes, status line and footer, and the common keys."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.widget import Widget
+
+from mind_tui.domain.ids import Prefix, parse
+from mind_tui.domain.work import Project
+from mind_tui.errors import MindError, Refused
+from mind_tui.screens.shell.keys import EVERYWHERE, MOVING, PANES, Command
+from mind_tui.screens.shell.lines import Line, Parts, cells, tabs
+from mind_tui.screens.shell.panes import Detail, Draw, Pane, Rows
+from mind_tui.screens.shell.registry import SCREENS
+from mind_tui.screens.shell.shell import Keyed
+from mind_tui.screens.shell.text import BAD, MUTED, WARN, Link, Piece, line, text
+
+if TYPE_CHECKING:  # dialogs are imported on first use, which keeps 40 ms out of start-up
+    from mind_tui.screens.dialogs.editor import Edit
+    from mind_tui.screens.dialogs.prompts import Entry
+    from mind_tui.screens.shell.field import LineInput
+
+WIDE = 100
+TINY = (60, 16)
+
+_HOMES = {
+    Prefix.BELIEF: "memory",
+    Prefix.SKILL: "skills",
+    Prefix.TRIAL: "skills",
+    Prefix.REQUEST: "why",
+    Prefix.KLINE: "society",
+    Prefix.REFLECTION: "society",
+}
+_WHILE_FILTERING = {"back", "enter", "move", "page", "pane", "help", "palette", "leave"}
+
+Hints = Sequence[str | tuple[str, str]]
+
+
+class ConsoleScreen(Keyed):
+    BINDINGS: ClassVar[list[BindingType]] = [*EVERYWHERE, *MOVING, *PANES]
+    COMMANDS_WITHOUT_KEYS: ClassVar[Sequence[Command]] = ()
+    ABOUT: ClassVar[str] = ""
+    """What the screen is for, at the top of its help page."""
+    FILTER_HINT: ClassVar[str] = ""
+    """An example filter. A screen that has one gets `/`, and calls to `filter_changed`."""
+    AUTO_FOCUS = "Pane"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.bar = Line(id="bar")
+        self.filter = ""
+        self._header, self._status = Line(id="header"), Line(id="status")
+        self._footer, self._body = Line(id="footer"), Widget(id="body")
+        self._field: LineInput | None = None
+        self._filter_origin: Widget | None = None
+        self._enlarged = False
+        self._ready = False
+        self._arriving: str | None = None
+
+    # What a screen supplies, along with `reload`
+
+    def panes(self) -> ComposeResult:
+        """Side by side from 100 columns, stacked below that."""
+        raise NotImplementedError
+
+    def hints(self) -> Hints:
+        """Binding ids for the footer, most useful first. Call `show_footer` when they change."""
+        return [id for id, binding in self.keys().items() if binding.show] + ["undo"]
+
+    def current_id(self) -> str | None:
+        return None
+
+    def reveal(self, id: str) -> None:
+        """Put the cursor on this id, after a jump from elsewhere or an undo."""
+
+    def filter_changed(self) -> None:
+        """`self.filter` is new. Raising MindError shows a hint and keeps the old filter."""
+        self.reload()
+
+    def back(self) -> bool:
+        """Undo one level of this screen's own state for `esc`; False if there is none."""
+        return False
+
+    def action_open(self) -> None:
+        if id := self.current_id():
+            self.go_to(id)
+
+    def action_step(self, by: int) -> None:
+        """`[` and `]`."""
+
+    # What a screen can use
+
+    @property
+    def project(self) -> Project | None:
+        return self.shell.project
+
+    @property
+    def wide(self) -> bool:
+        return self.app.size.width >= WIDE
+
+    def say(self, message: Piece, style: str = "") -> None:
+        self.shell.say(message, style)
+
+    def go(self, name: str, id: str | None = None) -> None:
+        """Show a screen. With an id it is a jump, from which `esc` comes back."""
+        shell, origin = self.shell, self.shell.current_mode
+        if id is None:
+            shell.trail.clear()
+        elif name != origin:
+            shell.trail.append(origin)
+        shell.say("")
+        shell.show_page(name)
+        if id is not None and isinstance(page := shell.page, ConsoleScreen):
+            if name == origin:
+                page.reveal(id)
+            else:
+                page._arriving = id
+
+    def go_to(self, id: str) -> None:
+        """Show whatever an id names, wherever that is."""
+        prefix, number = parse(id)
+        if prefix in (Prefix.EPISODE, Prefix.EVENT):
+            from mind_tui.screens.dialogs.episode import episode_page
+
+            self.shell.open(episode_page(self.mind, prefix, number))
+        elif prefix in _HOMES:
+            self.go(_HOMES[prefix], prefix.of(number))
+        else:
+            raise Refused(f"{prefix.of(number)} is shown with the item it belongs to.")
+
+    def link(self, content: Piece, id: str) -> Link:
+        return Link(text(content), partial(self.shell.attempt, partial(self.go_to, id)), id)
+
+    def ask(
+        self,
+        title: Piece,
+        then: Callable[[str], object],
+        *,
+        body: Piece = "",
+        value: str = "",
+        optional: bool = False,
+    ) -> None:
+        from mind_tui.screens.dialogs.prompts import Ask
+
+        self.shell.open(Ask(title, then, body, value, optional))
+
+    def choose(
+        self,
+        title: Piece,
+        *choices: tuple[str, Piece, Callable[[], object]],
+        body: Piece = "",
+        danger: bool = False,
+    ) -> None:
+        """Each choice is a key, a label and what to do."""
+        from mind_tui.screens.dialogs.prompts import Choice, Choose
+
+        self.shell.open(Choose(title, [Choice(*choice) for choice in choices], body, danger))
+
+    def pick(self, title: Piece, find: Callable[[str], Sequence["Entry"]], prompt: str) -> None:
+        from mind_tui.screens.dialogs.prompts import Picker
+
+        self.shell.open(Picker(title, find, prompt))
+
+    def show_text(self, title: Piece, draw: Draw) -> None:
+        from mind_tui.screens.dialogs.reader import Reader
+
+        self.shell.open(Reader(title, draw))
+
+    def edit(self, edit: "Edit") -> None:
+        from mind_tui.screens.dialogs.editor import Editor
+
+        self.shell.open(Editor(edit))
+
+    # The frame
+
+    def compose(self) -> ComposeResult:
+        yield self._header
+        yield self.bar
+        with self._body:
+            yield from self.panes()
+        yield self._status
+        yield self._footer
+
+    def on_mount(self) -> None:
+        self._arrange()
+
+    def on_screen_resume(self) -> None:
+        """Dialogs come and go too, but `Shell` keeps the screen under them up to date."""
+        if self._ready and self.shell.shown == self.shell.current_mode and not self._arriving:
+            self.show_footer()
+            return
+        self._ready, self.shell.shown = True, self.shell.current_mode
+        self.shell.attempt(self.reload)
+        if arriving := self._arriving:
+            self._arriving = None
+            self.shell.attempt(partial(self.reveal, arriving))
+        self.show_status()
+        self.show_footer()
+
+    def on_resize(self) -> None:
+        self._arrange()
+        if self._ready:
+            self.show_status()
+            self.show_footer()
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if self._field and event.widget is not self._field and self.focused is not self._field:
+            self._close_filter()
+        self._arrange()
+        if self._ready:
+            self.show_footer()
+
+    def _arrange(self) -> None:
+        width, height = self.app.size
+        self.set_class(width >= WIDE, "-wide")
+        self.set_class(width < WIDE, "-narrow")
+        alone = self._enlarged or width < TINY[0] or height < TINY[1]
+        path = self._pane().ancestors_with_self if alone else []
+        for node in self._body.walk_children(Widget):
+            node.set_class(alone and node not in path, "-hidden")
+            node.set_class(node in path, "-alone")
+
+    def show_status(self) -> None:
+        self._status.show([self.shell.status])
+        current = SCREENS.index(self.shell.current_mode)
+        short = self.app.size.width < 72
+        labels = [
+            self.key_for(f"screen.{name}") + ("" if short and i != current else f" {name.title()}")
+            for i, name in enumerate(SCREENS)
+        ]
+        name = line(self.project.name if self.project else "all projects", "bold")
+        project = Link(name.truncate(24, ellipsis=True), partial(self.perform, "project"))
+        health = Link(self.shell.health, partial(self.perform, "health"))
+        mark = Link(text((" !", WARN)), health.follow) if self.shell.troubled else ""
+        full: Parts = [project, (" · ", MUTED), health] if self.shell.health else [project]
+        self._header.show(
+            [("Mind ", "bold $accent"), *tabs(labels, current, lambda i: self.go(SCREENS[i]))],
+            full,
+            [project, mark],
+            [mark],
+        )
+
+    def show_footer(self) -> None:
+        if self._field:
+            self._footer.show(self.hint_links([("open", "keep the filter"), ("back", "clear it")]))
+            return
+        width = self.app.size.width
+        links = self.hint_links(self.hints())[: 7 if width < WIDE else None]
+        last = self.hint_links(["palette", "help"] if width >= 120 else ["help"])
+        while links and cells([*links, *last]) > width - 1:
+            links.pop()
+        last[-1] = Link(last[-1].content.rstrip(), last[-1].follow)
+        self._footer.show(links, last)
+
+    # The filter
+
+    def set_filter(self, words: str) -> None:
+        before, self.filter = self.filter, words.strip()
+        if self.filter == before:
+            return
+        try:
+            self.filter_changed()
+        except MindError as error:
+            self.filter = before
+            self.say(str(error), BAD)
+        else:
+            self.say("")
+
+    def action_filter(self) -> None:
+        from mind_tui.screens.shell.field import LineInput
+
+        if not self.FILTER_HINT:
+            raise Refused(
+                f"Nothing to filter here. {self.key_for('screen.memory')} searches Memory."
+            )
+        self._filter_origin = self._pane()
+        self._field = LineInput(self.filter, placeholder=self.FILTER_HINT, id="filter")
+        self.shell.await_before_next_key(self.mount(self._field, after=self.bar))
+        self.set_focus(self._field)
+
+    def on_input_changed(self) -> None:
+        if self._field:
+            self.set_filter(self._field.value)
+
+    def _close_filter(self) -> None:
+        if field := self._field:
+            self._field = None
+            if self.focused is field:
+                self.set_focus(self._filter_origin)
+            self.shell.await_before_next_key(field.remove())
+            self.show_footer()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return self._field is None or action in _WHILE_FILTERING
+
+    # The common keys
+
+    def _pane(self) -> Pane:
+        chosen = self._filter_origin if self._field else self.focused
+        return chosen if isinstance(chosen, Pane) else self._body.query(Pane).first()
+
+    def action_go(self, name: str) -> None:
+        self.go(name)
+
+    def action_move(self, by: int) -> None:
+        self._pane().move(by)
+
+    def action_page(self, direction: int) -> None:
+        self._pane().move(direction * max(2, self._pane().room))
+
+    def action_edge(self, direction: int) -> None:
+        self._pane().move(direction * (self._pane().length + 1))
+
+    def action_scroll_detail(self, direction: int) -> None:
+        if details := [detail for detail in self._body.query(Detail) if detail.size]:
+            details[0].scroll_lines(3 * direction)
+
+    def action_pane(self, by: int) -> None:
+        here = self._pane()
+        panes = [
+            pane
+            for pane in self._body.query(Pane)
+            if pane.can_focus and (self.wide or not pane.has_class("wide-only"))
+        ]
+        if not self._field and here in panes:
+            here = panes[(panes.index(here) + by) % len(panes)]
+        self._close_filter()
+        self.set_focus(here, scroll_visible=False)
+        self._arrange()
+
+    def action_enlarge(self) -> None:
+        self._enlarged = not self._enlarged
+        self._arrange()
+
+    def action_enter(self) -> None:
+        pane = self._pane()
+        if self._field:
+            self.set_filter(self._field.value)
+            self._close_filter()
+        elif isinstance(pane, Detail) and pane.link:
+            pane.link.follow()
+        else:
+            self.action_open()
+
+    def action_back(self) -> None:
+        home: Any = self._body.query(self.AUTO_FOCUS or "Pane").first()
+        if self._field:
+            self._close_filter()
+            self.set_filter("")
+        elif self._enlarged:
+            self.action_enlarge()
+        elif self.focused is not home and isinstance(home, Rows):
+            self.set_focus(home)
+        elif self.back():
+            pass
+        elif self.shell.trail:
+            self.say("")
+            self.shell.show_page(self.shell.trail.pop())
+        else:
+            self.set_filter("")
+
+    def action_copy(self) -> None:
+        if not (id := self.current_id()):
+            raise Refused("Nothing here has an id to copy.")
+        self.app.copy_to_clipboard(id)
+        self.say(f"Copied {id}.")
+
+    def action_leave(self) -> None:
+        self.app.exit()
+
+    def action_help(self) -> None:
+        from mind_tui.screens.dialogs.help import help_page, sections
+
+        self.shell.open(help_page(sections(type(self)), self.shell.keymap, self.ABOUT))
+
+    def action_palette(self) -> None:
+        from mind_tui.screens.dialogs.palette import palette
+
+        self._close_filter()
+        self.shell.open(palette(self, self.COMMANDS_WITHOUT_KEYS, self.go_to))
+
+    def action_project(self) -> None:
+        from mind_tui.screens.dialogs.projects import switcher
+
+        self.shell.open(switcher(self.shell))
+
+    def action_health(self) -> None:
+        from mind_tui.screens.dialogs.health import show_health
+
+        show_health(self.shell)
+
+    def action_undo(self) -> None:
+        raise NotImplementedError
+
+    def action_redo(self) -> None:
+        raise NotImplementedError

@@ -1,0 +1,62 @@
+"""The window that every dialog is: a title, its widgets and a line of key hints."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+
+from mind_tui import styles
+from mind_tui.screens.shell.keys import key
+from mind_tui.screens.shell.lines import Line
+from mind_tui.screens.shell.shell import Keyed
+from mind_tui.screens.shell.text import BAD, Piece, text
+
+DIALOG = [key("dialog.close", "escape,ctrl+c", "close", "close", "Close the window", show=True)]
+
+
+class Dialog(Keyed, ModalScreen[None], inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = [*DIALOG]
+    CSS_PATH = styles.sheet("dialogs")
+
+    def __init__(self, title: Piece, *, classes: str | None = None) -> None:
+        super().__init__(classes=classes)
+        self.window = Vertical(id="window")
+        self.window.border_title = text(title)
+        self.hint_line = Line(id="hints")
+
+    def contents(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def hints(self) -> Sequence[str | tuple[str, str]]:
+        return [("dialog.close", "cancel")]
+
+    def compose(self) -> ComposeResult:
+        with self.window:
+            yield from self.contents()
+            yield self.hint_line
+
+    def on_mount(self) -> None:
+        self.show_hints()
+
+    def show_hints(self) -> None:
+        self.hint_line.show(self.hint_links(self.hints()))
+
+    def warn(self, message: str) -> None:
+        self.hint_line.show([(message, BAD)])
+
+    def finish(self, then: Callable[[], object]) -> None:
+        """Close, and go on at once: a key typed ahead must find the next thing already there."""
+        self.action_close()
+        self.shell.attempt(then)
+
+    def action_close(self) -> None:
+        if self.app.screen is self:
+            self.app.pop_screen()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.action_close()

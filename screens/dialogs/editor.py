@@ -1,0 +1,223 @@
+"""Editing a text, here or in $EDITOR. A draft survives leaving, a refusal and a rival change."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.widgets import TextArea
+
+from mind_tui.errors import Changed, MindError
+from mind_tui.language.display import visible
+from mind_tui.screens.dialogs.dialog import DIALOG, Dialog
+from mind_tui.screens.dialogs.external import edit_externally
+from mind_tui.screens.shell.keys import key
+from mind_tui.screens.shell.lines import Line
+from mind_tui.screens.shell.panes import Detail
+from mind_tui.screens.shell.text import (
+    BAD,
+    HEADING,
+    MUTED,
+    WARN,
+    Drawn,
+    Link,
+    Piece,
+    difference,
+    fit,
+    text,
+    wrap,
+)
+
+EDITING = [
+    key("editor.save", "ctrl+s", "save", "save", "Save"),
+    key("editor.next", "tab", "app.focus_next", "next field", "Next field; space changes it"),
+    key("editor.previous", "shift+tab", "app.focus_previous", "field", "Previous field"),
+    key("editor.external", "ctrl+o", "external", "$EDITOR", "Edit the text in $EDITOR"),
+    key("editor.undo", "ctrl+z", "undo_typing", "undo typing", "Undo typing"),
+    key("editor.discard", "ctrl+r", "discard", "revert", "Drop the draft and start again"),
+    key("editor.help", "f1", "help", "help", "Show the editing keys"),
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    text: str
+    revision: int = 0
+    """The revision that the person saw when they began."""
+    options: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    id: str
+    """Names the draft that is kept when the person leaves without saving."""
+    title: Piece
+    load: Callable[[], Draft]
+    """What is stored now. Called again when saving raises `Changed`."""
+    save: Callable[[Draft], Any]
+    """Runs in the write queue."""
+    saved: Callable[[Any], str | None]
+    options: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    notes: Callable[[Draft], Piece] = lambda draft: ""
+    """What saving would do."""
+
+
+class Option(Line, can_focus=True):
+    def __init__(self, label: str, values: Sequence[str], changed: Callable[[], object]) -> None:
+        super().__init__()
+        self.label, self._values, self._changed = label, values, changed
+        self.value = values[0]
+
+    def choose(self, value: str) -> None:
+        self.value = value
+        self._draw(self.has_focus)
+        self._changed()
+
+    def _draw(self, focused: bool) -> None:
+        label = (f">{self.label}", HEADING) if focused else (f" {self.label}", MUTED)
+        radios = (
+            Link(
+                text((f"(•) {each}  ", "bold") if each == self.value else (f"( ) {each}  ", MUTED)),
+                partial(self.choose, each),
+            )
+            for each in self._values
+        )
+        self.show([fit(label, 8), *radios])
+
+    def watch_has_focus(self, focused: bool) -> None:
+        self._draw(focused)
+
+    def on_key(self, event: events.Key) -> None:
+        if step := {"space": 1, "right": 1, "l": 1, "left": -1, "h": -1}.get(event.key):
+            self.choose(self._values[(self._values.index(self.value) + step) % len(self._values)])
+
+
+class Editor(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, *EDITING]
+    AUTO_FOCUS = "TextArea"
+
+    def __init__(self, edit: Edit) -> None:
+        super().__init__(edit.title)
+        self._edit = edit
+        self._stored = edit.load()
+        self._revision = self._stored.revision
+        self._problem: Piece = ""
+        self._saving = False
+        self._area = TextArea(highlight_cursor_line=False)
+        self._area.cursor_blink = False
+        self._options = [Option(*option, self._explain) for option in edit.options.items()]
+        self._notes = Detail(id="notes")
+        self._notes.can_focus = False
+
+    def contents(self) -> ComposeResult:
+        yield self._area
+        yield from self._options
+        yield self._notes
+
+    def hints(self) -> Sequence[str | tuple[str, str]]:
+        fields = ["editor.next"] if self._options else []
+        return ["editor.save", ("dialog.close", "leave"), *fields, "editor.external", "editor.help"]
+
+    def on_mount(self) -> None:
+        original, kept = self.shell.drafts.get(self._edit.id, (self._stored, None))
+        if kept and kept.revision != self._stored.revision:
+            self._note_change(original)
+        elif kept:
+            self._problem = (
+                f"Your draft is back. {self.key_for('editor.discard')} drops it.",
+                WARN,
+            )
+        self._fill(kept or self._stored)
+
+    def _fill(self, draft: Draft) -> None:
+        self._area.load_text(visible(draft.text))
+        self._area.move_cursor(self._area.document.end)
+        for option in self._options:
+            option.choose(draft.options.get(option.label, option.value))
+        self._explain()
+
+    @property
+    def draft(self) -> Draft:
+        untouched = self._area.text == visible(self._stored.text)
+        return Draft(
+            self._stored.text if untouched else self._area.text,
+            self._revision,
+            {option.label: option.value for option in self._options},
+        )
+
+    def _explain(self) -> None:
+        def lines(width: int, height: int) -> Sequence[Drawn]:
+            return wrap(self._problem or text(notes).stylize_before(MUTED), width, indent=1)
+
+        notes = self._edit.notes(self.draft)
+        self._notes.show(lines)
+
+    def on_text_area_changed(self) -> None:
+        self._explain()
+
+    def _note_change(self, seen: Draft) -> None:
+        stored = self._stored
+        options = [
+            f"\n{label} is now {value}."
+            for label, value in stored.options.items()
+            if seen.options.get(label) != value
+        ]
+        self._problem = text(
+            ("It changed while you were editing:\n", WARN),
+            difference(seen.text, stored.text),
+            *options,
+            (f"\nYour draft is kept. {self.key_for('editor.save')} saves it over theirs; ", WARN),
+            (f"{self.key_for('editor.discard')} takes theirs.", WARN),
+        )
+
+    def action_save(self) -> None:
+        if not self._saving:
+            self._saving = True
+            self.shell.write(partial(self._edit.save, self.draft), self._saved, self._refused)
+
+    def _saved(self, result: object) -> str | None:
+        super().action_close()
+        self.shell.drafts.pop(self._edit.id, None)
+        return self._edit.saved(result)
+
+    def _refused(self, error: MindError) -> None:
+        self._saving = False
+        if isinstance(error, Changed):
+            seen, self._stored = self._stored, self._edit.load()
+            self._revision = self._stored.revision
+            for option in self._options:  # what the person left alone follows the other change
+                if option.value == seen.options.get(option.label):
+                    option.choose(self._stored.options.get(option.label, option.value))
+            self._note_change(seen)
+        else:
+            self._problem = (str(error), BAD)
+        self._explain()
+
+    def action_close(self) -> None:
+        super().action_close()
+        if self.draft == replace(self._stored, revision=self._revision):
+            self.shell.drafts.pop(self._edit.id, None)
+        else:
+            self.shell.drafts[self._edit.id] = (self._stored, self.draft)
+            self.shell.say(
+                "Not saved. The draft is kept until you quit: edit again to go on.", WARN
+            )
+
+    def action_discard(self) -> None:
+        self._problem = ""
+        self._fill(self._stored)
+
+    def action_undo_typing(self) -> None:
+        self._area.undo()
+
+    def action_external(self) -> None:
+        edited = edit_externally(self.app, self.draft.text)
+        self._area.replace(visible(edited), (0, 0), self._area.document.end)
+
+    def action_help(self) -> None:
+        from mind_tui.screens.dialogs.help import help_page
+
+        self.shell.open(help_page([("Editing", [*EDITING, *DIALOG])], self.shell.keymap))

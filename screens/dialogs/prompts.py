@@ -1,0 +1,170 @@
+"""Small questions: a line of text, one key out of a few, or a row out of many."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.content import Content
+from textual.widgets import Input
+
+from mind_tui.screens.dialogs.dialog import DIALOG, Dialog
+from mind_tui.screens.shell.field import LineInput
+from mind_tui.screens.shell.keys import key
+from mind_tui.screens.shell.panes import Detail, Rows
+from mind_tui.screens.shell.text import (
+    BLANK,
+    KEY,
+    MUTED,
+    Drawn,
+    Link,
+    Piece,
+    columns,
+    text,
+    wrap,
+)
+
+SUBMIT = key("dialog.submit", "enter", "submit", "ok", "Confirm what is typed or picked")
+PICKING = [
+    key("dialog.down", "down,ctrl+n,tab", "move(1)", "next", "Next match"),
+    key("dialog.up", "up,ctrl+p,shift+tab", "move(-1)", "previous", "Previous match"),
+]
+
+
+def _explanation(body: Piece, width: int) -> list[Drawn]:
+    return [BLANK, *wrap(body, width, limit=10), BLANK] if body else [BLANK]
+
+
+def _passive(detail: Detail) -> Detail:
+    detail.can_focus = False
+    return detail
+
+
+class Ask(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, SUBMIT]
+    AUTO_FOCUS = "Input"
+
+    def __init__(
+        self, title: Piece, then: Callable[[str], object], body: Piece, value: str, optional: bool
+    ) -> None:
+        super().__init__(title)
+        self._then, self._optional = then, optional
+        self._input = LineInput(value)
+        self._body = _passive(Detail())
+        self._body.show(lambda width, height: _explanation(body, width))
+
+    def contents(self) -> ComposeResult:
+        yield self._body
+        yield self._input
+
+    def hints(self) -> Sequence[str | tuple[str, str]]:
+        return ["dialog.submit", ("dialog.close", "cancel")]
+
+    def action_submit(self) -> None:
+        if (answer := self._input.value.strip()) or self._optional:
+            self.finish(partial(self._then, answer))
+        else:
+            self.warn(f"Type something first, or press {self.key_for('dialog.close')} to cancel.")
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    key: str
+    label: Piece
+    then: Callable[[], object]
+
+
+class Choose(Dialog):
+    """Only a listed key answers, never `enter` or `space`, which are too easily pressed."""
+
+    def __init__(self, title: Piece, choices: Sequence[Choice], body: Piece, danger: bool) -> None:
+        super().__init__(title, classes="-danger" if danger else None)
+        self._choices, self._body = choices, body
+
+    def contents(self) -> ComposeResult:
+        detail = _passive(Detail())
+        detail.show(self._lines)
+        yield detail
+
+    def _lines(self, width: int, height: int) -> list[Drawn]:
+        return _explanation(self._body, width) + [
+            Link(
+                text(" ", (choice.key, KEY), "  ", choice.label), partial(self.finish, choice.then)
+            )
+            for choice in self._choices
+        ]
+
+    def on_key(self, event: events.Key) -> None:
+        for choice in self._choices:
+            if event.character == choice.key:
+                self.finish(choice.then)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    label: Piece
+    then: Callable[[], object]
+    note: Piece = ""
+    """Shown at the right: a key, a count, a standing."""
+
+
+def matching(entries: Sequence[Entry], query: str) -> list[Entry]:
+    """The entries that hold every word typed, those where the words start a word first."""
+    words = query.casefold().split()
+    labelled = [(f" {text(entry.label).plain.casefold()}", entry) for entry in entries]
+    found = [pair for pair in labelled if all(word in pair[0] for word in words)]
+    found.sort(key=lambda pair: sum(f" {word}" not in pair[0] for word in words))
+    return [entry for _, entry in found]
+
+
+class Picker(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, SUBMIT, *PICKING]
+    AUTO_FOCUS = "Input"
+
+    def __init__(self, title: Piece, find: Callable[[str], Sequence[Entry]], prompt: str) -> None:
+        super().__init__(title)
+        self._find = find
+        self._query = ""
+        self._input = LineInput(placeholder=prompt)
+        self.rows: Rows[Entry] = Rows("", self._row, identify=id, classes="fill")
+        self.rows.can_focus = False
+        self.rows.empty = "Nothing matches."
+
+    def contents(self) -> ComposeResult:
+        yield self._input
+        yield self.rows
+
+    def hints(self) -> Sequence[str | tuple[str, str]]:
+        return [("dialog.submit", "choose"), "dialog.down", ("dialog.close", "cancel")]
+
+    def on_mount(self) -> None:
+        self.rows.show(self._find(""))
+
+    @staticmethod
+    def _row(entry: Entry, width: int) -> Content:
+        note = text(entry.note).stylize_before(MUTED)
+        return columns(width, (entry.label, 0), (note, -max(1, min(note.cell_length, width // 2))))
+
+    def _search(self) -> None:
+        if self._input.value != self._query:
+            self._query = self._input.value
+            self.rows.show(self._find(self._query), cursor=0)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self.shell.attempt(self._search)
+
+    def action_move(self, by: int) -> None:
+        self._search()
+        self.rows.move(by)
+
+    def action_submit(self) -> None:
+        self._search()
+        if entry := self.rows.current:
+            self.finish(entry.then)
+
+    def action_enter(self) -> None:
+        """A double click."""
+        self.action_submit()

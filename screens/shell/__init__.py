@@ -1,0 +1,1 @@
+"""What every screen is built from: safe text, panes, keys, and the base screen."""

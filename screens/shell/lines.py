@@ -1,0 +1,75 @@
+"""The one-line parts of the frame: header, bar, status and footer."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from textual import events
+from textual.content import Content
+from textual.strip import Strip
+from textual.widget import Widget
+
+from mind_tui.screens.shell.text import BLANK, KEY, MUTED, Drawn, Link, Piece, text
+
+Parts = Sequence[Piece | Link]
+
+
+def _content(part: Drawn) -> Content:
+    return part.content if isinstance(part, Link) else part
+
+
+def cells(parts: Parts) -> int:
+    return sum((p.content if isinstance(p, Link) else text(p)).cell_length for p in parts)
+
+
+class Line(Widget):
+    """Parts on the left, and on the right the first alternative for which there is room."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._left: Parts = ()
+        self._right: Sequence[Parts] = ()
+
+    def show(self, left: Parts, *right: Parts) -> None:
+        self._left, self._right = left, right
+        self.refresh()
+
+    def _placed(self) -> list[Drawn]:
+        spare = self.size.width - cells(self._left)
+        right = next((parts for parts in self._right if cells(parts) < spare), ())
+        parts = [*self._left, " " * max(0, spare - cells(right)), *right]
+        return [part if isinstance(part, Link) else text(part) for part in parts]
+
+    def render_line(self, y: int) -> Strip:
+        whole = BLANK.join(_content(part) for part in self._placed())
+        if "\n" in whole.plain:
+            whole = Content(" ").join(whole.split("\n"))
+        whole = whole.truncate(self.size.width, ellipsis=True, pad=True)
+        return Strip(whole.render_segments(self.visual_style), self.size.width)
+
+    def on_click(self, event: events.Click) -> None:
+        x = event.get_content_offset_capture(self).x
+        for part in self._placed():
+            x -= _content(part).cell_length
+            if x < 0:
+                if isinstance(part, Link):
+                    self.call_next(part.follow)
+                return
+
+
+def tabs(labels: Sequence[Piece], current: int, choose: Callable[[int], object]) -> list[Link]:
+    """Clickable views. Brackets mark the current one, so it shows without colour too."""
+    return [
+        Link(
+            text("[", label, "]").stylize_before("bold $primary")
+            if index == current
+            else text(" ", label, " ").stylize_before(MUTED),
+            partial(choose, index),
+        )
+        for index, label in enumerate(labels)
+    ]
+
+
+def hint(keys: str, label: str) -> Content:
+    return text((keys, KEY), " ", label, "  ")

@@ -1,0 +1,261 @@
+"""What screens share while the console runs: the store, the order of keys, and the write queue."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from textual import events
+from textual.app import App
+from textual.binding import Binding
+from textual.content import Content
+from textual.screen import Screen
+
+from mind_tui.domain.work import Project
+from mind_tui.errors import MindError
+from mind_tui.screens.shell.keys import keys_of, only_keys
+from mind_tui.screens.shell.lanes import Lane
+from mind_tui.screens.shell.lines import hint
+from mind_tui.screens.shell.text import BAD, BLANK, Link, Piece, text
+
+if TYPE_CHECKING:
+    from mind_tui.mind import Mind
+
+T = TypeVar("T")
+
+POLL_SECONDS = 0.25
+_PATIENCE_SECONDS = 0.5
+"""How long a key waits for the write before it. Past that, the store is busy and keys go on."""
+
+
+class Shell(App[None], inherit_bindings=False):
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(self, mind: "Mind", *, ansi_color: bool | None = None) -> None:
+        super().__init__(ansi_color=ansi_color)
+        self.mind = mind
+        self.project: Project | None = None
+        """The project that screens show, or None for all."""
+        self.keymap: dict[str, str] = {}
+        self.drafts: dict[str, Any] = {}
+        self.status: Content = BLANK
+        self.health: Content = BLANK
+        self.troubled = False
+        self.shown = ""
+        """The screen that has been kept up to date."""
+        self.trail: list[str] = []
+        """The screens that `esc` goes back through, after jumps."""
+        self.wants_demo = False
+        self.version = mind.store.data_version()
+        self._writer = Lane("mind-write", mind.store.close)
+        self._reader = Lane("mind-read", mind.store.close)
+        self._writes: set[asyncio.Task[None]] = set()
+        self._reads: dict[str, asyncio.Task[None]] = {}
+        self._jobs: set[asyncio.Task[None]] = set()
+        self._opening: list[Awaitable[object]] = []
+
+    @property
+    def page(self) -> "Keyed | None":
+        """The screen under any dialogs."""
+        stack = self.screen_stack
+        return stack[0] if stack and isinstance(stack[0], Keyed) else None
+
+    def say(self, message: Piece, style: str = "") -> None:
+        self.status = text(message).stylize_before(style)
+        if self.page:
+            self.page.show_status()
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        """Run it; a refusal goes to the status line."""
+        try:
+            action()
+        except MindError as error:
+            self._refuse(error)
+
+    def _refuse(self, error: MindError) -> None:
+        if isinstance(self.screen, Keyed):
+            self.screen.warn(str(error))
+
+    def open(self, dialog: Screen[None]) -> None:
+        self._opening.append(self.push_screen(dialog))
+
+    def show_page(self, name: str) -> None:
+        while len(self.screen_stack) > 1:
+            self.pop_screen()
+        self._opening.append(self.switch_mode(name))
+
+    def await_before_next_key(self, mounting: Awaitable[object]) -> None:
+        self._opening.append(mounting)
+
+    # Keys
+
+    async def on_event(self, event: events.Event) -> None:
+        """Finish each key before the next, so that typing ahead does what typing slowly does."""
+        if not isinstance(event, events.Key) or event.is_forwarded:
+            await super().on_event(event)
+            return
+        while self._opening:
+            await self._opening.pop(0)
+            await self._drain(self.screen)
+        if self._writes:
+            await asyncio.wait(self._writes, timeout=_PATIENCE_SECONDS)
+        screen, focused = self.screen, self.focused
+        bound = screen.active_bindings.get(event.key)
+        if bound and bound.enabled:
+            await self.run_action(bound.binding.action, bound.node)
+        else:
+            await super().on_event(event)
+            await self._drain(focused or screen)
+
+    @staticmethod
+    async def _drain(node: Any) -> None:
+        done = asyncio.Event()
+        if node.call_later(done.set):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(done.wait(), _PATIENCE_SECONDS)
+
+    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+        try:
+            return await super().run_action(*args, **kwargs)
+        except MindError as error:
+            self._refuse(error)
+            return True
+
+    # The store
+
+    def write(
+        self,
+        work: Callable[[], T],
+        done: Callable[[T], Piece | None] | None = None,
+        failed: Callable[[MindError], object] | None = None,
+    ) -> None:
+        """Queue a change. Afterwards the screen reloads, and what `done` returns is the status."""
+        self._start(self._writes, self._finish(self._writer.submit(work), done, failed, True))
+
+    def job(
+        self,
+        work: Callable[[], T],
+        done: Callable[[T], Piece | None] | None = None,
+        failed: Callable[[MindError], object] | None = None,
+    ) -> None:
+        """As `write`, for long work: it has a thread of its own and holds up nothing."""
+        lane = Lane("mind-job", self.mind.store.close)
+        self._start(self._jobs, self._finish(lane.submit(work), done, failed, True))
+        lane.close()
+
+    def read(self, tag: str, work: Callable[[], T], done: Callable[[T], Piece | None]) -> None:
+        """A slow query. Of those with one tag, only the latest is answered."""
+        if earlier := self._reads.get(tag):
+            earlier.cancel()
+        finishing = self._finish(self._reader.submit(work), done, None, False)
+        self._reads[tag] = self._start(self._jobs, finishing)
+
+    def _start(
+        self, tasks: set[asyncio.Task[None]], finishing: Coroutine[None, None, None]
+    ) -> asyncio.Task[None]:
+        def ended(task: asyncio.Task[None]) -> None:
+            tasks.discard(task)
+            finishing.close()
+            if not task.cancelled() and isinstance(error := task.exception(), Exception):
+                self._handle_exception(error)
+
+        task = asyncio.create_task(finishing)
+        tasks.add(task)
+        task.add_done_callback(ended)
+        return task
+
+    async def _finish(
+        self,
+        result: Awaitable[T],
+        done: Callable[[T], Piece | None] | None,
+        failed: Callable[[MindError], object] | None,
+        changes: bool,
+    ) -> None:
+        def report(value: T) -> None:
+            if done and (message := done(value)) is not None:
+                self.say(message)
+
+        try:
+            sequel = partial(report, await result)
+        except MindError as error:
+            sequel = partial(failed or self._refuse, error)  # type: ignore[assignment,arg-type]
+        if not self.is_running or not self.screen_stack:
+            return
+        if changes:
+            self.attempt(self.reload)
+        self.attempt(sequel)
+
+    async def settled(self) -> None:
+        """Wait for every queued write, read and job."""
+        while pending := self._writes | self._jobs:
+            await asyncio.wait(pending)
+
+    def reload(self) -> None:
+        self.version = self.mind.store.data_version()
+        if self.page:
+            self.page.reload()
+
+    def poll(self) -> None:
+        if not self._writes and self.page and self.mind.store.data_version() != self.version:
+            self.version = self.mind.store.data_version()
+            self.page.store_changed()
+
+    def on_unmount(self) -> None:
+        for task in self._jobs:
+            task.cancel()
+        self._reader.close()
+        self._writer.close(wait=30)  # a verdict given just before `q` must still be stored
+
+
+class Keyed(Screen[None], inherit_bindings=False):
+    """A screen or dialog whose keys have ids."""
+
+    @property
+    def shell(self) -> Shell:
+        assert isinstance(self.app, Shell)
+        return self.app
+
+    @property
+    def mind(self) -> "Mind":
+        return self.shell.mind
+
+    @classmethod
+    def keys(cls) -> dict[str, Binding]:
+        """By id, this class's own first. Declaring a key again replaces the inherited one."""
+        found: dict[str, Binding] = {}
+        for owner in cls.__mro__:
+            taken = {binding.key for binding in found.values()}
+            for binding in only_keys(vars(owner).get("BINDINGS", ())):
+                if binding.id and binding.key not in taken:
+                    found.setdefault(binding.id, binding)
+        return found
+
+    def key_for(self, id: str) -> str:
+        """The key to name in a message, as the person has mapped it."""
+        return keys_of(self.keys()[id], self.shell.keymap)[0]
+
+    def hint_links(self, hints: Iterable[str | tuple[str, str]]) -> list[Link]:
+        """Clickable `key label` pairs, from binding ids or from ids with a label of their own."""
+        keys, links = self.keys(), []
+        for each in hints:
+            id, label = (each, keys[each].description) if isinstance(each, str) else each
+            shown = keys_of(keys[id], self.shell.keymap)[0]
+            links.append(Link(hint(shown, label), partial(self.perform, keys[id].action)))
+        return links
+
+    def perform(self, action: str) -> None:
+        self.app.call_next(self.shell.run_action, action, self)
+
+    def warn(self, message: str) -> None:
+        self.shell.say(message, BAD)
+
+    def show_status(self) -> None:
+        """Draw the shell's status line, if this screen has one."""
+
+    def reload(self) -> None:
+        """Read the store again and redraw: when shown, after a write, on a change of project."""
+
+    def store_changed(self) -> None:
+        """Another process wrote."""
+        self.reload()
