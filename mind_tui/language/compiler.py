@@ -15,7 +15,7 @@ from typing import Any
 from filelock import FileLock
 
 from mind_tui.language.encoders import CompiledEncoder, TorchEncoder
-from mind_tui.language.model_cache import CachedModel, Manifest
+from mind_tui.language.model_cache import WITNESS, CachedModel, Manifest
 from mind_tui.language.pieces import save_tokenizer
 
 LEAST_MEAN_AGREEMENT = 0.97
@@ -47,7 +47,8 @@ def compile_model(model: CachedModel) -> None:
         model.discard()
         model.finish(Manifest(dimensions, fallback=first_line(error)))
     else:
-        model.finish(Manifest(dimensions, round(float(cosines.mean()), 4), prompt))
+        witness = original([WITNESS])[0].tolist()
+        model.finish(Manifest(dimensions, round(float(cosines.mean()), 4), prompt, witness))
 
 
 def first_line(error: BaseException) -> str:

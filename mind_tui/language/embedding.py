@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from mind_tui.errors import MindError
-from mind_tui.language.model_cache import CachedModel, Manifest
+from mind_tui.language.model_cache import WITNESS, CachedModel, Manifest
 
 if TYPE_CHECKING:  # numpy costs a hook 100 ms
     from mind_tui.language.encoders import Vectors
@@ -87,7 +87,9 @@ class LocalEmbedder:
             if manifest.fallback is None
             else TorchEncoder(self.model.source)
         )
-        encode(["The first call allocates."])
+        vector = encode([WITNESS])[0]
+        if manifest.witness is not None and not (vector * manifest.witness).sum() > 0.9:
+            raise MindError("its compiled files are damaged")
         return encode
 
     def _compile(self) -> Manifest:

@@ -11,6 +11,7 @@ import platformdirs
 
 RECIPE = 2
 """Raised whenever the compiler's output changes, so that old files are not served."""
+WITNESS = "Every migration needs a down step."
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,8 @@ class Manifest:
     agreement: float | None = None
     """The mean cosine between the int8 vectors and the original's."""
     prompt: str = ""
+    witness: list[float] | None = None
+    """The vector of `WITNESS`. Damaged weights can load without complaint, but not reproduce it."""
     fallback: str | None = None
     """Why the model could not be compiled, in which case sentence-transformers serves it."""
 

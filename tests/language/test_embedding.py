@@ -1,0 +1,110 @@
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+from mind_tui.language import encoders
+from mind_tui.language.embedding import LocalEmbedder, is_compiled, load_embedder
+from mind_tui.language.model_cache import CachedModel, Manifest
+from mind_tui.language.pieces import Unigram, load_tokenizer, save_tokenizer
+
+DEFAULT = "paraphrase-multilingual-MiniLM-L12-v2"
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+def ones(*_):
+    return lambda texts: np.full((len(texts), 4), 0.5, np.float32)
+
+
+def test_a_missing_model_folder_is_named_in_the_state(empty_cache, tmp_path):
+    embedder = load_embedder(str(tmp_path / "nowhere"), wait=True)
+    assert embedder.embed(["hello"]) is None
+    assert embedder.state == f"model unavailable: {tmp_path / 'nowhere'} is not a folder"
+
+
+def test_nobody_waits_while_the_model_downloads(empty_cache, monkeypatch):
+    begun, release = threading.Event(), threading.Event()
+
+    def slow_compile(self):
+        self.model.report("model downloading (12 MB)")
+        begun.set()
+        release.wait()
+        return Manifest(4)
+
+    monkeypatch.setattr(LocalEmbedder, "_compile", slow_compile)
+    monkeypatch.setattr(encoders, "CompiledEncoder", ones)
+    embedder = load_embedder("some/model")
+    begun.wait()
+    assert (embedder.embed(["x"]), embedder.state) == (None, "model downloading (12 MB)")
+    release.set()
+    assert embedder.wait() and embedder.state == "ready"
+    assert embedder.embed([]).shape == (0, 4)
+
+
+def test_a_model_that_could_not_be_compiled_is_served_by_the_original(empty_cache, monkeypatch):
+    CachedModel.of("some/model").finish(Manifest(4, fallback="no exporter"))
+    monkeypatch.setattr(encoders, "TorchEncoder", ones)
+    assert load_embedder("some/model", wait=True).embed(["x"]).shape == (1, 4)
+    assert not is_compiled("some/model")
+
+
+@pytest.mark.parametrize("damage", ["unreadable", "wrong numbers"])
+def test_a_damaged_model_is_compiled_again(empty_cache, monkeypatch, damage):
+    model = CachedModel.of("some/model")
+    model.finish(Manifest(4, witness=[1, 0, 0, 0]))
+    model.graph.write_text(damage)
+
+    def encoder(model, prompt):
+        if model.graph.exists() and damage == "unreadable":
+            raise RuntimeError("protobuf parsing failed")
+        return ones()
+
+    monkeypatch.setattr(encoders, "CompiledEncoder", encoder)
+    monkeypatch.setattr(LocalEmbedder, "_compile", lambda self: Manifest(4, witness=[0.5] * 4))
+    assert load_embedder("some/model", wait=True).state == "ready"
+    assert not model.graph.exists()
+
+
+def test_a_folder_that_changes_is_another_model(tmp_path):
+    (tmp_path / "weights").write_text("one")
+    before = CachedModel.of(str(tmp_path)).name
+    (tmp_path / "weights").write_text("another")
+    assert CachedModel.of(str(tmp_path)).name != before
+    assert CachedModel.of(f"sentence-transformers/{DEFAULT}").name == DEFAULT
+
+
+def test_the_light_tokenizer_gives_the_librarys_ids(tmp_path):
+    pieces = ["<s>", "</s>", "<unk>", "▁", "▁a", "a", "b", "ab", "▁ab", "ba", "bab", "配置", "配"]
+    original = Tokenizer(models.Unigram([(p, -1.0 - n * 0.37) for n, p in enumerate(pieces)], 2))
+    original.normalizer = normalizers.NFKC()
+    original.pre_tokenizer = pre_tokenizers.Metaspace()
+    original.post_processor = processors.TemplateProcessing(
+        single="<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 1)]
+    )
+    original.enable_truncation(12)
+    save_tokenizer(original, tmp_path / "pieces.json", ("ab",))
+    light = load_tokenizer(tmp_path / "pieces.json")
+    assert isinstance(light, Unigram)
+    for text in ["", "abab ba", "ａｂ  zzz a", "配置配置置", "bab " * 30]:
+        assert light(text) == original.encode(text).ids
+
+
+@pytest.mark.model
+def test_the_default_model_is_served_without_torch_and_crosses_languages():
+    script = f"""
+import sys
+from mind_tui.language.embedding import load_embedder
+rule, same, other = load_embedder({DEFAULT!r}, wait=True).embed(
+    ["Run the tests before committing", "提交之前运行测试", "The logo is green"])
+assert rule @ same > 0.6 > rule @ other
+assert "torch" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
