@@ -18,6 +18,8 @@ class Signals(NamedTuple):
     kind: str = ""
     standing: bool = False
     pinned: bool = False
+    bears: bool = False
+    """Whether it has to do with the action."""
     wording: float = 0.0
     """From 0 to 1: how well its words match the action."""
     meaning: float = 0.0
@@ -83,6 +85,8 @@ class Placing(NamedTuple):
     """They add up to its score."""
     round: int | None = None
     """The round that it won, from 1."""
+    suppressed: bool = False
+    """It stayed out for a reason other than its size."""
 
     @property
     def score(self) -> float:
@@ -99,3 +103,61 @@ class Choice(NamedTuple):
     rounds: tuple[Round, ...]
     overflow: tuple[str, ...]
     """The standing rules that were left out."""
+
+
+class Change(NamedTuple):
+    """One setting of a society's tuning, and the value to give it."""
+
+    setting: str
+    subject: str
+    """The agent, room or concern that it is about, if any."""
+    value: float
+
+
+class Entrant(NamedTuple):
+    """What the B-brain may know of an episode that competed."""
+
+    id: str
+    size: int
+    repeats: int
+    basis: str
+    sent: bool
+
+
+class Contest(NamedTuple):
+    """The stored record of one request's competition."""
+
+    request: int
+    project_id: int | None
+    time: float
+    space: int
+    room: str
+    klines: tuple[str, ...]
+    strengths: dict[str, float]
+    """Each agent's strength in this request; 0 for one that slept."""
+    rounds: tuple[Round, ...]
+    overflow: tuple[str, ...]
+    episodes: tuple[Entrant, ...]
+
+
+class Carry(NamedTuple):
+    """What the losers of one session carry into its next request."""
+
+    waits: dict[str, int]
+    """By agency, the rounds lost in a row."""
+    passed_over: dict[str, int]
+    """By standing rule, the requests that left it out."""
+
+
+class StoredKLine(NamedTuple):
+    """A symbol that the person wrote down, or that Mind learned, and what it wakes."""
+
+    number: int
+    project_id: int | None
+    form: str
+    symbol: str
+    parts: tuple[str, ...]
+    learned: bool
+    agents: tuple[str, ...]
+    links: dict[str, float]
+    """From 0 to 1 for each memory."""

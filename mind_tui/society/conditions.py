@@ -1,0 +1,71 @@
+"""The small language of `activates_when`: `standing`, `not doubted`, `age < 3`, `text has sql`."""
+
+import math
+
+from mind_tui.errors import MindError
+from mind_tui.society.definition import CHOICES, FIELDS, Condition
+from mind_tui.society.symbols import read_symbol
+
+_OPERATORS: dict[type, tuple[str, ...]] = {
+    float: ("=", "!=", "<", "<=", ">", ">="),
+    str: ("=", "!=", "in"),
+    list: ("has",),
+    bool: (),
+}
+
+
+def read_condition(text: str) -> Condition:
+    spaced = text
+    for sign in ("==", "!=", "<=", ">=", "<", ">", "="):
+        if sign in text:
+            spaced = text.replace(sign, " = " if sign == "==" else f" {sign} ", 1)
+            break
+    tokens = spaced.replace(",", " ").split()
+    negated = len(tokens) == 2 and tokens[0] == "not"
+    field, *rest = (tokens[1:] if negated else tokens) or [""]
+    if field not in FIELDS:
+        raise MindError(f"{field!r} is not a field.{suggestion(field, tuple(FIELDS))}")
+    sort = FIELDS[field]
+    if sort is bool and not rest:
+        return Condition(field, "=", not negated)
+    if len(rest) < 2 or rest[0] not in _OPERATORS[sort]:
+        usage = " or ".join(f"`{field} {sign} VALUE`" for sign in _OPERATORS[sort][:3])
+        raise MindError(f"Cannot read {text!r}; write {usage or f'`{field}` or `not {field}`'}.")
+    operator, *values = rest
+    if sort is list:
+        parts = (part for value in values for part in read_symbol(value, "word").parts)
+        return Condition(field, operator, tuple(parts))
+    if operator != "in" and len(values) > 1:
+        raise MindError(f"{text!r} has more than one value; give each condition its own entry.")
+    if sort is float:
+        return Condition(field, operator, _number(values[0]))
+    for value in values:
+        if value not in CHOICES.get(field, values):
+            raise MindError(f"{field} is never {value!r}.{suggestion(value, CHOICES[field])}")
+    return Condition(field, operator, tuple(values) if operator == "in" else values[0])
+
+
+def describe(condition: Condition) -> str:
+    field, operator, value = condition
+    if isinstance(value, bool):
+        return field if value else f"not {field}"
+    if isinstance(value, tuple):
+        return f"{field} {operator} {' or '.join(value)}"
+    return f"{field} {operator} {value:g}" if isinstance(value, float) else " ".join(condition)
+
+
+def suggestion(word: str, known: tuple[str, ...]) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(word, known, n=1)
+    return f" Did you mean {close[0]!r}?" if close else f" Choose from: {', '.join(known)}."
+
+
+def _number(text: str) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise MindError(f"{text!r} is not a number.")
+    return number

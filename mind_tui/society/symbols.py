@@ -1,0 +1,114 @@
+"""Words, path patterns and commands, and whether an action mentions one."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mind_tui.errors import MindError
+from mind_tui.language.tokens import index_terms, stem, words
+from mind_tui.society.definition import Symbol
+
+LONGEST_SYMBOL = 200
+_READ = 2000
+"""How much of each end of an action is read: a pasted log in the middle says little of the task."""
+
+_PUNCTUATION = "`'\"()[]{}<>,;:!?@"
+_FILE_NAME = re.compile(r"[\w-]*\.[A-Za-z]\w{0,7}")
+
+
+class Scene(NamedTuple):
+    """An action, and the work just before it, in the forms that symbols are matched against."""
+
+    stems: frozenset[str]
+    tokens: tuple[str, ...]
+    paths: tuple[str, ...]
+
+    @property
+    def keys(self) -> set[str]:
+        """A symbol can match only if its `key` is among these."""
+        return {"", *self.stems, *self.tokens, *(_name(path) for path in self.paths)}
+
+
+def read_symbol(text: str, form: str | None = None) -> Symbol:
+    """`$ make test` is a command, `src/**` and `a.py` are paths, and anything else is words."""
+    text = " ".join(text.split())
+    if len(text) > LONGEST_SYMBOL:
+        raise MindError(f"A symbol has at most {LONGEST_SYMBOL} characters; this has {len(text)}.")
+    form = form or _form(text)
+    if form == "command":
+        text = text.removeprefix("$").strip()
+        parts = _tokens(text)
+    elif form == "path":
+        pattern = text.replace("\\", "/").casefold().removeprefix("./").lstrip("/")
+        parts = (pattern + "*" if pattern.endswith("/") else pattern,) if pattern else ()
+    else:
+        parts = tuple(stem(word) for word in words(text))
+    if not parts:
+        raise MindError(f"{text!r} holds no word, path or command to match.")
+    return Symbol(form, text, parts)
+
+
+def key(symbol: Symbol) -> str:
+    """The one string by which to look a symbol up. Empty for a pattern, which is always tried."""
+    if symbol.form != "path":
+        return symbol.parts[0]
+    return "" if _is_pattern(symbol.parts[0]) else _name(symbol.parts[0])
+
+
+def read_scene(action: str, files: Iterable[str] = (), commands: Iterable[str] = ()) -> Scene:
+    if len(action) > 2 * _READ:
+        action = f"{action[:_READ]} {action[-_READ:]}"
+    tokens = _tokens(action)
+    paths = [token.partition(":")[0] for token in tokens if "/" in token or "." in token]
+    paths += (file.replace("\\", "/").casefold() for file in files)
+    for command in commands:
+        tokens += ("", *_tokens(command[:LONGEST_SYMBOL]))
+    return Scene(frozenset(index_terms(action)), tokens, tuple(dict.fromkeys(paths)))
+
+
+def matches(symbol: Symbol, scene: Scene) -> bool:
+    parts = symbol.parts
+    if symbol.form == "word":
+        return scene.stems.issuperset(parts)
+    if symbol.form == "command":
+        return any(
+            token == parts[0] and scene.tokens[at : at + len(parts)] == parts
+            for at, token in enumerate(scene.tokens)
+        )
+    return any(_covers(parts[0], path) for path in scene.paths)
+
+
+def _covers(pattern: str, path: str) -> bool:
+    """A pattern holds at any depth, since an action may give a path from anywhere."""
+    if not _is_pattern(pattern):
+        return f"/{path}".endswith(f"/{pattern}") or pattern.endswith(f"/{path}")
+    from fnmatch import fnmatchcase
+
+    # Compiling a pattern costs a hook more than ruling most paths out by its plain pieces.
+    if "[" not in pattern and "?" not in pattern:
+        pieces = (piece.lstrip("/") for piece in pattern.split("*"))
+        if not all(piece in path for piece in pieces):
+            return False
+    return fnmatchcase(f"/{path}", "*/" + pattern.replace("**/", "*"))
+
+
+def _form(text: str) -> str:
+    if text.startswith("$ "):
+        return "command"
+    if " " not in text and ("/" in text or "*" in text or _FILE_NAME.fullmatch(text)):
+        return "path"
+    return "word"
+
+
+def _tokens(text: str) -> tuple[str, ...]:
+    pieces = text.replace("\\", "/").casefold().split()
+    bare = (piece.rstrip(_PUNCTUATION + ".").lstrip(_PUNCTUATION) for piece in pieces)
+    return tuple(token.removeprefix("./") for token in bare if token)
+
+
+def _is_pattern(path: str) -> bool:
+    return "*" in path or "?" in path or "[" in path
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
