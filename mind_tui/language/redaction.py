@@ -56,7 +56,7 @@ _TOKENS = {
 }
 # The same, where the secret is the first group and what precedes it may stay.
 _SETTINGS = {
-    "://": r"://[^\s/:@'\"]{0,200}:(?!\d+[/?#])([^\s'\"]{1,200}?)@(?=[\w.\[\]${}-]+(?![^\s/'\"]*@))"
+    "://": r"://[^\s/:@'\"]{0,200}:(?!\d+[/?#])([^\s'\",]{1,200})@(?=[\w\[$])"
     r"|://([\w-]{20,200})(?::)?@",
     "hooks.slack.com/": r"hooks\.slack\.com/\w+/([\w/]{20,})",
     "/api/webhooks/": r"/api/webhooks/\d+/([\w-]{20,})",
@@ -99,7 +99,10 @@ _PASSWORD_NAME = (
 )
 _KEY_NAME = r"(?i:secret|token|key|credential|auth)s?"
 _QUALIFIED_KEY = r"(?i:api|access|secret|private|account|signing|encryption|master|license)[ _-]?$"
-_VALUE = r"(?:(?P<quote>\\?[\"'`])(?P<quoted>[^\n]{1,400}?)(?P=quote)|[\"']?(?P<bare>[^\s\"'`\\]+))"
+_VALUE = (
+    r"(?:(?P<quote>\\?[\"'`])(?P<quoted>[^\n]{1,400}?)(?P=quote)"
+    r"|[\"']?(?P<bare>[^\s\"'`\\]{1,120}))"
+)
 _BINDING = (
     r"(?:[_-]?(?i:base|value|hash|prod|dev|test|live|staging|string|\d{1,2}))?"
     r"(?:(?P<sign>\\?[\"'`*]{0,2}\]?(?:: ?(?:str|string|String))?[ \t]{0,24}"
@@ -119,7 +122,7 @@ _CODE = (
     r"[&*!]?[A-Za-z_][\w.:]*(?:[(\[{<]|\?\.)|[&*]?[A-Za-z_]\w*(?:\.[A-Za-z_]+\d{0,2})+!?$|[(\[{]"
     r"|[A-Z]+(?:_[A-Z]+\d{0,2})+$"
 )
-_WORD = r"(?:[A-Z]?[a-z]{2,}|[A-Z]{2,})"
+_WORD = r"(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}|(?<=[a-z])[A-Z]$)"
 _IDENTIFIER = rf"(?:{_WORD}\d{{0,3}}+|[vV]?\d{{1,4}}+(?![A-Za-z\d])|[_./-])++$"
 
 
@@ -177,11 +180,12 @@ def _vendor_token(text: str, at: int, cue: str) -> Span | None:
 
 def _payment_key(text: str, at: int, cue: str) -> Span | None:
     """`sk_live_…`, `rzp_test_…` and a bare `test_…`, but not the name of a test function."""
-    found = _compiled(r"(?:test|live)_([A-Za-z0-9]{8,}+)([\w-]*)").match(text, at)
+    found = _compiled(r"(?:test|live)_([A-Za-z0-9]{8,}+)([\w-]{0,200})").match(text, at)
     if not found or not _starts_word(text, at):
         return None
-    if _compiled(r"(?<![A-Za-z0-9])(?:[srp]k|rzp)_$").search(text, max(at - 4, 0), at):
-        return (at - (4 if text[at - 2] == "p" else 3), found.end())
+    vendor = _compiled(r"(?:[srp]k|rzp)_$").search(text, max(at - 4, 0), at)
+    if vendor and _starts_word(text, vendor.start()):
+        return vendor.start(), found.end()
     body = found[1] + found[2]
     return found.span() if len(found[1]) >= 12 and _looks_random(body) else None
 
@@ -232,6 +236,8 @@ def _named_value(text: str, at: int, cue: str) -> Span | None:
         # `--- PASS: TestX`, `bypass=1` and `PWD=/home` are not about passwords.
         joined = before.endswith("_") or (name[0].istitle() and before[-1:].islower())
         assigned = _starts_word(text, at) and "=" in (found["sign"] or "")
+        if joined and not found["sign"]:
+            return None
         if not (joined or assigned or before.endswith("mot de ")):
             if not _starts_word(text, at) or name[0].isupper() or found["gap"]:
                 return None
@@ -242,11 +248,12 @@ def _named_value(text: str, at: int, cue: str) -> Span | None:
     value = found["quoted"] if quoted else _trimmed(found["bare"], in_prose=not found["sign"])
     if not value or _compiled(_STAND_IN).match(value):
         return None
-    if not quoted and _compiled(_CODE).match(value):
-        return None
     is_flag = whole_name.startswith("--") and not value.startswith("-")
     # Shell and .env files have no expressions, so there a bare word is the value itself.
-    literal = quoted or is_flag or (found["sign"] == "=" and whole_name.isupper())
+    is_env = found["sign"] == "=" and whole_name.isupper() and not value.endswith(("(", "["))
+    literal = quoted or is_flag or is_env
+    if not (quoted or is_env) and _compiled(_CODE).match(value):
+        return None
     if is_password:
         secret = _is_password(value, found, literal, is_flag)
     else:
@@ -254,13 +261,18 @@ def _named_value(text: str, at: int, cue: str) -> Span | None:
         vague |= cue == "key" and not _compiled(_QUALIFIED_KEY).search(before)
         bound = bool(found["sign"]) or is_flag
         secret = _is_key(value, vague=vague, bound=bound, literal=literal and bound)
-    return (start, start + len(value)) if secret else None
+    if not secret:
+        return None
+    # Only the start of a long value was judged, to keep the scan linear.
+    rest = value == found["bare"] and _compiled(r"[^\s\"'`\\]*").match(text, found.end())
+    return start, rest.end() if rest else start + len(value)
 
 
 def _trimmed(value: str, *, in_prose: bool) -> str:
     """A bare value without the punctuation, query string or markup that follows it."""
     cut = _compiled(r"[&;,]\w+=|</|[，。]").search(value)
-    return value[: cut.start() if cut else None].rstrip(".,;:)]}?" if in_prose else ".,;)]}")
+    closers = "".join(pair[1] for pair in ("()", "[]", "{}") if pair[0] not in value)
+    return value[: cut.start() if cut else None].rstrip(closers + (".,;:?" if in_prose else ".,;"))
 
 
 def _is_password(value: str, found: re.Match[str], literal: bool, is_flag: bool) -> bool:
@@ -268,20 +280,22 @@ def _is_password(value: str, found: re.Match[str], literal: bool, is_flag: bool)
         return False
     unwordly = bool(_compiled(r"[0-9]|[!@#$%^&*+~].|[A-Za-z][@#$%^&*+~]").search(value))
     if found["gap"] and not is_flag:
-        return len(value) >= 6 and unwordly and " " not in value and not value.isdigit()
+        is_sql = found["quote"] == "'"
+        return len(value) >= 6 and (unwordly or is_sql) and " " not in value and not value.isdigit()
     if literal:
         return value.count(" ") < 6 and "password" not in value.lower().split()[1:]
     if unwordly or _looks_random(value):
         return len(value) >= 4
-    if _compiled(r"(?i)pass|pwd|secret").search(value) and not _compiled("-").search(value):
+    in_call = found["bare"].endswith((",", ")"))
+    if (in_call or "_" in value) and _compiled(r"(?i)pass|pwd|secret").search(value):
         return False  # a variable, as in `password=db_password`
     rest = found.string[found.end() : found.end() + 2]
     ends_line = rest[:1] in ("", "\n", "\r", '"', "'")
+    is_state = value.endswith(("ed", "ing", "ect", "ong", "id", "ble", "ive", "ory", "ent", "ly"))
+    unusual = value.count("-") >= 2 or (len(value) >= 7 and not is_state)
     if found["verb"]:
-        is_state = value.endswith(("ed", "ing", "ect", "ong", "id", "ble", "ive", "ory", "ent"))
-        ends = ends_line or found["bare"].endswith((".", ","))
-        return value.count("-") >= 2 or (len(value) >= 7 and ends and not is_state)
-    return len(value) >= 4 and (ends_line or found["sign"] == "=" or value.count("-") >= 2)
+        return unusual and (ends_line or "-" in value or found["bare"].endswith((".", ",")))
+    return unusual or (len(value) >= 4 and (ends_line or found["sign"] == "="))
 
 
 def _is_key(value: str, *, vague: bool, bound: bool, literal: bool) -> bool:
@@ -292,7 +306,8 @@ def _is_key(value: str, *, vague: bool, bound: bool, literal: bool) -> bool:
         return len(value) >= (20 if vague else 12) and bool(plain) and _looks_random(value)
     if len(value) < 6:
         return False
-    return any(map(str.isdigit, value)) or _looks_random(value) or (literal and len(value) >= 8)
+    is_phrase = len(value) >= 8 and (literal or value.count("-") >= 2)
+    return is_phrase or any(map(str.isdigit, value)) or _looks_random(value)
 
 
 _RULES: tuple[tuple[str, _Rule], ...] = (

@@ -1,0 +1,123 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mind_tui.language.redaction import MARK, redact
+
+# Made up, and joined at run time so that no scanner takes this file for a leak.
+RANDOM = "Zq8Lm3Xv7Rt2Kp9Wd4Hs6Bn1Yc5Fj0Ug8Ae3"
+HEX = "9f3c1a7e5b2d48c6a0e1f7b3d5c9e2a4"
+
+TOKENS = [
+    *(prefix + RANDOM for prefix in ("sk-", "sk-ant-api03-", "sk-proj-", "ghp_", "github_pat_")),
+    *(prefix + RANDOM for prefix in ("glpat-", "xoxb-1234-", "AIza", "hf_", "npm_", "whsec_")),
+    *(prefix + RANDOM[:24] for prefix in ("sk_live_", "sk_test_", "rk_test_", "test_", "live_")),
+    "test_" + HEX,
+    "rzp_test_" + RANDOM[:14],
+    "sk_test_" + "abcdefghijklmnop",
+    "AKIA" + "Q7XW3MZP5RT2KD4H",
+    f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}",
+]
+
+
+@pytest.mark.parametrize("token", TOKENS)
+@pytest.mark.parametrize("frame", ["{}", "use {} here.", '"a\\n{}"', "x=({})", "密钥{}。", "İ {}"])
+def test_a_vendors_key_goes_wherever_it_stands(token, frame):
+    assert redact(frame.format(token)) == frame.format(MARK)
+
+
+@pytest.mark.parametrize(
+    ("frame", "secret"),
+    [
+        ("DB_PASSWORD={}", "swordfish"),
+        ("export PGPASSWORD='{}' && psql", "two words"),
+        ("DB_PASS={}", "tiger"),
+        ("password: {}", "swordfish"),
+        ("password = {}", "Tr0ub4dor&3"),
+        ("password={}", "p@ss(w0rd)"),
+        ("PASSWORD={}", "$uper$ecret9"),
+        ("PASSWORD={}", "Summer.Rain"),
+        ("password: {}", "SuperSecretPassword"),
+        ("password: {} for staging", "marmalade"),
+        ('{{"password": "{}"}}', "a b 1"),
+        ('{{\\"password\\":\\"{}\\"}}', "hunter2"),
+        ("The staging password is {}.", "hunter2"),
+        ("the password for the admin account is {} so use it", "Blue-Otter-42"),
+        ("my password is {}", "correct-horse-battery-staple"),
+        ("log in with password {} please", "s3cretPw"),
+        ("a senha é {}", "gato1234"),
+        ("密码是{}，别忘了", "abc12345"),
+        ("<password>{}</password>", "hunter2"),
+        ("Server=db;Pwd={};Database=shop", "hunter2"),
+        ("login --password {} --verbose", "swordfish"),
+        ("deploy --token={}", "abcdefghij"),
+        ("AWS_SECRET_ACCESS_KEY={}", "wJal/K7MDENG/bPxRfiCYzq8Lm3Xv7Rt2Kp9Wd4H"),
+        ("aws_secret_access_key = {}", "/Jal+K7MDENG/bPxRfiCYzq8Lm3Xv7Rt2Kp9Wd4H"),
+        ("apiKey: '{}'", HEX),
+        ("X-Api-Key: {}", HEX),
+        ("STRIPE_KEY={}", RANDOM),
+        ("client_secret: {}", "my-own-phrase-here"),
+        ("SECRET_KEY = '{}'", "django-insecure-a#b$c(d"),
+        ("the API key is {}", RANDOM),
+        ("use the token {} for now", HEX),
+        ("GET /v1?access_token={}&page=2", HEX),
+        ("Authorization: Bearer {}", "opaque.value"),
+        ("-H 'Authorization: Basic {}'", "ZGV2Omh1bnRlcjI="),
+        ("postgres://shop:{}@db:5432/shop", "hunter2"),
+        ("postgres://shop:{}@db/shop", "p@ss/w0rd"),
+        ("redis://:{}@cache", "hunter2"),
+        ("https://{}@git.example.com/a/b.git", HEX),
+        ("curl -s -u dev:{} https://example.com", "hunter2"),
+        ("mysql -u root -p{} shop", "hunter2"),
+        ("CREATE USER app WITH PASSWORD '{}';", "swordfish"),
+        ("https://hooks.slack.com/services/{}", "T0000/B0000/" + RANDOM),
+    ],
+)
+def test_a_value_goes_when_its_setting_says_it_is_secret(frame, secret):
+    assert redact(frame.format(secret)) == frame.format(MARK)
+
+
+@pytest.mark.parametrize("kept", [slice(None), slice(0, 3), slice(1, None)])
+def test_a_private_key_goes_even_when_one_end_is_cut_off(kept):
+    label = "OPENSSH PRIVATE" + " KEY"
+    lines = [f"-----BEGIN {label}-----", RANDOM * 2, RANDOM * 2, f"-----END {label}-----"]
+    assert RANDOM[:8] not in redact("\n".join(lines[kept]))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "FAILED tests/test_checkout.py::test_total_with_2_items - assert 1 == 2",
+        "test_parseHttp2ResponseHeaders test_sha256checksum test_internationalization",
+        "--- PASS: TestParse (0.01s)",
+        "commit 7a423c9db243348bb5aa5ad5e12cf561da0faaa9",
+        "session 34300694-20c8-42c8-8d4f-04c1764e2c8d",
+        "The password is required. The password is hashed with bcrypt.",
+        "Never log the password or the token.",
+        "Add a password reset flow and rotate the API key monthly.",
+        "password = request.form['password']",
+        "connect(password=db_password, token=self.token)",
+        "def login(password: str, token: Optional[str] = None):",
+        "API_KEY=${API_KEY} TOKEN=$GITHUB_TOKEN PASSWORD=<your password>",
+        "token: ${{ secrets.GITHUB_TOKEN }}",
+        "max_tokens=4096, input_tokens: 1200000",
+        "key: user_profile_settings_v2, sort_key='created_at'",
+        "PWD=/home/dev/shop",
+        "http://localhost:8080/users/a@example.com and git@example.com:a/b.git",
+        "ssh://git@example.com:22/a/b.git",
+        "task-list-item-checkbox-wrapper and sk-learn-compatible-estimator",
+        "Bearer authentication is used",
+    ],
+)
+def test_ordinary_code_and_prose_are_left_alone(text):
+    assert redact(text) == text
+
+
+PIECES = ["password", "token", "KEY", "=", ": ", " is ", '"', "'", " ", "\n", "://", "@", ":", HEX]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([*PIECES, "hunter2", TOKENS[0]]), max_size=12).map("".join))
+def test_redacting_twice_changes_nothing(text):
+    once = redact(text)
+    assert redact(once) == once
