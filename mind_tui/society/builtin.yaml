@@ -90,7 +90,7 @@ agents:
   - id: repetition-censor
     function: Opposes an episode that says what one already chosen says.
     knows: [overlap, relevance]
-    strength: 36
+    strength: 28
     scales_with: [overlap, relevance]
 
   - id: doubt
