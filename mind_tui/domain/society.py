@@ -93,6 +93,16 @@ class Placing(NamedTuple):
         return sum(vote.strength for vote in self.votes)
 
 
+class Entrant(NamedTuple):
+    """What the B-brain may know of an episode that competed."""
+
+    id: str
+    size: int
+    repeats: int
+    basis: str
+    sent: bool
+
+
 class Choice(NamedTuple):
     """The result of a competition."""
 
@@ -103,6 +113,8 @@ class Choice(NamedTuple):
     rounds: tuple[Round, ...]
     overflow: tuple[str, ...]
     """The standing rules that were left out."""
+    space: int
+    episodes: tuple[Entrant, ...]
 
 
 class Change(NamedTuple):
@@ -112,16 +124,6 @@ class Change(NamedTuple):
     subject: str
     """The agent, room or concern that it is about, if any."""
     value: float
-
-
-class Entrant(NamedTuple):
-    """What the B-brain may know of an episode that competed."""
-
-    id: str
-    size: int
-    repeats: int
-    basis: str
-    sent: bool
 
 
 class Contest(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from mind_tui.domain.society import Bid, Choice, Placing, Round, Signals, Vote
+from mind_tui.domain.society import Bid, Choice, Entrant, Placing, Round, Signals, Vote
 from mind_tui.society.coalitions import SETTLES_FOR, form_coalitions
 from mind_tui.society.definition import Society
 from mind_tui.society.opinions import Opinion, Situation
@@ -22,7 +22,7 @@ def compete(
 ) -> Choice:
     """Choose among `offers` for `space` bytes. Of equals, the earlier offer wins."""
     if not offers:
-        return Choice((), {}, (), ())
+        return Choice((), {}, (), (), space, ())
     return _Contest(society, offers, space, situation).run()
 
 
@@ -42,6 +42,7 @@ class _Contest:
         self, society: Society, offers: Sequence[Signals], space: int, situation: Situation
     ) -> None:
         self._offers = offers
+        self._space = space
         self._support = Support(society, offers, situation)
         self._purse = Purse(offers, space, situation.episode_share)
         self._waits = dict(situation.waits)
@@ -84,7 +85,13 @@ class _Contest:
             for offer in offers
             if (offer.standing or offer.pinned) and not self._placings[offer.id].included
         )
-        return Choice(tuple(self._chosen), self._placings, tuple(self._rounds), overflow)
+        episodes = tuple(
+            Entrant(each.id, each.size, each.repeats, each.basis, self._placings[each.id].included)
+            for each in offers
+            if each.type == "episode"
+        )
+        chosen, rounds = tuple(self._chosen), tuple(self._rounds)
+        return Choice(chosen, self._placings, rounds, overflow, self._space, episodes)
 
     def _line_up(self) -> None:
         """Each agency's offers, its favourite last. What the censors outweigh drops out."""

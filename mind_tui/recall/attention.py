@@ -1,0 +1,163 @@
+"""The society's part in a request: K-lines wake memories, and competition fills the budget."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mind_tui.config import Config
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.society import Carry, Choice, Contest, Signals
+from mind_tui.domain.work import Project
+from mind_tui.recall.offers import Offer
+from mind_tui.society.arousal import arouse, infer_room
+from mind_tui.society.competition import compete, grow
+from mind_tui.society.definition import Society, Symbol
+from mind_tui.society.loading import Societies
+from mind_tui.society.opinions import Situation
+from mind_tui.society.symbols import Scene, matches, read_scene
+from mind_tui.society.tuning import in_force
+from mind_tui.store.contests import Contests
+from mind_tui.store.database import Store
+from mind_tui.store.klines import KLines
+
+MOST_LEARNED = 3
+"""How many memories learned links may bring into one request."""
+MOST_REMEMBERED = 500
+"""How many waiting rules a session keeps count of."""
+
+# The model's cosines for unrelated texts, and for two ways of saying one thing.
+_UNRELATED, _SAME = 0.2, 0.8
+
+
+class Focus(NamedTuple):
+    """What an action has woken, before anything is offered."""
+
+    society: Society
+    situation: Situation
+    klines: tuple[str, ...]
+    learned: frozenset[str]
+    """The memories that only a learned link woke."""
+    project_id: int | None
+    session: str | None
+    warning: str | None
+    """Set when a broken society file was passed over."""
+
+    @property
+    def memories(self) -> tuple[str, ...]:
+        return tuple(self.situation.pulls)
+
+    @property
+    def room(self) -> str:
+        return self.situation.room
+
+
+class Attention:
+    def __init__(self, store: Store, config: Config) -> None:
+        self._societies = Societies(config.home)
+        self._contests = Contests(store)
+        self._klines = KLines(store)
+
+    def focus(
+        self, action: str, project: Project | None, client: str, session: str | None, now: float
+    ) -> Focus:
+        project_id = project.id if project else None
+        society, warning = self._societies.load(project.root if project else None)
+        tuning = in_force(self._contests.changes(project_id))
+        key = f"{client} {session}" if session else None
+        scene = read_scene(action)
+        room = society.rooms.get(tuning.room or "") or infer_room(society, scene)
+        names, called, written, learned = self._wake(society, scene, project_id)
+        carry = self._contests.carry(key, project_id)
+        situation = Situation(
+            now=now,
+            strengths=arouse(society, tuning, room, called),
+            room=room.id if room else "",
+            client=client,
+            action=scene.stems,
+            pulls=learned | written,
+            waits=carry.waits,
+            passed_over=carry.passed_over,
+            adjustments=tuning.adjustments,
+            episode_share=tuning.episode_share,
+        )
+        only_learned = frozenset(learned.keys() - written.keys())
+        return Focus(society, situation, names, only_learned, project_id, key, warning)
+
+    def choose(self, focus: Focus, offers: Sequence[Offer], space: int) -> Choice:
+        situation = focus.situation
+        # A learned link gives way to present evidence.
+        if doubted := {offer.id for offer in offers if offer.doubted} & focus.learned:
+            pulls = {id: pull for id, pull in situation.pulls.items() if id not in doubted}
+            situation = situation._replace(pulls=pulls)
+        signals = [_signals(offer, offer.id in doubted) for offer in offers]
+        return compete(focus.society, signals, space, situation)
+
+    def record(self, request: int, focus: Focus, choice: Choice) -> None:
+        situation = focus.situation
+        contest = Contest(
+            request,
+            focus.project_id,
+            situation.now,
+            choice.space,
+            situation.room,
+            focus.klines,
+            dict(situation.strengths),
+            choice.rounds,
+            choice.overflow,
+            choice.episodes,
+        )
+        self._contests.add(contest, focus.session, _carried(situation, choice))
+
+    def _wake(
+        self, society: Society, scene: Scene, project_id: int | None
+    ) -> tuple[tuple[str, ...], list[str], dict[str, float], dict[str, float]]:
+        """The K-lines' names, the agents that they call, and their written and learned pulls."""
+        names: list[str] = []
+        called: list[str] = []
+        for line in society.klines.values():
+            if any(matches(symbol, scene) for symbol in line.symbols):
+                names.append(line.id)
+                called += line.wakes
+        written: dict[str, float] = {}
+        learned: dict[str, float] = {}
+        for stored in self._klines.under(scene.keys, project_id):
+            if matches(Symbol(stored.form, stored.symbol, stored.parts), scene):
+                names.append(Prefix.KLINE.of(stored.number))
+                called += stored.agents
+                pulls = learned if stored.learned else written
+                for memory, weight in stored.links.items():
+                    pulls[memory] = max(weight, pulls.get(memory, 0.0))
+        strongest = sorted(learned.items(), key=lambda link: -link[1])[:MOST_LEARNED]
+        return tuple(names), called, written, dict(strongest)
+
+
+def _signals(offer: Offer, unlinked: bool) -> Signals:
+    cosine = offer.meaning if offer.bears and offer.meaning else 0.0
+    return Signals(
+        offer.id,
+        offer.type,
+        offer.size,
+        offer.text,
+        offer.kind or "",
+        offer.standing,
+        offer.pinned,
+        offer.bears and not (unlinked and not offer.wording and not offer.meaning),
+        offer.wording if offer.bears else 0.0,
+        min(1.0, (cosine - _UNRELATED) / (_SAME - _UNRELATED)) if cosine > _UNRELATED else 0.0,
+        offer.time,
+        1 + len(offer.folded),
+        offer.outcome or "",
+        offer.basis or "",
+        offer.supporting,
+        offer.doubted,
+    )
+
+
+def _carried(situation: Situation, choice: Choice) -> Carry:
+    waits = dict(situation.waits)
+    for played in choice.rounds:
+        waits = grow(waits, played)
+    passed_over = {rule: situation.passed_over.get(rule, 0) + 1 for rule in choice.overflow}
+    for rule, times in situation.passed_over.items():
+        if len(passed_over) < MOST_REMEMBERED and rule not in choice.placings:
+            passed_over[rule] = times
+    return Carry(waits, passed_over)

@@ -1,0 +1,184 @@
+"""The B-brain. It reads records of rounds and verdicts, never the work, and says what it sees."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.reflections import Concern, Finding
+from mind_tui.domain.society import Change, Contest, Round
+from mind_tui.society import tuning as tunings
+from mind_tui.society.tuning import Tuning
+
+WINDOW = 12
+"""How many of a project's latest requests are watched."""
+PATTERN = 3
+"""How often something must happen before it is a pattern."""
+STREAK = 12
+FLOOD = 10
+BULKY = 0.6
+STALE_DAYS = 14
+STALE_CARDS = 5
+MOST_CITED = 8
+_CAPS = (0.5, 0.25, tunings.SMALLEST_SHARE)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A client's own word, and whether it was then contradicted or rejected."""
+
+    id: str
+    client: str
+    failed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Records:
+    """One project's recent past, the oldest first."""
+
+    contests: Sequence[Contest]
+    claims: Sequence[Claim]
+    waiting: Mapping[str, float]
+    """When each candidate in the main review view was proposed."""
+    spokesmen: Mapping[str, str]
+    """Each agency's agent that has lately given the most strength."""
+    tuning: Tuning
+    now: float
+
+
+def watch(records: Records) -> list[Finding]:
+    crowding = list(_crowding(records))
+    return [
+        *_monopoly(records),
+        *(crowding or _bulk(records)),
+        *_flood(records),
+        *_hearsay(records),
+        *_backlog(records),
+    ]
+
+
+def episode_share(contest: Contest) -> float:
+    return sum(episode.size for episode in contest.episodes if episode.sent) / max(1, contest.space)
+
+
+def contested(contest: Contest) -> list[Round]:
+    """The rounds in which some agency wanted another item."""
+    return [
+        played
+        for played in contest.rounds
+        if any(bid.item != played.winner and bid.base > 0 for bid in played.bids)
+    ]
+
+
+def winners(played: Round) -> set[str]:
+    return {bid.agency for bid in played.bids if bid.item == played.winner and bid.base > 0}
+
+
+def _monopoly(records: Records) -> Iterator[Finding]:
+    contests = [contest for contest in records.contests if contested(contest)]
+    rounds = [played for contest in contests for played in contested(contest)]
+    if len(contests) < PATTERN or len(rounds) < STREAK:
+        return
+    wins = Counter(agency for played in rounds for agency in winners(played))
+    # Losing does harm only when the loser's item never got in.
+    starved = Counter(
+        bid.agency
+        for contest in contests
+        for bid in contested(contest)[-1].bids
+        if bid.base > 0 and bid.item not in {played.winner for played in contest.rounds}
+    )
+    losers = [name for name, times in starved.most_common() if times >= PATTERN and not wins[name]]
+    always = sorted(agency for agency, won in wins.items() if won == len(rounds))
+    if always and losers:
+        agency, proposal = always[0], None
+        if agent := records.spokesmen.get(agency):
+            lowered = records.tuning.adjustments.get(agent, 0.0) - 3
+            if lowered >= -tunings.LARGEST_ADJUSTMENT:
+                proposal = Change(tunings.STRENGTH, agent, lowered)
+        text = (
+            f"The agency {agency} won all {len(rounds)} contested rounds of the last "
+            f"{len(contests)} requests, and {losers[0]} won none."
+        )
+        yield Finding(Concern.MONOPOLY, agency, text, _requests(contests), proposal)
+
+
+def _crowding(records: Records) -> Iterator[Finding]:
+    sent = {played.winner for contest in records.contests for played in contest.rounds}
+    crowded = [contest for contest in records.contests if episode_share(contest) >= 0.25]
+    misses = Counter(rule for contest in crowded for rule in contest.overflow if rule not in sent)
+    rules = [rule for rule, times in misses.most_common() if times >= PATTERN]
+    if rules:
+        contests = [contest for contest in crowded if rules[0] in contest.overflow]
+        share = sum(map(episode_share, contests)) / len(contests)
+        others = f" and {len(rules) - 1} more" if len(rules) > 1 else ""
+        text = (
+            f"The standing rule {rules[0]}{others} stayed out of {len(contests)} requests "
+            f"in which episodes took {share:.0%} of the budget."
+        )
+        cites = (*rules[:PATTERN], *_requests(contests))
+        yield Finding(Concern.CROWDING, "", text, cites, _cap(share, records.tuning))
+
+
+def _bulk(records: Records) -> Iterator[Finding]:
+    bulky = [contest for contest in records.contests if episode_share(contest) > BULKY]
+    if len(bulky) >= PATTERN and 2 * len(bulky) >= len(records.contests):
+        share = sum(map(episode_share, bulky)) / len(bulky)
+        text = (
+            f"Episodes took {share:.0%} of the budget in {len(bulky)} "
+            f"of the last {len(records.contests)} requests."
+        )
+        yield Finding(Concern.BULK, "", text, _requests(bulky), _cap(share, records.tuning))
+
+
+def _flood(records: Records) -> Iterator[Finding]:
+    floods = [
+        (episode.repeats, contest.request, episode.id, contest)
+        for contest in records.contests
+        for episode in contest.episodes
+        if episode.sent and episode.repeats >= FLOOD
+    ]
+    if floods and "habituation" not in records.tuning.awake:
+        repeats, _, episode, _ = max(floods, key=lambda flood: flood[:2])
+        contests = list({flood[1]: flood[3] for flood in floods}.values())
+        where = "a request" if len(contests) == 1 else f"{len(contests)} requests"
+        text = (
+            f"The same episode has happened {repeats:,} times ({episode}), "
+            f"and such repeats still took a place in {where}."
+        )
+        proposal = Change(tunings.AWAKE, "habituation", 1)
+        yield Finding(Concern.FLOOD, "", text, (episode, *_requests(contests)), proposal)
+
+
+def _hearsay(records: Records) -> Iterator[Finding]:
+    for client in sorted({claim.client for claim in records.claims}):
+        claims = [claim for claim in records.claims if claim.client == client][-10:]
+        failed = tuple(claim.id for claim in claims if claim.failed)
+        if len(failed) >= PATTERN and 2 * len(failed) >= len(claims):
+            text = (
+                f"{len(failed)} of the last {len(claims)} things that {client} reported on its "
+                "own word were contradicted by a program or rejected by you."
+            )
+            awake = "hearsay" in records.tuning.awake
+            proposal = None if awake else Change(tunings.AWAKE, "hearsay", 1)
+            yield Finding(Concern.HEARSAY, client, text, failed[-MOST_CITED:], proposal)
+
+
+def _backlog(records: Records) -> Iterator[Finding]:
+    days = {card: (records.now - since) / 86400 for card, since in records.waiting.items()}
+    stale = sorted((card for card in days if days[card] >= STALE_DAYS), key=lambda c: -days[c])
+    if len(stale) >= STALE_CARDS:
+        text = (
+            f"{len(stale):,} candidates have waited more than {STALE_DAYS} days for a verdict; "
+            f"the oldest, {stale[0]}, has waited {days[stale[0]]:.0f}."
+        )
+        yield Finding(Concern.BACKLOG, "", text, tuple(stale[:MOST_CITED]))
+
+
+def _cap(share: float, tuning: Tuning) -> Change | None:
+    """The loosest cap that would have made a clear difference."""
+    cap = next((cap for cap in _CAPS if cap < min(share - 0.1, tuning.episode_share)), None)
+    return Change(tunings.EPISODE_SHARE, "", cap) if cap else None
+
+
+def _requests(contests: Sequence[Contest]) -> tuple[str, ...]:
+    return tuple(Prefix.REQUEST.of(contest.request) for contest in contests[-MOST_CITED:])
