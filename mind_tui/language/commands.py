@@ -1,9 +1,10 @@
 """What a shell line does, and what its exit code does and does not prove."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from mind_tui.language import shell
@@ -64,6 +65,10 @@ class Step:
     """The operator that follows, or nothing."""
     tested: bool = False
     """It is the condition of an `if` or a `while`, or negated."""
+    env: tuple[str, ...] = ()
+    """The `NAME=value` settings before it, and those exported earlier in the line."""
+    folder: str = ""
+    """Where an earlier `cd` in the line took it."""
 
     @property
     def text(self) -> str:
@@ -90,17 +95,24 @@ class Step:
 def steps(line: str) -> tuple[Step, ...]:
     """The simple commands of a line, looking inside `bash -c '...'`."""
     found: list[Step] = []
+    exported: tuple[str, ...] = ()
+    folder = ""
     for simple in shell.split(line):
         words, tested = _bare(simple.words)
         if len(words) == 3 and re.fullmatch(r"(ba|z)?sh -l?c", f"{program_of(words)} {words[1]}"):
             *inner, last = steps(words[2]) or (Step((), (), Purpose.SHELL, ""),)
-            found += [*inner, Step(last.words, last.core, last.purpose, simple.then, last.tested)]
+            found += [*inner, replace(last, then=simple.then)]
             continue
         core = _launched(words)
         aim = purpose_of(core)
         if simple.writes and aim in (Purpose.LOOK, Purpose.SHELL):
             aim = Purpose.EDIT
-        found.append(Step(words, core, aim, simple.then, tested))
+        env = tuple(filter(_ASSIGNMENT.match, simple.words[: len(simple.words) - len(words)]))
+        found.append(Step(words, core, aim, simple.then, tested, exported + env, folder))
+        if words[:1] == ("export",):
+            exported += tuple(filter(_ASSIGNMENT.match, words))
+        elif words[:1] in (("cd",), ("pushd",)):
+            folder = posixpath.normpath(posixpath.join(folder, words[-1] if words[1:] else "~"))
     return tuple(found)
 
 

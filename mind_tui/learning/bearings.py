@@ -1,0 +1,190 @@
+"""Which commands a belief speaks of, and what a later result means for it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from mind_tui.language import commands
+from mind_tui.language.commands import Purpose, Step
+from mind_tui.language.programs import TASK_RUNNERS, operands, task_of
+from mind_tui.learning.runs import Result, Run
+
+_CODE = re.compile(r"`([^`\n]{2,200})`")
+_QUOTED = re.compile(r'"[^"\n]*"')
+_WORD = re.compile(r"[A-Za-z0-9_./:=@+-]*[A-Za-z0-9_/]|\./\.\.\.")
+_CLAUSE = re.compile(r"[;；。]|\.\s|, (?=but|not|never|and)|\b(?=instead of|rather than)")
+_SETTING = re.compile(r"\b[A-Z][A-Z0-9_]+=[\w./:-]*\w")
+
+
+def _cues(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+_FAILS = _cues(
+    r"\b(?:fails?|failing|broken|crashes|(?:does ?n.?t|do ?n.?t|does not|no longer) "
+    r"(?:pass|work|exist)\w*|falha|falla|падает|не работает)\b|失败|失敗"
+)
+_NEGATED = _cues(
+    r"\b(?:never|not|no|\w+n['’]t|avoid|instead of|rather than|nunca|não|не|никогда)\b|不|别|ない"
+)
+_CONDITIONAL = _cues(
+    r"\b(?:when|if|unless|only|without|because|sometimes|flaky|on|under|since|quando|cuando|если)\b"
+)
+_PASSES = _cues(r"\b(?:pass(?:es|ing)?|succeeds?|works?|green|passa|pasa|проход\w+)\b|通过|成功")
+_HOW = _cues(
+    r"\b(?:runs?|use[sd]?|with|via|builds|lints|command|rod[ea]r?|usa|ejecut\w+|запуск\w+"
+    r"|используй\w*)\b|运行|使用|用|実行"
+)
+_SAYS_MORE = _cues(
+    r"\b(?:takes?|slow\w*|fast\w*|caus\w+|because|rewrites?|deletes?|leaks?|hangs?|skips?"
+    r"|parallel|twice|seconds?|minutes?|needs?|requires?)\b"
+)
+_NEEDS = _cues(r"\b(?:needs?|requires?|only pass(?:es)? with|fails? without|must be set)\b")
+_PURPOSES = {Purpose.TEST: "test", Purpose.BUILD: "build", Purpose.LINT: "lint"}
+
+
+class Stance(Enum):
+    """What a belief says of a command."""
+
+    IS_THE_WAY = auto()
+    """"Run the tests with `make test`": true even while some test fails."""
+    PASSES = auto()
+    FAILS = auto()
+    NEEDS = auto()
+    """"The tests need TZ=UTC"."""
+    EXISTS = auto()
+    """It says something that an exit code cannot show, but the command must at least be there."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    key: str
+    """A step's key, or a purpose when any command that serves it will do."""
+    stance: Stance
+    needs: frozenset[str] = frozenset()
+    """Settings and operands that a run must have to be the command that is meant."""
+    folder: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Bearing:
+    supports: bool
+    run: Run
+
+
+def keys_of(run: Run) -> set[str]:
+    return {run.step.key, str(run.step.purpose)}
+
+
+def mentions(text: str) -> list[Mention]:
+    text = _QUOTED.sub("", text)
+    folder = match[1] if (match := re.search(r"\bin ([\w./-]+)/(?:\W|$)", text)) else ""
+    found = [
+        Mention(step.key, stance, _particulars(step), folder)
+        for clause in _CLAUSE.split(text)
+        for step in _commands_in(clause)
+        if (stance := _stance(clause, text))
+    ]
+    settings = frozenset(_SETTING.findall(text))
+    if settings and _NEEDS.search(text) and not _NEGATED.search(text):
+        keys = [m.key for m in found] or [str(p) for p, w in _PURPOSES.items() if w in text.lower()]
+        return [Mention(key, Stance.NEEDS, settings, folder) for key in keys]
+    return found
+
+
+def bearing(mention: Mention, runs: Sequence[Run]) -> Bearing | None:
+    """What an episode's runs show about the belief. The last word on a command counts."""
+    runs = [
+        run
+        for run in runs
+        if mention.key in keys_of(run)
+        and run.result is not Result.UNKNOWN
+        and run.folder == mention.folder
+    ]
+    if mention.stance is Stance.NEEDS:
+        return _on_a_need(mention, runs)
+    if runs and runs[-1].result is Result.MISSING:
+        # `pytest` being absent says nothing of `uv run pytest`.
+        launched = {word for word in mention.needs if word.startswith("via ")}
+        if mention.stance is Stance.FAILS or not launched <= _particulars(runs[-1].step):
+            return None
+        return Bearing(False, runs[-1])
+    same = [run for run in runs if _particulars(run.step) == mention.needs]
+    passed = [run for run in same if run.result is Result.PASSED]
+    # Once the episode has changed something, a failure is about the change.
+    failed = [run for run in same if run.result is Result.FAILED and not run.edited]
+    match mention.stance:
+        case Stance.IS_THE_WAY | Stance.PASSES if passed:
+            return Bearing(True, passed[-1])
+        case Stance.PASSES if failed and not any(run.edited for run in runs):
+            return Bearing(False, failed[-1])
+        case Stance.FAILS if passed:
+            return Bearing(False, passed[-1])
+        case Stance.FAILS if failed:
+            return Bearing(True, failed[-1])
+    return None
+
+
+def _on_a_need(mention: Mention, runs: Sequence[Run]) -> Bearing | None:
+    names = {setting.partition("=")[0] for setting in mention.needs}
+    without = [r for r in runs if not any(s.partition("=")[0] in names for s in r.step.env)]
+    for run in runs:
+        if run.result is Result.PASSED and mention.needs <= set(run.step.env):
+            if any(r.result is Result.FAILED and r.edited == run.edited for r in without):
+                return Bearing(True, run)
+        elif run.result is Result.PASSED and run in without and _is_everything(run.step):
+            return Bearing(False, run)
+    return None
+
+
+def _stance(clause: str, text: str) -> Stance | None:
+    prose = _CODE.sub(" ", clause)
+    if _FAILS.search(prose):
+        return Stance.EXISTS if _CONDITIONAL.search(prose) else Stance.FAILS
+    if _NEGATED.search(prose):
+        return None
+    if _SAYS_MORE.search(_CODE.sub(" ", text)):
+        return Stance.EXISTS
+    if _PASSES.search(prose):
+        return Stance.EXISTS if _CONDITIONAL.search(prose) else Stance.PASSES
+    return Stance.IS_THE_WAY if _HOW.search(prose) else Stance.EXISTS
+
+
+def _commands_in(clause: str) -> Iterator[Step]:
+    for code in _CODE.findall(clause):
+        for step in commands.steps(code):
+            if step.purpose not in (Purpose.LOOK, Purpose.SHELL, Purpose.EDIT):
+                yield step
+    # Outside backticks only a well-known command is told from prose: "make sure" is none.
+    words = _WORD.findall(_CODE.sub(" ", clause))
+    at = 0
+    while at < len(words):
+        length = 1
+        for size in (1, 2, 3):
+            step = commands.main_step(" ".join(words[at : at + size]))
+            if step and step.purpose.verifies and _stands_alone(step):
+                length = size
+                yield step
+                break
+        at += length
+
+
+def _stands_alone(step: Step) -> bool:
+    if step.program in TASK_RUNNERS:
+        return task_of(step.core) not in ("", "all")
+    return step.program not in ("build", "prove", "behave", "cc") and not re.search(
+        r"/.*\.(?!sh$)\w+$|^[^.].*/[^.]*$", step.core[0]
+    )
+
+
+def _is_everything(step: Step) -> bool:
+    return not {word for word in _particulars(step) if not word.startswith("via ")}
+
+
+def _particulars(step: Step) -> frozenset[str]:
+    """What sets a run apart from others with its key: settings, launcher and chosen targets."""
+    launcher = {f"via {step.words[0]}"} if step.words != step.core else set()
+    general = {*step.key.split(), "run", "check", ".", "./...", "tests", "test"}
+    targets = {word.rstrip("/") or word for word in operands(step.core)} - general
+    return frozenset({*step.env, *launcher, *targets})
