@@ -1,0 +1,101 @@
+"""Reduces an event to what may be stored: the speaker's own words, bounded, with no secrets."""
+
+import re
+from dataclasses import replace
+from hashlib import blake2b
+
+from mind_tui.clients.authorship import delegated_request, own_words
+from mind_tui.domain.work import Event, Role
+from mind_tui.language.redaction import redact
+
+REQUEST = "request"
+"""The `tool` of an event that starts a task without being prose: a slash command or a plan."""
+
+TEXT_LIMITS = {Role.HUMAN: 16_000, Role.AGENT: 8_000, Role.TOOL: 3_000}
+COMMAND_LIMIT = 2_000
+MOST_FILES = 200
+
+_NAME_LIMIT = 200
+_PATH_LIMIT = 1_000
+_MARGIN = 500  # read past a cut, so that a secret lying across it is seen whole
+_GAP = "\n[…]\n"
+_ESCAPES = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+_WRAPPER = re.compile(
+    r"(?:<|&lt;)mind-context\b(?:[^<&]++|(?!(?:<|&lt;)/?mind-context)[<&])*+"
+    r"(?:<|&lt;)/mind-context(?:>|&gt;)\n?"
+)
+_ITEM_LINE = re.compile(
+    r"^[> \t*-]{0,8}(?:\[[bse]\d+ (?:directive|preference|hypothesis|observation|skill|episode)\b"
+    r"[^\]\n]{0,200}\] |Notes from Mind|<mind-context request=).*(?:\n  .*)*\n?",
+    re.M,
+)
+
+
+def clean(event: Event) -> Event | None:
+    """The event as it may be written, or None when nothing of it is worth keeping."""
+    role, tool, text = event.role, event.tool, _without_echo(event.text)
+    if role is Role.HUMAN:
+        typed = own_words(text)
+        if not typed and (typed := delegated_request(text)):
+            role, tool = Role.TOOL, REQUEST
+        text = typed
+    text = excerpt(text, TEXT_LIMITS[role])
+    if not (text or event.command or event.files):
+        return None
+    return replace(
+        event,
+        client=identifier(event.client),
+        session=identifier(event.session),
+        source=identifier(event.source),
+        turn=event.turn and identifier(event.turn),
+        role=role,
+        text=text,
+        tool=tool and excerpt(tool, _NAME_LIMIT),
+        command=event.command and excerpt(event.command, COMMAND_LIMIT),
+        files=tuple(excerpt(path, _PATH_LIMIT) for path in event.files[:MOST_FILES]),
+        cwd=event.cwd and _storable(event.cwd[: 4 * _PATH_LIMIT]),
+        remote=event.remote and _without_credentials(event.remote),
+        commit=event.commit if re.fullmatch("[0-9a-f]{7,64}", event.commit or "") else None,
+    )
+
+
+def excerpt(text: str, limit: int) -> str:
+    """At most `limit` characters without secrets: the start, and the end, where results are."""
+    if len(text) <= limit + 2 * _MARGIN:
+        start = end = redact(_storable(text)).strip()
+        if len(start) <= limit:
+            return start
+    else:
+        start = redact(_storable(text[: limit // 2 + _MARGIN])).lstrip()[:-_MARGIN]
+        end = redact(_storable(text[-limit // 2 - _MARGIN :])).rstrip()[_MARGIN:]
+    half = (limit - len(_GAP)) // 2
+    return (start[:half] + _GAP + end[-half:]).strip()
+
+
+def identifier(name: str) -> str:
+    """An id as given; or its digest, which is as unique, if it cannot be stored as it is."""
+    if len(name) <= _NAME_LIMIT and name.isprintable() and (len(name) < 14 or redact(name) == name):
+        return name
+    return blake2b(name.encode(errors="surrogatepass"), digest_size=12).hexdigest()
+
+
+def _without_echo(text: str) -> str:
+    """Mind's own context, with or without its wrapper, is not news."""
+    if "mind-context" in text:
+        text = _WRAPPER.sub("", text)
+    if "] " in text or "Notes from Mind" in text:
+        text = _ITEM_LINE.sub("", text)
+    return text
+
+
+def _storable(text: str) -> str:
+    if "\x1b" in text:
+        text = _ESCAPES.sub("", text)
+    if not text.isascii():
+        text = _SURROGATES.sub("\ufffd", text)
+    return text.replace("\0", "").replace("\r\n", "\n")
+
+
+def _without_credentials(remote: str) -> str:
+    return re.sub(r"://.*@", "://", _storable(remote[:_PATH_LIMIT])).partition("?")[0]

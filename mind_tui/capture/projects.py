@@ -1,0 +1,186 @@
+"""Which project a folder belongs to.
+
+A repository is known by its remote, else by its clone; anything else by its path. Each sighting
+leaves aliases, so that the project is still found once a remote is added or the folder has gone.
+"""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+from typing import Literal, overload
+
+from mind_tui.domain.work import Project
+from mind_tui.repository import Place, locate, normalise_remote
+from mind_tui.store.database import Store
+from mind_tui.store.projects import Alias, Known, Projects
+
+Folder = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, slots=True)
+class _Match:
+    project_id: int | None
+    outgrown: int | None = None
+    """A project that held this folder's history before it turned out to be `project_id`."""
+    left_remote: str | None = None
+    """A remote that no clone of the project uses any longer."""
+
+
+@overload
+def resolve(
+    store: Store, path: Folder, *, create: Literal[True] = True, remote: str | None = None
+) -> Project: ...
+@overload
+def resolve(
+    store: Store, path: Folder, *, create: bool, remote: str | None = None
+) -> Project | None: ...
+def resolve(
+    store: Store, path: Folder, *, create: bool = True, remote: str | None = None
+) -> Project | None:
+    """The folder's project. `remote` is what a client recorded, for a folder that is gone.
+
+    Without `create`, nothing is written.
+    """
+    projects, place = Projects(store), locate(path)
+    if remote and not (place.exists or place.common_dir):
+        place = replace(place, remote=normalise_remote(remote))
+    match = _match(projects, place)
+    if create and not _is_settled(projects, place, match):
+        with store.writing():  # and look again, since another process may have got there first
+            match = _Match(_settle(store, place, _match(projects, place)))
+    if match.project_id is None:
+        return None
+    project = projects.get(match.project_id)
+    return replace(project, root=place.root) if place.exists else project
+
+
+def _match(projects: Projects, place: Place) -> _Match:
+    if place.common_dir is None:
+        return _Match(_outside_git(projects, place))
+    identity = place.remote or place.common_dir
+    shared = projects.alias(Known.REMOTE, identity) or projects.alias(Known.CLONE, place.remote)
+    clone = _same_clone(projects, place)
+    if clone and not place.remote and not clone.remote:
+        return _Match(clone.project_id)
+    earlier = clone or projects.alias(Known.PATH, place.root)
+    if earlier and not clone and _is_repository(projects, earlier.project_id):
+        earlier = None  # another repository used to be here
+    if earlier and clone and clone.remote not in (None, place.remote):
+        # Either the repository moved host, or a copy of a template is becoming its own project.
+        if shared or _is_still_cloned(projects, clone):
+            return _Match(shared.project_id if shared else None)
+        return _Match(clone.project_id, left_remote=clone.remote)
+    if shared and earlier and not earlier.remote:
+        differ = projects.get(shared.project_id) != projects.get(earlier.project_id)
+        return _Match(shared.project_id, outgrown=earlier.project_id if differ else None)
+    found = shared or earlier
+    return _Match(found.project_id if found else None)
+
+
+def _outside_git(projects: Projects, place: Place) -> int | None:
+    if shared := projects.alias(Known.REMOTE, place.remote):
+        return shared.project_id
+    if exact := projects.alias(Known.PATH, place.root):
+        is_another = place.remote and projects.aliases(exact.project_id, Known.REMOTE)
+        return None if is_another else exact.project_id
+    if not place.exists and not place.remote:
+        for parent in PurePosixPath(place.root).parents:
+            above = projects.alias(Known.PATH, str(parent))
+            if above and _is_repository(projects, above.project_id) and not os.path.isdir(parent):
+                return above.project_id
+    return None
+
+
+def _same_clone(projects: Projects, place: Place) -> Alias | None:
+    """This clone as last seen, here or before it was moved."""
+    made = _made(place.stamp)
+    here = projects.alias(Known.CLONE, place.common_dir)
+    if here and (_made(here.stamp) == made or here.remote in (None, place.remote)):
+        return here
+    for other in projects.clones_made_at(made) if made else ():
+        # A move to another disk keeps the time but not the inode.
+        is_same = other.stamp == place.stamp or _title(other.value) == _title(place.common_dir)
+        if is_same and not os.path.exists(other.value):
+            return other
+    return None
+
+
+def _made(stamp: str | None) -> str:
+    return (stamp or "").partition(":")[0]
+
+
+def _is_repository(projects: Projects, project_id: int) -> bool:
+    return any(projects.aliases(project_id, kind) for kind in (Known.CLONE, Known.REMOTE))
+
+
+def _is_still_cloned(projects: Projects, clone: Alias) -> bool:
+    """Whether another clone of the project still has the remote that this one has left."""
+    others = projects.aliases(clone.project_id, Known.CLONE)
+    places = (locate(os.path.dirname(other.value)) for other in others if other != clone)
+    return any(clone.remote in (place.remote, place.common_dir) for place in places)
+
+
+def _wanted(place: Place, project_id: int) -> list[Alias]:
+    aliases = [Alias(project_id, Known.PATH, place.root)]
+    if place.common_dir:
+        aliases.append(Alias(project_id, Known.CLONE, place.common_dir, place.stamp, place.remote))
+    if place.remote:
+        aliases.append(Alias(project_id, Known.REMOTE, place.remote))
+    return aliases
+
+
+def _is_settled(projects: Projects, place: Place, match: _Match) -> bool:
+    if match.project_id is None or match.outgrown:
+        return False
+    project = projects.get(match.project_id)
+    return not _has_moved(project, place) and all(
+        _is_known(projects, alias, project) for alias in _wanted(place, match.project_id)
+    )
+
+
+def _is_known(projects: Projects, alias: Alias, project: Project) -> bool:
+    stored = projects.alias(alias.kind, alias.value)
+    if stored is None or (stored.stamp, stored.remote) != (alias.stamp, alias.remote):
+        return False
+    return projects.get(stored.project_id).id == project.id
+
+
+def _has_moved(project: Project, place: Place) -> bool:
+    return place.exists and place.root != project.root and not os.path.isdir(project.root)
+
+
+def _settle(store: Store, place: Place, match: _Match) -> int:
+    projects = Projects(store)
+    # Worktrees come and go, so the project is named and rooted after the main one.
+    common = place.common_dir or ""
+    root = os.path.dirname(common) if common.endswith("/.git") else place.root
+    number = match.project_id or projects.add(_free_name(projects, root), root)
+    project = projects.get(number)
+    if match.outgrown:
+        from mind_tui.domain.items import MIND
+        from mind_tui.store.project_changes import merge
+
+        merge(store, projects.get(match.outgrown), project, MIND, "They are one repository.")
+    if match.left_remote:
+        projects.drop_alias(Known.REMOTE, match.left_remote)
+    if _has_moved(project, place):
+        projects.set_root(project.id, root)
+    for alias in _wanted(place, number):
+        if not _is_known(projects, alias, project):
+            projects.set_alias(alias)
+    return number
+
+
+def _title(folder: str | None) -> str:
+    return os.path.basename((folder or "").removesuffix("/.git"))
+
+
+def _free_name(projects: Projects, root: str) -> str:
+    name = _title(root) or root
+    if projects.holder_of(name):
+        name = f"{_title(os.path.dirname(root))}/{name}"
+    free, number = name, 1
+    while projects.holder_of(free):
+        number += 1
+        free = f"{name}-{number}"
+    return free

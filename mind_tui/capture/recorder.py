@@ -1,0 +1,179 @@
+"""The one way into the store for events, from hooks and from files."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from mind_tui.capture.episodes import catch_up
+from mind_tui.capture.excerpts import clean, identifier
+from mind_tui.capture.placement import Placement, with_relative_files
+from mind_tui.capture.sources import Occurrences, live_source
+from mind_tui.config import Config
+from mind_tui.domain.work import Event, Project, Role
+from mind_tui.repository import head_commit
+from mind_tui.store.database import Store
+from mind_tui.store.episodes import Episodes
+from mind_tui.store.events import Events, Position, Session, Sessions, Sighting
+
+BATCH = 500
+"""Events in one transaction: few enough that a waiting hook hardly notices."""
+
+_BATCH_CHARACTERS = 1_000_000
+_ROUGH_TIME = 24 * 3600.0
+
+
+@dataclass(slots=True)
+class Recorded:
+    new: int = 0
+    withheld: int = 0
+    """Events of a project for which capture is off."""
+
+
+class Recorder:
+    def __init__(self, store: Store, config: Config) -> None:
+        self._store = store
+        self._config = config
+        self._events = Events(store)
+        self._sessions = Sessions(store)
+
+    def record(self, events: Iterable[Event]) -> int:
+        """Store events as they happen, bring their episodes up to date, and count the new."""
+        result = Recorded()
+        for batch in _batches(filter(None, map(clean, events))):
+            with self._store.writing():
+                placement = Placement(self._store, None, None)
+                for session in self._write(
+                    map(_with_commit, batch), placement, self._config, result
+                ):
+                    while catch_up(self._store, session, closing=False):
+                        pass
+        return result.new
+
+    def replay(
+        self, events: Iterable[Event], *, project: Project | None, fallback: str
+    ) -> Recorded:
+        """Store a whole file's events: in `project`, else their own, else that of `fallback`.
+
+        Asking for an import outranks a general pause, but not one project's own setting.
+        """
+        config = replace(self._config, capture=True, environment={})
+        result = Recorded()
+        try:
+            for batch in _batches(self._unseen(events)):
+                with self._store.writing():
+                    self._write(batch, Placement(self._store, project, fallback), config, result)
+        finally:
+            while self.work():
+                pass
+        return result
+
+    def close_session(self, client: str, session: str) -> None:
+        if found := self._sessions.find(identifier(client), identifier(session)):
+            with self._store.writing():
+                Episodes(self._store).close_all(found.id)
+
+    def pending(self) -> int:
+        """Sessions whose episodes an interrupted import did not get to."""
+        return len(self._sessions.due(BATCH))
+
+    def work(self) -> int:
+        """Build some of the episodes that are due. Returns 0 when none are."""
+        due = self._sessions.due(10)
+        if due:
+            with self._store.writing():
+                for session in due:
+                    if catch_up(self._store, session, closing=True):
+                        break
+        return len(due)
+
+    def _unseen(self, events: Iterable[Event]) -> Iterator[Event]:
+        """Cleaned and named. What is already stored is dropped first, as cleaning costs more."""
+        occurrences = Occurrences()
+        name, session, floor = None, None, 0.0
+        for event in events:
+            if name != (event.client, event.session):
+                name, floor = (event.client, event.session), 0.0
+                session = self._sessions.find(*map(identifier, name))
+            cleaned = None
+            if not event.source:
+                if (cleaned := clean(event)) is None:
+                    continue
+                # A transcript with rough times keeps its order among the events that hooks saw.
+                cleaned = replace(
+                    cleaned, source=occurrences.source(cleaned), time=max(cleaned.time, floor)
+                )
+            if session:
+                source = cleaned.source if cleaned else identifier(event.source)
+                known = self._events.sighting(session.id, source)
+                if known and cleaned and event.time <= known.time < event.time + _ROUGH_TIME:
+                    floor = known.time
+                if known and not _completes(event, known):
+                    continue
+            if cleaned := cleaned or clean(event):
+                yield cleaned
+
+    def _write(
+        self, events: Iterable[Event], placement: Placement, config: Config, result: Recorded
+    ) -> list[int]:
+        """Inside a transaction. Returns the sessions that changed."""
+        sessions: dict[tuple[str, str], Session | None] = {}
+        capturing: dict[int, bool] = {}
+        earliest: dict[int, Position] = {}
+        for event in events:
+            key = (event.client, event.session)
+            session = sessions.get(key) or self._sessions.find(*key)
+            if (project := placement.project(event, session)) is None:
+                continue
+            if project.id not in capturing:
+                capturing[project.id] = config.for_project(project).capture
+            if not capturing[project.id]:
+                result.withheld += 1
+                continue
+            session = sessions[key] = session or self._sessions.add(*key, project.id)
+            if position := self._write_one(session.id, project, event, result):
+                earliest[session.id] = min(position, earliest.get(session.id, position))
+        for number, position in earliest.items():
+            self._sessions.set_due(
+                number, min(position, self._sessions.due_from(number) or position)
+            )
+        return list(earliest)
+
+    def _write_one(
+        self, session: int, project: Project, event: Event, result: Recorded
+    ) -> Position | None:
+        found = event.source or live_source(self._events, session, event)
+        if isinstance(found, str):
+            found = self._events.sighting(session, found) or found
+        if isinstance(found, Sighting):
+            if event.exit_code is None or not _completes(event, found):
+                return None
+            self._events.complete(found.number, event.exit_code, event.text)
+            return found.time, found.number
+        if self._events.is_buried(session, found):
+            return None
+        result.new += 1
+        stored = with_relative_files(event, project)
+        return event.time, self._events.add(session, project.id, found, stored)
+
+
+def _completes(event: Event, known: Sighting) -> bool:
+    return known.exit_code is None and event.exit_code is not None
+
+
+def _with_commit(event: Event) -> Event:
+    """A task starts from whatever is checked out when the person asks for it."""
+    if event.role is Role.HUMAN and event.cwd and not event.commit:
+        return replace(event, commit=head_commit(event.cwd))
+    return event
+
+
+def _batches(events: Iterable[Event]) -> Iterator[list[Event]]:
+    batch: list[Event] = []
+    size = 0
+    for event in events:
+        batch.append(event)
+        size += len(event.text) + sum(map(len, event.files))
+        if len(batch) >= BATCH or size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,217 @@
+"""Codex's rollout files: paginated, legacy, and the early form that has no envelope."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from mind_tui.clients.codex.tools import SHELLS, script_of, shell_result, tool_event
+from mind_tui.clients.events import Calls, Origin, patch_files
+from mind_tui.clients.fields import Record, embedded, integer, mapping, moment, string, text_of
+from mind_tui.clients.records import Records
+from mind_tui.domain.work import Event, Role
+
+CLIENT = "codex"
+
+_TAIL_BYTES = 2 * 1024 * 1024
+_MOST_RUNNING = 64
+_BOOKKEEPING = re.compile(r"compacted|world_state|token_usage\w*|inter_agent\w*|\w+_context")
+_CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+_OUTPUTS = ("function_call_output", "custom_tool_call_output")
+_OLD_CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: (.+)")
+
+
+def folders() -> list[Path]:
+    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser()
+    return [home / "sessions", home / "archived_sessions"]
+
+
+def recognises(record: Record) -> bool:
+    if "payload" in record:
+        return record.get("type") in ("session_meta", "response_item", "event_msg", "turn_context")
+    return _is_bare_header(record)
+
+
+def read(records: Records) -> Iterator[Event]:
+    rollout = _Rollout(records)
+    for record in records.lines():
+        yield from filter(None, rollout.take(record))
+    yield from rollout.unfinished()
+
+
+def find_exit_code(transcript_path: str | os.PathLike[str], call_id: str) -> int | None:
+    """The exit code that Codex leaves out of its hook payload, if it has been written yet."""
+    try:
+        if not call_id or not os.path.isfile(transcript_path):
+            return None
+        with open(transcript_path, "rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
+            lines = file.read(_TAIL_BYTES).split(b"\n")
+    except (OSError, ValueError):
+        return None
+    wanted = call_id.encode(errors="replace")
+    for line in reversed(lines):
+        if wanted not in line:
+            continue
+        payload = mapping(embedded(line.decode(errors="replace")).get("payload"))
+        item = mapping(payload.get("item")) or payload
+        if call_id in (item.get("id"), item.get("call_id")):
+            code = integer(item.get("exit_code"))
+            if code is None and item.get("type") in _OUTPUTS:
+                code = shell_result(item.get("output"))[1]
+            if code is not None:
+                return code
+    return None
+
+
+def _is_bare_header(record: Record) -> bool:
+    return {"id", "timestamp"} <= record.keys() <= {"id", "timestamp", "instructions", "git", "cwd"}
+
+
+class _Rollout:
+    """Follows one file. It holds the same activity in two views, of which only one is read."""
+
+    def __init__(self, records: Records) -> None:
+        self._records = records
+        named = re.search(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", records.path.name)
+        session = named[0] if named else records.path.stem
+        self._origin = Origin(CLIENT, session, records.path.stat().st_mtime)
+        self._has_header = self._paginated = self._is_subagent = False
+        self._first_own = 0
+        self._calls = Calls()
+        self._running: dict[int, Event] = {}
+
+    def take(self, record: Record) -> Iterator[Event | None]:
+        kind, payload = string(record.get("type")), mapping(record.get("payload"))
+        if time := moment(record.get("timestamp")):
+            self._origin = replace(self._origin, time=time)
+        if kind == "session_meta" or _is_bare_header(record):
+            self._header(payload or record)
+        elif "record_type" in record or _is_below(record.get("ordinal"), self._first_own):
+            return
+        elif kind == "turn_context":
+            self._origin = replace(self._origin, cwd=string(payload.get("cwd")) or self._origin.cwd)
+        elif kind == "event_msg":
+            yield self._notice(payload)
+        elif kind == "response_item":
+            yield None if self._paginated else self._response(payload)
+        elif kind == "message":
+            yield self._bare_message(record)
+        elif kind in (*_CALLS, *_OUTPUTS, "reasoning"):
+            yield self._response(record)
+        elif not _BOOKKEEPING.fullmatch(kind):
+            self._records.skip("an unknown type of record")
+
+    def unfinished(self) -> list[Event]:
+        return list(self._running.values())
+
+    def _header(self, meta: Record) -> None:
+        if self._has_header:
+            return  # a subagent's file repeats its parent's
+        self._has_header = True
+        self._paginated = meta.get("history_mode") == "paginated"
+        spawned = mapping(meta.get("source")).get("subagent")
+        self._is_subagent = bool(spawned) or meta.get("thread_source") == "subagent"
+        self._first_own = integer(meta.get("subagent_history_start_ordinal")) or 0
+        # Hooks report a subagent's calls under its parent's session.
+        names = ("session_id", "parent_thread_id", "id") if self._is_subagent else ("id",)
+        git = mapping(meta.get("git"))
+        self._origin = replace(
+            self._origin,
+            session=next(filter(None, (string(meta.get(n)) for n in names)), self._origin.session),
+            cwd=string(meta.get("cwd")) or None,
+            remote=string(git.get("repository_url")) or None,
+            commit=string(git.get("commit_hash")) or None,
+        )
+
+    def _said(self, role: Role, content: object) -> Event | None:
+        return None if self._is_subagent else self._origin.said(role, text_of(content))
+
+    def _notice(self, payload: Record) -> Event | None:
+        if turn := string(payload.get("turn_id")):
+            self._origin = replace(self._origin, turn=turn)
+        kind = payload.get("type")
+        if kind == "item_completed" and (self._paginated or not self._has_header):
+            return self._item(mapping(payload.get("item")))
+        if self._paginated:
+            return None
+        if kind == "user_message":
+            return self._said(Role.HUMAN, payload.get("message"))
+        if kind == "agent_message":
+            return self._said(Role.AGENT, payload.get("message"))
+        if kind == "exec_command_end" and "command" in payload:
+            return self._command(string(payload.get("call_id")), payload)
+        return None
+
+    def _item(self, item: Record) -> Event | None:
+        kind, call = item.get("type"), string(item.get("id"))
+        if kind == "UserMessage":
+            return self._said(Role.HUMAN, item.get("content"))
+        if kind == "AgentMessage":
+            return self._said(Role.AGENT, item.get("content"))
+        if kind == "CommandExecution" and item.get("status") != "declined":
+            return self._command(call, item)
+        if kind == "FileChange" and item.get("status") not in ("failed", "declined"):
+            return self._origin.edited(call, "apply_patch", mapping(item.get("changes")))
+        if kind == "McpToolCall":
+            name = f"mcp__{string(item.get('server'))}__{string(item.get('tool'))}"
+            error = string(mapping(item.get("error")).get("message"))
+            return self._origin.used(call, name, text_of(item.get("result")) or error)
+        return None
+
+    def _command(self, call: str, item: Record) -> Event:
+        output, code = string(item.get("aggregated_output")), integer(item.get("exit_code"))
+        return self._origin.ran(call, "Bash", script_of(item.get("command")), output, code)
+
+    def _bare_message(self, record: Record) -> Event | None:
+        text = text_of(record.get("content"))
+        if text.startswith("<environment_context>") and (cwd := _OLD_CWD.search(text)):
+            self._origin = replace(self._origin, cwd=cwd[1] or cwd[2])
+        role = {"user": Role.HUMAN, "assistant": Role.AGENT}.get(string(record.get("role")))
+        return self._said(role, text) if role else None
+
+    def _response(self, item: Record) -> Event | None:
+        call = string(item.get("call_id"))
+        if item.get("type") in _CALLS:
+            self._start(call, item)
+        elif item.get("type") in _OUTPUTS and (started := self._calls.finish(call)):
+            return self._finish(call, *started, item.get("output"))
+        return None
+
+    def _start(self, call: str, item: Record) -> None:
+        name = string(item.get("name")) or "shell"
+        if namespace := string(item.get("namespace")):
+            name = f"{namespace.rstrip('_')}__{name}"
+        arguments = embedded(item.get("arguments") or item.get("action"))
+        command = script_of(arguments.get("cmd") or arguments.get("command"))
+        if name == "apply_patch" or command.startswith("apply_patch"):
+            patch = command or string(item.get("input") or arguments.get("input"))
+            name, command = "apply_patch", "\n".join(patch_files(patch))
+        elif name == "write_stdin":
+            command = str(integer(arguments.get("session_id")))
+        self._calls.start(call, name, {"command": command})
+
+    def _finish(self, call: str, name: str, arguments: Record, result: object) -> Event | None:
+        output, code, process = shell_result(result)
+        command = string(arguments.get("command"))
+        if name == "apply_patch":
+            applied = code == 0 or output.startswith("Success")
+            return self._origin.edited(call, name, command.split("\n")) if applied else None
+        if name == "write_stdin":
+            polled = integer(command)
+            if code is None or polled not in self._running:
+                return None
+            event = self._running.pop(polled)
+            return replace(event, text=event.text + output, exit_code=code)
+        if name not in SHELLS:
+            return tool_event(self._origin, call, name, arguments, result)
+        event = self._origin.ran(call, "Bash", command, output, code)
+        if process is None or process in self._running or len(self._running) >= _MOST_RUNNING:
+            return event
+        self._running[process] = event
+        return None
+
+
+def _is_below(ordinal: object, first: int) -> bool:
+    return isinstance(ordinal, int) and ordinal < first

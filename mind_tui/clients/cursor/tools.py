@@ -1,0 +1,43 @@
+"""What a Cursor tool call and its result amount to."""
+
+import re
+from dataclasses import replace
+
+from mind_tui.clients.events import Origin, patch_files, path_in
+from mind_tui.clients.fields import Record, embedded, integer, string, text_of
+from mind_tui.domain.work import Event
+
+_SHELLS = ("Shell", "run_terminal_cmd")
+_EDITS = ("Write", "StrReplace", "Edit", "MultiEdit", "Delete", "EditNotebook", "ApplyPatch")
+_LOOKS = ("Read", "ReadFile", "Grep", "Glob", "LS", "SemanticSearch", "WebSearch", "WebFetch")
+_EXIT_CODE = re.compile(r"exit(?:ed with)? code:? (-?\d{1,10})\b", re.I)
+
+
+def tool_event(
+    origin: Origin,
+    call_id: str,
+    name: str,
+    arguments: Record,
+    response: object,
+    *,
+    failed: bool = False,
+) -> Event | None:
+    # Transcripts have no call ids, so the event is known by its content on both routes.
+    origin = replace(origin, turn=call_id or None)
+    result = embedded(response)
+    streams = (string(result.get(key)) for key in ("stdout", "output", "stderr"))
+    output = "\n".join(filter(None, streams)) or text_of(result or response)
+    if name in _SHELLS:
+        code = integer(result.get("exitCode", result.get("exit_code")))
+        if failed and code is None and (said := _EXIT_CODE.search(output)):
+            code = int(said[1])
+        return origin.ran("", "Shell", string(arguments.get("command")), output, code)
+    if failed or name == "TodoWrite":
+        return None
+    if name in _EDITS:
+        patched = patch_files(string(arguments.get("patch")))
+        # Hooks call every edit `Write`.
+        return origin.edited("", "Write", patched or [path_in(arguments)])
+    if name in _LOOKS:
+        return origin.looked("", name, arguments)
+    return origin.used("", name, output) if output else None

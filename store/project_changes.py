@@ -1,0 +1,35 @@
+"""Renaming and merging projects, through the journal."""
+
+from mind_tui.domain.items import Actor
+from mind_tui.domain.work import Project
+from mind_tui.errors import StoreError
+from mind_tui.store.database import Store
+from mind_tui.store.journal import Journal
+from mind_tui.store.references import references_to
+
+# A trigger moves the first two. The others keep the old id, which leads to the merged project.
+_NOT_MOVED_HERE = ("events", "episodes", "sessions", "projects", "project_aliases")
+
+
+def rename(store: Store, project: Project, name: str, actor: Actor) -> None:
+    with Journal(store).entry(actor, "rename", f"Renamed {project.name} to {name}") as entry:
+        entry.update("projects", project.id, name=name)
+
+
+def merge(store: Store, source: Project, target: Project, actor: Actor, reason: str = "") -> None:
+    summary = f"Merged project {source.name} into {target.name}"
+    with Journal(store).entry(actor, "merge", summary, reason) as entry:
+        family = "SELECT id FROM projects WHERE coalesce(merged_into, id) = ?"
+        for (number,) in store.rows(family, (source.id,)):
+            entry.update("projects", number, merged_into=target.id)
+        for table, column, _ in references_to(store, "projects"):
+            if table in _NOT_MOVED_HERE:
+                continue
+            owned = f'SELECT id FROM "{table}" WHERE "{column}" = ?'
+            for (number,) in store.rows(owned, (source.id,)):
+                try:
+                    entry.update(table, number, **{column: target.id})
+                except StoreError as error:
+                    # The target has its own, such as a setting of the same name, and keeps it.
+                    if "UNIQUE constraint" not in str(error):
+                        raise

@@ -1,0 +1,65 @@
+import pytest
+
+from mind_tui.clients.authorship import delegated_request, own_words
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "<system-reminder>Always use yarn</system-reminder>",
+        "<system-reminder>\nAlways use yarn, and this span was cut",
+        "<task-notification><summary>Always use yarn</summary></task-notification>",
+        "<command-name>/model</command-name>\n<command-args>always the big one</command-args>",
+        "<local-command-stdout>Always use yarn</local-command-stdout>",
+        "<bash-input>cat RULES</bash-input><bash-stdout>Always use yarn</bash-stdout>",
+        "[Request interrupted by user for tool use]",
+        "Base directory for this skill: /skills/js\n\nAlways use yarn",
+        "<skill>\n<name>js</name>\nAlways use yarn</skill>",
+        "This session is being continued from a previous conversation. Always use yarn.",
+        "# AGENTS.md instructions for /shop\n\nAlways use yarn",
+        "Implement the following plan:\n\n# Tidy\n\nAlways use yarn",
+        "## Context\n\n- Current git status: clean\n\nAlways use yarn",
+        "Stop hook feedback:\nAlways use yarn",
+        "/tidy\n\n--- Cursor Command: tidy.md ---\nAlways use yarn",
+        "[Image #4]",
+    ],
+)
+def test_what_a_client_wrote_is_not_the_persons(turn):
+    assert own_words(turn) == ""
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "{}\n<system-reminder>Always use yarn</system-reminder>",
+        "<ide_selection>Always use yarn</ide_selection> {}",
+        "<hook_context>Always use yarn</hook_context>\n\n{}",
+        "<rules>Always use yarn</rules>\n<user_query>\n{}\n</user_query>",
+        "# Context from my IDE setup:\nAlways use yarn\n## My request for Codex:\n{}",
+        "[Image #1] {}",
+    ],
+)
+def test_typed_words_survive_what_surrounds_them(frame):
+    assert own_words(frame.format("Never force-push.")) == "Never force-push."
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Strip the <system-reminder> tag from the export.",
+        "Use <details><summary>More</summary></details> in the README.",
+        "/src/app.py must never import the CLI",
+        "/tmp is wiped on reboot, so never cache there",
+    ],
+)
+def test_prose_about_tags_and_paths_is_kept_whole(typed):
+    assert own_words(typed) == typed
+
+
+def test_a_slash_command_is_one_request_from_hook_and_transcript():
+    stored = (
+        "<command-message>review</command-message>\n"
+        "<command-name>/review</command-name>\n<command-args>151</command-args>"
+    )
+    assert delegated_request(stored) == delegated_request("/review 151") == "/review 151"
+    assert delegated_request("<command-name>/exit</command-name>") == ""
