@@ -52,6 +52,7 @@ class Fate(StrEnum):
     NOT_ACCEPTED = "not accepted"
     OVERRIDDEN = "overridden"
     OTHER_PATHS = "other paths"
+    OTHER_PROJECT = "other project"
     WITHHELD = "withheld"
     SUPPRESSED = "suppressed"
     IRRELEVANT = "irrelevant"

@@ -48,7 +48,9 @@ def compile_model(model: CachedModel) -> None:
         model.finish(Manifest(dimensions, fallback=first_line(error)))
     else:
         witness = original([WITNESS])[0].tolist()
-        model.finish(Manifest(dimensions, round(float(cosines.mean()), 4), prompt, witness))
+        model.finish(
+            Manifest(dimensions, round(float(cosines.mean()), 4), prompt, witness, model.checksum())
+        )
 
 
 def first_line(error: BaseException) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import shutil
+import zlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -24,6 +25,7 @@ class Manifest:
     prompt: str = ""
     witness: list[float] | None = None
     """The vector of `WITNESS`. Damaged weights can load without complaint, but not reproduce it."""
+    checksum: int | None = None
     fallback: str | None = None
     """Why the model could not be compiled, in which case sentence-transformers serves it."""
 
@@ -66,6 +68,24 @@ class CachedModel:
             return Manifest(**json.loads((self.folder / "manifest.json").read_bytes()))
         except (OSError, ValueError, TypeError):
             return None
+
+    def checksum(self) -> int:
+        """Of everything that the compiler made."""
+        total = 0
+        for path in (self.tokenizer, *sorted(self.folder.glob(f"{self.graph.name}*"))):
+            with path.open("rb") as file:
+                while block := file.read(1 << 20):
+                    total = zlib.crc32(block, total)
+        return total
+
+    def is_damaged(self) -> bool:
+        """Reads every byte, which loading does not. `discard` is the remedy."""
+        if (manifest := self.manifest()) is None or manifest.fallback is not None:
+            return False
+        try:
+            return manifest.checksum not in (None, self.checksum())
+        except OSError:
+            return True
 
     def finish(self, manifest: Manifest) -> None:
         self._write("manifest.json", json.dumps(asdict(manifest)))

@@ -70,7 +70,12 @@ def save_tokenizer(tokenizer: Any, path: Path, probes: tuple[str, ...]) -> None:
     saved: dict[str, Any] = {"whole": tokenizer.to_str()}
     if model["type"] == "Unigram" and whole["pre_tokenizer"] and len(ends) == 2:
         empty = {"type": "WordLevel", "vocab": {}, "unk_token": ""}
-        shell = {**whole, "model": empty, "added_tokens": [], "post_processor": None}
+        shell: dict[str, Any] = {
+            **whole,
+            "model": empty,
+            "added_tokens": [],
+            "post_processor": None,
+        }
         light = {
             "shell": json.dumps(shell),
             "pieces": [piece for piece, _ in model["vocab"]],

@@ -19,6 +19,8 @@ class Offer:
     revision: int
     time: float
     """When it was last stated, confirmed or seen."""
+    labels: tuple[str, ...] = ()
+    """Its standing, as the line shows it."""
     kind: str | None = None
     standing: bool = False
     pinned: bool = False

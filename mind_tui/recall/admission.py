@@ -1,0 +1,231 @@
+"""The rules of standing and scope: what a context may hold, and how each thing is labelled."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from mind_tui.beliefs.freshness import Freshness, last_known_true
+from mind_tui.config import Config
+from mind_tui.domain.checks import Caveat
+from mind_tui.domain.context import Decision, Fate, MemoryType
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.items import Flag, Item, Kind, Status
+from mind_tui.domain.work import Episode, Project
+from mind_tui.recall import paths, wrapper
+from mind_tui.recall.loaded import LoadedFiles
+from mind_tui.recall.matching import Match
+from mind_tui.recall.offers import Offer
+from mind_tui.recall.relevance import telling
+from mind_tui.recall.retelling import day, retell, standing
+from mind_tui.recall.voicing import Censor, terms_of
+from mind_tui.store.database import Store
+from mind_tui.store.items import Items
+from mind_tui.store.memories import Claim, Memories
+
+PREVIEW = 120
+"""How much of a memory that stayed out is kept in the trace."""
+CLAIMS_READ = 150
+"""Of each kind and status, this many of the latest unbelieved claims are held against episodes,
+besides those that the episodes voiced and those that match the action."""
+
+_DOUBTS = (Flag.CONTESTED, Flag.DISPUTED, Flag.STALE, Flag.UNVERIFIED)
+_STATUSES = {
+    Status.CANDIDATE: "is a candidate: nobody has accepted it yet",
+    Status.REJECTED: "was rejected",
+    Status.SUPERSEDED: "was superseded",
+    Status.RETIRED: "was retired",
+    Status.ACCEPTED: "has since been reworded",
+}
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """The circumstances of one request."""
+
+    project: Project | None
+    now: float
+    words: Mapping[str, str] = field(default_factory=dict)
+    """The action's terms, each with the word that it came from."""
+    named_paths: Sequence[str] = ()
+    touched_paths: Sequence[str] = ()
+    loaded: LoadedFiles | None = None
+
+    @property
+    def project_id(self) -> int | None:
+        return self.project.id if self.project else None
+
+
+def not_accepted(status: Status) -> str:
+    return f"It {_STATUSES[status]}."
+
+
+def left_out(short_id: str, text: str, fate: Fate, reason: str, revision: int = 0) -> Decision:
+    start = text if len(text) <= PREVIEW else f"{text[: PREVIEW - 1]}…"
+    return Decision(short_id, fate, reason, start or "…", revision=revision)
+
+
+def doubts(item: Item) -> list[str]:
+    return [str(flag) for flag in _DOUBTS if flag in item.flags]
+
+
+class Admission:
+    def __init__(self, store: Store, config: Config) -> None:
+        self._items, self._memories = Items(store), Memories(store)
+        self._freshness = Freshness(store, config)
+
+    def items(
+        self,
+        numbers: Sequence[int],
+        occasion: Occasion,
+        bearing: Mapping[int, Match | None],
+    ) -> list[Offer | Decision]:
+        """Judge items as they are now, whatever the index says. Another project's are dropped."""
+        found = {item.number: item for item in self._items.many(numbers)} if numbers else {}
+        scopes = (None, occasion.project_id)
+        items = [found[n] for n in numbers if n in found and found[n].project_id in scopes]
+        accepted = [item for item in items if item.status is Status.ACCEPTED]
+        root = occasion.project.root if occasion.project else None
+        caveats = self._freshness.inspect(accepted, root, occasion.now) if accepted else {}
+        has_global = any(item.project_id is None for item in accepted)
+        overridden = (
+            self._items.overridden(occasion.project.id) if has_global and occasion.project else {}
+        )
+        judged: list[Offer | Decision] = []
+        for item in items:
+            caveat, bears = caveats.get(item.number), item.number in bearing
+            if refusal := _refusal(item, occasion, overridden.get(item.number), caveat, bears):
+                judged.append(left_out(item.id, item.text, *refusal, item.revision))
+            else:
+                judged.append(_offer(item, occasion, caveat, bears, bearing.get(item.number)))
+        return judged
+
+    def episodes(
+        self,
+        groups: Sequence[tuple[Episode, Match | None, Sequence[str]]],
+        occasion: Occasion,
+        claims: Iterable[int] = (),
+    ) -> list[Offer | Decision]:
+        """Judge episodes, each with its match and the ids of those folded into it."""
+        groups = [group for group in groups if group[0].project_id == occasion.project_id]
+        if not groups:
+            return []
+        numbers = [episode.number for episode, _, _ in groups]
+        unread, quotes = self._memories.unread(numbers), self._memories.quotes(numbers)
+        censor = Censor(self._memories.unbelieved(occasion.project_id, CLAIMS_READ, claims))
+        judged: list[Offer | Decision] = []
+        for episode, match, folded in groups:
+            if episode.number in unread:
+                reason = "It has not been read for claims yet; `mind consolidate` does that."
+                judged.append(left_out(episode.id, episode.goal, Fate.WITHHELD, reason))
+                continue
+            own = [quote for quote in quotes if quote.episode == episode.number]
+            voiced = next((quote.claim for quote in own if quote.claim), None)
+            told = retell(episode, occasion.words, censor, [quote.words for quote in own], voiced)
+            shared = telling(match.matched) if match else []
+            is_cut = told.silenced is not None or bool(own)
+            if not told.text or (is_cut and not _still_bears(told.text, shared, match)):
+                judged.append(left_out(episode.id, episode.goal, *_silence(told.silenced, is_cut)))
+            else:
+                judged.append(_episode_offer(episode, told.text, match, folded, occasion))
+        return judged
+
+
+def _still_bears(text: str, shared: Collection[str], match: Match | None) -> bool:
+    """Whether what may be said of an episode is still about the action."""
+    return match is None or 2 * len(terms_of(text).intersection(shared)) >= max(1, len(shared))
+
+
+def _silence(claim: Claim | None, is_cut: bool) -> tuple[Fate, str]:
+    if claim is not None:
+        short_id = Prefix.BELIEF.of(claim.number)
+        return (
+            Fate.NOT_ACCEPTED,
+            f"It would bring back {short_id}, which {_STATUSES[claim.status]}.",
+        )
+    if is_cut:
+        return Fate.FOLDED, "What it says of this has become a belief, which speaks for itself."
+    return Fate.IRRELEVANT, "It has no request, result or report to tell."
+
+
+def _refusal(
+    item: Item, occasion: Occasion, overrider: int | None, caveat: Caveat | None, bears: bool
+) -> tuple[Fate, str] | None:
+    if item.status is not Status.ACCEPTED:
+        return Fate.NOT_ACCEPTED, not_accepted(item.status)
+    if overrider is not None:
+        return (
+            Fate.OVERRIDDEN,
+            f"It is global, and {Prefix.BELIEF.of(overrider)} overrides it here.",
+        )
+    if caveat and caveat.withhold:
+        return Fate.WITHHELD, caveat.reason
+    if item.paths and not paths.covers(
+        item.paths, [*occasion.named_paths, *occasion.touched_paths]
+    ):
+        # With no path named, the work may yet go there: its label says where it holds.
+        is_wanted = bears or Flag.PINNED in item.flags
+        if not is_wanted or any("/" in path for path in occasion.named_paths):
+            reason = f"It holds only for {', '.join(item.paths)}, and this work is not there."
+            return Fate.OTHER_PATHS, reason
+    # The file cannot say that its rule is in doubt.
+    is_plain = not doubts(item) and caveat is None
+    if is_plain and occasion.loaded and (file := occasion.loaded.holding(item.origin, item.text)):
+        return Fate.ALREADY_LOADED, f"The client already loads it from {file}."
+    return None
+
+
+def _offer(
+    item: Item, occasion: Occasion, caveat: Caveat | None, bears: bool, match: Match | None
+) -> Offer:
+    is_skill, pinned = item.kind is Kind.SKILL, Flag.PINNED in item.flags
+    doubted = list(dict.fromkeys([*doubts(item), *([caveat.label] if caveat else [])]))
+    labels = [str(item.kind), *doubted]
+    if item.paths:
+        labels.append(f"only for {' '.join(item.paths)}")
+    if not (item.kind.is_personal or is_skill or any(each.startswith("as of") for each in labels)):
+        labels.append(day(last_known_true(item)))
+    return Offer(
+        item.id,
+        MemoryType.SKILL if is_skill else MemoryType.BELIEF,
+        item.text,
+        wrapper.line(item.id, labels, item.text),
+        item.revision,
+        max(item.updated_at, item.revalidated_at or 0),
+        tuple(labels),
+        kind=item.kind,
+        standing=item.kind.is_personal or pinned,
+        pinned=pinned,
+        bears=bears or bool(item.paths),
+        wording=match.wording if match else 0.0,
+        matched=_words(match, occasion),
+        meaning=match.cosine if match else None,
+        supporting=item.proofs,
+        contradicting=item.contradictions,
+        doubted=bool(doubted),
+    )
+
+
+def _episode_offer(
+    episode: Episode, text: str, match: Match | None, folded: Sequence[str], occasion: Occasion
+) -> Offer:
+    name = f"episode x{len(folded) + 1}" if folded else "episode"
+    labels = (name, standing(episode), day(episode.ended_at))
+    return Offer(
+        episode.id,
+        MemoryType.EPISODE,
+        text,
+        wrapper.line(episode.id, labels, text),
+        0,
+        episode.ended_at,
+        labels,
+        bears=True,
+        wording=match.wording if match else 0.0,
+        matched=_words(match, occasion),
+        meaning=match.cosine if match else None,
+        outcome=episode.outcome,
+        basis=episode.basis,
+        folded=tuple(folded),
+    )
+
+
+def _words(match: Match | None, occasion: Occasion) -> tuple[str, ...]:
+    return tuple(occasion.words.get(term, term) for term in match.matched) if match else ()

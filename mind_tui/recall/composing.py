@@ -1,0 +1,192 @@
+"""One request for context, from the action to the stored trace."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from mind_tui.config import Config
+from mind_tui.domain.context import Context, Decision, Fate, MemoryType, Part, Request, Trace
+from mind_tui.domain.society import Choice
+from mind_tui.errors import StoreError
+from mind_tui.recall import paths, wrapper
+from mind_tui.recall.admission import Admission, Occasion, left_out
+from mind_tui.recall.attention import Attention, Focus
+from mind_tui.recall.gathering import Gatherer, Memory
+from mind_tui.recall.loaded import LoadedFiles
+from mind_tui.recall.matching import Match
+from mind_tui.recall.offers import Offer
+from mind_tui.store.backlog import writing_within
+from mind_tui.store.database import Store
+from mind_tui.store.memories import Memories
+from mind_tui.store.traces import Traces
+
+DAY = 86_400
+PRIVATE = "(not recorded: capture is off)"
+
+
+class _Draft(NamedTuple):
+    trace: Trace
+    focus: Focus
+    choice: Choice
+    turn: int | None
+
+
+class Composer:
+    def __init__(self, store: Store, config: Config, admission: Admission) -> None:
+        self._store, self._config = store, config
+        self._traces, self._memories = Traces(store), Memories(store)
+        self._gatherer, self._attention = Gatherer(store, admission), Attention(store, config)
+        self._unsaved: deque[_Draft] = deque(maxlen=100)
+        self._unreleased: set[tuple[str, str]] = set()
+
+    def compose(
+        self,
+        request: Request,
+        occasion: Occasion,
+        matches: Sequence[Match],
+        *,
+        wait: float | None,
+        private: bool,
+    ) -> Context:
+        """`wait` is how long the trace may wait for the write lock; None keeps no trace."""
+        root = occasion.project.root if occasion.project else None
+        memory, touched, was_told = self._memory(request)
+        occasion = replace(
+            occasion,
+            named_paths=paths.mentioned(request.action, root),
+            touched_paths=[paths.relative(path, root) for path in touched],
+            loaded=LoadedFiles(request.client, root),
+        )
+        focus = self._attention.focus(
+            request.action, occasion.project, request.client, request.session, request.time
+        )
+        space = wrapper.space(request.budget)
+        gathered = self._gatherer.gather(occasion, matches, focus.memories, memory, space)
+        choice = self._attention.choose(focus, gathered.offers, space)
+
+        decisions = [*_decisions(gathered.offers, choice, private), *gathered.refused]
+        if private:
+            decisions = [each for each in decisions if each.fate is not Fate.IRRELEVANT]
+        lines = [decision.line for decision in decisions if decision.included]
+        text = wrapper.wrap(wrapper.opening(request.budget), lines)
+        request = replace(
+            request,
+            number=0,
+            action=PRIVATE if private and request.action else request.action,
+            used=len(text.encode()),
+            sent=len(lines),
+            overflow=len(choice.overflow) + gathered.unreached,
+        )
+        trace = Trace(request, text, tuple(decisions))
+        if wait is not None:
+            turn = _next_turn(gathered.offers, choice) if request.session else None
+            self._unsaved.append(_Draft(trace, focus, choice, turn))
+            trace = replace(trace, request=replace(request, number=self.flush(wait)))
+        notices = [None if was_told else _overflow_notice(trace.request), focus.warning]
+        return Context(
+            trace.request.id if trace.request.number else None,
+            text,
+            " ".join(filter(None, notices)) or None,
+            request.mode,
+            trace,
+        )
+
+    def release(self, client: str, session: str, wait: float) -> None:
+        self.flush(wait)
+        self._unreleased.add((client, session))
+        for draft in list(self._unsaved):
+            if (draft.trace.request.client, draft.trace.request.session) == (client, session):
+                self._unsaved.remove(draft)
+        self.flush(0)
+
+    def flush(self, wait: float) -> int:
+        """Save what is waiting and return the last request's number, or 0 if that fails.
+
+        A client is owed its context even then, so the trace stays here for the next chance.
+        """
+        number = 0
+        if not self._unsaved and not self._unreleased:
+            return number
+        try:
+            with writing_within(self._store, wait):
+                for client, session in self._unreleased:
+                    self._traces.release(client, session)
+                for trace, focus, choice, turn in self._unsaved:
+                    self._traces.expire(trace.request.time - self._config.trace_days * DAY)
+                    opening = wrapper.opening(trace.request.budget)
+                    number = self._traces.add(trace, opening, wrapper.CLOSING, turn)
+                    self._attention.record(number, focus, choice)
+        except StoreError:
+            return 0
+        self._unsaved.clear()
+        self._unreleased.clear()
+        return number
+
+    def _memory(self, request: Request) -> tuple[Memory, list[str], bool]:
+        client, session = request.client, request.session
+        if session is None:
+            return Memory(), [], False
+        before = request.number or None  # set when an earlier request is tried again
+        is_released = (client, session) in self._unreleased
+        held = {} if is_released else self._traces.held(client, session, before)
+        for draft in self._unsaved:
+            if (draft.trace.request.client, draft.trace.request.session) == (client, session):
+                held.update((d.id, (0, d.line)) for d in draft.trace.decisions if d.included)
+        session_id, touched = self._memories.session(client, session)
+        compacted_at, was_told = self._traces.session_state(client, session)
+        turn = self._traces.turn(request.project_id, before)
+        return Memory(held, session_id, compacted_at, turn), touched, was_told
+
+
+def _decisions(offers: Sequence[Offer], choice: Choice, private: bool) -> Iterable[Decision]:
+    """What was chosen, rules first and episodes last; then what lost, the strongest first."""
+    won = {short_id: place for place, short_id in enumerate(choice.chosen)}
+
+    def order(offer: Offer) -> tuple[float, ...]:
+        if offer.id not in won:
+            return (1, -choice.placings[offer.id].score)
+        is_episode = offer.type is MemoryType.EPISODE
+        return (0, not offer.pinned, not offer.standing, is_episode, won[offer.id])
+
+    for offer in sorted(offers, key=order):
+        placing = choice.placings[offer.id]
+        words = ", ".join(offer.matched[:4])
+        parts = tuple(
+            Part(
+                f"wording: {words}"
+                if vote.agent == "wording" and words and not private
+                else vote.agent,
+                round(vote.strength, 2),
+            )
+            for vote in placing.votes
+        )
+        if offer.id in won:
+            fate, line = Fate.SENT, offer.line
+        else:
+            fate = Fate.SUPPRESSED if placing.suppressed else Fate.NO_ROOM
+            line = left_out(offer.id, offer.text, fate, "").line
+        yield Decision(offer.id, fate, placing.reason, line, offer.size, offer.revision, parts)
+
+
+def _next_turn(offers: Sequence[Offer], choice: Choice) -> int | None:
+    """The next request starts from the first rule that waited, bar one that was first already."""
+    taking_turns = [
+        offer.id for offer in offers if offer.standing and not (offer.bears or offer.pinned)
+    ]
+    waited = set(choice.overflow)
+    if not waited or not taking_turns:
+        return None
+    first = next((rule for rule in taking_turns[1:] if rule in waited), None)
+    return int(first[1:]) - 1 if first else int(taking_turns[-1][1:])
+
+
+def _overflow_notice(request: Request) -> str | None:
+    if not request.overflow:
+        return None
+    rules = "1 standing rule" if request.overflow == 1 else f"{request.overflow:,} standing rules"
+    why = f"mind why {request.id}" if request.number else "mind why"
+    return (
+        f"Mind: {rules} did not fit in {request.budget:,} bytes (see `{why}`). "
+        "Pin what matters most, retire some, or raise `budget`."
+    )

@@ -1,0 +1,49 @@
+"""Repeated episodes become one line with a count."""
+
+from collections.abc import Sequence
+
+from mind_tui.domain.work import Episode
+from mind_tui.language.tokens import terms
+from mind_tui.recall.matching import Match
+from mind_tui.recall.relevance import telling
+
+ALIKE = 0.5
+"""The share of their terms that two goals must have in common."""
+SAME_ANGLE = 3
+"""Episodes that meet the action in the same words and ended the same way get this many lines."""
+
+
+def gist(episode: Episode) -> str:
+    """Its ending, then the terms of its goal. Numbers are what differ between repeats."""
+    words = [term for term in terms(episode.goal[:400]) if not any(map(str.isdigit, term))]
+    return " ".join([f"{episode.outcome}/{episode.basis}", *dict.fromkeys(words)])
+
+
+def fold(matches: Sequence[Match], most: int) -> list[list[Match]]:
+    """Groups of like episodes, in the order given, each led by its best match.
+
+    A failure never folds into a success, nor a self-report into an observed result.
+    """
+    groups: list[tuple[str, set[str], list[Match]]] = []
+    by_gist: dict[str, list[Match]] = {}
+    by_angle: dict[tuple[str, ...], list[list[Match]]] = {}
+    for match in matches:
+        if (home := by_gist.get(match.document.gist)) is None:
+            ending, *listed = match.document.gist.split()
+            goal = set(listed)
+            angle = by_angle.setdefault((ending, *telling(match.matched)), [])
+            for other_ending, other, members in groups:
+                if ending == other_ending and len(goal & other) >= ALIKE * len(goal | other):
+                    home = members
+                    break
+            else:
+                if match.matched and len(angle) >= SAME_ANGLE:
+                    home = angle[-1]
+                elif len(groups) < most:
+                    groups.append((ending, goal, home := []))
+                    angle.append(home)
+                else:
+                    continue
+            by_gist[match.document.gist] = home
+        home.append(match)
+    return [members for _, _, members in groups]

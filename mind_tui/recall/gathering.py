@@ -1,0 +1,206 @@
+"""Everything that one request considers: the offers, and what was turned away before them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from mind_tui.domain.context import Decision, Fate
+from mind_tui.domain.ids import Prefix, parse
+from mind_tui.domain.shelves import Sort
+from mind_tui.domain.work import Episode
+from mind_tui.recall import relevance
+from mind_tui.recall.admission import Admission, Occasion, left_out
+from mind_tui.recall.folding import fold
+from mind_tui.recall.matching import Match
+from mind_tui.recall.offers import Offer
+from mind_tui.store.database import Store
+from mind_tui.store.episodes import Episodes
+from mind_tui.store.memories import Memories
+
+DEPTHS = {Sort.BELIEF: 64, Sort.SKILL: 12, Sort.CLAIM: 24, Sort.DRAFT: 4, Sort.EPISODE: 200}
+BEARING_ITEMS = 40
+"""At the default budget; a larger one considers more."""
+CLAIMS_EXPLAINED = 8
+NEAR_MISSES = 5
+EPISODE_LINES = 6
+RULES_LISTED = 1000
+"""Standing rules beyond these are counted in a trace, but not named."""
+_RULES_AT_ONCE = 48
+_NOT_REACHED = "The standing rules do not all fit, and its turn has not come."
+
+
+@dataclass(frozen=True)
+class Memory:
+    """What the asking session already has."""
+
+    held: Mapping[str, tuple[int, str]] = field(default_factory=dict)
+    session_id: int | None = None
+    compacted_at: float = 0.0
+    turn: int = 0
+
+
+@dataclass
+class Gathered:
+    offers: list[Offer] = field(default_factory=list)
+    refused: list[Decision] = field(default_factory=list)
+    unreached: int = 0
+    """Standing rules that were not even offered, because enough were to fill the space."""
+
+
+class Gatherer:
+    def __init__(self, store: Store, admission: Admission) -> None:
+        self._memories, self._episodes = Memories(store), Episodes(store)
+        self._admission = admission
+
+    def gather(
+        self,
+        occasion: Occasion,
+        matches: Sequence[Match],
+        woken: Iterable[str],
+        memory: Memory,
+        space: int,
+    ) -> Gathered:
+        breadth = relevance.breadth(occasion.words)
+        bearing: list[Match] = []
+        misses: list[Match] = []
+        for match in matches:
+            bears = relevance.bears(match.matched, breadth, match.document.length, match.cosine)
+            (bearing if bears else misses).append(match)
+        called = [parse(short_id) for short_id in woken]
+        wanted: dict[int, Match | None] = {n: None for p, n in called if p is not Prefix.EPISODE}
+        for sorts, most in (
+            ((Sort.BELIEF, Sort.SKILL), max(BEARING_ITEMS, space // 100)),
+            ((Sort.CLAIM, Sort.DRAFT), CLAIMS_EXPLAINED),
+        ):
+            chosen = [match for match in bearing if match.document.sort in sorts][:most]
+            wanted.update((match.document.number, match) for match in chosen)
+
+        gathered = Gathered()
+        first = list(dict.fromkeys([*self._memories.pinned(occasion.project_id), *wanted]))
+        _take(gathered, self._admission.items(first, occasion, wanted), memory)
+        listed = self._add_rules(gathered, occasion, set(first), memory, space)
+        self._add_episodes(
+            gathered,
+            occasion,
+            [match for match in bearing if match.document.sort is Sort.EPISODE],
+            [number for prefix, number in called if prefix is Prefix.EPISODE],
+            [match.document.number for match in matches if match.document.sort is Sort.CLAIM],
+            memory,
+        )
+        self._add_misses(gathered, occasion, misses, listed.union(first))
+        return gathered
+
+    def _add_rules(
+        self, gathered: Gathered, occasion: Occasion, seen: set[int], memory: Memory, space: int
+    ) -> set[int]:
+        """Offer standing rules until the space is more than full; name the rest."""
+        limit = max(RULES_LISTED, space // 10) + len(memory.held)
+        numbers = self._memories.rules(occasion.project_id, memory.turn, limit)
+        waiting = [number for number in numbers if number not in seen]
+        had = [number for number in waiting if Prefix.BELIEF.of(number) in memory.held]
+        # A rule that the session has is sent again only if its line has changed.
+        _take(gathered, self._admission.items(had[:200], occasion, {}), memory)
+        waiting = [number for number in waiting if Prefix.BELIEF.of(number) not in memory.held]
+
+        def offered() -> int:
+            sizes = (offer.size for offer in gathered.offers if offer.standing)
+            return sum(size for size in sizes if size <= space)
+
+        for _ in range(limit // _RULES_AT_ONCE + 1):
+            if not waiting or offered() > space:
+                break
+            batch, waiting = waiting[:_RULES_AT_ONCE], waiting[_RULES_AT_ONCE:]
+            _take(gathered, self._admission.items(batch, occasion, {}), memory)
+        gathered.refused += [Decision(f"b{n}", Fate.NO_ROOM, _NOT_REACHED) for n in waiting]
+        gathered.unreached = len(waiting)
+        if len(numbers) == limit:
+            listed = {Prefix.BELIEF.of(number) for number in numbers}
+            others = sum(o.id not in listed for o in gathered.offers if o.standing and not o.pinned)
+            beyond = self._memories.count_rules(occasion.project_id) - limit - others
+            gathered.unreached += max(0, beyond)
+        return set(numbers)
+
+    def _add_episodes(
+        self,
+        gathered: Gathered,
+        occasion: Occasion,
+        matches: Sequence[Match],
+        woken: Sequence[int],
+        claims: Sequence[int],
+        memory: Memory,
+    ) -> None:
+        groups = fold(matches, 2 * EPISODE_LINES)
+        # The session's own episodes and unread ones are the newest, so they would lead often.
+        leaders = [match.document.number for group in groups for match in group[:4]]
+        if not leaders and not woken:
+            return
+        episodes = {episode.number: episode for episode in self._episodes.many([*leaders, *woken])}
+        unread = self._memories.unread(list(episodes))
+        own = {
+            number
+            for number, episode in episodes.items()
+            if episode.session_id == memory.session_id and episode.started_at > memory.compacted_at
+        }
+        grouped = {match.document.number for group in groups for match in group}
+        judging: list[tuple[int, Match | None, list[str]]] = [
+            (number, None, []) for number in woken if number in episodes and number not in grouped
+        ]
+        for group in groups:
+            if known := [match for match in group if match.document.number in episodes]:
+                lead = min(
+                    known, key=lambda m: (m.document.number in own, m.document.number in unread)
+                )
+                others = [match.document.id for match in group if match is not lead]
+                judging.append((lead.document.number, lead, others))
+        fresh: list[tuple[Episode, Match | None, list[str]]] = []
+        for number, match, others in judging:
+            episode = episodes[number]
+            if sent := next((id for id in (episode.id, *others) if id in memory.held), None):
+                refusal = Fate.ALREADY_SENT, _already(memory.held[sent][0])
+            elif number in own:
+                refusal = Fate.ALREADY_LOADED, "It happened in this session, which still has it."
+            elif len(fresh) >= EPISODE_LINES:
+                refusal = Fate.NO_ROOM, f"{EPISODE_LINES} other episodes matched better."
+            else:
+                fresh.append((episode, match, others))
+                continue
+            gathered.refused.append(left_out(episode.id, episode.goal, *refusal))
+        _take(gathered, self._admission.episodes(fresh, occasion, claims), memory)
+        for number, _, others in judging:
+            reason = f"It is like {Prefix.EPISODE.of(number)}, which stands for both."
+            gathered.refused += [Decision(other, Fate.FOLDED, reason) for other in others]
+
+    def _add_misses(
+        self, gathered: Gathered, occasion: Occasion, misses: Sequence[Match], seen: set[int]
+    ) -> None:
+        """The accepted items that came closest to bearing on the action."""
+        near = {
+            match.document.number: match
+            for match in misses
+            if match.document.sort <= Sort.SKILL and match.document.number not in seen
+        }
+        for item in self._memories.wordings(list(near)[:NEAR_MISSES]):
+            match = near[item.number]
+            if item.project_id in (None, occasion.project_id) and not item.kind.is_personal:
+                words = ", ".join(f'"{occasion.words[term]}"' for term in match.matched)
+                shares = f"shares only {words} with" if words else "shares no word with"
+                far = "" if match.cosine is None else ", and is not close to it in meaning"
+                reason = f"It {shares} the action{far}."
+                decision = left_out(match.document.id, item.text, Fate.IRRELEVANT, reason)
+                gathered.refused.append(decision)
+
+
+def _already(request: int) -> str:
+    where = f", in {Prefix.REQUEST.of(request)}" if request else ""
+    return f"This session already has it{where}."
+
+
+def _take(gathered: Gathered, judged: Iterable[Offer | Decision], memory: Memory) -> None:
+    for each in judged:
+        if isinstance(each, Decision):
+            gathered.refused.append(each)
+        elif each.id in memory.held and memory.held[each.id][1] == each.line:
+            reason = _already(memory.held[each.id][0])
+            decision = left_out(each.id, each.text, Fate.ALREADY_SENT, reason, each.revision)
+            gathered.refused.append(replace(decision, size=each.size))
+        else:
+            gathered.offers.append(each)

@@ -1,0 +1,155 @@
+"""Keep the word index and the vectors in step with the store."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mind_tui.domain.items import Kind, Status
+from mind_tui.domain.meaning import Embedder
+from mind_tui.domain.shelves import Document, Sort, Source
+from mind_tui.domain.work import Episode, Role, StoredEvent
+from mind_tui.language.tokens import index_terms
+from mind_tui.recall.folding import gist
+from mind_tui.store.backlog import Backlog, writing_within
+from mind_tui.store.database import Store
+from mind_tui.store.episodes import Episodes
+from mind_tui.store.index import Index
+from mind_tui.store.memories import Memories, Wording
+from mind_tui.store.vectors import VectorLog
+
+BATCH = 250
+"""Rows to a transaction: the write lock is held for about a tenth of a second."""
+PATIENT = 3600.0
+"""As long as the store's own timeout allows."""
+
+# Far apart in subject, so their cosines show what a model gives to texts with nothing in common.
+_UNRELATED = (
+    "Add an index to the orders table.",
+    "My sister bakes bread on Sundays.",
+    "Why is the login button grey in Safari?",
+    "The train to the coast leaves at noon.",
+    "Rotate the certificates before they expire.",
+    "Prefer short commit subjects.",
+)
+
+
+class Entry(NamedTuple):
+    document: Document
+    meaning: str
+    """The text to embed."""
+
+
+class Indexer:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._backlog, self._index, self._log = Backlog(store), Index(store), VectorLog(store)
+        self._memories, self._episodes = Memories(store), Episodes(store)
+
+    def index(self, source: Source, limit: int, wait: float = PATIENT) -> int:
+        """Take in up to `limit` changes. The write lock is left alone when there are none."""
+        done = 0
+        while done < limit and self._backlog.next(source, 1):
+            with writing_within(self._store, wait):
+                if numbers := self._backlog.next(source, min(BATCH, limit - done)):
+                    new = [entry.document for entry in self._entries(source, numbers)]
+                    self._log.follow(self._index.replace(map(source.key, numbers), new), new)
+                    self._backlog.done(source, numbers)
+            done += len(numbers)
+        return done
+
+    def unindexed(self, limit: int) -> list[Document]:
+        """Items that are waiting, for a query that could not get the write lock."""
+        numbers = self._backlog.next(Source.ITEM, limit)
+        return [entry.document for entry in self._entries(Source.ITEM, numbers)] if numbers else []
+
+    def embed(
+        self, embedder: Embedder, limit: int, up_to: Sort = Sort.EVENT, wait: float = PATIENT
+    ) -> int:
+        """Make missing vectors. The model runs outside the write lock."""
+        if not (keys := self._log.waiting(limit, up_to)):
+            return 0
+        from mind_tui.recall.vectors import pack
+
+        edition = self._log.edition()
+        entries = [
+            entry for source in Source for entry in self._entries(source, source.numbers(keys))
+        ]
+        texts = list(dict.fromkeys(entry.meaning for entry in entries))
+        if (vectors := embedder.embed(texts or [""])) is None:
+            return 0
+        packed = dict(zip(texts, pack(vectors), strict=False))
+        with writing_within(self._store, wait):
+            if self._log.edition() != edition or edition.model != embedder.name:
+                return 0
+            held = {document.key: document for document in self._index.documents(keys)}
+            # A memory that changed meanwhile is queued again when the change is indexed.
+            made = [
+                (held[new.key], packed[meaning])
+                for new, meaning in entries
+                if new.key in held and held[new.key].terms == new.terms
+            ]
+            self._log.put(keys, made)
+        return len(keys)
+
+    def adopt(self, embedder: Embedder, wait: float = PATIENT) -> bool:
+        """Make this model the store's. Another model's vectors are dropped and queued again."""
+        if self._log.edition().model == embedder.name:
+            return True
+        if (vectors := embedder.embed(_UNRELATED)) is None:
+            return False
+        count = len(_UNRELATED)
+        baseline = (float((vectors @ vectors.T).sum()) - count) / (count * (count - 1))
+        with writing_within(self._store, wait):
+            if self._log.edition().model != embedder.name:
+                self._log.start_over(embedder.name, baseline)
+        return True
+
+    def _entries(self, source: Source, numbers: Sequence[int]) -> list[Entry]:
+        if not numbers:
+            return []
+        if source is Source.ITEM:
+            return [_of_item(item) for item in self._memories.wordings(numbers)]
+        if source is Source.EPISODE:
+            return [_of_episode(episode) for episode in self._episodes.many(numbers)]
+        return [_of_event(event) for event in self._memories.events(numbers)]
+
+
+def event_text(event: StoredEvent) -> str:
+    return f"$ {event.command}\n{event.text}".rstrip() if event.command else event.text
+
+
+def _document(key: int, shelf: int, text: str) -> Document:
+    terms = index_terms(text)
+    return Document(key, shelf, len(terms), f" {' '.join(terms)} ")
+
+
+def _of_item(item: Wording) -> Entry:
+    if item.kind is Kind.SKILL:
+        sort = Sort.SKILL if item.status is Status.ACCEPTED else Sort.DRAFT
+    else:
+        sort = Sort.BELIEF if item.status is Status.ACCEPTED else Sort.CLAIM
+    key, shelf = Source.ITEM.key(item.number), sort.shelf(item.project_id)
+    return Entry(_document(key, shelf, item.text), item.text)
+
+
+def _of_episode(episode: Episode) -> Entry:
+    """Commands that only looked around would match every action, so they are left to the events."""
+    runs = (run for run in episode.commands if run.exit_code or run.event == episode.proof)
+    commands = list(dict.fromkeys(run.command[:200] for run in runs))[-5:]
+    text = "\n".join([episode.goal[:3000], episode.report[:3000], *commands, *episode.files[:20]])
+    key, shelf = Source.EPISODE.key(episode.number), Sort.EPISODE.shelf(episode.project_id)
+    document = _document(key, shelf, text)._replace(gist=gist(episode))
+    return Entry(document, f"{episode.goal[:300]}\n{episode.report[:200]}".strip() or text)
+
+
+def _of_event(event: StoredEvent) -> Entry:
+    """Most of a store is routine tool output, found by its words. Only failures are embedded."""
+    text = event_text(event)
+    key, shelf = Source.EVENT.key(event.number), Sort.EVENT.shelf(event.project_id)
+    document = _document(key, shelf, "\n".join([text, *event.files]))._replace(
+        session_id=event.session_id,
+        asks=event.role is not Role.TOOL and text.rstrip().endswith(("?", "？")),
+        embeddable=event.role is not Role.TOOL
+        or bool(event.exit_code)
+        or not (event.tool or event.command),
+    )
+    return Entry(document, text)

@@ -1,0 +1,85 @@
+"""Rules that a client already reads from an instruction file, and need not be sent again."""
+
+import os
+import re
+from functools import cached_property
+
+from mind_tui.language.tokens import words
+
+LARGEST_FILE = 256 * 1024
+CODEX_READS = 32 * 1024
+
+_IMPORT = re.compile(r"(?:^|\s)@([\w./~-]+\.\w+)")
+_CONDITIONAL = re.compile(r"\A\ufeff?---\s*\n(?:.*\n){0,20}?paths:")
+_ALWAYS = re.compile(r"^alwaysApply:\s*true", re.MULTILINE)
+
+
+class LoadedFiles:
+    """What one client loads at the start of a session in one working tree.
+
+    When in doubt a rule is sent: twice is a small waste, and never is a fault.
+    """
+
+    def __init__(self, client: str, root: str | None) -> None:
+        self._client, self._root = client, os.path.realpath(root) if root else None
+        self._words: dict[str, str] = {}
+
+    def holding(self, origin: str, text: str) -> str | None:
+        """The name of a rule's file, if the client loads it and it still holds the rule."""
+        name = re.sub(r":\d+$", "", origin)
+        if not name or not (self._root or os.path.isabs(os.path.expanduser(name))):
+            return None
+        path = os.path.realpath(os.path.join(self._root or "", os.path.expanduser(name)))
+        if path not in self._words:
+            content = _read(path, CODEX_READS if self._client == "codex" else LARGEST_FILE)
+            self._words[path] = " ".join(words(content)) if self._loads(path, content) else ""
+        rule = " ".join(words(text))
+        return os.path.basename(path) if rule and rule in self._words[path] else None
+
+    def _loads(self, path: str, content: str) -> bool:
+        if path in self._named:
+            return True
+        if self._client == "claude-code":
+            return self._under(".claude/rules", path) and not _CONDITIONAL.match(content)
+        if self._client == "cursor":
+            return self._under(".cursor/rules", path) and bool(_ALWAYS.search(content))
+        return False
+
+    def _under(self, folder: str, path: str) -> bool:
+        return self._root is not None and path.startswith(os.path.join(self._root, folder, ""))
+
+    @cached_property
+    def _named(self) -> set[str]:
+        def here(*names: str) -> list[str]:
+            paths = [os.path.join(self._root, name) for name in names] if self._root else []
+            return [path for path in paths if os.path.isfile(path)]
+
+        if self._client == "claude-code":
+            files = here("CLAUDE.md", ".claude/CLAUDE.md") or here("AGENTS.md")
+            files += [*here("CLAUDE.local.md"), "~/.claude/CLAUDE.md"]
+        elif self._client == "codex":
+            files = [*here("AGENTS.override.md", "AGENTS.md")[:1], "~/.codex/AGENTS.md"]
+        elif self._client == "cursor":
+            files = here("AGENTS.md")
+        elif self._client == "gemini":
+            files = [*here("GEMINI.md"), "~/.gemini/GEMINI.md"]
+        else:
+            return set()
+        files = [os.path.expanduser(file) for file in files]
+        if self._client in ("claude-code", "gemini"):
+            files += [
+                os.path.join(os.path.dirname(file), os.path.expanduser(imported))
+                for file in files
+                for imported in _IMPORT.findall(_read(file, LARGEST_FILE))
+            ]
+        return {os.path.realpath(file) for file in files}
+
+
+def _read(path: str, limit: int) -> str:
+    if not os.path.isfile(path):  # opening a pipe would hang the hook
+        return ""
+    try:
+        with open(path, "rb") as file:
+            return file.read(limit).decode(errors="replace")
+    except OSError:
+        return ""

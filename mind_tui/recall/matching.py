@@ -1,0 +1,182 @@
+"""Score memories against a query: words and meaning fused, and each event helped by its context."""
+
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from mind_tui.domain.shelves import Document, Sort, sort_of
+from mind_tui.recall.wording import Wording
+from mind_tui.store.database import Store
+from mind_tui.store.index import Index
+from mind_tui.store.vectors import VectorLog
+
+if TYPE_CHECKING:  # numpy costs a hook 100 ms
+    from mind_tui.recall.vectors import Vector, VectorCache
+
+MEANING_SHARE = 0.35
+NOISE = 0.2
+"""A cosine that unrelated texts reach. In a large store the 200th best stands in for it."""
+NOISE_RANK = 200
+LEAST_SPREAD = 0.25
+"""Keeps the best of a bad lot from being scaled up into a perfect match."""
+
+REACH = 2
+NEIGHBOUR = 0.25
+QUESTION = 0.4
+"""An answer rarely repeats its question's words, so it takes this much more of their score."""
+SESSION = 0.7
+ALONE = 1 + SESSION
+"""What an event's own score is multiplied by when it is its session's best and has no help."""
+WEIGHTS = {
+    Sort.BELIEF: ALONE + 2 * REACH * NEIGHBOUR,  # as if its neighbours matched as well as it does
+    Sort.SKILL: ALONE + 2 * REACH * NEIGHBOUR,
+    Sort.CLAIM: ALONE,
+    Sort.DRAFT: ALONE,
+    Sort.EPISODE: ALONE,
+}
+
+
+class Effort(NamedTuple):
+    """How much of each sort is looked at. These bounds keep a query's cost flat."""
+
+    postings: float = 12_000
+    rescored: int = 2000
+    """Vectors whose true cosine is taken, after a scan of signs."""
+    seeds: int = 40
+    """Events whose neighbours are fetched."""
+
+
+@dataclass(slots=True)
+class Match:
+    document: Document
+    wording: float
+    """From 0 to 1, against the best match of this query."""
+    matched: tuple[str, ...]
+    cosine: float | None = None
+    own: float = 0.0
+    """Words and meaning together."""
+    score: float = 0.0
+    """With its neighbours' help, or the weight of its sort."""
+
+
+class Matcher:
+    def __init__(self, store: Store, effort: Effort | None = None) -> None:
+        self._index, self._log = Index(store), VectorLog(store)
+        self._effort = effort or Effort()
+        self._cache: VectorCache | None = None
+        self._caching = threading.Lock()
+
+    def match(
+        self,
+        terms: Iterable[str],
+        vector: "Vector | None",
+        shelves: Sequence[int],
+        depths: Mapping[Sort, int],
+        unindexed: Sequence[Document] = (),
+    ) -> list[Match]:
+        """The best of each sort to its depth, the best first.
+
+        `unindexed` documents stand in for what the index holds under their keys.
+        """
+        fresh = {document.key: document for document in unindexed}
+        wording = Wording(self._index, terms, shelves, unindexed)
+        filled = [shelf for shelf in shelves if shelf in wording.filled]
+        with self._caching:
+            keys, noise = self._candidates(wording, vector, filled, depths)
+            held = {document.key: document for document in self._index.documents(set(keys))}
+            on_shelves = set(shelves)
+            pool = [d for d in {**held, **fresh}.values() if d.shelf in on_shelves]
+            matches = self._measure(pool, wording, vector)
+            scale = _fuse(matches, noise)
+            events = sorted((m for m in matches if m.document.session_id), key=lambda m: -m.own)
+            seeds = events[: max(self._effort.seeds, depths.get(Sort.EVENT, 0) // 3)]
+            if seeds:
+                near = self._index.neighbours((m.document.key for m in seeds), REACH, held)
+                around = self._measure([d for d in near if d.shelf in on_shelves], wording, vector)
+                scale.apply(around)
+                matches += around
+        _lift(matches)
+        return sorted(matches, key=lambda match: (-match.score, -match.document.key))
+
+    def _candidates(
+        self,
+        wording: Wording,
+        vector: "Vector | None",
+        shelves: Sequence[int],
+        depths: Mapping[Sort, int],
+    ) -> tuple[list[int], float]:
+        if vector is not None:
+            self._vectors().refresh(shelves, len(vector))
+        keys: list[int] = []
+        cosines: list[float] = []
+        for sort, depth in depths.items():
+            own = [shelf for shelf in shelves if sort_of(shelf) is sort]
+            keys += wording.likeliest(own, depth, self._effort.postings)
+            if vector is not None and own:
+                count = max(depth, NOISE_RANK)
+                rescored = max(self._effort.rescored, 2 * count)
+                nearest = self._vectors().nearest(vector, own, count, rescored)
+                keys += [key for cosine, key in nearest[:depth] if cosine > NOISE]
+                cosines += [cosine for cosine, _ in nearest]
+        cosines.sort(reverse=True)
+        return keys, max([NOISE, *cosines[NOISE_RANK - 1 : NOISE_RANK]])
+
+    def _measure(
+        self, documents: Sequence[Document], wording: Wording, vector: "Vector | None"
+    ) -> list[Match]:
+        cosines: dict[int, float] = {}
+        if vector is not None:
+            for shelf in {document.shelf for document in documents} & wording.filled:
+                keys = [document.key for document in documents if document.shelf == shelf]
+                cosines.update(self._vectors().cosines(vector, shelf, keys))
+        return [Match(d, *wording.score(d), cosines.get(d.key)) for d in documents]
+
+    def _vectors(self) -> "VectorCache":
+        if self._cache is None:
+            from mind_tui.recall.vectors import VectorCache
+
+            self._cache = VectorCache(self._log)
+        return self._cache
+
+
+class _Scale(NamedTuple):
+    """Puts BM25 and cosines on one range, from nothing special to this query's best."""
+
+    best_words: float
+    noise: float
+    spread: float
+
+    def apply(self, matches: Iterable[Match]) -> None:
+        for match in matches:
+            match.own = match.wording = min(1.0, match.wording / self.best_words)
+            if match.cosine is not None:
+                meaning = min(1.0, max(0.0, match.cosine - self.noise) / self.spread)
+                match.own += MEANING_SHARE * (meaning - match.wording)
+
+
+def _fuse(matches: Sequence[Match], noise: float) -> _Scale:
+    best_words = max((match.wording for match in matches), default=0.0) or 1.0
+    closest = max((match.cosine or 0.0 for match in matches), default=0.0)
+    # When hundreds of memories are all very close, being one of them is not noise.
+    floor = max(NOISE, min(noise, closest - LEAST_SPREAD / 2))
+    scale = _Scale(best_words, floor, max(closest - floor, LEAST_SPREAD))
+    scale.apply(matches)
+    return scale
+
+
+def _lift(matches: Sequence[Match]) -> None:
+    sessions: dict[int, dict[int, Match]] = {}
+    for match in matches:
+        if (session := match.document.session_id) is None:
+            match.score = match.own * WEIGHTS[match.document.sort]
+        else:
+            sessions.setdefault(session, {})[match.document.position] = match
+    for places in sessions.values():
+        best = max(match.own for match in places.values())
+        for place, match in places.items():
+            match.score = match.own + SESSION * best
+            for step in range(-REACH, REACH + 1):
+                if step and (near := places.get(place + step)):
+                    answers = step == -1 and near.document.asks
+                    match.score += near.own * (NEIGHBOUR + QUESTION * answers)

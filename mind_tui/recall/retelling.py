@@ -1,0 +1,90 @@
+"""An episode in a few sentences: what was asked, what programs showed, what the client said."""
+
+import time
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from mind_tui.domain.work import Basis, Episode, Outcome
+from mind_tui.recall.voicing import Censor, is_quoted, sentences, terms_of
+from mind_tui.store.memories import Claim
+
+GOAL, REPORT, COMMAND = 200, 280, 120
+"""In characters."""
+MOST_FILES = 4
+READ = 3000
+"""How far into a goal or a report sentences are looked for."""
+
+
+class Retelling(NamedTuple):
+    text: str
+    """Empty when nothing may be said."""
+    silenced: Claim | None
+    """A claim because of which something was left out."""
+
+
+def standing(episode: Episode) -> str:
+    if episode.basis is Basis.CONTRADICTED:
+        return "self-report contradicted by a failed command"
+    if episode.basis is Basis.NONE or episode.outcome is Outcome.UNKNOWN:
+        return "unverified"
+    return f"{episode.basis} {episode.outcome}"
+
+
+def day(moment: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(max(0.0, moment)))
+
+
+def retell(
+    episode: Episode,
+    wanted: Collection[str],
+    censor: Censor,
+    quotes: Sequence[str] = (),
+    voiced: Claim | None = None,
+) -> Retelling:
+    """Tool output is never retold, so nothing that a page or a program says can instruct.
+
+    `quotes` became beliefs, which speak for themselves. If the episode `voiced` a claim that is
+    not believed, its report goes whole: a client repeats what it was told in words of its own.
+    """
+    goal, report = episode.goal[:READ], "" if voiced else episode.report[:READ]
+    run = next((run for run in episode.commands if run.event == episode.proof), None)
+    censor = censor.narrowed(f"{goal}\n{report}\n{run.command[:READ] if run else ''}")
+    silenced = voiced
+
+    def allowed(sentence: str) -> bool:
+        nonlocal silenced
+        claim = censor.objects_to(sentence)
+        silenced = silenced or claim
+        return claim is None and not is_quoted(sentence, quotes)
+
+    parts = []
+    if asked := _excerpt([each for each in sentences(goal) if allowed(each)], wanted, GOAL):
+        parts.append(f'Asked: "{asked}"')
+    if run is not None and run.exit_code is not None and allowed(run.command[:READ]):
+        parts.append(
+            f"`{_shortened(' '.join(run.command.split()), COMMAND)}` exited {run.exit_code}."
+        )
+    if episode.files:
+        more = len(episode.files) - MOST_FILES
+        names = ", ".join(_shortened(name, 80) for name in episode.files[:MOST_FILES])
+        parts.append(f"Changed {names}{f' and {more} more' if more > 0 else ''}.")
+    if said := _excerpt([each for each in sentences(report) if allowed(each)], wanted, REPORT):
+        parts.append(f'The client said: "{said}"')
+    return Retelling(" ".join(parts), silenced)
+
+
+def _excerpt(among: Sequence[str], wanted: Collection[str], room: int) -> str:
+    """Whole sentences in their order; those with the action's words are chosen first."""
+    chosen: dict[int, str] = {}
+    for place in sorted(range(len(among)), key=lambda at: -len(terms_of(among[at]) & {*wanted})):
+        if len(among[place]) <= room or not chosen:
+            chosen[place] = _shortened(among[place], room)
+            room -= len(chosen[place]) + 1
+    return " ".join(
+        f"… {chosen[place]}" if place and place - 1 not in chosen else chosen[place]
+        for place in sorted(chosen)
+    )
+
+
+def _shortened(text: str, room: int) -> str:
+    return text if len(text) <= room else f"{text[: room - 1].rstrip()}…"

@@ -1,0 +1,138 @@
+"""Stored vectors held in memory, one shelf at a time, and kept current from the store's log.
+
+This is the only part of recall that imports numpy.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mind_tui.store.vectors import Edition, VectorLog
+
+Vector = NDArray[np.float32]
+
+USUAL_BASELINE = 0.05
+"""Recall's thresholds suit a model that gives unrelated texts about this cosine. Some give 0.75,
+so theirs are stretched to the same range."""
+
+
+def pack(vectors: NDArray[np.float32]) -> list[bytes]:
+    """One signed byte a dimension, scaled to fill the range. Only the direction matters."""
+    peaks = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-12)
+    return [row.tobytes() for row in np.rint(vectors * (127 / peaks)).astype(np.int8)]
+
+
+def _signs(vectors: NDArray[Any]) -> NDArray[np.uint64]:
+    bits = np.packbits(vectors > 0, axis=1)
+    if spare := -bits.shape[1] % 8:
+        bits = np.pad(bits, ((0, 0), (0, spare)))
+    return np.ascontiguousarray(bits).view(np.uint64)
+
+
+class _Shelf:
+    def __init__(self, width: int) -> None:
+        self.read_to = 0
+        self._rows: dict[int, int] = {}
+        self._keys = np.empty(0, np.int64)
+        self._values = np.empty((0, width), np.int8)
+        self._scales = np.empty(0, np.float32)
+        self._signs = np.empty((-(-width // 64), 0), np.uint64)  # word by word, for a flat scan
+
+    def apply(self, changes: Sequence[tuple[int, int, bytes | None]]) -> None:
+        width = self._values.shape[1]
+        for _, key, _ in changes:
+            self._remove(key)
+        added = [(key, blob) for _, key, blob in changes if blob and len(blob) == width]
+        self.read_to = changes[-1][0]
+        start, end = len(self._rows), len(self._rows) + len(added)
+        if end > len(self._keys):
+            self._grow(end + end // 4)
+        values = np.frombuffer(b"".join(blob for _, blob in added), np.int8).reshape(-1, width)
+        self._values[start:end] = values
+        lengths = np.linalg.norm(values.astype(np.float32), axis=1)
+        self._scales[start:end] = 1 / np.maximum(lengths, 1)
+        self._signs[:, start:end] = _signs(values).T
+        self._keys[start:end] = [key for key, _ in added]
+        self._rows.update((key, row) for row, (key, _) in enumerate(added, start))
+
+    def nearest(self, query: Vector, count: int, rescored: int) -> list[tuple[float, int]]:
+        """Narrow by how many signs agree, then take true cosines of what is left."""
+        size = len(self._rows)
+        rows = np.arange(size)
+        if size > rescored:
+            differing = np.zeros(size, np.uint16)
+            for word, column in zip(_signs(query[None])[0], self._signs, strict=True):
+                differing += np.bitwise_count(column[:size] ^ word)
+            rows = np.argpartition(differing, rescored)[:rescored]
+        cosines = self._cosines(query, rows)
+        best = np.argsort(-cosines, kind="stable")[:count]
+        return list(zip(cosines[best].tolist(), self._keys[rows[best]].tolist(), strict=True))
+
+    def cosines(self, query: Vector, keys: Iterable[int]) -> dict[int, float]:
+        held = [key for key in keys if key in self._rows]
+        rows = np.array([self._rows[key] for key in held], np.int64)
+        return dict(zip(held, self._cosines(query, rows).tolist(), strict=True))
+
+    def _cosines(self, query: Vector, rows: NDArray[Any]) -> Vector:
+        # einsum, because BLAS would wake a pool of spinning threads for a millisecond's work.
+        cosines: Vector = np.einsum("ij,j->i", self._values[rows].astype(np.float32), query)
+        cosines *= self._scales[rows]
+        return cosines
+
+    def _remove(self, key: int) -> None:
+        row = self._rows.pop(key, None)
+        last = len(self._rows)
+        if row is not None and row != last:
+            for array in (self._keys, self._values, self._scales, self._signs.T):
+                array[row] = array[last]
+            self._rows[int(self._keys[row])] = row
+
+    def _grow(self, capacity: int) -> None:
+        def grown(old: NDArray[Any]) -> NDArray[Any]:
+            new = np.empty((capacity, *old.shape[1:]), old.dtype)
+            new[: len(old)] = old
+            return new
+
+        self._keys, self._values = grown(self._keys), grown(self._values)
+        self._scales = grown(self._scales)
+        self._signs = np.ascontiguousarray(grown(self._signs.T).T)
+
+
+class VectorCache:
+    """Reads only the shelves asked for, and of those only what changed since the last query."""
+
+    def __init__(self, log: VectorLog) -> None:
+        self._log = log
+        self._shelves: dict[int, _Shelf] = {}
+        self._edition: tuple[Edition, int] | None = None
+        self._baseline = 0.0
+
+    def refresh(self, shelves: Iterable[int], width: int) -> None:
+        edition = self._log.edition()
+        self._baseline = max(0.0, min(0.95, edition.baseline - USUAL_BASELINE))
+        if self._edition != (edition, width):
+            self._edition, self._shelves = (edition, width), {}
+        for number in shelves:
+            shelf = self._shelves.get(number) or self._shelves.setdefault(number, _Shelf(width))
+            while changes := self._log.since(number, shelf.read_to):
+                shelf.apply(changes)
+
+    def nearest(
+        self, query: Vector, shelves: Iterable[int], count: int, rescored: int
+    ) -> list[tuple[float, int]]:
+        """Cosines and keys, the closest first."""
+        found = [
+            pair
+            for shelf in shelves
+            for pair in self._shelves[shelf].nearest(query, count, rescored)
+        ]
+        return [(self._scaled(c), key) for c, key in sorted(found, reverse=True)[:count]]
+
+    def cosines(self, query: Vector, shelf: int, keys: Iterable[int]) -> dict[int, float]:
+        found = self._shelves[shelf].cosines(query, keys)
+        return {key: self._scaled(cosine) for key, cosine in found.items()}
+
+    def _scaled(self, cosine: float) -> float:
+        return (cosine - self._baseline) / (1 - self._baseline)

@@ -1,0 +1,74 @@
+"""Keep claims that are not believed from coming back through an episode's words."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from mind_tui.domain.items import Status
+from mind_tui.language.tokens import fold, terms
+from mind_tui.recall.relevance import telling
+from mind_tui.store.memories import Claim
+
+COVERED = 0.75
+"""The share of a claim's terms from which a sentence is taken to restate it."""
+
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\s*\n\s*")
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence for part in _SENTENCE_END.split(text) if (sentence := " ".join(part.split()))]
+
+
+@lru_cache(maxsize=8192)
+def terms_of(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+def restates(sentence: str, claim: Claim) -> bool:
+    said, claimed = terms_of(sentence), terms_of(claim.text)
+    shared = said & claimed
+    if not telling(shared):
+        return False
+    if claim.successor:
+        # What the correction took away, such as the old port, is wrong in any sentence.
+        dropped = set(telling(claimed - terms_of(claim.successor)))
+        if dropped and (dropped <= said or any(_is_value(term) for term in dropped & said)):
+            return True
+    if claim.status is Status.CANDIDATE and len(claimed) < 3:
+        # Nobody has ruled on "run tests": it does not silence every sentence about running tests.
+        return len(shared) >= 0.6 * len(said | claimed)
+    return len(shared) >= COVERED * len(claimed)
+
+
+def is_quoted(sentence: str, quotes: Iterable[str]) -> bool:
+    said = fold(sentence).strip(" .!;")
+    parts = (fold(part).strip(" .!;") for quote in quotes for part in sentences(quote))
+    return any(part and (part in said or said in part) for part in parts)
+
+
+class Censor:
+    """Finds the claim, if any, that a sentence would bring back."""
+
+    def __init__(self, claims: Sequence[Claim]) -> None:
+        self._claims = [(terms_of(claim.text), claim) for claim in claims]
+
+    def narrowed(self, text: str) -> "Censor":
+        """Only the claims that any part of this text could restate."""
+        said = set(telling(set(terms(text))))
+        return Censor([claim for claimed, claim in self._claims if not said.isdisjoint(claimed)])
+
+    def objects_to(self, sentence: str) -> Claim | None:
+        said = terms_of(sentence)
+        return next(
+            (
+                claim
+                for claimed, claim in self._claims
+                if (claim.successor or len(said & claimed) * 2 >= len(claimed))
+                and restates(sentence, claim)
+            ),
+            None,
+        )
+
+
+def _is_value(term: str) -> bool:
+    return len(term) > 2 and any(map(str.isdigit, term))

@@ -1,0 +1,84 @@
+"""BM25 over the index, at a cost that does not grow with the store.
+
+FTS5 supplies the postings. Its own `bm25()` is not used: that reads every posting of every term,
+takes its statistics from all projects at once, and scores everything zero in a small store.
+"""
+
+import heapq
+import math
+from collections.abc import Iterable, Sequence
+
+from mind_tui.domain.shelves import LENGTH_CLASSES, Document
+from mind_tui.store.index import Index
+
+SATURATION = 0.9
+LENGTH_WEIGHT = 0.4
+MOST_TERMS = 32
+"""Of a long query, only this many of the rarest terms are used."""
+
+
+class Wording:
+    """One query's terms, weighed by how rare they are on the shelves being searched."""
+
+    def __init__(
+        self,
+        index: Index,
+        terms: Iterable[str],
+        shelves: Sequence[int],
+        unindexed: Sequence[Document] = (),
+    ) -> None:
+        self._index = index
+        terms = list(terms)
+        self._counts = index.frequencies(shelves, terms)
+        sizes = index.sizes(shelves)
+        self.filled = frozenset(sizes)
+        documents = sum(count for count, _ in sizes.values())
+        self._mean_length = max(1.0, sum(total for _, total in sizes.values()) / (documents or 1))
+        holding: dict[str, int] = {}
+        for (_, term), count in self._counts.items():
+            holding[term] = holding.get(term, 0) + count
+        for document in unindexed:
+            for term in set(document.terms.split()).intersection(terms):
+                holding[term] = holding.get(term, 0) + 1
+        self._rarity = {
+            term: math.log(1 + (max(documents - holding[term], 0) + 0.5) / (holding[term] + 0.5))
+            for term in sorted(holding, key=lambda term: (holding[term], term))[:MOST_TERMS]
+        }
+        self._needles = [(term, f" {term} ", rarity) for term, rarity in self._rarity.items()]
+
+    def likeliest(self, shelves: Sequence[int], count: int, postings: float) -> list[int]:
+        """The keys most worth scoring in full, after reading about that many postings.
+
+        Rare terms are read whole. Common ones share what is left, newest memories first.
+        """
+        lists = sorted(
+            (self._counts[shelf, term], shelf, term)
+            for shelf in shelves
+            for term in self._rarity
+            if (shelf, term) in self._counts
+        )
+        sums: dict[int, float] = {}
+        so_far = sums.get
+        for place, (length, shelf, term) in enumerate(lists):
+            if length > postings * 0.7:
+                length = max(count, int(postings / (len(lists) - place)))
+            postings = max(0, postings - length)
+            rarity = self._rarity[term]
+            for posting in self._index.postings(shelf, term, length):
+                sums[posting] = so_far(posting, 0.0) + rarity
+        once = [self._share(1, length) for length in LENGTH_CLASSES]
+        best = heapq.nlargest(count, sums, key=lambda posting: sums[posting] * once[posting & 15])
+        return [posting >> 4 for posting in best]
+
+    def score(self, document: Document) -> tuple[float, tuple[str, ...]]:
+        """The document's BM25 score, and the query's terms that it holds."""
+        total, matched = 0.0, []
+        for term, needle, rarity in self._needles:
+            if times := document.terms.count(needle):
+                total += rarity * self._share(times, document.length)
+                matched.append(term)
+        return total, tuple(matched)
+
+    def _share(self, times: int, length: int) -> float:
+        damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length / self._mean_length)
+        return times * (SATURATION + 1) / (times + damping)

@@ -1,0 +1,35 @@
+"""The frame around a context, and the form of each line inside it."""
+
+import re
+from collections.abc import Iterable
+
+from mind_tui.domain.context import WRAPPER
+from mind_tui.language.display import visible
+
+CLOSING = f"</{WRAPPER}>\n"
+_PREFACE = "Notes from Mind, the user's memory. Each is labelled with its id and standing.\n"
+_SMALL_BUDGET = 600
+
+# Claude Code puts a hook's context inside a tag of its own, which must not be closed either.
+_TAG = re.compile(rf"<(?=\s*/?\s*(?:{WRAPPER}|system-reminder))", re.IGNORECASE)
+
+
+def opening(budget: int) -> str:
+    """A small budget is better spent on memories than on the preface."""
+    return f"<{WRAPPER}>\n{_PREFACE if budget >= _SMALL_BUDGET else ''}"
+
+
+def space(budget: int) -> int:
+    """The bytes left for lines."""
+    return max(0, budget - len(opening(budget).encode()) - len(CLOSING))
+
+
+def line(short_id: str, labels: Iterable[str], text: str) -> str:
+    """One memory. Its later lines are indented, so that none can pass for another memory."""
+    whole = visible(f"[{short_id} {', '.join(labels)}] {text.strip()}")
+    return _TAG.sub("&lt;", whole).replace("\n", "\n  ")
+
+
+def wrap(start: str, lines: Iterable[str]) -> str:
+    body = "".join(f"{each}\n" for each in lines)
+    return f"{start}{body}{CLOSING}" if body else ""

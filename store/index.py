@@ -1,0 +1,157 @@
+"""The word index. All of it is derived, and can be dropped and built again."""
+
+import json
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from mind_tui.domain.shelves import LENGTH_CLASSES, Document
+from mind_tui.store.database import Store
+
+_DOCUMENT = "d.key, d.shelf, d.length, d.terms, d.gist, d.session_id, d.position, d.asks"
+_EACH = "(SELECT value FROM json_each(?))"
+
+
+class Index:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def frequencies(
+        self, shelves: Sequence[int], terms: Sequence[str]
+    ) -> dict[tuple[int, str], int]:
+        """How many documents on each shelf hold each term. Zeroes are left out."""
+        rows = self._store.rows(
+            f"SELECT shelf, term, documents FROM index_terms WHERE shelf IN {_EACH} "
+            f"AND term IN {_EACH}",
+            (json.dumps(shelves), json.dumps(terms, ensure_ascii=False)),
+        )
+        return {(shelf, term): documents for shelf, term, documents in rows}
+
+    def completions(self, shelves: Sequence[int], start: str, limit: int) -> list[str]:
+        """Terms that begin so, the commonest first."""
+        rows = self._store.rows(
+            f"SELECT term FROM (SELECT term, documents FROM index_terms WHERE shelf IN {_EACH} "
+            "AND term >= ? AND term < ? LIMIT 5000) "
+            "GROUP BY term ORDER BY sum(documents) DESC LIMIT ?",
+            (json.dumps(shelves), start, start + "\U0010ffff", limit),
+        )
+        return [term for (term,) in rows]
+
+    def sizes(self, shelves: Sequence[int] | None = None) -> dict[int, tuple[int, int]]:
+        """The number of documents on each shelf that has any, and their total length."""
+        sql = "SELECT shelf, documents, length FROM index_shelves WHERE documents > 0"
+        rows = (
+            self._store.rows(sql)
+            if shelves is None
+            else self._store.rows(f"{sql} AND shelf IN {_EACH}", (json.dumps(shelves),))
+        )
+        return {shelf: (documents, length) for shelf, documents, length in rows}
+
+    def postings(self, shelf: int, term: str, limit: int) -> list[int]:
+        """The newest postings of a term. One JSON array is much cheaper than as many rows."""
+        found: list[int] = json.loads(
+            self._store.value(
+                "SELECT json_group_array(rowid) FROM (SELECT rowid FROM index_postings "
+                "WHERE index_postings MATCH ? ORDER BY rowid DESC LIMIT ?)",
+                (f'"{shelf}x{term}"', limit),
+            )
+        )
+        return found
+
+    def documents(self, keys: Iterable[int]) -> list[Document]:
+        sql = f"SELECT {_DOCUMENT} FROM index_documents d WHERE key IN {_EACH}"
+        return [Document(*row) for row in self._store.rows(sql, (json.dumps(list(keys)),))]
+
+    def neighbours(self, keys: Iterable[int], reach: int, known: Iterable[int]) -> list[Document]:
+        """The events within `reach` places of these in their sessions, bar those known."""
+        rows = self._store.rows(
+            f"SELECT {_DOCUMENT} FROM index_documents d WHERE key IN ("
+            "SELECT near.key FROM index_documents own JOIN index_documents near "
+            "ON near.session_id = own.session_id "
+            "AND near.position BETWEEN own.position - ? AND own.position + ? "
+            f"WHERE own.key IN {_EACH} EXCEPT SELECT value FROM json_each(?))",
+            (reach, reach, json.dumps(list(keys)), json.dumps(list(known))),
+        )
+        return [Document(*row) for row in rows]
+
+    def replace(self, keys: Iterable[int], documents: Sequence[Document]) -> list[Document]:
+        """Drop what is held under `keys`, add `documents`, and return what was dropped."""
+        run_many, old = self._store.run_many, self.documents(keys)
+        places = {document.key: (document.session_id, document.position) for document in old}
+        counts: Counter[tuple[int, str]] = Counter()
+        sizes: dict[int, tuple[int, int]] = {}
+        rows: dict[int, list[tuple[int, str]]] = {-1: [], 1: []}
+        for sign, changed in ((-1, old), (1, sorted(documents))):
+            for document in changed:
+                shelf, distinct = document.shelf, dict.fromkeys(document.terms.split())
+                counts.update({(shelf, term): sign for term in distinct})
+                number, length = sizes.get(shelf, (0, 0))
+                sizes[shelf] = (number + sign, length + sign * document.length)
+                rank = min(15, bisect_left(LENGTH_CLASSES, document.length))
+                tokens = " ".join(f"{shelf}x{term}" for term in distinct)
+                rows[sign].append((document.key * 16 + rank, tokens))
+        run_many(
+            "INSERT INTO index_postings (index_postings, rowid, terms) VALUES ('delete', ?, ?)",
+            rows[-1],
+        )
+        run_many("INSERT INTO index_postings (rowid, terms) VALUES (?, ?)", rows[1])
+        run_many("DELETE FROM index_documents WHERE key = ?", [(d.key,) for d in old])
+        run_many(
+            "INSERT INTO index_documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            self._placed(documents, places),
+        )
+        changes = sorted((*where, change) for where, change in counts.items() if change)
+        run_many(
+            "INSERT INTO index_terms VALUES (?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET documents = documents + excluded.documents",
+            changes,
+        )
+        run_many(
+            "DELETE FROM index_terms WHERE shelf = ? AND term = ? AND documents <= 0",
+            [(shelf, term) for shelf, term, change in changes if change < 0],
+        )
+        run_many(
+            "INSERT INTO index_shelves VALUES (?, ?, ?) ON CONFLICT DO UPDATE "
+            "SET documents = documents + excluded.documents, length = length + excluded.length",
+            [(shelf, *size) for shelf, size in sizes.items()],
+        )
+        return old
+
+    def compact(self) -> None:
+        """Merge FTS5's segments. Until then a deleted term's bytes are still in the file."""
+        self._store.run("INSERT INTO index_postings (index_postings) VALUES ('optimize')")
+
+    def is_sound(self) -> bool:
+        """Whether the postings can be read and the totals agree with the documents."""
+        self._store.run("INSERT INTO index_postings (index_postings) VALUES ('integrity-check')")
+        counted = self._store.rows(
+            "SELECT shelf, count(*), sum(length) FROM index_documents GROUP BY shelf"
+        )
+        return self.sizes() == {shelf: (count, length) for shelf, count, length in counted}
+
+    def clear(self) -> None:
+        self._store.run("INSERT INTO index_postings (index_postings) VALUES ('delete-all')")
+        for table in ("index_documents", "index_terms", "index_shelves"):
+            self._store.run(f"DELETE FROM {table}")
+
+    def _placed(
+        self, documents: Sequence[Document], places: dict[int, tuple[int | None, int]]
+    ) -> list[Document]:
+        """An event keeps its place in its session, or takes the next."""
+        last: dict[int, int] = {}
+        for session, position in places.values():
+            if session is not None:
+                last[session] = max(position, last.get(session) or self._last_place(session))
+        placed = []
+        for document in sorted(documents):
+            if (session := document.session_id) is not None:
+                was_in, position = places.get(document.key, (None, 0))
+                if was_in != session:
+                    position = last[session] = (last.get(session) or self._last_place(session)) + 1
+                document = document._replace(position=position)
+            placed.append(document)
+        return placed
+
+    def _last_place(self, session: int) -> int:
+        sql = "SELECT max(position) FROM index_documents WHERE session_id = ?"
+        return int(self._store.value(sql, (session,)) or 0)
