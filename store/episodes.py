@@ -42,8 +42,16 @@ class Episodes:
         """For other store modules: `p` is the episode and `s` its session."""
         return [_episode(row) for row in self._store.rows(f"{_SELECT} WHERE {condition}", params)]
 
-    def count(self) -> int:
-        return int(self._store.value("SELECT count(*) FROM episodes"))
+    def page(self, project_id: int | None, offset: int, limit: int) -> list[Episode]:
+        """Newest first, in one project or in all."""
+        order = "ORDER BY ended_at DESC, id DESC"
+        chosen = f"SELECT id FROM episodes {_scope(project_id)} {order} LIMIT ? OFFSET ?"
+        return self.where(
+            f"p.id IN ({chosen}) ORDER BY p.ended_at DESC, p.id DESC", (limit, offset)
+        )
+
+    def count(self, project_id: int | None = None) -> int:
+        return int(self._store.value(f"SELECT count(*) FROM episodes {_scope(project_id)}"))
 
     def start_before(self, session: int, position: Position) -> Position | None:
         """Where the episode that holds this position begins."""
@@ -117,6 +125,10 @@ class Episodes:
         change = max(highest, int(self._store.meta(_COUNTER) or 0)) + 1
         self._store.set_meta(_COUNTER, str(change))
         return change
+
+
+def _scope(project_id: int | None) -> str:
+    return "" if project_id is None else f"WHERE project_id = {project_id:d}"
 
 
 def _episode(row: Any) -> Episode:

@@ -7,8 +7,10 @@ from mind_tui.capture.reports import claimed_outcome, claims_tests_pass
 from mind_tui.domain.work import Basis, Outcome, Role, StoredEvent
 from mind_tui.language.commands import Purpose, Step, main_step, steps, trusted_exit_code
 
+_OPENING = 300
 _COULD_NOT_START = (126, 127)
 _INTERRUPTED = (130, 143)
+_PREPARATION = (Purpose.SHELL, Purpose.EDIT, Purpose.VCS, Purpose.INSTALL)
 _PACKAGE_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 
 
@@ -30,7 +32,10 @@ class _Run:
 
 def judge(events: Sequence[StoredEvent]) -> Finding:
     report = _report(events)
-    claim = claimed_outcome(report)
+    # Deep in an answer to a question, "was created" is about the code, not about work done.
+    answered_only = not any(event.files or event.command for event in events)
+    opening_only = answered_only and not claims_tests_pass(report)
+    claim = claimed_outcome(report[:_OPENING] if opening_only else report)
     failure, success = _evidence(events)
     if failure:
         basis = Basis.CONTRADICTED if claim is Outcome.SUCCESS else Basis.OBSERVED
@@ -103,9 +108,7 @@ def _run(event: StoredEvent) -> _Run | None:
 def _makes_good(passed: _Run, failed: _Run) -> bool:
     """Whether a later pass answers a failure. A narrower run of the same tests does not."""
     before = failed.step
-    if failed.exit_code in _COULD_NOT_START or before.purpose in (Purpose.SHELL, Purpose.EDIT):
-        return passed.step.purpose is before.purpose or passed.step.purpose.verifies
-    if before.purpose in (Purpose.VCS, Purpose.INSTALL):
+    if failed.exit_code in _COULD_NOT_START or before.purpose in _PREPARATION:
         return passed.step.purpose is before.purpose or passed.step.purpose.verifies
     return any(
         _task(step) == _task(before) and (_targets(step) <= _targets(before) or _is_whole(step))

@@ -51,6 +51,7 @@ CREATE TABLE episodes (
 );
 CREATE INDEX episodes_by_session ON episodes (session_id, started_at, first_event);
 CREATE INDEX episodes_by_project ON episodes (project_id, ended_at);
+CREATE INDEX episodes_by_time ON episodes (ended_at);
 CREATE INDEX episodes_by_change ON episodes (change);
 
 -- A session's events are in the order (time, id).

@@ -1,0 +1,153 @@
+"""One run of `mind import`."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mind_tui import __version__
+from mind_tui.domain.items import HUMAN, Actor
+from mind_tui.domain.work import Project
+from mind_tui.errors import MindError, StoreError
+from mind_tui.mind import Mind
+from mind_tui.operations.importing.files import files_under, is_subagents, status_of
+from mind_tui.operations.importing.formats import FORMATS, describe_unknown, format_of
+from mind_tui.operations.importing.loading import Job, Sample
+from mind_tui.store.imports import Imports
+
+READING = "Reading"
+CONSOLIDATING = "Consolidating"
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """What one client keeps in its usual folders."""
+
+    name: str
+    paths: tuple[Path, ...]
+    size: int
+
+    @property
+    def sessions(self) -> int:
+        return sum(not is_subagents(path) for path in self.paths)
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    stage: str
+    done: int
+    total: int | None
+    """Bytes while reading; unknown while consolidating."""
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    path: Path
+    text: str
+
+
+@dataclass(slots=True)
+class Report:
+    events: int = 0
+    candidates: int = 0
+    files: int = 0
+    """Read, or known to be unchanged."""
+    unchanged: int = 0
+    skipped: int = 0
+    notes: list[Remark] = field(default_factory=list)
+    passed_over: list[Remark] = field(default_factory=list)
+    """Files of another kind."""
+    failed: list[Remark] = field(default_factory=list)
+    """Files that are missing, unreadable or damaged."""
+
+
+def discover() -> list[Found]:
+    """What an import without paths would read. No file is opened."""
+    return [
+        Found(each.name, tuple(paths), sum(status_of(path)[0] for path in paths))
+        for each in FORMATS
+        if (paths := each.usual_files())
+    ]
+
+
+def import_paths(
+    mind: Mind,
+    paths: Sequence[Path] = (),
+    *,
+    project: Project | None = None,
+    actor: Actor = HUMAN,
+    progress: Callable[[Progress], None] = lambda _: None,
+    consolidate: bool = True,
+) -> Report:
+    """Import files and folders, by default the clients' own. `progress` may raise, to stop."""
+    report, imports = Report(), Imports(mind.store)
+    items_before = imports.latest_item()
+    files = _gather(paths, report)
+    sizes = {path: status_of(path)[0] for path in files}
+    done, total = 0, sum(sizes.values())
+
+    def advance(read: int) -> None:
+        progress(Progress(READING, min(done + read, total), total))
+
+    for path, named in files.items():
+        advance(0)
+        try:
+            _import_file(Job(mind, path, project, actor, advance), named, report)
+        except StoreError:
+            raise
+        except MindError as error:
+            report.failed.append(Remark(path, str(error)))
+        except OSError as error:
+            report.failed.append(Remark(path, error.strerror or str(error)))
+        done += sizes[path]
+    advance(0)
+    if consolidate and report.files:
+        from mind_tui.operations.background import finish
+
+        progress(Progress(CONSOLIDATING, 0, None))
+        finish(mind)
+    report.candidates = imports.candidates_after(items_before)
+    return report
+
+
+def _gather(paths: Sequence[Path], report: Report) -> dict[Path, bool]:
+    """Each file once, with whether it was named itself."""
+
+    def unreadable(error: OSError) -> None:
+        report.failed.append(Remark(Path(error.filename), error.strerror or "unreadable"))
+
+    given = [Path(os.path.expanduser(path)) for path in paths]
+    named = {path for path in given if not os.path.isdir(path)}
+    files = [
+        file
+        for path in given
+        for file in ([path] if path in named else files_under(path, unreadable))
+    ]
+    files = files if given else [path for found in discover() for path in found.paths]
+    # Oldest first, so that a correction follows what it corrects. Subagents follow their sessions.
+    files.sort(key=lambda path: (is_subagents(path), status_of(path)[1]))
+    return {path: path in named for path in files}
+
+
+def _import_file(job: Job, named: bool, report: Report) -> None:
+    path, imports = job.path, Imports(job.mind.store)
+    status = path.stat()
+    if not path.is_file():
+        raise MindError("not a regular file; save a pipe's output to a file first")
+    version = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {__version__}"
+    if imports.version_read(path) == version:
+        report.files += 1
+        report.unchanged += 1
+        return
+    sample = Sample(path, named=named)
+    if (found := format_of(sample)) is None:
+        report.passed_over.append(Remark(path, describe_unknown(sample)))
+        return
+    loaded = found.load(job)
+    if loaded.final:
+        imports.mark_read(path, version)
+    report.files += 1
+    report.events += loaded.events
+    report.skipped += loaded.skipped
+    if loaded.note:
+        report.notes.append(Remark(path, loaded.note))

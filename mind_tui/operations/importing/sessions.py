@@ -1,0 +1,66 @@
+"""The formats that hold sessions: the clients' transcripts and the event log."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from mind_tui.clients import event_log
+from mind_tui.clients.claude_code import transcript as claude_code
+from mind_tui.clients.codex import transcript as codex
+from mind_tui.clients.cursor import transcript as cursor
+from mind_tui.clients.fields import Record
+from mind_tui.clients.gemini import transcript as gemini
+from mind_tui.clients.records import Records
+from mind_tui.domain.work import Event
+from mind_tui.errors import MindError
+from mind_tui.operations.importing.files import files_under
+from mind_tui.operations.importing.loading import Format, Job, Loaded
+
+_SUFFIXES = (".jsonl", ".jsonl.zst")
+_EVENTS_PER_ADVANCE = 500
+
+
+def _format(
+    name: str,
+    recognises: Callable[[Record], bool],
+    read: Callable[[Records], Iterator[Event]],
+    folders: Callable[[], list[Path]] = list,
+    suffixes: tuple[str, ...] = _SUFFIXES,
+) -> Format:
+    return Format(
+        name,
+        recognises=lambda sample: any(map(recognises, sample.records)),
+        load=lambda job: _load(job, read),
+        usual_files=lambda: [
+            path for top in folders() for path in files_under(top) if path.name.endswith(suffixes)
+        ],
+    )
+
+
+def _load(job: Job, read: Callable[[Records], Iterator[Event]]) -> Loaded:
+    records, seen = Records(job.path), 0
+
+    def events() -> Iterator[Event]:
+        nonlocal seen
+        for seen, event in enumerate(read(records), 1):
+            if seen % _EVENTS_PER_ADVANCE == 0:
+                job.advance(records.position)
+            yield event
+
+    recorded = job.mind.capture.replay(events(), project=job.project, fallback=job.mind.folder)
+    if read is event_log.read and not seen and records.first_problem:
+        raise MindError(f"an event log with no usable line ({records.first_problem})")
+    notes = []
+    if records.skipped:
+        notes.append(f"skipped {records.skipped:,}, the first at {records.first_problem}")
+    if recorded.withheld:
+        notes.append(f"left out {recorded.withheld:,} because capture is off for the project")
+    return Loaded(recorded.new, records.skipped, "; ".join(notes), final=not recorded.withheld)
+
+
+SESSION_FORMATS = (
+    _format("Claude Code", claude_code.recognises, claude_code.read, claude_code.folders),
+    _format("Codex", codex.recognises, codex.read, codex.folders),
+    _format("Cursor", cursor.recognises, cursor.read, cursor.folders),
+    _format("Gemini CLI", gemini.recognises, gemini.read, gemini.folders, (".jsonl", ".json")),
+    _format("event log", event_log.recognises, event_log.read),
+)
