@@ -47,17 +47,17 @@ def with_relative_files(event: Event, project: Project) -> Event:
     if not event.files:
         return event
     cwd = event.cwd or project.root
-    tops = (project.root, locate(cwd).root)
     paths = (os.path.normpath(os.path.join(cwd, path)) for path in event.files)
-    return replace(event, files=tuple(dict.fromkeys(_relative(path, tops) for path in paths)))
+    files = dict.fromkeys(_relative(path, project.root, cwd) for path in paths)
+    return replace(event, files=tuple(files))
 
 
-def _relative(path: str, tops: tuple[str, ...]) -> str:
-    for spelling in (path, os.path.realpath(path)):
-        for top in tops:
-            if _within(spelling, top):
-                return os.path.relpath(spelling, top)
-    return path
+def _relative(path: str, root: str, cwd: str) -> str:
+    if not _within(path, root):
+        root = locate(cwd).root  # another worktree, or the same one by way of a link
+    if not _within(path, root) and _within(real := os.path.realpath(path), root):
+        path = real
+    return path.removeprefix(root + os.sep)
 
 
 def _within(path: str, folder: str) -> bool:

@@ -55,6 +55,10 @@ class Records:
         if self.first_problem is None:
             self.first_problem = f"line {self._line}: {why}" if self._line else why
 
+    def skip_unknown(self) -> None:
+        """Clients add types of record all the time, so this is counted but is no problem."""
+        self.skipped += 1
+
     def lines(self, limit: int | None = None) -> Iterator[Record]:
         """The objects of a JSON Lines file, or of its first `limit` lines."""
         self._line = 0

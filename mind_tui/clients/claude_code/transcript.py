@@ -16,7 +16,7 @@ CLIENT = "claude-code"
 _BOOKKEEPING = re.compile(
     r"system|summary|progress|attachment|file-history-snapshot|queue-operation|last-prompt|mode"
     r"|call-started|api-request.*|cost-state|tools-used|\w+-title|tag|agent-\w+|pr-link"
-    r"|permission-mode"
+    r"|permission-mode|\w+-latch"
 )
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isSidechain")
 _REFUSAL_WITH_WORDS = re.compile(
@@ -45,7 +45,7 @@ def read(records: Records) -> Iterator[Event]:
         queued = mapping(record.get("attachment"))
         if kind not in ("user", "assistant") and queued.get("type") != "queued_command":
             if not _is_bookkeeping(kind):
-                records.skip("an unknown type of record")
+                records.skip_unknown()
             continue
         # A fork starts with a copy of its parent, which must not count as a second witness.
         session = string(mapping(record.get("forkedFrom")).get("sessionId"))

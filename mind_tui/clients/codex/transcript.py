@@ -101,7 +101,7 @@ class _Rollout:
         elif kind in (*_CALLS, *_OUTPUTS, "reasoning"):
             yield self._response(record)
         elif not _BOOKKEEPING.fullmatch(kind):
-            self._records.skip("an unknown type of record")
+            self._records.skip_unknown()
 
     def unfinished(self) -> list[Event]:
         return list(self._running.values())

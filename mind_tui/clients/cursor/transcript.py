@@ -42,7 +42,7 @@ def read(records: Records) -> Iterator[Event]:
     for record in records.lines():
         if not recognises(record):
             if record.get("type") != "turn_ended":
-                records.skip("an unknown type of record")
+                records.skip_unknown()
             continue
         content = record["message"]["content"]
         text = text_of(content)

@@ -61,7 +61,7 @@ def _settled(stream: Iterator[Record], records: Records) -> Iterator[Record]:
                 if (key := string(change.get("id"))) in held:
                     held[key] = _patched(held[key], change)
         elif not ("type" in record or "$set" in record or recognises(record)):
-            records.skip("an unknown type of record")
+            records.skip_unknown()
         listed = mappings(mapping(record.get("$set", record)).get("messages"))
         for place, message in enumerate([record] if "type" in record else listed):
             key = string(message.get("id")) or f"{number}.{place}"

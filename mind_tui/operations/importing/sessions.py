@@ -50,8 +50,8 @@ def _load(job: Job, read: Callable[[Records], Iterator[Event]]) -> Loaded:
     if read is event_log.read and not seen and records.first_problem:
         raise MindError(f"an event log with no usable line ({records.first_problem})")
     notes = []
-    if records.skipped:
-        notes.append(f"skipped {records.skipped:,}, the first at {records.first_problem}")
+    if records.first_problem:
+        notes.append(f"skipped {records.skipped:,} ({records.first_problem})")
     if recorded.withheld:
         notes.append(f"left out {recorded.withheld:,} because capture is off for the project")
     return Loaded(recorded.new, records.skipped, "; ".join(notes), final=not recorded.withheld)
