@@ -32,7 +32,7 @@ class Event:
     client: str
     session: str
     source: str
-    """Its id within the session: the same whichever way it arrives, where the client allows."""
+    """Its id within the session, the same whichever way it arrives. Empty: named by content."""
     time: float
     role: Role
     text: str
@@ -48,6 +48,8 @@ class Event:
     """The git remote, where the client records it."""
     commit: str | None = None
     """The commit that was checked out, where known."""
+    turn: str | None = None
+    """The client's id for the turn or call, which tells a repeat from a second sighting."""
 
 
 @dataclass(frozen=True, slots=True)

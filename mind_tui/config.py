@@ -1,0 +1,205 @@
+"""Settings: defaults, then `config.toml`, then a project's table in it, then the environment."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mind_tui.domain.work import Project
+from mind_tui.errors import MindError
+
+FILE = "config.toml"
+SWITCHES = ("semantic", "daemon", "capture", "inject")
+_ON = ("on", "true", "yes", "1")
+_OFF = ("off", "false", "no", "0")
+
+Value = bool | int | str
+
+
+class Setting(NamedTuple):
+    meaning: str
+    per_project: bool = False
+    bounds: tuple[int, int] = (1, 100_000)
+    choices: tuple[str, ...] = ()
+
+
+SETTINGS = {
+    "semantic": Setting("Use the local models.", per_project=True),
+    "daemon": Setting("Start the daemon on demand.", per_project=True),
+    "capture": Setting("Record what hooks see.", per_project=True),
+    "inject": Setting("Send context to clients.", per_project=True),
+    "budget": Setting("Bytes of context for one request.", True, (1, 1_000_000)),
+    "model": Setting("The embedding model: a sentence-transformers name or a folder."),
+    "nli_model": Setting("The cross-encoder that judges conflicts."),
+    "trace_days": Setting("Days for which a request's trace is kept."),
+    "idle_minutes": Setting("Minutes without a request after which the daemon exits."),
+    "extractor_command": Setting("A command that proposes more candidates. Empty: none."),
+    "extractor_timeout": Setting("Seconds that the extractor command may take."),
+    "check_timeout": Setting("Seconds that a check's command may take."),
+    "stale_after_days": Setting("Days without support after which a fact is stale.", True),
+    "weak_expiry_days": Setting("Days after which an unreviewed weak card expires.", True),
+    "theme": Setting("The console's colours.", choices=("dark", "light", "terminal")),
+}
+
+
+@dataclass(frozen=True)
+class Config:
+    home: Path
+    semantic: bool = True
+    daemon: bool = True
+    capture: bool = True
+    inject: bool = True
+    budget: int = 4096
+    model: str = "paraphrase-multilingual-MiniLM-L12-v2"
+    nli_model: str = "cross-encoder/nli-deberta-v3-xsmall"
+    trace_days: int = 30
+    idle_minutes: int = 30
+    extractor_command: str = ""
+    extractor_timeout: int = 60
+    check_timeout: int = 120
+    stale_after_days: int = 90
+    weak_expiry_days: int = 14
+    theme: str = "dark"
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """A binding's id to its keys."""
+    projects: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
+    """Overrides, under a project's folder, remote, name or UUID."""
+    environment: Mapping[str, bool] = field(default_factory=dict)
+    """The switches that `MIND_*` variables set. They outrank the file."""
+
+    def for_project(self, project: Project | None) -> "Config":
+        if project is None or not self.projects:
+            return self
+        return self._under(project.name, project.uuid, *self._keys_of(project.root))
+
+    def for_path(self, path: str) -> "Config":
+        """The settings of the project at `path`, for a caller that has no store."""
+        return self._under(*self._keys_of(path)) if self.projects else self
+
+    def _keys_of(self, path: str) -> list[str]:
+        from mind_tui.repository import locate
+
+        place = locate(path)
+        roots = {
+            str(place.root),
+            *([os.path.dirname(place.common_dir)] if place.common_dir else []),
+        }
+        return [
+            key
+            for key in self.projects
+            if key == place.remote
+            or (key.startswith(("/", "~")) and os.path.realpath(os.path.expanduser(key)) in roots)
+        ]
+
+    def _under(self, *keys: str) -> "Config":
+        values: dict[str, Any] = {}
+        for key in keys:
+            values.update(self.projects.get(key, {}))
+        return replace(self, **{**values, **self.environment})
+
+
+def load(home: str | Path, environ: Mapping[str, str] | None = None) -> Config:
+    path = Path(home) / FILE
+    table = _read(path)
+    environment = _switches(os.environ if environ is None else environ)
+    try:
+        keys = _bindings(table.pop("keys", {}))
+        projects = {
+            name: {
+                key: checked(key, value, project=name)
+                for key, value in _table(f"projects.{name}", values).items()
+            }
+            for name, values in _table("projects", table.pop("projects", {})).items()
+        }
+        values: dict[str, Any] = {key: checked(key, value) for key, value in table.items()}
+    except MindError as error:
+        raise MindError(f"{path}: {error}") from None
+    values.update(environment)
+    return Config(Path(home), keys=keys, projects=projects, environment=environment, **values)
+
+
+def checked(key: str, value: object, project: str | None = None) -> Value:
+    """The value in its setting's type. Text such as `off` or `4096` is read as it is meant."""
+    where = f"`{key}`" + (f" of project {project!r}" if project else "")
+    if key not in SETTINGS:
+        from difflib import get_close_matches
+
+        near = get_close_matches(key, SETTINGS, n=1)
+        hint = f"Did you mean `{near[0]}`?" if near else f"The settings: {', '.join(SETTINGS)}."
+        raise MindError(f"{where} is not a setting. {hint}")
+    setting, default, word = SETTINGS[key], getattr(Config, key), str(value).strip().lower()
+    if project and not setting.per_project:
+        raise MindError(f"{where} cannot be set for one project.")
+    if isinstance(default, bool):
+        if word in _ON + _OFF:
+            return word in _ON
+        expected = "on or off"
+    elif isinstance(default, int):
+        low, high = setting.bounds
+        if word.isascii() and word.isdigit() and len(word) < 10 and low <= int(word) <= high:
+            return int(word)
+        expected = f"a whole number from {low} to {high:,}"
+    elif setting.choices:
+        if word in setting.choices:
+            return word
+        expected = f"one of {', '.join(setting.choices)}"
+    elif isinstance(value, str):
+        return value.strip() or str(default)
+    else:
+        expected = "text in quotes"
+    raise MindError(f"{where} must be {expected}, not {value!r}.")
+
+
+def read_text(path: Path) -> str:
+    """The file's text however an editor saved it; empty if there is no file."""
+    try:
+        data = path.read_bytes()
+        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except UnicodeDecodeError:
+        raise MindError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise MindError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if not (text := read_text(path)):
+        return {}
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise MindError(f"{path} is not valid TOML: {error}.") from None
+
+
+def _table(name: str, value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise MindError(f"`{name}` must be a table, as in [{name}].")
+    return value
+
+
+def _bindings(table: object, prefix: str = "") -> dict[str, str]:
+    """TOML reads `review.accept = "y"` as nested tables; the ids are wanted flat."""
+    flat: dict[str, str] = {}
+    for name, value in _table("keys", table).items():
+        if isinstance(value, dict):
+            flat.update(_bindings(value, f"{prefix}{name}."))
+        elif isinstance(value, str) and value.strip():
+            flat[prefix + name] = value
+        else:
+            raise MindError(f'`keys.{prefix}{name}` must name keys, as in "y" or "y,ctrl+y".')
+    return flat
+
+
+def _switches(environ: Mapping[str, str]) -> dict[str, bool]:
+    found = {}
+    for name in SWITCHES:
+        variable = f"MIND_{name.upper()}"
+        if word := environ.get(variable, "").strip().lower():
+            if word not in _ON + _OFF:
+                raise MindError(f"{variable} must be on or off, not {word!r}.")
+            found[name] = word in _ON
+    return found

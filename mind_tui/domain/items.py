@@ -1,0 +1,287 @@
+"""Beliefs and skills, with what stands for and against them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from mind_tui.domain.ids import Prefix
+
+
+class Kind(StrEnum):
+    DIRECTIVE = "directive"
+    PREFERENCE = "preference"
+    HYPOTHESIS = "hypothesis"
+    OBSERVATION = "observation"
+    SKILL = "skill"
+
+    @property
+    def is_personal(self) -> bool:
+        """The person is its authority: it needs no evidence, and none can dispute it."""
+        return self in (Kind.DIRECTIVE, Kind.PREFERENCE)
+
+
+BELIEF_KINDS = (Kind.DIRECTIVE, Kind.PREFERENCE, Kind.HYPOTHESIS, Kind.OBSERVATION)
+
+
+class Status(StrEnum):
+    CANDIDATE = "candidate"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    SUPERSEDED = "superseded"
+    RETIRED = "retired"
+
+    @property
+    def is_live(self) -> bool:
+        return self in (Status.CANDIDATE, Status.ACCEPTED)
+
+
+class Flag(StrEnum):
+    CONTESTED = "contested"
+    """Evidence stands against it that the person has not yet weighed."""
+    DISPUTED = "disputed"
+    """A conflicting claim waits for review."""
+    STALE = "stale"
+    SNOOZED = "snoozed"
+    WEAK = "weak"
+    EXPIRED = "expired"
+    PINNED = "pinned"
+    UNVERIFIED = "unverified"
+    """An accepted claim of fact with nothing but say-so behind it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    """Who acts: the person, a client by its name, or a part of Mind such as `check`."""
+
+    name: str
+    via: str = ""
+    """For the person: the client in whose shell they claimed to be one with `MIND_ACTOR`."""
+
+    @property
+    def is_human(self) -> bool:
+        return self.name == "human"
+
+    def __str__(self) -> str:
+        return f"{self.name} (MIND_ACTOR in {self.via})" if self.via else self.name
+
+
+HUMAN = Actor("human")
+MIND = Actor("mind")
+CHECK = Actor("check")
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    number: int
+    uuid: str
+    kind: Kind
+    status: Status
+    flags: frozenset[Flag]
+    text: str
+    body: str
+    """A skill's content, as JSON. Empty for a belief."""
+    project_id: int | None
+    """None when global."""
+    project_name: str | None
+    paths: tuple[str, ...]
+    """Patterns within the project. Empty: all of it."""
+    revision: int
+    proposer: str
+    """`human`, a client's name, or `mind` for what was derived from program output."""
+    channel: str
+    """How it arrived: the client of the session, `cli`, `console`, `mcp`, `file` or `team`."""
+    origin: str
+    """The file that it was imported from, as `path:line`. Usually empty."""
+    batch: str
+    """Names the candidates that arrived together and can take one verdict."""
+    episode: int | None
+    created_at: float
+    updated_at: float
+    revalidated_at: float | None
+    stale_reason: str
+    snoozed_until: float | None
+    confidence: float
+    worth: float
+    supports: int
+    """Pieces of evidence for it; repeats within a session count once."""
+    proofs: int
+    """Those of them that are checks or program output."""
+    contradictions: int
+
+    @property
+    def id(self) -> str:
+        return (Prefix.SKILL if self.kind is Kind.SKILL else Prefix.BELIEF).of(self.number)
+
+    @property
+    def needs_review(self) -> bool:
+        doubted = bool(self.flags & {Flag.CONTESTED, Flag.STALE})
+        return self.status is Status.CANDIDATE or (self.status is Status.ACCEPTED and doubted)
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """What the person was looking at. A verdict on anything else is refused."""
+
+    id: str
+    revision: int | None = None
+    status: Status | None = None
+    contradictions: int | None = None
+
+    @classmethod
+    def of(cls, item: Item) -> "Seen":
+        return cls(item.id, item.revision, item.status, item.contradictions)
+
+
+class Source(StrEnum):
+    """Where evidence comes from, strongest first."""
+
+    CHECK = "check"
+    PROGRAM = "program"
+    HUMAN = "human"
+    SELF_REPORT = "self-report"
+
+    @property
+    def is_proof(self) -> bool:
+        return self in (Source.CHECK, Source.PROGRAM)
+
+
+@dataclass(frozen=True, slots=True)
+class Testimony:
+    """Evidence that is not yet stored."""
+
+    source: Source
+    quote: str
+    supports: bool = True
+    event: int | None = None
+    span: tuple[int, int] | None = None
+    """Where the quote lies in the event's text."""
+    check_run: int | None = None
+    occasion: str = ""
+    """Repeats on one occasion count once. Default: the event's session, else the actor's day."""
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    number: int
+    item: int
+    source: Source
+    supports: bool
+    quote: str
+    actor: str
+    time: float
+    revision: int
+    """The wording for which it was gathered."""
+    event: int | None
+    episode: int | None
+    project_id: int | None
+    """The project of its event. A client is never shown evidence from another."""
+    check_run: int | None
+
+    @property
+    def id(self) -> str:
+        return Prefix.EVIDENCE.of(self.number)
+
+
+class Tie(StrEnum):
+    """How one item stands to another."""
+
+    SUPERSEDES = "supersedes"
+    """Replaces it on being accepted."""
+    PROMOTES = "promotes"
+    """A global belief that replaces this project belief on being accepted."""
+    ABSORBS = "absorbs"
+    """The other was merged into it."""
+    OVERRIDES = "overrides"
+    """Holds in its project in place of the other, a global belief."""
+    CONFLICTS = "conflicts"
+    COEXISTS = "coexists"
+    """A conflict that the person settled by keeping both."""
+
+
+class Resolution(StrEnum):
+    """What accepting a belief does to those that it conflicts with."""
+
+    SUPERSEDE = "supersede"
+    KEEP_BOTH = "keep-both"
+    OVERRIDE = "override"
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    text: str
+    project_id: int | None
+    kind: Kind | None = None
+    """None: inferred from the text."""
+    paths: tuple[str, ...] = ()
+    body: str = ""
+    channel: str = "cli"
+    origin: str = ""
+    batch: str = ""
+    episode: int | None = None
+    weak: bool = False
+    confidence: float = 1.0
+    evidence: tuple[Testimony, ...] = ()
+    supersedes: tuple[str, ...] = ()
+    promotes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Proposed:
+    item: Item
+    is_new: bool
+    """False when the proposal repeated this item and became support for it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    number: int
+    text: str
+    body: str
+    kind: Kind
+    project_id: int | None
+    paths: tuple[str, ...]
+    actor: str
+    time: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """An item with the answers to the six questions."""
+
+    item: Item
+    supporting: tuple[Evidence, ...]
+    contradicting: tuple[Evidence, ...]
+    supersedes: tuple[Item, ...]
+    """What it replaced or, while it is a candidate, would replace."""
+    superseded_by: tuple[Item, ...]
+    overrides: tuple[Item, ...]
+    conflicts: tuple[Item, ...]
+    """Open conflicts: nobody has decided between them."""
+    warning: str
+    """Why accepting it takes a reason. Empty when it does not."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One action in the journal."""
+
+    number: int
+    actor: str
+    time: float
+    verb: str
+    summary: str
+    reason: str
+    undone: bool
+    items: tuple[str, ...]
+    """The ids of the items that it touched."""
+
+    @property
+    def id(self) -> str:
+        return Prefix.JOURNAL.of(self.number)
+
+
+@dataclass(frozen=True, slots=True)
+class BulkResult:
+    done: tuple[Item, ...]
+    skipped: tuple[tuple[str, str], ...]
+    """Each id with the reason."""

@@ -1,0 +1,266 @@
+"""Every change as before and after, so that any of them can be reversed.
+
+The journal knows tables only by name: any row with an integer `id` can be written through it.
+"""
+
+import json
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.items import Actor, Entry, Kind
+from mind_tui.errors import Changed, NotFound, Refused, StoreError
+from mind_tui.language.redaction import redact
+from mind_tui.store.database import Store
+
+Row = dict[str, Any]
+
+UNDO = "undo"
+REDO = "redo"
+_REVISED = ("text", "body", "kind", "project_id", "paths")
+_open_entries = threading.local()
+
+
+class Writer:
+    """Writes rows on behalf of one entry. An entry that changes nothing is never stored."""
+
+    def __init__(
+        self, store: Store, actor: Actor, verb: str, summary: str, reason: str, now: float
+    ) -> None:
+        self._store = store
+        self.actor, self.verb, self.summary, self.now = actor, verb, summary, now
+        self.reason = redact(reason)
+        self.changes: list[tuple[str, int, int | None, Row | None, Row | None]] = []
+        self.number: int | None = None
+        """Set once the entry is stored."""
+
+    def insert(self, table: str, /, **values: Any) -> int:
+        names, marks = ", ".join(map(_quoted, values)), ", ".join("?" * len(values))
+        sql = f"INSERT INTO {_quoted(table)} ({names}) VALUES ({marks})"
+        number = self._store.run(sql, list(values.values())).lastrowid or 0
+        if table == "items":
+            # Other rows will point at an item, so undoing its creation retires it.
+            self._snapshot(number)
+            self._note(table, number, values, {"status": "retired"}, {"status": values["status"]})
+        else:
+            self._note(table, number, values, None, values)
+        return number
+
+    def update(self, table: str, number: int, /, **values: Any) -> None:
+        row = self.read(table, number)
+        if row is None:
+            raise NotFound(f"Row {number} of {table} no longer exists.")
+        after = {name: value for name, value in values.items() if row[name] != value}
+        if not after:
+            return
+        written = dict(after)
+        if table == "items":
+            written["updated_at"] = self.now
+            if any(name in after for name in _REVISED):
+                written["revision"] = row["revision"] + 1
+        columns = ", ".join(f"{_quoted(name)} = ?" for name in written)
+        sql = f"UPDATE {_quoted(table)} SET {columns} WHERE id = ?"
+        self._store.run(sql, [*written.values(), number])
+        if table == "items" and "revision" in written:
+            self._snapshot(number)
+        self._note(table, number, {**row, **after}, {name: row[name] for name in after}, after)
+
+    def delete(self, table: str, number: int, /) -> None:
+        if (row := self.read(table, number)) is not None:
+            self._store.run(f"DELETE FROM {_quoted(table)} WHERE id = ?", (number,))
+            self._note(table, number, row, row, None)
+
+    def read(self, table: str, number: int) -> Row | None:
+        cursor = self._store.run(f"SELECT * FROM {_quoted(table)} WHERE id = ?", (number,))
+        rows = cursor.fetchall()
+        names = [column[0] for column in cursor.description]
+        return dict(zip(names, rows[0], strict=True)) if rows else None
+
+    def _note(
+        self, table: str, number: int, row: Row, before: Row | None, after: Row | None
+    ) -> None:
+        item = number if table == "items" else row.get("item_id")
+        self.changes.append((table, number, item, before, after))
+
+    def _snapshot(self, item: int) -> None:
+        columns = ", ".join(_REVISED)
+        self._store.run(
+            f"INSERT INTO revisions (item_id, number, {columns}, actor, time, reason) "
+            f"SELECT id, revision, {columns}, ?, ?, ? FROM items WHERE id = ?",
+            (str(self.actor), self.now, self.reason, item),
+        )
+
+
+class Journal:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    @contextmanager
+    def entry(
+        self, actor: Actor, verb: str, summary: str = "", reason: str = "", now: float | None = None
+    ) -> Iterator[Writer]:
+        """One transaction and one undo. Inside another entry, the changes become part of that."""
+        stack = vars(_open_entries).setdefault(str(self._store.path), [])
+        writer = Writer(self._store, actor, verb, summary, reason, now or time.time())
+        with self._store.writing():
+            stack.append(writer)
+            try:
+                yield writer
+            finally:
+                stack.pop()
+            if stack:
+                stack[-1].changes.extend(writer.changes)
+            elif writer.changes:
+                self._save(writer)
+
+    def undo(self, actor: Actor, number: int | None = None) -> Entry:
+        """Reverse an entry: by default the person's latest that still stands."""
+        with self._store.writing():
+            number = number or self._store.value(
+                "SELECT max(id) FROM journal WHERE by_person AND NOT undone AND verb != ?", (UNDO,)
+            )
+            if number is None:
+                raise Refused("There is nothing to undo.")
+            return self._reverse(self.get(number), actor)
+
+    def redo(self, actor: Actor) -> Entry:
+        """Reverse the latest undo, unless the person has done something else since."""
+        with self._store.writing():
+            rows = self._store.rows(
+                "SELECT id, verb FROM journal WHERE by_person AND verb != ?1 "
+                "AND NOT (verb = ?2 AND undone) ORDER BY id DESC LIMIT 1",
+                (REDO, UNDO),
+            )
+            if not rows or rows[0][1] != UNDO:
+                raise Refused("There is nothing to redo.")
+            return self._reverse(self.get(rows[0][0]), actor)
+
+    def get(self, number: int) -> Entry:
+        if not (found := self._entries("WHERE id = ?", (number,))):
+            raise NotFound(f"The journal has no entry {Prefix.JOURNAL.of(number)}.")
+        return found[0]
+
+    def recent(self, limit: int = 20, *, by_person: bool = False) -> list[Entry]:
+        where = "WHERE by_person" if by_person else ""
+        return self._entries(f"{where} ORDER BY id DESC LIMIT ?", (limit,))
+
+    def of_item(self, item: int, limit: int = 200) -> list[Entry]:
+        return self._entries(
+            "WHERE id IN (SELECT entry_id FROM journal_changes WHERE item_id = ?) "
+            "ORDER BY id DESC LIMIT ?",
+            (item, limit),
+        )
+
+    def latest(self) -> int:
+        return int(self._store.value("SELECT max(id) FROM journal") or 0)
+
+    def items_changed(self, after: int, up_to: int) -> list[int]:
+        rows = self._store.rows(
+            "SELECT DISTINCT item_id FROM journal_changes INDEXED BY journal_changes_entry "
+            "WHERE entry_id > ? AND entry_id <= ? AND item_id IS NOT NULL",
+            (after, up_to),
+        )
+        return [item for (item,) in rows]
+
+    def _reverse(self, entry: Entry, actor: Actor) -> Entry:
+        if entry.undone:
+            raise Refused(f"{entry.id} ({entry.summary}) has already been undone.")
+        changes = self._store.rows(
+            "SELECT table_name, row_id, before, after FROM journal_changes "
+            "WHERE entry_id = ? ORDER BY id DESC",
+            (entry.number,),
+        )
+        if not changes:
+            raise Refused(f"{entry.id} ({entry.summary}) cannot be undone.")
+        verb = REDO if entry.verb == UNDO else UNDO
+        writer = Writer(self._store, actor, verb, entry.summary, "", time.time())
+        for table, number, before, after in changes:
+            _restore(writer, entry, table, number, _load(before), _load(after))
+        self._store.run("UPDATE journal SET undone = 1 WHERE id = ?", (entry.number,))
+        return self.get(self._save(writer, reverses=entry.number))
+
+    def _save(self, writer: Writer, reverses: int | None = None) -> int:
+        actor = writer.actor
+        said = (writer.verb, redact(writer.summary), writer.reason)
+        writer.number = number = (
+            self._store.run(
+                "INSERT INTO journal (actor, time, verb, summary, reason, by_person, reverses) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (str(actor), writer.now, *said, actor.is_human, reverses),
+            ).lastrowid
+            or 0
+        )
+        self._store.run_many(
+            "INSERT INTO journal_changes (entry_id, table_name, row_id, item_id, before, after) "
+            "VALUES (?, ?, ?, ?, ?, ?)",
+            [
+                (number, table, row, item, _dump(before), _dump(after))
+                for table, row, item, before, after in writer.changes
+            ],
+        )
+        return number
+
+    def _entries(self, clause: str, params: tuple[Any, ...]) -> list[Entry]:
+        rows = self._store.rows(
+            f"SELECT id, actor, time, verb, summary, reason, undone FROM journal {clause}", params
+        )
+        return [
+            Entry(number, actor, at, verb, summary, reason, bool(undone), self._touched(number))
+            for number, actor, at, verb, summary, reason, undone in rows
+        ]
+
+    def _touched(self, entry: int) -> tuple[str, ...]:
+        rows = self._store.rows(
+            "SELECT i.id, i.kind FROM journal_changes c JOIN items i ON i.id = c.item_id "
+            "WHERE c.entry_id = ? ORDER BY c.id LIMIT 500",
+            (entry,),
+        )
+        ids = [(Prefix.SKILL if kind == Kind.SKILL else Prefix.BELIEF).of(n) for n, kind in rows]
+        return tuple(dict.fromkeys(ids))
+
+
+def _restore(
+    writer: Writer, entry: Entry, table: str, number: int, before: Row | None, after: Row | None
+) -> None:
+    """Put one row back. What has changed again since is left as it now is.
+
+    The exception is an item's status and wording: reversing half of a verdict would leave a state
+    that nobody decided on, so that is refused.
+    """
+    row = writer.read(table, number)
+    if before is None:
+        writer.delete(table, number)
+    elif after is None:
+        if row is None:
+            try:
+                writer.insert(table, **{**before, "id": number})
+            except StoreError as error:
+                if "constraint" not in str(error):
+                    raise
+                raise Changed(
+                    f"{entry.id} ({entry.summary}) cannot be undone: what it removed clashes "
+                    "with a later change."
+                ) from None
+    elif row is not None:
+        moved = {name for name in after if row[name] not in (after[name], before[name])}
+        if table == "items" and moved & {"status", *_REVISED}:
+            raise Changed(
+                f"{entry.id} ({entry.summary}) cannot be undone: the item has changed since. "
+                "Undo the later change first; `mind journal` lists them."
+            )
+        writer.update(table, number, **{k: v for k, v in before.items() if k not in moved})
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _dump(row: Row | None) -> str | None:
+    return None if row is None else json.dumps(row, ensure_ascii=False)
+
+
+def _load(text: str | None) -> Row | None:
+    return None if text is None else dict(json.loads(text))
