@@ -65,7 +65,8 @@ class Episodes:
 
     def save(self, episode: Episode, task: Sequence[StoredEvent]) -> None:
         """Write a task's episode. It keeps the id of the first that began among these events."""
-        number, *absorbed = self._begun_in(task) or [None]
+        begun = self._begun_in(task)
+        number, absorbed = next(iter(begun), None), begun[1:]
         commands = [(run.event, run.command, run.exit_code) for run in episode.commands]
         values = {
             "project_id": episode.project_id,

@@ -1,6 +1,7 @@
 """Reduces an event to what may be stored: the speaker's own words, bounded, with no secrets."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from hashlib import blake2b
 
@@ -40,7 +41,7 @@ def clean(event: Event) -> Event | None:
         if not typed and (typed := delegated_request(text)):
             role, tool = Role.TOOL, REQUEST
         text = typed
-    text = excerpt(text, TEXT_LIMITS[role])
+    text = unicodedata.normalize("NFC", excerpt(text, TEXT_LIMITS[role])).replace("\xa0", " ")
     if not (text or event.command or event.files):
         return None
     return replace(

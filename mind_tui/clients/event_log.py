@@ -20,8 +20,7 @@ def recognises(record: Record) -> bool:
 
 
 def read(records: Records) -> Iterator[Event]:
-    is_array = records.opening().lstrip().startswith("[")
-    for record in records.document() if is_array else records.lines():
+    for record in records.lines():
         fields = _tidy(record)
         source, session = _name(fields.get("id")), _name(fields.get("session"))
         time = moment(fields.get("time"))

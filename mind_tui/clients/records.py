@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
@@ -23,6 +23,7 @@ _WHOLE_ESCAPES = re.compile(r"(?:[^\\]++|\\u....|\\[^u])*+", re.S)
 _OUTSIDE_ESCAPE = re.compile(r"(?<=[^\\])\\|(?<=[^\\]{6})")
 _SHORT_STRINGS = re.compile(r'(?:[^"]++|"(?:[^"\\]{1,200}+|\\.){0,100}+")*+', re.S)
 _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff\0]*")
+_NOT_LINES = re.compile(r'\s*(?:\[\s*\{|\{[ \t]*\n\s*")')
 _DECODER = json.JSONDecoder(strict=False)
 
 codecs.register_error(
@@ -60,7 +61,13 @@ class Records:
         self.skipped += 1
 
     def lines(self, limit: int | None = None) -> Iterator[Record]:
-        """The objects of a JSON Lines file, or of its first `limit` lines."""
+        """The objects of a JSON Lines file, or of its first `limit` lines.
+
+        The same objects as one array, or each indented as `jq` prints them, read the same.
+        """
+        if _NOT_LINES.match(self.opening()):
+            yield from islice(self.document(), limit)
+            return
         self._line = 0
         with self._open() as file:
             while self._line != limit and (line := file.readline(_CHUNK)):
@@ -72,12 +79,12 @@ class Records:
                 yield from self._parse(line)
 
     def document(self, key: str | None = None) -> Iterator[Record]:
-        """The objects of one JSON array. Under `key`, the fields before it come first."""
+        """The objects of an array or a series. Under `key`, the fields before it come first."""
         self._line = 0
         with self._open() as file:
             chunks = _shortened(iter(lambda: file.read(_CHUNK), ""))
             text = _extend("", chunks)
-            opening = re.search(rf'"{key}"\s*:\s*\[', text) if key else re.match(r"\s*\[", text)
+            opening = re.search(rf'"{key}"\s*:\s*\[', text) if key else re.match(r"\s*\[?", text)
             if opening is None:
                 return
             if key:
@@ -89,6 +96,8 @@ class Records:
                 except (ValueError, RecursionError):
                     rest, at = text[at:], 0
                     text = _extend(rest, chunks)
+                    if not text:
+                        return
                     if len(text) == len(rest) or len(rest) > LARGEST_RECORD:
                         self.skip("the rest of the file is torn, or one record is too large")
                         return
@@ -106,7 +115,10 @@ class Records:
             try:
                 value, at = _DECODER.raw_decode(line, at)
             except (ValueError, RecursionError):
-                self.skip("not whole JSON")
+                if line.rstrip().endswith(",}"):  # the commonest slip in a log written by hand
+                    yield from self._parse(line[at:].rstrip()[:-2].rstrip(",") + "}")
+                else:
+                    self.skip("not whole JSON")
                 return
             yield from self._objects(value)
             if not isinstance(value, dict):

@@ -46,6 +46,8 @@ def read(records: Records) -> Iterator[Event]:
             if speaks:
                 yield origin.said(Role.AGENT, text_of(message.get("content")))
             yield from filter(None, (_call(origin, c) for c in mappings(message.get("toolCalls"))))
+        elif message.get("type") not in ("user", "info", "warning", "error"):
+            records.skip_unknown()
 
 
 def _settled(stream: Iterator[Record], records: Records) -> Iterator[Record]:

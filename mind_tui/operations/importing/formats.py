@@ -12,8 +12,6 @@ def format_of(sample: Sample) -> Format | None:
 
 def describe_unknown(sample: Sample) -> str:
     """What a file is instead, as far as can be told. Clients keep many that look like sessions."""
-    if not sample.opening.strip():
-        return "empty"
     fields = {name for record in sample.records for name in record}
     if "hook_event_name" in fields:
         return "hook payloads, not a transcript"

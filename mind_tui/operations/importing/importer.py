@@ -140,6 +140,10 @@ def _import_file(job: Job, named: bool, report: Report) -> None:
         report.unchanged += 1
         return
     sample = Sample(path, named=named)
+    if not sample.opening.strip():
+        report.files += 1
+        report.notes.append(Remark(path, "the file is empty"))
+        return
     if (found := format_of(sample)) is None:
         report.passed_over.append(Remark(path, describe_unknown(sample)))
         return

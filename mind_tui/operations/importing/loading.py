@@ -31,15 +31,11 @@ class Sample:
     @cached_property
     def records(self) -> list[Record]:
         """The first objects, whether the file is JSON Lines, an array or a Gemini document."""
-        start, source = self.opening.lstrip(), Records(self.path)
-        if "{" not in start:
+        if "{" not in self.opening:
             return []
-        found = source.lines(_SAMPLED_LINES)
-        if start.startswith("["):
-            found = source.document()
-        elif start.partition("\n")[0].strip() == "{" or '"projectHash"' in start[:200]:
-            return list(islice(source.document("messages"), 1)) or list(islice(found, 1))
-        return list(islice(found, _SAMPLED_RECORDS))
+        source = Records(self.path)
+        header = islice(source.document("messages"), 1) if '"projectHash"' in self.opening else ()
+        return [*header, *islice(source.lines(_SAMPLED_LINES), _SAMPLED_RECORDS)]
 
 
 @dataclass(frozen=True, slots=True)
