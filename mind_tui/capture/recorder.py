@@ -13,6 +13,7 @@ from mind_tui.repository import head_commit
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events, Position, Session, Sessions, Sighting
+from mind_tui.store.pacing import Pacer
 
 BATCH = 500
 """Events in one transaction: few enough that a waiting hook hardly notices."""
@@ -62,8 +63,9 @@ class Recorder:
                 with self._store.writing():
                     self._write(batch, Placement(self._store, project, fallback), config, result)
         finally:
+            pacer = Pacer()
             while self.work():
-                pass
+                pacer.give_way()
         return result
 
     def close_session(self, client: str, session: str) -> None:
