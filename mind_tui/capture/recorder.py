@@ -19,7 +19,7 @@ BATCH = 500
 """Events in one transaction: few enough that a waiting hook hardly notices."""
 
 _BATCH_CHARACTERS = 1_000_000
-_ROUGH_TIME = 24 * 3600.0
+_ROUGH_TIME = 1800.0  # Cursor stamps a whole turn with the minute at which it began
 
 
 @dataclass(slots=True)

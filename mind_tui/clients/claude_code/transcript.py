@@ -39,7 +39,7 @@ def recognises(record: Record) -> bool:
 
 def read(records: Records) -> Iterator[Event]:
     calls = Calls()
-    time = records.path.stat().st_mtime
+    time, turn = records.path.stat().st_mtime, None
     for record in records.lines():
         kind = string(record.get("type"))
         queued = mapping(record.get("attachment"))
@@ -55,8 +55,8 @@ def read(records: Records) -> Iterator[Event]:
             records.skip("a message without a session or content")
             continue
         time = moment(record.get("timestamp")) or time
-        cwd, turn = string(record.get("cwd")), string(record.get("promptId"))
-        origin = Origin(CLIENT, session, time, cwd or None, turn or None)
+        turn = string(record.get("promptId")) or turn
+        origin = Origin(CLIENT, session, time, string(record.get("cwd")) or None, turn)
         for block in mappings(content):
             if block.get("type") == "tool_use":
                 name, arguments = string(block.get("name")), mapping(block.get("input"))
