@@ -1,1 +1,1 @@
-"""The daemon's socket protocol and its client. Standard library only."""
+"""The daemon's socket protocol and its client. A hook imports this, so it must stay cheap."""

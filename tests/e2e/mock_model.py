@@ -1,4 +1,4 @@
-"""A scripted model on loopback that speaks the Anthropic Messages and OpenAI Responses APIs."""
+"""A scripted model on loopback that speaks the APIs of Anthropic, OpenAI and Gemini."""
 
 import itertools
 import json
@@ -62,14 +62,18 @@ class MockModel:
         body = json.loads(raw)
         text = json.dumps(body, ensure_ascii=False)
         number = next(self._ids)
-        anthropic = "/messages" in path
-        if anthropic and not body.get("tools"):  # a side request, such as the session's title
-            return _anthropic_events(Say("Noted."), number, body["model"])
-        self.requests.append(text)
-        step = self._choose(text)
-        if anthropic:
-            return _anthropic_events(step, number, body["model"])
-        return _openai_events(step, number, code_mode=not body.get("tools"))
+        if body.get("tools") or path == "/v1/responses":
+            self.requests.append(text)
+            step = self._choose(text)
+        else:  # a side request, such as for the session's title
+            step = Say("Noted.")
+        if path == "/v1/messages":
+            events = _anthropic_events(step, number, body["model"])
+        elif path == "/v1/responses":
+            events = _openai_events(step, number, code_mode=not body.get("tools"))
+        else:
+            return f"data: {json.dumps(_gemini_chunk(step))}\n\n"
+        return "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
 
 
 def _anthropic_events(step, number, model):
@@ -117,14 +121,27 @@ def _openai_events(step, number, code_mode):
     ]
 
 
+def _gemini_chunk(step):
+    if isinstance(step, Shell):
+        step = Call("run_shell_command", {"command": step.command})
+    if isinstance(step, Say):
+        part = {"text": step.text}
+    else:
+        part = {"functionCall": {"name": step.name, "args": step.arguments}}
+    return {
+        "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+        "usageMetadata": {"promptTokenCount": 10, "candidatesTokenCount": 5},
+    }
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         raw = self.rfile.read(int(self.headers.get("content-length", 0)))
-        if self.path.split("?")[0] not in ("/v1/messages", "/v1/responses"):
+        path = self.path.partition("?")[0]
+        if not path.endswith(("/v1/messages", "/v1/responses", ":streamGenerateContent")):
             self.send_error(404)
             return
-        events = self.server.model.answer(self.path, raw)
-        reply = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
+        reply = self.server.model.answer(path, raw).encode()
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.send_header("content-length", str(len(reply)))

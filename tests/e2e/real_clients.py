@@ -1,16 +1,21 @@
-"""The real Claude Code and Codex, from npm, pointed at a mock model.
+"""The real Claude Code, Codex and Gemini CLI, from npm, pointed at a mock model.
 
 `python -m tests.e2e.real_clients` installs them into `.e2e/`.
 """
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parents[2] / ".e2e"
-VERSIONS = {"@anthropic-ai/claude-code": "2.1.358", "@openai/codex": "0.177.3"}
+VERSIONS = {
+    "@anthropic-ai/claude-code": "2.1.358",
+    "@openai/codex": "0.177.3",
+    "@google/gemini-cli": "0.72.0",
+}
 CODEX_CONFIG = """\
 model_provider = "mock"
 approval_policy = "never"
@@ -39,6 +44,11 @@ wire_api = "responses"
 request_max_retries = 0
 stream_max_retries = 0
 """
+GEMINI_SETTINGS = {
+    "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+    "privacy": {"usageStatisticsEnabled": False},
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+}
 QUIET_CLAUDE = (
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
     "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL",
@@ -69,16 +79,19 @@ def _program(pattern):
 
 
 class RealClients:
-    """Both clients in a home of their own, with an environment built from nothing."""
+    """The clients in a home of their own, with an environment built from nothing."""
 
     def __init__(self, home, model_url):
         self.home = Path(home)
         self.claude_program = _program("@anthropic-ai/claude-code-*/claude")
         self.codex_program = _program("@openai/codex-*/vendor/*/bin/codex")
-        (self.home / ".claude").mkdir(parents=True, exist_ok=True)
-        (self.home / ".codex").mkdir(exist_ok=True)
+        self.gemini_program = _program(".bin/gemini")
+        for folder in (".claude", ".codex", ".gemini"):
+            (self.home / folder).mkdir(parents=True, exist_ok=True)
+        (self.home / ".gemini" / "settings.json").write_text(json.dumps(GEMINI_SETTINGS))
         (self.home / ".codex" / "config.toml").write_text(CODEX_CONFIG.format(url=model_url))
-        programs = (Path(sys.executable), self.claude_program, self.codex_program)
+        node = Path(shutil.which("node"))
+        programs = (Path(sys.executable), self.claude_program, self.codex_program, node)
         self.environment = {
             "PATH": os.pathsep.join([*(str(p.parent) for p in programs), "/usr/bin", "/bin"]),
             "HOME": str(self.home),
@@ -88,6 +101,9 @@ class RealClients:
             "ANTHROPIC_BASE_URL": model_url,
             "ANTHROPIC_API_KEY": "made-up",
             "MOCK_KEY": "made-up",
+            "GOOGLE_GEMINI_BASE_URL": model_url,
+            "GEMINI_API_KEY": "made-up",
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
             # The mock refuses to act as a proxy, so nothing leaves the machine.
             "HTTPS_PROXY": model_url,
             "NO_PROXY": "127.0.0.1",
@@ -115,6 +131,10 @@ class RealClients:
         trust = ["--dangerously-bypass-hook-trust"] if trust_hooks else []
         fixed = ("exec", "--json", "-s", "workspace-write", *trust)
         return self.run(self.codex_program, *fixed, *flags, prompt, cwd=cwd)
+
+    def gemini(self, prompt, *flags, cwd):
+        fixed = ("-m", "gemini-2.5-pro", "--approval-mode", "yolo")
+        return self.run(self.gemini_program, *fixed, *flags, "-p", prompt, cwd=cwd)
 
 
 if __name__ == "__main__":

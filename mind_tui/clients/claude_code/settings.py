@@ -1,0 +1,34 @@
+"""Where Claude Code keeps its hooks and MCP servers."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from mind_tui.clients.settings import ClientSettings, HookEntry, JsonSettings
+
+HOOKS = (
+    HookEntry("SessionStart", 5),
+    HookEntry("SubagentStart", 5),
+    HookEntry("UserPromptSubmit", 5),
+    HookEntry("PostToolUse", 5),
+    HookEntry("PostToolUseFailure", 5),
+    HookEntry("Stop", 5),
+    HookEntry("SessionEnd", 3),
+)
+
+
+def settings(user_home: Path, environment: Mapping[str, str]) -> ClientSettings:
+    moved = environment.get("CLAUDE_CONFIG_DIR")
+    folder = Path(moved) if moved else user_home / ".claude"
+    return ClientSettings(
+        name="claude-code",
+        title="Claude Code",
+        folder=folder,
+        executables=("claude",),
+        files=(
+            JsonSettings(folder / "settings.json", HOOKS, off_switch=(("disableAllHooks",), True)),
+            JsonSettings(
+                (folder if moved else user_home) / ".claude.json", server={"type": "stdio"}
+            ),
+        ),
+        next_step="Start a new session. Hooks run in folders that you have trusted.",
+    )

@@ -1,0 +1,57 @@
+"""Cursor's hook payloads, which it also sends to the hooks in Claude Code's settings."""
+
+import json
+from dataclasses import replace
+
+from mind_tui.clients.fields import Record, mapping
+from mind_tui.clients.signals import Signal, field, opening
+from mind_tui.domain.work import Role
+
+PROMPT_EVENTS = ("beforesubmitprompt", "userpromptsubmit")
+
+
+def read(payload: Record, now: float, cwd: str | None) -> Signal:
+    signal = opening("cursor", payload, now, None)
+    signal = replace(signal, origin=replace(signal.origin, cwd=_workspace(payload, cwd)))
+    match signal.name.lower():
+        case "sessionstart":
+            return replace(signal, action="")
+        case name if name in PROMPT_EVENTS:
+            return signal.prompted(field(payload, "prompt"))
+        case "posttooluse" | "posttoolusefailure" as name:
+            from mind_tui.clients.cursor.tools import tool_event
+
+            failed = name == "posttoolusefailure"
+            event = tool_event(
+                signal.origin,
+                field(payload, "tool_use_id"),
+                field(payload, "tool_name"),
+                mapping(payload.get("tool_input")),
+                field(payload, "error_message") if failed else payload.get("tool_output"),
+                failed=failed,
+            )
+            return replace(signal, event=event)
+        case "afteragentresponse":
+            return replace(signal, event=signal.origin.said(Role.AGENT, field(payload, "text")))
+        case "precompact":
+            return replace(signal, forgets=True)
+        case "stop" | "sessionend":
+            return signal.stopping("")
+    return signal
+
+
+def reply(signal: Signal, context: str, notice: str) -> str:
+    answer: dict[str, object] = {"continue": True} if signal.name.lower() in PROMPT_EVENTS else {}
+    if context:
+        answer["additional_context"] = context
+    return json.dumps(answer)
+
+
+def _workspace(payload: Record, project_dir: str | None) -> str | None:
+    """With several folders open, the one that the tool ran in; a prompt goes to the first."""
+    listed = payload.get("workspace_roots")
+    roots = [r for r in listed if isinstance(r, str) and r] if isinstance(listed, list) else []
+    cwd = field(payload, "cwd")
+    if any(f"{cwd}/".startswith(f"{root.rstrip('/')}/") for root in roots):
+        return cwd
+    return roots[0] if roots else project_dir or cwd or None

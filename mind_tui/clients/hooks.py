@@ -1,0 +1,35 @@
+"""From any client's hook payload to a signal, and from an answer back to that client's reply."""
+
+from importlib import import_module
+from typing import Protocol, cast
+
+from mind_tui.clients.fields import Record
+from mind_tui.clients.signals import BadPayload, Signal, decode
+
+CLIENTS = ("claude-code", "codex", "cursor", "gemini")
+
+
+class HookFormat(Protocol):
+    def read(self, payload: Record, now: float, cwd: str | None) -> Signal: ...
+
+    def reply(self, signal: Signal, context: str, notice: str) -> str: ...
+
+
+def read(client: str, raw: bytes, now: float, cwd: str | None, cursor_dir: str | None) -> Signal:
+    """`cwd` and `cursor_dir` (CURSOR_PROJECT_DIR) are the hook's, for a payload with no folder."""
+    if client not in CLIENTS:
+        raise BadPayload(f"Unknown client {client[:40]!r}; expected one of {', '.join(CLIENTS)}.")
+    payload = decode(raw)
+    if client == "cursor" or "cursor_version" in payload:
+        # Cursor starts hooks in its own settings folder, which is nobody's project.
+        client, cwd = "cursor", cursor_dir
+    return _format(client).read(payload, now, cwd)
+
+
+def reply(signal: Signal, context: str = "", notice: str = "") -> str:
+    return _format(signal.origin.client).reply(signal, context, notice)
+
+
+def _format(client: str) -> HookFormat:
+    # By name, because a hook has no time to import the three that it does not need.
+    return cast(HookFormat, import_module(f"mind_tui.clients.{client.replace('-', '_')}.hooks"))

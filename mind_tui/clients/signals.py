@@ -1,0 +1,104 @@
+"""What a hook's payload asks of Mind, in no client's format."""
+
+import json
+import os
+from dataclasses import dataclass, replace
+from typing import Any
+
+from mind_tui.clients.events import Origin
+from mind_tui.clients.fields import Record
+from mind_tui.domain.work import Event, Role
+from mind_tui.errors import MindError
+
+
+class BadPayload(MindError):
+    """What a hook was given is not what any client sends."""
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    origin: Origin
+    name: str
+    """The client's name for the moment, which its reply must repeat."""
+    subagent: str | None = None
+    window: str | None = None
+    """Names a context window that has replaced the session's first."""
+    event: Event | None = None
+    action: str | None = None
+    """What context is wanted for: "" asks for the standing rules, None for nothing."""
+    forgets: bool = False
+    """The model has lost what it was sent before."""
+    greets: bool = False
+    """The client can show the person a line that the model does not see."""
+    closes: bool = False
+    transcript: str | None = None
+
+    @property
+    def listener(self) -> str:
+        """Whose context it is: a subagent has none of what its parent was sent."""
+        part = self.subagent or self.window
+        return f"{self.origin.session}/{part}" if part else self.origin.session
+
+    def starting(self, source: str) -> "Signal":
+        lost = source in ("compact", "clear")
+        return replace(self, action="", forgets=lost, greets=source != "compact")
+
+    def prompted(self, prompt: str) -> "Signal":
+        # A subagent's prompt was written by a model.
+        event = None if self.subagent else self.origin.said(Role.HUMAN, prompt)
+        return replace(self, event=event, action=prompt)
+
+    def stopping(self, last_words: str) -> "Signal":
+        if self.subagent:
+            return self
+        event = self.origin.said(Role.AGENT, last_words) if last_words else None
+        return replace(self, event=event, closes=True)
+
+
+def decode(raw: bytes) -> Record:
+    # Cursor on Windows sends one or two byte order marks.
+    text = raw.decode("utf-8", "replace").lstrip("\ufeff")
+    if not text.strip():
+        raise BadPayload("The payload is empty.")
+    try:
+        payload = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise BadPayload(f"The payload is not valid JSON: {error}.") from None
+    if not isinstance(payload, dict):
+        raise BadPayload("The payload is not a JSON object.")
+    return payload
+
+
+def field(payload: Record, *keys: str) -> str:
+    """The first of these that holds text, else "". A lone surrogate cannot be stored."""
+    for key in keys:
+        if isinstance(value := payload.get(key), str) and value:
+            return value.encode("utf-8", "replace").decode()
+    return ""
+
+
+def opening(client: str, payload: Record, now: float, cwd: str | None) -> Signal:
+    """The fields that all four clients send in much the same way."""
+    name = field(payload, "hook_event_name")
+    session = field(payload, "conversation_id", "session_id")
+    if not name or not session:
+        raise BadPayload(f"The payload has no {'session id' if name else 'hook_event_name'}.")
+    if stated := field(payload, "cwd"):
+        cwd = os.path.join(cwd or "", stated)
+    turn = field(payload, "prompt_id", "turn_id", "generation_id") or None
+    return Signal(
+        Origin(client, session, now, cwd, turn),
+        name,
+        subagent=field(payload, "agent_id") or None,
+        transcript=field(payload, "transcript_path") or None,
+    )
+
+
+def nested_reply(signal: Signal, context: str, notice: str) -> str:
+    """Shared by Claude Code, Codex and Gemini. Codex drops a reply with any other key."""
+    reply: dict[str, Any] = {}
+    if context:
+        reply["hookSpecificOutput"] = {"hookEventName": signal.name, "additionalContext": context}
+    if notice:
+        reply["systemMessage"] = notice
+    return json.dumps(reply) if reply else ""

@@ -1,0 +1,185 @@
+"""The daemon's requests, and its life from first listening to leaving."""
+
+import contextlib
+import json
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from enum import StrEnum
+from importlib import import_module
+from typing import TypeVar
+
+import mind_tui
+from mind_tui.config import Config
+from mind_tui.daemon.chores import Scribe, Worker
+from mind_tui.daemon.keeper import KeptEmbedder, ModelKeeper
+from mind_tui.daemon.listener import Handler, Listener, Outdated, Request
+from mind_tui.errors import MindError, StoreError
+from mind_tui.language.embedding import READY
+from mind_tui.mind import Mind
+from mind_tui.operations.daemon_control import DaemonStatus
+from mind_tui.operations.live import STORE_PATIENCE, Call, Visit
+from mind_tui.operations.open_minds import OpenMinds, fingerprint, settings
+from mind_tui.wire import frames
+from mind_tui.wire.client import SOCKET
+
+QUERY_PATIENCE = 0.15
+"""Seconds that a hook waits for its prompt's vector before words alone answer."""
+TICK = 0.5
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+class Ending(StrEnum):
+    STOPPED = "asked to stop"
+    IDLE = "idle"
+    OUTDATED = "Mind was upgraded"
+    ORPHANED = "its socket was removed"
+
+
+class Daemon:
+    def __init__(self, home: str, *, models: bool = True, stays: bool = False) -> None:
+        self.home = home
+        self._models = models
+        self._stays = stays
+        self._installation = fingerprint(mind_tui.__file__)
+        self._started = self._last_use = time.monotonic()
+        self._requests = 0
+        self._ending: Ending | None = None
+        self._ended = threading.Event()
+        self._keeper = ModelKeeper(home)
+        self._embedder = KeptEmbedder(self._keeper, QUERY_PATIENCE)
+        self._worker = Worker(home, self._keeper)
+        self._scribe = Scribe(home, self._worker)
+        # One thread answers from the store: its caches stay warm, and two hooks for one prompt
+        # cannot both send the same memory.
+        self._desk = ThreadPoolExecutor(1)
+        self._minds = OpenMinds(home, STORE_PATIENCE)
+
+    def serve(self, *, warm: bool) -> Ending:
+        if warm:
+            with contextlib.suppress(MindError):  # a bad config is reported to whoever calls
+                self._want_model(settings(self.home, b"MIND_SEMANTIC=on"))
+        self._desk.submit(self._prepare).exception()
+        handlers = {
+            "hook": self._use(self._hook),
+            "model": self._use(self._model),
+            "status": self._current(self._status),
+            "stop": self._stop,
+        }
+        listener = Listener(os.path.join(self.home, SOCKET), handlers)
+        self._scribe.start()
+        self._worker.start()
+        while not self._ended.wait(TICK):
+            self._look_for_an_end(listener)
+        listener.close()
+        self._scribe.stop(1.0)
+        self._keeper.release()
+        self._worker.stop(0.5)
+        self._desk.submit(self._minds.close)
+        self._desk.shutdown()
+        assert self._ending is not None
+        return self._ending
+
+    def stop(self) -> None:
+        self.end(Ending.STOPPED)
+
+    def end(self, why: Ending) -> None:
+        self._ending = self._ending or why
+        self._ended.set()
+
+    def _prepare(self) -> None:
+        """Pay for the imports now. Until the socket is there, hooks work by themselves."""
+        import_module("mind_tui.operations.background")
+        mind = self._minds.get()
+        _ = mind.recall, mind.capture, mind.beliefs
+
+    def _look_for_an_end(self, listener: Listener) -> None:
+        if not listener.reachable():
+            self.end(Ending.ORPHANED)
+        elif fingerprint(mind_tui.__file__) != self._installation:
+            self.end(Ending.OUTDATED)
+        elif not (self._stays or self._worker.working or self._keeper.loading):
+            minutes = Config.idle_minutes
+            with contextlib.suppress(MindError):
+                minutes = settings(self.home).idle_minutes
+            if time.monotonic() - self._last_use > 60 * minutes:
+                self.end(Ending.IDLE)
+
+    def _current(self, handler: Handler) -> Handler:
+        def checked(request: Request) -> list[bytes]:
+            reinstalled = fingerprint(mind_tui.__file__) != self._installation
+            if reinstalled or request.version != mind_tui.__version__:
+                self.end(Ending.OUTDATED)
+                raise Outdated
+            return handler(request)
+
+        return checked
+
+    def _use(self, handler: Handler) -> Handler:
+        def counted(request: Request) -> list[bytes]:
+            self._requests += 1
+            self._last_use = self._worker.last_request = time.monotonic()
+            return handler(request)
+
+        return self._current(counted)
+
+    def _at_desk(self, config: Config, job: Callable[[Mind], T]) -> T:
+        embedder = self._embedder if self._want_model(config) else None
+        return self._desk.submit(lambda: job(self._minds.get(embedder))).result()
+
+    def _want_model(self, config: Config, *, retry: bool = False) -> bool:
+        if wanted := self._models and config.semantic:
+            self._keeper.want(config.model, retry=retry)
+        return wanted
+
+    def _hook(self, request: Request) -> list[bytes]:
+        if request.abandoned():
+            return []
+        switches, payload, *words = request.arguments
+        call = Call.of(payload, [frames.decode(word) for word in words])
+        visit = Visit(settings(self.home, switches), call)
+        try:
+            if not visit.needs_store:
+                return [visit.silence.encode()]
+            reply = self._at_desk(
+                visit.settings, lambda mind: "" if request.abandoned() else visit.answer(mind)
+            )
+        except StoreError as error:
+            visit.failed(error)
+            reply = visit.silence
+        finally:
+            self._scribe.wake()
+        if visit.sent:
+            request.if_undelivered = lambda: self._at_desk(visit.settings, visit.take_back)
+        return [reply.encode()]
+
+    def _model(self, request: Request) -> list[bytes]:
+        config = settings(self.home, b"MIND_SEMANTIC=on")
+        wanted = self._want_model(config, retry=request.arguments == [b"retry"])
+        state = self._keeper.state if wanted else "daemon started with models off"
+        return [frames.encode(state), frames.encode(self._keeper.name)]
+
+    def _status(self, _: Request) -> list[bytes]:
+        status = DaemonStatus(
+            running=True,
+            semantic=self._keeper.state == READY,
+            pid=os.getpid(),
+            version=mind_tui.__version__,
+            model=self._keeper.name or None,
+            model_state=self._keeper.state if self._models else "models are off",
+            uptime=round(time.monotonic() - self._started, 1),
+            requests=self._requests,
+            working=self._worker.working,
+            problem=self._scribe.problem or self._worker.problem,
+        )
+        return [json.dumps(asdict(status)).encode()]
+
+    def _stop(self, _: Request) -> list[bytes]:
+        self.stop()
+        return []

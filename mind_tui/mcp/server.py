@@ -1,0 +1,168 @@
+"""Mind's tools for a model, over the Model Context Protocol."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated, Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from mind_tui import __version__
+from mind_tui.capture.spool import Spool
+from mind_tui.domain.items import Kind
+from mind_tui.domain.work import Outcome
+from mind_tui.errors import MindError
+from mind_tui.home import make_private
+from mind_tui.operations.consulting import MOST_LESSONS, Consultation, client_actor
+from mind_tui.operations.open_minds import OpenMinds, settings
+from mind_tui.wire.client import pack_switches
+from mind_tui.wire.embedder import DaemonEmbedder
+
+INSTRUCTIONS = (
+    "Mind is the user's reviewed memory for this project: their rules, verified facts, skills and "
+    "past tasks. Use `context` before a task if no Mind notes came with the prompt, and `search` "
+    "to look something up. What you propose or report is kept as your own word until the user "
+    "has reviewed it."
+)
+
+Text = Annotated[str, Field(max_length=16_000)]
+Id = Annotated[str, Field(max_length=40, description="Such as b12, s9 or e219.")]
+
+
+class Desk:
+    """Runs each call on one thread, which holds the store open between calls."""
+
+    def __init__(self, home: str, client: str | None, folder: str) -> None:
+        self._home, self._client, self._folder = home, client, folder
+        self._thread = ThreadPoolExecutor(1)
+        self._minds = OpenMinds(home, busy_timeout=20.0)
+        self._embedders: dict[str, DaemonEmbedder] = {}
+
+    async def ask(self, ctx: Context, job: Callable[[Consultation], str]) -> str:
+        peer = ctx.session.client_params
+        meta = dict(ctx.request_context.meta or {})
+        session = meta.get("sessionId") or os.environ.get("CLAUDE_CODE_SESSION_ID")
+        names = (self._client, os.environ.get("MIND_ACTOR"), peer and peer.client_info.name)
+        try:
+            return await asyncio.wrap_future(self._thread.submit(self._run, job, names, session))
+        except MindError as error:
+            raise ToolError(str(error)) from None
+
+    def close(self) -> None:
+        self._thread.submit(self._minds.close)
+        self._thread.shutdown()
+
+    def _run(
+        self, job: Callable[[Consultation], str], names: tuple[str | None, ...], session: object
+    ) -> str:
+        config = settings(self._home, pack_switches())
+        here, embedder = config.for_path(self._folder), None
+        if here.semantic and here.daemon:
+            fresh = DaemonEmbedder(self._home, config.model)
+            embedder = self._embedders.setdefault(config.model, fresh)
+        make_private(self._home)
+        mind = self._minds.get(embedder)
+        with contextlib.suppress(MindError, OSError):
+            Spool(self._home).drain(mind.store, config)
+        known = session if isinstance(session, str) else None
+        return job(Consultation(mind, config, client_actor(*names), self._folder, known))
+
+
+def build(desk: Desk) -> MCPServer:
+    server = MCPServer("mind", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
+    # Codex runs a read-only tool without asking, and Claude Code would show structured output raw.
+    reads = server.tool(
+        annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False),
+        structured_output=False,
+    )
+    writes = server.tool(
+        annotations=ToolAnnotations(destructive_hint=False, open_world_hint=False),
+        structured_output=False,
+    )
+
+    @reads
+    async def context(
+        ctx: Context,
+        action: Annotated[Text, Field(description="What you are about to do.")],
+        budget: Annotated[int | None, Field(ge=1, le=50_000, description="Bytes.")] = None,
+    ) -> str:
+        """The user's standing rules, and the memories that bear on a task."""
+        return await desk.ask(ctx, lambda mind: mind.context(action, budget))
+
+    @reads
+    async def search(
+        ctx: Context, query: Text, limit: Annotated[int, Field(ge=1, le=50)] = 10
+    ) -> str:
+        """Find accepted beliefs, active skills and past tasks, each labelled with its standing."""
+        return await desk.ask(ctx, lambda mind: mind.search(query, limit))
+
+    @reads
+    async def explain(ctx: Context, id: Id) -> str:
+        """Why a memory is believed, a skill's full steps, or what became of your own proposal."""
+        return await desk.ask(ctx, lambda mind: mind.explain(id))
+
+    @writes
+    async def propose_belief(
+        ctx: Context,
+        text: Annotated[Text, Field(description="One lasting statement that stands alone.")],
+        kind: Literal["directive", "preference", "hypothesis", "observation"] | None = None,
+        reason: Annotated[Text, Field(description="What makes you think so.")] = "",
+    ) -> str:
+        """Suggest something worth remembering about this project. The user decides."""
+        chosen = Kind(kind) if kind else None
+        return await desk.ask(ctx, lambda mind: mind.propose_belief(text, chosen, reason))
+
+    @writes
+    async def propose_skill(
+        ctx: Context,
+        name: Annotated[
+            Text, Field(description="Lower case with hyphens, saying when it applies.")
+        ],
+        trigger: Annotated[Text, Field(description="When to use it.")],
+        steps: Annotated[list[Text], Field(min_length=1, max_length=50)],
+    ) -> str:
+        """Suggest a reusable procedure. It is not used until the user activates it."""
+        return await desk.ask(ctx, lambda mind: mind.propose_skill(name, trigger, steps))
+
+    @writes
+    async def add_evidence(
+        ctx: Context,
+        id: Id,
+        text: Annotated[Text, Field(description="What you saw.")],
+        supports: Annotated[bool, Field(description="False if it speaks against.")] = True,
+    ) -> str:
+        """Report something that speaks for or against a belief or skill."""
+        return await desk.ask(ctx, lambda mind: mind.add_evidence(id, text, supports))
+
+    @writes
+    async def record_outcome(
+        ctx: Context,
+        task: Annotated[Text, Field(description="What was asked.")],
+        outcome: Literal["success", "failure", "unknown"],
+        summary: Annotated[Text, Field(description="What you did.")] = "",
+        lessons: Annotated[
+            list[Text] | None,
+            Field(max_length=MOST_LESSONS, description="What to do next time, one each."),
+        ] = None,
+    ) -> str:
+        """Report how a task went. Each lesson becomes a proposal for the user to review."""
+        report = (task, Outcome(outcome), summary, lessons or ())
+        return await desk.ask(ctx, lambda mind: mind.record_outcome(*report))
+
+    return server
+
+
+def serve(home: str, client: str | None, project: str | None) -> None:
+    """Until stdin closes."""
+    # Cursor does not start a server in the workspace, but names it.
+    named = (os.environ.get(name, "") for name in ("CURSOR_PROJECT_DIR", "WORKSPACE_FOLDER_PATHS"))
+    workspace = next(filter(os.path.isdir, named), None) if client == "cursor" else None
+    folder = os.path.abspath(project or workspace or os.getcwd())
+    with contextlib.closing(Desk(home, client, folder)) as desk:
+        build(desk).run()

@@ -1,0 +1,153 @@
+"""What a hook does, the same in the daemon and on its own."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+from mind_tui.capture.excerpts import clean, identifier
+from mind_tui.capture.spool import Entry, Spool
+from mind_tui.clients import hooks
+from mind_tui.config import Config
+from mind_tui.domain.work import Event, Project, Role
+from mind_tui.errors import MindError, StoreBusy, StoreError
+from mind_tui.operations.hook_log import HookLog
+
+if TYPE_CHECKING:  # the event must be safe before any time goes on importing the store
+    from mind_tui.mind import Mind
+
+LARGEST_CONTEXT = 9_000
+"""Bytes. Clients cut a longer reply, or move it to a file."""
+STORE_PATIENCE = 0.1
+"""Seconds that a hook waits for the write lock."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """One run of `mind-hook`."""
+
+    client: str
+    payload: bytes
+    time: float
+    cwd: str | None
+    cursor_dir: str | None
+
+    @classmethod
+    def of(cls, payload: bytes, words: Sequence[str]) -> Self:
+        client, time, cwd, cursor_dir = words
+        return cls(client, payload, float(time), cwd or None, cursor_dir or None)
+
+
+class Visit:
+    """Creating one spools the call's event, which needs no store. `answer` does the rest."""
+
+    def __init__(self, config: Config, call: Call) -> None:
+        self.signal = hooks.read(call.client, call.payload, call.time, call.cwd, call.cursor_dir)
+        self.origin = self.signal.origin
+        self.settings = config.for_path(self.origin.cwd) if self.origin.cwd else config
+        self.sent = False
+        self._config = config
+        self._log = HookLog(config.home)
+        self._event = self.signal.event and clean(self.signal.event)
+        self._kept = False
+        self._log.seen(self.origin.client, call.time)
+        self._keep()
+
+    @property
+    def needs_store(self) -> bool:
+        """Whether `answer` has anything to do. If not, `silence` is the whole reply."""
+        signal = self.signal
+        wanted = signal.action is not None and self.settings.inject
+        # A table under a project's name can turn on what is off elsewhere; names are in the store.
+        undecided = bool(self._config.projects) and not (self._kept and self.settings.inject)
+        return wanted or undecided or signal.forgets or (self._awaits_exit_codes and self._kept)
+
+    @property
+    def silence(self) -> str:
+        return hooks.reply(self.signal)
+
+    def answer(self, mind: "Mind") -> str:
+        project = self._project(mind)
+        if project is not None:
+            self.settings = self._config.for_project(project)
+            self._keep()
+        if self._awaits_exit_codes and self._kept:
+            with contextlib.suppress(StoreBusy):
+                self._fill_in_exit_codes(mind)
+        tracked = self.take_back(mind) if self.signal.forgets else True
+        if self.signal.action is None or not self.settings.inject:
+            return self.silence
+        context = mind.recall.context(
+            self._event.text if self._event else self._action(),
+            project,
+            budget=min(self.settings.budget, LARGEST_CONTEXT),
+            client=self.origin.client,
+            session=identifier(self.signal.listener) if tracked else None,
+            private=not self.settings.capture,
+        )
+        self.sent = bool(context.text)
+        return hooks.reply(self.signal, context.text, self._notice(mind, context.notice))
+
+    def take_back(self, mind: "Mind") -> bool:
+        """The model does not have what it was sent. False if the store was too busy to note it."""
+        try:
+            mind.recall.reset_session(self.origin.client, identifier(self.signal.listener))
+        except StoreBusy:
+            return False
+        return True
+
+    def failed(self, error: StoreError) -> None:
+        self._log.failed(self.origin.client, "store", error)
+
+    @property
+    def _awaits_exit_codes(self) -> bool:
+        return self.origin.client == "codex" and self.signal.closes and bool(self.signal.transcript)
+
+    def _keep(self) -> None:
+        if self._kept or not self.settings.capture:
+            return
+        self._kept = True
+        if self._event or self.signal.closes:
+            self._spool(self._event, closes=self.signal.closes)
+
+    def _spool(self, event: Event | None, *, closes: bool = False) -> None:
+        entry = Entry(self.origin.client, identifier(self.origin.session), event, closes)
+        try:
+            Spool(self._config.home).add(entry)
+        except (OSError, MindError) as error:  # context can still be sent from a full disk
+            self._log.failed(self.origin.client, "store", f"An event was not kept: {error}")
+
+    def _action(self) -> str:
+        """A subagent's prompt leaves no event, but can still ask for context."""
+        prompt = self.signal.action and clean(self.origin.said(Role.HUMAN, self.signal.action))
+        return prompt.text if prompt else ""
+
+    def _project(self, mind: "Mind") -> Project | None:
+        from mind_tui.capture.projects import resolve
+
+        if not self.origin.cwd:
+            return None
+        with contextlib.suppress(StoreError):
+            return resolve(mind.store, self.origin.cwd, create=self.settings.capture)
+        return resolve(mind.store, self.origin.cwd, create=False)
+
+    def _fill_in_exit_codes(self, mind: "Mind") -> None:
+        """Codex may not have written a command's result yet when it reports the command."""
+        from mind_tui.clients.codex.transcript import find_exit_code
+        from mind_tui.store.sightings import commands_without_result
+
+        Spool(mind.home).drain(mind.store, mind.config, STORE_PATIENCE)
+        client, session = self.origin.client, identifier(self.origin.session)
+        for source, command, time in commands_without_result(mind.store, client, session):
+            code = find_exit_code(self.signal.transcript or "", source)
+            if code is not None:
+                late = Event(client, session, source, time, Role.TOOL, "", self.origin.cwd)
+                self._spool(replace(late, command=command, exit_code=code), closes=True)
+
+    def _notice(self, mind: "Mind", overflow: str | None) -> str:
+        if not self.signal.greets or self._log.told_today(self.origin.time):
+            return ""
+        waiting = mind.beliefs.count("is:review", None, everywhere=True)
+        cards = f"{waiting} {'card' if waiting == 1 else 'cards'} to review. Run `mind`."
+        news = " ".join(filter(None, (waiting and cards, overflow)))
+        return f"Mind: {news}" if news and self._log.claim_notice(self.origin.time) else ""
