@@ -63,6 +63,10 @@ class Check:
         return Prefix.CHECK.of(self.number)
 
     @property
+    def belief(self) -> str:
+        return Prefix.BELIEF.of(self.item)
+
+    @property
     def state(self) -> str:
         if not self.approved:
             return "needs approval"

@@ -1,0 +1,149 @@
+"""The last look at a belief before it is sent: is it still true of this working tree, today?"""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from mind_tui.beliefs import probes, working_tree
+from mind_tui.beliefs.citations import cited_files, is_surely_a_file, needs_its_files
+from mind_tui.config import Config
+from mind_tui.domain.checks import Caveat, Check, Probe
+from mind_tui.domain.items import Flag, Item, Kind
+from mind_tui.language.transience import is_passing
+from mind_tui.store.checks import CheckRows, CitedFiles
+from mind_tui.store.database import Store
+
+DAY = 86_400
+PASSING_DAYS = 14
+"""How long "PR 12 is pending" may be taken to hold."""
+
+_BRANCH_MEMORY_SECONDS = 60
+STALE = "stale"
+
+
+class Freshness:
+    def __init__(self, store: Store, config: Config) -> None:
+        self._config = config
+        self._checks = CheckRows(store)
+        self._files = CitedFiles(store)
+        self._elsewhere: dict[tuple[str, str], bool] = {}
+        self._asked_git_at = 0.0
+
+    def inspect(self, items: Sequence[Item], root: str | None, now: float) -> dict[int, Caveat]:
+        """A caveat for each item that has one. `root` is the working tree of the request."""
+        beliefs = [item for item in items if item.kind is not Kind.SKILL]
+        numbers = [item.number for item in beliefs]
+        root = root if root and os.path.isdir(root) else None
+        checks: dict[int, list[Check]] = defaultdict(list)
+        for check in self._checks.of_items(numbers):
+            checks[check.item].append(check)
+        noted = self._files.of_items(numbers) if root else {}
+        absent = self._absent(beliefs, noted, root) if root else {}
+        found = {}
+        for item in beliefs:
+            own, files = checks[item.number], noted.get(item.number, {})
+            # A check that the person wrote says better than a digest whether the file still agrees.
+            watched = {} if any(check.approved for check in own) else files
+            caveat = (
+                self._failed_check(item, own, root)
+                or absent.get(item.number)
+                or _passing_state(item, now)
+                or (_changed(item, watched, root) if root else None)
+            )
+            if caveat:
+                found[item.number] = caveat
+        return found
+
+    def _failed_check(self, item: Item, checks: list[Check], root: str | None) -> Caveat | None:
+        for check in checks:
+            if check.approved and check.condition.probe is not Probe.COMMAND:
+                tree = root if root and item.project_id else check.folder
+                reading = probes.read_file(check.condition, tree)
+            else:
+                reading = None
+            if reading is None or reading.passed is None:
+                reading = self._checks.last_verdict(check)
+            if reading and reading.passed is False:
+                return Caveat(True, f"Its check {check.id} failed: {reading.summary}.")
+        return None
+
+    def _absent(
+        self, items: Sequence[Item], noted: Mapping[int, Mapping[str, str]], root: str
+    ) -> dict[int, Caveat]:
+        lacking = [
+            (item, path)
+            for item in items
+            if item.project_id
+            for path in cited_files(item.text)
+            if needs_its_files(item.text) and not os.path.exists(os.path.join(root, path))
+        ]
+        unseen = {path for item, path in lacking if path not in noted.get(item.number, {})}
+        elsewhere = self._on_other_branches(root, unseen)
+        found = {}
+        for item, path in lacking:
+            if path in elsewhere or path in noted.get(item.number, {}):
+                reason = f"It cites {path}, which is not in this working tree."
+                found[item.number] = Caveat(True, reason)
+            elif is_surely_a_file(path) and not item.kind.is_personal:
+                reason = f"Mind has never seen {path}; the path may be partial or mistyped."
+                found.setdefault(item.number, Caveat(False, reason, "file not found"))
+        return found
+
+    def _on_other_branches(self, root: str, paths: set[str]) -> set[str]:
+        if time.monotonic() - self._asked_git_at > _BRANCH_MEMORY_SECONDS:
+            self._elsewhere, self._asked_git_at = {}, time.monotonic()
+        known = self._elsewhere
+        unknown = {path for path in paths if (root, path) not in known}
+        held = working_tree.on_a_branch(root, unknown)
+        known.update({(root, path): path in held for path in unknown})
+        return {path for path in paths if known[root, path]}
+
+
+def note_files(store: Store, item: Item, *, vouched: bool = True) -> None:
+    """Record the cited files as they are now, to compare with later.
+
+    Unless someone has just vouched for the belief, what was noted earlier stays.
+    """
+    files = CitedFiles(store)
+    cited = cited_files(item.text) if item.kind is not Kind.SKILL else []
+    before = files.of_items([item.number]).get(item.number, {})
+    root = files.root_of(item.project_id) if cited else None
+    noted = {}
+    for path in cited if root else ():
+        current = working_tree.digest(root or "", path, item.text)
+        # A file that is on another branch just now is still the belief's file.
+        if kept := (current or before.get(path)) if vouched else (before.get(path) or current):
+            noted[path] = kept
+    if noted != before:
+        files.replace(item.number, noted)
+
+
+def changed_file(item: Item, noted: Mapping[str, str], root: str) -> str | None:
+    """The first cited file whose content has moved on. Only a fact can be overtaken like that."""
+    if item.kind.is_personal:
+        return None
+    for path, digest in noted.items():
+        if working_tree.digest(root, path, item.text) not in (digest, None):
+            return path
+    return None
+
+
+def last_known_true(item: Item) -> float:
+    return max(item.created_at, item.revalidated_at or 0)
+
+
+def _changed(item: Item, noted: Mapping[str, str], root: str) -> Caveat | None:
+    path = None if Flag.STALE in item.flags else changed_file(item, noted, root)
+    return Caveat(False, f"{path} has changed since it was confirmed.", STALE) if path else None
+
+
+def _passing_state(item: Item, now: float) -> Caveat | None:
+    if not is_passing(item.text):
+        return None
+    # Accepting it later does not make it true later, so the date is that of the words.
+    date = time.strftime("%Y-%m-%d", time.localtime(item.created_at))
+    aged = now - last_known_true(item) > PASSING_DAYS * DAY
+    if aged and not item.kind.is_personal and Flag.PINNED not in item.flags:
+        return Caveat(True, f"It describes a passing state, as of {date}.")
+    return Caveat(False, "It describes a passing state.", f"as of {date}")

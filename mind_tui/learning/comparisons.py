@@ -1,0 +1,131 @@
+"""Have the models compare each new wording with its nearest neighbours.
+
+Plain repeats and conflicts are found as a belief is proposed. This pass finds those that share few
+words or none: a paraphrase, an implied contradiction, another language.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from mind_tui.beliefs.ledger import Beliefs
+from mind_tui.config import Config
+from mind_tui.domain.items import Flag, Item, Status
+from mind_tui.domain.meaning import Embedder, Relation
+from mind_tui.domain.shelves import Sort, Source
+from mind_tui.errors import MindError
+from mind_tui.language.judge import judge_pairs
+from mind_tui.store.database import Store
+from mind_tui.store.items import Items
+from mind_tui.store.learning import Judged
+from mind_tui.store.projects import Projects
+from mind_tui.store.queue import Queue
+from mind_tui.store.vectors import VectorLog
+
+if TYPE_CHECKING:
+    from mind_tui.recall.vectors import Vector
+
+_AT_ONCE = 100
+_NEIGHBOURS = 8
+_NEWEST = 200
+"""Recall may not have embedded these yet."""
+_RESCORED = 500
+
+
+class ModelsUnavailable(MindError):
+    """The wordings stay in line, to be compared later."""
+
+
+class Comparisons:
+    def __init__(self, store: Store, config: Config, embedder: Embedder) -> None:
+        from mind_tui.recall.vectors import VectorCache  # numpy
+
+        self._store, self._config, self._embedder = store, config, embedder
+        self._items = Items(store)
+        self._judged = Judged(store)
+        self._log = VectorLog(store)
+        self._cache = VectorCache(self._log)
+
+    def work(self, now: float) -> int:
+        fresh = self._items.many(self._judged.waiting(_AT_ONCE))
+        pairs: dict[tuple[int, int], tuple[Item, Item]] = {}
+        for project_id in {item.project_id for item in fresh}:
+            project = Projects(self._store).get(project_id) if project_id else None
+            if self._config.for_project(project).semantic:
+                own = [item for item in fresh if item.project_id == project_id and _is_open(item)]
+                for pair in self._near(own, project_id):
+                    older, newer = sorted(pair, key=lambda item: (item.created_at, item.number))
+                    pairs[older.number, newer.number] = older, newer
+        texts = [(older.text, newer.text) for older, newer in pairs.values()]
+        judgement = judge_pairs(texts, self._embedder, self._config.nli_model)
+        with self._store.writing():
+            for (older, newer), relation in zip(pairs.values(), judgement.relations, strict=True):
+                if relation is not Relation.UNRELATED:
+                    self._apply(older, newer, relation, now)
+            if judgement.problem is None:
+                self._judged.finish((item.number, item.revision) for item in fresh)
+        if judgement.problem:
+            raise ModelsUnavailable(judgement.problem)
+        return len(fresh)
+
+    def _near(self, items: Sequence[Item], project_id: int | None) -> list[tuple[Item, Item]]:
+        if not items:
+            return []
+        vectors = self._embed(items)
+        model, edition = self._log.edition()
+        shelves = [
+            sort.shelf(scope)
+            for sort in (Sort.BELIEF, Sort.CLAIM)
+            for scope in {project_id, None}
+            if model == self._embedder.name
+        ]
+        width = len(vectors[items[0].number])
+        self._cache.refresh(shelves, edition, width)
+        newest = Queue(self._store).newest_live(project_id, _NEWEST)
+        keys = [Source.ITEM.key(item.number) for item in newest]
+        any_vector = vectors[items[0].number]
+        held = {key for shelf in shelves for key in self._cache.cosines(any_vector, shelf, keys)}
+        vectors |= self._embed(
+            [i for i in newest if Source.ITEM.key(i.number) not in held and i.number not in vectors]
+        )
+        pairs = []
+        for item in items:
+            own = vectors[item.number]
+            cosines = {number: float(own @ other) for number, other in vectors.items()}
+            for cosine, key in self._cache.nearest(own, shelves, 4 * _NEIGHBOURS, _RESCORED):
+                cosines.update(dict.fromkeys(Source.ITEM.numbers([key]), cosine))
+            del cosines[item.number]
+            closest = sorted(cosines, key=lambda number: -cosines[number])[: 4 * _NEIGHBOURS]
+            others = sorted(
+                filter(_is_open, self._items.many(closest)), key=lambda o: -cosines[o.number]
+            )
+            pairs += [(item, other) for other in others[:_NEIGHBOURS]]
+        return pairs
+
+    def _embed(self, items: Sequence[Item]) -> "dict[int, Vector]":
+        vectors = self._embedder.embed([item.text for item in items]) if items else ()
+        if vectors is None:
+            raise ModelsUnavailable(f"Conflicts were not compared: {self._embedder.state}.")
+        return {item.number: vector for item, vector in zip(items, vectors, strict=True)}
+
+    def _apply(self, older: Item, newer: Item, relation: Relation, now: float) -> None:
+        current = self._items.many([older.number, newer.number])
+        seen = {(item.number, item.revision) for item in (older, newer)}
+        if {(item.number, item.revision) for item in current if _is_open(item)} != seen:
+            return
+        upkeep = Beliefs(self._store).upkeep
+        if relation is Relation.CONFLICT:
+            upkeep.flag_conflict(newer.id, older.id, now=now)
+            return
+        spare, kept = (newer, older) if newer.status is Status.CANDIDATE else (older, newer)
+        untouched = spare.status is Status.CANDIDATE and spare.revision == 1
+        # A correction is never dropped, nor is a rule folded into a mere fact.
+        alike = (spare.project_id, spare.kind.is_personal) == (
+            kept.project_id,
+            kept.kind.is_personal,
+        )
+        if untouched and alike and Flag.DISPUTED not in spare.flags:
+            upkeep.fold_repeat(spare.id, kept.id, now=now)
+
+
+def _is_open(item: Item) -> bool:
+    return item.status.is_live and Flag.EXPIRED not in item.flags

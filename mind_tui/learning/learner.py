@@ -1,0 +1,166 @@
+"""Episodes to candidates and evidence, one bounded step at a time.
+
+A step reads and computes without the write lock, then stores what it found and moves its cursor in
+one transaction. A process that finds the cursor already moved drops its copy of the work.
+"""
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+
+from filelock import FileLock
+
+from mind_tui.beliefs.freshness import note_files
+from mind_tui.beliefs.worth import worth
+from mind_tui.config import Config
+from mind_tui.domain.items import Kind, Status
+from mind_tui.domain.meaning import Embedder
+from mind_tui.language.embedding import READY
+from mind_tui.learning import extractor
+from mind_tui.learning.comparisons import Comparisons, ModelsUnavailable
+from mind_tui.learning.messages import Messages
+from mind_tui.learning.procedures import Procedures
+from mind_tui.learning.promotions import offer_promotions
+from mind_tui.learning.results import Results
+from mind_tui.learning.runs import runs_of
+from mind_tui.learning.upkeep import Upkeep
+from mind_tui.store.database import Store
+from mind_tui.store.episodes import Episodes
+from mind_tui.store.events import Events
+from mind_tui.store.items import Items
+from mind_tui.store.journal import Journal
+from mind_tui.store.learning import Cursor, Judged, Progress
+from mind_tui.store.projects import Projects
+
+_EPISODES_AT_ONCE = 40
+_ENTRIES_AT_ONCE = 200
+_MESSAGES_AT_ONCE = 40
+_RETRY_SECONDS = 1_800
+_EXTRACTOR, _MODELS = "extractor", "models"
+
+
+class Learner:
+    def __init__(self, store: Store, config: Config, embedder: Embedder | None = None) -> None:
+        self._store, self._config, self._embedder = store, config, embedder
+        self._progress = Progress(store)
+        self._judged = Judged(store)
+        self._journal = Journal(store)
+        self._messages = Messages(store, embedder)
+        self._results = Results(store)
+        self._procedures = Procedures(store, config)
+        self._resting_until: dict[str, float] = {}
+        self.upkeep = Upkeep(store, config)
+
+    def pending(self) -> int:
+        """Roughly how much waits. Zero exactly when `work` has nothing to do."""
+        return (
+            self._progress.unread_episodes()
+            + (self._journal.latest() > self._progress.position(Cursor.JOURNAL))
+            + self._extractor_is_due()
+            + self._models_are_due()
+            + self._procedures.pending()
+        )
+
+    def work(self, now: float | None = None) -> int:
+        """Take one step, and return how much it covered: 0 when there was nothing to do."""
+        now = now or time.time()
+        # Results are weighed against an index of beliefs, so that comes first. The models come
+        # last, so that one worker process serves a whole import.
+        return (
+            self._follow_journal(now)
+            or self._read_episodes(now)
+            or (self._extractor_is_due() and self._attempt(_EXTRACTOR, self._ask_extractor, now))
+            or (self._models_are_due() and self._attempt(_MODELS, self._comparisons.work, now))
+            or self._procedures.work()
+        )
+
+    def problems(self) -> list[str]:
+        """Why an optional pass last failed. Its work stays in line."""
+        used = {_EXTRACTOR: self._config.extractor_command, _MODELS: self._config.semantic}
+        return [problem for part, problem in self._progress.problems().items() if used.get(part)]
+
+    def _follow_journal(self, now: float) -> int:
+        start = self._progress.position(Cursor.JOURNAL)
+        end = min(self._journal.latest(), start + _ENTRIES_AT_ONCE)
+        if end <= start:
+            return 0
+        items = Items(self._store)
+        with self._store.writing():
+            if self._progress.advance(Cursor.JOURNAL, start, end):
+                changed = items.many(self._journal.items_changed(start, end))
+                items.set_worth([(item.number, worth(item)) for item in changed])
+                for item in changed:
+                    self._results.index(item)
+                    if item.status.is_live and item.kind is not Kind.SKILL:
+                        self._judged.enlist(item.number, item.revision)
+                    else:
+                        self._judged.drop(item.number)
+                    if item.status is Status.ACCEPTED:
+                        note_files(self._store, item, vouched=False)
+                offer_promotions(self._store, changed, now)
+        return end - start
+
+    def _read_episodes(self, now: float) -> int:
+        start = self._progress.position(Cursor.EPISODES)
+        changed = Episodes(self._store).changed(start, _EPISODES_AT_ONCE)
+        if not changed:
+            return 0
+        if not self._messages.count_phrases():
+            return 1
+        found = []
+        for _, episode in sorted(changed, key=lambda pair: pair[1].started_at):
+            project = Projects(self._store).get(episode.project_id)
+            events = Events(self._store).of_episode(episode.number)
+            heard = self._messages.read(episode, events, self._config.for_project(project).semantic)
+            found.append((events, heard, runs_of(events, project.root)))
+        asking = bool(self._config.extractor_command)
+        with self._store.writing():
+            # What was forgotten, pruned or regrouped in the meantime must not be cited.
+            intact = self._progress.are_intact([e for events, _, _ in found for e in events])
+            if intact and self._progress.advance(Cursor.EPISODES, start, changed[-1][0]):
+                for _, heard, runs in found:
+                    for message in heard:
+                        self._messages.raise_cards(message, now)
+                        self._progress.mark_read(message.event.number, awaits_extractor=asking)
+                    self._results.weigh(runs, now)
+        return len(changed)
+
+    def _ask_extractor(self, now: float) -> int:
+        # Each call may cost money, so a second process waits here and then finds nothing to ask.
+        with FileLock(self._store.home / "extractor.lock", mode=0o600):
+            events = extractor.one_call(self._progress.awaiting_extractor(_MESSAGES_AT_ONCE))
+            command, limit = self._config.extractor_command, self._config.extractor_timeout
+            proposed = extractor.extract(command, events, limit) if events else {}
+            with self._store.writing():
+                for event in events:
+                    if self._progress.are_intact([event]):
+                        self._messages.raise_more(event, proposed.get(event.number, []), now)
+                        self._progress.mark_read(event.number, awaits_extractor=False)
+        return len(events)
+
+    def _attempt(self, part: str, step: Callable[[float], int], now: float) -> int:
+        problem, done = "", 1
+        try:
+            done = step(now) or 1
+        except (extractor.ExtractorFailed, ModelsUnavailable) as error:
+            problem = str(error)
+            self._resting_until[part] = time.monotonic() + _RETRY_SECONDS
+        self._progress.set_problem(part, problem)
+        return done
+
+    def _is_rested(self, part: str) -> bool:
+        return time.monotonic() >= self._resting_until.get(part, 0)
+
+    def _extractor_is_due(self) -> bool:
+        configured = bool(self._config.extractor_command) and self._is_rested(_EXTRACTOR)
+        return configured and bool(self._progress.awaiting_extractor(1))
+
+    def _models_are_due(self) -> bool:
+        if self._embedder is None or not (self._is_rested(_MODELS) and self._judged.waiting(1)):
+            return False
+        return self._embedder.state == READY
+
+    @cached_property
+    def _comparisons(self) -> Comparisons:
+        assert self._embedder is not None
+        return Comparisons(self._store, self._config, self._embedder)

@@ -1,0 +1,141 @@
+"""Turn what a person or a client said into candidates, each with its quote."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mind_tui.beliefs.ledger import Beliefs
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.items import HUMAN, MIND, Actor, Proposal, Source, Testimony
+from mind_tui.domain.meaning import Embedder
+from mind_tui.domain.work import Basis, Episode, Role, StoredEvent
+from mind_tui.errors import Refused
+from mind_tui.language.claims import find_claims
+from mind_tui.language.statements import Statement, find_statements
+from mind_tui.learning import boilerplate
+from mind_tui.learning.echoes import is_echo
+from mind_tui.store.database import Store
+from mind_tui.store.learning import Cards, Cursor, Phrases, Progress, lines_sent
+
+_PROMPTS_AT_ONCE = 500
+_QUOTED_COMMAND = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    event: StoredEvent
+    statements: tuple[Statement, ...]
+    boilerplate: tuple[Statement, ...] = ()
+    refutation: Testimony | None = None
+    """The failure that followed the work which a client's explanation belongs to."""
+
+
+class Messages:
+    def __init__(self, store: Store, embedder: Embedder | None) -> None:
+        self._store = store
+        self._embedder = embedder
+        self._beliefs = Beliefs(store)
+        self._progress = Progress(store)
+        self._phrases = Phrases(store)
+        self._cards = Cards(store)
+
+    def count_phrases(self) -> bool:
+        """Count some new prompts' sentences. True when none are left to count.
+
+        This runs ahead of extraction, so that an import's boilerplate raises no card at all.
+        """
+        start = self._progress.position(Cursor.PHRASES)
+        prompts, end = self._phrases.prompts_after(start, _PROMPTS_AT_ONCE)
+        seen = [
+            (phrase.fingerprint, prompt.session_id)
+            for prompt in prompts
+            for phrase in boilerplate.phrases(prompt.text)
+        ]
+        if end != start:
+            with self._store.writing():
+                if self._progress.advance(Cursor.PHRASES, start, end):
+                    self._phrases.add(seen, boilerplate.ENOUGH_SESSIONS)
+        return len(prompts) < _PROMPTS_AT_ONCE
+
+    def read(self, episode: Episode, events: Sequence[StoredEvent], models: bool) -> list[Heard]:
+        """The episode's unread prompts, and the client's last word. Writes nothing."""
+        messages = [event for event in events if event.role is Role.HUMAN]
+        if episode.closed and events and events[-1].role is Role.AGENT:
+            messages.append(events[-1])
+        read = self._progress.read_among([message.number for message in messages])
+        heard = []
+        for message in messages:
+            if message.number in read:
+                continue
+            if message.role is Role.HUMAN:
+                found = find_statements(message.text, self._embedder if models else None)
+                heard.append(self._sift(message, found))
+            else:
+                claims = self._sift(message, find_claims(message.text)).statements
+                heard.append(Heard(message, claims, refutation=_refutation(episode, events)))
+        return heard
+
+    def _sift(self, event: StoredEvent, statements: Sequence[Statement]) -> Heard:
+        """Leave out what the speaker did not come up with: templates and Mind's own words."""
+        if not statements:
+            return Heard(event, ())
+        phrases = boilerplate.phrases(event.text)
+        sessions = self._phrases.sessions([phrase.fingerprint for phrase in phrases])
+        stock = boilerplate.recurring(phrases, sessions)
+        templated = tuple(
+            s for s in statements if any(p.start < s.end and s.start < p.end for p in stock)
+        )
+        own = [statement for statement in statements if statement not in templated]
+        sent = lines_sent(self._store, event.project_id, event.session_id) if own else []
+        return Heard(event, tuple(s for s in own if not is_echo(s, event.text, sent)), templated)
+
+    def raise_more(self, event: StoredEvent, statements: Sequence[Statement], now: float) -> None:
+        """Inside a transaction: another extractor's finds, unless a card quotes them already."""
+        quoted = self._progress.quoted_spans(event.number)
+        more = [s for s in statements if not any(a < s.end and s.start < b for a, b in quoted)]
+        self.raise_cards(self._sift(event, more), now)
+
+    def raise_cards(self, heard: Heard, now: float) -> None:
+        """Inside a transaction."""
+        event = heard.event
+        for statement in heard.boilerplate:
+            # Its first few arrivals looked like a person repeating themselves.
+            for number in self._cards.quoting(event.project_id, statement.quote):
+                self._beliefs.upkeep.expire(Prefix.BELIEF.of(number), now=now)
+        by_person = event.role is Role.HUMAN
+        for statement in heard.statements:
+            said = Testimony(
+                Source.HUMAN if by_person else Source.SELF_REPORT,
+                statement.quote,
+                event=event.number,
+                span=(statement.start, statement.end),
+            )
+            proposal = Proposal(
+                statement.text,
+                event.project_id,
+                statement.kind,
+                channel=event.client,
+                episode=event.episode_id,
+                weak=statement.weak,
+                confidence=statement.confidence,
+                evidence=(said,),
+            )
+            try:
+                proposed = self._beliefs.propose(
+                    proposal, HUMAN if by_person else Actor(event.client), now=event.time
+                )
+            except Refused:  # forgotten, or too long to be a belief
+                continue
+            if proposed.is_new:
+                self._cards.add(proposed.item.number, now)
+            if heard.refutation and proposed.item.status.is_live:
+                self._beliefs.add_evidence(proposed.item.id, heard.refutation, MIND, now=event.time)
+
+
+def _refutation(episode: Episode, events: Sequence[StoredEvent]) -> Testimony | None:
+    """A pass would not prove an explanation right, but a failure after its fix speaks against."""
+    failure = next((event for event in events if event.number == episode.proof), None)
+    if episode.basis is not Basis.CONTRADICTED or failure is None:
+        return None
+    command = (failure.command or "")[:_QUOTED_COMMAND]
+    quote = f"`{command}` exited {failure.exit_code} after the last edit"
+    return Testimony(Source.PROGRAM, quote, supports=False, event=failure.number)
