@@ -1,19 +1,25 @@
-"""Starting and leaving the console."""
+"""Starting and leaving the console, and what it does between keys."""
 
 import os
 from functools import partial
 from typing import TYPE_CHECKING
 
-from rich.console import RenderableType
-
 from mind_tui import styles
 from mind_tui.domain.work import Project
+from mind_tui.language.display import one_line
 from mind_tui.screens.shell.registry import SCREENS, screen_class
-from mind_tui.screens.shell.shell import POLL_SECONDS, Shell
+from mind_tui.screens.shell.shell import Shell
+from mind_tui.screens.shell.text import MUTED, WARN, count, line
+from mind_tui.store.journal import UNDO, Journal
 from mind_tui.styles.themes import DARK, TERMINAL, THEMES
 
 if TYPE_CHECKING:
     from mind_tui.mind import Mind
+    from mind_tui.operations.health import Glance
+
+_POLL_SECONDS = 0.25
+_GLANCE_SECONDS = 4
+_LISTED_ON_LEAVING = 12
 
 
 class DemoWanted(Exception):
@@ -26,37 +32,111 @@ class Console(Shell):
     DEFAULT_MODE = SCREENS[0]
     MODES = {name: partial(lambda name: screen_class(name)(), name) for name in SCREENS}  # noqa: RUF012
 
-    def __init__(self, mind: "Mind", *, project: Project | None = None, demo: bool = False) -> None:
+    def __init__(
+        self,
+        mind: "Mind",
+        *,
+        project: Project | None = None,
+        demo: bool = False,
+        watchful: bool = True,
+    ) -> None:
+        """Unless `watchful`, there is no polling, health check or background work."""
         plain = "NO_COLOR" in os.environ
         super().__init__(mind, ansi_color=True if plain else None)
         self.project = project
-        self.demo = demo
+        self._demo, self._watchful, self._working = demo, watchful, False
         self.animation_level = "none"
         for theme in THEMES.values():
             self.register_theme(theme)
         # Chosen any later, an ANSI theme under NO_COLOR is black on black.
         self.theme = TERMINAL.name if plain else mind.config.theme
+        if demo:
+            self.health = line("demo", WARN)
+        if mind.config.keys:
+            from mind_tui.screens.keymap import checked
+
+            self.keymap, problems = checked(mind.config.keys)
+            self.status = line(" ".join(problems), WARN)
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return DARK.variables
 
     def on_mount(self) -> None:
-        self.set_interval(POLL_SECONDS, partial(self.attempt, self.poll))
+        if self.keymap:
+            self.set_keymap(self.keymap)
+
+    def on_ready(self) -> None:
+        if self._watchful:
+            self.set_interval(_POLL_SECONDS, partial(self.attempt, self.poll))
+        if self._watchful and not self._demo:
+            self.set_timer(_POLL_SECONDS, self.look_around)
+            self.set_interval(_GLANCE_SECONDS, self.look_around)
+
+    def look_around(self) -> None:
+        def look() -> "Glance":
+            from mind_tui.operations.health import glance
+
+            return glance(self.mind)
+
+        self.job(look, self._seen, changes=False)
+
+    def _seen(self, glance: "Glance") -> None:
+        troubled = bool(glance.problems or glance.paused)
+        health = line(glance.line, WARN if troubled else MUTED)
+        if health != self.health and self.page:
+            self.health, self.troubled = health, troubled
+            self.page.show_status()
+        if not glance.daemon.running and not self._working:
+            self._working = True
+            self.job(self._stand_in_for_daemon, changes=False)
+
+    def _stand_in_for_daemon(self) -> None:
+        """With no daemon, nobody else turns what hooks captured into cards."""
+        from mind_tui.operations.background import step
+
+        try:
+            while not self.closing and step(self.mind):
+                pass
+        finally:
+            self._working = False
 
     def action_use_theme(self, name: str) -> None:
         self.theme = name
+        self.say(f"To keep this theme: mind config theme {name}")
 
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, and so the person's memory."""
         from rich.traceback import Traceback
 
-        report: RenderableType = Traceback(show_locals=False, width=None)
-        self.panic(report)
+        error = self._exception or RuntimeError("The console stopped.")
+        self.panic(Traceback.from_exception(type(error), error, error.__traceback__, width=None))
+
+
+def summary(mind: "Mind", after: int) -> str:
+    """What the person has decided since that journal entry, and what is left."""
+    entries = Journal(mind.store).recent(1000, by_person=True)
+    decided = [e for e in entries if e.number > after and not e.undone and e.verb != UNDO]
+    lines = [
+        f"  {one_line(entry.summary)[:76]}" for entry in reversed(decided[:_LISTED_ON_LEAVING])
+    ]
+    if len(decided) > len(lines):
+        lines.insert(0, f"  ({len(decided) - len(lines):,} earlier: mind journal)")
+    left = mind.beliefs.count("is:review", None, everywhere=True)
+    return "\n".join(
+        [
+            *([f"{count(len(decided), 'decision')}:", *lines] if decided else []),
+            f"{count(left, 'card')} left to review." if left else "Nothing is left to review.",
+        ]
+    )
 
 
 def run(mind: "Mind", *, project: Project | None = None, demo: bool = False) -> str:
+    """Run the console until the person leaves, and return what to tell them then."""
+    start = Journal(mind.store).latest()
     console = Console(mind, project=project, demo=demo)
     console.run()
+    if console.return_code:
+        raise SystemExit(console.return_code)
     if console.wants_demo:
         raise DemoWanted
-    return ""
+    return summary(mind, start)

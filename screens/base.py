@@ -9,7 +9,9 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widget import Widget
 
+from mind_tui.domain import items
 from mind_tui.domain.ids import Prefix, parse
+from mind_tui.domain.items import HUMAN
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused
 from mind_tui.screens.shell.keys import EVERYWHERE, MOVING, PANES, Command
@@ -104,6 +106,9 @@ class ConsoleScreen(Keyed):
 
     def say(self, message: Piece, style: str = "") -> None:
         self.shell.say(message, style)
+
+    def undoable(self, message: Piece) -> Piece:
+        return text(message, (f" {self.key_for('undo')} undoes it.", MUTED))
 
     def go(self, name: str, id: str | None = None) -> None:
         """Show a screen. With an id it is a jump, from which `esc` comes back."""
@@ -266,6 +271,8 @@ class ConsoleScreen(Keyed):
             self.filter_changed()
         except MindError as error:
             self.filter = before
+            if sound := words.strip().rpartition(" ")[0]:  # most often a term is half typed
+                self.set_filter(sound)
             self.say(str(error), BAD)
         else:
             self.say("")
@@ -384,9 +391,9 @@ class ConsoleScreen(Keyed):
         self.shell.open(palette(self, self.COMMANDS_WITHOUT_KEYS, self.go_to))
 
     def action_project(self) -> None:
-        from mind_tui.screens.dialogs.projects import switcher
+        from mind_tui.screens.dialogs.projects import Switcher
 
-        self.shell.open(switcher(self.shell))
+        self.shell.open(Switcher(self.shell))
 
     def action_health(self) -> None:
         from mind_tui.screens.dialogs.health import show_health
@@ -394,7 +401,22 @@ class ConsoleScreen(Keyed):
         show_health(self.shell)
 
     def action_undo(self) -> None:
-        raise NotImplementedError
+        from mind_tui.operations.verdicts import undo
+
+        self.shell.write(partial(undo, self.mind, HUMAN), partial(self._reversed, "Undid"))
 
     def action_redo(self) -> None:
-        raise NotImplementedError
+        from mind_tui.operations.verdicts import redo
+
+        self.shell.write(partial(redo, self.mind, HUMAN), partial(self._reversed, "Redid"))
+
+    def _reversed(self, did: str, entry: items.Entry) -> Piece:
+        from mind_tui.store.traces import Traces
+
+        if entry.items:
+            self.reveal(entry.items[-1])
+        traces = Traces(self.mind.store)
+        sent = any(traces.deliveries(id, 1) for id in entry.items[:20])
+        caveat = " What agents were already sent cannot be recalled." if sent else ""
+        room = max(12, self.app.size.width - len(caveat) - 10)
+        return text(f"{did}: ", line(entry.summary).truncate(room, ellipsis=True), (caveat, WARN))

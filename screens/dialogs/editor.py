@@ -59,7 +59,7 @@ class Edit:
     """What is stored now. Called again when saving raises `Changed`."""
     save: Callable[[Draft], Any]
     """Runs in the write queue."""
-    saved: Callable[[Any], str | None]
+    saved: Callable[[Any], Piece | None]
     options: Mapping[str, Sequence[str]] = field(default_factory=dict)
     notes: Callable[[Draft], Piece] = lambda draft: ""
     """What saving would do."""
@@ -178,7 +178,7 @@ class Editor(Dialog):
             self._saving = True
             self.shell.write(partial(self._edit.save, self.draft), self._saved, self._refused)
 
-    def _saved(self, result: object) -> str | None:
+    def _saved(self, result: object) -> Piece | None:
         super().action_close()
         self.shell.drafts.pop(self._edit.id, None)
         return self._edit.saved(result)

@@ -35,7 +35,7 @@ PICKING = [
 
 
 def _explanation(body: Piece, width: int) -> list[Drawn]:
-    return [BLANK, *wrap(body, width, limit=10), BLANK] if body else [BLANK]
+    return [BLANK, *wrap(body, width), BLANK] if body else [BLANK]
 
 
 def _passive(detail: Detail) -> Detail:
@@ -109,14 +109,15 @@ class Entry:
     then: Callable[[], object]
     note: Piece = ""
     """Shown at the right: a key, a count, a standing."""
+    subject: object = None
 
 
 def matching(entries: Sequence[Entry], query: str) -> list[Entry]:
-    """The entries that hold every word typed, those where the words start a word first."""
+    """The entries with every word typed, the earlier and more whole the match the sooner."""
     words = query.casefold().split()
     labelled = [(f" {text(entry.label).plain.casefold()}", entry) for entry in entries]
     found = [pair for pair in labelled if all(word in pair[0] for word in words)]
-    found.sort(key=lambda pair: sum(f" {word}" not in pair[0] for word in words))
+    found.sort(key=lambda pair: sum(pair[0].find(f" {word}") % 1000 for word in words))
     return [entry for _, entry in found]
 
 

@@ -14,13 +14,17 @@ class Paged(Generic[T]):
         """`fetch(offset, limit)` is called only for rows that are drawn."""
         self._total = total
         self._fetch = fetch
+        self.tail: Sequence[T] = ()
+        """Further rows, after those that are fetched."""
         self._pages: dict[int, Sequence[T]] = {}
 
     def __len__(self) -> int:
-        return self._total
+        return self._total + len(self.tail)
 
     def __getitem__(self, index: int) -> T:
         """Raises IndexError when another process has shortened the result since it was counted."""
+        if index >= self._total:
+            return self.tail[index - self._total]
         number, place = divmod(index, PAGE)
         if number not in self._pages:
             if len(self._pages) >= _PAGES_KEPT:

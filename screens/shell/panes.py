@@ -1,6 +1,7 @@
 """Bordered panes that draw only their visible lines: a list with a cursor, and a detail."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import chain
 from typing import Generic, TypeVar
 
 from rich.segment import Segment
@@ -181,11 +182,16 @@ class Rows(Pane, Generic[T]):
 
     def find(self, identity: Hashable) -> int | None:
         """Where a row is. Of a paged result, only the cursor's neighbourhood is searched."""
-        reach = 2 * PAGE if isinstance(self.rows, Paged) else self.length + self.cursor
-        for distance in range(reach + 1):
-            for index in (self.cursor + distance, self.cursor - distance):
-                if (row := self.at(index)) is not None and self._identify(row) == identity:
-                    return index
+        reach = 16 * PAGE if isinstance(self.rows, Paged) else self.length + self.cursor
+        here = self.cursor
+        near = range(max(0, here - 2), here + 3)
+        for index in chain(
+            near,
+            range(here, min(here + reach, self.length)),
+            range(here, max(-1, here - reach), -1),
+        ):
+            if (row := self.at(index)) is not None and self._identify(row) == identity:
+                return index
         return None
 
     def select(self, identity: Hashable) -> bool:
@@ -212,6 +218,11 @@ class Rows(Pane, Generic[T]):
                     return index
                 index += step
         return start
+
+    def redraw(self) -> None:
+        """The same rows now draw differently."""
+        self._strips.clear()
+        self.refresh()
 
     def on_resize(self) -> None:
         self._strips.clear()

@@ -17,14 +17,14 @@ from mind_tui.errors import MindError
 from mind_tui.screens.shell.keys import keys_of, only_keys
 from mind_tui.screens.shell.lanes import Lane
 from mind_tui.screens.shell.lines import hint
-from mind_tui.screens.shell.text import BAD, BLANK, Link, Piece, text
+from mind_tui.screens.shell.text import BAD, BLANK, WARN, Link, Piece, text
+from mind_tui.store.projects import Projects
 
 if TYPE_CHECKING:
     from mind_tui.mind import Mind
 
 T = TypeVar("T")
 
-POLL_SECONDS = 0.25
 _PATIENCE_SECONDS = 0.5
 """How long a key waits for the write before it. Past that, the store is busy and keys go on."""
 
@@ -47,10 +47,13 @@ class Shell(App[None], inherit_bindings=False):
         self.trail: list[str] = []
         """The screens that `esc` goes back through, after jumps."""
         self.wants_demo = False
+        self.closing = False
+        """Long jobs look at this, and stop."""
         self.version = mind.store.data_version()
-        self._writer = Lane("mind-write", mind.store.close)
-        self._reader = Lane("mind-read", mind.store.close)
+        self._writer = Lane("mind-write", mind.store.db.close)
+        self._reader = Lane("mind-read", mind.store.db.close)
         self._writes: set[asyncio.Task[None]] = set()
+        self._awaited: set[asyncio.Task[None]] = set()
         self._reads: dict[str, asyncio.Task[None]] = {}
         self._jobs: set[asyncio.Task[None]] = set()
         self._opening: list[Awaitable[object]] = []
@@ -98,8 +101,9 @@ class Shell(App[None], inherit_bindings=False):
         while self._opening:
             await self._opening.pop(0)
             await self._drain(self.screen)
-        if self._writes:
-            await asyncio.wait(self._writes, timeout=_PATIENCE_SECONDS)
+        if fresh := self._writes - self._awaited:
+            self._awaited = set(self._writes)
+            await asyncio.wait(fresh, timeout=_PATIENCE_SECONDS)
         screen, focused = self.screen, self.focused
         bound = screen.active_bindings.get(event.key)
         if bound and bound.enabled:
@@ -131,17 +135,27 @@ class Shell(App[None], inherit_bindings=False):
         failed: Callable[[MindError], object] | None = None,
     ) -> None:
         """Queue a change. Afterwards the screen reloads, and what `done` returns is the status."""
-        self._start(self._writes, self._finish(self._writer.submit(work), done, failed, True))
+        task = self._start(
+            self._writes, self._finish(self._writer.submit(work), done, failed, True)
+        )
+        notice = asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, self._say_waiting)
+        task.add_done_callback(lambda _: notice.cancel())
+
+    def _say_waiting(self) -> None:
+        if not self.status.plain.endswith("…"):
+            self.say("Waiting for the store. Your change is queued…", WARN)
 
     def job(
         self,
         work: Callable[[], T],
         done: Callable[[T], Piece | None] | None = None,
         failed: Callable[[MindError], object] | None = None,
+        *,
+        changes: bool = True,
     ) -> None:
         """As `write`, for long work: it has a thread of its own and holds up nothing."""
-        lane = Lane("mind-job", self.mind.store.close)
-        self._start(self._jobs, self._finish(lane.submit(work), done, failed, True))
+        lane = Lane("mind-job", self.mind.store.db.close)
+        self._start(self._jobs, self._finish(lane.submit(work), done, failed, changes))
         lane.close()
 
     def read(self, tag: str, work: Callable[[], T], done: Callable[[T], Piece | None]) -> None:
@@ -176,10 +190,11 @@ class Shell(App[None], inherit_bindings=False):
             if done and (message := done(value)) is not None:
                 self.say(message)
 
+        sequel: Callable[[], object]
         try:
             sequel = partial(report, await result)
         except MindError as error:
-            sequel = partial(failed or self._refuse, error)  # type: ignore[assignment,arg-type]
+            sequel = partial(failed or self._refuse, error)
         if not self.is_running or not self.screen_stack:
             return
         if changes:
@@ -191,10 +206,18 @@ class Shell(App[None], inherit_bindings=False):
         while pending := self._writes | self._jobs:
             await asyncio.wait(pending)
 
+    def switch_project(self, project: Project | None) -> None:
+        self.project = project
+        self.reload()
+        self.say(f"Showing {project.name} and what is global." if project else "")
+
     def reload(self) -> None:
         self.version = self.mind.store.data_version()
+        if self.project:  # it may have been renamed or merged
+            self.project = Projects(self.mind.store).get(self.project.id)
         if self.page:
             self.page.reload()
+            self.page.show_status()
 
     def poll(self) -> None:
         if not self._writes and self.page and self.mind.store.data_version() != self.version:
@@ -202,6 +225,7 @@ class Shell(App[None], inherit_bindings=False):
             self.page.store_changed()
 
     def on_unmount(self) -> None:
+        self.closing = True
         for task in self._jobs:
             task.cancel()
         self._reader.close()

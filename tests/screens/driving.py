@@ -59,7 +59,7 @@ class Driver:
 
 @asynccontextmanager
 async def console(mind, size=(80, 24), **options):
-    async with Console(mind, **options).run_test(size=size) as pilot:
+    async with Console(mind, watchful=False, **options).run_test(size=size) as pilot:
         driver = Driver(pilot)
         await driver.settle()
         yield driver

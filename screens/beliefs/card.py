@@ -1,0 +1,196 @@
+"""The card: a claim, the six answers, what a verdict would do, and the evidence itself."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from textual.content import Content
+
+from mind_tui.domain.checks import Check
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.items import Card, Evidence, Item, Kind, Source, Status
+from mind_tui.domain.reflections import Advice, Debate
+from mind_tui.screens.beliefs import labels
+from mind_tui.screens.shell.text import (
+    BAD,
+    BLANK,
+    GOOD,
+    ID,
+    MUTED,
+    STRONG,
+    WARN,
+    Drawn,
+    Link,
+    Piece,
+    ago,
+    count,
+    field,
+    fit,
+    heading,
+    joined,
+    line,
+    text,
+    wrap,
+)
+
+_SOURCES = {
+    Source.CHECK: "check",
+    Source.PROGRAM: "program output",
+    Source.HUMAN: "statement",
+    Source.SELF_REPORT: "self-report",
+}
+_VOTES = {Advice.ACCEPT: GOOD, Advice.WAIT: WARN, Advice.REJECT: BAD}
+_CHECK_STATES = {"passed": GOOD, "failed": BAD}
+_EVIDENCE_SHOWN = 30
+_ROOMY = 20
+"""The height from which answers may wrap and the questions are written out."""
+
+
+@dataclass(frozen=True, slots=True)
+class CardView:
+    card: Card
+    now: float
+    link: Callable[[Piece, str], Link]
+    checks: Sequence[Check] = ()
+    debate: Debate | None = None
+    notes: Sequence[tuple[str, Piece]] = ()
+    """Labelled lines from the screen, such as which keys settle a conflict."""
+
+    def lines(self, width: int, height: int) -> list[Drawn]:
+        item, roomy = self.card.item, height >= _ROOMY
+        gap = [BLANK] if roomy else []
+        claim = wrap((item.text, STRONG), width, limit=5 if roomy else 2 if height >= 8 else 1)
+        whole = wrap(item.text, width) if claim[-1].plain.endswith("…") else []
+        if len(claim) == 1 and height >= 10 and not roomy:
+            claim.append(BLANK)  # the answers stay in one place from card to card
+        sections = (
+            ("In full", whole if len(whole) > len(claim) else []),
+            ("Evidence", self._evidence(width)),
+            ("Checks", self._checks(width)),
+            ("Committee", self._voices(width)),
+        )
+        page = [*claim, *gap, *self.answers(width, roomy), *gap, *self._alerts(width, roomy)]
+        for title, body in sections:
+            if body:
+                page += [*([] if page[-1] is BLANK else [BLANK]), heading(title, width), *body]
+        return page
+
+    def answers(self, width: int, roomy: bool) -> list[Drawn]:
+        card, item = self.card, self.card.item
+        revalidated = ago(item.revalidated_at, self.now) if item.revalidated_at else _NEVER
+        replaces = "Replaces" if item.status is Status.CANDIDATE else "Replaced"
+        replaced = [*map(labels.mention, card.supersedes)] + [
+            text(("here only: ", MUTED), labels.mention(other)) for other in card.overrides
+        ]
+        answers: list[tuple[str, str, Piece]] = [
+            ("Proposed by", "Who proposed it?", self._proposer()),
+            ("Supports", "What supports it?", _summary(card.supporting, GOOD)),
+            ("Contradicts", "What contradicts it?", _summary(card.contradicting, BAD)),
+            ("Scope", "Where does it hold?", line(labels.scope(item))),
+            (replaces, "What does it replace?", joined(replaced) if replaced else _NOTHING),
+            ("Revalidated", "Last revalidated?", revalidated),
+        ]
+        written_out = roomy and width >= 54
+        return [
+            each
+            for label, question, answer in answers
+            for each in _answer(
+                question if written_out else label, answer, width, roomy, written_out
+            )
+        ]
+
+    def _proposer(self) -> Content:
+        item = self.card.item
+        name = labels.who(item.proposer)
+        if item.origin:
+            name = f"{name}, from {item.origin}"
+        elif item.channel not in (item.proposer, ""):
+            name = f"{name}, in {item.channel}"
+        episode = text(", ", (Prefix.EPISODE.of(item.episode), ID)) if item.episode else ""
+        return text(line(name), f", {ago(item.created_at, self.now)}", episode)
+
+    def _alerts(self, width: int, roomy: bool) -> list[Drawn]:
+        card, page = self.card, list[Drawn]()
+
+        def alert(label: str, style: str, value: Piece, limit: int, id: str = "") -> None:
+            first, *rest = wrap(value, width - 13, limit=None if roomy else limit)
+            first = fit((label, f"bold {style}"), 13) + first
+            page.extend([self.link(first, id) if id else first, *(r.pad_left(13) for r in rest)])
+
+        for other in card.conflicts:
+            standing = (f" ({other.status}, {labels.where(other)})", MUTED)
+            alert("Conflict", BAD, text(labels.mention(other), standing), 2, other.id)
+        for other in card.superseded_by:
+            alert("Replaced by", WARN, labels.mention(other), 1, other.id)
+        if card.item.stale_reason:
+            alert("Stale", WARN, card.item.stale_reason, 2)
+        for label, note in self.notes:
+            alert(label, MUTED, note, 1)
+        if self.debate:
+            verdict, _, rest = self.debate.line.partition(" ")
+            alert("Advice", MUTED, text((verdict, _VOTES[self.debate.advice]), " ", rest), 2)
+        if card.warning and card.item.needs_review:
+            alert("Warning", WARN, card.warning, 2)
+        return page
+
+    def _evidence(self, width: int) -> list[Drawn]:
+        page: list[Drawn] = []
+        for side in (self.card.contradicting, self.card.supporting):
+            for evidence in side[:_EVIDENCE_SHOWN]:
+                page.append(self._source(evidence, self.card.item))
+                page.extend(wrap(evidence.quote.strip(), width, indent=2, limit=4))
+            if (more := len(side) - _EVIDENCE_SHOWN) > 0:
+                page.append(text((f"and {more:,} more: mind show {self.card.item.id}", MUTED)))
+        return page
+
+    def _source(self, evidence: Evidence, item: Item) -> Link:
+        sign = ("+ ", GOOD) if evidence.supports else ("- ", BAD)
+        said = {
+            Source.HUMAN: f"{labels.who(evidence.actor)} said",
+            Source.SELF_REPORT: f"{evidence.actor}'s own report",
+        }.get(evidence.source, _SOURCES[evidence.source])
+        parts: list[Piece] = [text(sign, (said, sign[1])), (ago(evidence.time, self.now), MUTED)]
+        if evidence.episode:
+            parts.append((Prefix.EPISODE.of(evidence.episode), ID))
+        if evidence.revision < item.revision and item.kind is not Kind.SKILL:
+            parts.append((f"for revision {evidence.revision}", MUTED))
+        target = Prefix.EVENT.of(evidence.event) if evidence.event else evidence.id
+        return replace(self.link(joined(parts), target), subject=evidence)
+
+    def _checks(self, width: int) -> list[Drawn]:
+        page: list[Drawn] = []
+        for check in self.checks:
+            state = (check.state, _CHECK_STATES.get(check.state, WARN))
+            since = (f" {ago(check.last.time, self.now)}", MUTED) if check.last else ""
+            page += wrap(text((check.id, ID), f" {check.condition}: ", state, since), width)
+            if check.last and not check.last.reading.passed:
+                page += wrap((check.last.reading.summary, MUTED), width, indent=2, limit=2)
+        return page
+
+    def _voices(self, width: int) -> list[Drawn]:
+        return [
+            each
+            for voice in (self.debate.voices if self.debate else ())
+            for each in field(
+                voice.member, text((f"{voice.vote}: ", _VOTES[voice.vote]), voice.reason), width
+            )
+        ]
+
+
+_NOTHING = ("nothing", MUTED)
+_NEVER = ("never", MUTED)
+
+
+def _answer(label: str, answer: Piece, width: int, roomy: bool, long: bool) -> list[Content]:
+    if not roomy:
+        return [fit((label, MUTED), 13) + fit(answer, max(1, width - 13))]
+    return field(label, answer, width, label_width=23 if long else 13, limit=2)
+
+
+def _summary(side: Sequence[Evidence], style: str) -> Piece:
+    if not side:
+        return _NOTHING
+    sources = Counter(evidence.source for evidence in side)
+    counts = ", ".join(count(sources[each], _SOURCES[each]) for each in Source if each in sources)
+    strongest = min(side, key=lambda evidence: list(Source).index(evidence.source))
+    return text((counts, style), (": ", MUTED), line(strongest.quote))

@@ -1,0 +1,116 @@
+"""Writing a belief and rewording one, in the editor."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from mind_tui.domain.items import BELIEF_KINDS, HUMAN, Item, Kind, Proposal, Scope, Seen
+from mind_tui.domain.work import Project
+from mind_tui.errors import Refused
+from mind_tui.screens.base import ConsoleScreen
+from mind_tui.screens.beliefs import labels
+from mind_tui.screens.dialogs.editor import Draft, Edit
+from mind_tui.screens.shell.text import Piece, count
+from mind_tui.store.projects import Projects
+
+if TYPE_CHECKING:
+    from mind_tui.mind import Mind
+
+_KINDS = [kind.value for kind in BELIEF_KINDS]
+_INFER = "infer"
+
+
+def _places(screen: ConsoleScreen, item: Item | None) -> dict[str, int | None]:
+    """The likely scopes, by label. Any other project is a `scope` away."""
+    mind = screen.mind
+    projects: list[Project | None] = [screen.project, mind.project()]
+    if item and item.project_id:
+        projects.insert(0, Projects(mind.store).get(item.project_id))
+    elif not any(projects):
+        projects += Projects(mind.store).all()[:3]
+    return {**{_label(p.name): p.id for p in projects if p}, "global": None}
+
+
+def _label(name: str | None) -> str:
+    return "global" if name is None else "global (project)" if name == "global" else name
+
+
+def _draft_of(item: Item) -> Draft:
+    options = {"Kind": item.kind.value, "Scope": _label(item.project_name)}
+    return Draft(item.text, item.revision, options)
+
+
+def edit_belief(screen: ConsoleScreen, id: str) -> None:
+    mind, item = screen.mind, screen.mind.beliefs.get(id)
+    if item.kind is Kind.SKILL:
+        raise Refused(f"A skill is edited on Skills: {screen.key_for('open')} goes there.")
+    places = _places(screen, item)
+
+    def load() -> Draft:
+        nonlocal item
+        item = mind.beliefs.get(id)
+        return _draft_of(item)
+
+    def save(draft: Draft) -> Item:
+        scope = None
+        if draft.options["Scope"] != _label(item.project_name):
+            scope = Scope(places[draft.options["Scope"]], ())
+        kind = Kind(draft.options["Kind"])
+        return mind.beliefs.edit(
+            Seen(id, draft.revision), HUMAN, text=draft.text, kind=kind, scope=scope
+        )
+
+    def notes(draft: Draft) -> str:
+        if draft == _draft_of(item):
+            return f"Revision {item.revision}, {item.status}. Nothing is changed yet."
+        pieces = item.supports + item.contradictions
+        sizes = [len(each.strip().encode(errors="replace")) for each in (item.text, draft.text)]
+        return (
+            f"Saving makes revision {item.revision + 1}, and keeps {item.revision} in the history. "
+            f"{sizes[0]} B becomes {sizes[1]} B."
+            + (f" Its {count(pieces, 'piece')} of evidence came before this." if pieces else "")
+        )
+
+    def saved(new: Item) -> Piece:
+        if new.revision == item.revision:
+            return f"{id} is unchanged."
+        return screen.undoable(f"Saved {id} as revision {new.revision}.")
+
+    screen.edit(
+        Edit(id, f"Editing {id}", load, save, saved, {"Kind": _KINDS, "Scope": [*places]}, notes)
+    )
+
+
+def write_belief(screen: ConsoleScreen, then: Callable[[Item], object], old: Item | None) -> None:
+    """A new belief, or with `old` the one that supersedes it."""
+    mind: Mind = screen.mind
+    places = _places(screen, old)
+    blank = Draft("", 0, {"Kind": _INFER, "Scope": next(iter(places))})
+
+    def save(draft: Draft) -> Item:
+        place = places[draft.options["Scope"]]
+        proposal = Proposal(
+            draft.text,
+            place,
+            None if draft.options["Kind"] == _INFER else Kind(draft.options["Kind"]),
+            paths=old.paths if old and old.project_id == place else (),
+            channel="console",
+            supersedes=(old.id,) if old else (),
+        )
+        return mind.beliefs.remember(proposal, HUMAN)
+
+    def saved(new: Item) -> Piece:
+        then(new)
+        return screen.undoable(f"Saved {new.id}: {new.status} {new.kind}, {labels.where(new)}.")
+
+    note = "A directive or preference is accepted at once. A claim of fact waits for evidence."
+    screen.edit(
+        Edit(
+            f"after {old.id}" if old else "new",
+            f"What replaces {old.id}?" if old else "New belief",
+            lambda: _draft_of(old) if old else blank,
+            save,
+            saved,
+            {"Kind": [_INFER, *_KINDS], "Scope": [*places]},
+            lambda draft: f"Once this is accepted, {old.id} is never sent again." if old else note,
+        )
+    )

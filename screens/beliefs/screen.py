@@ -1,0 +1,383 @@
+"""A filtered list of items beside the card of the one under the cursor, with marks and verdicts."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import ClassVar, NamedTuple
+
+from textual.content import Content
+
+from mind_tui.domain.filters import Order
+from mind_tui.domain.items import (
+    HUMAN,
+    BulkResult,
+    Card,
+    Evidence,
+    Item,
+    Kind,
+    Resolution,
+    Seen,
+    Status,
+)
+from mind_tui.domain.reflections import Debate
+from mind_tui.domain.work import Episode
+from mind_tui.errors import Changed, Refused
+from mind_tui.operations.verdicts import settle
+from mind_tui.screens.base import ConsoleScreen
+from mind_tui.screens.beliefs import labels
+from mind_tui.screens.beliefs.card import CardView
+from mind_tui.screens.shell.keys import key
+from mind_tui.screens.shell.lines import cells, tabs
+from mind_tui.screens.shell.paged import Paged
+from mind_tui.screens.shell.panes import Detail, Rows
+from mind_tui.screens.shell.text import KEY, STRONG, WARN, Piece, count, joined, line, text
+
+MOST_MARKS = 5000
+
+Row = Item | Episode
+
+
+class View(NamedTuple):
+    name: str
+    query: str
+    empty: str
+    """What will appear in it, and how."""
+
+
+CHANGING = [
+    key("belief.edit", "e", "edit", "edit", "Edit the wording, kind and scope"),
+    key("belief.merge", "m", "change('merge')", "merge", "Merge into a duplicate"),
+    key("belief.scope", "c", "change('scope')", "scope", "Change the scope"),
+    key("belief.kind", "t", "change('kind')", "kind", "Change the kind"),
+    key("belief.evidence", "n", "change('add_evidence')", "evidence", "Add evidence by hand"),
+    key("belief.unlink", "-", "unlink", "remove", "Remove a wrong piece of evidence"),
+    key("belief.checks", "C", "change('checks')", "checks", "Add, approve or remove a check"),
+    key(
+        "belief.revalidate",
+        "R",
+        "change('revalidate')",
+        "revalidate",
+        "Revalidate: run its checks, or vouch for it",
+    ),
+    key("belief.history", "H", "history", "history", "Show its history and what it replaced"),
+]
+
+
+def resolutions(card: Card) -> dict[Resolution, tuple[str, str]]:
+    """The ways to settle a card's conflict that make sense for its scopes, with key and label."""
+    if card.item.project_id and all(other.project_id is None for other in card.conflicts):
+        first = {Resolution.OVERRIDE: ("O", "Override: this one holds here, the other elsewhere")}
+    else:
+        first = {Resolution.SUPERSEDE: ("S", "Supersede: this one replaces the other")}
+    return {**first, Resolution.KEEP_BOTH: ("B", "Keep both")}
+
+
+class BeliefScreen(ConsoleScreen):
+    ORDER: ClassVar[Order]
+    VIEWS: ClassVar[Sequence[View]]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: Rows[Row] = Rows(
+            "",
+            self.draw_row,
+            identify=lambda row: row.id,
+            moved=self._moved,
+            header=self.draw_header,
+            id="items",
+        )
+        self.rows.marked = lambda row: row.id in self.marks
+        self.detail = Detail(id="card")
+        self.view = 0
+        self.id_width = 4
+        self.marks: dict[str, Seen] = {}
+        self._anchor = 0
+        self._unseen: tuple[str | None, str] | None = None
+        """The row under the cursor, and how another process changed what was there."""
+
+    def draw_row(self, row: Row, width: int) -> Content:
+        raise NotImplementedError
+
+    def draw_header(self, width: int) -> Content:
+        raise NotImplementedError
+
+    def view_names(self) -> list[str]:
+        return [view.name for view in self.VIEWS]
+
+    def bar_notes(self) -> list[Piece]:
+        return [
+            *([(f"{len(self.marks):,} marked", KEY)] if self.marks else []),
+            *([text(("/ ", KEY), line(self.filter))] if self.filter else []),
+        ]
+
+    def show_bar(self) -> None:
+        views, note = tabs(self.view_names(), self.view, self.action_view), joined(self.bar_notes())
+        if cells([*views, note]) >= self.app.size.width - 2:
+            views = [views[self.view]]
+        self.bar.show(views, [note], [note.truncate(30, ellipsis=True)])
+
+    def on_resize(self) -> None:
+        self.show_bar()
+
+    @property
+    def query_text(self) -> str:
+        """The view's filter and the person's, in the CLI's grammar."""
+        return f"{self.VIEWS[self.view].query} {self.filter}"
+
+    # The list
+
+    def count_of(self, query: str) -> int:
+        return self.mind.beliefs.count(query, self.project, everywhere=self.project is None)
+
+    def fetch(self, query: str, offset: int, limit: int) -> list[Item]:
+        everywhere = self.project is None
+        return self.mind.beliefs.find(
+            query, self.project, everywhere=everywhere, offset=offset, limit=limit, order=self.ORDER
+        )
+
+    def holds(self, query: str, id: str) -> bool:
+        return self.count_of(f"{id} {query}") > 0
+
+    def reload(self, *, restart: bool = False) -> None:
+        query = self.query_text
+        self.list_rows(Paged(self.count_of(query), partial(self.fetch, query)), restart=restart)
+
+    def filter_changed(self) -> None:
+        self.reload(restart=True)
+
+    def action_view(self, index: int) -> None:
+        before, self.view = self.view, index % len(self.VIEWS)
+        try:
+            self.reload(restart=True)
+        except Refused:
+            self.view = before
+            raise
+        self.back()
+
+    def action_step(self, by: int) -> None:
+        self.action_view(self.view + by)
+
+    def list_rows(self, rows: Paged[Row], *, restart: bool) -> None:
+        """The cursor follows its row if that is still listed; looking for one that left is slow."""
+        view, before = self.VIEWS[self.view], None if restart else self.rows.current
+        stays = isinstance(before, Episode) or (before and self.holds(self.query_text, before.id))
+        no_match = f"Nothing here matches. {self.key_for('back')} clears the filter."
+        self.rows.empty = no_match if self.filter else view.empty
+        self.rows.entitle(view.name)
+        self.rows.show(rows, cursor=0 if restart else None if stays else self.rows.cursor)
+        self.show_bar()
+
+    def current_id(self) -> str | None:
+        return row.id if (row := self.rows.current) else None
+
+    def store_changed(self) -> None:
+        before = self.rows.current
+        self.reload()
+        after = self.rows.current
+        if isinstance(before, Item) and not (
+            isinstance(after, Item) and Seen.of(before) == Seen.of(after)
+        ):
+            how = "changed" if after and after.id == before.id else "left this list"
+            self._unseen = (self.current_id(), f"{before.id} {how} while it was open.")
+            self.say(self._unseen[1], WARN)
+
+    @property
+    def item(self) -> Item:
+        """The item under the cursor, for looking at."""
+        row = self.rows.current
+        if not isinstance(row, Item):
+            raise Refused(
+                f"{row.id} is an episode: a record, not a belief."
+                if row
+                else "Nothing is selected."
+            )
+        return row
+
+    @property
+    def target(self) -> Item:
+        """The item under the cursor, for changing. A key meant for what was there is refused."""
+        if unseen := self._unseen:
+            self._unseen = None
+            raise Changed(f"Not done: {unseen[1]} Read the card, then press again.")
+        return self.item
+
+    @property
+    def belief(self) -> Item:
+        if (item := self.target).kind is Kind.SKILL:
+            raise Refused(f"That is done on Skills. {self.key_for('open')} opens {item.id} there.")
+        return item
+
+    # The card
+
+    def _moved(self) -> None:
+        if self._unseen and self._unseen[0] != self.current_id():
+            self._unseen = None
+        in_view = map(self.rows.at, range(self.rows.top, self.rows.top + self.rows.room))
+        widest = max((len(row.id) for row in in_view if row), default=0)
+        if widest > self.id_width:
+            self.id_width = widest
+            self.rows.redraw()
+        self.shell.attempt(self.show_detail)
+        self.show_footer()
+
+    def show_detail(self) -> None:
+        if not isinstance(item := self.rows.current, Item):
+            self.detail.show(lambda width, height: (), title="")
+            return
+        card = self.mind.beliefs.card(item.id)
+        checks = self.mind.checks.of(item.id)
+        view = CardView(card, time.time(), self.link, checks, self.advice(card), self.notes(card))
+        self.detail.show(view.lines, title=labels.title(item), subject=item.id)
+
+    def advice(self, card: Card) -> Debate | None:
+        return None
+
+    def notes(self, card: Card) -> Sequence[tuple[str, Piece]]:
+        return ()
+
+    @property
+    def selected_evidence(self) -> Evidence | None:
+        link = self.detail.link
+        return link.subject if link and isinstance(link.subject, Evidence) else None
+
+    # Marks
+
+    def mark(self, rows: Sequence[Row | None]) -> None:
+        if len(rows) > MOST_MARKS:
+            raise Refused(f"At most {MOST_MARKS:,} can be marked at once. Narrow the filter.")
+        self.marks |= {row.id: Seen.of(row) for row in rows if isinstance(row, Item)}
+        self._show_marks()
+
+    def _show_marks(self) -> None:
+        self.rows.refresh()
+        self.show_bar()
+        self.show_footer()
+
+    def action_mark(self) -> None:
+        item, self._anchor = self.item, self.rows.cursor
+        self.mark([] if self.marks.pop(item.id, None) else [item])
+        self.rows.move(1)
+
+    def action_mark_range(self) -> None:
+        first, last = sorted((self._anchor if self.marks else self.rows.cursor, self.rows.cursor))
+        self.mark([self.rows.at(i) for i in range(first, min(last, first + MOST_MARKS) + 1)])
+        self._anchor = self.rows.cursor
+
+    def action_mark_all(self) -> None:
+        self.mark_matching(self.query_text)
+
+    def mark_matching(self, query: str) -> None:
+        self.mark(self.fetch(query, 0, MOST_MARKS + 1))
+
+    def back(self) -> bool:
+        if not self.marks:
+            return False
+        self.marks.clear()
+        self._show_marks()
+        return True
+
+    # Verdicts
+
+    def decide(self, work: Callable[[], Item], message: Piece) -> None:
+        self.shell.write(
+            lambda: self._settle([work()]), lambda notes: self.undoable(text(message, *notes))
+        )
+
+    def _settle(self, decided: Sequence[Item]) -> list[str]:
+        """A skill that is no longer active takes its files along."""
+        skills = any(item.kind is Kind.SKILL for item in decided)
+        return [f" {note}" for note in settle(self.mind)] if skills else []
+
+    def accept_item(
+        self, item: Item, resolution: Resolution | None = None, reason: str = ""
+    ) -> None:
+        """Ask first for whatever the verdict lacks: how to settle a conflict, or a reason."""
+        card = self.mind.beliefs.card(item.id)
+        others = ", ".join(other.id for other in (*card.conflicts, *card.supersedes))
+        if card.conflicts and not resolution:
+            self.choose(
+                f"{item.id} conflicts with {card.conflicts[0].id}",
+                *(
+                    (press, label, partial(self.accept_item, item, how, reason))
+                    for how, (press, label) in resolutions(card).items()
+                ),
+                body=joined(
+                    [
+                        labels.mention(each).truncate(130, ellipsis=True)
+                        for each in (item, *card.conflicts[:3])
+                    ],
+                    "\n",
+                ),
+            )
+        elif card.warning and not reason:
+            self.ask_reason(card, partial(self.accept_item, item, resolution))
+        else:
+            beside = "beside" if resolution is Resolution.KEEP_BOTH else "in place of"
+            self.decide(
+                partial(self.mind.beliefs.accept, Seen.of(item), HUMAN, reason, resolution),
+                f"Accepted {item.id}" + (f", {beside} {others}." if others else "."),
+            )
+
+    def dismiss_item(self, item: Item, reason: str = "") -> None:
+        beliefs, candidate = self.mind.beliefs, item.status is Status.CANDIDATE
+        verdict = beliefs.reject if candidate else beliefs.retire
+        work = partial(verdict, Seen.of(item), HUMAN, reason)
+        self.decide(work, f"{'Rejected' if candidate else 'Retired'} {item.id}.")
+
+    def sent_to_skills(self) -> bool:
+        """A skill is approved and edited beside its steps and its trial."""
+        if is_skill := self.item.kind is Kind.SKILL:
+            self.go_to(self.item.id)
+        return is_skill
+
+    def decide_marked(
+        self, verb: str, did: str, reason: str = "", until: float | None = None
+    ) -> None:
+        """One verdict and one undo for all that are marked. What is skipped stays marked."""
+        seen = list(self.marks.values())
+
+        def done(result: BulkResult) -> Piece:
+            self.marks.clear()
+            self.mark([self.mind.beliefs.get(id) for id, _ in result.skipped])
+            said = f"{did} {len(result.done):,} of {count(len(seen), 'item')}."
+            if not result.skipped:
+                return self.undoable(said)
+            why = " ".join(why for _, why in result.skipped[:4])
+            return text(said, (f" Skipped {len(result.skipped):,}, still marked. {why}", WARN))
+
+        def work() -> BulkResult:
+            result = self.mind.beliefs.bulk(verb, seen, HUMAN, reason, until)
+            self._settle(result.done)
+            return result
+
+        self.say(f"Deciding on {count(len(seen), 'item')}…")
+        self.shell.write(work, done)
+
+    def ask_reason(self, card: Card, then: Callable[[str], object]) -> None:
+        claim = line(card.item.text, STRONG).truncate(260, ellipsis=True)
+        body = text(claim, (f"\n\n{card.warning}", WARN) if card.warning else "")
+        self.ask(f"Why accept {card.item.id} anyway?", then, body=body)
+
+    # Changes; their modules bring in the dialogs
+
+    def action_edit(self) -> None:
+        from mind_tui.screens.beliefs.editing import edit_belief
+
+        self._unseen = None
+        if not self.sent_to_skills():
+            edit_belief(self, self.item.id)
+
+    def action_change(self, what: str) -> None:
+        from mind_tui.screens.beliefs.changes import Changes
+
+        getattr(Changes(self, self.belief), what)()
+
+    def action_unlink(self) -> None:
+        from mind_tui.screens.beliefs.changes import Changes
+
+        Changes(self, self.target).remove_evidence(self.selected_evidence)
+
+    def action_history(self) -> None:
+        from mind_tui.screens.beliefs.history import show_history
+
+        show_history(self, self.item)

@@ -1,0 +1,102 @@
+"""An episode in full: what was asked, what was run, and how it is known to have ended."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.work import Basis, Episode, Outcome, Role, StoredEvent
+from mind_tui.errors import NotFound
+from mind_tui.screens.dialogs.reader import Reader
+from mind_tui.screens.shell.text import (
+    BAD,
+    BLANK,
+    GOOD,
+    HEADING,
+    ID,
+    KEY,
+    MUTED,
+    STRONG,
+    WARN,
+    Drawn,
+    Piece,
+    ago,
+    field,
+    heading,
+    joined,
+    text,
+    wrap,
+)
+from mind_tui.store.episodes import Episodes
+from mind_tui.store.events import Events
+from mind_tui.store.projects import Projects
+
+if TYPE_CHECKING:
+    from mind_tui.mind import Mind
+
+_CITED = "▶ "
+_LINES = {Role.HUMAN: 30, Role.AGENT: 8, Role.TOOL: 4}
+"""How much of an event is shown, unless it is the one cited."""
+
+
+def outcome(episode: Episode) -> tuple[str, str]:
+    if episode.basis is Basis.CONTRADICTED:
+        return "contradicted", BAD
+    if episode.basis is Basis.OBSERVED:
+        return f"observed {episode.outcome}", GOOD if episode.outcome is Outcome.SUCCESS else BAD
+    if episode.basis is Basis.SELF_REPORTED:
+        return f"self-reported {episode.outcome}", WARN
+    return episode.basis.value, MUTED
+
+
+def episode_lines(mind: "Mind", episode: Episode, width: int, cited: int = 0) -> list[Drawn]:
+    project = Projects(mind.store).get(episode.project_id).name
+    origin = f"{episode.client} in {project}, {ago(episode.started_at, time.time())}"
+    page: list[Drawn] = [
+        *wrap((episode.goal or "(no request was recorded)", STRONG), width, limit=3),
+        BLANK,
+        *field("Outcome", outcome(episode), width, label_width=9),
+        *field("Work of", origin, width, label_width=9),
+    ]
+    if episode.files:
+        page += field("Changed", ", ".join(episode.files), width, label_width=9, limit=3)
+    page += [BLANK, heading("What happened", width)]
+    for event in Events(mind.store).of_episode(episode.number):
+        page += _event(event, width, event.number == cited, event.number == episode.proof)
+    return page
+
+
+def _event(event: StoredEvent, width: int, cited: bool, proof: bool) -> list[Content]:
+    who: Piece = ("you", KEY) if event.role is Role.HUMAN else (event.client, HEADING)
+    if event.command:
+        code = event.exit_code
+        ending = (
+            ("exit unknown", MUTED) if code is None else (f"exit {code}", BAD if code else GOOD)
+        )
+        who = text(("$ ", MUTED), (event.command[:400], STRONG), "  ", ending)
+    elif event.role is Role.TOOL:
+        who = text((event.tool or "tool", MUTED), " ", ", ".join(event.files))
+    notes = [(event.id, MUTED), *([("decides the outcome", WARN)] if proof else [])]
+    title = text((_CITED, KEY) if cited else "", joined([who, *notes]))
+    words = (event.text.strip(), MUTED if event.role is Role.TOOL and not cited else "")
+    body = wrap(words, width, indent=2, limit=None if cited else _LINES[event.role])
+    return [*wrap(title, width, limit=3), *(body if words[0] else []), BLANK]
+
+
+def episode_page(mind: "Mind", prefix: Prefix, number: int) -> Reader:
+    """For an event, its episode, opened at the event."""
+    event = Events(mind.store).find(number) if prefix is Prefix.EVENT else None
+    within = event.episode_id if event else number if prefix is Prefix.EPISODE else None
+    episode = Episodes(mind.store).find(within) if within else None
+
+    def lines(width: int, height: int) -> Sequence[Drawn]:
+        if episode:
+            return episode_lines(mind, episode, width, event.number if event else 0)
+        return _event(event, width, True, False) if event else []
+
+    if not (episode or event):
+        raise NotFound(f"{prefix.of(number)} does not exist, or has been pruned or forgotten.")
+    title = text("Episode ", (episode.id, ID)) if episode else prefix.of(number)
+    return Reader(title, lines, start=_CITED if event else "")

@@ -1,0 +1,32 @@
+"""What `mind doctor` says, without leaving the console."""
+
+from functools import partial
+
+from mind_tui.operations.doctor import Diagnosis, diagnose
+from mind_tui.operations.health import Level
+from mind_tui.screens.dialogs.reader import Reader
+from mind_tui.screens.shell.shell import Shell
+from mind_tui.screens.shell.text import BAD, GOOD, MUTED, STRONG, WARN, Drawn, text, wrap
+
+_LEVELS = {Level.OK: GOOD, Level.WARNING: WARN, Level.FAILURE: BAD}
+
+
+def show_health(shell: Shell) -> None:
+    reader = Reader("Health", lambda width, height: [text(("Looking…", MUTED))])
+
+    def lines(diagnosis: Diagnosis, width: int, height: int) -> list[Drawn]:
+        page: list[Drawn] = []
+        for finding in diagnosis.findings:
+            level = text((f"{finding.level:<9}", _LEVELS[finding.level]))
+            first, *rest = wrap(text((finding.subject, STRONG), "  ", finding.detail), width - 9)
+            page += [level + first, *(more.pad_left(9) for more in rest)]
+            if finding.remedy:
+                page += wrap((finding.remedy, MUTED), width, indent=9)
+        return page
+
+    shell.open(reader)
+    shell.job(
+        partial(diagnose, shell.mind.home),
+        lambda found: reader.page.show(partial(lines, found)),
+        changes=False,
+    )

@@ -1,0 +1,89 @@
+"""The project list: switch to one, rename it, or merge it into another."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import ClassVar
+
+from textual.binding import BindingType
+
+from mind_tui.domain.items import HUMAN
+from mind_tui.domain.work import Project
+from mind_tui.errors import Refused
+from mind_tui.operations import projects
+from mind_tui.screens.dialogs.prompts import Ask, Choice, Choose, Entry, Picker, matching
+from mind_tui.screens.shell.keys import key
+from mind_tui.screens.shell.shell import Shell
+from mind_tui.screens.shell.text import MUTED, STRONG, count, line, text
+from mind_tui.store.projects import Projects
+
+PROJECTS = [
+    key("project.rename", "ctrl+r", "rename", "rename", "Rename the project"),
+    key("project.merge", "ctrl+g", "merge", "merge", "Merge the project into another"),
+]
+
+
+def project_entries(shell: Shell, then: Callable[[Project], object]) -> list[Entry]:
+    return [
+        Entry(
+            text(line(tally.project.name), "  ", line(tally.project.root, MUTED)),
+            partial(then, tally.project),
+            f"{count(tally.beliefs, 'belief')}, {count(tally.candidates, 'candidate')}",
+            tally.project,
+        )
+        for tally in Projects(shell.mind.store).tallies()
+    ]
+
+
+class Switcher(Picker):
+    BINDINGS: ClassVar[list[BindingType]] = [*PROJECTS]
+
+    def __init__(self, shell: Shell) -> None:
+        entries = [
+            Entry(("All projects", STRONG), partial(shell.switch_project, None)),
+            *project_entries(shell, shell.switch_project),
+        ]
+        super().__init__("Projects", partial(matching, entries), "Type a name")
+
+    def hints(self) -> Sequence[str | tuple[str, str]]:
+        return [("dialog.submit", "switch"), "project.rename", "project.merge", "dialog.close"]
+
+    def _chosen(self) -> Project:
+        self._search()
+        if not (entry := self.rows.current) or not isinstance(entry.subject, Project):
+            raise Refused(f"Move to a project first, with {self.key_for('dialog.down')}.")
+        return entry.subject
+
+    def action_rename(self) -> None:
+        project, shell = self._chosen(), self.shell
+
+        def rename(name: str) -> None:
+            shell.write(
+                partial(projects.rename, shell.mind, project, name, HUMAN),
+                lambda _: f"Renamed {project.name} to {name}.",
+            )
+
+        dialog = Ask(f"Rename {project.name}", rename, project.root, project.name, False)
+        self.finish(partial(shell.open, dialog))
+
+    def action_merge(self) -> None:
+        source, shell = self._chosen(), self.shell
+
+        def merge(target: Project) -> None:
+            shell.write(
+                partial(projects.merge, shell.mind, source, target, HUMAN),
+                lambda _: f"Merged {source.name} into {target.name}.",
+            )
+
+        def confirm(target: Project) -> None:
+            body = (
+                f"The beliefs, skills and episodes of {source.name} become {target.name}'s, and "
+                f"work in {source.root} will count as {target.name}. This can be undone."
+            )
+            choice = Choice("y", "Merge them", partial(merge, target))
+            shell.open(Choose(f"Merge {source.name} into {target.name}?", [choice], body, False))
+
+        others = [entry for entry in project_entries(shell, confirm) if entry.subject != source]
+        if not others:
+            raise Refused("There is no other project to merge it into.")
+        dialog = Picker(f"Merge {source.name} into", partial(matching, others), "Type a name")
+        self.finish(partial(shell.open, dialog))

@@ -1,0 +1,62 @@
+"""Every binding of the console, and the check of a person's `[keys]` against them."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+
+from textual.keys import Keys, key_to_character
+
+from mind_tui.screens.dialogs.editor import Editor
+from mind_tui.screens.dialogs.projects import Switcher
+from mind_tui.screens.dialogs.reader import Reader
+from mind_tui.screens.shell.keys import keys_of
+from mind_tui.screens.shell.registry import SCREENS, screen_class
+from mind_tui.screens.shell.shell import Keyed
+
+_MODIFIERS = {"ctrl", "alt", "shift", "super", "meta"}
+_SHORT = {"esc": "escape", "pgup": "pageup", "pgdn": "pagedown", "return": "enter"}
+
+
+def keyed_classes() -> list[type[Keyed]]:
+    return [*(screen_class(name) for name in SCREENS), Editor, Switcher, Reader]
+
+
+def _spelled(name: str) -> str | None:
+    """A key as Textual names it, or None if there is no such key."""
+    if len(name) == 1:
+        return name
+    *modifiers, base = name.lower().split("+")
+    base = _SHORT.get(base, base)
+    known = base in {key.value for key in Keys} or key_to_character(base)
+    return "+".join([*modifiers, base]) if known and set(modifiers) <= _MODIFIERS else None
+
+
+def checked(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
+    """The remappings that can be used, and a sentence for each that cannot."""
+    groups = [keyed.keys() for keyed in keyed_classes()]
+    ids = sorted({id for group in groups for id in group})
+    keymap: dict[str, str] = {}
+    problems: list[str] = []
+    for id, names in wanted.items():
+        keys = [_spelled(name.strip()) for name in names.split(",")]
+        if id not in ids:
+            guess = "".join(f"; did you mean {each}?" for each in get_close_matches(id, ids, 1))
+            problems.append(f"keys.{id} is not a binding{guess or '.'}")
+        elif None in keys:
+            problems.append(f"keys.{id}: {names!r} is not a key. Write it like x, ctrl+x or f2.")
+        else:
+            keymap[id] = ",".join(filter(None, keys))
+    while clash := _clash(keymap):
+        id, other, key = clash
+        problems.append(f"keys.{id}: {key} is taken by {other}. Remap that too.")
+        del keymap[id]
+    return keymap, problems
+
+
+def _clash(keymap: Mapping[str, str]) -> tuple[str, str, str] | None:
+    for keyed in keyed_classes():
+        used = {id: keys_of(binding, keymap) for id, binding in keyed.keys().items()}
+        for id in keymap:
+            for other, keys in used.items():
+                if other != id and (shared := set(keys) & set(used.get(id, ()))):
+                    return id, other, min(shared)
+    return None

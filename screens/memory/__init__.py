@@ -1,0 +1,1 @@
+"""Everything that Mind holds: search it, edit it, erase it."""

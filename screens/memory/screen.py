@@ -1,0 +1,303 @@
+"""Memory: search everything, and correct, retire or erase what is wrong."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.content import Content
+
+from mind_tui import styles
+from mind_tui.domain.filters import Order
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.items import HUMAN, Card, Flag, Item, Kind, Seen, Status
+from mind_tui.domain.work import Episode
+from mind_tui.errors import Refused
+from mind_tui.screens.base import Hints
+from mind_tui.screens.beliefs import labels
+from mind_tui.screens.beliefs.screen import CHANGING, BeliefScreen, Row, View
+from mind_tui.screens.memory.finding import fields_in, found_episodes, related_items, words_in
+from mind_tui.screens.shell.keys import MARKING, key
+from mind_tui.screens.shell.paged import Paged
+from mind_tui.screens.shell.text import (
+    BAD,
+    ID,
+    KEY,
+    MUTED,
+    STRONG,
+    Piece,
+    age,
+    columns,
+    line,
+    text,
+)
+from mind_tui.store.episodes import Episodes
+from mind_tui.store.projects import Projects
+
+EPISODES = View(
+    "Episodes", "", "No episodes yet. Each task of a session becomes one: run `mind import`."
+)
+
+
+class MemoryScreen(BeliefScreen):
+    CSS_PATH = styles.sheet("memory")
+    AUTO_FOCUS = "#items"
+    ORDER = Order.NEWEST
+    VIEWS = (
+        View("All", "", "Nothing is remembered yet. Write a belief here, or run `mind import`."),
+        View("Accepted", "is:accepted", "Nothing is accepted yet. Cards wait on Review."),
+        View("Pinned", "is:pinned", "Nothing is pinned. What you pin is sent with every request."),
+        View(
+            "Past",
+            "-is:accepted -is:candidate",
+            "Nothing has been rejected, retired or superseded. What is, can be restored from here.",
+        ),
+        EPISODES,
+    )
+    ABOUT = (
+        "Everything Mind holds, with its standing. Search with /: rows that hold all your words "
+        "come first, then those marked ~, which are only close to them. Every change can be "
+        "undone, except erasing."
+    )
+    FILTER_HINT = 'words or "a phrase"  is:accepted  kind:skill  by:codex  scope:global  age:>30d'
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("memory.new", "N", "new", "new", "Write a new belief"),
+        key(
+            "memory.accept", "a", "accept", "accept", "Accept a candidate, or restore what is past"
+        ),
+        key("memory.retire", "x", "retire", "retire", "Retire, or reject a candidate"),
+        key("memory.supersede", "S", "supersede", "supersede", "Supersede it with a new belief"),
+        key("memory.pin", "P", "pin", "pin", "Pin it into every context, or unpin it"),
+        key("memory.where", "w", "where", "where", "Show where it was injected"),
+        *CHANGING,
+        key("memory.forget", "ctrl+d", "forget", "erase", "Erase for good, after a confirmation"),
+        key("filter", "/", "filter", "search", "Search by words or meaning, and filter"),
+        key("open", "enter", "enter", "open", "Open the history, skill or episode"),
+        *MARKING,
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._related: list[Row] = []
+        self._projects: dict[int, str] = {}
+
+    def panes(self) -> ComposeResult:
+        yield self.rows
+        yield self.detail
+
+    # Showing
+
+    @property
+    def _on_episodes(self) -> bool:
+        return self.VIEWS[self.view] is EPISODES
+
+    def reload(self, *, restart: bool = False) -> None:
+        words, fields = words_in(self.filter), fields_in(self.filter)
+        if self._on_episodes and fields:
+            raise Refused("Episodes are searched by words alone.")
+        self._projects = {project.id: project.name for project in Projects(self.mind.store).all()}
+        if restart or not words:
+            self._related = []
+        if self._on_episodes:
+            episodes, project = Episodes(self.mind.store), self.project.id if self.project else None
+            total = 0 if words else episodes.count(project)
+            self.list_rows(Paged(total, partial(episodes.page, project)), restart=restart)
+        else:
+            super().reload(restart=restart)
+        self._show_related(self._related)
+        self._search(typing=restart)
+
+    def _search(self, *, typing: bool) -> None:
+        """Words answer at once. Meaning needs the daemon, and follows when the keys pause."""
+        mind, query, project = self.mind, self.query_text, self.project
+        items, episodes = not self._on_episodes, not fields_in(query)
+
+        def find() -> list[Row]:
+            if not words_in(query):
+                return []
+            return [
+                *(related_items(mind, query, project, typing) if items else ()),
+                *(found_episodes(mind, query, project, typing) if episodes else ()),
+            ]
+
+        def found(rows: list[Row]) -> None:
+            self._show_related(rows)
+            if typing and words_in(query) and mind.embedder:
+                self._search(typing=False)
+
+        self.shell.read("memory.search", find, found)
+
+    def _show_related(self, related: list[Row]) -> None:
+        self._related = related
+        if isinstance(listed := self.rows.rows, Paged) and listed.tail != related:
+            listed.tail = related
+            self.rows.show(listed, cursor=self.rows.cursor)
+
+    def _columns(self, width: int, *row: Piece) -> Content:
+        id, kind, claim, standing, project, since = row
+        return columns(
+            width,
+            (id, self.id_width),
+            (kind, 5),
+            (claim, 0),
+            (standing, 10),
+            *([(project, 10 if width < 90 else 16)] if width >= 70 else []),
+            *([(since, -4)] if width >= 90 else []),
+        )
+
+    def draw_header(self, width: int) -> Content:
+        return self._columns(width, "id", "kind", "text", "standing", "scope", "age")
+
+    def draw_row(self, row: Row, width: int) -> Content:
+        near = ("~ ", KEY) if row in self._related and not self._on_episodes else ""
+        if isinstance(row, Episode):
+            from mind_tui.screens.dialogs.episode import outcome
+
+            words, style = outcome(row)
+            shown = (row.id, ID), ("task", MUTED), text(near, line(row.goal or row.report))
+            brief = {
+                "self-reported": "claimed",
+                "observed": row.outcome.value,
+                "contradicted": "refuted",
+            }
+            standing = (brief.get(words.split()[0], words), style)
+            place, since = self._projects.get(row.project_id, ""), row.started_at
+        else:
+            claim = line(row.text, "" if row.status.is_live else MUTED)
+            shown = (row.id, ID), labels.KINDS[row.kind], text(near, claim)
+            flags = labels.flags(row) if row.status is Status.ACCEPTED else []
+            standing = flags[0] if flags else labels.status(row)
+            place, since = labels.where(row), row.created_at
+        return self._columns(
+            width, *shown, standing, (place, MUTED), (age(since, time.time()), MUTED)
+        )
+
+    def show_detail(self) -> None:
+        if isinstance(episode := self.rows.current, Episode):
+            from mind_tui.screens.dialogs.episode import episode_lines
+
+            self.detail.show(
+                lambda width, height: episode_lines(self.mind, episode, width),
+                title=text((episode.id, ID), " · episode"),
+                subject=episode.id,
+            )
+        else:
+            super().show_detail()
+
+    def notes(self, card: Card) -> Sequence[tuple[str, Piece]]:
+        if (revision := card.item.revision) == 1:
+            return []
+        history = (self.key_for("belief.history"), KEY)
+        return [("Revision", text(f"{revision}; ", history, " shows what changed"))]
+
+    def hints(self) -> Hints:
+        row = self.rows.current
+        if self.marks:
+            return [
+                ("memory.retire", f"retire {len(self.marks):,}"),
+                "mark",
+                ("back", "unmark"),
+                "undo",
+            ]
+        if not isinstance(row, Item):
+            about = ["open", "memory.where", "memory.forget"] if row else []
+            return ["filter", *about, "memory.new", "next", "undo"]
+        verdict = {Status.ACCEPTED: "memory.retire", Status.CANDIDATE: "memory.accept"}
+        return [
+            *("filter", "memory.new", "belief.edit"),
+            verdict.get(row.status, ("memory.accept", "restore")),
+            *("belief.history", "memory.where", "undo", "memory.pin", "memory.supersede", "next"),
+        ]
+
+    def reveal(self, id: str) -> None:
+        if not id.startswith((Prefix.BELIEF, Prefix.SKILL)) or self.rows.select(id):
+            return
+        item = self.mind.beliefs.get(id)
+        if self.project and item.project_id not in (None, self.project.id):
+            self.shell.switch_project(None)
+        self.filter = ""
+        self.action_view(0)
+        if not self.rows.select(item.id):
+            self.set_filter(item.id)
+
+    # Actions
+
+    def action_open(self) -> None:
+        row = self.rows.current
+        if isinstance(row, Item) and row.kind is not Kind.SKILL:
+            self.action_history()
+        else:
+            super().action_open()
+
+    def action_where(self) -> None:
+        self.go("why", self.current_id() or self.item.id)
+
+    def action_new(self) -> None:
+        self._write(None)
+
+    def action_supersede(self) -> None:
+        self._write(self.belief)
+
+    def _write(self, old: Item | None) -> None:
+        from mind_tui.screens.beliefs.editing import write_belief
+
+        write_belief(self, lambda new: self.reveal(new.id), old)
+
+    def action_accept(self) -> None:
+        if self.marks:
+            self.decide_marked("accept", "Accepted")
+        elif not self.item.status.is_live:
+            item = self.target
+            self.shell.write(
+                partial(self.mind.beliefs.restore, Seen.of(item), HUMAN),
+                lambda new: self.undoable(f"Restored {new.id}: it is {new.status} again."),
+            )
+        elif self.item.status is Status.ACCEPTED and not self.item.needs_review:
+            raise Refused(f"{self.item.id} is already accepted.")
+        elif not self.sent_to_skills():
+            self.accept_item(self.target)
+
+    def action_retire(self) -> None:
+        if self.marks:
+            self.decide_marked("retire", "Retired")
+        else:
+            self.dismiss_item(self.target)
+
+    def action_pin(self) -> None:
+        item = self.target
+        pin = Flag.PINNED not in item.flags
+        self.decide(
+            partial(self.mind.beliefs.pin, Seen.of(item), HUMAN, pin),
+            f"Pinned {item.id}: it goes first in every context." if pin else f"Unpinned {item.id}.",
+        )
+
+    def action_forget(self) -> None:
+        from mind_tui.operations.forget import forget
+
+        row = self.rows.current if isinstance(self.rows.current, Episode) else self.target
+
+        def erase() -> None:
+            self.say(f"Erasing {row.id}…")
+            self.marks.pop(row.id, None)
+            self.shell.drafts.pop(row.id, None)
+            self._related = []
+            self.shell.write(
+                partial(forget, self.mind, row.id, HUMAN), lambda _: f"Erased {row.id} for good."
+            )
+
+        body = text(
+            line(row.goal if isinstance(row, Episode) else row.text, STRONG).truncate(
+                200, ellipsis=True
+            ),
+            "\n\nIts text goes from the item, the events that quote it, the journal, traces, "
+            "indexes and Mind's own backups. ",
+            ("This cannot be undone.", BAD),
+        )
+        self.choose(
+            f"Erase {row.id} for good?",
+            ("Y", "Erase it (capital Y)", erase),
+            body=body,
+            danger=True,
+        )

@@ -1,0 +1,360 @@
+"""Review: one key a verdict, with the evidence in view."""
+
+import time
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.content import Content
+
+from mind_tui import styles
+from mind_tui.beliefs.grammar import unparse
+from mind_tui.beliefs.today import today
+from mind_tui.domain.checks import Today
+from mind_tui.domain.filters import Field, Order, Term
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.items import HUMAN, Card, Flag, Item, Kind, Resolution, Seen, Status
+from mind_tui.domain.reflections import Debate
+from mind_tui.errors import Refused
+from mind_tui.reflection.committee import debate
+from mind_tui.screens.base import Hints
+from mind_tui.screens.beliefs import labels
+from mind_tui.screens.beliefs.screen import CHANGING, BeliefScreen, Row, resolutions
+from mind_tui.screens.review.views import VIEWS, today_line, today_parts, trail_lines
+from mind_tui.screens.review.welcome import Welcome
+from mind_tui.screens.shell.keys import MARKING, key
+from mind_tui.screens.shell.panes import Detail, Stack
+from mind_tui.screens.shell.text import (
+    BAD,
+    GOOD,
+    ID,
+    KEY,
+    MUTED,
+    STRONG,
+    WARN,
+    Piece,
+    age,
+    columns,
+    count,
+    joined,
+    line,
+    text,
+)
+from mind_tui.store.journal import Journal
+
+_TRAIL = 5
+
+
+class ReviewScreen(BeliefScreen):
+    CSS_PATH = styles.sheet("review")
+    AUTO_FOCUS = "#items"
+    ORDER = Order.WORTH
+    VIEWS = VIEWS
+    ABOUT = (
+        "Nothing here reaches an agent until you accept it. Read the card and press one key; "
+        "every verdict can be undone. +2 -1 counts the evidence for and against. Why (2) explains "
+        "what agents were sent, Skills (3) approves procedures, Memory (4) corrects a belief."
+    )
+    FILTER_HINT = "words  kind:directive  by:codex  scope:global  has:conflict  age:>30d  -word"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("review.accept", "a", "accept", "accept", "Accept"),
+        key("review.anyway", "A", "anyway", "anyway", "Accept despite a warning, with a reason"),
+        key("review.reject", "x", "reject", "reject", "Reject, or retire what was accepted"),
+        key("review.reject_because", "X", "reject_because", "reject", "Reject with a reason"),
+        key("review.snooze", "s", "snooze", "snooze", "Snooze, or wake a snoozed card"),
+        key(
+            "review.supersede",
+            "S",
+            "settle('supersede')",
+            "supersede",
+            "Conflict: this one supersedes the other",
+        ),
+        key("review.keep_both", "B", "settle('keep-both')", "keep both", "Conflict: keep both"),
+        key(
+            "review.override",
+            "O",
+            "settle('override')",
+            "override",
+            "Conflict: override the global belief in this project",
+        ),
+        key("review.group", "b", "mark_group", "mark group", "Mark all that were imported with it"),
+        *CHANGING,
+        key("open", "enter", "enter", "open", "Open the episode behind the card or its evidence"),
+        key("review.import", "i", "import", "import", "Import the sessions on this machine"),
+        key("review.demo", "d", "demo", "demo", "Open the demo, while the store is empty"),
+        *MARKING,
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.welcome = Welcome(self)
+        self._today = Detail("Today", id="today", classes="wide-only")
+        self._trail = Detail("Last decisions", id="trail", classes="wide-only")
+        self._today.can_focus = self._trail.can_focus = False
+        self._counts: list[int | None] = [None] * len(VIEWS)
+        self._arrived = 0
+        self._greeted = False
+        self._card: Card | None = None
+
+    def panes(self) -> ComposeResult:
+        yield Stack(self.rows, self._today, self._trail, id="inbox")
+        yield self.detail
+
+    # Showing
+
+    def reload(self, *, restart: bool = False) -> None:
+        self.welcome.update()
+        super().reload(restart=restart)
+        if not self.filter:
+            self._counts[self.view] = self.rows.length
+        entries, now = Journal(self.mind.store).recent(_TRAIL, by_person=True), time.time()
+        self._trail.show(lambda width, height: trail_lines(entries, now, width))
+        self.show_bar()
+        self.shell.read("review.counts", self._count_all, self._counted)
+
+    def _count_all(self) -> tuple[list[int | None], Today]:
+        figures = today(self.mind.store, self.project, time.time())
+        return [self.count_of(view.query) for view in VIEWS], figures
+
+    def _counted(self, counted: tuple[list[int | None], Today]) -> Piece | None:
+        self._counts, figures = counted
+        parts = today_parts(figures)
+        self._today.show(lambda width, height: [joined(parts[:2]), joined(parts[2:])])
+        self.show_bar()
+        greet, self._greeted = not self._greeted, True
+        quiet = not self.shell.status and not self.welcome.shown
+        return today_line(figures) if greet and quiet and not self.wide else None
+
+    def store_changed(self) -> None:
+        before = self.rows.length
+        super().store_changed()
+        self._arrived += max(0, self.rows.length - before)
+        self.show_bar()
+
+    def view_names(self) -> list[str]:
+        counted = zip(VIEWS, self._counts, strict=True)
+        return [view.name + (f" {number:,}" if number else "") for view, number in counted]
+
+    def bar_notes(self) -> list[Piece]:
+        return [
+            *([(f"+{self._arrived:,} new", GOOD)] if self._arrived else []),
+            *super().bar_notes(),
+        ]
+
+    def _columns(self, width: int, *row: Piece) -> Content:
+        id, kind, claim, project, tally, since = row
+        named = self.project is None and width >= 52
+        return columns(
+            width,
+            (id, self.id_width),
+            (kind, 5),
+            (claim, 0),
+            *([(project, 10 if width < 90 else 16)] if named else []),
+            (tally, -6),
+            *([(since, -4)] if width >= 70 else []),
+        )
+
+    def draw_header(self, width: int) -> Content:
+        return self._columns(width, "id", "kind", "claim", "project", "ev.", "age")
+
+    def draw_row(self, row: Row, width: int) -> Content:
+        assert isinstance(row, Item)
+        doubts = [flag for flag in labels.flags(row) if flag[1] in (BAD, WARN)]
+        word, style = doubts[0] if doubts else ("", "")
+        return self._columns(
+            width,
+            (row.id, ID),
+            labels.KINDS[row.kind],
+            text((f"{word} ", style) if word else "", line(row.text)),
+            (labels.where(row), MUTED),
+            labels.tally(row),
+            (age(row.created_at, time.time()), MUTED),
+        )
+
+    def show_detail(self) -> None:
+        self._card = None
+        if self.welcome.shown:
+            self.detail.show(self.welcome.lines, title="Welcome")
+        else:
+            super().show_detail()
+
+    def advice(self, card: Card) -> Debate | None:
+        return debate(card) if card.item.needs_review else None
+
+    def notes(self, card: Card) -> Sequence[tuple[str, Piece]]:
+        self._card, item = card, card.item
+        notes: list[tuple[str, Piece]] = []
+        if card.conflicts:
+            offered = self.hint_links(self._resolutions(card))
+            notes.append(("", text(*(link.content for link in offered))))
+        if item.status is Status.CANDIDATE and card.supersedes:
+            ids = ", ".join(other.id for other in card.supersedes)
+            promoted = item.project_id is None and all(o.project_id for o in card.supersedes)
+            effect = (
+                f"It holds in every project, in place of {ids}."
+                if promoted
+                else f"{ids} is superseded."
+            )
+            notes.append(("If accepted", effect))
+        grouped = item.batch and item.status is Status.CANDIDATE
+        if grouped and (size := self.count_of(self._group(item))) > 1:
+            mark = (self.key_for("review.group"), KEY)
+            notes.append(("Group", text(mark, f" marks all {size:,} imported with it")))
+        if Flag.SNOOZED in item.flags:
+            notes.append(("Snoozed", text((self.key_for("review.snooze"), KEY), " wakes it")))
+        return notes
+
+    @staticmethod
+    def _resolutions(card: Card) -> list[str]:
+        return [f"review.{how.name.lower()}" for how in resolutions(card)]
+
+    def hints(self) -> Hints:
+        card = self._card
+        if self.welcome.shown:
+            return ["review.import", "review.demo", "quit"]
+        if self.marks:
+            return [
+                ("review.accept", f"accept {len(self.marks):,}"),
+                *("review.reject", "review.snooze", "mark", ("back", "unmark"), "undo"),
+            ]
+        if self.focused is self.detail:
+            return [("down", "next"), "open", "belief.unlink", "belief.evidence", "back", "undo"]
+        if card is None:
+            return [("next", "next view"), "review.import", "undo", "project", "quit"]
+        verdicts: list[str | tuple[str, str]] = ["review.accept", "review.reject"]
+        if card.item.kind is Kind.SKILL:
+            return [("open", "open in Skills"), "review.reject", "review.snooze", "undo"]
+        if card.conflicts:
+            verdicts = [*self._resolutions(card), "review.reject"]
+        elif card.item.status is Status.ACCEPTED:
+            verdicts = ["belief.revalidate", ("review.reject", "retire")]
+        elif card.warning:
+            verdicts[0] = ("review.anyway", "accept anyway")
+        rest = ("review.snooze", "belief.edit", "undo", "open", "filter", "belief.merge")
+        return [*verdicts, *rest, "belief.scope", "mark", "next"]
+
+    # Moving about
+
+    def action_view(self, index: int) -> None:
+        self._arrived = 0
+        super().action_view(index)
+
+    def reveal(self, id: str) -> None:
+        if not id.startswith((Prefix.BELIEF, Prefix.SKILL)):
+            return
+        if not self.holds(self.query_text, id):
+            home = next((i for i, view in enumerate(VIEWS) if self.holds(view.query, id)), None)
+            if home is None:
+                return
+            self.filter = ""
+            self.action_view(home)
+        self.rows.select(id)
+
+    def action_open(self) -> None:
+        item = self.item
+        card = self.mind.beliefs.card(item.id)
+        event = next((e.event for e in (*card.contradicting, *card.supporting) if e.event), None)
+        if item.kind is not Kind.SKILL and event:
+            self.go_to(Prefix.EVENT.of(event))
+        elif item.kind is not Kind.SKILL and item.episode:
+            self.go_to(Prefix.EPISODE.of(item.episode))
+        else:
+            self.go_to(item.id)
+
+    @staticmethod
+    def _group(item: Item) -> str:
+        return unparse((Term(Field.IS, "candidate"), Term(Field.FROM, item.batch)))
+
+    def action_mark_group(self) -> None:
+        if not (item := self.item).batch:
+            raise Refused(
+                f"{item.id} did not arrive in a group. {self.key_for('mark_all')} marks all."
+            )
+        self.mark_matching(self._group(item))
+        self.say(f"Marked {count(len(self.marks), 'card')}. One verdict decides them all.")
+
+    def action_import(self) -> None:
+        self.welcome.start_import()
+
+    def action_demo(self) -> None:
+        if not self.welcome.shown:
+            raise Refused("The demo has a store of its own: run `mind demo`.")
+        self.shell.wants_demo = True
+        self.app.exit()
+
+    # Verdicts
+
+    def action_accept(self) -> None:
+        if self.marks:
+            self.decide_marked("accept", "Accepted")
+        elif not self.sent_to_skills():
+            item = self.target
+            # No question pops up here: the next `a` of a quick run would be typed into it.
+            if self._card and self._card.warning:
+                anyway = self.key_for("review.anyway")
+                self.say(
+                    f"{item.id} is not proven. {anyway} accepts it anyway, with a reason.", WARN
+                )
+            else:
+                self.accept_item(item)
+
+    def action_anyway(self) -> None:
+        if self.marks:
+            title = f"Why accept {count(len(self.marks), 'card')} anyway?"
+            self.ask(title, partial(self.decide_marked, "accept", "Accepted"))
+        elif not self.sent_to_skills():
+            item = self.target
+            self.ask_reason(self.mind.beliefs.card(item.id), partial(self.accept_item, item, None))
+
+    def action_settle(self, how: str) -> None:
+        item = self.belief
+        if not self.mind.beliefs.card(item.id).conflicts:
+            accept = self.key_for("review.accept")
+            raise Refused(f"{item.id} conflicts with nothing. {accept} accepts it.")
+        self.accept_item(item, Resolution(how))
+
+    def _reject(self, item: Item | None, reason: str = "") -> None:
+        if item is None:
+            self.decide_marked("reject", "Rejected", reason)
+        else:
+            self.dismiss_item(item, reason)
+
+    def action_reject(self) -> None:
+        self._reject(None if self.marks else self.target)
+
+    def action_reject_because(self) -> None:
+        item = None if self.marks else self.target
+        what = item.id if item else count(len(self.marks), "card")
+        body = line(item.text, STRONG) if item else ""
+        self.ask(f"Why reject {what}?", partial(self._reject, item), body=body)
+
+    def action_snooze(self) -> None:
+        item, beliefs = None if self.marks else self.target, self.mind.beliefs
+        if item and Flag.SNOOZED in item.flags:
+            self.decide(partial(beliefs.wake, Seen.of(item), HUMAN), f"Woke {item.id}.")
+            return
+
+        def snooze(days: int | None, words: str) -> None:
+            midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
+            until = (midnight + timedelta(days)).timestamp() if days else None
+            if item:
+                work = partial(beliefs.snooze, Seen.of(item), HUMAN, until)
+                self.decide(work, f"Snoozed {item.id} {words}.")
+            else:
+                self.decide_marked("snooze", "Snoozed", until=until)
+
+        spans = (
+            ("s", 1, "until tomorrow"),
+            ("w", 7, "for a week"),
+            ("n", None, "until new evidence"),
+        )
+        self.choose(
+            f"Snooze {item.id if item else count(len(self.marks), 'card')}",
+            *(
+                (press, words.capitalize(), partial(snooze, days, words))
+                for press, days, words in spans
+            ),
+        )

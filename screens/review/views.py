@@ -1,0 +1,82 @@
+"""The inbox's views, and the panes about today."""
+
+from collections.abc import Sequence
+
+from mind_tui.domain.checks import Today
+from mind_tui.domain.items import Entry
+from mind_tui.screens.beliefs.screen import View
+from mind_tui.screens.shell.text import (
+    BAD,
+    MUTED,
+    STRONG,
+    WARN,
+    Drawn,
+    Piece,
+    columns,
+    count,
+    joined,
+    line,
+    text,
+    when,
+)
+
+VIEWS = (
+    View(
+        "Needs me",
+        "is:review",
+        "Nothing needs you.\n\nRules that you state to an agent, and what its commands show, "
+        "arrive here as cards. `mind connect` captures them live; `mind import` reads the past.",
+    ),
+    View(
+        "Contested",
+        "is:contested",
+        "Nothing is contested. A belief comes here when later work speaks against it.",
+    ),
+    View(
+        "Stale",
+        "is:stale",
+        "Nothing is stale. A fact comes here when its check fails, its file changes, or it ages. "
+        "`mind check` attaches a check.",
+    ),
+    View("Snoozed", "is:snoozed", "Nothing is snoozed. A snoozed card waits here until it is due."),
+    View(
+        "Weak",
+        "is:weak",
+        "No weak cards. What might be a rule, but was not clearly meant as one, waits here.",
+    ),
+    View(
+        "Auto",
+        "is:auto",
+        "Nothing was accepted automatically. Only a check of yours can do that: `mind check`.",
+    ),
+)
+
+
+def today_parts(today: Today) -> list[Piece]:
+    figures = (
+        (today.sessions, "session", "", STRONG),
+        (today.new_cards, "new card", "", STRONG),
+        (today.contested, "contested", "contested", BAD),
+        (today.stale, "stale", "stale", WARN),
+        (today.auto_accepted, "auto-accepted", "auto-accepted", STRONG),
+    )
+    return [(count(n, one, many), style if n else MUTED) for n, one, many, style in figures]
+
+
+def today_line(today: Today) -> Piece:
+    return text(("Today: ", MUTED), joined(today_parts(today), ", "))
+
+
+def trail_lines(entries: Sequence[Entry], now: float, width: int) -> list[Drawn]:
+    return [
+        columns(
+            width,
+            ((when(entry.time, now), MUTED), 6),
+            (line(described(entry), f"{MUTED} strike" if entry.undone else ""), 0),
+        )
+        for entry in entries
+    ] or [text(("Your verdicts will be listed here.", MUTED))]
+
+
+def described(entry: Entry) -> str:
+    return f"{entry.verb}: {entry.summary}" if entry.verb in ("undo", "redo") else entry.summary

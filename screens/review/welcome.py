@@ -1,0 +1,182 @@
+"""The first screen of an empty store, and importing from inside the console."""
+
+import time
+from functools import partial
+from typing import TYPE_CHECKING
+
+from mind_tui.errors import MindError, Refused
+from mind_tui.screens.base import ConsoleScreen
+from mind_tui.screens.shell.text import (
+    BLANK,
+    KEY,
+    MUTED,
+    STRONG,
+    WARN,
+    Drawn,
+    Link,
+    Piece,
+    bar,
+    count,
+    heading,
+    text,
+    wrap,
+)
+from mind_tui.store.episodes import Episodes
+
+if TYPE_CHECKING:
+    from mind_tui.operations.importing.importer import Found, Progress, Report
+
+_MEASURE = 72
+
+
+def _discover() -> "list[Found]":
+    from mind_tui.operations.importing.importer import discover
+
+    return discover()
+
+
+class Welcome:
+    def __init__(self, screen: ConsoleScreen) -> None:
+        self._screen = screen
+        self.shown = False
+        self._found: list[Found] | None = None
+        self._progress: Progress | None = None
+        self._importing = self._stopping = False
+        self._reported = 0.0
+
+    def update(self) -> None:
+        screen, mind = self._screen, self._screen.mind
+        if self._importing:
+            return
+        self.shown = not (
+            mind.beliefs.find("", None, everywhere=True, limit=1)
+            or Episodes(mind.store).page(None, 0, 1)
+        )
+        screen.set_class(self.shown, "-welcome")
+        if self.shown and self._found is None:
+            screen.shell.read("welcome", _discover, self._discovered)
+
+    def _discovered(self, found: "list[Found]") -> None:
+        self._found = found
+        self._screen.reload()
+
+    def lines(self, width: int, height: int) -> list[Drawn]:
+        measure = min(width, _MEASURE)
+        margin = (width - measure) // 2
+
+        def prose(piece: Piece, indent: int = 0) -> list[Drawn]:
+            return [each.pad_left(margin) for each in wrap(piece, measure, indent=indent)]
+
+        def offer(id: str, action: str, label: str) -> Link:
+            content = text((self._screen.key_for(id), KEY), "  ", (label, STRONG))
+            return Link(content.pad_left(margin), partial(self._screen.perform, action))
+
+        page = [
+            heading("Mind", measure).pad_left(margin),
+            *prose(
+                "A memory for your coding agents that does not believe everything it hears. "
+                "It finds what is worth keeping in your sessions; you decide."
+            ),
+            BLANK,
+            offer("review.import", "import", "Import the sessions on this machine"),
+            *(each for piece in self._findings() for each in prose(piece, 3)),
+            BLANK,
+            offer("review.demo", "demo", "Look around a demo first"),
+            *prose(("A week on two projects, in a store that is thrown away.", MUTED), 3),
+            BLANK,
+            *prose(
+                (
+                    "Everything stays on this machine, and secrets are redacted before anything "
+                    "is written. To capture work as it happens, run `mind connect`.",
+                    MUTED,
+                )
+            ),
+        ]
+        return [*[BLANK] * max(0, (height - len(page)) // 3), *page]
+
+    def _findings(self) -> list[Piece]:
+        if self._progress:
+            return [_progress_line(self._progress)]
+        if self._found is None:
+            return [("Looking…", MUTED)]
+        return [
+            text(
+                f"{found.name:<14}",
+                (f"{count(found.sessions, 'session')}, {found.size / 1e6:,.1f} MB", MUTED),
+            )
+            for found in self._found
+        ] or [("None in the usual folders. `mind import PATH` reads any other.", MUTED)]
+
+    def start_import(self) -> None:
+        screen = self._screen
+        if self._importing:
+            self._stopping = True
+        elif self.shown and self._found:
+            self._begin()
+        else:
+            screen.shell.read("welcome", _discover, self._confirm)
+
+    def _confirm(self, found: "list[Found]") -> None:
+        if not found:
+            raise Refused("No sessions in the clients' usual folders. Use `mind import PATH`.")
+        self._found = found
+        body = text(
+            *(text(piece, "\n") for piece in self._findings()), "\nOnly what is new is read."
+        )
+        self._screen.choose("Import sessions", ("i", "Import them", self._begin), body=body)
+
+    def _begin(self) -> None:
+        self._importing, self._stopping = True, False
+        self._screen.say("Importing…")
+        self._screen.shell.job(self._import, self._imported, self._stopped)
+
+    def _import(self) -> "Report":
+        from mind_tui.operations.importing.importer import import_paths
+
+        return import_paths(self._screen.mind, progress=self._report)
+
+    def _report(self, progress: "Progress") -> None:
+        """On the import's thread."""
+        shell = self._screen.shell
+        if self._stopping or shell.closing:
+            raise Refused(
+                "Import stopped. What was read is kept; importing again goes on from there."
+            )
+        if time.monotonic() - self._reported > 0.1 or progress.total is None:
+            self._reported = time.monotonic()
+            shell.call_later(self._advance, progress)
+
+    def _advance(self, progress: "Progress") -> None:
+        if not self._importing:
+            return
+        self._progress = progress
+        stop = (f"  {self._screen.key_for('review.import')} stops it", MUTED)
+        if self.shown:
+            self._screen.reload()
+        self._screen.say(text("Importing…" if self.shown else _progress_line(progress), stop))
+
+    def _ended(self) -> None:
+        self._importing, self._progress = False, None
+        self._screen.shell.reload()
+
+    def _stopped(self, error: MindError) -> None:
+        self._ended()
+        raise error
+
+    def _imported(self, report: "Report") -> Piece:
+        self._ended()
+        cards = count(report.candidates, "new candidate")
+        said = f"Imported {count(report.events, 'event')}; {cards}."
+        if not report.failed:
+            return said
+        first = report.failed[0]
+        return text(
+            said, (f" {len(report.failed)} unreadable: {first.path.name}: {first.text}", WARN)
+        )
+
+
+def _progress_line(progress: "Progress") -> Piece:
+    if not progress.total:
+        return "Finding what is worth a card…"
+    share = f" {progress.done / progress.total:.0%} of {progress.total / 1e6:,.1f} MB"
+    return text(f"{progress.stage} ", bar(progress.done, progress.total, 24), share)

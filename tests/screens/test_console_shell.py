@@ -1,0 +1,172 @@
+import runpy
+import sqlite3
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from textual.color import Color
+
+from mind_tui.capture.projects import resolve
+from mind_tui.screens.keymap import checked, keyed_classes
+from mind_tui.screens.shell.keys import keys_of
+from mind_tui.screens.shell.registry import SCREENS
+from mind_tui.store.projects import Projects
+from tests.screens.driving import console
+
+DOCS = Path(__file__).parents[2] / "docs"
+HOSTILE = "Use list[str] [/src/x] [bold]b \x1b]0;title\x07 \u202egnp 心灵社会"
+
+
+async def test_stored_text_stays_text_everywhere(mind, propose):
+    propose(HOSTILE)
+    async with console(mind, size=(160, 36)) as ui:
+        for keys in ([], ["t"], ["escape", "e"], ["escape", "H"], ["escape", "a", "4"]):
+            await ui.press(*keys)
+            assert "list[str] [/src/x] [bold]b" in ui.text
+            assert not {"\x1b", "\x07", "\u202e"} & set(ui.text)
+
+
+async def test_every_screen_says_what_to_do_when_empty_and_survives_every_key(mind):
+    async with console(mind) as ui:
+        for number in "12345":
+            await ui.press(number)
+            assert "mind " in ui.text
+            for binding in type(ui.screen).keys().values():
+                if binding.id not in ("quit", "review.demo"):
+                    await ui.press(binding.key.split(",")[0], "escape", number)
+        assert ui.app.is_running
+
+
+@pytest.mark.parametrize("size", [(40, 10), (59, 30), (80, 15)])
+async def test_a_tiny_terminal_shows_one_pane_at_a_time(mind, three, size):
+    async with console(mind, size=(120, 36)) as ui:
+        assert "Who proposed it?" in ui.text
+        await ui.pilot.resize_terminal(*size)
+        await ui.pilot.pause()
+        assert "Proposed by" not in ui.text
+        await ui.press("tab")
+        await ui.pilot.pause()
+        assert "Proposed by" in ui.text
+        assert "Write commits" not in ui.text
+
+
+async def test_the_footer_has_at_most_eight_keys_and_always_help(mind, three):
+    async with console(mind) as ui:
+        for number in "12345":
+            await ui.press(number)
+            hints = [hint for hint in ui.lines[-1].split("  ") if hint.strip()]
+            assert len(hints) <= 8
+            assert hints[-1].strip() == "? help"
+
+
+async def test_the_mouse_selects_rows_views_screens_and_footer_keys(mind, three, status):
+    async with console(mind) as ui:
+        await ui.click("Deploy on")
+        await ui.click("x reject")
+        assert status(three[2]) == ["rejected"]
+        await ui.click("Weak")
+        assert "No weak cards" in ui.text
+        await ui.click("4 Memory")
+        assert ui.app.current_mode == "memory"
+
+
+async def test_the_palette_runs_any_action_and_goes_to_any_id(mind, three, status):
+    async with console(mind) as ui:
+        await ui.press(":", *"accept", "enter")
+        assert status(three[0]) == ["accepted"]
+        await ui.press(":", *"theme light", "enter")
+        assert ui.app.screen.styles.background.brightness > 0.9
+        await ui.press(":", *three[1], "enter")
+        assert (ui.app.current_mode, ui.screen.current_id()) == ("memory", three[1])
+        await ui.press("escape")
+        assert ui.app.current_mode == "review"
+
+
+async def test_no_color_leaves_the_terminals_own_colours(mind, three, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with console(mind) as ui:
+        styles = {s.style for strip in ui.screen._compositor.render_strips() for s in strip}
+        colours = {c for style in styles if style for c in (style.color, style.bgcolor) if c}
+        assert all(colour.is_default for colour in colours)
+        assert ui.screen.styles.background == Color.parse("ansi_default")
+        assert any(f"> {three[0]}" in line for line in ui.lines)
+
+
+async def test_a_remapped_key_acts_and_shows_in_footer_and_help(mind, three, status):
+    mind.config = replace(mind.config, keys={"review.accept": "x", "review.reject": "f2,="})
+    async with console(mind) as ui:
+        assert "x accept  f2 reject" in ui.lines[-1]
+        await ui.press("a", "x", "=", "?")
+        assert status(*three) == ["accepted", "rejected", "candidate"]
+        assert any("f2 =" in line and "Reject" in line for line in ui.lines)
+
+
+@pytest.mark.parametrize(
+    ("keys", "said"),
+    [
+        ({"review.acept": "z"}, "did you mean review.accept"),
+        ({"review.accept": "control-z"}, "is not a key"),
+        ({"review.accept": "q"}, "taken by quit"),
+    ],
+)
+def test_a_bad_remapping_is_named_and_left_out(keys, said):
+    keymap, (problem,) = checked({**keys, "copy": "ctrl+y"})
+    assert keymap == {"copy": "ctrl+y"}
+    assert said in problem
+    assert f"keys.{next(iter(keys))}" in problem
+
+
+async def test_projects_are_switched_renamed_and_merged(mind, propose, tmp_path):
+    (tmp_path / "blog").mkdir()
+    blog = resolve(mind.store, str(tmp_path / "blog"))
+    propose("Store money as integer cents.")
+    propose("Write posts in Markdown.", project_id=blog.id)
+    async with console(mind) as ui:
+        assert ui.screen.rows.length == 2
+        await ui.press("p", *"blog", "enter")
+        assert "cents" not in ui.text
+        await ui.press("p", *"blog", "ctrl+r", "ctrl+u", *"journal", "enter")
+        assert ui.lines[0].rstrip().endswith("journal")
+        await ui.press("p", *"journal", "ctrl+g", "enter", "y")
+        assert [project.name for project in Projects(mind.store).all()] == ["shop-api"]
+        assert ui.screen.rows.length == 2
+
+
+async def test_keys_go_on_while_another_process_holds_the_store(mind, three, status):
+    async with console(mind) as ui:
+        with sqlite3.connect(mind.store.path, isolation_level=None) as rival:
+            rival.execute("BEGIN IMMEDIATE")
+            await ui.pilot.press("a", "j")
+            assert ui.screen.current_id() == three[1]
+            assert "Waiting" in ui.status
+            rival.execute("COMMIT")
+        rival.close()
+        await ui.settle()
+    assert status(*three) == ["accepted", "candidate", "candidate"]
+
+
+def test_every_key_is_in_the_manual():
+    page = (DOCS / "console.md").read_text(encoding="utf-8")
+    assert page.endswith(runpy.run_path(str(DOCS / "keys.py"))["tables"]()), "run docs/keys.py"
+    for keyed in keyed_classes():
+        for id, binding in keyed.keys().items():
+            assert f"{binding.tooltip} | `{id}` |" in page
+
+
+def test_no_screen_gives_one_key_two_meanings_or_takes_r():
+    for keyed in keyed_classes():
+        keys = [key for binding in keyed.keys().values() for key in keys_of(binding, {})]
+        assert len(keys) == len(set(keys))
+        assert "r" not in keys
+
+
+def test_the_first_screen_imports_no_model_and_no_other_screen():
+    code = "import sys, mind_tui.screens.app, mind_tui.screens.review.screen; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    heavy = {"numpy", "onnxruntime", "torch", "yaml", "mcp", "mind_tui.screens.dialogs"}
+    heavy |= {f"mind_tui.screens.{name}" for name in SCREENS[1:]}
+    assert not heavy & set(loaded.stdout.split())
