@@ -4,8 +4,8 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -101,6 +101,11 @@ class Store:
 
     def set_meta(self, key: str, value: str) -> None:
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+    def define(self, name: str, function: Callable[[Any], Any]) -> None:
+        """Make a function of one argument callable from SQL on this thread's connection."""
+        with suppress(sqlite3.OperationalError):  # already defined, and in use by a statement
+            self._connection().create_function(name, 1, function, deterministic=True)
 
     def data_version(self) -> int:
         """A number that changes whenever anyone commits, this process included."""

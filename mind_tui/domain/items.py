@@ -117,6 +117,16 @@ class Item:
         return self.status is Status.CANDIDATE or (self.status is Status.ACCEPTED and doubted)
 
 
+UNTIL_NEW_EVIDENCE = 32503680000.0
+"""The `snoozed_until` of an item that waits for evidence: the year 3000."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    project_id: int | None
+    paths: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, slots=True)
 class Seen:
     """What the person was looking at. A verdict on anything else is refused."""
@@ -157,6 +167,8 @@ class Testimony:
     check_run: int | None = None
     occasion: str = ""
     """Repeats on one occasion count once. Default: the event's session, else the actor's day."""
+    project_id: int | None = None
+    """Where it was given, when there is no event to say so."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,3 +29,4 @@ CREATE TABLE journal_changes (
 );
 CREATE INDEX journal_changes_entry ON journal_changes (entry_id);
 CREATE INDEX journal_changes_item ON journal_changes (item_id) WHERE item_id IS NOT NULL;
+CREATE INDEX journal_automatic ON journal (id) WHERE verb = 'auto-accept';

@@ -30,6 +30,7 @@ CREATE TABLE items (
 CREATE INDEX items_by_scope ON items (project_id, status, kind);
 CREATE INDEX items_by_worth ON items (status, worth DESC, id);
 CREATE INDEX items_stale ON items (id) WHERE stale != '';
+CREATE INDEX items_snoozed ON items (snoozed_until) WHERE snoozed_until IS NOT NULL;
 CREATE INDEX items_by_episode ON items (episode_id) WHERE episode_id IS NOT NULL;
 
 CREATE TABLE revisions (
@@ -60,6 +61,7 @@ CREATE TABLE evidence (
     span_start INTEGER,
     span_end INTEGER,
     check_run_id INTEGER,
+    project_id INTEGER,  -- where it was given, when no event says so
     occasion TEXT NOT NULL,
     -- A link that the person removed stays, so that the same session cannot bring it back.
     removed INTEGER NOT NULL DEFAULT 0
@@ -75,6 +77,7 @@ CREATE TABLE links (
     tie TEXT NOT NULL
 );
 CREATE INDEX links_by_item ON links (item_id, tie);
+CREATE INDEX links_by_tie ON links (tie);
 CREATE INDEX links_by_other ON links (other_id, tie);
 
 -- What was forgotten, by a hash of its words and by its UUID, so that no import brings it back.

@@ -1,0 +1,132 @@
+"""The steps that proposals, verdicts and upkeep share. Each runs inside a journal entry."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from mind_tui.beliefs import rules
+from mind_tui.beliefs.authority import require_person
+from mind_tui.beliefs.freshness import note_files
+from mind_tui.beliefs.provenance import Provenance, Ref
+from mind_tui.beliefs.worth import worth
+from mind_tui.domain.items import (
+    UNTIL_NEW_EVIDENCE,
+    Actor,
+    Item,
+    Kind,
+    Source,
+    Status,
+    Testimony,
+    Tie,
+)
+from mind_tui.store.journal import Writer
+
+SETTLED = {"weak": 0, "expired": 0, "snoozed_until": None}
+"""The columns that only matter while an item waits for a verdict."""
+
+_DAY = 86400
+_SUMMARY = 60
+
+
+class Changes(Provenance):
+    @contextmanager
+    def _entry(
+        self, actor: Actor, verb: str, reason: str = "", now: float | None = None
+    ) -> Iterator[Writer]:
+        """A journal entry, after which the items that it touched take their place in the queue."""
+        reason = rules.storable(reason[: rules.LONGEST_TEXT])
+        with self._journal.entry(actor, verb, reason=reason, now=now) as entry:
+            yield entry
+            self._reorder({item for _, _, item, _, _ in entry.changes if item})
+
+    @contextmanager
+    def _verdict(
+        self, ref: Ref, actor: Actor, verb: str, reason: str, now: float | None
+    ) -> Iterator[tuple[Writer, Item]]:
+        """A person's action on the item as they saw it."""
+        require_person(actor, f"{verb} a memory")
+        with self._entry(actor, verb, reason, now) as entry:
+            item = self.get(ref)
+            entry.summary = describe(verb, item.id, item.text)
+            yield entry, item
+
+    def _reorder(self, numbers: set[int]) -> None:
+        if numbers:
+            self._items.set_worth([(i.number, worth(i)) for i in self._items.many(numbers)])
+
+    def _vouch(self, entry: Writer, item: Item, **columns: object) -> None:
+        """The item holds as it stands: what was against it is weighed, and it is fresh again."""
+        weighed = self._evidence.latest()
+        entry.update("items", item.number, stale="", weighed=weighed, **SETTLED, **columns)
+        note_files(self._store, self.get(item.id))
+
+    def _link(self, entry: Writer, item: int, other: int, tie: Tie) -> None:
+        """Two items have one tie at a time."""
+        for number, _ in self._links.between(item, other):
+            entry.delete("links", number)
+        entry.insert("links", item_id=item, other_id=other, tie=tie)
+
+    def _testify(self, entry: Writer, item: Item, said: Testimony, actor: Actor) -> int | None:
+        """Store evidence, unless it repeats its occasion or cannot bear on this kind."""
+        source = rules.source_for(actor, said.source)
+        sighting = self._evidence.sighting(said.event) if said.event else None
+        occasion = said.occasion or (
+            f"session {sighting.session_id}"
+            if sighting
+            else f"{actor.name} on day {int(entry.now // _DAY)}"
+        )
+        if not rules.bears_on(item.kind, source, said.supports) or self._evidence.has(
+            item.number, said.supports, source, occasion
+        ):
+            return None
+        start, end = said.span or (None, None)
+        number = entry.insert(
+            "evidence",
+            item_id=item.number,
+            supports=said.supports,
+            source=source,
+            quote=rules.storable(said.quote[: 4 * rules.LONGEST_TEXT])[: rules.LONGEST_QUOTE],
+            actor=str(actor),
+            time=sighting.time if sighting else entry.now,
+            revision=item.revision,
+            event_id=said.event if sighting else None,
+            span_start=start,
+            span_end=end,
+            check_run_id=said.check_run,
+            project_id=said.project_id or item.project_id,
+            occasion=occasion,
+        )
+        self._react(entry, item, source, said.supports)
+        return number
+
+    def _react(self, entry: Writer, item: Item, source: Source, supports: bool) -> None:
+        """New evidence may earn an item the person's attention again."""
+        if item.snoozed_until == UNTIL_NEW_EVIDENCE:
+            entry.update("items", item.number, snoozed_until=None)
+        if not supports or item.kind is Kind.SKILL:
+            return
+        first_proof = source.is_proof and not item.proofs and not item.kind.is_personal
+        if item.status is Status.REJECTED and first_proof:
+            entry.update("items", item.number, status=Status.CANDIDATE, **SETTLED)
+        # A command that passes again is routine; words said again, or a first proof, are not.
+        notable = item.supports and (first_proof or source is Source.HUMAN)
+        if item.status is Status.CANDIDATE and notable:
+            entry.update("items", item.number, weak=0, expired=0)
+
+    def _absorb(self, entry: Writer, survivor: Item, duplicate: Item) -> None:
+        for number in self._evidence.numbers(duplicate.number):
+            row = entry.read("evidence", number) or {}
+            if rules.bears_on(survivor.kind, Source(row["source"]), row["supports"]):
+                entry.update("evidence", number, item_id=survivor.number)
+        for other in self._conflicts(duplicate):
+            if other.number != survivor.number and not self._links.between(
+                survivor.number, other.number
+            ):
+                self._link(entry, survivor.number, other.number, Tie.CONFLICTS)
+        entry.update("items", duplicate.number, status=Status.SUPERSEDED, pinned=0)
+        entry.update("items", survivor.number, weak=0, expired=0)
+        self._link(entry, survivor.number, duplicate.number, Tie.ABSORBS)
+
+
+def describe(verb: str, short_id: str, text: str) -> str:
+    words = " ".join(text.split())
+    return f"{verb} {short_id}: {words if len(words) <= _SUMMARY else words[: _SUMMARY - 1] + '…'}"

@@ -1,0 +1,94 @@
+"""A person's changes to what an item says and where it holds."""
+
+import json
+
+from mind_tui.beliefs import rules
+from mind_tui.beliefs.authority import require_person
+from mind_tui.beliefs.changes import describe
+from mind_tui.beliefs.freshness import note_files
+from mind_tui.beliefs.proposals import Proposals
+from mind_tui.beliefs.provenance import Ref
+from mind_tui.domain import ids
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.items import Actor, Item, Kind, Proposal, Scope, Status, Tie
+from mind_tui.errors import NotFound, Refused
+from mind_tui.store.journal import Writer
+
+
+class Editing(Proposals):
+    def edit(
+        self,
+        ref: Ref,
+        actor: Actor,
+        *,
+        text: str | None = None,
+        kind: Kind | None = None,
+        scope: Scope | None = None,
+        reason: str = "",
+        now: float | None = None,
+    ) -> Item:
+        """Makes a new revision, unless nothing differs."""
+        with self._verdict(ref, actor, "edit", reason, now) as (entry, item):
+            if text is not None or kind is not None:
+                rules.require_belief(item, "Change it with `mind skill edit`.")
+            if kind is Kind.SKILL:
+                raise Refused("A belief cannot become a skill. Write one with `mind skill add`.")
+            scope = rules.checked_scope(scope or Scope(item.project_id, item.paths))
+            entry.update(
+                "items",
+                item.number,
+                text=item.text if text is None else rules.wording(text),
+                kind=kind or item.kind,
+                project_id=scope.project_id,
+                paths=json.dumps(scope.paths, ensure_ascii=False),
+            )
+            if entry.changes and item.kind is not Kind.SKILL:
+                self._reconsider(entry, item, self.get(item.id))
+        return self.get(item.id)
+
+    def revise_skill(self, ref: Ref, actor: Actor, text: str, body: str, reason: str = "") -> Item:
+        """For the skills library. Approval was for the old content, so it is reviewed again."""
+        with self._verdict(ref, actor, "edit", reason, None) as (entry, item):
+            entry.update("items", item.number, text=rules.wording(text), body=body)
+            if entry.changes and item.status is Status.ACCEPTED:
+                entry.update("items", item.number, status=Status.CANDIDATE, pinned=0)
+        return self.get(item.id)
+
+    def pin(self, ref: Ref, actor: Actor, pinned: bool = True, *, now: float | None = None) -> Item:
+        with self._verdict(ref, actor, "pin" if pinned else "unpin", "", now) as (entry, item):
+            if pinned and item.status is not Status.ACCEPTED:
+                raise Refused(f"{item.id} is {item.status}; only what is accepted can be pinned.")
+            entry.update("items", item.number, pinned=int(pinned))
+        return self.get(item.id)
+
+    def remove_evidence(self, evidence_id: str, actor: Actor, *, now: float | None = None) -> Item:
+        require_person(actor, "remove evidence")
+        with self._entry(actor, "unlink", now=now) as entry:
+            piece = self._evidence.find(ids.parse(evidence_id, Prefix.EVIDENCE)[1])
+            if piece is None:
+                raise NotFound(f"There is no evidence {evidence_id}.")
+            (item,) = self._items.many([piece.item])
+            entry.summary = describe(f"unlink {piece.id} from", item.id, item.text)
+            for number in self._evidence.repeats(piece.number):
+                entry.update("evidence", number, removed=1)
+        return self.get(item.id)
+
+    def _reconsider(self, entry: Writer, old: Item, new: Item) -> None:
+        """Hold the new revision to the rules that a new belief would meet."""
+        entry.update("items", new.number, weak=0, expired=0)
+        if new.kind.is_personal and not old.kind.is_personal:
+            entry.update("items", new.number, weighed=self._evidence.latest(), stale="")
+        unproven = new.kind is Kind.HYPOTHESIS and (not new.proofs or new.contradictions)
+        if new.kind is not old.kind and new.status is Status.ACCEPTED and unproven:
+            entry.update("items", new.number, status=Status.CANDIDATE, pinned=0)
+        if (new.text, new.project_id, new.paths) == (old.text, old.project_id, old.paths):
+            return
+        _, conflicts = self._related(Proposal(new.text, new.project_id, new.kind, new.paths))
+        if new.text != old.text:
+            entry.update("items", new.number, stale="")
+            for number, other in self._links.touching(new.number, Tie.CONFLICTS):
+                if all(other != conflict.number for conflict in conflicts):
+                    entry.delete("links", number)
+        if new.status.is_live:
+            self._flag(entry, new, conflicts)
+        note_files(self._store, new)

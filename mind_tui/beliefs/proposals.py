@@ -1,0 +1,211 @@
+"""What anyone may do: propose a belief, and give evidence. Neither accepts anything."""
+
+import json
+import uuid
+from dataclasses import replace
+from functools import cached_property
+
+from mind_tui.beliefs import rules
+from mind_tui.beliefs.changes import Changes, describe
+from mind_tui.beliefs.provenance import Ref
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.items import (
+    MIND,
+    Actor,
+    Evidence,
+    Item,
+    Kind,
+    Proposal,
+    Proposed,
+    Scope,
+    Source,
+    Status,
+    Testimony,
+    Tie,
+)
+from mind_tui.domain.meaning import Relation
+from mind_tui.errors import Refused
+from mind_tui.store.journal import Writer
+from mind_tui.store.links import Subjects
+
+_MOST_CONFLICTS = 5
+_PRECEDENCE = (
+    Status.ACCEPTED,
+    Status.CANDIDATE,
+    Status.REJECTED,
+    Status.RETIRED,
+    Status.SUPERSEDED,
+)
+
+
+class Proposals(Changes):
+    def propose(
+        self, proposal: Proposal, actor: Actor, *, now: float | None = None, by_hand: bool = False
+    ) -> Proposed:
+        """Make a candidate, or support the item that this repeats.
+
+        `actor` is who said it. Only what a person does `by_hand` is theirs to undo.
+        """
+        proposal = _prepared(proposal)
+        if not (by_hand and actor.is_human) and self._items.is_buried(
+            rules.fingerprint(proposal.text)
+        ):
+            raise Refused("The person asked Mind to forget this; only they can bring it back.")
+        with self._entry(_recorded_as(actor, by_hand), "propose", now=now) as entry:
+            repeats, conflicts = self._related(proposal)
+            original = self._original(proposal, repeats, actor, entry.now)
+            item = original or self._create(entry, proposal, actor)
+            entry.summary = describe("repeat" if original else "propose", item.id, item.text)
+            for said in proposal.evidence or _say_so(proposal, actor):
+                # A client that repeats an accepted belief has probably just been told it.
+                is_report = rules.source_for(actor, said.source) is Source.SELF_REPORT
+                if not (item.status is Status.ACCEPTED and is_report and said.supports):
+                    said = replace(said, project_id=said.project_id or proposal.project_id)
+                    self._testify(entry, item, said, actor)
+            if item.status.is_live:
+                self._aim(entry, item, proposal)
+                self._flag(entry, item, conflicts)
+        return Proposed(self.get(item.id), is_new=original is None)
+
+    def add_evidence(
+        self,
+        ref: Ref,
+        said: Testimony,
+        actor: Actor,
+        *,
+        now: float | None = None,
+        by_hand: bool = False,
+    ) -> Evidence | None:
+        """None when it repeats its occasion, or is not the person's and disputes their wish."""
+        with self._entry(_recorded_as(actor, by_hand), "evidence", now=now) as entry:
+            item = self.get(ref)
+            side = "evidence for" if said.supports else "evidence against"
+            entry.summary = describe(side, item.id, item.text)
+            if by_hand and actor.is_human and not said.occasion and not said.event:
+                said = replace(said, occasion=f"by hand {rules.fingerprint(said.quote)[:12]}")
+            number = self._testify(entry, item, said, actor)
+        return self._evidence.find(number) if number else None
+
+    def merge_targets(self, item: Item, query: str = "") -> list[Item]:
+        """What it could be merged into: the matches of a filter, else the likeliest duplicates."""
+        from mind_tui.beliefs.grammar import parse
+
+        alike = [] if query.strip() else self.subjects.near(item.text, item.project_id)
+        matches = self._items.numbers(parse(f"{query} is:live"), item.project_id, limit=100)
+        found = self._items.many(dict.fromkeys(alike + matches))
+        return [other for other in found if not rules.can_absorb(other, item)]
+
+    @cached_property
+    def subjects(self) -> Subjects:
+        from mind_tui.language.relations import subject_terms
+
+        return Subjects(
+            self._store, lambda text: {*subject_terms(text), rules.fingerprint(text)[:16]}
+        )
+
+    def _related(self, proposal: Proposal) -> tuple[list[Item], list[Item]]:
+        """The items in scope that the proposal repeats, and the live ones that it contradicts."""
+        if proposal.kind is Kind.SKILL:
+            return [], []
+        from mind_tui.language.relations import relate
+
+        repeats, conflicts, own = [], [], rules.fingerprint(proposal.text)
+        for other in self._items.many(self.subjects.near(proposal.text, proposal.project_id)):
+            same = rules.fingerprint(other.text) == own
+            relation = Relation.REPEAT if same else relate(proposal.text, other.text)
+            if relation is Relation.REPEAT and other.paths == proposal.paths:
+                # Whatever a proposal is meant to replace, it does not repeat.
+                if same or other.id not in proposal.supersedes:
+                    repeats.append(other)
+            elif relation is Relation.CONFLICT and other.status.is_live:
+                apart = other.paths and proposal.paths and not {*other.paths} & {*proposal.paths}
+                if not apart:
+                    conflicts.append(other)
+        return repeats, conflicts
+
+    def _original(
+        self, proposal: Proposal, repeats: list[Item], actor: Actor, now: float
+    ) -> Item | None:
+        """The item on which a repeat lands. None: it deserves a card of its own."""
+        overridden = self._items.overridden(proposal.project_id) if repeats else {}
+        for item in sorted(repeats, key=lambda one: _PRECEDENCE.index(one.status)):
+            for _ in range(10):  # a merged or promoted belief lives on in its survivor
+                heirs = self._links.sources(item.number, Tie.ABSORBS, Tie.PROMOTES)
+                if item.status is not Status.SUPERSEDED or not heirs:
+                    break
+                item = self._items.many(heirs)[-1]
+            if item.project_id != proposal.project_id and (
+                item.project_id or item.status is not Status.ACCEPTED or item.number in overridden
+            ):
+                continue
+            # Going back to what was replaced or retired is a correction, not a duplicate.
+            ended = item.status in (Status.SUPERSEDED, Status.RETIRED)
+            first_hand = actor.is_human or (actor == MIND and item.status is Status.SUPERSEDED)
+            if not (ended and first_hand and now >= item.updated_at):
+                return item
+        return None
+
+    def _create(self, entry: Writer, proposal: Proposal, actor: Actor) -> Item:
+        number = entry.insert(
+            "items",
+            uuid=str(uuid.uuid4()),
+            kind=proposal.kind,
+            status=Status.CANDIDATE,
+            text=proposal.text,
+            body=proposal.body,
+            project_id=proposal.project_id,
+            paths=json.dumps(proposal.paths, ensure_ascii=False),
+            proposer=actor.name,
+            channel=proposal.channel,
+            origin=rules.storable(proposal.origin),
+            batch=rules.storable(proposal.batch),
+            episode_id=proposal.episode,
+            created_at=entry.now,
+            updated_at=entry.now,
+            weak=proposal.weak,
+            confidence=proposal.confidence,
+        )
+        return self.get((Prefix.SKILL if proposal.kind is Kind.SKILL else Prefix.BELIEF).of(number))
+
+    def _aim(self, entry: Writer, item: Item, proposal: Proposal) -> None:
+        """Note what the item is to replace. Nothing is replaced until a person accepts it."""
+        if item.status is not Status.CANDIDATE:
+            return
+        for old in map(self.get, proposal.supersedes):
+            if old.number != item.number:
+                self._link(
+                    entry, item.number, old.number, rules.replacement_tie(item.project_id, old)
+                )
+        for old in map(self.get, proposal.promotes):
+            if old.number not in self._links.targets(item.number, Tie.PROMOTES):
+                self._link(entry, item.number, old.number, Tie.PROMOTES)
+
+    def _flag(self, entry: Writer, item: Item, conflicts: list[Item]) -> None:
+        conflicts = sorted(conflicts, key=lambda other: other.status is not Status.ACCEPTED)
+        for other in conflicts[:_MOST_CONFLICTS]:
+            if other.number != item.number and not self._links.between(item.number, other.number):
+                self._link(entry, item.number, other.number, Tie.CONFLICTS)
+                if other.status is Status.ACCEPTED and item.proposer == "human":
+                    entry.update("items", item.number, weak=0)  # a correction is worth a look
+
+
+def _prepared(proposal: Proposal) -> Proposal:
+    text = rules.wording(proposal.text)
+    scope = rules.checked_scope(Scope(proposal.project_id, proposal.paths))
+    kind = proposal.kind
+    if kind is None:
+        from mind_tui.language.statements import infer_kind
+
+        kind = infer_kind(text)
+    return replace(proposal, text=text, kind=kind, paths=scope.paths)
+
+
+def _say_so(proposal: Proposal, actor: Actor) -> tuple[Testimony, ...]:
+    """A proposal with no evidence is its proposer's word. Mind's own word is worth nothing."""
+    if actor == MIND or proposal.kind is Kind.SKILL:
+        return ()
+    return (Testimony(Source.HUMAN if actor.is_human else Source.SELF_REPORT, proposal.text),)
+
+
+def _recorded_as(actor: Actor, by_hand: bool) -> Actor:
+    return MIND if actor.is_human and not by_hand else actor

@@ -1,0 +1,106 @@
+"""Finding items, and answering the six questions about one from stored rows."""
+
+from mind_tui.beliefs import grammar, rules
+from mind_tui.domain import ids
+from mind_tui.domain.filters import Order
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.items import Card, Entry, Item, Revision, Seen, Status, Tie
+from mind_tui.domain.work import Project
+from mind_tui.errors import NotFound
+from mind_tui.store.database import Store
+from mind_tui.store.evidence import EvidenceRows
+from mind_tui.store.items import Items
+from mind_tui.store.journal import Journal
+from mind_tui.store.links import Links
+
+Ref = str | Seen
+"""An id, or an id with what the person saw of it."""
+
+REPLACING = (Tie.SUPERSEDES, Tie.PROMOTES, Tie.ABSORBS)
+_UUID_LENGTHS = (32, 36)
+
+
+class Provenance:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._items = Items(store)
+        self._evidence = EvidenceRows(store)
+        self._links = Links(store)
+        self._journal = Journal(store)
+
+    def get(self, ref: Ref) -> Item:
+        """The item with this short id or UUID, provided that it is as it was seen."""
+        seen = Seen(ref) if isinstance(ref, str) else ref
+        if len(seen.id) in _UUID_LENGTHS and (item := self._items.by_uuid(seen.id.lower())):
+            return item
+        prefix, number = ids.parse(seen.id, Prefix.BELIEF, Prefix.SKILL)
+        item = self._items.find(number)
+        if item is None or item.id != prefix.of(number):
+            raise NotFound(f"There is no {prefix.name.lower()} {prefix.of(number)}.")
+        rules.require_unchanged(item, seen)
+        return item
+
+    def find(
+        self,
+        text: str,
+        project: Project | None,
+        *,
+        everywhere: bool = False,
+        offset: int = 0,
+        limit: int | None = None,
+        order: Order = Order.WORTH,
+    ) -> list[Item]:
+        scope = project.id if project else None
+        return self._items.page(grammar.parse(text), scope, offset, limit, order, everywhere)
+
+    def count(self, text: str, project: Project | None, *, everywhere: bool = False) -> int:
+        return self._items.count(grammar.parse(text), project.id if project else None, everywhere)
+
+    def card(self, ref: Ref) -> Card:
+        with self._store.reading():
+            item = self.get(ref)
+            evidence = self._evidence.of_item(item.number)
+            return Card(
+                item,
+                supporting=tuple(piece for piece in evidence if piece.supports),
+                contradicting=tuple(piece for piece in evidence if not piece.supports),
+                supersedes=tuple(self._items.many(self._links.targets(item.number, *REPLACING))),
+                superseded_by=tuple(self._successors(item)),
+                overrides=tuple(self._items.many(self._links.targets(item.number, Tie.OVERRIDES))),
+                conflicts=tuple(self._conflicts(item)),
+                warning=rules.warning(item),
+            )
+
+    def revisions(self, ref: Ref) -> list[Revision]:
+        return self._items.revisions(self.get(ref).number)
+
+    def history(self, ref: Ref) -> list[Entry]:
+        """The journal entries that touched it, newest first."""
+        return self._journal.of_item(self.get(ref).number)
+
+    def journal(self, limit: int = 20, *, by_person: bool = False) -> list[Entry]:
+        return self._journal.recent(limit, by_person=by_person)
+
+    def chain(self, ref: Ref) -> list[Item]:
+        """Everything that it replaced, itself, and everything that replaced it, oldest first."""
+        item = self.get(ref)
+        found = {item.number: item}
+        for step in (self._predecessors, self._successors):
+            frontier = [item]
+            while frontier:
+                frontier = [new for one in frontier for new in step(one) if new.number not in found]
+                found.update((new.number, new) for new in frontier)
+        return sorted(found.values(), key=lambda one: (one.status.is_live, one.number))
+
+    def _conflicts(self, item: Item) -> list[Item]:
+        return self._items.many(self._links.open_conflicts(item.number))
+
+    def _predecessors(self, item: Item) -> list[Item]:
+        replaced = self._items.many(self._links.targets(item.number, *REPLACING))
+        return [old for old in replaced if old.status is Status.SUPERSEDED]
+
+    def _successors(self, item: Item) -> list[Item]:
+        if item.status is not Status.SUPERSEDED:
+            return []
+        later = self._items.many(self._links.sources(item.number, *REPLACING))
+        return [new for new in later if new.status is not Status.REJECTED]

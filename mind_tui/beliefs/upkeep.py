@@ -1,0 +1,98 @@
+"""What Mind may do to a belief by itself. Each act is journalled, and can be undone by its id."""
+
+from mind_tui.beliefs import rules
+from mind_tui.beliefs.changes import Changes, describe
+from mind_tui.domain.items import CHECK, MIND, Flag, Item, Kind, Status, Tie
+
+
+class Upkeep(Changes):
+    def confirm(self, short_id: str, *, now: float | None = None) -> Item:
+        """A check that the person configured has passed: the only way in without a verdict."""
+        with self._entry(CHECK, "revalidate", now=now) as entry:
+            item = self.get(short_id)
+            if item.status.is_live:
+                entry.update("items", item.number, revalidated_at=entry.now)
+            if item.status is Status.ACCEPTED:
+                self._vouch(entry, item)
+            elif self._may_enter(item):
+                entry.verb = "auto-accept"
+                self._vouch(entry, item, status=Status.ACCEPTED)
+            entry.summary = describe(entry.verb, item.id, item.text)
+        return self.get(short_id)
+
+    def refresh(self, short_id: str, *, now: float | None = None) -> Item:
+        """Ordinary work has shown it true again."""
+        with self._entry(MIND, "revalidate", now=now) as entry:
+            item = self.get(short_id)
+            entry.summary = describe("revalidate", item.id, item.text)
+            if entry.now > (item.revalidated_at or 0):
+                entry.update("items", item.number, revalidated_at=entry.now, stale="")
+        return self.get(short_id)
+
+    def mark_stale(self, short_id: str, reason: str, *, now: float | None = None) -> Item:
+        stale = rules.storable(reason)
+        return self._set(short_id, Status.ACCEPTED, "mark stale", reason, now, stale=stale)
+
+    def expire(self, short_id: str, *, now: float | None = None) -> Item:
+        return self._set(short_id, Status.CANDIDATE, "expire", "", now, expired=1)
+
+    def strengthen(self, short_id: str, *, now: float | None = None) -> Item:
+        return self._set(short_id, Status.CANDIDATE, "strengthen", "", now, weak=0, expired=0)
+
+    def return_to_review(self, short_id: str, reason: str, *, now: float | None = None) -> Item:
+        columns = {"status": Status.CANDIDATE, "pinned": 0}
+        return self._set(short_id, Status.ACCEPTED, "return to review", reason, now, **columns)
+
+    def flag_conflict(self, one: str, other: str, *, now: float | None = None) -> bool:
+        """False when the two are already tied, which includes a conflict that was settled."""
+        with self._entry(MIND, "conflict", now=now) as entry:
+            older, newer = sorted((self.get(one), self.get(other)), key=lambda item: item.number)
+            scopes = {older.project_id, newer.project_id} - {None}
+            if older == newer or len(scopes) > 1 or self._links.between(older.number, newer.number):
+                return False
+            entry.summary = f"{newer.id} conflicts with {older.id}"
+            self._link(entry, newer.number, older.number, Tie.CONFLICTS)
+        return True
+
+    def fold_repeat(self, repeat: str, into: str, *, now: float | None = None) -> bool:
+        """Only an untouched candidate is folded, and never into what it is tied to."""
+        with self._entry(MIND, "merge", now=now) as entry:
+            item, survivor = self.get(repeat), self.get(into)
+            untouched = item.status is Status.CANDIDATE and item.revision == 1
+            tied = self._links.between(item.number, survivor.number)
+            if not untouched or tied or item.paths != survivor.paths:
+                return False
+            turned_down = survivor.status is Status.REJECTED
+            if rules.can_absorb(survivor, item) and not (
+                turned_down and survivor.project_id == item.project_id
+            ):
+                return False
+            entry.summary = f"merge {item.id} into {survivor.id}"
+            self._absorb(entry, survivor, item)
+        return True
+
+    def _may_enter(self, item: Item) -> bool:
+        """Not if it would replace something, nor if the person has undone this once already."""
+        return (
+            item.kind is Kind.OBSERVATION
+            and item.status is Status.CANDIDATE
+            and Flag.SNOOZED not in item.flags
+            and not self._links.targets(item.number, Tie.SUPERSEDES, Tie.OVERRIDES, Tie.PROMOTES)
+            and not any(e.verb == "auto-accept" for e in self._journal.of_item(item.number))
+        )
+
+    def _set(
+        self,
+        short_id: str,
+        only_if: Status,
+        verb: str,
+        reason: str,
+        now: float | None,
+        **columns: object,
+    ) -> Item:
+        with self._entry(MIND, verb, reason, now) as entry:
+            item = self.get(short_id)
+            entry.summary = describe(verb, item.id, item.text)
+            if item.status is only_if:
+                entry.update("items", item.number, **columns)
+        return self.get(short_id)

@@ -1,0 +1,106 @@
+"""A filter as a condition on the alias `i`. The person's words are only ever parameters."""
+
+import re
+from typing import Any
+
+from mind_tui.domain.filters import Field, Filter, Term
+from mind_tui.store import standing
+from mind_tui.store.database import Store
+
+_AWAKE = "coalesce(i.snoozed_until, 0) <= :now"
+_WAITING = f"i.status = 'candidate' AND NOT i.expired AND {_AWAKE}"
+# Rare states start from their own small index, not from a scan of every item.
+_AGAINST = "i.id IN (SELECT item_id FROM evidence WHERE supports = 0 AND removed = 0)"
+_STALE = f"i.id IN (SELECT id FROM items WHERE stale != '') AND +i.status {standing.LIVE}"
+_LINKED = (
+    "i.id IN (SELECT item_id FROM links WHERE tie = 'conflicts' "
+    "UNION SELECT other_id FROM links WHERE tie = 'conflicts')"
+)
+_CONTESTED = f"{_AGAINST} AND +{standing.CONTESTED}"
+_STATES = {
+    "review": (
+        f"i.id IN (SELECT id FROM items i WHERE {_WAITING} AND NOT i.weak AND i.kind != 'skill' "
+        f"UNION ALL SELECT id FROM items i WHERE ({_CONTESTED} OR {_STALE}) "
+        f"AND +i.status = 'accepted' AND i.kind != 'skill' AND {_AWAKE} "
+        "UNION ALL SELECT i.id FROM links l "
+        "CROSS JOIN items i ON i.id = max(l.item_id, l.other_id) "
+        "CROSS JOIN items o ON o.id = min(l.item_id, l.other_id) "
+        f"WHERE {standing.OPEN_CONFLICT} AND i.status = 'accepted' AND o.status = 'accepted' "
+        f"AND {_AWAKE})"
+    ),
+    "candidate": f"{_WAITING} AND NOT i.weak",
+    "weak": f"{_WAITING} AND i.weak",
+    "snoozed": f"i.snoozed_until > :now AND +i.status {standing.LIVE}",
+    "expired": "i.status = 'candidate' AND i.expired",
+    "contested": _CONTESTED,
+    "disputed": f"{_LINKED} AND {standing.DISPUTED}",
+    "stale": _STALE,
+    "pinned": "i.pinned",
+    "auto": (
+        "+i.status = 'accepted' AND i.id IN (SELECT c.item_id FROM journal j "
+        "JOIN journal_changes c ON c.entry_id = j.id WHERE j.verb = 'auto-accept' AND NOT j.undone)"
+    ),
+    "belief": "i.kind != 'skill'",
+    "skill": "i.kind = 'skill'",
+    "live": f"i.status {standing.LIVE}",
+}
+_HAS = {
+    "contradiction": _AGAINST,
+    "conflict": f"{_LINKED} AND {standing.IN_CONFLICT}",
+    "support": f"{standing.SUPPORTS} > 0",
+    "proof": f"{standing.PROOFS} > 0",
+}
+
+
+def condition(store: Store, terms: Filter, now: float) -> tuple[str, list[Any]]:
+    clauses, params = ["1"], []
+    for term in terms:
+        sql, values = _term(store, term, now)
+        clauses.append(f"NOT coalesce(({sql}), 0)" if term.negated else f"({sql})")
+        params += values
+    return " AND ".join(clauses).replace(":now", repr(now)), params
+
+
+def _term(store: Store, term: Term, now: float) -> tuple[str, list[Any]]:
+    value = term.value
+    match term.field:
+        case Field.IS:
+            return (_STATES[value], []) if value in _STATES else ("i.status = ?", [value])
+        case Field.HAS:
+            return _HAS[value], []
+        case Field.KIND:
+            return "i.kind = ?", [value]
+        case Field.BY:
+            return "instr(lower(i.proposer), ?) = 1 OR instr(i.channel, ?) = 1", [value, value]
+        case Field.SCOPE if value in ("global", "project"):
+            return f"i.project_id IS {'' if value == 'global' else 'NOT'} NULL", []
+        case Field.SCOPE:
+            return "i.project_id IN (SELECT id FROM projects WHERE name = ? COLLATE NOCASE)", [
+                value
+            ]
+        case Field.FROM:
+            return "i.batch = ? OR instr(i.origin, ?)", [value, value]
+        case Field.OLDER | Field.NEWER:
+            return f"i.created_at {'<' if term.field is Field.OLDER else '>'} ?", [
+                now - float(value)
+            ]
+        case Field.ID:
+            return "i.id = ?", [int(value[1:])]
+        case Field.TEXT:
+            return _contains(store, value)
+
+
+def _contains(store: Store, words: str) -> tuple[str, list[Any]]:
+    """LIKE folds only ASCII, so the slower Unicode fold is kept for the rows that need it."""
+    from mind_tui.language.tokens import fold
+
+    store.define("fold", fold)
+    return (
+        "i.text LIKE ? ESCAPE '\\' "
+        "OR (length(i.text) != length(CAST(i.text AS BLOB)) AND instr(fold(i.text), ?))",
+        [f"%{_literal(fold(words))}%", fold(words)],
+    )
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[\\%_]", r"\\\g<0>", text)

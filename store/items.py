@@ -1,0 +1,158 @@
+"""Reading beliefs and skills. They are written through the journal."""
+
+import json
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from mind_tui.domain.filters import Filter, Order
+from mind_tui.domain.items import Flag, Item, Kind, Revision, Status
+from mind_tui.store import standing
+from mind_tui.store.database import Store
+
+_COLUMNS = f"""
+    i.id, i.uuid, i.kind, i.status, i.text, i.body, i.project_id,
+    (SELECT name FROM projects WHERE id = i.project_id), i.paths, i.revision, i.proposer,
+    i.channel, i.origin, i.batch, i.episode_id, i.created_at, i.updated_at, i.revalidated_at,
+    i.stale, i.snoozed_until, i.confidence, i.worth,
+    {standing.SUPPORTS}, {standing.PROOFS}, {standing.CONTRADICTIONS},
+    i.pinned, i.weak, i.expired, {standing.CONTESTED}, {standing.DISPUTED}
+"""
+_ORDERS = {Order.WORTH: "i.worth DESC, i.id", Order.NEWEST: "i.id DESC"}
+_STORED_FLAGS = (Flag.PINNED, Flag.WEAK, Flag.EXPIRED, Flag.CONTESTED, Flag.DISPUTED)
+
+
+class Items:
+    """Where a method takes a project, it means that project and global scope."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def where(self, condition: str, params: Sequence[Any] = ()) -> list[Item]:
+        """For the store's other modules. The table's alias is `i`."""
+        rows = self._store.rows(f"SELECT {_COLUMNS} FROM items i WHERE {condition}", params)
+        now = time.time()
+        return [_item(row, now) for row in rows]
+
+    def find(self, number: int) -> Item | None:
+        return next(iter(self.where("i.id = ?", (number,))), None)
+
+    def by_uuid(self, uuid: str) -> Item | None:
+        return next(iter(self.where("i.uuid = ?", (uuid,))), None)
+
+    def many(self, numbers: Iterable[int]) -> list[Item]:
+        """In the order given, less those that do not exist."""
+        wanted = list(numbers)
+        rows = self.where("i.id IN (SELECT value FROM json_each(?))", (json.dumps(wanted),))
+        found = {item.number: item for item in rows}
+        return [found[number] for number in wanted if number in found]
+
+    def in_scope(
+        self, project_id: int | None, status: Status, kinds: Sequence[Kind] = ()
+    ) -> list[Item]:
+        of_kind = f"AND i.kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
+        return self.where(
+            f"((i.project_id = ? AND i.status = ? {of_kind}) "
+            f"OR (i.project_id IS NULL AND i.status = ? {of_kind})) ORDER BY i.id",
+            (project_id, status, *kinds, status, *kinds),
+        )
+
+    def page(
+        self,
+        terms: Filter,
+        project_id: int | None,
+        offset: int = 0,
+        limit: int | None = None,
+        order: Order = Order.WORTH,
+        everywhere: bool = False,
+    ) -> list[Item]:
+        return self.many(self.numbers(terms, project_id, offset, limit, order, everywhere))
+
+    def numbers(
+        self,
+        terms: Filter,
+        project_id: int | None,
+        offset: int = 0,
+        limit: int | None = None,
+        order: Order = Order.WORTH,
+        everywhere: bool = False,
+    ) -> list[int]:
+        condition, params = self._condition(terms, project_id, everywhere)
+        rows = self._store.rows(
+            f"SELECT i.id FROM items i WHERE {condition} "
+            f"ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?",
+            (*params, -1 if limit is None else limit, offset),
+        )
+        return [number for (number,) in rows]
+
+    def count(self, terms: Filter, project_id: int | None, everywhere: bool = False) -> int:
+        condition, params = self._condition(terms, project_id, everywhere)
+        return int(self._store.value(f"SELECT count(*) FROM items i WHERE {condition}", params))
+
+    def overridden(self, project_id: int | None) -> dict[int, int]:
+        """Each global belief that does not hold in this project, with the one that does."""
+        return dict(
+            self._store.rows(
+                "SELECT l.other_id, l.item_id FROM links l CROSS JOIN items i ON i.id = l.item_id "
+                "WHERE l.tie = 'overrides' AND i.status = 'accepted' AND i.project_id = ? "
+                "AND (SELECT project_id IS NULL FROM items WHERE id = l.other_id)",
+                (project_id,),
+            )
+        )
+
+    def revisions(self, number: int) -> list[Revision]:
+        rows = self._store.rows(
+            "SELECT number, text, body, kind, project_id, paths, actor, time, reason "
+            "FROM revisions WHERE item_id = ? ORDER BY number",
+            (number,),
+        )
+        return [
+            Revision(n, text, body, Kind(kind), project, _paths(paths), actor, at, reason)
+            for n, text, body, kind, project, paths, actor, at, reason in rows
+        ]
+
+    def set_worth(self, worths: Iterable[tuple[int, float]]) -> None:
+        """Not journalled: it only orders the queue."""
+        with self._store.writing():
+            self._store.run_many(
+                "UPDATE items SET worth = ?2 WHERE id = ?1 AND worth != ?2", worths
+            )
+
+    def is_buried(self, fingerprint: str) -> bool:
+        sql = "SELECT 1 FROM item_tombstones WHERE fingerprint = ?"
+        return bool(self._store.value(sql, (fingerprint,)))
+
+    def bury(self, fingerprints: Iterable[str], now: float) -> None:
+        self._store.run_many(
+            "INSERT OR IGNORE INTO item_tombstones (fingerprint, time) VALUES (?, ?)",
+            [(fingerprint, now) for fingerprint in fingerprints],
+        )
+
+    def _condition(
+        self, terms: Filter, project_id: int | None, everywhere: bool
+    ) -> tuple[str, list[Any]]:
+        from mind_tui.store.filters import condition
+
+        sql, params = condition(self._store, terms, time.time())
+        if everywhere:
+            return sql, params
+        return f"(i.project_id = ? OR i.project_id IS NULL) AND {sql}", [project_id, *params]
+
+
+def _paths(stored: str) -> tuple[str, ...]:
+    return () if stored == "[]" else tuple(json.loads(stored))
+
+
+def _item(row: Any, now: float) -> Item:
+    kind, status, stale, snoozed_until, proofs = Kind(row[2]), Status(row[3]), *row[18:20], row[23]
+    flags = {flag for flag, held in zip(_STORED_FLAGS, row[25:], strict=True) if held}
+    if stale:
+        flags.add(Flag.STALE)
+    if snoozed_until is not None and snoozed_until > now:
+        flags.add(Flag.SNOOZED)
+    if status is Status.ACCEPTED and kind is Kind.HYPOTHESIS and (not proofs or row[24]):
+        flags.add(Flag.UNVERIFIED)
+    if status is Status.ACCEPTED and kind is Kind.OBSERVATION and not proofs:
+        flags.add(Flag.UNVERIFIED)
+    values: list[Any] = [*row[:2], kind, status, frozenset(flags), *row[4:8], _paths(row[8])]
+    return Item(*values, *row[9:25])

@@ -1,0 +1,39 @@
+"""An item's standing, as SQL on the alias `i`. Derived on reading, so no undo leaves it wrong."""
+
+_STANDING = "FROM evidence WHERE item_id = i.id AND removed = 0"
+_OCCASIONS = "count(DISTINCT source || occasion)"
+
+SUPPORTS = f"(SELECT {_OCCASIONS} {_STANDING} AND supports = 1)"
+PROOFS = f"(SELECT {_OCCASIONS} {_STANDING} AND supports = 1 AND source IN ('check', 'program'))"
+CONTRADICTIONS = f"(SELECT {_OCCASIONS} {_STANDING} AND supports = 0)"
+
+LIVE = "IN ('candidate', 'accepted')"
+CONTESTED = (
+    f"(i.status {LIVE} AND EXISTS (SELECT 1 {_STANDING} AND supports = 0 AND id > i.weighed))"
+)
+
+# A conflict is open while both sides live and share a scope. Settling it changes the tie.
+OPEN_CONFLICT = (
+    f"l.tie = 'conflicts' AND i.status {LIVE} AND o.status {LIVE} "
+    "AND (o.project_id IS NULL OR i.project_id IS NULL OR o.project_id = i.project_id)"
+)
+
+
+def _has_conflict(also: str) -> str:
+    sides = (
+        f"EXISTS (SELECT 1 FROM links l JOIN items o ON o.id = l.{theirs} "
+        f"WHERE l.{ours} = i.id AND {OPEN_CONFLICT} {also})"
+        for ours, theirs in (("item_id", "other_id"), ("other_id", "item_id"))
+    )
+    return f"({' OR '.join(sides)})"
+
+
+IN_CONFLICT = _has_conflict("")
+
+# Only the person's own words dispute a directive or a preference. A project's claim does not
+# dispute a global belief everywhere: `Links.disputed_in` answers for that project alone.
+MAY_DISPUTE = (
+    "AND i.status = 'accepted' AND NOT o.expired AND (o.status = 'candidate' OR o.id > i.id) "
+    "AND (o.proposer = 'human' OR i.kind NOT IN ('directive', 'preference'))"
+)
+DISPUTED = _has_conflict(f"{MAY_DISPUTE} AND (o.project_id IS NULL OR o.project_id = i.project_id)")
