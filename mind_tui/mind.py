@@ -5,12 +5,14 @@ Each part is imported when first used: a hook without the daemon has time for on
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from mind_tui import config as configuration
 from mind_tui import home as homes
+from mind_tui.errors import MindError
 from mind_tui.store.database import Store
 
 if TYPE_CHECKING:
@@ -58,6 +60,8 @@ class Mind:
         `project` is a folder, by default the working directory at each call. `semantic=True`
         waits for the embedding model, unless models are switched off; otherwise words alone search.
         """
+        from mind_tui.capture.spool import Spool
+
         config = configuration.load(
             os.path.abspath(os.path.expanduser(home)) if home else homes.folder(), environ
         )
@@ -65,7 +69,10 @@ class Mind:
             from mind_tui.language.embedding import load_embedder
 
             embedder = load_embedder(config.model, wait=True)
-        return cls(Store(config.home, busy_timeout), config, embedder, project)
+        mind = cls(Store(config.home, busy_timeout), config, embedder, project)
+        with suppress(MindError, OSError):  # what hooks left behind can wait for the next reader
+            Spool(config.home).drain(mind.store, config)
+        return mind
 
     def close(self) -> None:
         self.store.close()

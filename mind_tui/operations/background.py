@@ -1,0 +1,61 @@
+"""Work that can wait. Motives choose which job takes the next step."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from mind_tui.capture.spool import Spool
+from mind_tui.mind import Mind
+from mind_tui.society import motives
+from mind_tui.society.motives import Motive
+from mind_tui.store.pacing import Pacer
+
+
+class Job(NamedTuple):
+    motive: Motive
+    pending: Callable[[], int]
+    work: Callable[[], int]
+
+
+_turns_waited: "WeakKeyDictionary[Mind, Counter[str]]" = WeakKeyDictionary()
+
+
+def jobs(mind: Mind) -> dict[str, Job]:
+    upkeep = mind.learner.upkeep
+    return {
+        "learn": Job(Motive.BACKLOG, mind.learner.pending, mind.learner.work),
+        "index": Job(Motive.EMBEDDINGS, mind.recall.pending, mind.recall.work),
+        "check": Job(Motive.STALE, upkeep.pending, upkeep.work),
+        "reflect": Job(Motive.UNREFLECTED, mind.reflection.pending, mind.reflection.work),
+    }
+
+
+def step(mind: Mind) -> bool:
+    """Do one short piece of work. False when there was none."""
+    # Every job reads episodes, so what has been captured comes before any of them.
+    if Spool(mind.home).drain(mind.store, mind.config):
+        return True
+    if mind.capture.pending() and mind.capture.work():
+        return True
+    waited = _turns_waited.setdefault(mind, Counter())
+    due = {name: (job, n) for name, job in jobs(mind).items() if (n := job.pending())}
+    urgencies: dict[str, float] = {
+        job.motive: motives.urgency(amount, waited[name]) for name, (job, amount) in due.items()
+    }
+    for name, _ in motives.rank(urgencies, {name: motives.EFFECTS[name] for name in due}):
+        waited.update(due.keys())
+        waited[name] = 0
+        if due[name][0].work():
+            return True
+    return bool(mind.beliefs.subjects.due() and mind.beliefs.subjects.catch_up())
+
+
+def finish(mind: Mind, *, revalidate: bool = False) -> None:
+    """Work until nothing is pending. `revalidate` looks for stale beliefs even if not yet due."""
+    pacer = Pacer()
+    while step(mind):
+        pacer.give_way()
+    if revalidate:
+        mind.learner.upkeep.work()
+        finish(mind)
