@@ -1,0 +1,167 @@
+"""`mind import` and `mind prune`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mind_tui.cli.shell import Json, actor, confirm, emit, note, open_mind, say
+from mind_tui.errors import MindError
+
+if TYPE_CHECKING:
+    from mind_tui.operations.importing.importer import Progress, Remark, Report
+
+PANEL = "Bringing memory in and out"
+commands = typer.Typer()
+
+_MOST_NAMED = 50
+
+
+@commands.command("import")
+def import_(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            help="Files or folders. Default: the clients' usual folders.",
+            metavar="PATH",
+            readable=False,
+        ),
+    ] = None,
+    project: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="PATH", help="Send everything to this project. Default: where it ran."
+        ),
+    ] = None,
+    consolidate: Annotated[
+        bool, typer.Option(help="Find candidates now, or leave that to `mind consolidate`.")
+    ] = True,
+    as_json: Json = False,
+) -> None:
+    """Import transcripts, event logs and other supported files."""
+    from mind_tui.operations.importing.importer import import_paths
+
+    with open_mind(project, embedder=consolidate) as mind, _progress_bar() as progress:
+        report = import_paths(
+            mind,
+            paths or (),
+            project=mind.own_project() if project else None,
+            actor=actor(),
+            progress=progress,
+            consolidate=consolidate,
+        )
+    _name("Passed over", report.passed_over)
+    _name("Could not import", report.failed)
+    _name("In", report.notes)
+    if as_json:
+        emit(_report_json(report))
+    elif report.files:
+        _summarise(report, consolidated=consolidate)
+    elif not paths:
+        say("Found no sessions of Claude Code, Codex, Cursor or Gemini CLI in their usual folders.")
+        say("Name a file or a folder: mind import PATH")
+    if report.failed:
+        raise MindError(f"{_counted(len(report.failed), 'file')} could not be imported.")
+    if paths and not report.files:
+        raise MindError("Nothing there is in a format that Mind imports.")
+
+
+@commands.command()
+def prune(
+    older_than: Annotated[
+        str, typer.Option(metavar="AGE", help="In days, weeks or years: 90, 90d, 12w, 1y.")
+    ] = "90d",
+    project: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Only this project. Default: all.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Drop old events for good, except those cited as evidence."""
+    from mind_tui.operations import pruning
+    from mind_tui.operations.projects import project_named
+
+    with open_mind(None) as mind:
+        only = project_named(mind, str(project)) if project else None
+        plan = pruning.plan(mind, older_than, only)
+        events, episodes, freed = plan.events, 0, 0
+        if plan.events and not dry_run:
+            confirm(f"Drop {_counted(plan.events, 'event')}? This cannot be undone.", yes)
+            events, episodes, freed = pruning.carry_out(mind, plan, actor())
+    if as_json:
+        counts = {"events": events, "episodes": episodes, "cited": plan.cited}
+        emit({**counts, "bytes_freed": freed, "dry_run": dry_run})
+        return
+    if dry_run:
+        say(f"Would drop {_counted(events, 'event')}.")
+    elif events:
+        went = f"{_counted(events, 'event')} and {_counted(episodes, 'episode')}"
+        say(f"Dropped {went}, which freed {freed / 1e6:,.1f} MB.")
+    else:
+        say("Nothing to drop.")
+    if plan.cited:
+        say(f"Kept as evidence: {_counted(plan.cited, 'old event')}.")
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = ("{task.description}", bars.BarColumn(), bars.TaskProgressColumn())
+    console = Console(stderr=True)
+    with bars.Progress(*columns, bars.TimeElapsedColumn(), console=console, transient=True) as bar:
+        tasks: dict[str, bars.TaskID] = {}
+
+        def show(now: "Progress") -> None:
+            if now.stage not in tasks:
+                tasks[now.stage] = bar.add_task(now.stage, total=now.total)
+            bar.update(tasks[now.stage], completed=now.done, total=now.total)
+
+        yield show
+
+
+def _name(what: str, remarks: "list[Remark]") -> None:
+    for remark in remarks[:_MOST_NAMED]:
+        note(f"{what} {remark.path}: {remark.text}.")
+    if len(remarks) > _MOST_NAMED:
+        note(f"… and {len(remarks) - _MOST_NAMED:,} more; --json lists them all.")
+
+
+def _summarise(report: "Report", *, consolidated: bool) -> None:
+    unchanged = f" ({report.unchanged:,} unchanged)" if report.unchanged else ""
+    new = _counted(report.events, "new event")
+    if consolidated or report.candidates:
+        new += f" and {_counted(report.candidates, 'new candidate')}"
+    say(f"Read {_counted(report.files, 'file')}{unchanged}: {new}.")
+    if report.skipped:
+        say(f"Skipped {_counted(report.skipped, 'torn or unknown record')}.")
+    if report.candidates:
+        say("Run `mind` to review them.")
+
+
+def _report_json(report: "Report") -> dict[str, object]:
+    def listed(remarks: "list[Remark]") -> list[dict[str, str]]:
+        return [{"path": str(remark.path), "reason": remark.text} for remark in remarks]
+
+    return {
+        "events": report.events,
+        "candidates": report.candidates,
+        "files": report.files,
+        "unchanged": report.unchanged,
+        "skipped": report.skipped,
+        "notes": listed(report.notes),
+        "passed_over": listed(report.passed_over),
+        "failed": listed(report.failed),
+    }
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
