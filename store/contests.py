@@ -20,7 +20,8 @@ class Contests:
             (free, winner, [_packed(bid) for bid in bids]) for free, winner, bids in contest.rounds
         ]
         strengths = {agent: round(10 * value) for agent, value in contest.strengths.items()}
-        record = _dump((contest.klines, strengths, rounds, contest.overflow, contest.episodes))
+        rest = (contest.overflow, contest.episodes, contest.bearing, contest.leaders)
+        record = _dump((contest.klines, strengths, rounds, *rest))
         self._store.run(
             f"INSERT OR REPLACE INTO contests ({_COLUMNS}, session, carry) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -73,9 +74,26 @@ class Contests:
         )
         return [Change(*row) for row in rows]
 
+    def change_rows(self, project_id: int | None) -> list[int]:
+        rows = self._store.rows("SELECT id FROM tunings WHERE project_id IS ?", (project_id,))
+        return [row for (row,) in rows]
+
+    def during(self, project_id: int, session: str, start: float, end: float) -> list[Contest]:
+        """Those of one session in a span of time, and those that named no session."""
+        clause = "project_id = ? AND time BETWEEN ? AND ? AND coalesce(session, ?4) = ?4 LIMIT 20"
+        return self._where(clause, (project_id, start, end, session))
+
+    def projects_after(self, request: int) -> list[int | None]:
+        sql = "SELECT DISTINCT project_id FROM contests NOT INDEXED WHERE id > ?"
+        return [project for (project,) in self._store.rows(sql, (request,))]
+
     def _where(self, clause: str, params: tuple[Any, ...]) -> list[Contest]:
         rows = self._store.rows(f"SELECT {_COLUMNS} FROM contests WHERE {clause}", params)
         return [_contest(*row) for row in rows]
+
+
+def session_key(client: str, session: str) -> str:
+    return f"{client} {session}"
 
 
 def _scope(project_id: int | None) -> tuple[str, tuple[int, ...]]:
@@ -99,7 +117,7 @@ def _packed(bid: Bid) -> tuple[str | int, ...]:
 def _contest(
     request: int, project_id: int | None, time: float, space: int, room: str, record: str
 ) -> Contest:
-    klines, strengths, rounds, overflow, episodes = json.loads(record)
+    klines, strengths, rounds, overflow, episodes, bearing, leaders = json.loads(record)
     return Contest(
         request,
         project_id,
@@ -111,6 +129,8 @@ def _contest(
         tuple(Round(free, winner, tuple(map(_bid, bids))) for free, winner, bids in rounds),
         tuple(overflow),
         tuple(Entrant(*episode) for episode in episodes),
+        tuple(bearing),
+        leaders,
     )
 
 

@@ -13,6 +13,7 @@ SELECT k.id, k.project_id, k.form, k.symbol, k.parts, k.learned, k.agents,
        l.item_id, i.kind, l.episode_id, l.weight
 FROM klines k LEFT JOIN kline_links l ON l.kline_id = k.id LEFT JOIN items i ON i.id = l.item_id
 """
+_IN_HAND = 10
 _IN_SCOPE = "(k.project_id IS NULL OR k.project_id = ?)"
 
 
@@ -20,16 +21,34 @@ class KLines:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def under(self, keys: Collection[str], project_id: int | None) -> list[StoredKLine]:
-        """Those in scope that are filed under any of these keys."""
-        clause = f"k.lookup IN (SELECT value FROM json_each(?)) AND {_IN_SCOPE}"
-        return self._where(clause, (json.dumps(list(keys)), project_id))
+    def under(
+        self, keys: Collection[str], project_id: int | None, least: float = 0.0
+    ) -> list[StoredKLine]:
+        """Those in scope that are filed under any of these keys, without their fainter links."""
+        clause = (
+            f"k.lookup IN (SELECT value FROM json_each(?)) AND {_IN_SCOPE} "
+            "AND coalesce(l.weight, 1) >= ?"
+        )
+        return self._where(clause, (json.dumps(list(keys)), project_id, least))
 
     def in_scope(self, project_id: int | None, *, everywhere: bool = False) -> list[StoredKLine]:
         return self._where(f"? OR {_IN_SCOPE}", (everywhere, project_id))
 
     def get(self, number: int) -> StoredKLine | None:
         return next(iter(self._where("k.id = ?", (number,))), None)
+
+    def work_in_hand(
+        self, client: str, session: str, project_id: int | None
+    ) -> tuple[list[str], list[str]]:
+        """The files that a session has just changed, and the commands that it has just run."""
+        rows = self._store.rows(
+            "SELECT e.files, e.commands FROM sessions s JOIN episodes e ON e.session_id = s.id "
+            "WHERE s.client = ? AND s.name = ? AND +e.project_id = ? "
+            "AND (e.files != '[]' OR e.commands != '[]') ORDER BY e.started_at DESC LIMIT 1",
+            (client, session, project_id),
+        )
+        files, runs = map(json.loads, rows[0] if rows else ("[]", "[]"))
+        return files[-_IN_HAND:], [command for _, command, _ in runs[-_IN_HAND:]]
 
     def link_rows(self, number: int) -> list[int]:
         rows = self._store.rows("SELECT id FROM kline_links WHERE kline_id = ?", (number,))

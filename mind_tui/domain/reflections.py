@@ -29,14 +29,27 @@ class Answer(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Claim:
+    """A client's own word, and whether it was then contradicted or rejected."""
+
+    id: str
+    client: str
+    failed: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     concern: Concern
     subject: str
-    """With the concern, what makes two findings the same one."""
     text: str
     cites: tuple[str, ...]
     """The ids of the rows behind it."""
     proposal: Change | None = None
+
+    @property
+    def key(self) -> tuple[Concern, str]:
+        """What makes two findings the same one."""
+        return self.concern, self.subject
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +62,8 @@ class Reflection:
     answered_at: float | None
     passed_at: float | None
     """When the B-brain saw that it no longer held."""
+    replaced: float | None
+    """The value that applying its proposal replaced."""
 
     @property
     def id(self) -> str:

@@ -5,6 +5,8 @@ These are named tuples because a hook builds hundreds of them and pays for every
 
 from typing import NamedTuple
 
+from mind_tui.domain.ids import Prefix
+
 
 class Signals(NamedTuple):
     """One memory that scope and status allow into a context, as the agents may know it."""
@@ -115,6 +117,8 @@ class Choice(NamedTuple):
     """The standing rules that were left out."""
     space: int
     episodes: tuple[Entrant, ...]
+    bearing: tuple[str, ...]
+    """The beliefs and skills that were chosen and bear on the action, in the order chosen."""
 
 
 class Change(NamedTuple):
@@ -140,6 +144,9 @@ class Contest(NamedTuple):
     rounds: tuple[Round, ...]
     overflow: tuple[str, ...]
     episodes: tuple[Entrant, ...]
+    bearing: tuple[str, ...]
+    leaders: dict[str, str]
+    """By agency, the agent that gave the winners the most strength."""
 
 
 class Carry(NamedTuple):
@@ -163,3 +170,7 @@ class StoredKLine(NamedTuple):
     agents: tuple[str, ...]
     links: dict[str, float]
     """From 0 to 1 for each memory."""
+
+    @property
+    def id(self) -> str:
+        return Prefix.KLINE.of(self.number)

@@ -1,10 +1,10 @@
 """The society's part in a request: K-lines wake memories, and competition fills the budget."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from mind_tui.config import Config
-from mind_tui.domain.ids import Prefix
 from mind_tui.domain.society import Carry, Choice, Contest, Signals
 from mind_tui.domain.work import Project
 from mind_tui.recall.offers import Offer
@@ -15,17 +15,22 @@ from mind_tui.society.loading import Societies
 from mind_tui.society.opinions import Situation
 from mind_tui.society.symbols import Scene, matches, read_scene
 from mind_tui.society.tuning import in_force
-from mind_tui.store.contests import Contests
+from mind_tui.store.contests import Contests, session_key
 from mind_tui.store.database import Store
 from mind_tui.store.klines import KLines
 
 MOST_LEARNED = 3
 """How many memories learned links may bring into one request."""
+WAKES_AT = 0.25
+"""The weight from which a learned link wakes its memory."""
 MOST_REMEMBERED = 500
 """How many waiting rules a session keeps count of."""
 
 # The model's cosines for unrelated texts, and for two ways of saying one thing.
 _UNRELATED, _SAME = 0.2, 0.8
+# Every episode is retold in these words, so they must not make two of them look alike.
+_RETELLING = re.compile(r"Asked: |`[^`]*` exited -?\d+|Changed |The client said: ")
+_DOUBTS = frozenset({"contested", "disputed", "stale"})
 
 
 class Focus(NamedTuple):
@@ -62,8 +67,9 @@ class Attention:
         project_id = project.id if project else None
         society, warning = self._societies.load(project.root if project else None)
         tuning = in_force(self._contests.changes(project_id))
-        key = f"{client} {session}" if session else None
-        scene = read_scene(action)
+        key = session_key(client, session) if session else None
+        in_hand = self._klines.work_in_hand(client, session, project_id) if session else ((), ())
+        scene = read_scene(action, *in_hand)
         room = society.rooms.get(tuning.room or "") or infer_room(society, scene)
         names, called, written, learned = self._wake(society, scene, project_id)
         carry = self._contests.carry(key, project_id)
@@ -85,11 +91,17 @@ class Attention:
     def choose(self, focus: Focus, offers: Sequence[Offer], space: int) -> Choice:
         situation = focus.situation
         # A learned link gives way to present evidence.
-        if doubted := {offer.id for offer in offers if offer.doubted} & focus.learned:
+        linked = (offer for offer in offers if offer.id in focus.learned)
+        if doubted := {offer.id for offer in linked if _DOUBTS.intersection(offer.labels)}:
             pulls = {id: pull for id, pull in situation.pulls.items() if id not in doubted}
             situation = situation._replace(pulls=pulls)
         signals = [_signals(offer, offer.id in doubted) for offer in offers]
-        return compete(focus.society, signals, space, situation)
+        choice = compete(focus.society, signals, space, situation)
+        for id in doubted:
+            if choice.placings[id].suppressed:
+                reason = "Only a learned K-line woke it, and that gives way to the doubt about it."
+                choice.placings[id] = choice.placings[id]._replace(reason=reason)
+        return choice
 
     def record(self, request: int, focus: Focus, choice: Choice) -> None:
         situation = focus.situation
@@ -104,6 +116,8 @@ class Attention:
             choice.rounds,
             choice.overflow,
             choice.episodes,
+            choice.bearing,
+            _leaders(choice),
         )
         self._contests.add(contest, focus.session, _carried(situation, choice))
 
@@ -119,9 +133,11 @@ class Attention:
                 called += line.wakes
         written: dict[str, float] = {}
         learned: dict[str, float] = {}
-        for stored in self._klines.under(scene.keys, project_id):
+        for stored in self._klines.under(scene.keys, project_id, WAKES_AT):
+            if stored.learned and len(stored.links) > MOST_LEARNED:
+                continue  # a symbol that goes with everything tells nothing
             if matches(Symbol(stored.form, stored.symbol, stored.parts), scene):
-                names.append(Prefix.KLINE.of(stored.number))
+                names.append(stored.id)
                 called += stored.agents
                 pulls = learned if stored.learned else written
                 for memory, weight in stored.links.items():
@@ -136,7 +152,7 @@ def _signals(offer: Offer, unlinked: bool) -> Signals:
         offer.id,
         offer.type,
         offer.size,
-        offer.text,
+        _RETELLING.sub(" ", offer.text) if offer.outcome else offer.text,
         offer.kind or "",
         offer.standing,
         offer.pinned,
@@ -150,6 +166,15 @@ def _signals(offer: Offer, unlinked: bool) -> Signals:
         offer.supporting,
         offer.doubted,
     )
+
+
+def _leaders(choice: Choice) -> dict[str, str]:
+    totals: dict[tuple[str, str], float] = {}
+    for played in choice.rounds:
+        for agent, agency, strength in choice.placings[played.winner].votes:
+            if " " not in agent:  # not a gain such as "evidence (waiting)"
+                totals[agency, agent] = totals.get((agency, agent), 0.0) + strength
+    return dict(sorted(totals, key=totals.__getitem__))
 
 
 def _carried(situation: Situation, choice: Choice) -> Carry:

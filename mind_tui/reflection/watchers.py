@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.reflections import Concern, Finding
+from mind_tui.domain.reflections import Claim, Concern, Finding
 from mind_tui.domain.society import Change, Contest, Round
 from mind_tui.society import tuning as tunings
 from mind_tui.society.tuning import Tuning
@@ -24,15 +24,6 @@ _CAPS = (0.5, 0.25, tunings.SMALLEST_SHARE)
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
-    """A client's own word, and whether it was then contradicted or rejected."""
-
-    id: str
-    client: str
-    failed: bool
-
-
-@dataclass(frozen=True, slots=True)
 class Records:
     """One project's recent past, the oldest first."""
 
@@ -40,8 +31,6 @@ class Records:
     claims: Sequence[Claim]
     waiting: Mapping[str, float]
     """When each candidate in the main review view was proposed."""
-    spokesmen: Mapping[str, str]
-    """Each agency's agent that has lately given the most strength."""
     tuning: Tuning
     now: float
 
@@ -91,7 +80,8 @@ def _monopoly(records: Records) -> Iterator[Finding]:
     always = sorted(agency for agency, won in wins.items() if won == len(rounds))
     if always and losers:
         agency, proposal = always[0], None
-        if agent := records.spokesmen.get(agency):
+        leaders = Counter(contest.leaders.get(agency, "") for contest in contests)
+        if agent := leaders.most_common(1)[0][0]:
             lowered = records.tuning.adjustments.get(agent, 0.0) - 3
             if lowered >= -tunings.LARGEST_ADJUSTMENT:
                 proposal = Change(tunings.STRENGTH, agent, lowered)
@@ -142,8 +132,8 @@ def _flood(records: Records) -> Iterator[Finding]:
         contests = list({flood[1]: flood[3] for flood in floods}.values())
         where = "a request" if len(contests) == 1 else f"{len(contests)} requests"
         text = (
-            f"The same episode has happened {repeats:,} times ({episode}), "
-            f"and such repeats still took a place in {where}."
+            f"At least {repeats:,} episodes say much the same as {episode}, "
+            f"and such repeats took a place in {where}."
         )
         proposal = Change(tunings.AWAKE, "habituation", 1)
         yield Finding(Concern.FLOOD, "", text, (episode, *_requests(contests)), proposal)
@@ -153,10 +143,10 @@ def _hearsay(records: Records) -> Iterator[Finding]:
     for client in sorted({claim.client for claim in records.claims}):
         claims = [claim for claim in records.claims if claim.client == client][-10:]
         failed = tuple(claim.id for claim in claims if claim.failed)
-        if len(failed) >= PATTERN and 2 * len(failed) >= len(claims):
+        if len(failed) >= PATTERN:
             text = (
-                f"{len(failed)} of the last {len(claims)} things that {client} reported on its "
-                "own word were contradicted by a program or rejected by you."
+                f"{len(failed)} of the last {len(claims)} successes and claims that {client} "
+                "reported were contradicted by a program or rejected by you."
             )
             awake = "hearsay" in records.tuning.awake
             proposal = None if awake else Change(tunings.AWAKE, "hearsay", 1)

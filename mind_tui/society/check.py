@@ -204,6 +204,7 @@ def _accidents(society: Society) -> Iterator[tuple[tuple[str, ...], str]]:
     def accident(name: str, why: str) -> str:
         return f"{name!r} seems suppressed by accident: {why}."
 
+    path: tuple[str, ...]
     for agent in society.agents.values():
         home = society.agency_of(agent.id)
         for name in agent.suppresses:

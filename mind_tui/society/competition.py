@@ -22,7 +22,7 @@ def compete(
 ) -> Choice:
     """Choose among `offers` for `space` bytes. Of equals, the earlier offer wins."""
     if not offers:
-        return Choice((), {}, (), (), space, ())
+        return Choice((), {}, (), (), space, (), ())
     return _Contest(society, offers, space, situation).run()
 
 
@@ -91,7 +91,9 @@ class _Contest:
             if each.type == "episode"
         )
         chosen, rounds = tuple(self._chosen), tuple(self._rounds)
-        return Choice(chosen, self._placings, rounds, overflow, self._space, episodes)
+        items = {offer.id for offer in offers if offer.bears and offer.type != "episode"}
+        bearing = tuple(id for id in chosen if id in items)
+        return Choice(chosen, self._placings, rounds, overflow, self._space, episodes, bearing)
 
     def _line_up(self) -> None:
         """Each agency's offers, its favourite last. What the censors outweigh drops out."""

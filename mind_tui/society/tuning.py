@@ -14,6 +14,11 @@ MUTED = "muted"
 LARGEST_ADJUSTMENT = 10.0
 SMALLEST_SHARE = 0.1
 
+_ONCE_AWAKE = {
+    "habituation": ", to keep such repeats out",
+    "hearsay": ", to keep self-reported episodes out",
+}
+
 
 class Tuning(NamedTuple):
     """The changes in force for one project."""
@@ -67,7 +72,9 @@ def describe(change: Change) -> str:
         side = "above" if value > 0 else "below"
         return f"set {subject} {abs(value):g} {side} its written strength"
     if setting == AWAKE:
-        return f"wake the agent {subject}" if value else f"let the agent {subject} sleep again"
+        if not value:
+            return f"let the agent {subject} sleep again"
+        return f"wake the agent {subject}{_ONCE_AWAKE.get(subject, '')}"
     if setting == EPISODE_SHARE:
         return f"cap episodes at {value:.0%} of the budget" if value < 1 else "lift the episode cap"
     if setting == ROOM:

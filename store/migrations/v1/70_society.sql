@@ -5,7 +5,7 @@ CREATE TABLE contests (
     time REAL NOT NULL,
     space INTEGER NOT NULL,
     room TEXT NOT NULL,
-    record TEXT NOT NULL,  -- JSON: K-lines, strengths, rounds, overflow, episodes
+    record TEXT NOT NULL,  -- JSON: K-lines, strengths, rounds and who was left out
     session TEXT,          -- client and session, when there is one
     carry TEXT             -- JSON: what the losers take to that session's next request
 );
@@ -59,3 +59,26 @@ CREATE TABLE reflections (
     replaced REAL         -- the value that applying the proposal replaced
 );
 CREATE INDEX reflections_by_project ON reflections (project_id, id);
+
+-- Ended episodes with a proven outcome, from which K-lines and the B-brain have something to learn.
+CREATE TABLE index_lessons (
+    episode_id INTEGER PRIMARY KEY REFERENCES episodes (id) ON DELETE CASCADE,
+    outcome TEXT NOT NULL,  -- an episode that reopens and ends otherwise is learned from again
+    due INTEGER NOT NULL DEFAULT 1
+);
+CREATE INDEX index_lessons_due ON index_lessons (episode_id) WHERE due;
+
+CREATE TRIGGER lesson_of_new_episode AFTER INSERT ON episodes
+WHEN new.closed AND (new.basis = 'contradicted' OR new.basis = 'observed'
+    AND new.ended_at + 60 >= (SELECT time FROM contests ORDER BY id LIMIT 1))
+BEGIN
+    INSERT INTO index_lessons (episode_id, outcome) VALUES (new.id, new.outcome)
+    ON CONFLICT (episode_id) DO UPDATE SET due = 1, outcome = new.outcome WHERE outcome != new.outcome;
+END;
+CREATE TRIGGER lesson_of_ended_episode AFTER UPDATE OF closed, basis, outcome ON episodes
+WHEN new.closed AND (new.basis = 'contradicted' OR new.basis = 'observed'
+    AND new.ended_at + 60 >= (SELECT time FROM contests ORDER BY id LIMIT 1))
+BEGIN
+    INSERT INTO index_lessons (episode_id, outcome) VALUES (new.id, new.outcome)
+    ON CONFLICT (episode_id) DO UPDATE SET due = 1, outcome = new.outcome WHERE outcome != new.outcome;
+END;

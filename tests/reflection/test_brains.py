@@ -1,0 +1,180 @@
+import time
+
+import pytest
+
+from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal
+from mind_tui.domain.reflections import Concern
+from mind_tui.domain.society import Bid, Change, Contest, Entrant, Round
+from mind_tui.errors import Refused
+from mind_tui.reflection.watchers import Records, watch
+from mind_tui.society.tuning import Tuning
+from tests.reflection.working import ask, flood, remember, sent, settle, work
+
+ACTION = "add a migration for orders"
+DAY = 86400
+
+
+@pytest.fixture
+def raised(mind):
+    remember(mind, "Every migration needs a down step.")
+    flood(mind)
+    ask(mind, ACTION)
+    [reflection] = settle(mind)
+    return reflection
+
+
+def test_quiet_work_raises_nothing(mind):
+    remember(mind, "Every migration needs a down step.")
+    work(mind, "add a migration for users")
+    for _ in range(5):
+        ask(mind, ACTION)
+    assert settle(mind) == []
+
+
+def test_a_flood_is_raised_once_with_its_rows(mind, raised):
+    assert raised.finding.concern is Concern.FLOOD
+    assert "12 episodes" in raised.finding.text
+    assert mind.reflection.caption(raised.finding.cites[-1]) == ACTION
+    for _ in range(3):
+        ask(mind, ACTION)
+        assert settle(mind) == [raised]
+
+
+def test_a_proposal_acts_only_once_applied_and_undo_restores_the_context(mind, raised):
+    before = ask(mind, ACTION).text
+    assert "episode" in before
+    mind.reflection.apply(raised, HUMAN)
+    assert "episode" not in ask(mind, ACTION).text
+    assert "down step" in ask(mind, ACTION).text
+    settle(mind)
+    mind.beliefs.undo(HUMAN)
+    assert ask(mind, ACTION).text == before
+    assert settle(mind) == [raised]
+
+
+def test_only_a_person_answers_and_only_once(mind, raised):
+    with pytest.raises(Refused):
+        mind.reflection.apply(raised, Actor("codex"))
+    mind.reflection.apply(raised, HUMAN)
+    for answer in (mind.reflection.apply, mind.reflection.dismiss):
+        with pytest.raises(Refused, match="already been applied"):
+            answer(raised, HUMAN)
+
+
+def test_the_c_brain_reports_that_a_change_helped(mind, raised):
+    mind.reflection.apply(raised, HUMAN)
+    for expected in (1, 1, 2, 2):
+        ask(mind, ACTION)
+        assert len(settle(mind)) == expected
+    report = settle(mind)[0].finding
+    assert f"Applying {raised.id} helped" in report.text
+    assert "from 100% to 0%" in report.text
+    assert report.proposal is None
+
+
+def test_the_c_brain_offers_to_take_back_a_change_that_did_not_help(mind, raised):
+    (mind.home / "society.yaml").write_text("agents: [{id: habituation, strength: 0.1}]")
+    mind.reflection.apply(raised, HUMAN)
+    for _ in range(3):
+        ask(mind, ACTION)
+    report = settle(mind)[0]
+    assert "did not help" in report.finding.text
+    mind.reflection.apply(report, HUMAN)
+    assert mind.reflection.steering.tuning(mind.project().id) == Tuning()
+
+
+def test_the_c_brain_mutes_what_is_always_dismissed_until_it_is_unmuted(mind, raised):
+    def flood_again():
+        for _ in range(12):
+            ask(mind, "water the plants")
+        settle(mind)
+        ask(mind, ACTION)
+        return settle(mind)[0]
+
+    mind.reflection.dismiss(raised, HUMAN)
+    for _ in range(2):
+        mind.reflection.dismiss(flood_again(), HUMAN)
+    notice = flood_again()
+    assert (notice.finding.concern, len(notice.finding.cites)) == (Concern.MUTING, 3)
+    mind.reflection.apply(notice, HUMAN)
+    again = flood_again()
+    assert (again.finding.concern, again.awaits) == (Concern.FLOOD, True)
+
+
+def test_a_client_whose_reports_keep_failing_is_named(mind):
+    for name in ("login", "search", "upload"):
+        work(mind, f"fix {name}", code=1, files=("a.py",), report="Fixed. All tests pass.")
+        work(mind, f"tidy {name}", files=("a.py",), client="claude-code")
+    [reflection] = settle(mind)
+    assert (reflection.finding.subject, len(reflection.finding.cites)) == ("codex", 3)
+
+
+def test_a_stale_queue_is_raised_and_passes_when_it_is_cleared(mind, project):
+    topics = ("Redis evicts keys", "DNS is slow", "Disks fill up", "Clocks drift", "Mail bounces")
+    cards = [
+        mind.beliefs.propose(Proposal(text, project.id, Kind.HYPOTHESIS), Actor("codex")).item.id
+        for text in topics
+    ]
+    assert settle(mind) == []
+    later = time.time() + 20 * DAY
+    [reflection] = settle(mind, later)
+    assert set(reflection.finding.cites) == set(cards)
+    with pytest.raises(Refused, match="proposes nothing"):
+        mind.reflection.apply(reflection, HUMAN)
+    mind.beliefs.reject(cards[0], HUMAN)
+    assert settle(mind, later)[0].state == "passed"
+
+
+def test_a_rule_crowded_out_by_episodes_gets_in_once_the_cap_is_applied(mind):
+    for name in [
+        "alder",
+        "birch",
+        "cedar",
+        "elm",
+        "fir",
+        "hazel",
+        "larch",
+        "maple",
+        "oak",
+        "pine",
+        "rowan",
+        "willow",
+    ]:
+        remember(mind, f"Treat {name} timber with {name}-oil twice.")
+    work(mind, "repair the gateway handshake retries")
+    work(mind, "gateway dashboards need new colours", code=1, report="It failed.")
+    settle(mind)
+    for _ in range(3):
+        before = sent(ask(mind, "look at the gateway", 560))
+    [reflection] = settle(mind)
+    assert reflection.finding.concern is Concern.CROWDING
+    mind.reflection.apply(reflection, HUMAN)
+    assert set(sent(ask(mind, "look at the gateway", 560))) - set(before)
+
+
+def contest(request, rounds=(), episodes=()):
+    leaders = {"recency": "recency"}
+    return Contest(request, 1, 0.0, 1000, "", (), {}, tuple(rounds), (), episodes, (), leaders)
+
+
+def findings(contests, tuning=None):
+    return watch(Records(contests, [], {}, tuning or Tuning(), 0.0))
+
+
+def test_an_agency_that_always_wins_is_weakened_within_bounds():
+    lost = Round(500, "e1", (Bid("recency", "e1", 9), Bid("convention", "b1", 3)))
+    won = Round(100, "b1", (Bid("convention", "b1", 8), Bid("recency", "e2", 7)))
+    streak = [contest(n, [lost] * 4) for n in (1, 2, 3)]
+    [finding] = findings(streak)
+    assert (finding.cites, finding.proposal) == (
+        ("r1", "r2", "r3"),
+        Change("strength", "recency", -3),
+    )
+    assert findings(streak, Tuning({"recency": -9}))[0].proposal is None
+    assert findings([*streak, contest(4, [won])]) == []
+
+
+def test_episodes_that_take_most_of_the_budget_are_capped():
+    bulky = [contest(n, episodes=(Entrant("e1", 800, 1, "observed", True),)) for n in (1, 2, 3)]
+    assert findings(bulky[:2]) == []
+    assert findings(bulky)[0].proposal == Change("episode-share", "", 0.5)
