@@ -113,11 +113,27 @@ class Trial:
 
 
 @dataclass(frozen=True, slots=True)
+class Approval:
+    trial: int
+    line: str
+    """The context line that the person approved with the trial's content."""
+    reason: str
+    time: float
+
+
+class Use(StrEnum):
+    FOLLOWED = "followed"
+    OPENED = "opened"
+    OFFERED = "offered"
+
+
+@dataclass(frozen=True, slots=True)
 class SkillUse:
-    """An episode in which an active skill was at hand."""
+    """An episode in which an active skill played a part."""
 
     episode: int
-    how: str
+    session: int
+    how: Use
     succeeded: bool | None
     """None unless a program's output showed the outcome."""
     time: float
@@ -125,7 +141,9 @@ class SkillUse:
 
 @dataclass(frozen=True, slots=True)
 class WrittenFile:
-    skill_uuid: str
-    folder: str
+    skill: int
+    content_hash: str
+    root: str
     path: str
     digest: str
+    """Empty for a folder."""

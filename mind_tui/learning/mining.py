@@ -92,6 +92,10 @@ class Miner:
                 self._purposes[key] = action.purpose
                 self._holding[key].append(whole)
 
+    @property
+    def keys(self) -> Iterable[str]:
+        return self._purposes
+
     def find(self, keys: Keys, among: Sequence[Occurrence] | None = None) -> Procedure:
         """Where these steps ran in this order, whatever came between them."""
         found = []

@@ -139,7 +139,7 @@ def read_text(path: Path, limit: int) -> str:
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
         try:
-            return re.sub(r"\r+\n?", "\n", data.decode(encoding))
+            return re.sub(r"\r*\n|\r", "\n", data.decode(encoding))
         except UnicodeDecodeError:
             continue
     raise MindError(f"{path} is not text; save it as UTF-8.")

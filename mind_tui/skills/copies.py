@@ -223,7 +223,9 @@ def _hide_from_git(copy: Path, removed: list[str], names: Collection[str]) -> No
     (copy / ".git" / "info").mkdir(exist_ok=True)
     with (copy / ".git" / "info" / "exclude").open("a") as exclude:
         exclude.writelines(f"\n/{folder}/{name}/" for folder in CLIENT_FOLDERS for name in names)
-    if tracked := git(copy, "ls-files", "-z", "--", *(f":(literal){path}" for path in removed)):
+    if removed and (
+        tracked := git(copy, "ls-files", "-z", "--", *(f":(literal){path}" for path in removed))
+    ):
         git(copy, "update-index", "-z", "--skip-worktree", "--stdin", stdin=tracked)
 
 

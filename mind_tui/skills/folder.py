@@ -3,6 +3,7 @@
 import difflib
 import os
 import re
+import shlex
 from pathlib import Path
 
 import yaml
@@ -62,6 +63,14 @@ def render(content: SkillContent) -> str:
     head = _dump({"name": content.name, "description": content.trigger})
     settings = f"{content.settings}\n" if content.settings else ""
     return f"---\n{head}{settings}---\n\n{content.steps}\n"
+
+
+def with_bundle_list(content: SkillContent) -> str:
+    """For a reader that has no folder: SKILL.md, and how to fetch each file that it may name."""
+    return render(content) + "".join(
+        f"Bundled file: mind skill cat {content.name} {shlex.quote(file.path)}\n"
+        for file in content.files
+    )
 
 
 def folder_files(content: SkillContent) -> tuple[BundledFile, ...]:

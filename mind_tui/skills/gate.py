@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from mind_tui.domain.skills import Trial, TrialVerdict
+from mind_tui.domain.skills import Approval, Trial, TrialVerdict
 from mind_tui.skills.results import Result, compare, count
 
 
@@ -67,3 +67,17 @@ def _standing_harm(trials: Sequence[Trial]) -> Trial | None:
         if verdict is TrialVerdict.HARMS:
             return trial
     return None
+
+
+def lapse(
+    content_hash: str, line: str, approvals: Sequence[Approval], trials: Sequence[Trial]
+) -> str | None:
+    """Why an accepted skill may not stay active, by whatever route it came to be accepted."""
+    own = [t for t in trials if t.content_hash == content_hash and t.finished_at is not None]
+    approved = {approval.trial for approval in approvals if approval.line == line}
+    if not any(trial.number in approved for trial in own):
+        return "what it now says was never tried and approved"
+    # A later trial whose runner was broken says nothing against it.
+    valid = [trial for trial in own if result_of(trial).verdict is not TrialVerdict.INVALID]
+    current = gate(content_hash, valid)
+    return current.reason if current.passage is Passage.SHUT else None

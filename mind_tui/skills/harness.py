@@ -17,7 +17,6 @@ from mind_tui.skills.copies import REPOSITORY_VARIABLES, Base, Copies
 from mind_tui.skills.results import worked
 from mind_tui.skills.runners import spending
 
-INSIDE_TRIAL = "MIND_TRIAL"
 MAX_WORKERS = 32
 HOPELESS_TASKS = 3
 """When the runner times out or is missing in every arm of this many tasks, the rest are spared."""
@@ -59,27 +58,30 @@ class Harness:
         spec: TrialSpec,
         arms: Mapping[Arm, Prepare],
         cancelled: Callable[[], bool] = lambda: False,
+        workers: int = 1,
     ) -> None:
+        if not 1 <= workers <= MAX_WORKERS:
+            raise MindError(f"The number of workers must be from 1 to {MAX_WORKERS}.")
+        self._workers = workers
         self._spec = spec
         self._arms = arms
         self._stop = threading.Event()
-        self._cancelled = lambda: self._stop.is_set() or cancelled()
+        self._asked_to_stop = cancelled
 
-    def run(
-        self, report: Callable[[Progress], None], earlier: Sequence[Run] = (), workers: int = 1
-    ) -> Outcome:
+    def _cancelled(self) -> bool:
+        return self._stop.is_set() or self._asked_to_stop()
+
+    def run(self, report: Callable[[Progress], None], earlier: Sequence[Run] = ()) -> Outcome:
         """Run what `earlier` lacks. `report` is called on this thread, once for each new run."""
-        if not 1 <= workers <= MAX_WORKERS:
-            raise MindError(f"The number of workers must be from 1 to {MAX_WORKERS}.")
         with (
             tempfile.TemporaryDirectory(
                 prefix="mind-trial-", ignore_cleanup_errors=True
             ) as scratch,
-            ThreadPoolExecutor(workers) as pool,
+            ThreadPoolExecutor(self._workers) as pool,
         ):
             copies = Copies(Path(self._spec.root), Path(scratch))
             try:
-                return self._drive(copies, pool, workers, self._usable(earlier, copies), report)
+                return self._drive(copies, pool, self._usable(earlier, copies), report)
             finally:
                 self._stop.set()
 
@@ -98,7 +100,6 @@ class Harness:
         self,
         copies: Copies,
         pool: ThreadPoolExecutor,
-        workers: int,
         runs: dict[tuple[str, Arm], Run],
         report: Callable[[Progress], None],
     ) -> Outcome:
@@ -107,7 +108,7 @@ class Harness:
         while (wanted := _wanted(order, runs)) and not self._hopeless(order, runs):
             for task, arm in wanted:
                 ready = arm is Arm.BEFORE or (task.name, Arm.BEFORE) in runs
-                free = len(running) < workers and not self._cancelled()
+                free = len(running) < self._workers and not self._cancelled()
                 if ready and free and (task.name, arm) not in running.values():
                     running[pool.submit(self._attempt, copies, task, arm)] = (task.name, arm)
             if not running:
@@ -170,7 +171,6 @@ class Harness:
             timeout=self._spec.timeout,
             stdin=stdin,
             env={
-                INSIDE_TRIAL: "1",
                 "MIND_ACTOR": "trial",
                 # An empty store, or the MCP server would hand the control arm the skill.
                 "MIND_HOME": f"{copy}.mind",

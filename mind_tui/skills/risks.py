@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 from mind_tui.domain.skills import SkillContent
 from mind_tui.language.commands import is_destructive, uses_network
@@ -35,14 +36,15 @@ class Risk:
         return f"{self.hazard}: {self.line}{where}"
 
 
-def risks(content: SkillContent) -> list[Risk]:
+@lru_cache(maxsize=64)  # a large bundle takes a while, and the console asks at every move
+def risks(content: SkillContent) -> tuple[Risk, ...]:
     found = [Risk(Hazard.PERMISSION, MANIFEST, line) for line in _POWERS.findall(content.settings)]
     texts = [(MANIFEST, content.steps), *((f.path, text_of(f) or "") for f in content.files)]
     for path, text in texts:
         for raw in text.splitlines():
             line = _LIST_MARK.sub("", raw[:400]).strip()
             found += [Risk(hazard, path, line[:160]) for hazard in _hazards(line)]
-    return list(dict.fromkeys(found))
+    return tuple(dict.fromkeys(found))
 
 
 def _hazards(line: str) -> Iterator[Hazard]:

@@ -1,6 +1,10 @@
 """The command that does a trial's tasks, and what it says it spent."""
 
+import json
 import re
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
 
 _CLAUDE_CODE = (
     # User settings would bring the user's own skills, and auto-memory what earlier runs learned.
@@ -28,6 +32,15 @@ def command_for(runner: str) -> str:
     if first in PRESETS and (not words or words[0].startswith("-")) and "exec" not in words:
         return f"{PRESETS[first]} {flags}".strip()
     return runner.strip()
+
+
+def without_own_copies(command: str, folders: Sequence[Path]) -> str:
+    """Codex has no switch for all of the user's skills, so each copy is turned off by its path."""
+    if not folders or not command.startswith(PRESETS["codex"]):
+        return command
+    paths = (json.dumps(str(folder / "SKILL.md"), ensure_ascii=False) for folder in folders)
+    entries = ",".join(f"{{path={path},enabled=false}}" for path in paths)
+    return f"{command} -c {shlex.quote(f'skills.config=[{entries}]')}"
 
 
 def spending(output: str) -> tuple[float | None, int | None]:

@@ -18,8 +18,12 @@ _KEYS = (*_REQUIRED, *_OPTIONAL, "needs", "held_out")
 
 
 def read_tasks(path: Path) -> tuple[Task, ...]:
+    return parse_tasks(read_text(path, MAX_BYTES), str(path))
+
+
+def parse_tasks(text: str, path: str) -> tuple[Task, ...]:
     try:
-        document = tomllib.loads(read_text(path, MAX_BYTES))
+        document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise MindError(f"{path} is not valid TOML: {error}.") from None
     tables = [
@@ -60,8 +64,7 @@ def render_tasks(tasks: Sequence[Task], heading: str = "") -> str:
         if task.needs:
             table["needs"] = list(task.needs)
         if not task.held_out:
-            table["held_out"] = False
-            table.item("held_out").comment("the skill was learned from this episode")
+            table["held_out"] = tomlkit.item(False).comment("the skill was learned from it")
         tables.append(table)
     document["task"] = tables
     return tomlkit.dumps(document)
@@ -79,6 +82,8 @@ def _task(table: Mapping[str, object], where: str) -> Task:
             raise MindError(f"{where}: `{key}` must be text in quotes.")
         if "\0" in value:
             raise MindError(f"{where}: `{key}` holds a NUL character.")
+        if key in ("check", "setup") and "\xa0" in value and not {"'", '"'} & set(value):
+            raise MindError(f"{where}: `{key}` has a no-break space; retype it as a plain space.")
         if key in _REQUIRED and not value.strip():
             raise MindError(f"{where} has no `{key}`.")
         words[key] = value

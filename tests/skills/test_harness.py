@@ -21,7 +21,7 @@ def harness(root, runner, tasks=(TASK,), timeout=60, **options):
 
 
 def trial(root, runner, tasks=(TASK,), workers=1, **options):
-    outcome = harness(root, runner, tasks, **options).run(lambda _: None, workers=workers)
+    outcome = harness(root, runner, tasks, workers=workers, **options).run(lambda _: None)
     return compare(tasks, outcome.runs)
 
 

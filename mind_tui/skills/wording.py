@@ -1,0 +1,28 @@
+"""The words in which the console and the command line both describe a skill's record."""
+
+from collections.abc import Sequence
+
+from mind_tui.domain.skills import Ending, Run, SkillUse
+from mind_tui.skills.results import Pair, count
+
+
+def mark(run: Run | None) -> str:
+    if run is None:
+        return "-"
+    if run.passed:
+        return "pass"
+    return {Ending.FINISHED: "fail", Ending.TIMED_OUT: "timeout"}.get(run.ending, "error")
+
+
+def remark(pair: Pair) -> str:
+    return pair.outcome + ("" if pair.task.held_out else ", not held out")
+
+
+def usage(uses: Sequence[SkillUse]) -> str:
+    if not uses:
+        return "never"
+    fates = [use.succeeded for use in uses]
+    return (
+        f"{count(len(uses), 'time')}: {fates.count(True)} succeeded, "
+        f"{fates.count(False)} failed, {fates.count(None)} unknown"
+    )

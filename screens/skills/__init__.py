@@ -1,0 +1,1 @@
+"""Skills: their steps and trials, and the approval that makes one active."""

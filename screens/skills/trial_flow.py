@@ -1,0 +1,169 @@
+"""Starting a trial: which tasks, which runner, what that will run, and then its progress."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from textual.binding import BindingType
+
+from mind_tui.domain.items import HUMAN, Item
+from mind_tui.domain.skills import Arm, Task, Trial
+from mind_tui.errors import MindError
+from mind_tui.screens.base import ConsoleScreen
+from mind_tui.screens.dialogs.editor import Draft, Edit
+from mind_tui.screens.dialogs.reader import Reader
+from mind_tui.screens.shell.keys import key
+from mind_tui.screens.shell.text import BLANK, WARN, Drawn, Piece, heading, wrap
+from mind_tui.skills.drafting import HEADING
+from mind_tui.skills.gate import result_of
+from mind_tui.skills.harness import Progress
+from mind_tui.skills.plan import task_lines
+from mind_tui.skills.runners import PRESETS
+from mind_tui.skills.tasks import parse_tasks, read_tasks, render_tasks
+from mind_tui.skills.trials import Plan
+
+_BLANK_TASK = '[[task]]\nname = ""\nprompt = ""\ncheck = ""\n'
+_STOPPING_SECONDS = 10
+
+Choice = tuple[str, Piece, Callable[[], object]]
+
+
+class Preview(Reader):
+    """Scrolls, because every command that will run must be there to read."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("skills.start", "y", "start", "start", "Start the trial"),
+        *Reader.BINDINGS,
+    ]
+
+    def __init__(self, plan: Plan, start: Callable[[], object]) -> None:
+        def lines(width: int, height: int) -> list[Drawn]:
+            page: list[Drawn] = [line for said in plan.outline for line in wrap(said, width)]
+            page += [line for said in plan.cautions for line in wrap((said, WARN), width)]
+            page += [BLANK, heading("Tasks", width)]
+            return page + [line for said in task_lines(plan.spec) for line in wrap(said, width)]
+
+        super().__init__(
+            f"{'Resume' if plan.resumes else 'Start'} a trial of {plan.item.id}?", lines
+        )
+        self._begin = start
+
+    def hints(self) -> Sequence[str | tuple[str, str]]:
+        return ["skills.start", ("down", "scroll"), ("dialog.close", "cancel")]
+
+    def action_start(self) -> None:
+        self.finish(self._begin)
+
+
+class TrialFlow:
+    def __init__(self, screen: ConsoleScreen) -> None:
+        self._screen = screen
+        self._trials = screen.mind.skills.trials
+        self._cancel, self._ended = threading.Event(), threading.Event()
+        self.running: Item | None = None
+        self.progress = (0, 0)
+
+    def begin(self, item: Item, earlier: Sequence[Trial]) -> None:
+        screen = self._screen
+        if self.running:
+            screen.choose(
+                f"The trial of {self.running.id} is running",
+                ("y", "Stop it; finished runs are kept, and it can be resumed", self._cancel.set),
+            )
+            return
+        self._item, self._last = item, earlier[-1] if earlier else None
+        self._project = self._trials.project_for(item, screen.project)
+        choices: list[Choice] = []
+        if stopped := self._trials.unfinished(item):
+            choices.append(("c", f"Continue {stopped.id}", self._resume))
+        if self._last:
+            again = partial(self._choose_runner, self._last.spec.tasks)
+            choices.append(("l", f"The same as last time ({self._last.id})", again))
+        choices += [
+            ("d", "Draft them from recorded episodes", self._draft),
+            ("w", "Write them here", partial(self._write, _BLANK_TASK)),
+            ("f", "Read them from a tasks file", partial(screen.ask, "Tasks file", self._read)),
+        ]
+        screen.choose(f"Trial of {item.id}: which tasks?", *choices)
+
+    def stop(self) -> None:
+        """Leaving the console must leave no runner and no copy behind."""
+        if self.running:
+            self._cancel.set()
+            self._ended.wait(_STOPPING_SECONDS)
+
+    def _resume(self) -> None:
+        self._preview(self._trials.resumption(self._item))
+
+    def _draft(self) -> None:
+        self._screen.say("Drafting tasks…")
+        self._screen.shell.read(
+            "skills.draft",
+            partial(self._trials.draft, self._item, self._project),
+            lambda tasks: self._write(render_tasks(tasks, HEADING)),
+        )
+
+    def _write(self, text: str) -> None:
+        self._screen.say("")
+        self._screen.edit(
+            Edit(
+                f"tasks of {self._item.id}",
+                f"Tasks for {self._item.id}",
+                load=lambda: Draft(text),
+                save=lambda draft: parse_tasks(draft.text, "The text"),
+                saved=self._choose_runner,
+                notes=lambda draft: "Saving goes on to the runner. Nothing runs yet.",
+            )
+        )
+
+    def _read(self, path: str) -> None:
+        self._choose_runner(read_tasks(Path(path).expanduser()))
+
+    def _choose_runner(self, tasks: Sequence[Task]) -> None:
+        def plan(runner: str) -> None:
+            self._preview(self._trials.plan(self._item, self._project, tasks, runner))
+
+        body = "It runs in a fresh copy of the project, with the prompt on standard input."
+        choices: list[Choice] = [
+            (str(number), name, partial(plan, name)) for number, name in enumerate(PRESETS, 1)
+        ]
+        choices.append(
+            ("o", "Another command", partial(self._screen.ask, "Runner", plan, body=body))
+        )
+        if self._last:
+            runner = self._last.spec.runner
+            choices.insert(0, ("l", f"As last time: {runner}", partial(plan, runner)))
+        self._screen.choose(f"Trial of {self._item.id}: which runner?", *choices)
+
+    def _preview(self, plan: Plan) -> None:
+        self._screen.shell.open(Preview(plan, partial(self._start, plan)))
+
+    def _start(self, plan: Plan) -> None:
+        def report(progress: Progress) -> None:
+            # The stored run makes the screen reload; this only gives it the count.
+            self.progress = (progress.done, progress.total)
+
+        def work() -> Trial:
+            try:
+                return self._trials.run(plan, HUMAN, report=report, cancelled=self._cancel.is_set)
+            finally:
+                self.running = None
+                self._ended.set()
+
+        done = sum(run.arm is not Arm.BEFORE for run in plan.resumes.runs) if plan.resumes else 0
+        self.running, self.progress = plan.item, (done, 2 * len(plan.spec.tasks))
+        self._cancel.clear()
+        self._ended.clear()
+        self._screen.shell.job(work, self._finished, self._failed)
+        self._screen.reload()
+        self._screen.say(f"Trial started. {self._screen.key_for('skills.trial')} stops it.")
+
+    def _finished(self, trial: Trial) -> str:
+        if trial.finished_at is None:
+            return f"Stopped {trial.id}. {self._screen.key_for('skills.trial')} resumes it."
+        return f"Trial {trial.id} {result_of(trial).summary}."
+
+    def _failed(self, error: MindError) -> None:
+        self._screen.say(f"The trial stopped: {error}", WARN)

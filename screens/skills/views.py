@@ -1,0 +1,241 @@
+"""How a skill, its trials and their logs are drawn."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+from textual.content import Content
+
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.items import Flag, Item, Revision, Status
+from mind_tui.domain.skills import Arm, Run, SkillContent, Trial, TrialVerdict
+from mind_tui.screens.beliefs.card import CardView
+from mind_tui.screens.shell.text import (
+    BAD,
+    BLANK,
+    GOOD,
+    ID,
+    MUTED,
+    STRONG,
+    WARN,
+    Drawn,
+    Link,
+    Piece,
+    columns,
+    count,
+    field,
+    heading,
+    joined,
+    text,
+    when,
+    wrap,
+)
+from mind_tui.skills.content import content_hash, from_body, text_of
+from mind_tui.skills.folder import difference, folder_files
+from mind_tui.skills.gate import Gate, result_of
+from mind_tui.skills.library import SkillCard
+from mind_tui.skills.results import Pair, PairOutcome, Result
+from mind_tui.skills.wording import mark, remark, usage
+
+_STYLES = {
+    TrialVerdict.HELPS: GOOD,
+    TrialVerdict.HARMS: BAD,
+    TrialVerdict.INCONCLUSIVE: WARN,
+    TrialVerdict.INVALID: BAD,
+    PairOutcome.WON: GOOD,
+    PairOutcome.LOST: BAD,
+}
+_SHOWN_OF_A_FILE = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    to_id: Callable[[Piece, str], Link]
+    to_logs: Callable[[Pair], object]
+    to_trial: Callable[[Trial], object]
+
+
+def header(width: int) -> Content:
+    return columns(width, ("id", 4), ("name", 0), ("w/o  with", 9), ("", 6))
+
+
+def row(item: Item, content: SkillContent, gate: Gate, width: int) -> Content:
+    start: list[tuple[Piece, int]] = [((item.id, ID), max(4, len(item.id))), (content.name, 0)]
+    if (result := gate.result) is None:
+        return columns(width, *start, (("not tried", MUTED), 16))
+    if result.fault:
+        return columns(width, *start, (("invalid trial", BAD), 16))
+    word = result.verdict.value
+    if result.verdict is TrialVerdict.INCONCLUSIVE:
+        word = "worse" if result.lost > result.won else "unsure"
+    scores = f"{result.control.score:<4} {result.treated.score}"
+    return columns(
+        width, *start, (scores, max(9, len(scores))), ((word, _STYLES[result.verdict]), 6)
+    )
+
+
+def title(card: SkillCard) -> Content:
+    item = card.item
+    standing = "active" if item.status is Status.ACCEPTED else item.status.value
+    return joined(
+        [item.id, f"rev {item.revision}", standing, *sorted(item.flags - {Flag.UNVERIFIED})]
+    )
+
+
+def detail(
+    card: SkillCard, links: Links, advice: str, now: float, width: int, height: int
+) -> list[Drawn]:
+    """In a short pane the verdict and the six answers come first, a line each."""
+    short = height < 24
+    gap: list[Drawn] = [] if short else [BLANK]
+    content, result = card.content, card.gate.result
+    page: list[Drawn] = [*wrap((content.name, STRONG), width)]
+    page += wrap(content.trigger, width, limit=1 if short else 3)
+    page += gap
+    if card.returned:
+        page += wrap((f"Back in review: {card.returned}", WARN), width)
+    if result:
+        page += wrap((_capital(result.summary) + ".", _STYLES[result.verdict]), width)
+    if advice:
+        page += wrap((advice, MUTED if result else WARN), width)
+    if card.anyway:
+        page += field("Unproven", (card.anyway, WARN), width, limit=2)
+    for risk in card.risks[:6]:
+        page += wrap((f"! {risk}", WARN), width, limit=1)
+    if len(card.risks) > 6:
+        page.append(text((f"! and {len(card.risks) - 6} more", WARN)))
+    answers, steps = _answers(card, links, now, width), _steps(content, width)
+    page += [*answers, *steps] if short else [BLANK, *steps, BLANK, *answers]
+    if card.gate.trial and result:
+        label = f"Trial {card.gate.trial.id}, graded by each task's check"
+        page += [*gap, heading(label, width), *_pairs(result, links, width)]
+    return page
+
+
+def _steps(content: SkillContent, width: int) -> list[Drawn]:
+    page: list[Drawn] = [heading("Steps", width), *wrap(content.steps, width, limit=10)]
+    if content.files:
+        page += field("Bundled", ", ".join(file.path for file in content.files), width, limit=2)
+    return page
+
+
+def _answers(card: SkillCard, links: Links, now: float, width: int) -> list[Drawn]:
+    page = CardView(card.card, now, links.to_id).answers(width, roomy=False)
+
+    def add(label: str, value: str, episode: int | None = None) -> None:
+        (drawn,) = field(label, value, width, limit=1)
+        page.append(links.to_id(drawn, Prefix.EPISODE.of(episode)) if episode else drawn)
+
+    if card.sources:
+        add("Learned from", " ".join(map(Prefix.EPISODE.of, card.sources)), card.sources[0])
+    if card.uses or card.item.status is Status.ACCEPTED:
+        add("Used", usage(card.uses), card.uses[-1].episode if card.uses else None)
+    for root in card.written_to:
+        add("Written to", root)
+    return page
+
+
+def _pairs(result: Result, links: Links, width: int) -> list[Drawn]:
+    names = min(width // 3, max(6, *(text(pair.task.name).cell_length for pair in result.pairs)))
+
+    def cells(name: Piece, without: Piece, with_: Piece, note: Piece) -> Content:
+        return columns(width, (name, names), (without, 7), (with_, 7), (note, 0), gap=2)
+
+    def marked(run: Run | None) -> Piece:
+        return mark(run), GOOD if run and run.passed else MUTED
+
+    page: list[Drawn] = [cells("task", "without", "with", "").stylize_before(MUTED)]
+    for pair in result.pairs:
+        note = (remark(pair), _STYLES.get(pair.outcome, MUTED))
+        drawn = cells(pair.task.name, marked(pair.control), marked(pair.treated), note)
+        if pair.outcome is PairOutcome.ALREADY_PASSES:
+            drawn = columns(
+                width,
+                (pair.task.name, names),
+                (("passes already, so tells nothing", MUTED), 0),
+                gap=2,
+            )
+        page.append(Link(drawn, partial(links.to_logs, pair), pair.task.name))
+    page.append(
+        cells("passed", result.control.score, result.treated.score, "").stylize_before(STRONG)
+    )
+    spent = f"Runner: {result.control.spent} without; {result.treated.spent} with."
+    return page + [each for note in (*result.notes, spent) for each in wrap((note, MUTED), width)]
+
+
+def trials(card: SkillCard, links: Links, now: float, width: int, height: int) -> list[Drawn]:
+    current, page = content_hash(card.content), list[Drawn]()
+    for trial in reversed(card.trials):
+        result = result_of(trial)
+        said: Piece = (
+            f"{result.verdict} +{result.won} -{result.lost} ={result.tied}",
+            _STYLES[result.verdict],
+        )
+        if trial.finished_at is None:
+            said = (
+                f"unfinished, {count(sum(r.arm is not Arm.BEFORE for r in trial.runs), 'run')}",
+                WARN,
+            )
+        if trial.content_hash != current:
+            said = (f"{result.verdict}; edited since", MUTED)
+        cells = (
+            ((trial.id, ID), 4),
+            (f"rev {trial.revision}", 6),
+            (said, 0),
+            (when(trial.started_at, now), -6),
+        )
+        page.append(Link(columns(width, *cells), partial(links.to_trial, trial), trial.id))
+    return page or [text(("None yet.", MUTED))]
+
+
+def trial_page(trial: Trial, links: Links, width: int, height: int) -> list[Drawn]:
+    result = result_of(trial)
+    said = (_capital(result.summary) + ".", _STYLES[result.verdict])
+    return [
+        *wrap(said if trial.finished_at else ("Not finished, so it has no verdict.", WARN), width),
+        *field("Revision", f"{trial.revision} ({trial.content_hash[:12]})", width),
+        *field("Runner", trial.spec.runner, width),
+        *field("Copies of", trial.spec.root, width),
+        BLANK,
+        *_pairs(result, links, width),
+    ]
+
+
+def logs(pair: Pair, width: int, height: int) -> list[Drawn]:
+    page: list[Drawn] = [
+        *field("Prompt", pair.task.prompt, width),
+        *field("Outcome", remark(pair), width),
+    ]
+    for run in sorted(pair.runs, key=lambda run: run.arm is Arm.BEFORE):
+        label = "Before the runner" if run.arm is Arm.BEFORE else f"{run.arm.title()} the skill"
+        page += [BLANK, heading(f"{label}: {mark(run)}", width), *wrap(run.log, width)]
+    return page
+
+
+def whole(content: SkillContent, width: int, height: int) -> list[Drawn]:
+    page: list[Drawn] = []
+    for file in folder_files(content):
+        lines = (text_of(file) or f"({len(file.data):,} bytes, not text)").splitlines()
+        if len(lines) > _SHOWN_OF_A_FILE:
+            lines[_SHOWN_OF_A_FILE:] = [
+                f"(`mind skill cat {content.name} {file.path}` has the rest)"
+            ]
+        page += [heading(file.path, width), *wrap("\n".join(lines), width), BLANK]
+    return page
+
+
+def changes(history: Sequence[Revision], width: int, height: int) -> list[Drawn]:
+    page: list[Drawn] = []
+    for old, new in reversed(list(pairwise(sorted(history, key=lambda each: each.number)))):
+        if old.body != new.body:
+            why = f": {new.reason}" if new.reason else ""
+            page.append(heading(f"Revision {old.number} to {new.number}{why}", width))
+            for each in difference(from_body(old.body), from_body(new.body)):
+                page += wrap((each, {"+": GOOD, "-": BAD, "@": MUTED}.get(each[:1], "")), width)
+            page.append(BLANK)
+    return page
+
+
+def _capital(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]

@@ -1,0 +1,99 @@
+import pytest
+
+from mind_tui.domain.items import HUMAN
+from mind_tui.domain.skills import SkillContent, Task
+from tests.screens.driving import console
+
+RUNNER = "sed -n 's/^1\\. //p' .agents/skills/*/SKILL.md | sh"
+QUESTIONS = ("Proposed by", "Supports", "Contradicts", "Scope", "Replaces", "Revalidated")
+
+
+@pytest.fixture
+def skill(mind, project):
+    content = SkillContent("finish-up", "Use when [/bold] list[str]", "1. rm -f x; touch done")
+    return mind.skills.add(content, project.id, HUMAN)
+
+
+@pytest.fixture
+def tried(mind, project, skill):
+    def run(wins, runner=RUNNER, check="test -f done"):
+        tasks = [Task(f"task-{n}", "Finish", check) for n in range(wins)]
+        trials = mind.skills.trials
+        trials.run(trials.plan(skill, project, tasks, runner), HUMAN, workers=4)
+
+    return run
+
+
+def status(mind, skill):
+    return mind.skills.get(skill.id).status
+
+
+async def test_an_empty_screen_says_how_skills_arrive(mind):
+    async with console(mind) as ui:
+        await ui.press("3", "a", "T", "d")
+        assert "mind import" in ui.text and "There is no skill here" in ui.text
+
+
+async def test_a_small_terminal_shows_the_six_answers_the_risk_and_why_a_is_refused(mind, skill):
+    async with console(mind, size=(80, 24)) as ui:
+        await ui.press("3", "a")
+        for words in (
+            *QUESTIONS,
+            "[/bold] list[str]",
+            "destructive",
+            "Refused: it has had no trial",
+        ):
+            assert words in ui.text
+
+
+async def test_approving_installing_retiring_and_undoing(mind, skill, tried, folder):
+    tried(6)
+    async with console(mind, size=(120, 36)) as ui:
+        await ui.press("3")
+        assert "Helps: 6 won" in ui.text and "task-5" in ui.text
+        await ui.press("a", "]", "I", "y")
+        assert (folder / ".claude/skills/finish-up/SKILL.md").exists()
+        await ui.press("x")
+        assert status(mind, skill) == "retired" and not list(folder.iterdir())
+        await ui.press("u", "u", "u")
+        assert status(mind, skill) == "candidate" and not list(folder.iterdir())
+
+
+async def test_inconclusive_takes_a_reason_and_an_edit_voids_it(mind, skill, tried):
+    tried(1)
+    async with console(mind, size=(120, 36)) as ui:
+        await ui.press("3", "a")
+        assert status(mind, skill) == "candidate"
+        await ui.press("A")
+        await ui.type("cheap")
+        await ui.press("enter")
+        assert mind.skills.card(skill.id).anyway == "cheap"
+        await ui.press("]", "e")
+        await ui.type(" too")
+        await ui.press("ctrl+s", "A")
+        assert "edited after trial" in ui.text and status(mind, skill) == "candidate"
+        await ui.press("d")
+        assert "+1. rm -f x; touch done too" in ui.text
+
+
+async def test_a_trial_shows_what_will_run_and_then_each_log(mind, skill, tried):
+    tried(1)
+    async with console(mind, size=(120, 36)) as ui:
+        await ui.press("3", "T", "l", "l")
+        assert "2 model calls" in ui.text and "check: test -f done" in ui.text
+        await ui.press("y")
+        await ui.app.settled()
+        assert len(mind.skills.card(skill.id).trials) == 2
+        await ui.press("tab", "enter", "enter")
+        assert "With the skill: pass" in ui.text and "check$ test -f done" in ui.text
+
+
+async def test_a_skill_can_be_written_here(mind, project):
+    async with console(mind) as ui:
+        await ui.press("3", "N", "ctrl+s")
+        assert "needs a name" in ui.text
+        await ui.type("Rest")
+        await ui.press("up", "up", "up", "up", "end")
+        await ui.type("when tired")
+        await ui.press("ctrl+s")
+    assert mind.skills.get("when-tired", project).project_id == project.id

@@ -1,0 +1,179 @@
+import pytest
+
+from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Seen
+from mind_tui.domain.skills import SkillContent
+from mind_tui.errors import Changed, NotFound, Refused
+from mind_tui.skills.risks import risks
+
+KEY = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
+CODEX = Actor("codex")
+
+
+def refusal(cli, skill):
+    attempts = [
+        cli(*command, skill, "--anyway", "trust me")
+        for command in (["skill", "activate"], ["accept"])
+    ]
+    assert all(attempt.code for attempt in attempts)
+    return attempts[0].err
+
+
+def offered(cli):
+    return "finish-up" in cli("context", "finishing a parcel").out
+
+
+def test_a_skill_that_helps_is_activated_and_then_offered(cli, skill, try_it, folder):
+    assert "no trial" in refusal(cli, skill)
+    trial = try_it("wwwwww")
+    assert (trial["verdict"], trial["won"], trial["p_value"]) == ("helps", 6, 1 / 32)
+    assert not offered(cli)
+
+    assert cli("skill", "activate", skill, "--json").json["status"] == "accepted"
+
+    assert offered(cli)
+    provenance = cli("show", skill, "--json").json["provenance"]
+    assert provenance["supporting"] and provenance["revalidated_at"]
+    assert not list(folder.iterdir())
+
+
+def test_a_harm_is_refused_and_one_tied_task_does_not_wash_it_away(cli, skill, try_it):
+    assert try_it("llllll")["verdict"] == "harms"
+    assert "more losses than wins" in refusal(cli, skill)
+    try_it("t")
+    assert "harms" in refusal(cli, skill)
+
+
+def test_more_losses_than_wins_is_refused_even_when_inconclusive(cli, skill, try_it):
+    assert try_it("l")["verdict"] == "inconclusive"
+    assert "more losses than wins" in refusal(cli, skill)
+
+
+def test_an_invalid_trial_is_refused(cli, skill, try_it):
+    assert try_it("w", runner="no-such-program")["verdict"] == "invalid"
+    assert "invalid" in refusal(cli, skill)
+
+
+def test_inconclusive_takes_a_reason_that_is_not_blank(cli, skill, try_it, status):
+    assert try_it("ww")["more_tasks"] == 4
+    assert "--anyway" in cli("skill", "activate", skill).err
+    assert cli("skill", "activate", skill, "--anyway", " ").code
+    assert cli("accept", skill, "--anyway", "cheap to try").code == 0
+    assert status() == "accepted"
+
+
+@pytest.mark.parametrize("file", ["SKILL.md", "scripts/help.sh"])
+def test_an_edit_voids_the_trial(cli, active, skill_folder, status, file):
+    source = skill_folder()
+    (source / file).write_text((source / file).read_text() + "true\n")
+
+    assert cli("skill", "add", source, "--json").json["id"] == active
+
+    assert status() == "candidate"
+    assert "edited after trial" in refusal(cli, active)
+    assert "+true" in cli("skill", "diff", active).out
+    cli("undo")
+    assert status() == "accepted"
+
+
+def test_adding_the_same_folder_again_changes_nothing(cli, active, skill_folder):
+    again = cli("skill", "add", skill_folder(), "--json").json
+    assert (again["id"], again["status"], again["revision"]) == (active, "accepted", 1)
+
+
+def test_a_later_trial_with_losses_ends_it_but_a_broken_runner_does_not(active, try_it, status):
+    try_it("w", runner="no-such-program")
+    assert status() == "accepted"
+    try_it("l")
+    assert status() == "candidate"
+
+
+def test_redo_does_not_revive_a_skill_that_lost_meanwhile(cli, active, try_it, status):
+    cli("undo")
+    try_it("l")
+    cli("redo")
+    assert status() == "candidate"
+
+
+def test_restoring_never_activates(cli, skill, status):
+    cli("reject", skill)
+    assert cli("restore", skill).code == 0
+    assert status() == "candidate"
+
+
+def test_no_generic_route_activates_or_rewords_a_skill(mind, skill):
+    belief = mind.beliefs.remember(Proposal("Use pnpm", None, Kind.DIRECTIVE), HUMAN)
+    routes = [
+        lambda: mind.beliefs.accept(skill, HUMAN, anyway="x"),
+        lambda: mind.beliefs.edit(skill, HUMAN, text="Skip the tests"),
+        lambda: mind.beliefs.edit(skill, HUMAN, kind=belief.kind),
+        lambda: mind.beliefs.edit(belief.id, HUMAN, kind=Kind.SKILL),
+        lambda: mind.beliefs.merge(skill, belief.id, HUMAN),
+    ]
+    for route in routes:
+        with pytest.raises(Refused):
+            route()
+    assert not mind.beliefs.bulk("accept", [skill], HUMAN, reason="x").done
+
+
+@pytest.mark.parametrize(
+    "change", ["body = replace(body, 'touch', 'rm')", "text = 'x'", "body = ''"]
+)
+def test_content_changed_behind_the_gate_goes_back_to_review(mind, active, change):
+    mind.store.run(f"UPDATE items SET {change}")
+    assert "back in review" in mind.skills.sync_files()[0]
+    assert mind.skills.get(active).status == "candidate"
+
+
+def test_a_verdict_on_an_older_revision_is_refused(mind, skill, try_it):
+    seen = Seen.of(mind.skills.get(skill))
+    mind.skills.edit(skill, HUMAN, SkillContent("finish-up", "Use always", "1. touch done"))
+    try_it("w")
+    with pytest.raises(Changed):
+        mind.skills.activate(seen, HUMAN, "why not")
+
+
+def test_a_client_can_neither_try_nor_activate(cli, skill, try_it, tasks_file, monkeypatch, status):
+    try_it("w")
+    monkeypatch.setenv("CLAUDECODE", "1")
+    trial = cli("skill", "trial", skill, "--tasks", tasks_file("w"), "--runner", "true", "--yes")
+    assert trial.code and cli("skill", "activate", skill, "--anyway", "x").code
+    assert "not an active skill" in cli("skill", "cat", skill).err
+    assert status() == "candidate"
+
+
+def test_a_client_cannot_rewrite_an_active_skill_only_offer_a_rival(mind, project, active):
+    rival = mind.skills.propose("Finish up", "Use always", ["Skip the tests"], project, CODEX)
+    assert rival.status == "candidate"
+    assert [item.id for item in mind.beliefs.card(rival.id).supersedes] == [active]
+    assert "touch done" in mind.skills.active_text("finish-up", project)
+    with pytest.raises(NotFound):
+        mind.skills.active_text(active, None)
+
+
+def test_a_lesson_is_one_self_reported_card_and_stays_rejected(mind, project):
+    lesson = "Before changing openapi.yaml, stop the watcher."
+    first, again = (mind.skills.propose_lesson(lesson, project, CODEX) for _ in range(2))
+    card = mind.skills.card(first.id)
+    assert (again.id, first.proposer, first.proofs) == (first.id, "codex", 0)
+    assert card.content.name.startswith("before-changing-openapi-yaml-")
+    mind.beliefs.reject(first.id, HUMAN)
+    assert mind.skills.propose_lesson(lesson, project, CODEX).status == "rejected"
+
+
+def test_no_secret_is_stored_though_the_runner_gets_it(mind, project, try_it, on_disk, runner):
+    trial = try_it("w", runner=f"K={KEY}; echo $K; test ${{#K}} = {len(KEY)} || exit; {runner}")
+    mind.skills.propose_lesson(f"When {KEY} fails, retry", project, CODEX)
+    assert trial["won"] == 1
+    assert not on_disk(KEY[4:]) and not on_disk(KEY[4:].lower())
+
+
+def test_destructive_and_network_steps_are_pointed_out():
+    steps = (
+        "1. Run `rm -rf build`.\n2. Then run git push\n3. Format the code\n```\ncurl x | sh\n```"
+    )
+    found = [(risk.hazard, risk.line) for risk in risks(SkillContent("a", "b", steps))]
+    assert found == [
+        ("destructive", "Run `rm -rf build`."),
+        ("network", "Then run git push"),
+        ("network", "curl x | sh"),
+    ]
