@@ -1,24 +1,148 @@
 """Repeat, conflict or unrelated: how two statements bear on each other, without a model."""
 
-import re
+from collections import Counter
+from collections.abc import Sequence
 
 from mind_tui.domain.meaning import Relation
-
-_NEGATIONS = frozenset({"never", "not", "don't", "avoid", "no"})
-_FILLERS = frozenset({"always", "here", "the", "a", "an", "please", "do", "use", "we", "is", "in"})
-
-
-def _words(text: str) -> list[str]:
-    return [word for word in re.findall(r"[\w']+", text.casefold()) if word not in _FILLERS]
+from mind_tui.language.repeats import repeats, respelled
+from mind_tui.language.stances import LONGEST_TEXT, Stance, order, stance, terms_of, values
+from mind_tui.language.vocabulary import Word, implied_by
 
 
 def subject_terms(text: str) -> frozenset[str]:
-    return frozenset(_words(text)) - _NEGATIONS
+    """Opaque strings to index. Statements that share none are unrelated."""
+    content = stance(text).content
+    choices = {f"~{word.role}" for word in content if word.role.startswith("choice")}
+    return terms_of(content) | choices or frozenset({_spaced(text).casefold()[:64]})
 
 
 def relate(a: str, b: str) -> Relation:
-    if _words(a) == _words(b):
+    if _spaced(a) == _spaced(b):
         return Relation.REPEAT
-    if subject_terms(a) == subject_terms(b) and _NEGATIONS & {*_words(a), *_words(b)}:
+    first, second = map(stance, sorted((a, b)))
+    if repeats(first, second) and max(len(a), len(b)) <= LONGEST_TEXT:
+        return Relation.CONFLICT if respelled(first, second) else Relation.REPEAT
+    if differ_in_scope(first, second) or not subject_terms(a) & subject_terms(b):
+        return Relation.UNRELATED
+    if (
+        _denies(first, second)
+        or _denies(second, first)
+        or _changes_value(first, second)
+        or _fills_slot_differently(first, second)
+        or _swaps(first, second)
+    ):
         return Relation.CONFLICT
     return Relation.UNRELATED
+
+
+def differ_in_scope(a: Stance, b: Stance) -> bool:
+    """One is about staging and the other about production, say. Not so: "the bucket is public"."""
+    ours, theirs = (
+        values([word for word in each.content if each.leading(word) != "being"], "scope")
+        for each in (a, b)
+    )
+    return any(not ours[scope] & theirs[scope] for scope in ours.keys() & theirs.keys())
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split()).rstrip(".。!")
+
+
+def _denies(a: Stance, b: Stance) -> bool:
+    """Whether `a` rules out what `b` asks for."""
+    asked = terms_of(b.affirmed)
+    for words in a.denied:
+        ruled_out = terms_of(words)
+        if any(ruled_out <= terms_of(also) for also in b.denied):
+            continue
+        if ruled_out - _implied(words) <= asked:
+            # "Use spaces, not tabs, in YAML" leaves tabs in Makefiles alone.
+            setting = terms_of(a.affirmed[1:]) - _implied(a.content) - ruled_out
+            rest = asked - ruled_out - _implied(b.content)
+            if len(ruled_out) > 1 or not setting or len(rest) < 2 or setting & rest or b.denied:
+                return True
+        elif asked and asked < ruled_out and len(asked) >= 2 * len(ruled_out - asked):
+            return True
+    return False
+
+
+def _implied(words: Sequence[Word]) -> frozenset[str]:
+    return frozenset().union(*(implied_by(word.role) for word in words)) - terms_of(
+        word for word in words if word.role.startswith("choice")
+    )
+
+
+def changed_values(a: Stance, b: Stance) -> set[str]:
+    """The choices, and `number`, for which the two ask for different things."""
+    ours, theirs = values(a.affirmed), values(b.affirmed)
+    return {
+        role
+        for role in ours.keys() & theirs.keys()
+        if ours[role] - theirs[role] and theirs[role] - ours[role]
+    }
+
+
+def _changes_value(a: Stance, b: Stance) -> bool:
+    """The same thing is given two values, and the rest of one statement is within the other's."""
+    changed = changed_values(a, b)
+    if not changed:
+        return False
+    implied = frozenset().union(*map(implied_by, changed))
+    ours, theirs = (
+        terms_of(word for word in each.affirmed if word.role not in changed) - implied
+        for each in (a, b)
+    )
+    fewer, more = sorted((ours, theirs), key=len)
+    if not fewer:  # only a choice with a subject of its own needs no other
+        return not more or (bool(implied) and len(more) <= 1)
+    return fewer <= more
+
+
+def _fills_slot_differently(a: Stance, b: Stance) -> bool:
+    """One frame with one gap, such as "hosted on _" or "use _ for styling", filled two ways."""
+    ours, theirs = a.beyond(b), b.beyond(a)
+    if a.denied or b.denied or not (0 < len(ours) <= 3 and 0 < len(theirs) <= 3):
+        return False
+    choices = [values(each, "choice").keys() for each in (ours, theirs)]
+    if len(ours) == len(a.content) or (all(choices) and not choices[0] & choices[1]):
+        return False
+    slots = {_slot(a, ours), _slot(b, theirs)}
+    if slots == {"cause"}:
+        return len(a.content) - len(ours) > 1
+    named = all(each[0].named or each[0].role.startswith("scope") for each in (ours, theirs))
+    return slots == {"tool"} or (named and slots <= {"tool", "value"})
+
+
+def _slot(statement: Stance, gap: list[Word]) -> str | None:
+    """What a run of words is in its statement, if it is something of which there can be but one."""
+    content = statement.content
+    start = content.index(gap[0])
+    if list(content[start : start + len(gap)]) != gap:
+        return None
+    rest = content[start + len(gap) :]
+    lead = statement.leading(gap[0])
+    if "caus" in terms_of(content[:start]) and not rest:
+        return "cause"
+    if lead == "using" and not start and rest:
+        purpose = statement.leading(rest[0]) in ("for", "as", "to")
+        return "tool" if purpose else "value"
+    if lead == "with" and start and not rest:
+        return "tool"
+    if lead == "using":  # a thing can use many things, but a purpose is served by one
+        return "tool" if statement.leading(content[0]) == "for" else None
+    topic_first = not content[0].term.isascii() and gap[0].term.isascii()
+    return (
+        "value" if start and (topic_first or lead in ("in", "to", "from", "as", "being")) else None
+    )
+
+
+def _swaps(a: Stance, b: Stance) -> bool:
+    """The same words in the same grammar, with two of the things in each other's place."""
+    ours, theirs = order(a.affirmed), order(b.affirmed)
+    if ours == theirs or Counter(ours) != Counter(theirs) or a.denied or b.denied:
+        return False
+    moved = {word for word, other in zip(a.affirmed, theirs, strict=True) if word.term != other}
+    listed = any(word.role == "conjunction" for word in a.words) and not values(moved)
+    grammar = [values(each.words, ("preposition", "direction")) for each in (a, b)]
+    alike = a.voice == b.voice and grammar[0] == grammar[1]
+    return len(moved) == 2 and len(ours) > 2 and alike and not listed

@@ -1,13 +1,12 @@
 """Whether a statement describes a state that will pass by itself."""
 
-import re
-
-_PASSING = re.compile(
-    r"\b(right now|currently|at the moment|for now|today|tomorrow|this week|is pending|"
-    r"in progress|not yet|is down|is blocked|waiting (for|on))\b",
-    re.IGNORECASE,
-)
+from mind_tui.language.cues import cues, reads_as
 
 
 def is_passing(text: str) -> bool:
-    return _PASSING.search(text) is not None
+    """True of "PR 12 is pending" and "skip the linter for now"; not of a rule about pending PRs."""
+    if reads_as("expiry", text):
+        return True
+    if cues(text) & {"always", "never", "each time", "henceforth"} or reads_as("condition", text):
+        return False
+    return reads_as("moment", text) or (reads_as("state", text) and not reads_as("order", text))

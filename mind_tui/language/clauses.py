@@ -1,0 +1,131 @@
+"""Cut a sentence down to the part that states something, and word it for a card."""
+
+import re
+from dataclasses import dataclass
+
+from mind_tui.language.cues import LASTING, cues, reads_as
+from mind_tui.language.lexicon import phrases
+from mind_tui.language.prose import Sentence, masked
+from mind_tui.language.tokens import fold
+
+LONGEST_ANTECEDENT = 200
+
+_BREAK = re.compile(r"[,;:]\s+|[，；：、]\s*|\s[-–—]+\s|—|\.{2,}\s*")
+_BETWEEN = " \t\r\n,;:.!-–—…，；：、。！*"
+_OWN_SUBJECT = LASTING | {"cause", "standing fact"}
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    start: int
+    end: int
+    wording: str
+    """What is classified: the clause alone."""
+    card: str
+    dangling: bool
+    """It points at something that the prompt does not name."""
+
+
+def stated_clause(prompt: str, sentence: Sentence) -> Clause | None:
+    """None when the sentence only asks, or holds nothing but conversation."""
+    written = prompt[sentence.start : sentence.end]
+    start, end = _without_errands(written)
+    wording = written[start:end]
+    opening = skip("lead-in", wording)
+    request = skip("polite", wording[opening:])
+    body = wording[opening + request :]
+    if request:
+        body = body.rstrip("?？")
+        body = body[skip("lead-in", body) :]
+    if not body.strip(_BETWEEN) or body.endswith((":", "：")) or reads_as("question", body):
+        return None
+    # "Remember that" and "I told you" are the best signs there are, though no part of the card.
+    if "henceforth" not in cues(wording[:opening] + " we"):
+        wording = body
+    first, last = sentence.start + start, sentence.start + end
+    dangling = reads_as("dangling", body)
+    if dangling:
+        antecedent = sentence.start if start else sentence.follows
+        if antecedent is not None and first - antecedent <= LONGEST_ANTECEDENT:
+            first, dangling = antecedent, False
+            body = prompt[first:last]
+            body = body[skip("lead-in", body) :]
+    if reads_as("negative heading", sentence.heading):
+        body = wording = f"{sentence.heading.rstrip(':：')}: {body}"
+    return Clause(first, last, wording, card_text(body), dangling)
+
+
+def card_text(body: str) -> str:
+    text = " ".join(body.split()).strip(",;:，；：、 ")
+    if text.count("**") % 2 == 0 or text.endswith("**"):
+        text = re.sub(r"(?<![\w/*])\*\*(?=\w)|(?<=[\w.:!])\*\*(?![\w/*])", "", text)
+    opening = text.partition(" ")[0].rstrip(",:")
+    # `pnpm` and `main.go` keep their case; only a word of the sentence's own grammar is raised.
+    return text[0].upper() + text[1:] if reads_as("plain opening", opening) else text
+
+
+def skip(name: str, text: str) -> int:
+    """How many characters at the start of the text belong to phrases of that section."""
+    at = 0
+    while found := phrases("sentences", name).match(_aligned(text[at:])):
+        rest = text[at + found.end() :]
+        if rest[:1] in ("-", "/", "'") or re.match(r"\.\w", rest):  # part of a name
+            break
+        at = len(text) - len(rest.lstrip(_BETWEEN.replace(".", "")).removeprefix(". "))
+        at += len(re.findall(r"^\.{2,}\s*|^\.$|", text[at:])[0])
+    return at
+
+
+def _aligned(text: str) -> str:
+    """Folded character by character, so that offsets hold in the original."""
+    if text.isascii():
+        return text.lower()
+    return "".join((fold(character) or character)[0] for character in text)
+
+
+def _without_errands(sentence: str) -> tuple[int, int]:
+    """The span left when one-off requests and questions around a lasting clause are cut away."""
+    plain = masked(sentence)
+    cuts = {(found.start(), found.end()) for found in _BREAK.finditer(plain)}
+    cuts |= {
+        (found.start() - 1, found.start())
+        for found in phrases("sentences", "joint").finditer(_aligned(plain))
+        if plain[found.start() - 2] not in ",;:"
+    }
+    start, end = 0, len(sentence)
+    for before, after in sorted(cuts):
+        head, rest = sentence[start:before], sentence[after:end]
+        if before > start and _is_errand(head) and _stands_alone(rest, head):
+            start = after
+    for before, after in sorted(cuts, reverse=True):
+        head, rest = sentence[start:before], sentence[after:end]
+        if (
+            before > start
+            and (reads_as("question", rest) or reads_as("errand", rest))
+            and _is_errand(rest)
+            and len(rest.split()) + (not rest.isascii()) > 2  # "..., right?" asks about the whole
+            and _stands_alone(head, "")
+            and not reads_as("question", head)
+            and not reads_as("condition", head)
+        ):
+            end = before
+    return start, end
+
+
+def _is_errand(clause: str) -> bool:
+    clause = clause[skip("lead-in", clause) :]
+    if reads_as("question", clause):
+        return not skip("polite", clause)
+    found = cues(clause)
+    return (
+        bool(found & {"request", "symptom", "past"} or reads_as("errand", clause))
+        and not found & _OWN_SUBJECT
+        and not reads_as("condition", clause)
+    )
+
+
+def _stands_alone(clause: str, dropped: str) -> bool:
+    found = cues(clause[skip("lead-in", clause) :]) | (cues(clause) & {"henceforth"})
+    if "this once" in cues(dropped):
+        return bool(found & {"henceforth", "we do", "taste", "convention"})
+    return bool(found & _OWN_SUBJECT)

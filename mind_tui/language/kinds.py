@@ -1,0 +1,35 @@
+"""Which of the four kinds a statement is, by its wording."""
+
+from mind_tui.domain.items import Kind
+from mind_tui.language.cues import cues, reads_as
+
+_ORDERS = {"obligation", "should", "prohibition", "usage", "ban", "desist", "wish"}
+_HABITS = {"henceforth", "always", "never", "each time", "convention", "request", "we do"}
+
+
+def infer_kind(text: str) -> Kind:
+    """A guess or an explanation is a hypothesis; a plain fact that can be checked, an observation.
+
+    An order stays an order when it gives a reason: "Use pnpm, because npm breaks the workspace".
+    """
+    found = cues(text)
+    commands = found & {"prohibition", "usage", "desist"} or reads_as("order", text)
+    if "taste" in found:
+        return Kind.PREFERENCE
+    if commands:
+        return Kind.DIRECTIVE
+    if "cause" in found:
+        return Kind.HYPOTHESIS
+    if "result" in found and reads_as("report", text) and not found & {"obligation", "should"}:
+        return Kind.HYPOTHESIS if "hedge" in found else Kind.OBSERVATION
+    if "hedge" in found and not found & {"should", "wish", "obligation"}:
+        return Kind.HYPOTHESIS
+    if found & _ORDERS:
+        return Kind.DIRECTIVE
+    if "fault" in found and reads_as("report", text):
+        return Kind.HYPOTHESIS
+    if "setup" in found:
+        return Kind.OBSERVATION
+    if found & _HABITS or not reads_as("report", text):
+        return Kind.DIRECTIVE
+    return Kind.OBSERVATION

@@ -1,0 +1,43 @@
+"""The word lists in `data/`, and the regular expressions made from them.
+
+A file is made of `[name]` sections. In a section of phrases, `|` with a space on each side or a
+line's end separates regular expressions, which are matched against folded text as whole words.
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from mind_tui.language.tokens import fold
+
+DATA = Path(__file__).with_name("data")
+
+_LETTER = "[a-z0-9_а-я]"
+# Not `\b`: an ideograph is a letter to `re`, and stands directly beside Latin words.
+_EDGE = f"(?:(?<!{_LETTER})|(?!{_LETTER}))"
+
+
+def read_sections(path: Path) -> dict[str, list[str]]:
+    sections: dict[str, list[str]] = {}
+    lines: list[str] = []
+    for line in map(str.strip, path.read_text(encoding="utf-8-sig").splitlines()):
+        if heading := re.fullmatch(r"\[([\w ~+-]+)\]", line):
+            lines = sections.setdefault(heading[1], [])
+        elif line and not line.startswith("# "):
+            lines.append(line)
+    return sections
+
+
+@cache
+def entries(file: str) -> dict[str, list[list[str]]]:
+    """Each section's lines, and each line's entries, folded."""
+    return {
+        name: [fold(line).split(" | ") for line in lines]
+        for name, lines in read_sections(DATA / f"{file}.txt").items()
+    }
+
+
+@cache
+def phrases(file: str, name: str) -> re.Pattern[str]:
+    alternatives = "|".join(entry for line in entries(file)[name] for entry in line)
+    return re.compile(f"{_EDGE}(?:{alternatives}){_EDGE}")

@@ -1,0 +1,114 @@
+"""The sentences that a person wrote, apart from the code, logs and quotations pasted among them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from mind_tui.language.cues import cues, reads_as
+
+LONGEST_LINE = 4000
+LONGEST_SENTENCE = 500
+"""In characters. Anything longer is data, or could not be read on a card."""
+
+_LINE = re.compile(r"[^\r\n\u2028\u2029]*(?:\r\n|[\r\n\u2028\u2029]|\Z)")
+_FENCE = re.compile(r'\s*(```|~~~|""")')
+_MARKER = re.compile(r"[\s\ufeff]*(?:[-*+•–]\s+(?:\[[ xX]\]\s+)?|・|\(?\d{1,2}(?:[.)]\s+|[、）]))?")
+_PASTED = re.compile(
+    r"""^\s*(?:[>|│┃├└⎿$❯➜{}<@]\s|[{}<>|│+]|//|/\*|\#!|PS\ \w:|at\ \S+\ ?\(|File\ "|E\ {2,})
+    | ^\W{0,3}(?:\d{4}-\d\d-\d\d|\d\d?[:/]\d\d[:/]\d\d)
+    | ^\W{0,3}(?:ERROR|ERR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS|TRACE)\b
+    | ^\W{0,3}(?i:\w*(?:error|exception|warning)|fatal|hint|panic|remote|help)(?:\[\w+\]|\ \w+\d)?:
+    | ^\s*(?:npm|yarn|pnpm)\ (?:ERR|WARN|error|warn|notice)
+    | ^\s*(?:def|class|func|fn|const|let|var|import|from|return)\ .*(?:[=({;]|:\s*$|\ import\ )
+    | \.\w{1,4}(?::\d+:\d+|:\d+:\ |\(\d+,\d+\))
+    | ^\s*[a-z][\w.-]*[:=]\ ?\S*$ | ^\s*[·⚠✓✔✗✖✅❌] | \[\d+/\d+\]
+    | ^\s*\d+:\d+(?:[AP]M)?\s | [{};]\s*$ | \S\ {4,}\S.*\ {3,}\S | \t.*\S\t
+    """,
+    re.VERBOSE,
+)
+_VERBATIM = re.compile(
+    r"`[^`]{1,200}`|\"[^\"]{1,400}\"|“[^”]{1,400}”|「[^」]{1,200}」|«[^»]{1,400}»|https?://\S+"
+    r"|\([^()]{1,200}\)|(?i:\b(?:e\.g|i\.e|etc|vs|cf|ex|т\.е|т\.д)\.)"
+)
+_END = re.compile(r"[.!?…]+[\"'”)*]*(?=\s|$)|[。！？]+|(?<=[^\x00-\x7f])[!?]+|\u3000")
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    start: int
+    end: int
+    heading: str = ""
+    """The line above the list in which the sentence stands."""
+    follows: int | None = None
+    """Where the sentence before it on the same line starts."""
+
+
+def masked(text: str) -> str:
+    """The same length, with code, quotations and brackets blanked out so that nothing cuts them."""
+    return _VERBATIM.sub(lambda found: "_" * len(found[0]), text)
+
+
+def sentences(text: str) -> Iterator[Sentence]:
+    for start, end, heading in _written_lines(text):
+        line = text[start:end]
+        at, previous = 0, None
+        for stop in [*(found.end() for found in _END.finditer(masked(line))), len(line)]:
+            piece = line[at:stop]
+            first = start + at + len(piece) - len(piece.lstrip())
+            if 0 < len(piece.strip()) <= LONGEST_SENTENCE:
+                yield Sentence(first, first + len(piece.strip()), heading, previous)
+                previous = first
+            at = stop
+
+
+def _written_lines(text: str) -> Iterator[tuple[int, int, str]]:
+    fence, heading = None, ""
+    open_line: tuple[int, int, str] | None = None
+    for found in _LINE.finditer(text):
+        line = found[0].rstrip()
+        if open_line and _continues(text[open_line[0] : open_line[1]], line):
+            open_line = (open_line[0], found.start() + len(line), open_line[2])
+            continue
+        if open_line:
+            yield open_line
+            open_line = None
+        if mark := _FENCE.match(line):
+            if fence is None and line.count(mark[1]) == 1:
+                fence = mark[1]
+            elif fence == mark[1]:
+                fence = None
+        elif line and fence is None and len(line) <= LONGEST_LINE and not _PASTED.search(line):
+            marker = _MARKER.match(line)
+            indent = marker.end() if marker else 0
+            listed = bool(line[:indent].strip("\ufeff \t"))
+            if not listed:
+                heading = line.strip("#* ") if line.rstrip("*").endswith((":", "：")) else ""
+            if line.lstrip().startswith("#") and not re.match(r"\s*#\d", line):
+                heading = line.strip("#* ")
+            else:
+                open_line = (found.start() + indent, found.start() + len(line), heading * listed)
+    if open_line:
+        yield open_line
+
+
+def _continues(line: str, following: str) -> bool:
+    """Whether an editor wrapped one sentence over these two lines."""
+    last = line.rpartition("\n")[2].rstrip()
+    return (
+        60 <= len(last) <= 100
+        and len(line) < LONGEST_LINE
+        and re.search(r"(?:,|\b(?:the|an?|of|to|and|or|in|for|with|that|not|be|is|use))$", last)
+        is not None
+        and following.lstrip()[:1].isalpha()
+    )
+
+
+def own_sentences(prompt: str) -> Iterator[Sentence]:
+    """Without a bot's review, and without whatever follows "here is the feedback:"."""
+    if reads_as("machine", prompt):
+        return
+    for sentence in sentences(prompt):
+        written = prompt[sentence.start : sentence.end]
+        yield sentence
+        if reads_as("handover", written) and not cues(written) & {"henceforth", "each time"}:
+            return

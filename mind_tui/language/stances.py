@@ -1,0 +1,132 @@
+"""What a statement is for and what it is against."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from mind_tui.language.vocabulary import Word, read_words
+
+_GRAMMAR = frozenset(
+    {"filler", "being", "using", "preposition", "direction", "break", "negation", "prohibition"}
+    | {"contrast", "contrast after", "without", "permission", "light verb", "conjunction"}
+)
+_BEFORE = Word("befor", "choice order")
+LONGEST_TEXT = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Stance:
+    words: tuple[Word, ...]
+    """All of them, grammar included."""
+    affirmed: tuple[Word, ...]
+    denied: tuple[tuple[Word, ...], ...]
+    """One tuple for each thing that is ruled out."""
+
+    @property
+    def content(self) -> tuple[Word, ...]:
+        return tuple(word for word in self.words if is_content(word))
+
+    @property
+    def permits(self) -> bool:
+        """It allows something, which is not to demand it."""
+        return bool(self.affirmed) and any(word.role == "permission" for word in self.words)
+
+    @property
+    def voice(self) -> frozenset[str]:
+        """The grammar that changes when a sentence is turned round."""
+        return frozenset(word.role for word in self.words) & {"being", "using", "break"}
+
+    def leading(self, word: Word) -> str | None:
+        """The preposition that brings this word in, or else the role of the grammar that does."""
+        for earlier in reversed(self.words[: self.words.index(word)]):
+            if earlier.role in ("preposition", "direction"):
+                return earlier.term
+            if earlier.role != "filler":
+                return None if is_content(earlier) else earlier.role
+        return None
+
+    def beyond(self, other: "Stance") -> list[Word]:
+        """The words of content that the other lacks."""
+        theirs = Counter(order(other.content))
+        extra = []
+        for word in reversed(self.content):
+            theirs[word.term] -= 1
+            if theirs[word.term] < 0:
+                extra.append(word)
+        return extra[::-1]
+
+
+def is_content(word: Word) -> bool:
+    return word.role not in _GRAMMAR
+
+
+def terms_of(words: Iterable[Word]) -> frozenset[str]:
+    return frozenset(word.term for word in words)
+
+
+def order(words: Iterable[Word]) -> list[str]:
+    return [word.term for word in words]
+
+
+def values(
+    words: Iterable[Word], roles: str | tuple[str, ...] = ("choice", "number")
+) -> dict[str, set[str]]:
+    """The terms, by role, of the words whose role starts so."""
+    found: dict[str, set[str]] = {}
+    for word in words:
+        if word.role.startswith(roles):
+            found.setdefault(word.role, set()).add(word.term)
+    return found
+
+
+@lru_cache(maxsize=4096)
+def stance(text: str) -> Stance:
+    words = tuple(_with_units(read_words(text[:LONGEST_TEXT])))
+    affirmed: list[Word] = []
+    denied: list[tuple[Word, ...]] = []
+    clause: list[Word] = []
+    for word in (*words, Word("", "break")):
+        if word.role != "break":
+            clause.append(word)
+            continue
+        wanted, unwanted = _sides(clause)
+        affirmed += filter(is_content, wanted)
+        if ruled_out := tuple(filter(is_content, unwanted)):
+            denied.append(ruled_out)
+        clause = []
+    return Stance(words, tuple(affirmed), tuple(denied))
+
+
+def _with_units(words: Iterable[Word]) -> list[Word]:
+    joined: list[Word] = []
+    for word in words:
+        if word.role == "unit" and joined and joined[-1].role == "number":
+            joined[-1] = Word(f"{joined[-1].term} {word.term}", "number", named=True)
+        else:
+            joined.append(word)
+    return joined
+
+
+def _sides(clause: list[Word]) -> tuple[list[Word], list[Word]]:
+    """A clause's words in favour, and those against."""
+    roles = [word.role for word in clause]
+    negations = roles.count("negation") + roles.count("prohibition")
+    if "contrast after" in roles:
+        at = roles.index("contrast after")
+        return (clause[at:], clause[:at]) if not negations else ([], clause)
+    for turn in ("contrast", "without"):
+        if turn in roles:
+            at = roles.index(turn)
+            if not negations:
+                return clause[:at], clause[at:]
+            if (
+                turn == "without" and negations == 1
+            ):  # "never delete without asking" is "ask before deleting"
+                return [*clause[at:], _BEFORE, *clause[:at]], []
+    if negations == 1 and "negation" in roles:
+        at = roles.index("negation")
+        # "Use tabs not spaces" turns at the negation; "secrets must not be logged" does not.
+        if roles[0] == "using" and any(map(is_content, clause[:at])):
+            return clause[:at], clause[at:]
+    return ([], clause) if negations % 2 else (clause, [])
