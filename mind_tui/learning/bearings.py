@@ -162,10 +162,10 @@ def _commands_in(clause: str) -> Iterator[Step]:
     while at < len(words):
         length = 1
         for size in (1, 2, 3):
-            step = commands.main_step(" ".join(words[at : at + size]))
-            if step and step.purpose.verifies and _stands_alone(step):
+            bare = commands.main_step(" ".join(words[at : at + size]))
+            if bare and bare.purpose.verifies and _stands_alone(bare):
                 length = size
-                yield step
+                yield bare
                 break
         at += length
 

@@ -71,7 +71,7 @@ class Comparisons:
         if not items:
             return []
         vectors = self._embed(items)
-        model, edition = self._log.edition()
+        model = self._log.edition().model
         shelves = [
             sort.shelf(scope)
             for sort in (Sort.BELIEF, Sort.CLAIM)
@@ -79,7 +79,7 @@ class Comparisons:
             if model == self._embedder.name
         ]
         width = len(vectors[items[0].number])
-        self._cache.refresh(shelves, edition, width)
+        self._cache.refresh(shelves, width)
         newest = Queue(self._store).newest_live(project_id, _NEWEST)
         keys = [Source.ITEM.key(item.number) for item in newest]
         any_vector = vectors[items[0].number]

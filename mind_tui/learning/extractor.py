@@ -41,7 +41,8 @@ class ExtractorFailed(MindError):
 
 def one_call(waiting: Sequence[StoredEvent]) -> list[StoredEvent]:
     """The first messages that fit one call. Two projects' words never meet in one."""
-    events, size = [], 0
+    events: list[StoredEvent] = []
+    size = 0
     for event in waiting:
         size += len(event.text)
         if not events or (event.project_id == waiting[0].project_id and size <= _MAX_SOURCE):
