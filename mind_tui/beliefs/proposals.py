@@ -115,7 +115,9 @@ class Proposals(Changes):
             relation = Relation.REPEAT if same else relate(proposal.text, other.text)
             if relation is Relation.REPEAT and other.paths == proposal.paths:
                 # Whatever a proposal is meant to replace, it does not repeat.
-                if same or other.id not in proposal.supersedes:
+                # Nor does a wish repeat a fact: they answer to different authorities.
+                alike = proposal.kind is None or proposal.kind.is_personal == other.kind.is_personal
+                if same or (alike and other.id not in proposal.supersedes):
                     repeats.append(other)
             elif relation is Relation.CONFLICT and other.status.is_live:
                 apart = other.paths and proposal.paths and not {*other.paths} & {*proposal.paths}

@@ -7,7 +7,19 @@ import hashlib
 import re
 import unicodedata
 
-from mind_tui.domain.items import Actor, Flag, Item, Kind, Scope, Seen, Source, Status, Tie
+from mind_tui.domain.items import (
+    Actor,
+    Flag,
+    Item,
+    Kind,
+    Scope,
+    Seen,
+    Source,
+    Status,
+    Testimony,
+    Tie,
+)
+from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.errors import Changed, Refused
 from mind_tui.language.redaction import redact
 
@@ -52,6 +64,19 @@ def checked_scope(scope: Scope) -> Scope:
 def source_for(actor: Actor, claimed: Source) -> Source:
     """Whatever a client calls its evidence, it is the client's own report."""
     return claimed if actor.is_human or actor.name in ("mind", "check") else Source.SELF_REPORT
+
+
+def testimony_of(item: Item, event: StoredEvent, *, supports: bool) -> Testimony:
+    """A recorded event as evidence. It weighs what its speaker weighs, whoever attaches it."""
+    if item.project_id not in (None, event.project_id):
+        raise Refused(f"{event.id} took place in another project than {item.project_name}.")
+    source = {Role.HUMAN: Source.HUMAN, Role.TOOL: Source.PROGRAM}.get(
+        event.role, Source.SELF_REPORT
+    )
+    ended = "" if event.exit_code is None else f" exited {event.exit_code}"
+    quote = f"`{event.command}`{ended}: {event.text}" if event.command else event.text
+    span = (0, min(len(event.text), LONGEST_QUOTE))
+    return Testimony(source, quote.rstrip(": "), supports, event.number, span)
 
 
 def bears_on(kind: Kind, source: Source, supports: bool) -> bool:

@@ -1,0 +1,205 @@
+"""A person's verdicts, and taking them back."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mind_tui.cli.item_output import entry_json, print_entries, print_item
+from mind_tui.cli.shell import (
+    Json,
+    ProjectPath,
+    RevisionOption,
+    actor,
+    emit,
+    item_json,
+    note,
+    open_mind,
+    say,
+)
+from mind_tui.domain.items import Entry, Item, Kind, Resolution, Seen
+from mind_tui.errors import MindError
+from mind_tui.mind import Mind
+from mind_tui.operations import verdicts
+
+PANEL = "Review"
+commands = typer.Typer()
+
+Id = Annotated[str, typer.Argument(metavar="ID")]
+Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Several are one undo.")]
+Reason = Annotated[str, typer.Option("--reason", help="Kept in the journal.", show_default=False)]
+
+
+@commands.command()
+def accept(
+    short_ids: Ids,
+    anyway: Annotated[
+        str,
+        typer.Option(metavar="REASON", help="Accept despite a warning.", show_default=False),
+    ] = "",
+    supersede: Annotated[
+        bool, typer.Option("--supersede", help="Replace what it conflicts with.")
+    ] = False,
+    keep_both: Annotated[
+        bool, typer.Option("--keep-both", help="What it conflicts with holds too.")
+    ] = False,
+    override: Annotated[
+        bool, typer.Option("--override", help="Hold here in place of a global belief.")
+    ] = False,
+    revision: RevisionOption = None,
+    project: ProjectPath = None,
+    as_json: Json = False,
+) -> None:
+    """Accept a candidate, so that agents are told it."""
+    flags = zip(Resolution, (supersede, keep_both, override), strict=True)
+    chosen = [resolution for resolution, given in flags if given]
+    if len(chosen) > 1 or (chosen and len(short_ids) > 1):
+        raise MindError("Settle one conflict at a time: --supersede, --keep-both or --override.")
+    if len(short_ids) > 1:
+        _bulk("accept", "Accepted", short_ids, anyway, revision, project, as_json)
+        return
+    with open_mind(project) as mind:
+        seen = Seen(short_ids[0], revision)
+        if mind.beliefs.get(seen).kind is Kind.SKILL:
+            item = mind.skills.activate(seen, actor(), anyway=anyway)
+        else:
+            item = mind.beliefs.accept(seen, actor(), anyway, next(iter(chosen), None))
+        report(mind, "Accepted", item, as_json)
+        if conflicts := mind.beliefs.card(item.id).conflicts:
+            note(
+                f"It still conflicts with {', '.join(other.id for other in conflicts)}. Run this "
+                "again with --supersede, --keep-both or --override to settle that."
+            )
+
+
+@commands.command()
+def reject(
+    short_ids: Ids,
+    reason: Reason = "",
+    revision: RevisionOption = None,
+    project: ProjectPath = None,
+    as_json: Json = False,
+) -> None:
+    """Reject a candidate. It stays out, even if it is said again."""
+    if len(short_ids) > 1:
+        _bulk("reject", "Rejected", short_ids, reason, revision, project, as_json)
+        return
+    with open_mind(project) as mind:
+        item = mind.beliefs.reject(Seen(short_ids[0], revision), actor(), reason)
+        report(mind, "Rejected", item, as_json)
+
+
+@commands.command()
+def snooze(
+    short_id: Id,
+    days: Annotated[
+        int | None,
+        typer.Option(min=0, max=3650, help="Default: until there is new evidence. 0 wakes it."),
+    ] = None,
+    revision: RevisionOption = None,
+    project: ProjectPath = None,
+    as_json: Json = False,
+) -> None:
+    """Put a card off until later."""
+    with open_mind(project) as mind:
+        seen = Seen(short_id, revision)
+        if days == 0:
+            report(mind, "Woke", mind.beliefs.wake(seen, actor()), as_json)
+        else:
+            until = time.time() + days * 86400 if days else None
+            report(mind, "Snoozed", mind.beliefs.snooze(seen, actor(), until), as_json)
+
+
+@commands.command()
+def merge(
+    short_id: Id,
+    into: Annotated[str, typer.Argument(metavar="INTO", help="The belief that survives.")],
+    revision: RevisionOption = None,
+    project: ProjectPath = None,
+    as_json: Json = False,
+) -> None:
+    """Merge a duplicate into another belief, which takes its evidence."""
+    with open_mind(project) as mind:
+        survivor = mind.beliefs.merge(Seen(short_id, revision), into, actor())
+        report(mind, "Merged into", survivor, as_json)
+
+
+@commands.command()
+def undo(
+    entry_id: Annotated[
+        str | None,
+        typer.Argument(metavar="[ENTRY]", help="From `mind journal`. Default: your latest action."),
+    ] = None,
+    project: ProjectPath = None,
+    as_json: Json = False,
+) -> None:
+    """Take back your latest action, or any entry of the journal."""
+    with open_mind(project) as mind:
+        _reversed("Undid", verdicts.undo(mind, actor(), entry_id), as_json)
+
+
+@commands.command()
+def redo(project: ProjectPath = None, as_json: Json = False) -> None:
+    """Take back an undo."""
+    with open_mind(project) as mind:
+        _reversed("Redid", verdicts.redo(mind, actor()), as_json)
+
+
+@commands.command()
+def journal(
+    limit: Annotated[int, typer.Option(min=1, max=10**6, help="How many entries.")] = 20,
+    mine: Annotated[bool, typer.Option("--mine", help="Only a person's actions.")] = False,
+    project: ProjectPath = None,
+    as_json: Json = False,
+) -> None:
+    """List the latest changes to the store: who, when and why."""
+    with open_mind(project) as mind:
+        entries = mind.beliefs.journal(limit, by_person=mine)
+    if as_json:
+        emit([entry_json(entry) for entry in entries])
+    elif entries:
+        print_entries(entries)
+    else:
+        say("Nothing has changed yet.")
+
+
+def report(mind: Mind, verb: str, item: Item, as_json: bool) -> None:
+    if as_json:
+        emit(item_json(item))
+    else:
+        print_item(verb, item)
+    if item.kind is Kind.SKILL:
+        for line in verdicts.settle(mind):
+            note(line)
+
+
+def _bulk(
+    verb: str,
+    done: str,
+    short_ids: list[str],
+    reason: str,
+    revision: int | None,
+    project: Path | None,
+    as_json: bool,
+) -> None:
+    if revision is not None:
+        raise MindError("--revision names the revision of one item; give one id.")
+    with open_mind(project) as mind:
+        result = mind.beliefs.bulk(verb, short_ids, actor(), reason)
+        verdicts.settle(mind)
+    if as_json:
+        skipped = [{"id": short_id, "reason": why} for short_id, why in result.skipped]
+        emit({"done": [item_json(item) for item in result.done], "skipped": skipped})
+    for item in () if as_json else result.done:
+        print_item(done, item)
+    if result.skipped:
+        reasons = "\n".join(why for _, why in result.skipped)
+        raise MindError(f"{done} {len(result.done)} and skipped {len(result.skipped)}:\n{reasons}")
+
+
+def _reversed(verb: str, entry: Entry, as_json: bool) -> None:
+    if as_json:
+        emit(entry_json(entry))
+    else:
+        say(f"{verb} {entry.summary}")
