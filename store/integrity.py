@@ -55,7 +55,8 @@ def rewrite(path: Path, keep_as: Path) -> None:
                 for copy in filter(Path.exists, kept):
                     copy.replace(keep_as.with_name(copy.name))
                 # Page by page under SQLite's lock, so a kill leaves the old store or the new.
-                fresh.db.connection().backup(old)
+                with closing(sqlite3.connect(fresh.path)) as new:
+                    new.backup(old)
         except sqlite3.Error as error:
             raise explain(error, path) from error
         finally:

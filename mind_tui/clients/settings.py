@@ -169,7 +169,7 @@ def add_server(servers: MutableMapping[str, Any], wiring: Wiring) -> MutableMapp
     """Register the MCP server, keeping whatever the user added to an earlier entry."""
     if SERVER in servers and not server_program(servers):
         raise ValueError(f"it already has another MCP server named {SERVER!r}")
-    entry = _member(servers, SERVER, {})
+    entry: dict[str, Any] = _member(servers, SERVER, {})
     for key, value in (("command", wiring.server[0]), ("args", list(wiring.server[1:]))):
         if entry.get(key) != value:
             entry[key] = value

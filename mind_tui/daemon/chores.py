@@ -9,8 +9,10 @@ from mind_tui.capture.spool import Spool
 from mind_tui.daemon.keeper import KeptEmbedder, ModelKeeper
 from mind_tui.errors import MindError, StoreBusy
 from mind_tui.mind import Mind
+from mind_tui.operations.background import step
 from mind_tui.operations.hook_log import HookLog
 from mind_tui.operations.open_minds import OpenMinds
+from mind_tui.store.pacing import Pacer
 
 POLL = 1.0
 """Seconds between looks for what other processes have written."""
@@ -88,8 +90,6 @@ class Worker(Chore):
         self._next_rounds = 0.0
 
     def attend(self) -> None:
-        from mind_tui.operations.background import step
-
         keeper = self._keeper
         # The model judges better, and is usually seconds away.
         if keeper.loading and time.monotonic() - keeper.started < MODEL_PATIENCE:
@@ -99,8 +99,9 @@ class Worker(Chore):
             return
         self.working = True
         try:
+            pacer = Pacer()
             while self._give_way() and step(self._mind()):
-                pass
+                pacer.give_way()
         finally:
             self.working = False
         # The state from before the work: a write that raced the last step is then looked at too.

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from enum import StrEnum
-from importlib import import_module
 from typing import TypeVar
 
 import mind_tui
@@ -95,7 +94,6 @@ class Daemon:
 
     def _prepare(self) -> None:
         """Pay for the imports now. Until the socket is there, hooks work by themselves."""
-        import_module("mind_tui.operations.background")
         mind = self._minds.get()
         _ = mind.recall, mind.capture, mind.beliefs
 

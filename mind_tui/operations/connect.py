@@ -7,7 +7,6 @@ import shutil
 import stat
 import sys
 import sysconfig
-import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,7 @@ from mind_tui.clients.catalogue import all_clients
 from mind_tui.clients.settings import ClientSettings, SettingsFile, Wiring
 from mind_tui.errors import Changed, MindError
 from mind_tui.language.redaction import redact
+from mind_tui.operations.files import replacing
 
 PRIVACY_NOTICE = (
     "Once connected, Mind keeps excerpts of your prompts, commands and their output on this "
@@ -43,8 +43,9 @@ class Change:
     def diff(self) -> str:
         """For showing, so a key that happens to lie beside the change is redacted."""
         old, new = (text_of(data).splitlines() for data in self._sides)
-        names = (os.devnull if data is None else str(self.path) for data in self._sides)
-        return "\n".join(map(redact, difflib.unified_diff(old, new, *names, n=1, lineterm="")))
+        source, target = (os.devnull if data is None else str(self.path) for data in self._sides)
+        lines = difflib.unified_diff(old, new, source, target, n=1, lineterm="")
+        return "\n".join(map(redact, lines))
 
     @property
     def _sides(self) -> tuple[bytes | None, bytes | None]:
@@ -117,13 +118,13 @@ def apply(plan: Plan) -> None:
     try:
         for change in plan.changes:
             if change.backup is not None:
-                write(change.backup, change.before, like=change.path)
-            write(change.path, change.after)
+                _write(change.backup, change.before, like=change.path)
+            _write(change.path, change.after)
             done.append(change)
     except OSError as error:
         for earlier in done:
             with contextlib.suppress(OSError):
-                write(earlier.path, earlier.before)
+                _write(earlier.path, earlier.before)
         cause = f"Cannot write {change.path}: {error.strerror}."
         raise MindError(f"{cause} {plan.client.title}'s settings are as they were.") from None
     for change in plan.changes:
@@ -152,29 +153,12 @@ def text_of(data: bytes | None) -> str:
         raise ValueError("it is not UTF-8 text") from None
 
 
-def write(path: Path, data: bytes | None, like: Path | None = None) -> None:
-    """Replace a file in one step. A symlink stays one, and the file keeps its mode and owner."""
-    target = path.resolve()
+def _write(path: Path, data: bytes | None, like: Path | None = None) -> None:
     if data is None:
-        target.unlink(missing_ok=True)
+        path.resolve().unlink(missing_ok=True)
         return
-    if target.exists() and not os.access(target, os.W_OK):
-        raise PermissionError(13, "the file is read-only")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, temporary = tempfile.mkstemp(prefix=f".{target.name}.", dir=target.parent)
-    try:
-        with open(descriptor, "wb") as file:
-            with contextlib.suppress(FileNotFoundError, PermissionError):
-                model = (like or target).stat()
-                os.fchmod(descriptor, stat.S_IMODE(model.st_mode))
-                os.fchown(descriptor, model.st_uid, model.st_gid)
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(temporary, target)
-    except BaseException:
-        os.unlink(temporary)
-        raise
+    with replacing(path, like=like) as file:
+        file.write(data)
 
 
 @contextlib.contextmanager

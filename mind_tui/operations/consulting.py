@@ -97,8 +97,9 @@ class Consultation:
         return text
 
     def propose_belief(self, text: str, kind: Kind | None, reason: str) -> str:
-        word = Testimony(Source.SELF_REPORT, reason.strip() or text)
-        proposal = Proposal(text, self._may_write().id, kind, channel="mcp", evidence=(word,))
+        here = self._may_write().id
+        word = Testimony(Source.SELF_REPORT, reason.strip() or text, project_id=here)
+        proposal = Proposal(text, here, kind, channel="mcp", evidence=(word,))
         item = self._mind.beliefs.propose(proposal, self._actor).item
         return _fate(item.id, item.status)
 
@@ -107,13 +108,13 @@ class Consultation:
         return _fate(item.id, item.status)
 
     def add_evidence(self, memory: str, text: str, supports: bool) -> str:
-        self._may_write()
+        here = self._may_write().id
         prefix, number = parse(memory, Prefix.BELIEF, Prefix.SKILL)
         if self._mind.recall.readable(short_id := prefix.of(number), self._project) is None:
             self._own_proposal(short_id)
         if not text.strip():
             raise MindError("The evidence is empty.")
-        word = Testimony(Source.SELF_REPORT, text, supports)
+        word = Testimony(Source.SELF_REPORT, text, supports, project_id=here)
         if self._mind.beliefs.add_evidence(short_id, word, self._actor) is None:
             return (
                 f"Not added to {short_id}: you have said so already, or it is the user's own "

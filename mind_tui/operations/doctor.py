@@ -14,7 +14,7 @@ from mind_tui.clients.catalogue import all_clients
 from mind_tui.clients.codex.trust import listed_hooks
 from mind_tui.clients.settings import ClientSettings
 from mind_tui.config import Config
-from mind_tui.errors import MindError, StoreBusy, StoreError
+from mind_tui.errors import MindError, StoreBusy
 from mind_tui.language.model_cache import CachedModel
 from mind_tui.mind import Mind
 from mind_tui.operations import connect, daemon_control
@@ -31,7 +31,7 @@ START_AFRESH = (
     "an export with `mind import FILE`, or read your transcripts again with `mind import`."
 )
 HOOK_REMEDIES = {
-    "call": "Run `mind connect` to rewrite the hook's command, and mend any setting named here.",
+    "call": "Mend any setting named here. `mind connect` rewrites a hook's command.",
     "daemon": "The hook did the work itself. If it goes on, run `mind daemon stop`.",
     "store": "Events wait in the spool while the store cannot take them; see the store's line.",
     "deadline": "The client went on without Mind. On a slow machine, set MIND_HOOK_TIMEOUT=2.",
@@ -93,7 +93,7 @@ def _store(config: Config) -> Iterator[Finding]:
         detail = f"The disk that holds {home} is full or nearly so: {free >> 10:,} KB free."
         yield Finding("disk", Level.WARNING, detail, "Free some space.")
     if os.path.lexists(path) or spool.pending():
-        yield _opened(config, path, spool)
+        yield from _opened(config, path, spool)
     else:
         yield Finding("store", Level.OK, f"None yet. It will be {path}.")
     if waiting := spool.pending():
@@ -101,32 +101,39 @@ def _store(config: Config) -> Iterator[Finding]:
         yield Finding("spool", Level.WARNING, detail, "They go in once the store can be written.")
 
 
-def _opened(config: Config, path: Path, spool: Spool) -> Finding:
-    store = None
+def _opened(config: Config, path: Path, spool: Spool) -> Iterator[Finding]:
     try:
-        store = Store(config.home, busy_timeout=2.0)
-        if found := integrity.damage(store):
-            detail = f"{path} is damaged ({found}) and was left as it is."
-            return Finding("store", Level.FAILURE, detail, f"{REPAIR} If it cannot: {START_AFRESH}")
-        if not os.access(path, os.W_OK):
-            return Finding("store", Level.FAILURE, f"{path} is read-only.", "Make it writable.")
-        if not Mind(store, config).recall.is_sound():
-            return Finding("store", Level.FAILURE, "The search index is damaged.", REPAIR)
-        spool.drain(store, config)
-        return Finding("store", Level.OK, f"{path} is whole, {path.stat().st_size / 1e6:.1f} MB.")
+        with Mind(Store(config.home, busy_timeout=2.0), config) as mind:
+            if fault := _fault(mind, path):
+                yield Finding("store", Level.FAILURE, *fault)
+                return
+            spool.drain(mind.store, config)
+            yield Finding(
+                "store", Level.OK, f"{path} is whole, {path.stat().st_size / 1e6:.1f} MB."
+            )
+            for problem in mind.learner.problems():
+                remedy = "Its work waits. `mind consolidate` tries again."
+                yield Finding("learning", Level.WARNING, problem, remedy)
     except StoreBusy:
         detail = f"Another process has been holding {path} for writing."
-        return Finding(
+        yield Finding(
             "store", Level.WARNING, detail, "Let it finish. Hooks lose nothing meanwhile."
         )
     except (MindError, OSError) as error:
         detail = str(error).removesuffix(" Run `mind doctor` for a remedy.")
-        ruined = isinstance(error, StoreError) and "damaged" in detail
-        remedy = START_AFRESH if ruined else f"Check that {path} is a file that you can write to."
-        return Finding("store", Level.FAILURE, detail, remedy)
-    finally:
-        if store is not None:
-            store.close()
+        remedy = START_AFRESH if "damaged" in detail else f"Check that you can write to {path}."
+        yield Finding("store", Level.FAILURE, detail, remedy)
+
+
+def _fault(mind: Mind, path: Path) -> tuple[str, str] | None:
+    if found := integrity.damage(mind.store):
+        detail = f"{path} is damaged ({found}) and was left as it is."
+        return detail, f"{REPAIR} If it cannot: {START_AFRESH}"
+    if not os.access(path, os.W_OK):
+        return f"{path} is read-only.", "Make it writable."
+    if not mind.recall.is_sound():
+        return "The search index is damaged.", REPAIR
+    return None
 
 
 def _daemon(daemon: DaemonStatus, config: Config) -> Finding:

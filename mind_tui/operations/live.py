@@ -149,5 +149,5 @@ class Visit:
             return ""
         waiting = mind.beliefs.count("is:review", None, everywhere=True)
         cards = f"{waiting} {'card' if waiting == 1 else 'cards'} to review. Run `mind`."
-        news = " ".join(filter(None, (waiting and cards, overflow)))
+        news = " ".join(filter(None, (cards if waiting else None, overflow)))
         return f"Mind: {news}" if news and self._log.claim_notice(self.origin.time) else ""

@@ -32,7 +32,7 @@ HOOKS = (
 TRUST_STEP = (
     "Start Codex, type /hooks and trust Mind's hooks. Until then Codex skips them silently."
 )
-PASSED_ON = ("MIND_HOME", *SWITCHES, "XDG_DATA_HOME", "XDG_CACHE_HOME")
+PASSED_ON = ("MIND_HOME", *SWITCHES, "XDG_CACHE_HOME", "HF_HOME")
 """Codex strips every variable from an MCP server's environment that is not named to it."""
 
 

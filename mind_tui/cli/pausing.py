@@ -1,0 +1,79 @@
+"""`mind pause` and `mind resume`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mind_tui.cli.shell import Json, ProjectPath, actor, emit, open_mind, say
+from mind_tui.errors import MindError
+
+PANEL = "Clients"
+
+commands = typer.Typer()
+
+Capture = Annotated[bool, typer.Option("--capture", help="Only the recording of work.")]
+Inject = Annotated[bool, typer.Option("--inject", help="Only the sending of context.")]
+Everywhere = Annotated[bool, typer.Option("--global", "--all", help="In every project.")]
+
+
+@commands.command()
+def pause(
+    capture: Capture = False,
+    inject: Inject = False,
+    everywhere: Everywhere = False,
+    project: ProjectPath = None,
+    as_json: Json = False,
+) -> None:
+    """Stop recording work and sending context, in this project or in all."""
+    _switch(False, capture, inject, everywhere, project, as_json)
+
+
+@commands.command()
+def resume(
+    capture: Capture = False,
+    inject: Inject = False,
+    everywhere: Everywhere = False,
+    project: ProjectPath = None,
+    as_json: Json = False,
+) -> None:
+    """End a pause."""
+    from mind_tui.beliefs.authority import require_person
+
+    require_person(actor(), "end a pause")
+    _switch(True, capture, inject, everywhere, project, as_json)
+
+
+def _switch(
+    on: bool, capture: bool, inject: bool, everywhere: bool, project: Path | None, as_json: bool
+) -> None:
+    from mind_tui import config, home
+    from mind_tui.operations import pausing
+
+    if everywhere and project:
+        raise MindError("Give --global or --project, not both.")
+    if project and not project.expanduser().exists():
+        raise MindError(f"There is no folder {project}.")
+    chosen = [s for s, named in zip(pausing.SWITCHES, (capture, inject), strict=True) if named]
+    if everywhere:
+        pausing.switch_everywhere(Path(home.folder()), chosen or pausing.SWITCHES, on)
+        now, place = config.load(home.folder()), None
+    else:
+        with open_mind(project) as mind:
+            pausing.switch_here(mind, chosen or pausing.SWITCHES, on)
+            now, known = pausing.in_force(mind), mind.project()
+            place = known.root if known else mind.folder
+    if as_json:
+        emit({"project": place, "capture": now.capture, "inject": now.inject})
+        return
+    states = ["on" if value else "paused" for value in (now.capture, now.inject)]
+    say(f"In {place or 'every project'}: capture is {states[0]}, injection is {states[1]}.")
+    for switch in now.environment.keys() & set(pausing.SWITCHES):
+        say(f"MIND_{switch.upper()} is set in this shell, and outranks the setting.")
+    if not everywhere and not on:
+        say("Add --global for every project. `mind resume` ends the pause.")
+    elif everywhere and on:
+        for key in (
+            key for key, table in now.projects.items() if False in map(table.get, pausing.SWITCHES)
+        ):
+            say(f"Still paused by itself: {key}")
