@@ -1,6 +1,9 @@
 """Starting and leaving the console, and what it does between keys."""
 
+import gc
 import os
+import sys
+import time
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 
 _POLL_SECONDS = 0.25
 _GLANCE_SECONDS = 4
+_IDLE_SECONDS = 3
 _LISTED_ON_LEAVING = 12
 
 
@@ -45,6 +49,7 @@ class Console(Shell):
         super().__init__(mind, ansi_color=True if plain else None)
         self.project = project
         self._demo, self._watchful, self._working = demo, watchful, False
+        self._worked_at: int | None = None
         self.animation_level = "none"
         for theme in THEMES.values():
             self.register_theme(theme)
@@ -67,6 +72,9 @@ class Console(Shell):
 
     def on_ready(self) -> None:
         if self._watchful:
+            # Start-up makes little garbage, and what it keeps need never be walked again.
+            gc.freeze()
+            gc.enable()
             self.set_interval(_POLL_SECONDS, partial(self.attempt, self.poll))
         if self._watchful and not self._demo:
             self.set_timer(_POLL_SECONDS, self.look_around)
@@ -86,17 +94,25 @@ class Console(Shell):
         if health != self.health and self.page:
             self.health, self.troubled = health, troubled
             self.page.show_status()
-        if not glance.daemon.running and not self._working:
+        due = glance.spooled or self.version != self._worked_at
+        if due and not glance.daemon.running and not self._working and self._is_idle():
             self._working = True
             self.job(self._stand_in_for_daemon, changes=False)
+
+    def _is_idle(self) -> bool:
+        """Python runs one thread at a time, so background work waits for a pause in the keys."""
+        return not self.closing and time.monotonic() - self.last_key > _IDLE_SECONDS
 
     def _stand_in_for_daemon(self) -> None:
         """With no daemon, nobody else turns what hooks captured into cards."""
         from mind_tui.operations.background import step
 
         try:
-            while not self.closing and step(self.mind):
-                pass
+            while self._is_idle():
+                version = self.version
+                if not step(self.mind):
+                    self._worked_at = version
+                    break
         finally:
             self._working = False
 
@@ -133,8 +149,14 @@ def summary(mind: "Mind", after: int) -> str:
 def run(mind: "Mind", *, project: Project | None = None, demo: bool = False) -> str:
     """Run the console until the person leaves, and return what to tell them then."""
     start = Journal(mind.store).latest()
-    console = Console(mind, project=project, demo=demo)
-    console.run()
+    # Each query lets go of the interpreter; by default a busy worker would keep it for 5 ms.
+    sys.setswitchinterval(0.0005)
+    gc.disable()
+    try:
+        console = Console(mind, project=project, demo=demo)
+        console.run()
+    finally:
+        gc.enable()
     if console.return_code:
         raise SystemExit(console.return_code)
     if console.wants_demo:

@@ -29,7 +29,9 @@ from mind_tui.screens.shell.text import (
     heading,
     joined,
     line,
+    quoting,
     text,
+    when,
     wrap,
 )
 
@@ -59,20 +61,24 @@ class CardView:
     def lines(self, width: int, height: int) -> list[Drawn]:
         item, roomy = self.card.item, height >= _ROOMY
         gap = [BLANK] if roomy else []
-        claim = wrap((item.text, STRONG), width, limit=5 if roomy else 2 if height >= 8 else 1)
-        whole = wrap(item.text, width) if claim[-1].plain.endswith("…") else []
-        if len(claim) == 1 and height >= 10 and not roomy:
-            claim.append(BLANK)  # the answers stay in one place from card to card
+        alerts = self._alerts(width, roomy)
+        spare = 6 if roomy else max(2 if height >= 8 else 1, height - 6 - len(alerts))
+        whole = wrap(quoting((item.text, STRONG)), width)
+        claim = (
+            wrap(quoting((item.text, STRONG)), width, limit=spare) if len(whole) > spare else whole
+        )
+        if len(claim) == 1 and spare > 1:
+            claim = [*claim, BLANK]  # the answers stay in one place from card to card
         sections = (
             ("In full", whole if len(whole) > len(claim) else []),
             ("Evidence", self._evidence(width)),
             ("Checks", self._checks(width)),
             ("Committee", self._voices(width)),
         )
-        page = [*claim, *gap, *self.answers(width, roomy), *gap, *self._alerts(width, roomy)]
+        page = [*claim, *gap, *self.answers(width, roomy), *gap, *alerts]
         for title, body in sections:
             if body:
-                page += [*([] if page[-1] is BLANK else [BLANK]), heading(title, width), *body]
+                page += [*([] if page[-1] is BLANK else gap), heading(title, width), *body]
         return page
 
     def answers(self, width: int, roomy: bool) -> list[Drawn]:
@@ -83,9 +89,9 @@ class CardView:
             text(("here only: ", MUTED), labels.mention(other)) for other in card.overrides
         ]
         answers: list[tuple[str, str, Piece]] = [
-            ("Proposed by", "Who proposed it?", self._proposer()),
-            ("Supports", "What supports it?", _summary(card.supporting, GOOD)),
-            ("Contradicts", "What contradicts it?", _summary(card.contradicting, BAD)),
+            ("Proposed by", "Who proposed it?", self._proposer(brief=roomy and width < 75)),
+            ("Supports", "What supports it?", _summary(card.supporting, GOOD, not roomy)),
+            ("Contradicts", "What contradicts it?", _summary(card.contradicting, BAD, not roomy)),
             ("Scope", "Where does it hold?", line(labels.scope(item))),
             (replaces, "What does it replace?", joined(replaced) if replaced else _NOTHING),
             ("Revalidated", "Last revalidated?", revalidated),
@@ -99,15 +105,16 @@ class CardView:
             )
         ]
 
-    def _proposer(self) -> Content:
+    def _proposer(self, *, brief: bool) -> Content:
         item = self.card.item
         name = labels.who(item.proposer)
         if item.origin:
-            name = f"{name}, from {item.origin}"
+            name = f"{name} from {item.origin}"
         elif item.channel not in (item.proposer, ""):
-            name = f"{name}, in {item.channel}"
+            name = f"{name} in {item.channel}"
         episode = text(", ", (Prefix.EPISODE.of(item.episode), ID)) if item.episode else ""
-        return text(line(name), f", {ago(item.created_at, self.now)}", episode)
+        since = when(item.created_at, self.now) if brief else ago(item.created_at, self.now)
+        return text(line(name), f", {since}", episode)
 
     def _alerts(self, width: int, roomy: bool) -> list[Drawn]:
         card, page = self.card, list[Drawn]()
@@ -126,11 +133,12 @@ class CardView:
             alert("Stale", WARN, card.item.stale_reason, 2)
         for label, note in self.notes:
             alert(label, MUTED, note, 1)
+        if card.warning and card.item.needs_review:
+            alert("Warning", WARN, card.warning, 1 if page else 2)
         if self.debate:
             verdict, _, rest = self.debate.line.partition(" ")
-            alert("Advice", MUTED, text((verdict, _VOTES[self.debate.advice]), " ", rest), 2)
-        if card.warning and card.item.needs_review:
-            alert("Warning", WARN, card.warning, 2)
+            advice = text((verdict, _VOTES[self.debate.advice]), " ", rest)
+            alert("Advice", MUTED, advice, 1 if len(page) > 1 else 2)
         return page
 
     def _evidence(self, width: int) -> list[Drawn]:
@@ -187,10 +195,12 @@ def _answer(label: str, answer: Piece, width: int, roomy: bool, long: bool) -> l
     return field(label, answer, width, label_width=23 if long else 13, limit=2)
 
 
-def _summary(side: Sequence[Evidence], style: str) -> Piece:
+def _summary(side: Sequence[Evidence], style: str, quoted: bool) -> Piece:
     if not side:
         return _NOTHING
     sources = Counter(evidence.source for evidence in side)
     counts = ", ".join(count(sources[each], _SOURCES[each]) for each in Source if each in sources)
+    if not quoted:
+        return counts, style
     strongest = min(side, key=lambda evidence: list(Source).index(evidence.source))
     return text((counts, style), (": ", MUTED), line(strongest.quote))

@@ -140,7 +140,33 @@ class BeliefScreen(ConsoleScreen):
 
     def reload(self, *, restart: bool = False) -> None:
         query = self.query_text
-        self.list_rows(Paged(self.count_of(query), partial(self.fetch, query)), restart=restart)
+        near, guess = (0, 0) if restart else (self.rows.cursor, self.rows.length)
+        rows: Paged[Row] = Paged.uncounted(partial(self.fetch, query), near, guess)
+        self.list_rows(rows, restart=restart)
+        if not rows.counted:
+            self.shell.read(
+                f"count {self.ORDER}",
+                partial(self.count_of, query),
+                partial(self._set_total, rows),
+                lazily=True,
+            )
+
+    @property
+    def counted(self) -> bool:
+        return not isinstance(self.rows.rows, Paged) or self.rows.rows.counted
+
+    def _set_total(self, rows: Paged[Row], total: int) -> None:
+        if rows is self.rows.rows:
+            rows.total, rows.counted = total, True
+            self.rows.show(rows, cursor=self.rows.cursor)
+
+    def count_now(self) -> None:
+        if isinstance(rows := self.rows.rows, Paged) and not rows.counted:
+            self._set_total(rows, self.count_of(self.query_text))
+
+    def action_edge(self, direction: int) -> None:
+        self.count_now()
+        super().action_edge(direction)
 
     def filter_changed(self) -> None:
         self.reload(restart=True)
@@ -210,6 +236,8 @@ class BeliefScreen(ConsoleScreen):
     # The card
 
     def _moved(self) -> None:
+        if not self.counted and self.rows.cursor >= self.rows.length - 1:
+            self.count_now()
         if self._unseen and self._unseen[0] != self.current_id():
             self._unseen = None
         in_view = map(self.rows.at, range(self.rows.top, self.rows.top + self.rows.room))
@@ -217,6 +245,7 @@ class BeliefScreen(ConsoleScreen):
         if widest > self.id_width:
             self.id_width = widest
             self.rows.redraw()
+        self.detail.border_subtitle = None
         self.shell.attempt(self.show_detail)
         self.show_footer()
 
@@ -228,6 +257,7 @@ class BeliefScreen(ConsoleScreen):
         checks = self.mind.checks.of(item.id)
         view = CardView(card, time.time(), self.link, checks, self.advice(card), self.notes(card))
         self.detail.show(view.lines, title=labels.title(item), subject=item.id)
+        self.detail.border_subtitle = line(labels.where(item))
 
     def advice(self, card: Card) -> Debate | None:
         return None

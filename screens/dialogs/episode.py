@@ -37,8 +37,9 @@ if TYPE_CHECKING:
     from mind_tui.mind import Mind
 
 _CITED = "▶ "
-_LINES = {Role.HUMAN: 30, Role.AGENT: 8, Role.TOOL: 4}
-"""How much of an event is shown, unless it is the one cited."""
+_OUTPUT_LINES = 6
+"""Of a tool's output, unless it is the one cited or decides the outcome."""
+_PREVIEW_EVENTS, _PREVIEW_LINES = 12, 4
 
 
 def outcome(episode: Episode) -> tuple[str, str]:
@@ -51,7 +52,9 @@ def outcome(episode: Episode) -> tuple[str, str]:
     return episode.basis.value, MUTED
 
 
-def episode_lines(mind: "Mind", episode: Episode, width: int, cited: int = 0) -> list[Drawn]:
+def episode_lines(
+    mind: "Mind", episode: Episode, width: int, cited: int = 0, *, preview: bool = False
+) -> list[Drawn]:
     project = Projects(mind.store).get(episode.project_id).name
     origin = f"{episode.client} in {project}, {ago(episode.started_at, time.time())}"
     page: list[Drawn] = [
@@ -63,12 +66,20 @@ def episode_lines(mind: "Mind", episode: Episode, width: int, cited: int = 0) ->
     if episode.files:
         page += field("Changed", ", ".join(episode.files), width, label_width=9, limit=3)
     page += [BLANK, heading("What happened", width)]
-    for event in Events(mind.store).of_episode(episode.number):
-        page += _event(event, width, event.number == cited, event.number == episode.proof)
+    events = Events(mind.store).of_episode(episode.number)
+    for event in events[:_PREVIEW_EVENTS] if preview else events:
+        is_cited, proof = event.number == cited, event.number == episode.proof
+        whole = is_cited or proof or event.role is not Role.TOOL
+        limit = _PREVIEW_LINES if preview else None if whole else _OUTPUT_LINES
+        page += _event(event, width, is_cited, proof, limit)
+    if preview and len(events) > _PREVIEW_EVENTS:
+        page.append(text((f"Open it for {len(events) - _PREVIEW_EVENTS:,} more.", MUTED)))
     return page
 
 
-def _event(event: StoredEvent, width: int, cited: bool, proof: bool) -> list[Content]:
+def _event(
+    event: StoredEvent, width: int, cited: bool, proof: bool, limit: int | None
+) -> list[Content]:
     who: Piece = ("you", KEY) if event.role is Role.HUMAN else (event.client, HEADING)
     if event.command:
         code = event.exit_code
@@ -81,7 +92,7 @@ def _event(event: StoredEvent, width: int, cited: bool, proof: bool) -> list[Con
     notes = [(event.id, MUTED), *([("decides the outcome", WARN)] if proof else [])]
     title = text((_CITED, KEY) if cited else "", joined([who, *notes]))
     words = (event.text.strip(), MUTED if event.role is Role.TOOL and not cited else "")
-    body = wrap(words, width, indent=2, limit=None if cited else _LINES[event.role])
+    body = wrap(words, width, indent=2, limit=limit)
     return [*wrap(title, width, limit=3), *(body if words[0] else []), BLANK]
 
 
@@ -94,7 +105,7 @@ def episode_page(mind: "Mind", prefix: Prefix, number: int) -> Reader:
     def lines(width: int, height: int) -> Sequence[Drawn]:
         if episode:
             return episode_lines(mind, episode, width, event.number if event else 0)
-        return _event(event, width, True, False) if event else []
+        return _event(event, width, True, False, None) if event else []
 
     if not (episode or event):
         raise NotFound(f"{prefix.of(number)} does not exist, or has been pruned or forgotten.")

@@ -127,7 +127,7 @@ class MemoryScreen(BeliefScreen):
             if typing and words_in(query) and mind.embedder:
                 self._search(typing=False)
 
-        self.shell.read("memory.search", find, found)
+        self.shell.read("memory.search", find, found, lazily=not (typing and self.counted))
 
     def _show_related(self, related: list[Row]) -> None:
         self._related = related
@@ -179,7 +179,7 @@ class MemoryScreen(BeliefScreen):
             from mind_tui.screens.dialogs.episode import episode_lines
 
             self.detail.show(
-                lambda width, height: episode_lines(self.mind, episode, width),
+                lambda width, height: episode_lines(self.mind, episode, width, preview=True),
                 title=text((episode.id, ID), " · episode"),
                 subject=episode.id,
             )

@@ -96,6 +96,7 @@ class ReviewScreen(BeliefScreen):
         self._today.can_focus = self._trail.can_focus = False
         self._counts: list[int | None] = [None] * len(VIEWS)
         self._arrived = 0
+        self._before_arrivals: int | None = None
         self._greeted = False
         self._card: Card | None = None
 
@@ -108,12 +109,12 @@ class ReviewScreen(BeliefScreen):
     def reload(self, *, restart: bool = False) -> None:
         self.welcome.update()
         super().reload(restart=restart)
-        if not self.filter:
+        if self.counted and not self.filter:
             self._counts[self.view] = self.rows.length
         entries, now = Journal(self.mind.store).recent(_TRAIL, by_person=True), time.time()
         self._trail.show(lambda width, height: trail_lines(entries, now, width))
         self.show_bar()
-        self.shell.read("review.counts", self._count_all, self._counted)
+        self.shell.read("review.counts", self._count_all, self._counted, lazily=not self.counted)
 
     def _count_all(self) -> tuple[list[int | None], Today]:
         figures = today(self.mind.store, self.project, time.time())
@@ -121,6 +122,9 @@ class ReviewScreen(BeliefScreen):
 
     def _counted(self, counted: tuple[list[int | None], Today]) -> Piece | None:
         self._counts, figures = counted
+        if self._before_arrivals is not None:
+            self._arrived += max(0, (self._counts[0] or 0) - self._before_arrivals)
+            self._before_arrivals = None
         parts = today_parts(figures)
         self._today.show(lambda width, height: [joined(parts[:2]), joined(parts[2:])])
         self.show_bar()
@@ -129,10 +133,9 @@ class ReviewScreen(BeliefScreen):
         return today_line(figures) if greet and quiet and not self.wide else None
 
     def store_changed(self) -> None:
-        before = self.rows.length
+        if self._before_arrivals is None:
+            self._before_arrivals = self._counts[0]
         super().store_changed()
-        self._arrived += max(0, self.rows.length - before)
-        self.show_bar()
 
     def view_names(self) -> list[str]:
         counted = zip(VIEWS, self._counts, strict=True)
@@ -146,7 +149,7 @@ class ReviewScreen(BeliefScreen):
 
     def _columns(self, width: int, *row: Piece) -> Content:
         id, kind, claim, project, tally, since = row
-        named = self.project is None and width >= 52
+        named = self.project is None and width >= 70
         return columns(
             width,
             (id, self.id_width),
@@ -154,7 +157,7 @@ class ReviewScreen(BeliefScreen):
             (claim, 0),
             *([(project, 10 if width < 90 else 16)] if named else []),
             (tally, -6),
-            *([(since, -4)] if width >= 70 else []),
+            *([(since, -5)] if width >= 70 else []),
         )
 
     def draw_header(self, width: int) -> Content:
@@ -187,7 +190,7 @@ class ReviewScreen(BeliefScreen):
     def notes(self, card: Card) -> Sequence[tuple[str, Piece]]:
         self._card, item = card, card.item
         notes: list[tuple[str, Piece]] = []
-        if card.conflicts:
+        if card.conflicts and self.wide:
             offered = self.hint_links(self._resolutions(card))
             notes.append(("", text(*(link.content for link in offered))))
         if item.status is Status.CANDIDATE and card.supersedes:

@@ -8,6 +8,7 @@ from mind_tui.errors import MindError, Refused
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.shell.text import (
     BLANK,
+    HEADING,
     KEY,
     MUTED,
     STRONG,
@@ -17,7 +18,7 @@ from mind_tui.screens.shell.text import (
     Piece,
     bar,
     count,
-    heading,
+    quoting,
     text,
     wrap,
 )
@@ -65,18 +66,17 @@ class Welcome:
         margin = (width - measure) // 2
 
         def prose(piece: Piece, indent: int = 0) -> list[Drawn]:
-            return [each.pad_left(margin) for each in wrap(piece, measure, indent=indent)]
+            return [each.pad_left(margin) for each in wrap(quoting(piece), measure, indent=indent)]
 
         def offer(id: str, action: str, label: str) -> Link:
             content = text((self._screen.key_for(id), KEY), "  ", (label, STRONG))
             return Link(content.pad_left(margin), partial(self._screen.perform, action))
 
         page = [
-            heading("Mind", measure).pad_left(margin),
             *prose(
-                "A memory for your coding agents that does not believe everything it hears. "
-                "It finds what is worth keeping in your sessions; you decide."
+                ("A memory for coding agents that does not believe everything it hears.", HEADING)
             ),
+            *prose("Mind finds what is worth keeping in your sessions. You decide."),
             BLANK,
             offer("review.import", "import", "Import the sessions on this machine"),
             *(each for piece in self._findings() for each in prose(piece, 3)),

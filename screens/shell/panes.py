@@ -23,6 +23,7 @@ from mind_tui.screens.shell.text import (
     Link,
     Piece,
     fit,
+    quoting,
     text,
     wrap,
 )
@@ -206,7 +207,13 @@ class Rows(Pane, Generic[T]):
         index = max(0, min(index, self.length - 1))
         self.cursor = self._nearest_selectable(index, direction)
         self.bring_into_view(self.cursor)
-        self.border_subtitle = f"{self.cursor + 1:,} of {self.length:,}" if self.length else None
+        more = (
+            "+"
+            if isinstance(self.rows, Paged) and not self.rows.counted and self.length == PAGE
+            else ""
+        )
+        place = f"{self.cursor + 1:,} of {self.length:,}{more}"
+        self.border_subtitle = Content(place) if self.length else None
         if self._moved:
             self._moved()
 
@@ -242,7 +249,7 @@ class Rows(Pane, Generic[T]):
     def render_line(self, y: int) -> Strip:
         width = self.size.width - self.GUTTER - 1
         if not self.length:
-            lines = [BLANK, *wrap(text(self.empty).stylize_before(MUTED), width)]
+            lines = [BLANK, *wrap(quoting(self.empty).stylize_before(MUTED), width)]
             return self.strip(lines[y].pad_left(self.GUTTER) if y < len(lines) else BLANK, y)
         y -= self._header_lines
         if y < 0 and self._header:

@@ -1,6 +1,7 @@
 """What screens share while the console runs: the store, the order of keys, and the write queue."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
 from functools import partial
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_LULL_SECONDS = 0.25
 _PATIENCE_SECONDS = 0.5
 """How long a key waits for the write before it. Past that, the store is busy and keys go on."""
 
@@ -47,6 +49,7 @@ class Shell(App[None], inherit_bindings=False):
         self.trail: list[str] = []
         """The screens that `esc` goes back through, after jumps."""
         self.wants_demo = False
+        self.last_key = time.monotonic()
         self.closing = False
         """Long jobs look at this, and stop."""
         self.version = mind.store.data_version()
@@ -98,6 +101,7 @@ class Shell(App[None], inherit_bindings=False):
         if not isinstance(event, events.Key) or event.is_forwarded:
             await super().on_event(event)
             return
+        self.last_key = time.monotonic()
         while self._opening:
             await self._opening.pop(0)
             await self._drain(self.screen)
@@ -158,12 +162,28 @@ class Shell(App[None], inherit_bindings=False):
         self._start(self._jobs, self._finish(lane.submit(work), done, failed, changes))
         lane.close()
 
-    def read(self, tag: str, work: Callable[[], T], done: Callable[[T], Piece | None]) -> None:
-        """A slow query. Of those with one tag, only the latest is answered."""
+    def read(
+        self,
+        tag: str,
+        work: Callable[[], T],
+        done: Callable[[T], Piece | None],
+        *,
+        lazily: bool = False,
+    ) -> None:
+        """A slow query. Of those with one tag, only the latest is answered.
+
+        Asked `lazily`, it waits a moment, so that a run of keys leads to one query.
+        """
+
+        async def result() -> T:
+            await asyncio.sleep(_LULL_SECONDS if lazily else 0)
+            return await self._reader.submit(work)
+
         if earlier := self._reads.get(tag):
             earlier.cancel()
-        finishing = self._finish(self._reader.submit(work), done, None, False)
-        self._reads[tag] = self._start(self._jobs, finishing)
+        answer = asyncio.ensure_future(result())
+        self._reads[tag] = self._start(self._jobs, self._finish(answer, done, None, False))
+        self._reads[tag].add_done_callback(lambda _: answer.cancel())
 
     def _start(
         self, tasks: set[asyncio.Task[None]], finishing: Coroutine[None, None, None]

@@ -57,6 +57,11 @@ def line(words: str, style: str = "") -> Content:
     return Content.styled(one_line(words[:1000]), style)
 
 
+def quoting(piece: Piece) -> Content:
+    """Colour what stands in backticks. Every character stays, the backticks too."""
+    return text(piece).highlight_regex(r"`[^`\n]{1,200}`", style=ID)
+
+
 def fit(piece: Piece, width: int) -> Content:
     """Exactly `width` cells of one line; a negative width aligns it to the right."""
     content = text(piece)
