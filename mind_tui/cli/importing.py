@@ -14,7 +14,7 @@ from mind_tui.errors import MindError
 if TYPE_CHECKING:
     from mind_tui.operations.importing.importer import Progress, Remark, Report
 
-PANEL = "Bringing memory in and out"
+PANEL = "In and out"
 commands = typer.Typer()
 
 _MOST_NAMED = 50
