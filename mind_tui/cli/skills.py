@@ -26,6 +26,7 @@ from mind_tui.errors import MindError, NotFound
 
 if TYPE_CHECKING:
     from mind_tui.domain.items import Item
+    from mind_tui.domain.skills import SkillContent
     from mind_tui.domain.work import Project
     from mind_tui.mind import Mind
 
@@ -68,19 +69,24 @@ def edit(
     as_json: Json = False,
     project: ProjectPath = None,
 ) -> None:
-    """Change a skill. It then needs a new trial."""
+    """Change a skill, by default in $EDITOR. It then needs a new trial."""
+    from mind_tui.beliefs.authority import require_person
     from mind_tui.domain.items import Seen
     from mind_tui.skills.content import from_body
     from mind_tui.skills.folder import read_folder
 
     given = {"name": name, "trigger": trigger, "steps": steps}
     changes: dict[str, Any] = {field: text for field, text in given.items() if text is not None}
-    if not (source or changes):
-        raise MindError("Say what changes: --from DIR, --name, --trigger or --steps.")
+    require_person(actor(), "edit a skill")
     with open_mind(project) as mind:
         item = _find(mind, key)
         content, notes = read_folder(source) if source else (from_body(item.body), [])
-        content = replace(content, **changes)
+        if source or changes:
+            content = replace(content, **changes)
+        elif sys.stdin.isatty():
+            content = _edited(content)
+        else:
+            raise MindError("Say what changes: --from DIR, --name, --trigger or --steps.")
         item = mind.skills.edit(Seen(item.id, item.revision), actor(), content, reason)
         report(mind, item, as_json, notes)
 
@@ -354,3 +360,17 @@ def _find(mind: "Mind", key: str) -> "Item":
 def _trial_project(mind: "Mind", item: "Item") -> "Project":
     here = mind.own_project() if item.project_id is None else mind.project()
     return mind.skills.trials.project_for(item, here)
+
+
+def _edited(content: "SkillContent") -> "SkillContent":
+    from mind_tui.operations.drafts import edit_in_editor
+    from mind_tui.skills.content import tidy
+    from mind_tui.skills.folder import parse, render
+
+    text = render(content).rstrip()
+    while True:
+        text = edit_in_editor(text)
+        try:
+            return tidy(replace(parse(text), files=content.files))
+        except MindError as error:
+            confirm(f"{error} Go on editing?", yes=False)

@@ -21,6 +21,9 @@ _CHECKING = (Purpose.TEST, Purpose.LINT, Purpose.FORMAT)
 _ROUTINE = re.compile(
     r"git (add|commit|stash|checkout|switch)|(python[\d.]*|node|ruby|(ba)?sh)( -)?"
 )
+_ASKS_ONLY = re.compile(
+    r".* --(help|version|get)\b|\S+ (\S+ )?(view|diff|list|ls|ps|status|logs|show|doc|get)( |$)"
+)
 _SCRATCH = re.compile(r"(?<![\w.])(/private)?/(tmp|var/folders)\b|\$TMPDIR")
 _ASKING = frozenset(
     {"please", "fix", "add", "make", "run", "update", "new", "need", "want", "let's"}
@@ -158,7 +161,7 @@ class Miner:
 def describe(procedure: Procedure, root: str) -> SkillContent:
     occasion, trigger = _occasion(procedure, root)
     lines = [f"{at + 1}. Run `{_wording(procedure, at)}`." for at in range(len(procedure.keys))]
-    doing = dict.fromkeys(key.split()[-1].rsplit("/")[-1] for key in procedure.keys)
+    doing = dict.fromkeys(PurePosixPath(key.split()[-1]).stem for key in procedure.keys)
     return SkillContent(f"{occasion} run {' '.join(doing)}", trigger, "\n".join(lines))
 
 
@@ -167,7 +170,7 @@ def _is_work(step: Step) -> bool:
         return False
     # An edit whose target was a redirection has lost it, and an inline script is a one-off.
     writes_unseen = step.purpose is Purpose.EDIT and step.program in ("cat", "echo", "printf")
-    return not writes_unseen and "\n" not in step.text and "--help" not in step.words
+    return not writes_unseen and "\n" not in step.text and not _ASKS_ONLY.match(" ".join(step.core))
 
 
 def _shared(procedure: Procedure, features: Callable[[Occurrence], Iterable[str]]) -> list[str]:

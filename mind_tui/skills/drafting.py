@@ -17,6 +17,7 @@ HEADING = """\
 Drafted by Mind from recorded episodes. Read each task before running it: a prompt may lean on
 earlier conversation, and a check may need a `setup` command or a test that was written later."""
 
+_ASSENT = re.compile(r"\W*(yes|yeah|yep|no|ok|okay|sure|go ahead|do it|continue)\b", re.I)
 _NO_CHECK = (Purpose.LOOK, Purpose.SHELL, Purpose.VCS, Purpose.EDIT, Purpose.INSTALL)
 
 
@@ -34,7 +35,7 @@ def draft_tasks(
         done = " ".join((episode.goal, *episode.files, *(run.command for run in episode.commands)))
         return len(subject.intersection(terms(done[:4000])))
 
-    mended = [(e, check) for e in episodes if e.goal.strip() and (check := mended_command(e))]
+    mended = [(e, check) for e in episodes if (check := mended_command(e)) and _stands_alone(e)]
     mended.sort(key=lambda found: (-nearness(found[0]), found[0].number in sources))
     return [
         Task(
@@ -47,6 +48,12 @@ def draft_tasks(
         )
         for episode, check in mended[:limit]
     ]
+
+
+def _stands_alone(episode: Episode) -> bool:
+    """A reply such as "yes, all three" means nothing without the conversation."""
+    is_reply = len(episode.goal) < 60 and _ASSENT.match(episode.goal)
+    return bool(terms(episode.goal[:300])) and not is_reply
 
 
 def mended_command(episode: Episode) -> str | None:

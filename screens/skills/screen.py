@@ -21,7 +21,7 @@ from mind_tui.screens.shell.keys import Command, key
 from mind_tui.screens.shell.lines import tabs
 from mind_tui.screens.shell.paged import Paged
 from mind_tui.screens.shell.panes import Detail, Rows, Stack
-from mind_tui.screens.shell.text import MUTED, WARN, Link, Piece, bar
+from mind_tui.screens.shell.text import MUTED, WARN, Link, Piece, bar, count
 from mind_tui.screens.skills import views
 from mind_tui.skills.content import from_body
 from mind_tui.skills.folder import parse as parse_skill
@@ -139,9 +139,10 @@ class SkillsScreen(ConsoleScreen):
         if card.item.status is not Status.CANDIDATE:
             return ""
         if card.gate.passage is Passage.OPEN:
-            return f"{self.key_for('skills.approve')} activates revision {card.item.revision}."
-        if card.gate.passage is Passage.NEEDS_REASON:
-            return f"{self.key_for('skills.anyway')} activates it anyway, with a reason."
+            return f"Press {self.key_for('skills.approve')} to activate this revision."
+        if card.gate.passage is Passage.NEEDS_REASON and card.gate.result:
+            anyway = f"{self.key_for('skills.anyway')} activates it anyway."
+            return f"{count(card.gate.result.more_tasks, 'more win')} would settle it. {anyway}"
         if card.gate.result and (card.gate.result.fault or card.gate.result.lost):
             return "It cannot be activated."
         return (
@@ -219,11 +220,9 @@ class SkillsScreen(ConsoleScreen):
 
     def _decide(self, verb: str, verdict: Callable[[], Item]) -> None:
         def work() -> str:
-            item = verdict()
-            files = " ".join(self.mind.skills.sync_files())
-            return f"{verb} {item.id}. {files or self.key_for('undo') + ' undoes it.'}"
+            return " ".join((f"{verb} {verdict().id}.", *self.mind.skills.sync_files()))
 
-        self.shell.write(work, lambda said: said)
+        self.shell.write(work, self.undoable)
 
     def _candidate(self) -> SkillCard:
         card = self._chosen()
@@ -342,6 +341,6 @@ class SkillsScreen(ConsoleScreen):
 
         self.ask("SKILL.md folder", lambda path: self.shell.write(partial(add, path), self._saved))
 
-    def _saved(self, item: Item) -> str:
+    def _saved(self, item: Item) -> Piece:
         self.reveal(item.id)
-        return f"Saved {item.id} at revision {item.revision}. {self.key_for('undo')} undoes it."
+        return self.undoable(f"Saved {item.id} at revision {item.revision}.")

@@ -46,6 +46,7 @@ _STYLES = {
     PairOutcome.WON: GOOD,
     PairOutcome.LOST: BAD,
 }
+_SPELT = 64
 _SHOWN_OF_A_FILE = 2000
 
 
@@ -57,22 +58,27 @@ class Links:
 
 
 def header(width: int) -> Content:
-    return columns(width, ("id", 4), ("name", 0), ("w/o  with", 9), ("", 6))
+    return columns(width, ("id", 4), ("name", 0), ("" if width >= _SPELT else "w/o  with", 16))
 
 
 def row(item: Item, content: SkillContent, gate: Gate, width: int) -> Content:
-    start: list[tuple[Piece, int]] = [((item.id, ID), max(4, len(item.id))), (content.name, 0)]
-    if (result := gate.result) is None:
-        return columns(width, *start, (("not tried", MUTED), 16))
-    if result.fault:
-        return columns(width, *start, (("invalid trial", BAD), 16))
-    word = result.verdict.value
-    if result.verdict is TrialVerdict.INCONCLUSIVE:
-        word = "worse" if result.lost > result.won else "unsure"
-    scores = f"{result.control.score:<4} {result.treated.score}"
-    return columns(
-        width, *start, (scores, max(9, len(scores))), ((word, _STYLES[result.verdict]), 6)
-    )
+    """A stacked list has no header, and the room to label its counts instead."""
+    spelt, result = width >= _SPELT, gate.result
+    if result is None or result.fault:
+        said = text(("invalid trial", BAD) if result else ("no trial", MUTED))
+    else:
+        word = result.verdict.value
+        if result.verdict is TrialVerdict.INCONCLUSIVE:
+            word = "worse" if result.lost > result.won else "unsure"
+        said = text(
+            ("without " * spelt, MUTED),
+            f"{result.control.score:<4} ",
+            ("with " * spelt, MUTED),
+            f"{result.treated.score:<4} ",
+            (word, _STYLES[result.verdict]),
+        )
+    room = max(said.cell_length, 29 if spelt else 16)
+    return columns(width, ((item.id, ID), max(4, len(item.id))), (content.name, 0), (said, room))
 
 
 def title(card: SkillCard) -> Content:
@@ -101,15 +107,18 @@ def detail(
         page += wrap((advice, MUTED if result else WARN), width)
     if card.anyway:
         page += field("Unproven", (card.anyway, WARN), width, limit=2)
-    for risk in card.risks[:6]:
-        page += wrap((f"! {risk}", WARN), width, limit=1)
-    if len(card.risks) > 6:
-        page.append(text((f"! and {len(card.risks) - 6} more", WARN)))
+    shown = 1 if short else 4
+    for risk in card.risks[:shown]:
+        more = f"(of {len(card.risks)}) " if len(card.risks) > shown else ""
+        page += wrap((f"! {more}{risk}", WARN), width, limit=1)
     answers, steps = _answers(card, links, now, width), _steps(content, width)
     page += [*answers, *steps] if short else [BLANK, *steps, BLANK, *answers]
     if card.gate.trial and result:
         label = f"Trial {card.gate.trial.id}, graded by each task's check"
         page += [*gap, heading(label, width), *_pairs(result, links, width)]
+    if len(card.risks) > shown:
+        page += [*gap, heading("Every step to look at twice", width)]
+        page += [line for risk in card.risks[:200] for line in wrap((f"! {risk}", WARN), width)]
     return page
 
 

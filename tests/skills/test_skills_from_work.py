@@ -59,6 +59,7 @@ def test_drafted_tasks_have_prompt_commit_and_check_and_mark_the_sources(
     cli, work, mined, tree, git, tmp_path
 ):
     work("Add field d", MENDED)
+    work("yes, all 3", MENDED)
     work("Nothing failed here", MENDED[1:])
 
     cli("skill", "tasks", mined.id, "-o", tmp_path / "drafted.toml")
