@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from mind_tui.domain.work import Project
     from mind_tui.reflection.brains import Brains
 
-PANEL = "Recall"
+PANEL = "Society"
 
 commands = typer.Typer()
 society = typer.Typer(help="See and steer the agents that compete for a context's budget.")

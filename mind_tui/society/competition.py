@@ -55,6 +55,7 @@ class _Contest:
         self._placings: dict[str, Placing] = {}
         self._chosen: list[str] = []
         self._rounds: list[Round] = []
+        self._shut_out: list[int] = []
         self._bearing: set[int] = set()
         self._held_back: set[int] = set()
 
@@ -103,8 +104,9 @@ class _Contest:
             total = sum([opinion.get(at, 0.0) for opinion in backing.values()])
             if total > against:
                 kept[at] = 1 - against / total
-            else:
-                self._open.discard(at)
+            elif at in self._open:
+                self._open.remove(at)
+                self._shut_out.append(at)
         contenders = self._open - self._held_back
         self._queues = {
             agency: sorted(
@@ -131,8 +133,11 @@ class _Contest:
         coalitions = form_coalitions(shortlists, self._support.opposition)
         bids = [self._bid(agency, at) for at, allies in coalitions for agency in allies]
         for agency, opinion in self._support.against.items():
-            opposed = [at for at, _ in coalitions if at in opinion]
-            bids += (Bid(agency, self._offers[at].id, -opinion[at]) for at in opposed)
+            opposed = [*(at for at, _ in coalitions), *self._shut_out[:SHORTLIST]]
+            bids += (
+                Bid(agency, self._offers[at].id, -opinion[at]) for at in opposed if at in opinion
+            )
+        self._shut_out.clear()
         winner, allies = coalitions[0]
         played = Round(self._purse.free, self._offers[winner].id, tuple(bids))
         self._rounds.append(played)

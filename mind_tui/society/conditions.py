@@ -20,7 +20,7 @@ def read_condition(text: str) -> Condition:
         if sign in text:
             spaced = text.replace(sign, " = " if sign == "==" else f" {sign} ", 1)
             break
-    tokens = spaced.replace(",", " ").split()
+    tokens = spaced.lower().replace(",", " ").split()
     negated = len(tokens) == 2 and tokens[0] == "not"
     field, *rest = (tokens[1:] if negated else tokens) or [""]
     if field not in FIELDS:

@@ -1,6 +1,7 @@
 """Reads a society file, laying its entries over those before it and keeping their line numbers."""
 
 import codecs
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -66,6 +67,11 @@ def _scalar(node: yaml.Node) -> str:
     return redact(" ".join(node.value.split()))
 
 
+def _word(node: yaml.Node) -> str:
+    """A key, an id or a keyword, in any case or width."""
+    return unicodedata.normalize("NFKC", _scalar(node)).lower()
+
+
 def _is_empty(node: yaml.Node) -> bool:
     return isinstance(node, yaml.ScalarNode) and node.tag.endswith(":null")
 
@@ -84,7 +90,7 @@ def _pairs(node: yaml.Node) -> Iterator[tuple[str, yaml.Node, yaml.Node]]:
         raise _Mistake(node, "Expected `name: value` pairs here.")
     seen = set()
     for key, value in node.value:
-        name = _scalar(key)
+        name = _word(key)
         if name in seen:
             raise _Mistake(key, f"{name!r} is given twice.")
         seen.add(name)
@@ -92,7 +98,7 @@ def _pairs(node: yaml.Node) -> Iterator[tuple[str, yaml.Node, yaml.Node]]:
 
 
 def _name(node: yaml.Node) -> str:
-    name = _scalar(node)
+    name = _word(node)
     if not 0 < len(name) <= 40 or not name.replace("-", "").replace("_", "").isalnum():
         raise _Mistake(node, f"{name[:40]!r} is not an id: up to 40 letters, digits, - and _.")
     return name
@@ -110,9 +116,9 @@ def _strength(node: yaml.Node) -> float:
 
 def _one_of(choices: tuple[str, ...], what: str) -> Callable[[yaml.Node], str]:
     def read(node: yaml.Node) -> str:
-        text = _scalar(node)
+        text = _word(node)
         if text not in choices:
-            raise _Mistake(node, f"{text!r} is not {what}.{suggestion(text, choices)}")
+            raise _Mistake(node, f"{text[:40]!r} is not {what}.{suggestion(text[:40], choices)}")
         return text
 
     return read
@@ -166,7 +172,9 @@ def read_into(draft: Draft, path: Path) -> None:
         mark = error.problem_mark or error.context_mark
         begun = error.context_mark
         context = f" ({error.context}, from line {begun.line + 1})" if begun else ""
-        reader.note(mark.line + 1 if mark else 1, f"Not valid YAML: {error.problem}{context}.")
+        is_tab = "'\\t'" in str(error.problem)
+        problem = "indent with spaces, not tabs" if is_tab else f"{error.problem}{context}"
+        reader.note(mark.line + 1 if mark else 1, f"Not valid YAML: {problem}.")
     except yaml.reader.ReaderError as error:
         reader.note(text.count("\n", 0, error.position) + 1, f"Not valid YAML: {error.reason}.")
     else:
@@ -187,7 +195,7 @@ def _text(path: Path) -> str:
     except UnicodeDecodeError:
         text = data.decode("cp1252")
     # YAML takes a tab for the start of a token even where a line has nothing more to say.
-    return "\n".join(line.rstrip() for line in text.splitlines())
+    return "\n".join(line.rstrip() for line in text.replace("\xa0", " ").splitlines())
 
 
 def _refuse_depth(text: str) -> None:
@@ -205,7 +213,7 @@ class _Reader:
         self._draft, self._file = draft, file
 
     def note(self, line: int, message: str) -> None:
-        self._draft.problems.append(Problem(Place(self._file, line), redact(message)))
+        self._draft.problems.append(Problem(Place(self._file, line), redact(message)[:500]))
 
     def attempt(self, step: Callable[..., None], *arguments: Any) -> None:
         """One mistake does not hide the next."""
@@ -268,7 +276,7 @@ class _Reader:
                 raise _Mistake(key, f"A list has at most {MOST_ENTRIES} values.")
             entry[name] = tuple(dict.fromkeys(reader[0](item) for item in items))
             for item in items:
-                self._mark(item, *path, name, _scalar(item))
+                self._mark(item, *path, name, _word(item))
         else:
             entry[name] = reader(node)
 

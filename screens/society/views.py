@@ -140,7 +140,7 @@ def round_lines(shown: Shown, link: Linker, width: int, height: int) -> list[Dra
         summed = text(
             sum_of or f"{coalition.bids[0].agency} ",
             (figure(coalition.total), STRONG),
-            (" wins  " if won else "  ", GOOD),
+            (" wins  ", GOOD) if won else (" shuts it out  " if coalition.total < 0 else "  ", BAD),
             shown.words(coalition.item).stylize_before(MUTED),
         )
         lines.append(link(columns(width, ((coalition.item, ID), 6), (summed, 0)), coalition.item))
@@ -158,6 +158,17 @@ def round_lines(shown: Shown, link: Linker, width: int, height: int) -> list[Dra
                 (shown.words(each.winner).stylize_before("" if here else MUTED), 0),
             )
             lines.append(link(row, each.winner))
+        losers = [
+            d for d in (shown.trace.decisions if shown.trace else ()) if d.parts and not d.included
+        ]
+        for loser in losers[: height - len(lines)]:
+            cells = (
+                (("out", WARN), -4),
+                ((loser.id, ID), 6),
+                ("", 5),
+                (line(loser.reason, MUTED), 0),
+            )
+            lines.append(link(columns(width, *cells), loser.id))
     return lines
 
 

@@ -4,23 +4,9 @@ from mind_tui import Mind
 from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Source
 from mind_tui.domain.items import Testimony as Said
 from mind_tui.errors import MindError, Refused
-from tests.reflection.working import ask, flood, remember, sent, settle, work
+from tests.reflection.working import ask, flood, many_rules, remember, sent, settle, work
 
 CENTS = "Amounts are stored as integer cents."
-NAMES = [
-    "alder",
-    "birch",
-    "cedar",
-    "elm",
-    "fir",
-    "hazel",
-    "larch",
-    "maple",
-    "oak",
-    "pine",
-    "rowan",
-    "willow",
-]
 
 
 def test_the_trace_shows_who_voted_and_agrees_with_the_rounds(mind):
@@ -37,7 +23,7 @@ def test_the_trace_shows_who_voted_and_agrees_with_the_rounds(mind):
 
 
 def test_rules_that_overflow_get_their_turn_and_a_pinned_one_never_rotates(mind):
-    rules = [remember(mind, f"Treat {name} timber with {name}-oil twice.") for name in NAMES]
+    rules = many_rules(mind)
     mind.beliefs.pin(rules[5], HUMAN)
     seen = set()
     for _ in range(6):
@@ -49,8 +35,7 @@ def test_rules_that_overflow_get_their_turn_and_a_pinned_one_never_rotates(mind)
 
 
 def test_without_a_session_a_request_can_be_repeated(mind):
-    for name in NAMES:
-        remember(mind, f"Treat {name} timber with {name}-oil twice.")
+    many_rules(mind)
     assert ask(mind, "carry on", 300).text == ask(mind, "carry on", 300).text
 
 

@@ -8,7 +8,7 @@ from mind_tui.domain.society import Bid, Change, Contest, Entrant, Round
 from mind_tui.errors import Refused
 from mind_tui.reflection.watchers import Records, watch
 from mind_tui.society.tuning import Tuning
-from tests.reflection.working import ask, flood, remember, sent, settle, work
+from tests.reflection.working import ask, flood, many_rules, remember, sent, settle, work
 
 ACTION = "add a migration for orders"
 DAY = 86400
@@ -126,21 +126,7 @@ def test_a_stale_queue_is_raised_and_passes_when_it_is_cleared(mind, project):
 
 
 def test_a_rule_crowded_out_by_episodes_gets_in_once_the_cap_is_applied(mind):
-    for name in [
-        "alder",
-        "birch",
-        "cedar",
-        "elm",
-        "fir",
-        "hazel",
-        "larch",
-        "maple",
-        "oak",
-        "pine",
-        "rowan",
-        "willow",
-    ]:
-        remember(mind, f"Treat {name} timber with {name}-oil twice.")
+    many_rules(mind)
     work(mind, "repair the gateway handshake retries")
     work(mind, "gateway dashboards need new colours", code=1, report="It failed.")
     settle(mind)

@@ -55,3 +55,9 @@ def flood(mind, times=12):
     for n in range(times):
         work(mind, f"add a migration for table {n}")
     settle(mind)
+
+
+def many_rules(mind):
+    """Twelve that have nothing to do with each other, or with any action."""
+    trees = "alder birch cedar elm fir hazel larch maple oak pine rowan willow"
+    return [remember(mind, f"Treat {name} timber with {name}-oil twice.") for name in trees.split()]

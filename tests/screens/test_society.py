@@ -70,6 +70,10 @@ async def test_a_proposal_is_applied_undone_and_dismissed(busy):
     async with console(busy, size=(120, 36)) as ui:
         await ui.press("5", "a")
         assert sent(ask(busy, ACTION)) != before
+        await ui.notice_other_writers()
+        assert all(
+            word in ui.text for word in ("opposes", "shuts it out", "habituation outweighed")
+        )
         await ui.press("u")
         assert sent(ask(busy, ACTION)) == before
         await ui.press("x")

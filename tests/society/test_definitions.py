@@ -45,6 +45,7 @@ def test_a_file_adds_agents_and_changes_only_the_fields_that_it_names(tmp_path):
     [
         SECURITY.encode("utf-8-sig"),
         SECURITY.encode("utf-16"),
+        SECURITY.replace("id: recency", "ID:\xa0Recency").encode(),
         SECURITY.replace("\n", " \t\r\n\r\n").encode(),
         b"---\n# caf\xe9\n" + SECURITY.encode(),
     ],
@@ -68,7 +69,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("\nagents:\n  - id: recent", 3, "needs `function`"),
         ("agents:\n  - function: x", 2, "needs an id"),
         ("character:\n  strengths:\n    recenzy: 3", 3, "no agent 'recenzy'"),
-        ("agents:\n\t- id: x", 2, "Not valid YAML"),
+        ("agents:\n\t- id: x", 2, "spaces, not tabs"),
         ("a: 1\nb: \x00", 2, "Not valid YAML"),
         ("- 1", 1, "pairs"),
         ("agents: &a [*a]", 1, "pairs"),
