@@ -6,14 +6,14 @@ from functools import partial
 from typing import Any, ClassVar
 
 from textual import events
-from textual.app import ComposeResult
+from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import BindingType
 from textual.widgets import TextArea
 
 from mind_tui.errors import Changed, MindError
 from mind_tui.language.display import visible
+from mind_tui.operations.drafts import edit_in_editor
 from mind_tui.screens.dialogs.dialog import DIALOG, Dialog
-from mind_tui.screens.dialogs.external import edit_externally
 from mind_tui.screens.shell.keys import key
 from mind_tui.screens.shell.lines import Line
 from mind_tui.screens.shell.panes import Detail
@@ -214,7 +214,17 @@ class Editor(Dialog):
         self._area.undo()
 
     def action_external(self) -> None:
-        edited = edit_externally(self.app, self.draft.text)
+        edited: str | MindError
+        try:
+            with self.app.suspend():
+                try:
+                    edited = edit_in_editor(self.draft.text)
+                except MindError as error:  # let through, it would leave the app suspended
+                    edited = error
+        except SuspendNotSupported:
+            edited = MindError("This terminal cannot be handed to $EDITOR.")
+        if isinstance(edited, MindError):
+            raise edited
         self._area.replace(visible(edited), (0, 0), self._area.document.end)
 
     def action_help(self) -> None:

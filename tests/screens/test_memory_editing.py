@@ -57,7 +57,7 @@ async def test_the_persons_editor_gets_the_text_and_a_failure_loses_nothing(
         monkeypatch.setattr(ui.app, "suspend", nullcontext)  # a headless app has no terminal
         monkeypatch.setenv("EDITOR", "no-such-editor")
         await ui.press("4", "e", "ctrl+o")
-        assert "no-such-editor: cannot be run" in ui.text
+        assert "no-such-editor cannot be run" in ui.text
         monkeypatch.setenv("EDITOR", f"{sys.executable} {script}")
         await ui.press("ctrl+o", "ctrl+s")
     assert mind.beliefs.get(id).text == "Log as logfmt"
