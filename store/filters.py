@@ -17,17 +17,20 @@ _LINKED = (
     "UNION SELECT other_id FROM links WHERE tie = 'conflicts')"
 )
 _CONTESTED = f"{_AGAINST} AND +{standing.CONTESTED}"
+_DOUBTED = (
+    f"i.id IN (SELECT id FROM items i WHERE {_CONTESTED} UNION ALL "
+    f"SELECT id FROM items i WHERE {_STALE} UNION ALL SELECT i.id FROM links l "
+    "CROSS JOIN items i ON i.id = max(l.item_id, l.other_id) "
+    "CROSS JOIN items o ON o.id = min(l.item_id, l.other_id) "
+    f"WHERE {standing.OPEN_CONFLICT} AND o.status = 'accepted')"
+)
+# The queue is two disjoint sets. Asked for apart, each comes from an index, already in order.
+_REVIEW = (
+    f"{_WAITING} AND NOT i.weak AND i.kind != 'skill'",
+    f"{_DOUBTED} AND +i.status = 'accepted' AND i.kind != 'skill' AND {_AWAKE}",
+)
 _STATES = {
-    "review": (
-        f"i.id IN (SELECT id FROM items i WHERE {_WAITING} AND NOT i.weak AND i.kind != 'skill' "
-        f"UNION ALL SELECT id FROM items i WHERE ({_CONTESTED} OR {_STALE}) "
-        f"AND +i.status = 'accepted' AND i.kind != 'skill' AND {_AWAKE} "
-        "UNION ALL SELECT i.id FROM links l "
-        "CROSS JOIN items i ON i.id = max(l.item_id, l.other_id) "
-        "CROSS JOIN items o ON o.id = min(l.item_id, l.other_id) "
-        f"WHERE {standing.OPEN_CONFLICT} AND i.status = 'accepted' AND o.status = 'accepted' "
-        f"AND {_AWAKE})"
-    ),
+    "review": " OR ".join(f"({part})" for part in _REVIEW),
     "candidate": f"{_WAITING} AND NOT i.weak",
     "weak": f"{_WAITING} AND i.weak",
     "snoozed": f"i.snoozed_until > :now AND +i.status {standing.LIVE}",
@@ -52,13 +55,19 @@ _HAS = {
 }
 
 
-def condition(store: Store, terms: Filter, now: float) -> tuple[str, list[Any]]:
-    clauses, params = ["1"], []
+def conditions(store: Store, terms: Filter, now: float) -> list[tuple[str, list[Any]]]:
+    """Conditions that no row meets twice, and that together are the filter."""
+    review = Term(Field.IS, "review")
+    clauses, params = [], []
     for term in terms:
-        sql, values = _term(store, term, now)
-        clauses.append(f"NOT coalesce(({sql}), 0)" if term.negated else f"({sql})")
-        params += values
-    return " AND ".join(clauses).replace(":now", repr(now)), params
+        if term != review:
+            sql, values = _term(store, term, now)
+            clauses.append(f"NOT coalesce(({sql}), 0)" if term.negated else f"({sql})")
+            params += values
+    return [
+        (" AND ".join([part, *clauses]).replace(":now", repr(now)), params)
+        for part in (_REVIEW if review in terms else ("1",))
+    ]
 
 
 def _term(store: Store, term: Term, now: float) -> tuple[str, list[Any]]:
@@ -91,13 +100,14 @@ def _term(store: Store, term: Term, now: float) -> tuple[str, list[Any]]:
 
 
 def _contains(store: Store, words: str) -> tuple[str, list[Any]]:
-    """LIKE folds only ASCII, so the slower Unicode fold is kept for the rows that need it."""
+    """LIKE folds only ASCII, so other rows are compared in their stored, or fresh, fold."""
     from mind_tui.language.tokens import fold
 
     store.define("fold", fold)
     return (
         "i.text LIKE ? ESCAPE '\\' "
-        "OR (length(i.text) != length(CAST(i.text AS BLOB)) AND instr(fold(i.text), ?))",
+        "OR (length(i.text) != length(CAST(i.text AS BLOB)) AND instr("
+        "coalesce((SELECT text FROM index_folded WHERE item_id = i.id), fold(i.text)), ?))",
         [f"%{_literal(fold(words))}%", fold(words)],
     )
 

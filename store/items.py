@@ -18,7 +18,7 @@ _COLUMNS = f"""
     {standing.SUPPORTS}, {standing.PROOFS}, {standing.CONTRADICTIONS},
     i.pinned, i.weak, i.expired, {standing.CONTESTED}, {standing.DISPUTED}
 """
-_ORDERS = {Order.WORTH: "i.worth DESC, i.id", Order.NEWEST: "i.id DESC"}
+_ORDERS = {Order.WORTH: "2 DESC, 1", Order.NEWEST: "1 DESC"}
 _STORED_FLAGS = (Flag.PINNED, Flag.WEAK, Flag.EXPIRED, Flag.CONTESTED, Flag.DISPUTED)
 
 
@@ -77,17 +77,16 @@ class Items:
         order: Order = Order.WORTH,
         everywhere: bool = False,
     ) -> list[int]:
-        condition, params = self._condition(terms, project_id, everywhere)
+        sql, params = self._selection("i.id, i.worth", terms, project_id, everywhere)
         rows = self._store.rows(
-            f"SELECT i.id FROM items i WHERE {condition} "
-            f"ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?",
+            f"{sql} ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?",
             (*params, -1 if limit is None else limit, offset),
         )
-        return [number for (number,) in rows]
+        return [number for number, _ in rows]
 
     def count(self, terms: Filter, project_id: int | None, everywhere: bool = False) -> int:
-        condition, params = self._condition(terms, project_id, everywhere)
-        return int(self._store.value(f"SELECT count(*) FROM items i WHERE {condition}", params))
+        rows = self._store.rows(*self._selection("count(*)", terms, project_id, everywhere))
+        return sum(count for (count,) in rows)
 
     def overridden(self, project_id: int | None) -> dict[int, int]:
         """Each global belief that does not hold in this project, with the one that does."""
@@ -128,15 +127,18 @@ class Items:
             [(fingerprint, now) for fingerprint in fingerprints],
         )
 
-    def _condition(
-        self, terms: Filter, project_id: int | None, everywhere: bool
+    def _selection(
+        self, columns: str, terms: Filter, project_id: int | None, everywhere: bool
     ) -> tuple[str, list[Any]]:
-        from mind_tui.store.filters import condition
+        from mind_tui.store.filters import conditions
 
-        sql, params = condition(self._store, terms, time.time())
-        if everywhere:
-            return sql, params
-        return f"(i.project_id = ? OR i.project_id IS NULL) AND {sql}", [project_id, *params]
+        # The plus keeps SQLite from gathering a whole project by its index and then sorting it.
+        scope = "" if everywhere else " AND (+i.project_id = ? OR +i.project_id IS NULL)"
+        parts = conditions(self._store, terms, time.time())
+        return (
+            " UNION ALL ".join(f"SELECT {columns} FROM items i WHERE {c}{scope}" for c, _ in parts),
+            [value for _, params in parts for value in (*params, *[project_id] * bool(scope))],
+        )
 
 
 def _paths(stored: str) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from mind_tui.domain.items import Tie
+from mind_tui.language.tokens import fold
 from mind_tui.store import standing
 from mind_tui.store.database import Store
 
@@ -95,6 +96,10 @@ class Subjects:
                     if kind != "skill"
                     for term in self._terms_of(text)
                 ),
+            )
+            self._store.run_many(
+                "INSERT OR REPLACE INTO index_folded VALUES (?, ?)",
+                ((item, fold(text)) for item, _, text, _ in rows if not text.isascii()),
             )
         return len(rows)
 

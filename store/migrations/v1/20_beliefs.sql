@@ -28,7 +28,9 @@ CREATE TABLE items (
     worth REAL NOT NULL DEFAULT 0
 );
 CREATE INDEX items_by_scope ON items (project_id, status, kind);
-CREATE INDEX items_by_worth ON items (status, worth DESC, id);
+-- Covers the review queue, which is paged and counted without reading a row.
+CREATE INDEX items_by_worth
+    ON items (status, worth DESC, id, weak, expired, snoozed_until, kind, project_id, created_at);
 CREATE INDEX items_stale ON items (id) WHERE stale != '';
 CREATE INDEX items_snoozed ON items (snoozed_until) WHERE snoozed_until IS NOT NULL;
 CREATE INDEX items_by_episode ON items (episode_id) WHERE episode_id IS NOT NULL;
@@ -95,15 +97,20 @@ CREATE TABLE index_subjects (
     PRIMARY KEY (term, scope, item_id)
 ) WITHOUT ROWID;
 CREATE INDEX index_subjects_by_item ON index_subjects (item_id);
+-- Texts that are not ASCII, without case and accents, for the filter's words.
+CREATE TABLE index_folded (item_id INTEGER PRIMARY KEY, text TEXT NOT NULL);
+
 CREATE TABLE index_subjects_due (item_id INTEGER PRIMARY KEY);
 
 CREATE TRIGGER subjects_of_new_item AFTER INSERT ON items BEGIN
     INSERT OR IGNORE INTO index_subjects_due VALUES (new.id);
 END;
 CREATE TRIGGER subjects_of_changed_item AFTER UPDATE OF text, project_id ON items BEGIN
+    DELETE FROM index_folded WHERE item_id = new.id;
     INSERT OR IGNORE INTO index_subjects_due VALUES (new.id);
 END;
 CREATE TRIGGER subjects_of_erased_item AFTER DELETE ON items BEGIN
     DELETE FROM index_subjects WHERE item_id = old.id;
+    DELETE FROM index_folded WHERE item_id = old.id;
     DELETE FROM index_subjects_due WHERE item_id = old.id;
 END;
