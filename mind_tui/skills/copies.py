@@ -31,6 +31,9 @@ REPOSITORY_VARIABLES = (
 )
 
 
+_QUIET_GIT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1"}
+
+
 def _detached_environment() -> dict[str, str]:
     """The environment without what would lead a program back to the person's repository."""
     return {key: value for key, value in os.environ.items() if key not in REPOSITORY_VARIABLES}
@@ -41,7 +44,7 @@ def git(folder: Path, *arguments: str, stdin: str = "") -> str:
         done = subprocess.run(
             ["git", "-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=", *arguments],
             cwd=folder,
-            env=_detached_environment() | {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"},
+            env=_detached_environment() | _QUIET_GIT,
             input=os.fsencode(stdin),
             capture_output=True,
             check=False,
@@ -191,7 +194,8 @@ def remove_skill(copy: Path, names: Collection[str]) -> None:
             path.unlink()
         elif path.exists():
             shutil.rmtree(path)
-    _hide_from_git(copy, [path.relative_to(copy).as_posix() for path in doomed], names)
+    with suppress(MindError):  # a task's setup may break the repository on purpose
+        _hide_from_git(copy, [path.relative_to(copy).as_posix() for path in doomed], names)
 
 
 def place_skill(copy: Path, content: SkillContent) -> None:

@@ -60,6 +60,12 @@ def redacted(spec: TrialSpec) -> TrialSpec:
     return replace(spec, tasks=tasks, runner=redact(spec.runner))
 
 
+def lacks_a_secret(stored: TrialSpec) -> bool:
+    """Then its commands cannot be run again as they are. A prompt can do without one."""
+    commands = (stored.runner, *(f"{task.check} {task.setup}" for task in stored.tasks))
+    return any("[redacted]" in command for command in commands)
+
+
 def outline(spec: TrialSpec, arms: int, done: int = 0) -> list[str]:
     calls = len(spec.tasks) * arms - done
     earlier = f" ({done} already done)" if done else ""

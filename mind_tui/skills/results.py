@@ -124,8 +124,7 @@ class Result:
         runs = [run for pair in self.pairs if pair.outcome.counts for run in pair.runs[1:]]
         if not self.fault and (broken := sum(not worked(run) for run in runs)):
             notes.append(
-                f"The runner failed or timed out in {broken} of {len(runs)} runs, "
-                "which count as failures."
+                f"The runner failed or timed out in {broken} of {len(runs)} runs; see their logs."
             )
         return notes
 
@@ -135,8 +134,8 @@ def count(number: int, noun: str) -> str:
 
 
 def worked(run: Run) -> bool:
-    """Some runners exit non-zero after doing the job, so a passing check is proof enough."""
-    return run.passed or run.ending is Ending.FINISHED
+    """Some runners exit non-zero after doing the job, which the check then shows."""
+    return run.ending is Ending.FINISHED or (run.passed and run.ending is Ending.FAILED)
 
 
 def compare(

@@ -36,7 +36,7 @@ def command_for(runner: str) -> str:
 
 def without_own_copies(command: str, folders: Sequence[Path]) -> str:
     """Codex has no switch for all of the user's skills, so each copy is turned off by its path."""
-    if not folders or not command.startswith(PRESETS["codex"]):
+    if not folders or "skills.config" in command or not command.startswith(PRESETS["codex"]):
         return command
     paths = (json.dumps(str(folder / "SKILL.md"), ensure_ascii=False) for folder in folders)
     entries = ",".join(f"{{path={path},enabled=false}}" for path in paths)

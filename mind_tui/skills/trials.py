@@ -95,7 +95,7 @@ class Trials:
     def resumption(self, item: Item) -> Plan:
         if not (stopped := self.unfinished(item)):
             raise Refused(f"{item.id} has no unfinished trial of what it now says.")
-        if "[redacted]" in repr(stopped.spec):
+        if plans.lacks_a_secret(stopped.spec):
             raise Refused(
                 f"A secret in {stopped.id}'s tasks or runner was not stored. "
                 "Give the same tasks and runner again, and it will resume."
@@ -172,11 +172,9 @@ class Trials:
 
     def _own_copies(self, item: Item) -> list[Path]:
         """Copies under the home folder, which a client would read in both arms."""
-        folders = [Path.home() / each / name for each in _OWN_FOLDERS for name in self._names(item)]
-        if item.origin:
-            origin = Path(item.origin).parent
-            folders += [origin] if any(origin.parent == f.parent for f in folders) else []
-        return sorted({folder for folder in folders if name_in(folder)})
+        names = self._names(item)
+        folders = (folder for each in _OWN_FOLDERS for folder in (Path.home() / each).glob("*"))
+        return sorted(folder for folder in folders if name_in(folder) in names)
 
     def _mark_seen(self, item: Item, project: Project, tasks: Sequence[Task]) -> list[Task]:
         """Known by its episode or its prompt, so deleting the mark from a file hides nothing."""

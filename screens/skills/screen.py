@@ -109,7 +109,10 @@ class SkillsScreen(ConsoleScreen):
             else _EMPTY[self.view].format(new=self.key_for("skills.new"))
         )
         self.skills.show(Paged(counts[self.view], lambda at, limit: find(offset=at, limit=limit)))
-        labels = [f"{name} {number}" for name, number in zip(VIEWS, counts, strict=True)]
+        self.set_vacant(not counts[self.view])
+        labels = [
+            f"{name} {number or ''}".strip() for name, number in zip(VIEWS, counts, strict=True)
+        ]
         self.bar.show(tabs(labels, self.view, self._switch), *self._progress())
 
     def _progress(self) -> list[list[Piece | Link]]:

@@ -19,7 +19,7 @@ from mind_tui.screens.shell.text import BLANK, WARN, Drawn, Piece, heading, wrap
 from mind_tui.skills.drafting import HEADING
 from mind_tui.skills.gate import result_of
 from mind_tui.skills.harness import Progress
-from mind_tui.skills.plan import task_lines
+from mind_tui.skills.plan import lacks_a_secret, task_lines
 from mind_tui.skills.runners import PRESETS
 from mind_tui.skills.tasks import parse_tasks, read_tasks, render_tasks
 from mind_tui.skills.trials import Plan
@@ -73,7 +73,8 @@ class TrialFlow:
                 ("y", "Stop it; finished runs are kept, and it can be resumed", self._cancel.set),
             )
             return
-        self._item, self._last = item, earlier[-1] if earlier else None
+        repeatable = [trial for trial in earlier if not lacks_a_secret(trial.spec)]
+        self._item, self._last = item, repeatable[-1] if repeatable else None
         self._project = self._trials.project_for(item, screen.project)
         choices: list[Choice] = []
         if stopped := self._trials.unfinished(item):

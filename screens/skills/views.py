@@ -27,6 +27,7 @@ from mind_tui.screens.shell.text import (
     field,
     heading,
     joined,
+    quoting,
     text,
     when,
     wrap,
@@ -123,7 +124,7 @@ def detail(
 
 
 def _steps(content: SkillContent, width: int) -> list[Drawn]:
-    page: list[Drawn] = [heading("Steps", width), *wrap(content.steps, width, limit=10)]
+    page: list[Drawn] = [heading("Steps", width), *wrap(quoting(content.steps), width, limit=10)]
     if content.files:
         page += field("Bundled", ", ".join(file.path for file in content.files), width, limit=2)
     return page

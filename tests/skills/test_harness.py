@@ -101,7 +101,8 @@ def test_a_project_outside_git_can_be_tried(tree, runner):
 
 
 def test_a_missing_runner_is_invalid(tree):
-    assert trial(tree, "no-such-program").summary.startswith("invalid: the runner never")
+    fooled = replace(TASK, check="test -d .agents/skills")
+    assert trial(tree, "no-such-program", [fooled]).summary.startswith("invalid: the runner never")
 
 
 def test_a_runner_that_always_times_out_is_invalid_and_stops_early(tree):

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mind_tui.mind import Mind
-from mind_tui.operations.demo import society
+from mind_tui.operations.demo import skills, society
 from mind_tui.operations.demo.week import replay
 
 # No download and no process that outlives the demo.
@@ -21,6 +21,7 @@ def staged(live: bool = False) -> Iterator[Mind]:
         folder = Path(scratch).resolve()
         with Mind.open(folder / "home", project=folder / "shop-api", environ=_ALONE) as mind:
             week = replay(mind, folder, time.time())
-            society.set_the_scene(mind, week.shop, week.now)
-            with society.carrying_on(mind, week.shop) if live else nullcontext():
-                yield mind
+            with skills.told(mind, week, live):
+                society.set_the_scene(mind, week.shop, week.now)
+                with society.carrying_on(mind, week.shop) if live else nullcontext():
+                    yield mind
