@@ -15,6 +15,7 @@ READ_UP_TO = "coalesce((SELECT position FROM learning_cursors WHERE name = 'epis
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _BACKLOG_COUNTED = 10_000
 _RECENT_REQUESTS = 200
+_RECENT_EVENTS = 60
 
 
 class Cursor(StrEnum):
@@ -145,6 +146,16 @@ def lines_sent(store: Store, project_id: int, session_id: int) -> list[SentLine]
     return [SentLine(line, bool(here), bool(withdrawn)) for line, here, withdrawn in rows]
 
 
+def said_before(store: Store, event: StoredEvent) -> list[str]:
+    """What the client and its tools had lately written in the session when this event came."""
+    rows = store.rows(
+        "SELECT text FROM (SELECT role, text FROM events WHERE session_id = ? AND time <= ? "
+        "AND id != ? ORDER BY time DESC LIMIT ?) WHERE role != 'human'",
+        (event.session_id, event.time, event.number, _RECENT_EVENTS),
+    )
+    return [text for (text,) in rows]
+
+
 class Cards:
     """The cards that the learner raised."""
 
@@ -161,7 +172,14 @@ class Cards:
         return next(iter(self._with("subject", subject, project_id)), None)
 
     def of_family(self, family: str, project_id: int) -> list[int]:
-        return self._with("family", family, project_id)
+        return self._with("family", family, project_id) if family else []
+
+    def weak_observations(self, project_id: int) -> int:
+        sql = (
+            "SELECT count(*) FROM items WHERE project_id = ? AND status = 'candidate' "
+            "AND kind = 'observation' AND weak AND NOT expired AND proposer = 'mind'"
+        )
+        return int(self._store.value(sql, (project_id,)))
 
     def quoting(self, project_id: int, quote: str) -> list[int]:
         """Waiting cards of the project that rest on these very words and on nothing else."""

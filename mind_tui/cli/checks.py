@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from mind_tui.domain.checks import Check, Condition
     from mind_tui.mind import Mind
 
-PANEL = "Reviewing"
+PANEL = "Review"
 commands = typer.Typer()
 check = typer.Typer(help="Attach, list and run local checks that keep beliefs true.")
 commands.add_typer(check, name="check")

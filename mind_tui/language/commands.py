@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from mind_tui.language import shell
 from mind_tui.language.programs import Purpose, operands, program_of, purpose_of, task_of
@@ -52,7 +52,7 @@ _NETWORK = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Step:
     """One simple command of a line."""
 
@@ -70,7 +70,7 @@ class Step:
     folder: str = ""
     """Where an earlier `cd` in the line took it."""
 
-    @property
+    @cached_property
     def text(self) -> str:
         return " ".join(
             w if re.fullmatch(r"[\w@%+=:,./*~-]+", w) else shlex.quote(w) for w in self.words
@@ -80,7 +80,7 @@ class Step:
     def program(self) -> str:
         return program_of(self.core)
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The program and its task: the same for `go test ./...` and `go test -run X ./cmd`."""
         task = task_of(self.core)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from mind_tui.language import commands
 from mind_tui.language.commands import Purpose, Step
@@ -22,7 +23,7 @@ def _cues(pattern: str) -> re.Pattern[str]:
 
 
 _FAILS = _cues(
-    r"\b(?:fails?|failing|broken|crashes|(?:does ?n.?t|do ?n.?t|does not|no longer) "
+    r"\b(?:fails?|failed|failing|broken|crashes|(?:does ?n.?t|do ?n.?t|does not|no longer) "
     r"(?:pass|work|exist)\w*|falha|falla|падает|не работает)\b|失败|失敗"
 )
 _NEGATED = _cues(
@@ -66,6 +67,14 @@ class Mention:
     """Settings and operands that a run must have to be the command that is meant."""
     folder: str = ""
 
+    @property
+    def topics(self) -> set[str]:
+        """What it is indexed under: an episode meets only the beliefs that its runs can bear on."""
+        if self.stance is Stance.NEEDS:
+            return {f"needs {self.key}"}
+        exact = {_exactly(self.key, self.needs)} if self.stance is not Stance.EXISTS else set()
+        return {f"missing {self.key}", *exact}
+
 
 @dataclass(frozen=True, slots=True)
 class Bearing:
@@ -73,11 +82,21 @@ class Bearing:
     run: Run
 
 
-def keys_of(run: Run) -> set[str]:
-    return {run.step.key, str(run.step.purpose)}
+def topics_of(run: Run) -> set[str]:
+    key = run.step.key
+    if run.result is Result.MISSING:
+        return {f"missing {key}"}
+    if run.result is Result.UNKNOWN:
+        return set()
+    return {_exactly(key, _particulars(run.step)), f"needs {key}", f"needs {run.step.purpose}"}
 
 
-def mentions(text: str) -> list[Mention]:
+def _exactly(key: str, particulars: frozenset[str]) -> str:
+    return " ".join(("ran", key, *sorted(particulars)))
+
+
+@lru_cache(maxsize=2048)
+def mentions(text: str) -> Sequence[Mention]:
     text = _QUOTED.sub("", text)
     folder = match[1] if (match := re.search(r"\bin ([\w./-]+)/(?:\W|$)", text)) else ""
     found = [
@@ -98,7 +117,7 @@ def bearing(mention: Mention, runs: Sequence[Run]) -> Bearing | None:
     runs = [
         run
         for run in runs
-        if mention.key in keys_of(run)
+        if mention.key in (run.step.key, run.step.purpose)
         and run.result is not Result.UNKNOWN
         and run.folder == mention.folder
     ]

@@ -13,6 +13,8 @@ from mind_tui.language.statements import Statement
 from mind_tui.language.tokens import fold
 from mind_tui.store.learning import SentLine
 
+_DISTINCTIVE = 30
+"""Bytes. Two speakers can hit on a shorter sentence by themselves."""
 _TAG = re.compile(r"^\[[^\]\n]*\] ")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
@@ -36,6 +38,12 @@ def is_echo(statement: Statement, message: str, sent: Sequence[SentLine]) -> boo
         ):
             return True
     return False
+
+
+def is_quotation(statement: Statement, earlier: Sequence[str]) -> bool:
+    """Whether the person is pasting back a client's or a tool's sentence, perhaps to object."""
+    said = _bare(statement.quote)
+    return len(said.encode()) >= _DISTINCTIVE and any(said in _bare(text) for text in earlier)
 
 
 def _bare(text: str) -> str:

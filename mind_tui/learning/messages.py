@@ -1,7 +1,7 @@
 """Turn what a person or a client said into candidates, each with its quote."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mind_tui.beliefs.ledger import Beliefs
 from mind_tui.domain.ids import Prefix
@@ -12,9 +12,9 @@ from mind_tui.errors import Refused
 from mind_tui.language.claims import find_claims
 from mind_tui.language.statements import Statement, find_statements
 from mind_tui.learning import boilerplate
-from mind_tui.learning.echoes import is_echo
+from mind_tui.learning.echoes import is_echo, is_quotation
 from mind_tui.store.database import Store
-from mind_tui.store.learning import Cards, Cursor, Phrases, Progress, lines_sent
+from mind_tui.store.learning import Cards, Cursor, Phrases, Progress, lines_sent, said_before
 
 _PROMPTS_AT_ONCE = 500
 _QUOTED_COMMAND = 200
@@ -86,7 +86,11 @@ class Messages:
         )
         own = [statement for statement in statements if statement not in templated]
         sent = lines_sent(self._store, event.project_id, event.session_id) if own else []
-        return Heard(event, tuple(s for s in own if not is_echo(s, event.text, sent)), templated)
+        own = [statement for statement in own if not is_echo(statement, event.text, sent)]
+        if own and event.role is Role.HUMAN:
+            earlier = said_before(self._store, event)
+            own = [replace(s, weak=True) if is_quotation(s, earlier) else s for s in own]
+        return Heard(event, tuple(own), templated)
 
     def raise_more(self, event: StoredEvent, statements: Sequence[Statement], now: float) -> None:
         """Inside a transaction: another extractor's finds, unless a card quotes them already."""

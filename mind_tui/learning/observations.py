@@ -21,6 +21,10 @@ _SELECTS = re.compile(r"-(?:run|k|m|t|g|p|o|Dtest|-grep|-filter|-lf|-tests?|-pac
 _ONLY_COSMETIC = re.compile(
     r"-(?:[vqsx]+|-verbose|-quiet|-silent|-no-colou?r|-no-header|-nocapture|count=1|-tb=\w+|-)"
 )
+_SET_UP_FILE = re.compile(
+    r"(?:\.(?:toml|ya?ml|ini|cfg|conf|mod|gradle)|\.config\.\w+|(?:Make|Docker|Just|Gem)file"
+    r"|(?:^|/)(?:\.[\w.-]+|package\.json|tsconfig[\w.]*json|requirements[\w-]*\.txt|pom\.xml))$"
+)
 _PLACE = re.compile(r"^(?:E\s+|\[[\w:.-]+\] )?(?:\S+:\d+(?::\d+)?:?\s+)?")
 
 
@@ -68,9 +72,10 @@ def fixes(runs: Sequence[Run]) -> list[Observation]:
         elif not files and 0 < len(remedies) <= 2:
             change = " && ".join(remedies)
             text, routine = f"When {fails}, run `{change}` first.", False
-        elif error and 0 < len(files) <= 3 and all(files):
+        elif error and 0 < len(files) <= 3 and not _points_at(failed, files):
             change = ", ".join(files)
-            text, routine = f"When {fails}, the fix was in {change}.", True
+            text = f'When `{_head(failed)}` failed with "{error}", the fix was in {change}.'
+            routine = not all(map(_SET_UP_FILE.search, files))
         else:
             continue
         subject = f"fix {passed.step.key} {re.sub(r'[0-9]+', '0', error)} {change}"
@@ -90,6 +95,18 @@ def _recoveries(runs: Sequence[Run]) -> Iterator[tuple[Run, Sequence[Run], Run]]
             failing[work] = at
         elif run.result is Result.PASSED and (before := failing.pop(work, None)) is not None:
             yield runs[before], runs[before + 1 : at], run
+
+
+def _points_at(failed: Run, files: Sequence[str]) -> bool:
+    """Whether the output named the place itself, as compilers and linters do: no lesson there."""
+    return any(not file or f"{file.rpartition('/')[2]}:" in failed.event.text for file in files)
+
+
+def _head(run: Run) -> str:
+    """The command without the arguments of this one run."""
+    words, last = run.step.words, run.step.key.rpartition(" ")[2]
+    ends = (at for at, word in enumerate(words, 1) if word.endswith(last))
+    return " ".join(words[: next(ends, len(words))])
 
 
 def _selectors(run: Run) -> list[str]:

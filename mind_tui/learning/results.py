@@ -7,7 +7,7 @@ from mind_tui.beliefs.freshness import note_files
 from mind_tui.beliefs.ledger import Beliefs
 from mind_tui.domain.items import MIND, Flag, Item, Kind, Proposal, Source, Status, Testimony
 from mind_tui.errors import Refused
-from mind_tui.learning.bearings import Stance, bearing, keys_of, mentions
+from mind_tui.learning.bearings import Stance, bearing, mentions, topics_of
 from mind_tui.learning.observations import Observation, fixes, ways_to_verify
 from mind_tui.learning.runs import Result, Run
 from mind_tui.store.checks import CheckRows
@@ -22,6 +22,9 @@ _HABIT = 3
 """Sessions after which a routine observation is worth a decision."""
 _RENEWAL_SECONDS = 3_600
 _QUOTED_COMMAND = 200
+_DESCRIBES = (Stance.IS_THE_WAY, Stance.PASSES)
+_MOST_ROUTINE = 30
+"""Routine observations that may wait in a project's weak view. The episodes hold the rest."""
 
 
 class Results:
@@ -34,7 +37,8 @@ class Results:
 
     def index(self, item: Item) -> None:
         live = item.status.is_live and item.kind is not Kind.SKILL
-        self._mentions.replace(item.number, {m.key for m in mentions(item.text)} if live else ())
+        said = mentions(item.text) if live else ()
+        self._mentions.replace(item.number, {topic for one in said for topic in one.topics})
 
     def weigh(self, runs: Sequence[Run], now: float) -> None:
         """Inside a transaction: what one episode's runs show. Doing it again changes nothing."""
@@ -42,9 +46,9 @@ class Results:
             return
         project_id = runs[0].event.project_id
         described = set()
-        keys = {key for run in runs for key in keys_of(run)}
-        for item in self._items.many(self._mentions.items(keys, project_id)):
-            said = mentions(item.text) if item.status.is_live else []
+        topics = {topic for run in runs for topic in topics_of(run)}
+        for item in self._items.many(self._mentions.items(topics, project_id)):
+            said = mentions(item.text) if item.status.is_live else ()
             found = [(m, one) for m in said if (one := bearing(m, runs))]
             # One project lacking a command says nothing of a rule for all of them.
             against = [one for _, one in found if not one.supports and item.project_id]
@@ -52,7 +56,7 @@ class Results:
                 self._contest(item, against[0].run)
             elif found and found[0][1].supports:
                 self._support(item, found[0][1].run)
-            described |= {(m.key, m.folder) for m in said if m.stance is Stance.IS_THE_WAY}
+            described |= {(m.key, m.folder) for m, _ in found if m.stance in _DESCRIBES}
         for way in ways_to_verify(runs):
             if (way.runs[0].step.key, way.runs[0].folder) not in described:
                 self._observe(way, now)
@@ -104,13 +108,16 @@ class Results:
         kin = self._items.many(self._cards.of_family(family, event.project_id))
         gone = [item for item in kin if item.status.is_live and Flag.CONTESTED in item.flags]
         leads = bool(family) and (not kin or bool(gone))
+        weak = observation.routine and not leads
+        if weak and self._cards.weak_observations(event.project_id) >= _MOST_ROUTINE:
+            return
         proposal = Proposal(
             observation.text,
             event.project_id,
             Kind.OBSERVATION,
             channel=event.client,
             episode=event.episode_id,
-            weak=observation.routine and not leads,
+            weak=weak,
             confidence=0.6 if observation.routine else 0.9,
             evidence=evidence,
             supersedes=tuple(item.id for item in gone if item.status is Status.ACCEPTED),

@@ -29,11 +29,12 @@ _NO_TASK = (
 _ERROR = re.compile(
     r"\b\w*(?:Error|Exception)\b|\b(?:error|fatal|panic)\b ?[:\[]|\bundefined\b|\bcannot\b"
     r"|\bcould not\b|\bnot found\b|\brefused\b|\bdenied\b|\bfailed to\b|\bno such\b|\bmissing\b"
-    r"|\bdoes not exist\b|\bnot set\b|\bE[A-Z]{5,}\b|\bout of date\b",
+    r"|\bdoes not exist\b|\bnot set\b|(?-i:\bE[A-Z]{5,}\b|\bFAIL(?:ED)?:? \w)|\bout of date\b",
     re.IGNORECASE,
 )
 _ONLY_SAYS_FAILED = re.compile(
-    r"task failed|\*\*\* .*Error \d+$|^exit (?:code|status)|ELIFECYCLE|^Traceback|^raise |^at ",
+    r"task failed|\*\*\* .*Error \d+$|^exit (?:code|status)|ELIFECYCLE|^Traceback|^raise |^at "
+    r"|^(?:\[\S+\] )?\$ |^FAIL\s+\S+\s+\S+$",
     re.IGNORECASE,
 )
 # Output is anyone's text. A line that addresses the reader is never copied into a claim.

@@ -115,6 +115,12 @@ def test_orders_in_tool_output_and_client_turns_are_nobodys_rule(work):
     assert everything(work) == []
 
 
+def test_a_clients_sentence_pasted_back_stays_out_of_the_main_view(work):
+    advice = "Always squash the commits before merging a branch."
+    work.session("merge it", ("agent", f"Merged. **{advice}**"), f"{advice}\nsays who")
+    assert work.cards() == []
+
+
 def test_i_fixed_it_is_never_a_belief(work):
     work.session("fix the login", ("edit", "a.py"), ("agent", "I fixed it. All tests pass."))
     assert everything(work) == []

@@ -31,6 +31,8 @@ CREATE INDEX learned_cards_by_time ON learned_cards (raised_at);
 CREATE INDEX learned_cards_by_subject ON learned_cards (subject) WHERE subject != '';
 CREATE INDEX learned_cards_by_family ON learned_cards (family) WHERE family != '';
 
+CREATE INDEX items_weak ON items (project_id, kind) WHERE status = 'candidate' AND weak AND NOT expired;
+
 CREATE TABLE checks (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     item_id INTEGER NOT NULL REFERENCES items (id) ON DELETE CASCADE,
