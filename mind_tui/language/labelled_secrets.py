@@ -18,7 +18,8 @@ _ABBREVIATIONS = ("pass", "passe", "pwd", "pw")
 _KIND_OF_KEY = r"(?i:api|access|secret|private|account|signing|encryption|master|license)[ _-]?$"
 _AFTER_LABEL = (
     r"(?:[_-]?(?i:base|value|hash|prod|dev|test|live|staging|string|\d{1,2}))?"
-    r"(?:(?P<sign>\\?[\"'`*]{0,2}\]?(?:: ?(?:str|string|String))?[ \t]{0,24}"
+    r"(?:(?P<sign>\\?[\"'`*]{0,2}(?:(?<=[\"'])\])?"
+    r"(?:: ?(?:str|string|String))?[ \t]{0,24}"
     r"(?::=|=>|=(?!=)|:(?!:)|\n\s{0,24}value:|：|是|为|は|>(?=[^<\s]{1,200}</))\*{0,2}[ \t]{0,24})"
     r"|(?P<verb>(?: (?:for|of|to|on|in|do|da|de|del) [^\n,;:=]{1,50}?)?"
     r" (?:is now|is set to|is|was|to|should be|will be|é|es|ist|est):? +|'s +(?=\S{0,40}\d))"
@@ -168,6 +169,7 @@ def _is_password(found: _Labelled) -> bool:
         return False  # a variable, as in `password=db_password`
     unusual = value.count("-") >= 2 or (len(value) >= 7 and not compiled(_DESCRIBES).search(value))
     if found.sign or ":" in found.verb:
+        unusual |= found.label.lower() == "passphrase" and value.islower()
         return unusual or (len(value) >= 4 and (found.ends_line or found.sign == "="))
     return unusual and (found.ends_line or bool(found.trailer) or " is" in found.verb)
 
