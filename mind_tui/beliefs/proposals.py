@@ -100,19 +100,21 @@ class Proposals(Changes):
         from mind_tui.language.relations import subject_terms
 
         return Subjects(
-            self._store, lambda text: {*subject_terms(text), rules.fingerprint(text)[:16]}
+            self._store,
+            lambda text: {
+                *subject_terms(rules.under_heading(text)[1]),
+                rules.fingerprint(text)[:16],
+            },
         )
 
     def _related(self, proposal: Proposal) -> tuple[list[Item], list[Item]]:
         """The items in scope that the proposal repeats, and the live ones that it contradicts."""
         if proposal.kind is Kind.SKILL:
             return [], []
-        from mind_tui.language.relations import relate
-
         repeats, conflicts, own = [], [], rules.fingerprint(proposal.text)
         for other in self._items.many(self.subjects.near(proposal.text, proposal.project_id)):
             same = rules.fingerprint(other.text) == own
-            relation = Relation.REPEAT if same else relate(proposal.text, other.text)
+            relation = Relation.REPEAT if same else _relation(proposal, other)
             if relation is Relation.REPEAT and other.paths == proposal.paths:
                 # Whatever a proposal is meant to replace, it does not repeat.
                 # Nor does a wish repeat a fact: they answer to different authorities.
@@ -189,6 +191,19 @@ class Proposals(Changes):
                 self._link(entry, item.number, other.number, Tie.CONFLICTS)
                 if other.status is Status.ACCEPTED and item.proposer == "human":
                     entry.update("items", item.number, weak=0)  # a correction is worth a look
+
+
+def _relation(proposal: Proposal, other: Item) -> Relation:
+    """Rules are compared without their headings, but two headings make two subjects."""
+    from mind_tui.language.relations import relate
+
+    (ours, text), (theirs, other_text) = map(rules.under_heading, (proposal.text, other.text))
+    relation = relate(text, other_text)
+    if proposal.batch and proposal.batch == other.batch and relation is Relation.CONFLICT:
+        return Relation.UNRELATED  # one file's rules were written to hold together
+    if ours and theirs and ours != theirs and relation is Relation.REPEAT:
+        return Relation.UNRELATED
+    return relation
 
 
 def _prepared(proposal: Proposal) -> Proposal:

@@ -8,6 +8,7 @@ import re
 import unicodedata
 
 from mind_tui.domain.items import (
+    HEADING_MARK,
     Actor,
     Flag,
     Item,
@@ -49,6 +50,12 @@ def fingerprint(text: str) -> str:
     """The same for texts that differ only in case, spacing and closing punctuation."""
     words = unicodedata.normalize("NFKC", text).casefold().split()
     return hashlib.sha256(" ".join(words).rstrip(".!。 ").encode()).hexdigest()
+
+
+def under_heading(text: str) -> tuple[str, str]:
+    """The heading that an imported rule was found under, if any, and the rule itself."""
+    heading, _, rule = text.rpartition(HEADING_MARK)
+    return heading, rule
 
 
 def checked_scope(scope: Scope) -> Scope:

@@ -26,7 +26,6 @@ from mind_tui.domain import ids
 from mind_tui.domain.items import Revision, Scope, Seen, Source, Testimony
 from mind_tui.errors import MindError, NotFound, Refused
 
-PANEL = "Memory"
 commands = typer.Typer()
 evidence = typer.Typer(
     help="Attach evidence by hand, or remove a wrong link.", no_args_is_help=True

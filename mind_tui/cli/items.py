@@ -11,7 +11,6 @@ from mind_tui.domain.items import BELIEF_KINDS, Item, Kind, Proposal, Status
 from mind_tui.errors import MindError
 from mind_tui.mind import Mind
 
-PANEL = "Memory"
 commands = typer.Typer()
 
 Text = Annotated[str, typer.Argument(metavar="TEXT", help="One claim, in your own words.")]

@@ -9,7 +9,6 @@ from mind_tui import config, home
 from mind_tui.cli.shell import Json, actor, emit, safe, say, table
 from mind_tui.errors import MindError
 
-PANEL = "Upkeep"
 commands = typer.Typer()
 settings = typer.Typer()
 commands.add_typer(settings, name="config")

@@ -8,7 +8,6 @@ from mind_tui.cli.shell import Json, ProjectPath, emit, note, open_mind, safe, s
 from mind_tui.mind import Mind
 from mind_tui.store.census import census
 
-PANEL = "Upkeep"
 commands = typer.Typer()
 
 

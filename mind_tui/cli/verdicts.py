@@ -23,7 +23,6 @@ from mind_tui.errors import MindError
 from mind_tui.mind import Mind
 from mind_tui.operations import verdicts
 
-PANEL = "Review"
 commands = typer.Typer()
 
 Id = Annotated[str, typer.Argument(metavar="ID")]

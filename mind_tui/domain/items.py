@@ -117,6 +117,9 @@ class Item:
         return self.status is Status.CANDIDATE or (self.status is Status.ACCEPTED and doubted)
 
 
+HEADING_MARK = " › "
+"""Stands between the heading that a rule was found under and the rule."""
+
 UNTIL_NEW_EVIDENCE = 32503680000.0
 """The `snoozed_until` of an item that waits for evidence: the year 3000."""
 

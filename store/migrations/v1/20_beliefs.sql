@@ -71,6 +71,7 @@ CREATE TABLE evidence (
 CREATE INDEX evidence_by_item ON evidence (item_id, supports, removed, source);
 CREATE INDEX evidence_against ON evidence (item_id) WHERE supports = 0 AND removed = 0;
 CREATE INDEX evidence_by_event ON evidence (event_id) WHERE event_id IS NOT NULL;
+CREATE INDEX evidence_by_occasion ON evidence (occasion) WHERE occasion NOT GLOB 'session *';
 
 CREATE TABLE links (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,0 +1,77 @@
+"""Every module's commands, gathered into one program."""
+
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+import mind_tui
+from mind_tui.cli.shell import Json, ProjectPath
+
+PANELS = {
+    "Review": ("console", "verdicts", "checks"),
+    "Memory": ("items", "editing", "projects"),
+    "Recall": ("recall", "why"),
+    "Skills": ("skills", "pilot"),
+    "Society": ("society",),
+    "Clients": ("connecting", "pausing", "daemon", "doctor"),
+    "In and out": ("importing", "exporting"),
+    "Upkeep": ("status", "settings"),
+}
+"""The groups of `mind --help`, each with the modules of this package whose commands it lists."""
+
+
+def run(arguments: list[str]) -> None:
+    build()(_options_last(arguments), prog_name="mind")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"mind {mind_tui.__version__}")
+        raise typer.Exit
+
+
+def _start(
+    context: typer.Context,
+    project: ProjectPath = None,
+    as_json: Json = False,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version."),
+    ] = False,
+) -> None:
+    """A local memory for coding agents that does not believe everything it hears.
+
+    With no command, opens the console; without a terminal, prints the inbox.
+    """
+    if context.invoked_subcommand is None:
+        from mind_tui.cli.console import open_console
+
+        open_console(project, as_json)
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        name="mind",
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(invoke_without_command=True)(_start)
+    for panel, modules in PANELS.items():
+        for name in modules:
+            commands = import_module(f"{__package__}.{name}").commands
+            for entry in (*commands.registered_commands, *commands.registered_groups):
+                entry.rich_help_panel = panel
+            app.add_typer(commands)
+    return app
+
+
+def _options_last(arguments: list[str]) -> list[str]:
+    """`mind --project P list` means `mind list --project P`, and likewise `--json`."""
+    moved, rest = [], list(arguments)
+    while rest and rest[0].partition("=")[0] in ("--project", "--json"):
+        taken = 2 if rest[0] == "--project" else 1
+        moved, rest = moved + rest[:taken], rest[taken:]
+    end = rest.index("--") if "--" in rest else len(rest)
+    return rest[:end] + moved + rest[end:]

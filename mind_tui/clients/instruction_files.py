@@ -1,0 +1,99 @@
+"""The files in which each client keeps its instructions and its own memory."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+BLOCK_START = "<!-- mind:begin -->"
+BLOCK_END = "<!-- mind:end -->"
+
+_NAMED = re.compile(
+    r"(claude|agents?|gemini)(\.local|\.override)?\.md|\.(cursor|windsurf|cline)rules"
+    r"|copilot-instructions\.md|.+\.instructions\.md|.+\.mdc",
+    re.IGNORECASE,
+)
+_NESTING = ("claude", "agents", "gemini")
+_FRONT = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_FIELD = re.compile(r"^([A-Za-z_]+):[ \t]*(.*(?:\n[ \t]*-[ \t].*)*)", re.MULTILINE)
+_MANAGED = re.compile(r"<!--\s*mind:begin\b.*?(?:<!--\s*mind:end\s*-->|\Z)", re.DOTALL)
+_EVERYTHING = {"*", "**", "**/*", "**/*.*", "*.*"}
+
+
+@dataclass(frozen=True, slots=True)
+class Instructions:
+    markdown: str
+    """With the front matter and Mind's own block blanked, so that lines keep their numbers."""
+    paths: tuple[str, ...]
+    description: str
+    type: str
+    """Of an auto-memory topic: user, feedback, project or reference."""
+
+
+def is_instructions(path: Path) -> bool:
+    in_rules = path.suffix == ".md" and "/.claude/rules/" in path.as_posix()
+    return bool(_NAMED.fullmatch(path.name)) or in_rules
+
+
+def is_auto_memory(path: Path) -> bool:
+    in_place = path.parent.name == "memory" and path.parent.parent.parent.name == "projects"
+    return path.suffix == ".md" and (in_place or (path.parent / "MEMORY.md").is_file())
+
+
+def holds_only_rules(path: Path) -> bool:
+    return path.suffix != ".md" or path.name.endswith(".instructions.md") or "rules" in path.parts
+
+
+def read(text: str) -> Instructions:
+    """Front matter is read leniently: Cursor writes globs that are not valid YAML."""
+    fields: dict[str, str] = {}
+    if (front := _FRONT.match(text)) and (found := _FIELD.findall(front[1])):
+        fields = {name.lower(): value.strip() for name, value in found}
+        text = _blanked(front) + text[front.end() :]
+    listed = fields.get("globs") or fields.get("paths") or fields.get("applyto") or ""
+    paths = tuple(_patterns(listed))
+    always = fields.get("alwaysapply", "").lower() == "true" or _EVERYTHING & {*paths}
+    return Instructions(
+        _MANAGED.sub(_blanked, text),
+        () if always else paths,
+        fields.get("description", "").strip("\"'"),
+        fields.get("type", "").strip("\"'"),
+    )
+
+
+def folder_scope(relative: Path) -> tuple[str, ...]:
+    """A CLAUDE.md or the like in a subfolder speaks for that folder."""
+    nests = relative.name.lower().startswith(_NESTING)
+    folders = [part for part in relative.parent.parts if not part.startswith(".")]
+    return ("/".join([*folders, "**"]),) if nests and folders else ()
+
+
+def user_files() -> list[Path]:
+    """The instructions that hold in every project."""
+    gemini = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini")
+    codex = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+    files = [_claude() / "CLAUDE.md", codex / "AGENTS.md", gemini / "GEMINI.md"]
+    return [path for path in (*files, *sorted(_claude().glob("rules/**/*.md"))) if path.is_file()]
+
+
+def auto_memories() -> list[Path]:
+    return sorted(_claude().glob("projects/*/memory/*.md"))
+
+
+def _claude() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
+def _patterns(listed: str) -> Iterator[str]:
+    """A comma list, a flow list or a block list; commas inside braces are alternatives."""
+    for entry in re.split(r",(?![^{]*\})|\n", listed):
+        pattern = entry.strip().removeprefix("- ").strip("[]\"' \t")
+        if braces := re.fullmatch(r"(.*?)\{([^{}]*)\}([^{}]*)", pattern):
+            yield from (braces[1] + one.strip() + braces[3] for one in braces[2].split(","))
+        elif pattern and pattern not in ("-", "null"):
+            yield pattern
+
+
+def _blanked(found: re.Match[str]) -> str:
+    return "\n" * found[0].count("\n")

@@ -1,0 +1,54 @@
+"""Finding given words in other text, however they were spaced, cased or cut short."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+MARK = "[forgotten]"
+_HEAD = 20
+"""A text that was cut short is recognised if this many characters of it remain."""
+_SPACE = r"(?:\s|\\n)+"
+
+
+class Erasure:
+    def __init__(self, texts: Iterable[str]) -> None:
+        forms = {
+            " ".join(unicodedata.normalize(form, text).split()).strip(".!。！ ")
+            for text in texts
+            for form in ("NFC", "NFD")
+        }
+        self._texts = sorted(filter(None, forms), key=len, reverse=True)
+        self._whole = re.compile("|".join(map(_pattern, self._texts)) or "(?!)", re.IGNORECASE)
+
+    def finds(self, text: str) -> bool:
+        return bool(self._whole.search(text))
+
+    def apply(self, text: str) -> str:
+        """The result is as long as the text, so that spans into it stay true."""
+        text = self._whole.sub(lambda found: _blank(len(found[0])), text)
+        if "…" not in text and "..." not in text:
+            return text
+        parts = re.split(r"(\s?(?:…|\.\.\.)\s?)", text)
+        for at in range(0, len(parts) - 1, 2):
+            parts[at] = self._without_cut_end(parts[at])
+        return "".join(parts)
+
+    def _without_cut_end(self, part: str) -> str:
+        for whole in self._texts:
+            for head in re.finditer(re.escape(whole[:_HEAD]), part, re.IGNORECASE):
+                rest = part[head.start() :]
+                if len(rest) >= _HEAD and whole.lower().startswith(" ".join(rest.lower().split())):
+                    return part[: head.start()] + _blank(len(rest))
+        return part
+
+
+def _pattern(text: str) -> str:
+    """Forgetting "Go" must leave "good" alone."""
+    edge = re.compile(r"[A-Za-z0-9]")
+    start = r"(?<![A-Za-z0-9])" if edge.match(text) and len(text) < _HEAD else ""
+    end = r"(?![A-Za-z0-9])" if edge.match(text[-1]) and len(text) < _HEAD else ""
+    return start + _SPACE.join(map(re.escape, text.split())) + end
+
+
+def _blank(length: int) -> str:
+    return MARK.ljust(length, "·") if length >= len(MARK) else "·" * length

@@ -1,0 +1,120 @@
+"""Restoring an export or a backup into an empty store."""
+
+import io
+import json
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from itertools import count
+from typing import Any
+
+from mind_tui.beliefs.authority import require_person
+from mind_tui.domain.items import Actor
+from mind_tui.errors import MindError
+from mind_tui.language.redaction import redact
+from mind_tui.mind import Mind
+from mind_tui.operations.archive import EXPORT_FORMAT, MARK
+from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
+from mind_tui.store import prose, transfer
+from mind_tui.store.census import census
+from mind_tui.store.database import Store
+from mind_tui.store.items import Items
+
+_SQLITE = b"SQLite format 3\0"
+
+
+def _is_export(sample: Sample) -> bool:
+    return MARK in sample.opening and bool(sample.records) and MARK in sample.records[0]
+
+
+def _is_backup(sample: Sample) -> bool:
+    with sample.path.open("rb") as file:
+        return sample.named and file.read(len(_SQLITE)) == _SQLITE
+
+
+def _restore_export(job: Job) -> Loaded:
+    reader = _Reader(job)
+    return _restore(
+        job.mind,
+        job.actor,
+        lambda: transfer.staged(job.mind.home, reader.header(), reader.tables()),
+    )
+
+
+def _restore_backup(job: Job) -> Loaded:
+    return _restore(job.mind, job.actor, lambda: transfer.staged_copy(job.mind.home, job.path))
+
+
+def _restore(
+    mind: Mind, actor: Actor, stage: Callable[[], AbstractContextManager[Store]]
+) -> Loaded:
+    require_person(actor, "restore a store")
+    transfer.require_empty(mind.store)
+    with stage() as source:
+        try:
+            Items(source).where("1 GROUP BY i.kind, i.status, i.paths")
+        except ValueError as error:
+            raise MindError(f"an item in it cannot be read ({error})") from None
+        with source.writing():
+            prose.rewrite_all(source, redact)
+        transfer.replace_contents(mind.store, source)
+    mind.recall.rebuild()
+    mind.skills.sync_files()
+    found = census(mind.store)
+    note = f"restored {found.beliefs} beliefs, {found.skills} skills and {found.episodes} episodes"
+    return Loaded(events=found.events, note=f"{note}; checks need approval again", final=True)
+
+
+class _Reader:
+    """Unlike a transcript, an export is restored whole or not at all: no line is skipped."""
+
+    def __init__(self, job: Job) -> None:
+        self._values = self._read(job)
+        self._ahead: Any = None
+        self._rows = 0
+
+    def header(self) -> int:
+        header = next(self._values)
+        version, store_format = (header.get(key) for key in (MARK, "store_format"))
+        if not isinstance(version, int) or not isinstance(store_format, int) or store_format < 1:
+            raise MindError("its header does not give its format")
+        if version > EXPORT_FORMAT:
+            raise MindError(f"it is export format {version}, which needs a newer Mind")
+        return store_format
+
+    def tables(self) -> Iterator[transfer.Rows]:
+        self._ahead = next(self._values, None)
+        while isinstance(start := self._ahead, dict) and isinstance(start.get("columns"), list):
+            yield transfer.Rows(
+                str(start.get("table")), [*map(str, start["columns"])], self._body()
+            )
+        if not isinstance(self._ahead, dict) or self._ahead.get("rows") != self._rows:
+            raise MindError("the export is incomplete: rows are missing. Nothing was restored")
+
+    def _body(self) -> Iterator[list[Any]]:
+        self._ahead = None
+        for value in self._values:
+            if not isinstance(value, list):
+                self._ahead = value
+                return
+            self._rows += 1
+            yield value
+
+    @staticmethod
+    def _read(job: Job) -> Iterator[Any]:
+        with job.path.open("rb") as raw:
+            wide = raw.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff")
+            lines = io.TextIOWrapper(raw, encoding="utf-16" if wide else "utf-8-sig")
+            for number in count(1):
+                try:
+                    if not (line := lines.readline()):
+                        return
+                    if line.strip():
+                        yield json.loads(line)
+                except (ValueError, RecursionError):
+                    raise MindError(f"line {number} is damaged. Nothing was restored") from None
+                if number % 5000 == 0:
+                    job.advance(raw.tell())
+
+
+EXPORTS = Format("Mind export", _is_export, _restore_export)
+BACKUP_FILES = Format("Mind backup", _is_backup, _restore_backup)

@@ -1,0 +1,167 @@
+"""Instruction files and auto-memory, imported as candidates. A changed file proposes its change."""
+
+import os
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mind_tui.beliefs.rules import LONGEST_QUOTE, MOST_PATHS, storable
+from mind_tui.capture.projects import resolve
+from mind_tui.clients import instruction_files
+from mind_tui.clients.instruction_files import Instructions
+from mind_tui.clients.records import Records
+from mind_tui.domain.items import Actor, Item, Kind, Proposal, Source, Status, Testimony
+from mind_tui.domain.work import Project
+from mind_tui.errors import MindError, Refused
+from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
+from mind_tui.repository import locate
+from mind_tui.skills.content import read_text
+from mind_tui.store import origins
+from mind_tui.store.items import Items
+
+if TYPE_CHECKING:
+    from mind_tui.language.instructions import Rule
+
+LARGEST_FILE = 2 << 20
+FILE = Actor("file")
+"""Not the person: a file comes with any repository that they clone."""
+
+_REWORDED = 0.6
+_NOT_INSTRUCTIONS = ("readme", "license", "changelog", "contributing", "skill.md")
+
+
+def _recognises(sample: Sample) -> bool:
+    path = sample.path.absolute()
+    if sample.named and path.suffix == ".txt":  # as browsers and Notepad save them
+        path = path.with_suffix("")
+    if instruction_files.is_instructions(path) or instruction_files.is_auto_memory(path):
+        return True
+    return (
+        sample.named
+        and path.suffix == ".md"
+        and not path.name.lower().startswith(_NOT_INSTRUCTIONS)
+    )
+
+
+def _load(job: Job) -> Loaded:
+    mind, path = job.mind, Path(os.path.abspath(job.path))
+    content = instruction_files.read(read_text(path, LARGEST_FILE))
+    is_memory = instruction_files.is_auto_memory(path)
+    if (place := _place(job, path, is_memory)) is None:
+        return Loaded(note="its project is not known; import it with --project PATH")
+    project, name, folder = place
+    scope = project.id if project else None
+    paths = (content.paths or folder)[:MOST_PATHS] if project else ()
+    occasion = f"file {name}"
+    known = origins.brought_by(mind.store, occasion, scope)
+    found = {storable(rule.text)[:LONGEST_QUOTE]: rule for rule in _rules(content, path, is_memory)}
+    dropped = {
+        quote: item
+        for quote, number in known.items()
+        if quote not in found and (item := Items(mind.store).find(number)) and item.status.is_live
+    }
+    new: list[Item] = []
+    for quote, rule in found.items():
+        if quote in known:
+            continue
+        earlier = _earlier_wording(quote, dropped)
+        proposal = Proposal(
+            rule.text,
+            scope,
+            _kind(rule, content, is_memory),
+            paths,
+            channel="file",
+            origin=f"{name}:{rule.line}",
+            batch=name,
+            evidence=(Testimony(Source.SELF_REPORT, quote, occasion=occasion),),
+            supersedes=(earlier.id,) if earlier and earlier.status is Status.ACCEPTED else (),
+        )
+        try:
+            proposed = mind.beliefs.propose(proposal, Actor("claude-code") if is_memory else FILE)
+        except Refused:  # forgotten
+            continue
+        dropped = {old: item for old, item in dropped.items() if item.id != proposed.item.id}
+        new += [proposed.item] * proposed.is_new
+    for item in dropped.values():
+        if item.batch == name:
+            mind.beliefs.upkeep.expire(item.id)
+    return Loaded(note=_note(job, new, len(found), [*dropped.values()]))
+
+
+def _rules(content: Instructions, path: Path, is_memory: bool) -> "list[Rule]":
+    from mind_tui.language.instructions import find_notes, find_rules
+
+    if is_memory:
+        return find_notes(content.markdown, is_topic=bool(content.type or content.description))
+    return find_rules(content.markdown, all_rules=instruction_files.holds_only_rules(path))
+
+
+def _kind(rule: "Rule", content: Instructions, is_memory: bool) -> Kind:
+    """What a client noted for itself is its own report, so a fact there is a hypothesis."""
+    from mind_tui.language.kinds import infer_kind
+
+    inferred = infer_kind(rule.quote)
+    if is_memory and content.type != "feedback" and not inferred.is_personal:
+        return Kind.PREFERENCE if content.type == "user" else Kind.HYPOTHESIS
+    return inferred if inferred.is_personal else Kind.DIRECTIVE
+
+
+def _place(
+    job: Job, path: Path, is_memory: bool
+) -> tuple[Project | None, str, tuple[str, ...]] | None:
+    """The project (None: global), the file's name for people, and the folder that it speaks for."""
+    home = str(Path.home())
+    name = f"~{str(path)[len(home) :]}" if path.is_relative_to(home) and home != "/" else str(path)
+    if job.project is None and path in instruction_files.user_files():
+        return None, name, ()
+    where = locate(str(path.parent))
+    project = job.project
+    if project is None and is_memory and path.parent.parent.parent.name == "projects":
+        # The folder's name cannot be turned back into a path; the sessions beside it have one.
+        sessions = sorted(path.parent.parent.glob("*.jsonl"))
+        folders = (record.get("cwd") for file in sessions for record in Records(file).lines(50))
+        if (folder := next((f for f in folders if isinstance(f, str)), None)) is None:
+            return None
+        project = resolve(job.mind.store, folder)
+    elif project is None:
+        project = (
+            resolve(job.mind.store, where.root) if where.common_dir else job.mind.own_project()
+        )
+    if project is None:
+        raise MindError("its project cannot be told; import it with --project PATH")
+    real = Path(os.path.realpath(path.parent), path.name)
+    for root in filter(None, (where.common_dir and where.root, project.root)):
+        if real.is_relative_to(root) and not is_memory:
+            relative = real.relative_to(root)
+            return project, relative.as_posix(), instruction_files.folder_scope(relative)
+    return project, name, ()
+
+
+def _earlier_wording(quote: str, dropped: dict[str, Item]) -> Item | None:
+    """A rule that left the file as a like one came is taken to have been reworded."""
+    likeness = {old: SequenceMatcher(None, old.split(), quote.split()).ratio() for old in dropped}
+    closest = max(likeness, key=likeness.__getitem__, default=None)
+    return dropped[closest] if closest and likeness[closest] >= _REWORDED else None
+
+
+def _note(job: Job, new: list[Item], found: int, dropped: list[Item]) -> str:
+    cards = [job.mind.beliefs.card(item.id) for item in new]
+    parts = [f"{len(new)} new of {found} rules" if found else "no rules"]
+    clashes = [
+        f"{card.item.id} contradicts {other.id}" + (f" ({other.origin})" if other.origin else "")
+        for card in cards
+        for other in card.conflicts
+    ]
+    replaced = {old.id for card in cards for old in card.supersedes}
+    left = [i.id for i in dropped if i.status is Status.ACCEPTED and i.id not in replaced]
+    parts += clashes[:5] + [f"{len(clashes) - 5} more contradictions"] * (len(clashes) > 5)
+    parts += [f"accepted, but no longer in the file: {', '.join(left)}"] * bool(left)
+    return "; ".join(parts)
+
+
+INSTRUCTIONS = Format(
+    "Instruction files",
+    _recognises,
+    _load,
+    lambda: [*instruction_files.user_files(), *instruction_files.auto_memories()],
+)

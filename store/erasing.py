@@ -1,0 +1,82 @@
+"""The deletions behind `forget`. None of them is journalled: there is no way back."""
+
+import json
+import time
+from collections.abc import Callable, Collection
+
+from mind_tui.store.database import Store
+
+_IN = "IN (SELECT value FROM json_each(?1))"
+_PATIENCE = 10.0
+
+
+def voiced_in(store: Store, items: Collection[int]) -> list[str]:
+    """The words in which people and clients put these items. A program's output is not theirs."""
+    rows = store.rows(
+        f"SELECT DISTINCT quote FROM evidence WHERE item_id {_IN} AND supports "
+        "AND source IN ('human', 'self-report')",
+        (json.dumps([*items]),),
+    )
+    return [quote for (quote,) in rows]
+
+
+def items_holding(store: Store, holds: Callable[[str], bool]) -> list[int]:
+    return [number for number, text in store.run("SELECT id, text FROM items") if holds(text)]
+
+
+def erase_items(store: Store, items: Collection[int]) -> None:
+    numbers = (json.dumps([*items]),)
+    ours = (
+        f"item_id {_IN} OR (table_name = 'links' "
+        f"AND json_extract(coalesce(after, before), '$.other_id') {_IN})"
+    )
+    entries = store.rows(f"SELECT DISTINCT entry_id FROM journal_changes WHERE {ours}", numbers)
+    store.run(f"DELETE FROM journal_changes WHERE {ours}", numbers)
+    # An entry with nothing left to reverse must not stand in the way of earlier undos.
+    store.run_many(
+        "UPDATE journal SET summary = verb || ' (forgotten)', reason = '', by_person = by_person "
+        "AND EXISTS (SELECT 1 FROM journal_changes WHERE entry_id = ?1) WHERE id = ?1",
+        entries,
+    )
+    store.run(f"DELETE FROM items WHERE id {_IN}", numbers)
+
+
+def erase_episode(store: Store, episode: int) -> None:
+    """Its events leave tombstones, and evidence that quoted them keeps only its weight."""
+    store.run(
+        "UPDATE evidence SET quote = '[forgotten]' "
+        "WHERE event_id IN (SELECT id FROM events WHERE episode_id = ?)",
+        (episode,),
+    )
+    store.run("DELETE FROM events WHERE episode_id = ?", (episode,))
+    store.run("DELETE FROM episodes WHERE id = ?", (episode,))
+
+
+def erase_symbols(store: Store, words: Collection[str]) -> None:
+    """A learned K-line is named after a word of the work that formed it."""
+    listed = (json.dumps([*words]),)
+    ours = f"learned AND (symbol {_IN} OR lookup {_IN})"
+    store.run(
+        f"DELETE FROM contests WHERE EXISTS (SELECT 1 FROM klines WHERE {ours} "
+        "AND instr(contests.record, symbol))",
+        listed,
+    )
+    store.run(f"DELETE FROM klines WHERE {ours}", listed)
+
+
+def record(store: Store, actor: str, short_id: str, now: float) -> None:
+    store.run(
+        "INSERT INTO journal (actor, time, verb, summary, by_person) VALUES (?, ?, 'forget', ?, 0)",
+        (actor, now, f"forget {short_id}"),
+    )
+
+
+def shred(store: Store) -> bool:
+    """Rewrite the file and empty the log. False if a reader still holds old pages in the log."""
+    store.run("VACUUM")
+    deadline = time.monotonic() + _PATIENCE
+    while store.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
