@@ -1,0 +1,49 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+
+.PHONY: run demo install test test-models e2e lint format wheel screenshots
+
+run: $(INSTALLED)
+	@$(BIN)/mind
+
+demo: $(INSTALLED)
+	@$(BIN)/mind demo
+
+install: $(INSTALLED)
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n auto
+
+# Downloads the embedding and NLI models.
+test-models: $(INSTALLED)
+	$(BIN)/pytest -m model
+
+# Needs npm: installs Claude Code and Codex into .e2e/ and runs them against a mock model.
+e2e: $(INSTALLED)
+	$(BIN)/python -m tests.e2e.real_clients
+	$(BIN)/pytest -m e2e
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(INSTALLED)
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+wheel: $(INSTALLED)
+	rm -rf build dist
+	$(BIN)/python -m build --wheel
+
+screenshots: $(INSTALLED)
+	$(BIN)/python docs/screenshots.py
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Mind needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
+	touch $@
