@@ -36,6 +36,8 @@ class Signals(NamedTuple):
     """Pieces of evidence for it that a program or a check produced."""
     doubted: bool = False
     """Contested, disputed, stale or unverified."""
+    matched: tuple[str, ...] = ()
+    """For a standing rule, the telling words that it shares with the action."""
 
 
 class Vote(NamedTuple):

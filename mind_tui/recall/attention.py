@@ -7,7 +7,9 @@ from typing import NamedTuple
 from mind_tui.config import Config
 from mind_tui.domain.society import Carry, Choice, Contest, Signals
 from mind_tui.domain.work import Project
+from mind_tui.language.tokens import stem
 from mind_tui.recall.offers import Offer
+from mind_tui.recall.relevance import telling
 from mind_tui.society.arousal import arouse, infer_room
 from mind_tui.society.competition import compete, grow
 from mind_tui.society.definition import Society, Symbol
@@ -147,7 +149,7 @@ class Attention:
 
 
 def _signals(offer: Offer, unlinked: bool) -> Signals:
-    cosine = offer.meaning if offer.bears and offer.meaning else 0.0
+    cosine = offer.meaning or 0.0
     return Signals(
         offer.id,
         offer.type,
@@ -157,7 +159,7 @@ def _signals(offer: Offer, unlinked: bool) -> Signals:
         offer.standing,
         offer.pinned,
         offer.bears and not (unlinked and not offer.wording and not offer.meaning),
-        offer.wording if offer.bears else 0.0,
+        offer.wording,
         min(1.0, (cosine - _UNRELATED) / (_SAME - _UNRELATED)) if cosine > _UNRELATED else 0.0,
         offer.time,
         1 + len(offer.folded),
@@ -165,6 +167,7 @@ def _signals(offer: Offer, unlinked: bool) -> Signals:
         offer.basis or "",
         offer.supporting,
         offer.doubted,
+        tuple(telling([*map(stem, offer.matched)])) if offer.standing and offer.matched else (),
     )
 
 

@@ -111,11 +111,12 @@ def _crowding(records: Records) -> Iterator[Finding]:
 
 def _bulk(records: Records) -> Iterator[Finding]:
     bulky = [contest for contest in records.contests if episode_share(contest) > BULKY]
-    if len(bulky) >= PATTERN and 2 * len(bulky) >= len(records.contests):
+    filled = sum(bool(contest.rounds) for contest in records.contests)
+    if len(bulky) >= PATTERN and 2 * len(bulky) >= filled:
         share = sum(map(episode_share, bulky)) / len(bulky)
         text = (
             f"Episodes took {share:.0%} of the budget in {len(bulky)} "
-            f"of the last {len(records.contests)} requests."
+            f"of the last {filled} contexts."
         )
         yield Finding(Concern.BULK, "", text, _requests(bulky), _cap(share, records.tuning))
 

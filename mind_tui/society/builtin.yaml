@@ -56,6 +56,13 @@ agents:
     scales_with: [relevance]
     connects_to: [evidence]
 
+  - id: novelty
+    function: Backs an observed episode that has happened only once or twice.
+    knows: [basis, repeats, relevance]
+    activates_when: [basis in observed contradicted, repeats <= 2]
+    strength: 8
+    scales_with: [relevance]
+
   - id: knowledge
     function: Backs a reviewed belief that bears on the action.
     knows: [type, standing, relevance]
@@ -128,7 +135,7 @@ agencies:
 
   - id: evidence
     purpose: Prefer what was seen to what was said.
-    agents: [evidence, past-failure, knowledge, proof]
+    agents: [evidence, past-failure, novelty, knowledge, proof]
     coordination: sum
     emergence: A failing test outranks "I fixed it".
 
@@ -148,7 +155,7 @@ agencies:
     purpose: Keep the budget for what is worth reading.
     agents: [repetition-censor, doubt, habituation, hearsay]
     coordination: oppose
-    emergence: A flood takes a line or two.
+    emergence: A flood takes only a few lines.
 
 rooms:
   - id: debugging

@@ -5,6 +5,7 @@ lists, and so that handing an agent its fields means handing it only those lists
 """
 
 import operator
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -101,12 +102,19 @@ class Facts(dict[str, list[Any]]):
     def _bearing(self) -> list[float]:
         """A rule is measured against the other rules, so no flood of episodes can dwarf it.
 
-        The square keeps rules that share one stray word well behind the one that governs.
+        Search finds a word dull once hundreds of episodes use it, and that is the very word that
+        names the task. So a word also counts by how few rules share it.
         """
-        pairs = zip(self["relevance"], self["standing"], strict=True)
-        rules = [relevance if standing else 0.0 for relevance, standing in pairs]
-        best = max(rules, default=0.0)
-        return [(relevance / best) ** 2 for relevance in rules] if best else rules
+        rules = [offer if offer.standing and offer.bears else None for offer in self._offers]
+        shared = Counter(word for rule in rules if rule for word in rule.matched)
+        words = [sum(1 / shared[word] for word in rule.matched) if rule else 0.0 for rule in rules]
+        found = [each if rule else 0.0 for rule, each in zip(rules, self["relevance"], strict=True)]
+        most, best = max(words) or 1.0, max(found) or 1.0
+        # The square keeps a rule with one stray word well behind the one that governs.
+        return [
+            (max(own / most, each / best) * 0.8 + each / best * 0.2) ** 2
+            for own, each in zip(words, found, strict=True)
+        ]
 
 
 def opine(agent: Agent, strength: float, facts: Facts, among: Sequence[int]) -> Opinion:

@@ -1,15 +1,20 @@
 """The bytes of one context, and the promises that no society may break."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from mind_tui.domain.society import Signals
+
+GOVERNS = 0.5
+"""The bearing from which a rule is taken to govern the action."""
 
 
 class Purse:
     """Says what can still be afforded.
 
     When the standing rules fit, their bytes are set aside and nothing else can spend them. When
-    they do not, bytes are set aside for the one that bears most on the action.
+    they do not, bytes are set aside for the one that bears most on the action, and for others
+    that bear nearly as much, up to half of the space.
     """
 
     def __init__(self, offers: Sequence[Signals], space: int, episode_share: float) -> None:
@@ -23,10 +28,15 @@ class Purse:
     def promise(self, rules: Sequence[int], bearing: Sequence[float]) -> None:
         rules = [at for at in rules if self._offers[at].size <= self.free]
         if sum(self._offers[at].size for at in rules) > self.free:
-            best = max(rules, key=bearing.__getitem__)
-            rules = [best] if bearing[best] > 0 else []
+            rules = self._governing(rules, bearing)
         self.promised = set(rules)
         self._set_aside = sum(self._offers[at].size for at in rules)
+
+    def _governing(self, rules: Sequence[int], bearing: Sequence[float]) -> list[int]:
+        ranked = sorted((at for at in rules if bearing[at] > 0), key=lambda at: -bearing[at])
+        sizes = accumulate(self._offers[at].size for at in ranked)
+        fitting = [at for at, size in zip(ranked, sizes, strict=True) if 2 * size <= self.free]
+        return ranked[:1] + [at for at in fitting[1:] if bearing[at] >= GOVERNS]
 
     def affords(self, at: int) -> bool:
         """Once false for an offer, it stays false."""

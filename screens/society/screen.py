@@ -244,6 +244,9 @@ class SocietyScreen(ConsoleScreen):
         if prefix is Prefix.KLINE:
             controls.show_kline(self, self.mind.reflection.klines.get(id))
         elif prefix is Prefix.REQUEST:
+            contest = self.mind.reflection.contests.get(number)
+            if contest is None or self._project_id not in (None, contest.project_id):
+                raise Refused(f"This project has no competition on record for {id}.")
             self._pause()
             self._load(number, 0)
         elif prefix is Prefix.REFLECTION:

@@ -44,7 +44,7 @@ Linker = Callable[[Piece, str], Link]
 
 FULL_BAR = 25.0
 """One scale for every round, so that a bar that shrinks means a strength that fell."""
-_LEVELS = "▁▂▃▄▅▆▇█"
+_LEVELS = "▁▂▃▄▅▆▇"
 _STYLES = {
     State.WON: GOOD,
     State.HELD: "$primary",
@@ -82,7 +82,7 @@ class Shown:
 
 def _widths(width: int) -> tuple[int, int]:
     """The bar's and the sparkline's."""
-    spare = max(8, width - 48)
+    spare = max(8, width - 52)
     return spare - min(20, spare // 2), min(20, spare // 2)
 
 
@@ -96,7 +96,7 @@ def agency_header(width: int) -> Content:
         ("for", 6),
         ("state", 10),
         ("history", spark),
-        ("won", -5),
+        ("", 9),
     )
 
 
@@ -115,7 +115,7 @@ def agency_row(standing: Standing, width: int) -> Content:
         ((bid.item if bid else "", ID), 6),
         (("WON" if won else standing.state.value, style), 10),
         (text(*(_spark(*point) for point in recent)), -spark),
-        ((f"{wins}/{len(recent)}" if recent else "", MUTED), -5),
+        ((f"won {wins}/{len(recent)}" if recent else "", MUTED), 9),
     )
 
 

@@ -133,9 +133,15 @@ def test_a_flood_leaves_room_for_the_governing_rule_and_the_different_episode():
 
 def test_like_episodes_are_censored_even_when_there_is_room():
     choice = run([episode(n, f"add a migration for the table t{n}") for n in range(30)], 9000)
-    assert choice.chosen == ("e0", "e1")
-    assert choice.placings["e2"].suppressed
-    assert "much the same as e0" in choice.placings["e2"].reason
+    assert choice.chosen == ("e0", "e1", "e2")
+    assert choice.placings["e3"].suppressed
+    assert "much the same as e0" in choice.placings["e3"].reason
+
+
+def test_a_rule_whose_word_the_flood_has_dulled_still_governs():
+    rules = [rule(1, 1.0, matched=("address",)), rule(2, 0.05, matched=("cach",))]
+    episodes = [episode(n, f"task{n}", size=60) for n in range(9)]
+    assert {"b1", "b2"} <= set(run([*episodes, *rules, *map(rule, range(10, 20))], 240).chosen)
 
 
 def test_rules_that_bear_come_before_any_that_have_waited():
