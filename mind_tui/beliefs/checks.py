@@ -60,7 +60,7 @@ class Checks:
         item = self._beliefs.get(item_id)
         if item.project_id is None or (project and project.id == item.project_id):
             return here
-        return CitedFiles(self._store).root_of(item.project_id) or here
+        return self._root_of(item_id) or here
 
     def add(
         self,
@@ -116,6 +116,7 @@ class Checks:
 
     def run_for(self, item_id: str, actor: Actor) -> list[Check]:
         """Run a belief's approved checks now."""
+        require_person(actor, "revalidate a belief")
         return self.run([check for check in self.of(item_id) if check.approved])
 
     def run(
@@ -151,6 +152,9 @@ class Checks:
             done += 1
         return done
 
+    def _root_of(self, item_id: str) -> str | None:
+        return CitedFiles(self._store).root_of(self._beliefs.get(item_id).project_id)
+
     def _claim(self, listed: Check, now: float) -> bool:
         """Note the start, so that a second process does not run the same command beside it."""
         if not (listed.approved and _is_due(listed, now)):
@@ -164,7 +168,9 @@ class Checks:
     def _try(self, check: Check, cancelled: Callable[[], bool]) -> Reading:
         condition = check.condition
         if condition.probe is not Probe.COMMAND:
-            return probes.read_file(condition, check.folder)
+            # Reading is harmless anywhere, so a file check follows its project when that moves.
+            moved = None if os.path.isdir(check.folder) else self._root_of(check.belief)
+            return probes.read_file(condition, moved or check.folder)
         limit = condition.timeout or self._config.check_timeout
         return probes.run_command(condition, check.folder, limit, cancelled)
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 MAX_CITED = 8
 
@@ -16,7 +17,8 @@ _ABOUT_ABSENCE = re.compile(
 )
 
 
-def cited_files(text: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def cited_files(text: str) -> tuple[str, ...]:
     """What may be paths within the project. `Node.js` is among them: only the tree can tell."""
     found: dict[str, None] = {}
     text = _QUOTED.sub(" ", text)  # a quoted error message names files only in passing
@@ -26,7 +28,7 @@ def cited_files(text: str) -> list[str]:
         named = _EXTENSION.search(path) or _WELL_KNOWN.fullmatch(path) or "/" in path
         if named and not is_pattern and ".." not in path and path.strip("./"):
             found[posixpath.normpath(path)] = None
-    return list(found)[:MAX_CITED]
+    return tuple(found)[:MAX_CITED]
 
 
 def is_surely_a_file(path: str) -> bool:

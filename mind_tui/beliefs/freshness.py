@@ -13,6 +13,7 @@ from mind_tui.domain.items import Flag, Item, Kind
 from mind_tui.language.transience import is_passing
 from mind_tui.store.checks import CheckRows, CitedFiles
 from mind_tui.store.database import Store
+from mind_tui.store.projects import Projects
 
 DAY = 86_400
 PASSING_DAYS = 14
@@ -27,6 +28,7 @@ class Freshness:
         self._config = config
         self._checks = CheckRows(store)
         self._files = CitedFiles(store)
+        self._projects = Projects(store)
         self._elsewhere: dict[tuple[str, str], bool] = {}
         self._asked_git_at = 0.0
 
@@ -50,6 +52,7 @@ class Freshness:
                 or absent.get(item.number)
                 or _passing_state(item, now)
                 or (_changed(item, watched, root) if root else None)
+                or self._aged(item, now)
             )
             if caveat:
                 found[item.number] = caveat
@@ -67,6 +70,17 @@ class Freshness:
             if reading and reading.passed is False:
                 return Caveat(True, f"Its check {check.id} failed: {reading.summary}.")
         return None
+
+    def _aged(self, item: Item, now: float) -> Caveat | None:
+        """The background sweep says the same, but there may be no daemon to run it."""
+        if item.kind.is_personal or Flag.STALE in item.flags:
+            return None
+        config = self._config
+        if config.projects and item.project_id:
+            config = config.for_project(self._projects.get(item.project_id))
+        days = int((now - max(last_known_true(item), item.updated_at)) // DAY)
+        aged = days >= config.stale_after_days
+        return Caveat(False, f"Nothing has confirmed it for {days} days.", STALE) if aged else None
 
     def _absent(
         self, items: Sequence[Item], noted: Mapping[int, Mapping[str, str]], root: str
@@ -106,7 +120,7 @@ def note_files(store: Store, item: Item, *, vouched: bool = True) -> None:
     Unless someone has just vouched for the belief, what was noted earlier stays.
     """
     files = CitedFiles(store)
-    cited = cited_files(item.text) if item.kind is not Kind.SKILL else []
+    cited = cited_files(item.text) if item.kind is not Kind.SKILL else ()
     before = files.of_items([item.number]).get(item.number, {})
     root = files.root_of(item.project_id) if cited else None
     noted = {}
@@ -139,11 +153,12 @@ def _changed(item: Item, noted: Mapping[str, str], root: str) -> Caveat | None:
 
 
 def _passing_state(item: Item, now: float) -> Caveat | None:
-    if not is_passing(item.text):
+    # A rule is the person's to withdraw. The wording is read last, as that costs a hook the most.
+    if item.kind.is_personal or now - item.created_at < DAY / 2 or not is_passing(item.text):
         return None
     # Accepting it later does not make it true later, so the date is that of the words.
     date = time.strftime("%Y-%m-%d", time.localtime(item.created_at))
     aged = now - last_known_true(item) > PASSING_DAYS * DAY
-    if aged and not item.kind.is_personal and Flag.PINNED not in item.flags:
+    if aged and Flag.PINNED not in item.flags:
         return Caveat(True, f"It describes a passing state, as of {date}.")
     return Caveat(False, "It describes a passing state.", f"as of {date}")

@@ -78,7 +78,7 @@ def run_command(
     from mind_tui import processes  # a hook reads files but never runs commands
 
     if not Path(root).is_dir():
-        return Reading(None, f"the folder {root} is gone")
+        return Reading(None, f"the folder {root} is gone; approve the check again in the project")
     done = processes.run(
         condition.target,
         cwd=root,

@@ -42,6 +42,10 @@ _SAYS_MORE = _cues(
     r"|parallel|twice|seconds?|minutes?|needs?|requires?)\b"
 )
 _NEEDS = _cues(r"\b(?:needs?|requires?|only pass(?:es)? with|fails? without|must be set)\b")
+_ALL_PASSES = _cues(
+    r"(?:all )?(?:of )?(?:the )?(test|build|lint)(?:s| suite|er)? (?:all |now |still )?"
+    r"(?:pass(?:es)?|succeeds?|(?:is|are) (?:passing|green|clean))(?: here| now)?[.!]?"
+)
 _PURPOSES = {Purpose.TEST: "test", Purpose.BUILD: "build", Purpose.LINT: "lint"}
 
 
@@ -70,10 +74,12 @@ class Mention:
     @property
     def topics(self) -> set[str]:
         """What it is indexed under: an episode meets only the beliefs that its runs can bear on."""
-        if self.stance is Stance.NEEDS:
-            return {f"needs {self.key}"}
-        exact = {_exactly(self.key, self.needs)} if self.stance is not Stance.EXISTS else set()
-        return {f"missing {self.key}", *exact}
+        missing = f"missing {self.key}"
+        if self.stance is Stance.EXISTS:
+            return {missing}
+        if self.stance in (Stance.NEEDS, Stance.IS_THE_WAY) or self.key in _PURPOSES:
+            return {missing, f"any {self.key}"}
+        return {missing, _exactly(self.key, self.needs)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +94,7 @@ def topics_of(run: Run) -> set[str]:
         return {f"missing {key}"}
     if run.result is Result.UNKNOWN:
         return set()
-    return {_exactly(key, _particulars(run.step)), f"needs {key}", f"needs {run.step.purpose}"}
+    return {_exactly(key, _particulars(run.step)), f"any {key}", f"any {run.step.purpose}"}
 
 
 def _exactly(key: str, particulars: frozenset[str]) -> str:
@@ -109,6 +115,10 @@ def mentions(text: str) -> Sequence[Mention]:
     if settings and _NEEDS.search(text) and not _NEGATED.search(text):
         keys = [m.key for m in found] or [str(p) for p, w in _PURPOSES.items() if w in text.lower()]
         return [Mention(key, Stance.NEEDS, settings, folder) for key in keys]
+    if not found and (whole := _ALL_PASSES.fullmatch(text.strip())):
+        return [
+            Mention(str(p), Stance.PASSES) for p, w in _PURPOSES.items() if w == whole[1].lower()
+        ]
     return found
 
 
@@ -123,13 +133,13 @@ def bearing(mention: Mention, runs: Sequence[Run]) -> Bearing | None:
     ]
     if mention.stance is Stance.NEEDS:
         return _on_a_need(mention, runs)
-    if runs and runs[-1].result is Result.MISSING:
+    if runs and runs[-1].result is Result.MISSING and mention.key not in _PURPOSES:
         # `pytest` being absent says nothing of `uv run pytest`.
         launched = {word for word in mention.needs if word.startswith("via ")}
         if mention.stance is Stance.FAILS or not launched <= _particulars(runs[-1].step):
             return None
         return Bearing(False, runs[-1])
-    same = [run for run in runs if _particulars(run.step) == mention.needs]
+    same = [run for run in runs if _is_meant(mention, run.step)]
     passed = [run for run in same if run.result is Result.PASSED]
     # Once the episode has changed something, a failure is about the change.
     failed = [run for run in same if run.result is Result.FAILED and not run.edited]
@@ -143,6 +153,15 @@ def bearing(mention: Mention, runs: Sequence[Run]) -> Bearing | None:
         case Stance.FAILS if failed:
             return Bearing(True, failed[-1])
     return None
+
+
+def _is_meant(mention: Mention, step: Step) -> bool:
+    if mention.key in _PURPOSES:
+        return _is_everything(step)
+    # One test file passing shows how tests are run, but not that they all pass.
+    if mention.stance is Stance.IS_THE_WAY:
+        return mention.needs <= _particulars(step)
+    return mention.needs == _particulars(step)
 
 
 def _on_a_need(mention: Mention, runs: Sequence[Run]) -> Bearing | None:

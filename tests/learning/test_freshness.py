@@ -25,7 +25,7 @@ def git(folder, *arguments):
 
 def test_paths_are_told_from_urls_patterns_and_quotations():
     text = 'See `./src/a.py:12`, Makefile, https://x.io/b.js, /etc/c.conf, src/*.ts and "no d.py".'
-    assert cited_files(text) == ["src/a.py", "Makefile"]
+    assert cited_files(text) == ("src/a.py", "Makefile")
 
 
 @pytest.mark.parametrize("remembered_on", ["feature", "main"])

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.learning.bearings import bearing, mentions
@@ -131,6 +133,10 @@ def test_output_that_gives_orders_is_never_copied_into_a_claim():
         ("`make test` passes here.", [("make test", 2)], False),
         ("`make test` passes here.", [EDIT, ("make test", 2)], None),
         ("`pytest` passes here.", [("pytest tests/test_one.py", 0)], None),
+        ("The tests run with pytest.", [("pytest tests/test_one.py", 0)], True),
+        ("All tests pass.", [("cargo test", 101)], False),
+        ("All tests pass.", [("cargo test", 0)], True),
+        ("All tests pass.", [("cargo test parser", 0), ("cargo clippy", 0)], None),
         ("`make lint` is broken.", [("make lint", 0)], False),
         ("`make lint` is broken.", [("make lint", 1)], True),
         ("`make lint` rewrites files.", [("make lint", 0)], None),
@@ -143,3 +149,17 @@ def test_output_that_gives_orders_is_never_copied_into_a_claim():
 def test_a_result_bears_only_on_what_it_can_show(belief, happenings, supports):
     found = [bearing(mention, runs(*happenings)) for mention in mentions(belief)]
     assert next((one.supports for one in found if one), None) is supports
+
+
+PIECES = [*"`'\"\\(|&; \n{}[*.=/", "make", "test", "cd", "sh -c ", "A=1", "uv run", "env", "needs"]
+LINES = st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join)
+
+
+@given(LINES, st.lists(st.tuples(LINES, st.sampled_from([0, 1, 127, None]), LINES), max_size=4))
+def test_no_command_or_belief_stops_the_reading(belief, happenings):
+    seen = runs(*happenings, *((line, 0) for line, _, _ in happenings))
+    for found in (*ways_to_verify(seen), *fixes(seen)):
+        assert found.runs[0].result is Result.PASSED
+    for mention in mentions(belief):
+        one = bearing(mention, seen)
+        assert one is None or one.run.result is not Result.UNKNOWN

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from mind_tui import Mind
+from mind_tui.capture.projects import resolve
+from mind_tui.domain.items import HUMAN, Kind, Proposal, Status
+from mind_tui.domain.meaning import Relation
+from mind_tui.language.embedding import READY
+from mind_tui.language.judge import Judgement
+from mind_tui.learning import comparisons
+from mind_tui.operations.background import finish
+
+SWITCHES = {"MIND_SEMANTIC": "on"}
+MAIN, TRUNK, PUSH = "Keep main protected.", "Nobody writes to trunk.", "Push straight upstream."
+
+
+class EverythingAlike:
+    name, state = "alike", READY
+
+    def embed(self, texts):
+        return np.full((len(texts), 64), 1 / 8, np.float32)
+
+
+class Judge:
+    def __init__(self):
+        self.asked, self.problem = [], None
+
+    def __call__(self, pairs, embedder, model):
+        self.asked += pairs
+        answers = {(MAIN, TRUNK): Relation.REPEAT, (MAIN, PUSH): Relation.CONFLICT}
+        known = {} if self.problem else answers
+        return Judgement([known.get(pair, Relation.UNRELATED) for pair in pairs], self.problem)
+
+
+@pytest.fixture
+def judge(monkeypatch):
+    monkeypatch.setattr(comparisons, "judge_pairs", judge := Judge())
+    return judge
+
+
+def opened():
+    return Mind.open(embedder=EverythingAlike(), environ=SWITCHES)
+
+
+def say(mind, text, project=None):
+    proposal = Proposal(text, (project or mind.own_project()).id, Kind.DIRECTIVE)
+    return mind.beliefs.propose(proposal, HUMAN).item.id
+
+
+def test_the_models_fold_a_paraphrase_and_flag_a_conflict_once(folder, judge):
+    with opened() as mind:
+        first = say(mind, MAIN)
+        finish(mind)
+        repeat, conflict = say(mind, TRUNK), say(mind, PUSH)
+        finish(mind)
+        assert mind.beliefs.get(repeat).status is Status.SUPERSEDED
+        assert [item.id for item in mind.beliefs.card(conflict).conflicts] == [first]
+        judge.asked.clear()
+        mind.beliefs.accept(first, HUMAN)
+        finish(mind)
+        assert judge.asked == []
+
+
+def test_two_projects_beliefs_are_never_compared(folder, judge, tmp_path):
+    with opened() as mind:
+        say(mind, MAIN)
+        say(mind, PUSH, resolve(mind.store, str(tmp_path / "blog")))
+        finish(mind)
+        assert judge.asked == []
+
+
+def test_a_broken_model_is_reported_and_the_pairs_wait_for_it(folder, judge):
+    judge.problem = "The cross-encoder is missing."
+    with opened() as mind:
+        say(mind, MAIN)
+        conflict = say(mind, PUSH)
+        finish(mind)
+        assert mind.learner.problems() == [judge.problem]
+    judge.problem = None
+    with opened() as mind:
+        finish(mind)
+        assert mind.beliefs.card(conflict).conflicts
+        assert mind.learner.problems() == []
+
+
+@pytest.mark.model
+def test_the_real_models_find_a_conflict_across_languages(folder):
+    with Mind.open(semantic=True) as mind:
+        say(mind, "Always add comments to the code.")
+        say(mind, "Lint with ruff.")
+        opposite = say(mind, "Nunca adicione comentários ao código.")
+        finish(mind)
+        conflicts = mind.beliefs.card(opposite).conflicts
+        assert [item.text for item in conflicts] == ["Always add comments to the code."]
