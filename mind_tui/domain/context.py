@@ -78,6 +78,11 @@ class Decision:
         return self.fate is Fate.SENT
 
     @property
+    def words(self) -> str:
+        """Its text without the label that a sent line starts with."""
+        return (self.line.partition("] ")[2] if self.included else "") or self.line
+
+    @property
     def score(self) -> float | None:
         return sum(part.points for part in self.parts) if self.parts else None
 

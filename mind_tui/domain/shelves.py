@@ -21,13 +21,15 @@ class Sort(IntEnum):
     DRAFT = 3
     """A skill that is not active."""
     EPISODE = 4
-    EVENT = 5
+    FAILURE = 5
+    """An episode that went wrong. Shelved apart, so that many like successes cannot hide it."""
+    EVENT = 6
 
     @property
     def type(self) -> MemoryType:
         if self <= Sort.DRAFT:
             return MemoryType.SKILL if self % 2 else MemoryType.BELIEF
-        return MemoryType.EPISODE if self is Sort.EPISODE else MemoryType.EVENT
+        return MemoryType.EVENT if self is Sort.EVENT else MemoryType.EPISODE
 
     def shelf(self, project_id: int | None) -> int:
         return (project_id or 0) * 8 + self
@@ -77,6 +79,10 @@ class Document(NamedTuple):
         return _SORTS[self.shelf % 8]
 
     @property
+    def is_episode(self) -> bool:
+        return self.key % 4 == Source.EPISODE
+
+    @property
     def id(self) -> str:
         return _PREFIXES[self.shelf % 8].of(self.key // 4)
 
@@ -85,4 +91,12 @@ LENGTH_CLASSES = (4, 6, 9, 13, 18, 25, 35, 50, 70, 100, 150, 220, 330, 500, 900,
 """A posting is `key * 16 + class`, so a first ranking can weigh length without reading a row."""
 
 _SORTS = tuple(Sort)
-_PREFIXES = (Prefix.BELIEF, Prefix.SKILL, Prefix.BELIEF, Prefix.SKILL, Prefix.EPISODE, Prefix.EVENT)
+_PREFIXES = (
+    Prefix.BELIEF,
+    Prefix.SKILL,
+    Prefix.BELIEF,
+    Prefix.SKILL,
+    Prefix.EPISODE,
+    Prefix.EPISODE,
+    Prefix.EVENT,
+)

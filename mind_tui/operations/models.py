@@ -1,9 +1,24 @@
 """The embedding model, for a command: which process serves it, and what state it is in."""
 
 import sys
+from dataclasses import dataclass
 
 from mind_tui.config import Config
 from mind_tui.domain.meaning import Embedder
+from mind_tui.errors import MindError
+from mind_tui.mind import Mind
+
+
+@dataclass(frozen=True, slots=True)
+class ModelReport:
+    name: str
+    enabled: bool
+    state: str
+    folder: str
+    dimensions: int | None
+    agreement: float | None
+    vectors: int
+    waiting: int
 
 
 def choose_embedder(config: Config, wait: bool = False) -> Embedder | None:
@@ -24,6 +39,45 @@ def choose_embedder(config: Config, wait: bool = False) -> Embedder | None:
     if wait:
         return load_embedder(config.model, wait=True, progress=show_progress)
     return served
+
+
+def fetch(config: Config, again: bool = False) -> None:
+    from mind_tui.language.embedding import READY, load_embedder
+    from mind_tui.language.model_cache import CachedModel
+
+    cached = CachedModel.of(config.model)
+    if again or cached.is_damaged():
+        cached.discard()
+    state = load_embedder(config.model, wait=True, progress=show_progress).state
+    if state != READY:
+        raise MindError(f"{config.model}: {state}. Search by words works without it.")
+
+
+def inspect(mind: Mind) -> ModelReport:
+    """Loads nothing."""
+    from mind_tui.language.model_cache import CachedModel
+    from mind_tui.store.vectors import VectorLog
+
+    cached, log = CachedModel.of(mind.config.model), VectorLog(mind.store)
+    if (manifest := cached.manifest()) is None:
+        state = f"not ready; last seen: {seen}" if (seen := cached.progress()) else "not downloaded"
+    elif manifest.fallback is not None:
+        state = f"served by sentence-transformers, since compiling failed: {manifest.fallback}"
+    else:
+        state = "damaged" if cached.is_damaged() else "compiled to int8"
+    stored, waiting = log.count(), log.backlog()
+    if log.edition().model != cached.name:
+        stored, waiting = 0, stored + waiting
+    return ModelReport(
+        cached.name,
+        mind.config.semantic,
+        state,
+        str(cached.folder),
+        manifest.dimensions if manifest else None,
+        manifest.agreement if manifest else None,
+        stored,
+        waiting,
+    )
 
 
 def show_progress(state: str) -> None:

@@ -1,7 +1,7 @@
 """The rules of standing and scope: what a context may hold, and how each thing is labelled."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mind_tui.beliefs.freshness import Freshness, last_known_true
 from mind_tui.config import Config
@@ -19,6 +19,7 @@ from mind_tui.recall.retelling import day, retell, standing
 from mind_tui.recall.voicing import Censor, terms_of
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
+from mind_tui.store.links import Links
 from mind_tui.store.memories import Claim, Memories
 
 PREVIEW = 120
@@ -69,7 +70,7 @@ def doubts(item: Item) -> list[str]:
 
 class Admission:
     def __init__(self, store: Store, config: Config) -> None:
-        self._items, self._memories = Items(store), Memories(store)
+        self._items, self._memories, self._links = Items(store), Memories(store), Links(store)
         self._freshness = Freshness(store, config)
 
     def items(
@@ -77,6 +78,7 @@ class Admission:
         numbers: Sequence[int],
         occasion: Occasion,
         bearing: Mapping[int, Match | None],
+        near: Mapping[int, Match] | None = None,
     ) -> list[Offer | Decision]:
         """Judge items as they are now, whatever the index says. Another project's are dropped."""
         found = {item.number: item for item in self._items.many(numbers)} if numbers else {}
@@ -85,17 +87,24 @@ class Admission:
         accepted = [item for item in items if item.status is Status.ACCEPTED]
         root = occasion.project.root if occasion.project else None
         caveats = self._freshness.inspect(accepted, root, occasion.now) if accepted else {}
-        has_global = any(item.project_id is None for item in accepted)
-        overridden = (
-            self._items.overridden(occasion.project.id) if has_global and occasion.project else {}
-        )
+        overridden: Mapping[int, int] = {}
+        if occasion.project and any(item.project_id is None for item in accepted):
+            overridden = self._items.overridden(occasion.project.id)
+            disputed = self._links.disputed_in(occasion.project.id)
+            items = [
+                replace(item, flags=item.flags | {Flag.DISPUTED})
+                if item.number in disputed
+                else item
+                for item in items
+            ]
         judged: list[Offer | Decision] = []
         for item in items:
             caveat, bears = caveats.get(item.number), item.number in bearing
             if refusal := _refusal(item, occasion, overridden.get(item.number), caveat, bears):
                 judged.append(left_out(item.id, item.text, *refusal, item.revision))
             else:
-                judged.append(_offer(item, occasion, caveat, bears, bearing.get(item.number)))
+                match = bearing.get(item.number) or (near or {}).get(item.number)
+                judged.append(_offer(item, occasion, caveat, bears, match))
         return judged
 
     def episodes(
@@ -143,7 +152,7 @@ def _silence(claim: Claim | None, is_cut: bool) -> tuple[Fate, str]:
         )
     if is_cut:
         return Fate.FOLDED, "What it says of this has become a belief, which speaks for itself."
-    return Fate.IRRELEVANT, "It has no request, result or report to tell."
+    return Fate.IRRELEVANT, "Nothing came of it: no result, changed file or report."
 
 
 def _refusal(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mind_tui.config import Config
 from mind_tui.domain.context import Context, Decision, Fate, MemoryType, Part, Request, Trace
 from mind_tui.domain.society import Choice
-from mind_tui.errors import StoreError
+from mind_tui.errors import StoreBusy, StoreError
 from mind_tui.recall import paths, wrapper
 from mind_tui.recall.admission import Admission, Occasion, left_out
 from mind_tui.recall.attention import Attention, Focus
@@ -93,12 +93,14 @@ class Composer:
         )
 
     def release(self, client: str, session: str, wait: float) -> None:
-        self.flush(wait)
+        self.flush(0)
         self._unreleased.add((client, session))
         for draft in list(self._unsaved):
             if (draft.trace.request.client, draft.trace.request.session) == (client, session):
                 self._unsaved.remove(draft)
-        self.flush(0)
+        self.flush(wait)
+        if self._unreleased:
+            raise StoreBusy("The store is busy, so only this process knows of the compaction.")
 
     def flush(self, wait: float) -> int:
         """Save what is waiting and return the last request's number, or 0 if that fails.
@@ -113,10 +115,10 @@ class Composer:
                 for client, session in self._unreleased:
                     self._traces.release(client, session)
                 for trace, focus, choice, turn in self._unsaved:
-                    self._traces.expire(trace.request.time - self._config.trace_days * DAY)
                     opening = wrapper.opening(trace.request.budget)
                     number = self._traces.add(trace, opening, wrapper.CLOSING, turn)
                     self._attention.record(number, focus, choice)
+                    self._traces.expire(trace.request.time - self._config.trace_days * DAY)
         except StoreError:
             return 0
         self._unsaved.clear()
@@ -154,7 +156,7 @@ def _decisions(offers: Sequence[Offer], choice: Choice, private: bool) -> Iterab
         words = ", ".join(offer.matched[:4])
         parts = tuple(
             Part(
-                f"wording: {words}"
+                f"wording ({words})"
                 if vote.agent == "wording" and words and not private
                 else vote.agent,
                 round(vote.strength, 2),
@@ -172,7 +174,9 @@ def _decisions(offers: Sequence[Offer], choice: Choice, private: bool) -> Iterab
 def _next_turn(offers: Sequence[Offer], choice: Choice) -> int | None:
     """The next request starts from the first rule that waited, bar one that was first already."""
     taking_turns = [
-        offer.id for offer in offers if offer.standing and not (offer.bears or offer.pinned)
+        offer.id
+        for offer in offers
+        if offer.standing and not (offer.bears or offer.pinned or offer.wording or offer.meaning)
     ]
     waited = set(choice.overflow)
     if not waited or not taking_turns:

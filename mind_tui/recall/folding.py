@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from mind_tui.domain.work import Episode
 from mind_tui.language.tokens import terms
 from mind_tui.recall.matching import Match
-from mind_tui.recall.relevance import telling
 
 ALIKE = 0.5
 """The share of their terms that two goals must have in common."""
@@ -31,7 +30,7 @@ def fold(matches: Sequence[Match], most: int) -> list[list[Match]]:
         if (home := by_gist.get(match.document.gist)) is None:
             ending, *listed = match.document.gist.split()
             goal = set(listed)
-            angle = by_angle.setdefault((ending, *telling(match.matched)), [])
+            angle = by_angle.setdefault((ending, *match.matched), [])
             for other_ending, other, members in groups:
                 if ending == other_ending and len(goal & other) >= ALIKE * len(goal | other):
                     home = members

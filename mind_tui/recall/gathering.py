@@ -16,12 +16,20 @@ from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.memories import Memories
 
-DEPTHS = {Sort.BELIEF: 64, Sort.SKILL: 12, Sort.CLAIM: 24, Sort.DRAFT: 4, Sort.EPISODE: 200}
+DEPTHS = {
+    Sort.BELIEF: 64,
+    Sort.SKILL: 12,
+    Sort.CLAIM: 24,
+    Sort.DRAFT: 4,
+    Sort.EPISODE: 200,
+    Sort.FAILURE: 50,
+}
 BEARING_ITEMS = 40
 """At the default budget; a larger one considers more."""
 CLAIMS_EXPLAINED = 8
 NEAR_MISSES = 5
-EPISODE_LINES = 6
+NEAR_RULES = 8
+GROUPS, EPISODE_LINES = 30, 8
 RULES_LISTED = 1000
 """Standing rules beyond these are counted in a trace, but not named."""
 _RULES_AT_ONCE = 48
@@ -63,7 +71,11 @@ class Gatherer:
         bearing: list[Match] = []
         misses: list[Match] = []
         for match in matches:
-            bears = relevance.bears(match.matched, breadth, match.document.length, match.cosine)
+            document = match.document
+            bears = relevance.bears(match.matched, breadth, document.length, match.cosine)
+            if bears and document.is_episode:
+                goal = document.gist.split()[1:]
+                bears = relevance.episode_bears(match.matched, breadth, goal, match.cosine)
             (bearing if bears else misses).append(match)
         called = [parse(short_id) for short_id in woken]
         wanted: dict[int, Match | None] = {n: None for p, n in called if p is not Prefix.EPISODE}
@@ -77,20 +89,31 @@ class Gatherer:
         gathered = Gathered()
         first = list(dict.fromkeys([*self._memories.pinned(occasion.project_id), *wanted]))
         _take(gathered, self._admission.items(first, occasion, wanted), memory)
-        listed = self._add_rules(gathered, occasion, set(first), memory, space)
+        near = {
+            match.document.number: match
+            for match in misses
+            if match.document.sort <= Sort.SKILL and match.document.number not in first
+        }
+        listed = self._add_rules(gathered, occasion, set(first), near, memory, space)
         self._add_episodes(
             gathered,
             occasion,
-            [match for match in bearing if match.document.sort is Sort.EPISODE],
+            [match for match in bearing if match.document.is_episode],
             [number for prefix, number in called if prefix is Prefix.EPISODE],
             [match.document.number for match in matches if match.document.sort is Sort.CLAIM],
             memory,
         )
-        self._add_misses(gathered, occasion, misses, listed.union(first))
+        self._add_misses(gathered, occasion, {n: m for n, m in near.items() if n not in listed})
         return gathered
 
     def _add_rules(
-        self, gathered: Gathered, occasion: Occasion, seen: set[int], memory: Memory, space: int
+        self,
+        gathered: Gathered,
+        occasion: Occasion,
+        seen: set[int],
+        near: Mapping[int, Match],
+        memory: Memory,
+        space: int,
     ) -> set[int]:
         """Offer standing rules until the space is more than full; name the rest."""
         limit = max(RULES_LISTED, space // 10) + len(memory.held)
@@ -100,6 +123,9 @@ class Gatherer:
         # A rule that the session has is sent again only if its line has changed.
         _take(gathered, self._admission.items(had[:200], occasion, {}), memory)
         waiting = [number for number in waiting if Prefix.BELIEF.of(number) not in memory.held]
+        # Rules that nearly bear on the action do not wait for their turn.
+        closest = [number for number in near if number in waiting][:NEAR_RULES]
+        waiting = list(dict.fromkeys([*closest, *waiting]))
 
         def offered() -> int:
             sizes = (offer.size for offer in gathered.offers if offer.standing)
@@ -109,7 +135,7 @@ class Gatherer:
             if not waiting or offered() > space:
                 break
             batch, waiting = waiting[:_RULES_AT_ONCE], waiting[_RULES_AT_ONCE:]
-            _take(gathered, self._admission.items(batch, occasion, {}), memory)
+            _take(gathered, self._admission.items(batch, occasion, {}, near), memory)
         gathered.refused += [Decision(f"b{n}", Fate.NO_ROOM, _NOT_REACHED) for n in waiting]
         gathered.unreached = len(waiting)
         if len(numbers) == limit:
@@ -128,7 +154,7 @@ class Gatherer:
         claims: Sequence[int],
         memory: Memory,
     ) -> None:
-        groups = fold(matches, 2 * EPISODE_LINES)
+        groups = _in_turn(fold(matches, GROUPS))
         # The session's own episodes and unread ones are the newest, so they would lead often.
         leaders = [match.document.number for group in groups for match in group[:4]]
         if not leaders and not woken:
@@ -159,7 +185,7 @@ class Gatherer:
             elif number in own:
                 refusal = Fate.ALREADY_LOADED, "It happened in this session, which still has it."
             elif len(fresh) >= EPISODE_LINES:
-                refusal = Fate.NO_ROOM, f"{EPISODE_LINES} other episodes matched better."
+                refusal = Fate.NO_ROOM, f"{EPISODE_LINES} other episodes were offered before it."
             else:
                 fresh.append((episode, match, others))
                 continue
@@ -170,14 +196,9 @@ class Gatherer:
             gathered.refused += [Decision(other, Fate.FOLDED, reason) for other in others]
 
     def _add_misses(
-        self, gathered: Gathered, occasion: Occasion, misses: Sequence[Match], seen: set[int]
+        self, gathered: Gathered, occasion: Occasion, near: Mapping[int, Match]
     ) -> None:
         """The accepted items that came closest to bearing on the action."""
-        near = {
-            match.document.number: match
-            for match in misses
-            if match.document.sort <= Sort.SKILL and match.document.number not in seen
-        }
         for item in self._memories.wordings(list(near)[:NEAR_MISSES]):
             match = near[item.number]
             if item.project_id in (None, occasion.project_id) and not item.kind.is_personal:
@@ -187,6 +208,13 @@ class Gatherer:
                 reason = f"It {shares} the action{far}."
                 decision = left_out(match.document.id, item.text, Fate.IRRELEVANT, reason)
                 gathered.refused.append(decision)
+
+
+def _in_turn(groups: list[list[Match]]) -> list[list[Match]]:
+    """Half of the lines go to the best matches, and half to failures and to what is rare."""
+    half = EPISODE_LINES // 2
+    rest = sorted(groups[half:], key=lambda g: (g[0].document.sort is not Sort.FAILURE, len(g)))
+    return [*groups[:half], *rest][: EPISODE_LINES + half]
 
 
 def _already(request: int) -> str:

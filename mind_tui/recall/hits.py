@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from mind_tui.domain.context import Hit, MemoryType
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import Item, Kind, Status
-from mind_tui.domain.shelves import Sort, Source
+from mind_tui.domain.shelves import Source
 from mind_tui.domain.work import Episode, Role, StoredEvent
 from mind_tui.recall import retelling
 from mind_tui.recall.admission import Admission, Occasion, doubts
@@ -57,8 +57,8 @@ class Hits:
         self, matches: Sequence[Match], occasion: Occasion, claims: Sequence[int]
     ) -> Iterator[Hit]:
         """Only what a context may hold, in the words and with the labels that it would use."""
-        items = {m.document.number: m for m in matches if m.document.sort < Sort.EPISODE}
-        told = {m.document.number: m for m in matches if m.document.sort is Sort.EPISODE}
+        items = {m.document.number: m for m in matches if not m.document.is_episode}
+        told = {m.document.number: m for m in matches if m.document.is_episode}
         groups = [(each, told[each.number], ()) for each in self._episodes.many(told)]
         judged = [
             *self._admission.items(list(items), occasion, items),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mind_tui.domain.items import Kind, Status
 from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.shelves import Document, Sort, Source
-from mind_tui.domain.work import Episode, Role, StoredEvent
+from mind_tui.domain.work import Basis, Episode, Outcome, Role, StoredEvent
 from mind_tui.language.tokens import index_terms
 from mind_tui.recall.folding import gist
 from mind_tui.store.backlog import Backlog, writing_within
@@ -136,7 +136,9 @@ def _of_episode(episode: Episode) -> Entry:
     runs = (run for run in episode.commands if run.exit_code or run.event == episode.proof)
     commands = list(dict.fromkeys(run.command[:200] for run in runs))[-5:]
     text = "\n".join([episode.goal[:3000], episode.report[:3000], *commands, *episode.files[:20]])
-    key, shelf = Source.EPISODE.key(episode.number), Sort.EPISODE.shelf(episode.project_id)
+    went_wrong = episode.outcome is Outcome.FAILURE or episode.basis is Basis.CONTRADICTED
+    sort = Sort.FAILURE if went_wrong else Sort.EPISODE
+    key, shelf = Source.EPISODE.key(episode.number), sort.shelf(episode.project_id)
     document = _document(key, shelf, text)._replace(gist=gist(episode))
     return Entry(document, f"{episode.goal[:300]}\n{episode.report[:200]}".strip() or text)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from mind_tui.domain.context import MemoryType
 from mind_tui.domain.shelves import Document, Sort, sort_of
 from mind_tui.recall.wording import Wording
 from mind_tui.store.database import Store
@@ -34,6 +35,7 @@ WEIGHTS = {
     Sort.CLAIM: ALONE,
     Sort.DRAFT: ALONE,
     Sort.EPISODE: ALONE,
+    Sort.FAILURE: ALONE,
 }
 
 
@@ -112,7 +114,8 @@ class Matcher:
         cosines: list[float] = []
         for sort, depth in depths.items():
             own = [shelf for shelf in shelves if sort_of(shelf) is sort]
-            keys += wording.likeliest(own, depth, self._effort.postings)
+            varied = sort.type is MemoryType.EPISODE
+            keys += wording.likeliest(own, depth, self._effort.postings, varied)
             if vector is not None and own:
                 count = max(depth, NOISE_RANK)
                 rescored = max(self._effort.rescored, 2 * count)

@@ -5,12 +5,13 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from mind_tui.domain.work import Basis, Episode, Outcome
+from mind_tui.recall.relevance import telling
 from mind_tui.recall.voicing import Censor, is_quoted, sentences, terms_of
 from mind_tui.store.memories import Claim
 
 GOAL, REPORT, COMMAND = 200, 280, 120
 """In characters."""
-MOST_FILES = 4
+MOST_FILES = 3
 READ = 3000
 """How far into a goal or a report sentences are looked for."""
 
@@ -58,7 +59,7 @@ def retell(
         return claim is None and not is_quoted(sentence, quotes)
 
     parts = []
-    if asked := _excerpt([each for each in sentences(goal) if allowed(each)], wanted, GOAL):
+    if asked := excerpt([each for each in sentences(goal) if allowed(each)], wanted, GOAL):
         parts.append(f'Asked: "{asked}"')
     if run is not None and run.exit_code is not None and allowed(run.command[:READ]):
         parts.append(
@@ -68,20 +69,28 @@ def retell(
         more = len(episode.files) - MOST_FILES
         names = ", ".join(_shortened(name, 80) for name in episode.files[:MOST_FILES])
         parts.append(f"Changed {names}{f' and {more} more' if more > 0 else ''}.")
-    if said := _excerpt([each for each in sentences(report) if allowed(each)], wanted, REPORT):
+    if said := excerpt([each for each in sentences(report) if allowed(each)], wanted, REPORT):
         parts.append(f'The client said: "{said}"')
-    return Retelling(" ".join(parts), silenced)
+    # A request with nothing that came of it teaches nothing.
+    return Retelling(" ".join(parts) if len(parts) > bool(asked) else "", silenced)
 
 
-def _excerpt(among: Sequence[str], wanted: Collection[str], room: int) -> str:
-    """Whole sentences in their order; those with the action's words are chosen first."""
+def excerpt(among: Sequence[str], wanted: Collection[str], room: int) -> str:
+    """Whole sentences in their order: those with the wanted words, then the opening ones."""
+    if sum(len(sentence) + 1 for sentence in among) <= room:
+        return " ".join(among)
+    keys = set(telling(wanted))
+    shared = [len(terms_of(sentence) & keys) for sentence in among]
+    full = [at for at, sentence in enumerate(among) if len(terms_of(sentence)) >= 3] or [0]
+    ranked = sorted((at for at in full if shared[at]), key=lambda at: -shared[at])
     chosen: dict[int, str] = {}
-    for place in sorted(range(len(among)), key=lambda at: -len(terms_of(among[at]) & {*wanted})):
+    for place in dict.fromkeys([*ranked, *full[:3]]):
         if len(among[place]) <= room or not chosen:
             chosen[place] = _shortened(among[place], room)
-            room -= len(chosen[place]) + 1
+            room -= len(chosen[place]) + 3
+    first = min(chosen)
     return " ".join(
-        f"… {chosen[place]}" if place and place - 1 not in chosen else chosen[place]
+        f"… {chosen[place]}" if place != first and place - 1 not in chosen else chosen[place]
         for place in sorted(chosen)
     )
 

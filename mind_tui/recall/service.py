@@ -40,7 +40,7 @@ LONGEST_ACTION = 2000
 EMBEDDED_AT_ONCE = 64
 DAY = 86_400
 
-_ADMISSIBLE = (Sort.BELIEF, Sort.SKILL, Sort.EPISODE)
+_ADMISSIBLE = (Sort.BELIEF, Sort.SKILL, Sort.EPISODE, Sort.FAILURE)
 # How much a query takes in before it answers. A hook can spare less time than a person.
 _IN_SESSION = {Source.ITEM: 150, Source.EPISODE: 20}
 _OTHERWISE = {Source.ITEM: 20_000, Source.EPISODE: 2000, Source.EVENT: 20_000}
@@ -139,7 +139,7 @@ class Recall:
 
     def reset_session(self, client: str, session: str) -> None:
         """The session no longer has what it was sent: it was compacted, or the reply was lost."""
-        self._composer.release(client, session, wait=2.0)
+        self._composer.release(client, session, wait=0.1)
 
     @cached_property
     def why(self) -> "Explanations":
@@ -238,7 +238,7 @@ class Recall:
             depths = {**DEPTHS, Sort.BELIEF: min(MOST_HITS, DEPTHS[Sort.BELIEF] * scale)}
             with self._store.reading():
                 matches = self._matcher.match(words, vector, shelves, depths, unindexed)
-        wait = 0.0 if not writable else 0.3 if hurried else 5.0
+        wait = 0.0 if not writable else 0.15 if hurried else 5.0
         return self._composer.compose(
             replace(request, mode=self.served),
             Occasion(project, request.time, words),
@@ -249,11 +249,11 @@ class Recall:
 
     def _catch_up(self, up_to: Sort, hurried: bool) -> tuple[list[Document], bool]:
         """Returns the items that still wait, and whether the store could be written to."""
-        last = Source.ITEM if up_to < Sort.EPISODE else Source(up_to - Sort.DRAFT)
+        last = Source.EVENT if up_to is Sort.EVENT else Source(up_to >= Sort.EPISODE)
         try:
             for source, limit in (_IN_SESSION if hurried else _OTHERWISE).items():
                 if source <= last:
-                    self._indexer.index(source, limit, wait=0.1 if hurried else 2.0)
+                    self._indexer.index(source, limit, wait=0.05 if hurried else 2.0)
         except StoreError:
             return self._indexer.unindexed(_IN_SESSION[Source.ITEM]), False
         return [], True

@@ -12,11 +12,15 @@ from mind_tui.store.memories import Claim
 COVERED = 0.75
 """The share of a claim's terms from which a sentence is taken to restate it."""
 
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\s*\n\s*")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n")
+_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|^[ \t]*(?:\||#{1,6} )[^\n]*", re.DOTALL | re.MULTILINE)
+_MARKUP = re.compile(r"\*\*|^[ \t]*(?:[-*>]|\d{1,2}[.)]) ", re.MULTILINE)
 
 
 def sentences(text: str) -> list[str]:
-    return [sentence for part in _SENTENCE_END.split(text) if (sentence := " ".join(part.split()))]
+    """Its prose, if it has any: without code blocks, tables, headings or list marks."""
+    prose = _MARKUP.sub("", _NOT_PROSE.sub("", text).strip() or text)
+    return [sentence for part in _SENTENCE_END.split(prose) if (sentence := " ".join(part.split()))]
 
 
 @lru_cache(maxsize=8192)

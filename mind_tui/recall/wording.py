@@ -13,6 +13,7 @@ from mind_tui.store.index import Index
 
 SATURATION = 0.9
 LENGTH_WEIGHT = 0.4
+VARIETY = 40
 MOST_TERMS = 32
 """Of a long query, only this many of the rarest terms are used."""
 
@@ -46,10 +47,13 @@ class Wording:
         }
         self._needles = [(term, f" {term} ", rarity) for term, rarity in self._rarity.items()]
 
-    def likeliest(self, shelves: Sequence[int], count: int, postings: float) -> list[int]:
+    def likeliest(
+        self, shelves: Sequence[int], count: int, postings: float, varied: bool = False
+    ) -> list[int]:
         """The keys most worth scoring in full, after reading about that many postings.
 
         Rare terms are read whole. Common ones share what is left, newest memories first.
+        `varied` adds some for each different set of terms, which repeats would otherwise bury.
         """
         lists = sorted(
             (self._counts[shelf, term], shelf, term)
@@ -68,6 +72,10 @@ class Wording:
                 sums[posting] = so_far(posting, 0.0) + rarity
         once = [self._share(1, length) for length in LENGTH_CLASSES]
         best = heapq.nlargest(count, sums, key=lambda posting: sums[posting] * once[posting & 15])
+        if varied and len(sums) > count:
+            # One for each sum and length; postings come newest first, and the last write stays.
+            kinds = {(total, at & 15): at for at, total in reversed(sums.items())}
+            best += [kinds[kind] for kind in heapq.nlargest(VARIETY, kinds)]
         return [posting >> 4 for posting in best]
 
     def score(self, document: Document) -> tuple[float, tuple[str, ...]]:

@@ -1,0 +1,180 @@
+"""`mind search`, `mind context` and `mind model`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mind_tui.cli.shell import Json, ProjectPath, actor, emit, note, open_mind, safe, say, table
+from mind_tui.domain.context import MemoryType
+from mind_tui.errors import MindError
+
+if TYPE_CHECKING:
+    from mind_tui.domain.context import Hit
+    from mind_tui.mind import Mind
+
+PANEL = "Recall"
+commands = typer.Typer()
+model = typer.Typer(help="Inspect or fetch the embedding model.")
+commands.add_typer(model, name="model")
+
+_EXCERPT = 160
+
+
+@commands.command()
+def search(
+    query: Annotated[list[str], typer.Argument(help="Words, a question, a path or a name.")],
+    limit: Annotated[int, typer.Option(help="The most hits to show.")] = 10,
+    types: Annotated[
+        list[MemoryType] | None, typer.Option("--type", help="Only this type. Can be repeated.")
+    ] = None,
+    everywhere: Annotated[bool, typer.Option("--all", help="Search every project.")] = False,
+    project: ProjectPath = None,
+    as_json: Json = False,
+) -> None:
+    """Find beliefs, skills, episodes and events, each with its standing."""
+    words = " ".join(query)
+    with open_mind(project, embedder=True) as mind:
+        hits = mind.recall.search(words, mind.project(), limit, types=types, everywhere=everywhere)
+        mode, names = mind.recall.served, _project_names(mind)
+        if words.strip():
+            _note_shortfalls(mind, mode)
+        if not hits and not everywhere and _is_elsewhere(mind, words, types):
+            note("Other projects have matches: add --all.")
+    if as_json:
+        emit([_hit_json(hit, names, mode) for hit in hits])
+    elif not hits:
+        say("Nothing matches.")
+    else:
+        _print_hits(hits, words, names if everywhere else None)
+
+
+@commands.command()
+def context(
+    action: Annotated[
+        list[str], typer.Argument(help='What is about to be done; "" for the rules.')
+    ],
+    budget: Annotated[int | None, typer.Option(help="In UTF-8 bytes, wrapper included.")] = None,
+    session: Annotated[
+        str | None, typer.Option(help="A name under which nothing is sent twice.")
+    ] = None,
+    project: ProjectPath = None,
+    as_json: Json = False,
+) -> None:
+    """Print exactly what an agent would be given for an action."""
+    client = "cli" if (who := actor()).is_human else who.name
+    with open_mind(project, embedder=True) as mind:
+        given = mind.recall.context(" ".join(action), mind.project(), budget, client, session)
+        _note_shortfalls(mind, given.mode)
+    if as_json:
+        request = given.trace.request
+        emit(
+            {"request": given.request, "text": given.text, "bytes": request.used}
+            | {"budget": request.budget, "mode": given.mode, "notice": given.notice}
+            | {"included": [each.id for each in given.trace.decisions if each.included]}
+        )
+        return
+    sys.stdout.flush()
+    sys.stdout.buffer.write(given.text.encode())  # the budget is in UTF-8, whatever the locale
+    sys.stdout.buffer.flush()
+    if given.notice:
+        note(given.notice)
+    elif not given.text and sys.stderr.isatty():
+        note("Nothing to send. `mind why` says what was considered.")
+
+
+@model.callback(invoke_without_command=True)
+def default(invocation: typer.Context, as_json: Json = False) -> None:
+    if invocation.invoked_subcommand is None:
+        status(as_json)
+
+
+@model.command()
+def status(as_json: Json = False) -> None:
+    """Show which model is set, how it is served, and how much is embedded."""
+    from dataclasses import asdict
+
+    from mind_tui.operations.models import inspect
+
+    with open_mind(None) as mind:
+        found = inspect(mind)
+    if as_json:
+        emit(asdict(found))
+        return
+    agreement = f", mean cosine {found.agreement} with the original" if found.agreement else ""
+    say(f"Model    {found.name}")
+    say(f"State    {found.state}{agreement}")
+    say(f"Cache    {found.folder}")
+    say(f"Vectors  {found.vectors:,} stored, {found.waiting:,} to make")
+    if not found.enabled:
+        say("Models are switched off, so search uses words alone.")
+    elif found.dimensions is None:
+        say("`mind model fetch` gets it now; otherwise the daemon does on first use.")
+
+
+@model.command()
+def fetch(
+    again: Annotated[bool, typer.Option("--again", help="Compile it even if it is.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Download and compile the model now."""
+    from mind_tui.operations import models
+
+    with open_mind(None) as mind:
+        if not mind.config.semantic:
+            raise MindError("Models are switched off (MIND_SEMANTIC or `semantic` in the config).")
+        models.fetch(mind.config, again)
+    status(as_json)
+
+
+def _note_shortfalls(mind: "Mind", mode: str) -> None:
+    if mode != "hybrid" and "models are off" not in mode:
+        note(f"Searched by {mode}. `mind model` says more.")
+    if (waiting := mind.recall.unindexed()) > 20_000:
+        note(f"About {waiting:,} memories are not indexed yet; `mind consolidate` does that.")
+
+
+def _is_elsewhere(mind: "Mind", words: str, types: list[MemoryType] | None) -> bool:
+    return bool(mind.recall.search(words, None, 1, types=types, everywhere=True))
+
+
+def _project_names(mind: "Mind") -> dict[int | None, str]:
+    from mind_tui.store.projects import Projects
+
+    return {project.id: project.name for project in Projects(mind.store).all()}
+
+
+def _hit_json(hit: "Hit", names: dict[int | None, str], mode: str) -> dict[str, object]:
+    from datetime import UTC, datetime
+
+    return {
+        "id": hit.id,
+        "type": hit.type,
+        "text": hit.text,
+        "source": hit.source,
+        "standing": hit.standing,
+        "score": round(hit.score, 4),
+        "time": datetime.fromtimestamp(hit.time, UTC).isoformat(timespec="seconds"),
+        "project": names.get(hit.project_id),
+        "mode": mode,
+    }
+
+
+def _print_hits(hits: "list[Hit]", query: str, names: dict[int | None, str] | None) -> None:
+    from mind_tui.language.tokens import query_terms
+    from mind_tui.recall.retelling import excerpt
+    from mind_tui.recall.voicing import sentences
+
+    listing = table("Id", "Standing", *(["Project"] if names is not None else []), "Text")
+    wanted = query_terms(query)
+    for hit in hits:
+        is_item = hit.type in (MemoryType.BELIEF, MemoryType.SKILL)
+        standing = f"episode, {hit.standing}" if hit.type is MemoryType.EPISODE else hit.standing
+        is_believed = standing.startswith(("accepted", "active"))
+        listing.add_row(
+            safe(hit.id, "cyan"),
+            safe(standing, "green" if is_believed else "yellow" if is_item else "dim"),
+            *([safe(names.get(hit.project_id, "global"))] if names is not None else []),
+            safe(hit.text if is_item else excerpt(sentences(hit.text), wanted, _EXCERPT)),
+        )
+    say(listing)
