@@ -14,7 +14,6 @@ from mind_tui.errors import MindError
 if TYPE_CHECKING:
     from mind_tui.operations.importing.importer import Progress, Remark, Report
 
-PANEL = "In and out"
 commands = typer.Typer()
 
 _MOST_NAMED = 50

@@ -11,7 +11,6 @@ from mind_tui.cli.shell import Json, actor, emit, open_mind, safe, say, table
 if TYPE_CHECKING:
     from mind_tui.domain.work import Project
 
-PANEL = "Upkeep"
 commands = typer.Typer()
 project = typer.Typer(help="List, rename and merge projects.")
 commands.add_typer(project, name="project")
