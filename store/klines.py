@@ -59,10 +59,6 @@ class KLines:
         sql = f"INSERT INTO klines ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
         return self._store.run(sql, list(columns.values())).lastrowid or 0
 
-    def drop_learned(self, keys: Collection[str]) -> None:
-        sql = "DELETE FROM klines WHERE learned AND lookup IN (SELECT value FROM json_each(?))"
-        self._store.run(sql, (json.dumps(list(keys)),))
-
     def weigh(self, number: int, item: int, weight: float) -> None:
         """Set a learned link. At 0 it goes, and a K-line goes with its last link."""
         run = self._store.run

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from mind_tui.domain.work import Project
     from mind_tui.reflection.brains import Brains
 
-PANEL = "Society"
-
 commands = typer.Typer()
 society = typer.Typer(help="See and steer the agents that compete for a context's budget.")
 kline = typer.Typer(help="Symbols that wake agents and memories.", no_args_is_help=True)

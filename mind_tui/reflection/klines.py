@@ -17,7 +17,7 @@ from mind_tui.recall.relevance import telling
 from mind_tui.reflection.steering import Steering
 from mind_tui.society.conditions import suggestion
 from mind_tui.society.definition import Symbol
-from mind_tui.society.symbols import key, read_scene, read_symbol
+from mind_tui.society.symbols import key, read_symbol
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.items import Items
@@ -90,10 +90,6 @@ class KLineBook:
                 entry.delete("kline_links", link)
             entry.delete("klines", kline.number)
         return entry.summary
-
-    def forget(self, texts: Sequence[str]) -> None:
-        """A learned symbol may be a word of something that is being erased."""
-        self._klines.drop_learned(read_scene(" ".join(texts)).keys)
 
     def learn(self, episode: Episode, contests: Sequence[Contest]) -> None:
         """Link a verified episode's symbols to what was in use. A failure weakens such links."""

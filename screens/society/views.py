@@ -44,6 +44,7 @@ Linker = Callable[[Piece, str], Link]
 
 FULL_BAR = 25.0
 """One scale for every round, so that a bar that shrinks means a strength that fell."""
+_GAINS = ("(waiting)", "(urgency)", "(amplified)", "(suppressed)")
 _LEVELS = "▁▂▃▄▅▆▇"
 _STYLES = {
     State.WON: GOOD,
@@ -215,7 +216,8 @@ def agency_lines(shown: Shown, standing: Standing, link: Linker, width: int) -> 
         parts = [
             (part.name, part.points)
             for part in (decision.parts if decision else ())
-            if part.name.partition(":")[0] in (*agency.agents, *skills)
+            if part.name.partition(" (")[0] in (*agency.agents, *skills)
+            and not part.name.endswith(_GAINS)
         ]
         # The trace keeps the votes of an item's last round, which need not be this one.
         if abs(sum(points for _, points in parts) - bid.base) > 0.2:

@@ -159,12 +159,3 @@ def test_a_projects_own_agent_changes_what_is_sent(mind, folder):
         " knows: text, activates_when: text has tokens}]"
     )
     assert sent(ask(mind, "gateway")) == [first]
-
-
-def test_a_word_of_what_is_forgotten_stays_in_no_learned_k_line(mind):
-    remember(mind, CENTS, Kind.OBSERVATION)
-    use(mind, "one")
-    klines = mind.reflection.klines
-    before = {kline.symbol for kline in klines.in_scope(mind.project())}
-    klines.forget(["Invoices go to Bluefalcon."])
-    assert before - {kline.symbol for kline in klines.in_scope(mind.project())} == {"invoices"}

@@ -93,6 +93,14 @@ async def test_an_adjusted_strength_shows_in_a_typed_action(busy):
         assert "convention 9 wins" in ui.text
 
 
+async def test_a_strength_is_traced_to_its_agents(busy):
+    async with console(busy, size=(120, 36)) as ui:
+        await ui.press("5")
+        assert "wording (" in ui.text
+        await ui.press("j")
+        assert all(word in ui.text for word in ("PAUSED", "  jurisdiction ", "+17.5"))
+
+
 async def test_a_k_line_is_written_from_the_keyboard(busy):
     fact = remember(busy, "Amounts are integer cents.", Kind.OBSERVATION)
     async with console(busy, size=(120, 36)) as ui:

@@ -133,9 +133,10 @@ def carrying_on(mind: Mind, project: Project) -> Iterator[None]:
 
     def run() -> None:
         with Mind.open(mind.home, environ={"MIND_SEMANTIC": "off"}) as own:
-            steps = tasks(own, project)
-            while not stop.wait(PAUSE) and next(steps, True) is None:
-                pass
+            stop.wait(PAUSE / 4)  # let the console draw first
+            for _ in tasks(own, project):
+                if stop.wait(PAUSE):
+                    break
 
     worker = threading.Thread(target=run, name="mind-demo", daemon=True)
     worker.start()
