@@ -149,10 +149,19 @@ class Traces:
 
     def erase(self, memories: Sequence[str]) -> None:
         """Take these memories' words out of every trace. That they were sent stays on record."""
+        theirs, named = "memory IN (SELECT value FROM json_each(?))", (json.dumps(memories),)
+        # An action that matched a memory did so by holding its words.
+        matched = "(instr(parts, 'wording (') OR fate IN ('irrelevant', 'not accepted'))"
         self._store.run(
-            "UPDATE request_decisions SET line = '[' || memory || ' forgotten]' "
-            "WHERE memory IN (SELECT value FROM json_each(?))",
-            (json.dumps(memories),),
+            "UPDATE requests SET action = '(erased with a forgotten memory)' WHERE id IN "
+            f"(SELECT request_id FROM request_decisions WHERE {theirs} AND {matched})",
+            named,
+        )
+        self._store.run(
+            "UPDATE request_decisions SET line = '[' || memory || ' forgotten]', parts = '[]', "
+            f"reason = iif(fate = 'irrelevant', 'It did not bear on the action.', reason) "
+            f"WHERE {theirs}",
+            named,
         )
 
     def _sent(self, condition: str, params: Sequence[Any]) -> list[Delivery]:

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from mind_tui.domain.context import Hit
     from mind_tui.mind import Mind
 
-PANEL = "Recall"
 commands = typer.Typer()
 model = typer.Typer(help="Inspect or fetch the embedding model.")
 commands.add_typer(model, name="model")

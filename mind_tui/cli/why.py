@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from mind_tui.domain.context import Decision, Delivery, Request, Trace
     from mind_tui.mind import Mind
 
-PANEL = "Recall"
 commands = typer.Typer()
 
 _ALIKE_SHOWN = 3

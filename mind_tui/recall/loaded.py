@@ -4,6 +4,8 @@ import os
 import re
 from functools import cached_property
 
+from mind_tui.beliefs.rules import under_heading
+from mind_tui.clients.instruction_files import BLOCK_END, BLOCK_START
 from mind_tui.language.tokens import words
 
 LARGEST_FILE = 256 * 1024
@@ -25,16 +27,33 @@ class LoadedFiles:
         self._words: dict[str, str] = {}
 
     def holding(self, origin: str, text: str) -> str | None:
-        """The name of a rule's file, if the client loads it and it still holds the rule."""
+        """The name of a file that the client loads and that holds the rule, if there is one.
+
+        That is the file that the rule was imported from, or one with Mind's managed block.
+        """
+        if exported := self._exported.get(" ".join(text.split())):
+            return exported
         name = re.sub(r":\d+$", "", origin)
         if not name or not (self._root or os.path.isabs(os.path.expanduser(name))):
             return None
         path = os.path.realpath(os.path.join(self._root or "", os.path.expanduser(name)))
         if path not in self._words:
-            content = _read(path, CODEX_READS if self._client == "codex" else LARGEST_FILE)
+            content = self._content(path)
             self._words[path] = " ".join(words(content)) if self._loads(path, content) else ""
-        rule = " ".join(words(text))
+        rule = " ".join(words(under_heading(text)[1]))
         return os.path.basename(path) if rule and rule in self._words[path] else None
+
+    @cached_property
+    def _exported(self) -> dict[str, str]:
+        found = {}
+        for path in self._named:
+            block, end, _ = self._content(path).partition(BLOCK_START)[2].partition(BLOCK_END)
+            for entry in re.split(r"(?m)^- ", block)[1:] if end else ():
+                found[" ".join(entry.split())] = os.path.basename(path)
+        return found
+
+    def _content(self, path: str) -> str:
+        return _read(path, CODEX_READS if self._client == "codex" else LARGEST_FILE)
 
     def _loads(self, path: str, content: str) -> bool:
         if path in self._named:

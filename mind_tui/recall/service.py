@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from mind_tui.config import Config
 from mind_tui.domain.context import Context, Hit, MemoryType, Request
+from mind_tui.domain.ids import Prefix
 from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.shelves import Document, Sort, Source
 from mind_tui.domain.work import Project
@@ -191,7 +192,9 @@ class Recall:
     def forget(self, ids: Sequence[str]) -> None:
         """Follows the erasing or scrubbing of memories: no byte stays in recall's tables."""
         with self._store.writing():
-            Traces(self._store).erase(ids)
+            # A trace holds an episode in excerpts, which no search for the whole text would find.
+            scrubbed = map(Prefix.EPISODE.of, self._backlog.next(Source.EPISODE, -1))
+            Traces(self._store).erase([*ids, *scrubbed])
             for source in Source:
                 while self._backlog.has_changes(source):
                     self._indexer.index(source, BATCH)

@@ -181,8 +181,16 @@ def test_a_rule_is_not_sent_to_a_client_that_loads_its_file(world, files, client
         **files,
     }.items():
         (world.folder / name).write_text(content)
-    world.believe("Lint with ruff", origin="AGENTS.md:2")
+    world.believe("Rules › Lint with ruff", origin="AGENTS.md:2")
     assert bool(world.context("", client=client).text) == is_sent
+
+
+def test_a_rule_in_the_managed_block_is_not_sent_again_until_it_changes(world, cli):
+    rule = world.believe("Lint with ruff")
+    assert cli("export", "--block", "AGENTS.md").code == 0
+    assert world.context("", client="codex").text == "" != world.context("", client="gemini").text
+    world.mind.beliefs.edit(rule.id, HUMAN, text="Lint with ruff and mypy")
+    assert ids(world.context("", client="codex").text) == [rule.id]
 
 
 def test_doubts_are_on_the_label(world):

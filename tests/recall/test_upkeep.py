@@ -7,6 +7,7 @@ import pytest
 from mind_tui.domain.context import Fate
 from mind_tui.domain.items import HUMAN
 from mind_tui.errors import NotFound
+from mind_tui.operations.forget import forget
 from mind_tui.store import traces
 from tests.recall.world import World, ids
 
@@ -77,13 +78,8 @@ def test_traces_are_bounded_and_expire(world, monkeypatch):
 def test_a_forgotten_belief_leaves_no_term_in_the_index_or_the_traces(world, on_disk):
     secret = world.fact("The codename is zanzibar")
     world.fact("The codename of the next one is unknown")
-    given = world.context("which codename")
-    store = world.mind.store
-    for table in ("items", "journal_changes", "journal"):
-        store.run(f"DELETE FROM {table}" + (" WHERE id = 1" if table == "items" else ""))
-    world.mind.recall.forget([secret.id])
-    store.run("VACUUM")
-    store.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    given = world.context("which codename, zanzibar?")
+    forget(world.mind, secret.id, HUMAN)
     assert not on_disk("anzibar") and on_disk("unknown")
     assert "[b1 forgotten]" in world.mind.recall.why.trace(given.request).text
 
