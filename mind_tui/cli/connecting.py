@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from mind_tui.clients.settings import ClientSettings
     from mind_tui.operations.connect import Change, Plan
 
-PANEL = "Clients"
-
 commands = typer.Typer()
 
 Clients = Annotated[

@@ -13,8 +13,6 @@ from mind_tui.errors import MindError, Refused
 if TYPE_CHECKING:
     from mind_tui.operations.daemon_control import DaemonStatus
 
-PANEL = "Clients"
-
 commands = typer.Typer()
 daemon = typer.Typer(help="The process that keeps hooks fast.", no_args_is_help=True)
 commands.add_typer(daemon, name="daemon")

@@ -9,8 +9,6 @@ from mind_tui import home
 from mind_tui.cli.shell import Json, emit, safe, say, table
 from mind_tui.errors import MindError
 
-PANEL = "Clients"
-
 commands = typer.Typer()
 
 _STYLES = {"ok": "green", "warning": "yellow", "failure": "bold red"}

@@ -8,8 +8,6 @@ import typer
 from mind_tui.cli.shell import Json, ProjectPath, actor, emit, open_mind, say
 from mind_tui.errors import MindError
 
-PANEL = "Clients"
-
 commands = typer.Typer()
 
 Capture = Annotated[bool, typer.Option("--capture", help="Only the recording of work.")]

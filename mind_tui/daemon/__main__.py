@@ -42,7 +42,7 @@ def main(home: str, *flags: str) -> int:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, lambda *_: threading.Thread(target=daemon.stop).start())
         log.info("Started as process %d.", os.getpid())
-        ending = daemon.serve(warm="--warm" in flags)
+        ending = daemon.serve(load_model="--warm" in flags)
     except Exception:
         log.exception("The daemon failed.")
         return 1

@@ -7,9 +7,9 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from enum import StrEnum
+from functools import partial
 from typing import TypeVar
 
 import mind_tui
@@ -20,14 +20,16 @@ from mind_tui.daemon.listener import Handler, Listener, Outdated, Request
 from mind_tui.errors import MindError, StoreError
 from mind_tui.language.embedding import READY
 from mind_tui.mind import Mind
+from mind_tui.operations import warm
 from mind_tui.operations.daemon_control import DaemonStatus
 from mind_tui.operations.live import STORE_PATIENCE, Call, Visit
-from mind_tui.operations.open_minds import OpenMinds, fingerprint, settings
+from mind_tui.operations.open_minds import Desk, fingerprint, settings
 from mind_tui.wire import frames
 from mind_tui.wire.client import SOCKET
 
 QUERY_PATIENCE = 0.15
 """Seconds that a hook waits for its prompt's vector before words alone answer."""
+SEARCH_PATIENCE = 10.0
 TICK = 0.5
 
 T = TypeVar("T")
@@ -55,19 +57,20 @@ class Daemon:
         self._embedder = KeptEmbedder(self._keeper, QUERY_PATIENCE)
         self._worker = Worker(home, self._keeper)
         self._scribe = Scribe(home, self._worker)
-        # One thread answers from the store: its caches stay warm, and two hooks for one prompt
-        # cannot both send the same memory.
-        self._desk = ThreadPoolExecutor(1)
-        self._minds = OpenMinds(home, STORE_PATIENCE)
+        # Hooks take turns, so two for one prompt cannot both send the same memory. A person's
+        # search may take its time, and has a desk of its own.
+        self._desk = Desk(home, STORE_PATIENCE)
+        self._reading_desk = Desk(home, SEARCH_PATIENCE)
 
-    def serve(self, *, warm: bool) -> Ending:
-        if warm:
+    def serve(self, *, load_model: bool) -> Ending:
+        if load_model:
             with contextlib.suppress(MindError):  # a bad config is reported to whoever calls
                 self._want_model(settings(self.home, b"MIND_SEMANTIC=on"))
         self._desk.submit(self._prepare).exception()
         handlers = {
             "hook": self._use(self._hook),
             "model": self._use(self._model),
+            "recall": self._use(self._recall),
             "status": self._current(self._status),
             "stop": self._stop,
         }
@@ -80,8 +83,8 @@ class Daemon:
         self._scribe.stop(1.0)
         self._keeper.release()
         self._worker.stop(0.5)
-        self._desk.submit(self._minds.close)
-        self._desk.shutdown()
+        self._desk.close()
+        self._reading_desk.close()
         assert self._ending is not None
         return self._ending
 
@@ -92,10 +95,10 @@ class Daemon:
         self._ending = self._ending or why
         self._ended.set()
 
-    def _prepare(self) -> None:
+    def _prepare(self, mind: Mind) -> None:
         """Pay for the imports now. Until the socket is there, hooks work by themselves."""
-        mind = self._minds.get()
-        _ = mind.recall, mind.capture, mind.beliefs
+        _ = mind.capture, mind.beliefs
+        mind.recall.context("warm up", None, keep=False)
 
     def _look_for_an_end(self, listener: Listener) -> None:
         if not listener.reachable():
@@ -129,7 +132,7 @@ class Daemon:
 
     def _at_desk(self, config: Config, job: Callable[[Mind], T]) -> T:
         embedder = self._embedder if self._want_model(config) else None
-        return self._desk.submit(lambda: job(self._minds.get(embedder))).result()
+        return self._desk.submit(job, embedder).result()
 
     def _want_model(self, config: Config, *, retry: bool = False) -> bool:
         if wanted := self._models and config.semantic:
@@ -156,6 +159,11 @@ class Daemon:
         if visit.sent:
             request.if_undelivered = lambda: self._at_desk(visit.settings, visit.take_back)
         return [reply.encode()]
+
+    def _recall(self, request: Request) -> list[bytes]:
+        embedder = KeptEmbedder(self._keeper, SEARCH_PATIENCE)
+        job = partial(warm.answer, question=request.arguments[0])
+        return [self._reading_desk.submit(job, embedder).result()]
 
     def _model(self, request: Request) -> list[bytes]:
         config = settings(self.home, b"MIND_SEMANTIC=on")

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Literal
 
 from mcp.server import MCPServer
@@ -15,12 +14,14 @@ from pydantic import Field
 
 from mind_tui import __version__
 from mind_tui.capture.spool import Spool
+from mind_tui.config import Config
 from mind_tui.domain.items import Kind
 from mind_tui.domain.work import Outcome
 from mind_tui.errors import MindError
 from mind_tui.home import make_private
+from mind_tui.mind import Mind
 from mind_tui.operations.consulting import MOST_LESSONS, Consultation, client_actor
-from mind_tui.operations.open_minds import OpenMinds, settings
+from mind_tui.operations.open_minds import Desk, settings
 from mind_tui.wire.client import pack_switches
 from mind_tui.wire.embedder import DaemonEmbedder
 
@@ -35,46 +36,44 @@ Text = Annotated[str, Field(max_length=16_000)]
 Id = Annotated[str, Field(max_length=40, description="Such as b12, s9 or e219.")]
 
 
-class Desk:
-    """Runs each call on one thread, which holds the store open between calls."""
+class Adviser:
+    """Turns a tool call into a consultation by the right client, under today's settings."""
 
     def __init__(self, home: str, client: str | None, folder: str) -> None:
         self._home, self._client, self._folder = home, client, folder
-        self._thread = ThreadPoolExecutor(1)
-        self._minds = OpenMinds(home, busy_timeout=20.0)
+        self._desk = Desk(home, busy_timeout=20.0)
         self._embedders: dict[str, DaemonEmbedder] = {}
 
     async def ask(self, ctx: Context, job: Callable[[Consultation], str]) -> str:
         peer = ctx.session.client_params
+        given_name = peer.client_info.name if peer else None
+        actor = client_actor(self._client, os.environ.get("MIND_ACTOR"), given_name)
         meta = dict(ctx.request_context.meta or {})
-        session = meta.get("sessionId") or os.environ.get("CLAUDE_CODE_SESSION_ID")
-        names = (self._client, os.environ.get("MIND_ACTOR"), peer and peer.client_info.name)
+        session = str(meta.get("sessionId") or os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
+
+        def consult(mind: Mind) -> str:
+            with contextlib.suppress(MindError, OSError):
+                Spool(self._home).drain(mind.store, config)
+            return job(Consultation(mind, config, actor, self._folder, session or None))
+
         try:
-            return await asyncio.wrap_future(self._thread.submit(self._run, job, names, session))
-        except MindError as error:
+            make_private(self._home)
+            config = settings(self._home, pack_switches())
+            return await asyncio.wrap_future(self._desk.submit(consult, self._embedder(config)))
+        except (MindError, OSError) as error:
             raise ToolError(str(error)) from None
 
     def close(self) -> None:
-        self._thread.submit(self._minds.close)
-        self._thread.shutdown()
+        self._desk.close()
 
-    def _run(
-        self, job: Callable[[Consultation], str], names: tuple[str | None, ...], session: object
-    ) -> str:
-        config = settings(self._home, pack_switches())
-        here, embedder = config.for_path(self._folder), None
-        if here.semantic and here.daemon:
-            fresh = DaemonEmbedder(self._home, config.model)
-            embedder = self._embedders.setdefault(config.model, fresh)
-        make_private(self._home)
-        mind = self._minds.get(embedder)
-        with contextlib.suppress(MindError, OSError):
-            Spool(self._home).drain(mind.store, config)
-        known = session if isinstance(session, str) else None
-        return job(Consultation(mind, config, client_actor(*names), self._folder, known))
+    def _embedder(self, config: Config) -> DaemonEmbedder | None:
+        here = config.for_path(self._folder)
+        if not (here.semantic and here.daemon):
+            return None
+        return self._embedders.setdefault(config.model, DaemonEmbedder(self._home, config.model))
 
 
-def build(desk: Desk) -> MCPServer:
+def build(adviser: Adviser) -> MCPServer:
     server = MCPServer("mind", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
     # Codex runs a read-only tool without asking, and Claude Code would show structured output raw.
     reads = server.tool(
@@ -93,19 +92,19 @@ def build(desk: Desk) -> MCPServer:
         budget: Annotated[int | None, Field(ge=1, le=50_000, description="Bytes.")] = None,
     ) -> str:
         """The user's standing rules, and the memories that bear on a task."""
-        return await desk.ask(ctx, lambda mind: mind.context(action, budget))
+        return await adviser.ask(ctx, lambda mind: mind.context(action, budget))
 
     @reads
     async def search(
         ctx: Context, query: Text, limit: Annotated[int, Field(ge=1, le=50)] = 10
     ) -> str:
         """Find accepted beliefs, active skills and past tasks, each labelled with its standing."""
-        return await desk.ask(ctx, lambda mind: mind.search(query, limit))
+        return await adviser.ask(ctx, lambda mind: mind.search(query, limit))
 
     @reads
     async def explain(ctx: Context, id: Id) -> str:
         """Why a memory is believed, a skill's full steps, or what became of your own proposal."""
-        return await desk.ask(ctx, lambda mind: mind.explain(id))
+        return await adviser.ask(ctx, lambda mind: mind.explain(id))
 
     @writes
     async def propose_belief(
@@ -116,7 +115,7 @@ def build(desk: Desk) -> MCPServer:
     ) -> str:
         """Suggest something worth remembering about this project. The user decides."""
         chosen = Kind(kind) if kind else None
-        return await desk.ask(ctx, lambda mind: mind.propose_belief(text, chosen, reason))
+        return await adviser.ask(ctx, lambda mind: mind.propose_belief(text, chosen, reason))
 
     @writes
     async def propose_skill(
@@ -128,7 +127,7 @@ def build(desk: Desk) -> MCPServer:
         steps: Annotated[list[Text], Field(min_length=1, max_length=50)],
     ) -> str:
         """Suggest a reusable procedure. It is not used until the user activates it."""
-        return await desk.ask(ctx, lambda mind: mind.propose_skill(name, trigger, steps))
+        return await adviser.ask(ctx, lambda mind: mind.propose_skill(name, trigger, steps))
 
     @writes
     async def add_evidence(
@@ -138,7 +137,7 @@ def build(desk: Desk) -> MCPServer:
         supports: Annotated[bool, Field(description="False if it speaks against.")] = True,
     ) -> str:
         """Report something that speaks for or against a belief or skill."""
-        return await desk.ask(ctx, lambda mind: mind.add_evidence(id, text, supports))
+        return await adviser.ask(ctx, lambda mind: mind.add_evidence(id, text, supports))
 
     @writes
     async def record_outcome(
@@ -153,7 +152,7 @@ def build(desk: Desk) -> MCPServer:
     ) -> str:
         """Report how a task went. Each lesson becomes a proposal for the user to review."""
         report = (task, Outcome(outcome), summary, lessons or ())
-        return await desk.ask(ctx, lambda mind: mind.record_outcome(*report))
+        return await adviser.ask(ctx, lambda mind: mind.record_outcome(*report))
 
     return server
 
@@ -164,5 +163,5 @@ def serve(home: str, client: str | None, project: str | None) -> None:
     named = (os.environ.get(name, "") for name in ("CURSOR_PROJECT_DIR", "WORKSPACE_FOLDER_PATHS"))
     workspace = next(filter(os.path.isdir, named), None) if client == "cursor" else None
     folder = os.path.abspath(project or workspace or os.getcwd())
-    with contextlib.closing(Desk(home, client, folder)) as desk:
-        build(desk).run()
+    with contextlib.closing(Adviser(home, client, folder)) as adviser:
+        build(adviser).run()

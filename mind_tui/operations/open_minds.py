@@ -1,8 +1,11 @@
 """The store as a thread of a long-lived process holds it open, kept true to what is on disk."""
 
 import os
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
+from typing import TypeVar
 
 from mind_tui import config as configuration
 from mind_tui.config import Config
@@ -11,6 +14,8 @@ from mind_tui.errors import StoreError
 from mind_tui.mind import Mind
 from mind_tui.store.database import FILE, Store
 from mind_tui.wire.client import unpack_switches
+
+T = TypeVar("T")
 
 
 def settings(home: str, switches: bytes = b"") -> Config:
@@ -66,3 +71,18 @@ class OpenMinds:
     def _inode_on_disk(self) -> int | None:
         found = fingerprint(os.path.join(self._home, FILE))
         return found[0] if found else None
+
+
+class Desk:
+    """Runs jobs one at a time on a thread that keeps the store open, so its caches stay warm."""
+
+    def __init__(self, home: str, busy_timeout: float) -> None:
+        self._thread = ThreadPoolExecutor(1)
+        self._minds = OpenMinds(home, busy_timeout)
+
+    def submit(self, job: Callable[[Mind], T], embedder: Embedder | None = None) -> Future[T]:
+        return self._thread.submit(lambda: job(self._minds.get(embedder)))
+
+    def close(self) -> None:
+        self._thread.submit(self._minds.close)
+        self._thread.shutdown(wait=False)

@@ -1,0 +1,73 @@
+"""Search and context from the daemon, which already has the model and the vectors in memory.
+
+Each question answers None when the daemon cannot serve it, and the caller then asks its own store.
+"""
+
+import json
+from collections.abc import Collection
+from dataclasses import asdict
+from typing import Any
+
+from mind_tui.capture.projects import resolve
+from mind_tui.domain.context import Context, Decision, Fate, Hit, MemoryType, Part, Request, Trace
+from mind_tui.mind import Mind
+from mind_tui.wire import client
+
+PATIENCE = 30.0
+
+
+def search(
+    mind: Mind,
+    query: str,
+    limit: int,
+    types: Collection[MemoryType] | None = None,
+    everywhere: bool = False,
+) -> tuple[list[Hit], str] | None:
+    """The hits, and the mode that served them."""
+    found = _ask(mind, "search", query, limit, list(types or ()), everywhere)
+    if found is None:
+        return None
+    return [Hit(**hit | {"type": MemoryType(hit["type"])}) for hit in found["hits"]], found["mode"]
+
+
+def context(
+    mind: Mind, action: str, budget: int | None, asker: str, session: str | None
+) -> Context | None:
+    found = _ask(mind, "context", action, budget, asker, session)
+    if found is None:
+        return None
+    trace = found["trace"]
+    decisions = tuple(
+        Decision(**d | {"fate": Fate(d["fate"]), "parts": tuple(Part(**p) for p in d["parts"])})
+        for d in trace["decisions"]
+    )
+    return Context(
+        **found | {"trace": Trace(Request(**trace["request"]), trace["text"], decisions)}
+    )
+
+
+def answer(mind: Mind, question: bytes) -> bytes:
+    """The daemon's side."""
+    verb, folder, *arguments = json.loads(question)
+    project = resolve(mind.store, folder, create=False)
+    if verb == "context":
+        action, *options = arguments
+        return json.dumps(asdict(mind.recall.context(action, project, *options))).encode()
+    query, limit, types, everywhere = arguments
+    wanted = [MemoryType(name) for name in types]
+    hits = mind.recall.search(query, project, limit, types=wanted, everywhere=everywhere)
+    return json.dumps({"hits": list(map(asdict, hits)), "mode": mind.recall.served}).encode()
+
+
+def _ask(mind: Mind, verb: str, *arguments: object) -> Any:
+    settings = mind.config.for_project(mind.project())
+    if not (settings.daemon and settings.semantic):
+        return None
+    home, question = str(mind.home), json.dumps([verb, mind.folder, *arguments]).encode()
+    try:
+        # A quick question first, so that a daemon which hangs costs little.
+        if client.ask(home, "model", timeout=0.25)[0] != b"ready":
+            return None
+        return json.loads(client.ask(home, "recall", question, timeout=PATIENCE)[0])
+    except client.Unreachable:
+        return None

@@ -1,0 +1,26 @@
+import json
+import time
+
+import pytest
+
+from mind_tui.hook.alone import Alone
+from mind_tui.store.events import Events
+
+
+@pytest.fixture
+def hook(home, folder):
+    """hook(client, event name, **fields): what a hook does with no daemon, in this process."""
+
+    def run(client, name, **fields):
+        payload = {"hook_event_name": name, "session_id": "s1", "cwd": str(folder), **fields}
+        said = []
+        call = [client, repr(fields.get("at", time.time())), str(folder), ""]
+        Alone(str(home), json.dumps(payload).encode(), call).finish(said.append, start_daemon=False)
+        return json.loads(b"".join(said) or b"null")
+
+    return run
+
+
+@pytest.fixture
+def events(mind):
+    return lambda: Events(mind.store).where("1 ORDER BY e.id", ())
