@@ -29,7 +29,7 @@ LEAST_USES = 3
 LEAST_WEIGHT = 0.03
 FREEDOM = 1.5
 """The inverse strength of the L2 penalty."""
-VECTOR_SCALE = 2.0
+VECTOR_SCALE = 2.5
 
 
 def trained_embedder() -> Embedder:

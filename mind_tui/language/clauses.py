@@ -24,6 +24,8 @@ class Clause:
     card: str
     dangling: bool
     """It points at something that the prompt does not name."""
+    asks: bool
+    """It was cut from a question."""
 
 
 def stated_clause(prompt: str, sentence: Sentence) -> Clause | None:
@@ -35,7 +37,7 @@ def stated_clause(prompt: str, sentence: Sentence) -> Clause | None:
     request = skip("polite", wording[opening:])
     body = wording[opening + request :]
     if request:
-        body = body.rstrip("?？")
+        body = re.sub(r"^not\b", "do not", body.rstrip("?？"))
         body = body[skip("lead-in", body) :]
     if not body.strip(_BETWEEN) or body.endswith((":", "：")) or reads_as("question", body):
         return None
@@ -52,7 +54,9 @@ def stated_clause(prompt: str, sentence: Sentence) -> Clause | None:
             body = body[skip("lead-in", body) :]
     if reads_as("negative heading", sentence.heading):
         body = wording = f"{sentence.heading.rstrip(':：')}: {body}"
-    return Clause(first, last, wording, card_text(body), dangling)
+    return Clause(
+        first, last, wording, card_text(body), dangling, written[end:].endswith(("?", "？"))
+    )
 
 
 def card_text(body: str) -> str:
@@ -101,12 +105,14 @@ def _without_errands(sentence: str) -> tuple[int, int]:
         head, rest = sentence[start:before], sentence[after:end]
         if (
             before > start
-            and (reads_as("question", rest) or reads_as("errand", rest))
+            and (rest.endswith(("?", "？")) or reads_as("errand", rest))
             and _is_errand(rest)
             and len(rest.split()) + (not rest.isascii()) > 2  # "..., right?" asks about the whole
             and _stands_alone(head, "")
+            and len(head.split()) + 3 * (not head.isascii()) > 2
+            and "supposing" not in cues(head)
             and not reads_as("question", head)
-            and not reads_as("condition", head)
+            and not reads_as("condition", head[skip("lead-in", head) :])
         ):
             end = before
     return start, end

@@ -7,7 +7,7 @@ from mind_tui.language.tokens import fold
 
 LASTING = frozenset(
     {"henceforth", "always", "never", "ban", "desist", "each time", "convention", "project"}
-    | {"we do", "taste", "setup"}
+    | {"we do", "taste", "setup", "general rule"}
 )
 """Cues that reach beyond the task at hand."""
 

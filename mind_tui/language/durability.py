@@ -21,7 +21,17 @@ WEIGHTS = DATA / "durability.json"
 HOPELESS = -5.0
 """Log-odds by wording below which meaning cannot lift a sentence, so it is not embedded."""
 
-_SIGNS = LASTING | {"cause", "standing fact", "usage", "prohibition", "obligation", "should"}
+_SIGNS = LASTING | {
+    "cause",
+    "standing fact",
+    "usage",
+    "prohibition",
+    "obligation",
+    "should",
+    "result",
+}
+_MENTION = re.compile(r"^(?:@\S+\s+)+")
+_QUOTED = re.compile(r'"[^"]*"|“[^”]*”|「[^」]*」|«[^»]*»')
 _NAME = re.compile(r"\b[A-Za-z][a-z]+[A-Z][a-z]\w*|\w\(|\w\.[a-z]{1,4}\b|@\w|\w_\w|\b\d+\b")
 
 
@@ -38,8 +48,14 @@ class Classifier:
         return self.bias + wording + meaning
 
 
+def has_sign(sentence: str) -> bool:
+    """Whether any cue speaks for it, however faintly."""
+    return bool(cues(sentence) & _SIGNS)
+
+
 def features(sentence: str) -> dict[str, float]:
     """Cues, pairs of cues, words and pairs of words. Many words weigh no more than a few."""
+    sentence = _QUOTED.sub("_", _MENTION.sub("", sentence)).strip()
     signs = sorted(cues(sentence))
     said = words(sentence)
     names = len(_NAME.findall(sentence))
@@ -48,7 +64,7 @@ def features(sentence: str) -> dict[str, float]:
         "<short>": float(len(said) < 3),
         "<long>": min(2.0, max(0, len(sentence) - 90) / 60),
         "<names>": min(names, 3) / 2,
-        "<no sign>": float(not _SIGNS.intersection(signs)),
+        "<no sign>": float(not has_sign(sentence)),
         **{f"<{sign}>": 1.0 for sign in signs},
         **{f"<{a} & {b}>": 0.4 for a, b in combinations(signs, 2)},
         **dict.fromkeys(grams, min(0.6, 2.2 / math.sqrt(len(grams) or 1))),

@@ -20,7 +20,7 @@ DEFAULT_NLI_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
 CLOSE = 0.5
 CLOSE_WITH_ONE_SUBJECT = 0.35
-CLOSE_DESPITE_DOUBT = 0.75
+CLOSE_DESPITE_DOUBT = 0.7
 """The cosines from which a pair is put to the NLI model."""
 CONTRADICTS = 0.96
 ENTAILS = 0.9
@@ -126,7 +126,7 @@ def _two_subjects(a: Stance, b: Stance) -> bool:
 def _two_aspects(a: Stance, b: Stance) -> bool:
     """One says with what, the other when or where."""
     ours, theirs = (
-        {each.leading(word) for word in each.beyond(other)} & {"in", "with", "to", "from", "for"}
+        {each.leading(word) for word in each.beyond(other)} & {"in", "with", "from", "for"}
         for each, other in ((a, b), (b, a))
     )
     return bool(ours and theirs and not ours & theirs)

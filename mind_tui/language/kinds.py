@@ -16,11 +16,18 @@ def infer_kind(text: str) -> Kind:
     commands = found & {"prohibition", "usage", "desist"} or reads_as("order", text)
     if "taste" in found:
         return Kind.PREFERENCE
+    if "setup" in found and not found & _ORDERS:
+        return Kind.OBSERVATION
     if commands:
         return Kind.DIRECTIVE
     if "cause" in found:
         return Kind.HYPOTHESIS
-    if "result" in found and reads_as("report", text) and not found & {"obligation", "should"}:
+    if (
+        "result" in found
+        and not reads_as("condition", text)
+        and reads_as("report", text)
+        and not found & {"obligation", "should"}
+    ):
         return Kind.HYPOTHESIS if "hedge" in found else Kind.OBSERVATION
     if "hedge" in found and not found & {"should", "wish", "obligation"}:
         return Kind.HYPOTHESIS
@@ -28,7 +35,7 @@ def infer_kind(text: str) -> Kind:
         return Kind.DIRECTIVE
     if "fault" in found and reads_as("report", text):
         return Kind.HYPOTHESIS
-    if "setup" in found:
+    if "standing fact" in found and not found & {"always", "never", "convention", "request"}:
         return Kind.OBSERVATION
     if found & _HABITS or not reads_as("report", text):
         return Kind.DIRECTIVE

@@ -21,7 +21,7 @@ _PASTED = re.compile(
     | ^\s*(?:npm|yarn|pnpm)\ (?:ERR|WARN|error|warn|notice)
     | ^\s*(?:def|class|func|fn|const|let|var|import|from|return)\ .*(?:[=({;]|:\s*$|\ import\ )
     | \.\w{1,4}(?::\d+:\d+|:\d+:\ |\(\d+,\d+\))
-    | ^\s*[a-z][\w.-]*[:=]\ ?\S*$ | ^\s*[·⚠✓✔✗✖✅❌] | \[\d+/\d+\]
+    | ^\s*[a-z][\w.-]*[:=]\ ?\S*$ | ^\s*[·⚠✓✔✗✖✅❌] | \[\d+/\d+\] | :\ \#\s
     | ^\s*\d+:\d+(?:[AP]M)?\s | [{};]\s*$ | \S\ {4,}\S.*\ {3,}\S | \t.*\S\t
     """,
     re.VERBOSE,
@@ -30,6 +30,7 @@ _VERBATIM = re.compile(
     r"`[^`]{1,200}`|\"[^\"]{1,400}\"|“[^”]{1,400}”|「[^」]{1,200}」|«[^»]{1,400}»|https?://\S+"
     r"|\([^()]{1,200}\)|(?i:\b(?:e\.g|i\.e|etc|vs|cf|ex|т\.е|т\.д)\.)"
 )
+_ASIDE = re.compile(r"\(([^()]{15,200})\)")
 _END = re.compile(r"[.!?…]+[\"'”)*]*(?=\s|$)|[。！？]+|(?<=[^\x00-\x7f])[!?]+|\u3000")
 
 
@@ -55,9 +56,15 @@ def sentences(text: str) -> Iterator[Sentence]:
         for stop in [*(found.end() for found in _END.finditer(masked(line))), len(line)]:
             piece = line[at:stop]
             first = start + at + len(piece) - len(piece.lstrip())
-            if 0 < len(piece.strip()) <= LONGEST_SENTENCE:
-                yield Sentence(first, first + len(piece.strip()), heading, previous)
+            last = first + len(piece.strip())
+            if re.fullmatch(r"\([^()]+\)", piece.strip()):  # an aside is a sentence too
+                first, last = first + 1, last - 1
+            if 0 < last - first <= LONGEST_SENTENCE:
+                yield Sentence(first, last, heading, previous)
                 previous = first
+            for aside in _ASIDE.finditer(text, first, last):
+                if cues(aside[1]) & {"henceforth", "we do", "taste", "general rule"}:
+                    yield Sentence(*aside.span(1), heading)
             at = stop
 
 

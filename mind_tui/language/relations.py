@@ -8,6 +8,9 @@ from mind_tui.language.repeats import repeats, respelled
 from mind_tui.language.stances import LONGEST_TEXT, Stance, order, stance, terms_of, values
 from mind_tui.language.vocabulary import Word, implied_by
 
+_GENERIC = frozenset({"file", "ani"})
+"""Stems that narrow nothing: to rule out "any README files" is to rule out a README."""
+
 
 def subject_terms(text: str) -> frozenset[str]:
     """Opaque strings to index. Statements that share none are unrelated."""
@@ -55,7 +58,8 @@ def _denies(a: Stance, b: Stance) -> bool:
         ruled_out = terms_of(words)
         if any(ruled_out <= terms_of(also) for also in b.denied):
             continue
-        if ruled_out - _implied(words) <= asked:
+        essential = ruled_out - _implied(words) - _GENERIC or ruled_out
+        if _roots(essential) <= _roots(asked):
             # "Use spaces, not tabs, in YAML" leaves tabs in Makefiles alone.
             setting = terms_of(a.affirmed[1:]) - _implied(a.content) - ruled_out
             rest = asked - ruled_out - _implied(b.content)
@@ -64,6 +68,11 @@ def _denies(a: Stance, b: Stance) -> bool:
         elif asked and asked < ruled_out and len(asked) >= 2 * len(ruled_out - asked):
             return True
     return False
+
+
+def _roots(terms: frozenset[str]) -> set[str]:
+    """Looser than stems, for the languages that have no stemmer here."""
+    return {term[:6] if term.isalpha() else term for term in terms}
 
 
 def _implied(words: Sequence[Word]) -> frozenset[str]:
@@ -107,10 +116,10 @@ def _fills_slot_differently(a: Stance, b: Stance) -> bool:
     if len(ours) == len(a.content) or (all(choices) and not choices[0] & choices[1]):
         return False
     slots = {_slot(a, ours), _slot(b, theirs)}
-    if slots == {"cause"}:
-        return len(a.content) - len(ours) > 1
+    if "cause" in slots:
+        return slots == {"cause"} and len(a.content) - len(ours) > 1
     named = all(each[0].named or each[0].role.startswith("scope") for each in (ours, theirs))
-    return slots == {"tool"} or (named and slots <= {"tool", "value"})
+    return slots == {"tool"} or (named and None not in slots and slots != {"tool", "place"})
 
 
 def _slot(statement: Stance, gap: list[Word]) -> str | None:
@@ -129,11 +138,13 @@ def _slot(statement: Stance, gap: list[Word]) -> str | None:
     if lead == "with" and start and not rest:
         return "tool"
     if lead == "using":  # a thing can use many things, but a purpose is served by one
-        return "tool" if statement.leading(content[0]) == "for" else None
+        if statement.leading(content[0]) == "for":
+            return "tool"
+        return "value" if rest else None  # "uses the _ style"
+    if start and lead in ("in", "to", "from"):
+        return "place"
     topic_first = not content[0].term.isascii() and gap[0].term.isascii()
-    return (
-        "value" if start and (topic_first or lead in ("in", "to", "from", "as", "being")) else None
-    )
+    return "value" if start and (topic_first or lead in ("as", "being")) else None
 
 
 def _swaps(a: Stance, b: Stance) -> bool:

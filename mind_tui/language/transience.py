@@ -7,6 +7,12 @@ def is_passing(text: str) -> bool:
     """True of "PR 12 is pending" and "skip the linter for now"; not of a rule about pending PRs."""
     if reads_as("expiry", text):
         return True
-    if cues(text) & {"always", "never", "each time", "henceforth"} or reads_as("condition", text):
+    # Hooks call this on every belief, and most end here without compiling the cues.
+    if not (reads_as("moment", text) or reads_as("state", text)):
         return False
-    return reads_as("moment", text) or (reads_as("state", text) and not reads_as("order", text))
+    standing = cues(text) & {"always", "never", "each time", "henceforth"}
+    return not (standing or reads_as("condition", text) or _orders_about_a_state(text))
+
+
+def _orders_about_a_state(text: str) -> bool:
+    return not reads_as("moment", text) and bool(cues(text) & {"prohibition", "usage", "request"})
