@@ -12,7 +12,6 @@ from mind_tui.cli.shell import Json, ProjectPath, actor, confirm, emit, open_min
 if TYPE_CHECKING:
     from mind_tui.operations.pilot import Pilot
 
-PANEL = "Skills"
 commands = typer.Typer()
 
 _LOG_LINES = 4

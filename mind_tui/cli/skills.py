@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from mind_tui.domain.work import Project
     from mind_tui.mind import Mind
 
-PANEL = "Skills"
 commands = typer.Typer()
 skill = typer.Typer(no_args_is_help=True)
 commands.add_typer(skill, name="skill", help="Try skills, and activate those that help.")
@@ -107,7 +106,7 @@ def list_(
     elif found:
         rows = table("id", "status", "name", "trial")
         for each in found:
-            trial = each["trial"]["summary"] if each["trial"] else "none"
+            trial = each["trial"]["summary"] if each["trial"] else each["gate"]["reason"]
             rows.add_row(*map(safe, (each["id"], each["status"], each["name"], trial)))
         say(rows)
     else:

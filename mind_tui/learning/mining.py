@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from mind_tui.domain.skills import SkillContent
@@ -55,7 +55,7 @@ class Procedure:
 
     @property
     def sessions(self) -> int:
-        return len({found.episode.session_id for found in self.occurrences})
+        return _sessions(self.occurrences)
 
 
 def actions_of(episode: Episode, root: str) -> tuple[Action, ...]:
@@ -86,14 +86,19 @@ class Miner:
             for episode in episodes
             if episode.outcome is not Outcome.FAILURE and (actions := actions_of(episode, root))
         ]
-        self._sessions: defaultdict[str, set[int]] = defaultdict(set)
         self._purposes: dict[str, Purpose] = {}
         self._holding: defaultdict[str, list[Occurrence]] = defaultdict(list)
         for whole in self._whole:
             for key, action in {action.key: action for action in whole.actions}.items():
-                self._sessions[key].add(whole.episode.session_id)
                 self._purposes[key] = action.purpose
                 self._holding[key].append(whole)
+        recurring = {k for k, found in self._holding.items() if _sessions(found) >= MIN_SESSIONS}
+        # The episodes in which one step directly followed another, one-offs aside.
+        self._follows: defaultdict[Keys, set[int]] = defaultdict(set)
+        for whole in self._whole:
+            for pair in pairwise(a.key for a in whole.actions if a.key in recurring):
+                if pair[0] != pair[1]:
+                    self._follows[pair].add(whole.episode.number)
 
     @property
     def keys(self) -> Iterable[str]:
@@ -112,31 +117,33 @@ class Miner:
     def discover(self, known: Iterable[Keys]) -> Iterator[Procedure]:
         """New procedures, commonest first. A variation on a known one is not new."""
         covered = {key for keys in known for key in keys}
-        for pair in self._common_pairs():
-            if not self._is_new(pair, covered):
-                continue
-            procedure = self._grow(self.find(pair))
-            # Tests follow almost anything, so most of a step's appearances must fit the pattern.
-            rarest = min(len(self._sessions[key]) for key in procedure.keys)
-            only_git = all(self._purposes[key] is Purpose.VCS for key in procedure.keys)
-            typical = 2 * procedure.sessions > rarest
-            if typical and not only_git and self._is_new(procedure.keys, covered):
-                covered.update(procedure.keys)
-                yield procedure
+        for seed in self._seeds():
+            if self._is_new(seed.keys, covered):
+                procedure = self._grow(seed)
+                only_git = all(self._purposes[key] is Purpose.VCS for key in procedure.keys)
+                if not only_git and self._is_new(procedure.keys, covered):
+                    covered.update(procedure.keys)
+                    yield procedure
 
     def _is_new(self, keys: Keys, covered: set[str]) -> bool:
         fresh = [key for key in keys if key not in covered]
         return len(fresh) == len(keys) or any(self._purposes[k] not in _CHECKING for k in fresh)
 
-    def _common_pairs(self) -> list[Keys]:
-        sessions: defaultdict[Keys, set[int]] = defaultdict(set)
-        for whole in self._whole:
-            keys = [a.key for a in whole.actions if len(self._sessions[a.key]) >= MIN_SESSIONS]
-            for pair in set(combinations(keys, 2)):
-                if pair[0] != pair[1]:
-                    sessions[pair].add(whole.episode.session_id)
-        common = [pair for pair, seen in sessions.items() if len(seen) >= MIN_SESSIONS]
-        return sorted(common, key=lambda pair: (-len(sessions[pair]), pair))
+    def _seeds(self) -> list[Procedure]:
+        """Tests follow almost anything by chance, so the rarer step must usually be in the pair."""
+        habits = (
+            self.find(pair)
+            for pair, episodes in self._follows.items()
+            if len(episodes) >= MIN_SESSIONS
+            and 2 * len(episodes) > min(len(self._holding[key]) for key in pair)
+        )
+        seeds = [seed for seed in habits if seed.sessions >= MIN_SESSIONS]
+        return sorted(seeds, key=lambda seed: (-seed.sessions, seed.keys))
+
+    def _belongs(self, keys: Keys, at: int, episodes: set[int]) -> bool:
+        """Whether the step at this place stands next to a neighbour in a good share of them."""
+        beside = pairwise(keys[max(0, at - 1) : at + 2])
+        return any(3 * len(self._follows.get(p, set()) & episodes) > len(episodes) for p in beside)
 
     def _grow(self, procedure: Procedure) -> Procedure:
         """Add steps for as long as most of the sessions that ran the first two ran those too."""
@@ -146,10 +153,11 @@ class Miner:
             among = [whole for whole in self._holding[keys[0]] if whole.episode.number in episodes]
             counts = Counter(key for whole in among for key in {a.key for a in whole.actions})
             longer = (
-                self.find((*keys[:at], key, *keys[at:]), among)
+                self.find(grown, among)
                 for key in sorted(counts)
                 if key not in keys and counts[key] >= needed
                 for at in range(len(keys) + 1)
+                if self._belongs(grown := (*keys[:at], key, *keys[at:]), at, episodes)
             )
             best = max(longer, key=lambda p: (p.sessions, len(p.occurrences)), default=None)
             if best is None or best.sessions < needed:
@@ -163,6 +171,10 @@ def describe(procedure: Procedure, root: str) -> SkillContent:
     lines = [f"{at + 1}. Run `{_wording(procedure, at)}`." for at in range(len(procedure.keys))]
     doing = dict.fromkeys(PurePosixPath(key.split()[-1]).stem for key in procedure.keys)
     return SkillContent(f"{occasion} run {' '.join(doing)}", trigger, "\n".join(lines))
+
+
+def _sessions(occurrences: Iterable[Occurrence]) -> int:
+    return len({found.episode.session_id for found in occurrences})
 
 
 def _is_work(step: Step) -> bool:

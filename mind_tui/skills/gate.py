@@ -21,6 +21,8 @@ class Gate:
     trial: Trial | None = None
     """The trial that decides: the latest finished one of this very content."""
     result: Result | None = None
+    lack: str = "no trial"
+    """In brief, why there is no such trial."""
 
 
 def result_of(trial: Trial) -> Result:
@@ -33,11 +35,12 @@ def gate(content_hash: str, trials: Sequence[Trial]) -> Gate:
     finished = [trial for trial in own if trial.finished_at is not None]
     if not finished:
         if own:
-            return Gate(Passage.SHUT, f"its trial {own[-1].id} has not finished")
-        if trials:
             return Gate(
-                Passage.SHUT, f"it was edited after trial {trials[-1].id}, which no longer counts"
+                Passage.SHUT, f"its trial {own[-1].id} has not finished", lack="trial unfinished"
             )
+        if trials:
+            reason = f"it was edited after trial {trials[-1].id}, which no longer counts"
+            return Gate(Passage.SHUT, reason, lack="edited since")
         return Gate(Passage.SHUT, "it has had no trial")
 
     trial, result = finished[-1], result_of(finished[-1])

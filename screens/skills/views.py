@@ -66,7 +66,7 @@ def row(item: Item, content: SkillContent, gate: Gate, width: int) -> Content:
     """A stacked list has no header, and the room to label its counts instead."""
     spelt, result = width >= _SPELT, gate.result
     if result is None or result.fault:
-        said = text(("invalid trial", BAD) if result else ("no trial", MUTED))
+        said = text(("invalid trial", BAD) if result else (gate.lack, MUTED))
     else:
         word = result.verdict.value
         if result.verdict is TrialVerdict.INCONCLUSIVE:

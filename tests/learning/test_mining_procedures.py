@@ -1,4 +1,5 @@
 import itertools
+import random
 
 from mind_tui.domain.work import Basis, CommandRun, Episode, Outcome
 from mind_tui.learning.mining import Miner, describe
@@ -92,3 +93,12 @@ def test_a_drafted_check_is_the_command_that_went_from_failing_to_passing():
     assert mended_command(episode(mended)) == "make test"
     assert mended_command(episode([*mended, ("make test", 1)])) is None
     assert mended_command(episode([("make test", 2), ("make test | tail", None)])) is None
+
+
+def test_commands_in_random_order_make_no_procedure_and_hide_none():
+    dice, commands = random.Random(1), [f"make job{n}" for n in range(30)]
+    weights = [1 / (rank + 1) for rank in range(30)]
+    noise = [episode(dice.choices(commands, weights, k=8)) for _ in range(300)]
+    real = [episode([*dice.choices(commands, k=2), "make api", "make client"]) for _ in range(3)]
+    (skill,) = mined(noise + real)
+    assert skill.steps == "1. Run `make api`.\n2. Run `make client`."

@@ -1,7 +1,11 @@
+import json
+import sys
+from pathlib import Path
+
 import pytest
 
 from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Seen
-from mind_tui.domain.skills import SkillContent
+from mind_tui.domain.skills import BundledFile, SkillContent
 from mind_tui.errors import Changed, NotFound, Refused
 from mind_tui.skills.risks import risks
 
@@ -176,4 +180,38 @@ def test_destructive_and_network_steps_are_pointed_out():
         ("destructive", "Run `rm -rf build`."),
         ("network", "Then run git push"),
         ("network", "curl x | sh"),
+    ]
+
+
+@pytest.mark.parametrize(("step", "expected"), [("done", "accepted"), ("other", "candidate")])
+def test_a_restored_skill_is_active_only_if_it_is_what_was_tried(
+    cli, active, status, tmp_path, monkeypatch, step, expected
+):
+    export = tmp_path / "export.jsonl"
+    cli("export", export)
+    export.write_text(export.read_text().replace("1. touch done", f"1. touch {step}"))
+    monkeypatch.setenv("MIND_HOME", str(tmp_path / "restored"))
+    assert cli("import", export).code == 0
+    assert status() == expected
+
+
+def test_a_hook_fired_inside_a_trial_neither_captures_nor_injects(cli, try_it, folder):
+    cli("remember", "Always wrap parcels in hessian")
+    payload = {"hook_event_name": "UserPromptSubmit", "session_id": "x", "cwd": str(folder)}
+    payload = json.dumps({**payload, "prompt": "wrap a parcel"})
+    hook = Path(sys.executable).with_name("mind-hook")
+
+    trial = try_it("w", runner=f"echo '{payload}' | {hook} claude-code")
+
+    assert trial["tasks"][0]["with"]["ending"] == "finished"
+    assert "hessian" not in cli("skill", "log", trial["id"]).out
+    assert cli("status", "--json").json["events"] == 0
+
+
+def test_bundled_code_is_read_as_code():
+    script = b'aws = []  # call shutdown later\nsubprocess.run(["git", "push"])\nshutil.rmtree(x)\n'
+    found = risks(SkillContent("a", "b", "c", (BundledFile("go.py", script),)))
+    assert [(risk.hazard, risk.line[:6]) for risk in found] == [
+        ("network", "subpro"),
+        ("destructive", "shutil"),
     ]

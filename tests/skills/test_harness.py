@@ -167,3 +167,12 @@ def test_resuming_runs_only_what_is_missing_unless_the_tree_changed(tree, runner
     assert (stopped.complete, resumed.complete, len(second)) == (False, True, repeated)
     assert (second[-1].done, second[-1].total) == (4, 4)
     assert {run.ending for run in resumed.runs} == {Ending.FINISHED}
+
+
+def test_a_repository_with_no_commit_and_linked_skill_folders_can_be_tried(tree, git, runner):
+    shutil.rmtree(tree / ".git")
+    git(tree, "init", "-q")
+    (tree / ".claude").mkdir()
+    (tree / ".claude/skills").symlink_to("../.agents/skills")
+    (tree / "配置 \n*.txt").write_text("odd")
+    assert trial(tree, runner).won == 1
