@@ -136,7 +136,6 @@ class Terminal:
             stdin=child,
             stdout=child,
             stderr=child,
-            start_new_session=True,
         )
         os.close(child)
 
@@ -205,6 +204,16 @@ def session(box: Sandbox, presses: int) -> tuple[dict[str, list[float]], float]:
             screen.press(*verdict) for verdict in verdicts
         ]
         times["Undo"] = [screen.press("u", "Undid") for _ in range(presses // 2)]
+        windows = [
+            ("t", "what you like"),
+            ("e", "Editing b"),
+            ("?", "Reject with"),
+            (":", "Commands"),
+        ]
+        opened = times["Open a window: kind, editor, help, palette"] = []
+        for window in windows * (presses // 4):
+            opened.append(screen.press(*window))
+            screen.press("\x1b", "x reject")
         screen.press("4", "standing")
         screen.rest(1)
         typed = times["Keystroke in Memory's search, until its results show"] = []

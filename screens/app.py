@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from mind_tui import styles
 from mind_tui.domain.work import Project
-from mind_tui.language.display import one_line
+from mind_tui.errors import MindError
+from mind_tui.language.display import one_line, visible
 from mind_tui.screens.shell.registry import SCREENS, screen_class
 from mind_tui.screens.shell.shell import Shell
 from mind_tui.screens.shell.text import MUTED, WARN, count, line
@@ -56,7 +57,7 @@ class Console(Shell):
         # Chosen any later, an ANSI theme under NO_COLOR is black on black.
         self.theme = TERMINAL.name if plain else mind.config.theme
         if demo:
-            self.health = line("demo", WARN)
+            self.health = [line("demo", WARN)]
         if mind.config.keys:
             from mind_tui.screens.keymap import checked
 
@@ -90,9 +91,12 @@ class Console(Shell):
 
     def _seen(self, glance: "Glance") -> None:
         troubled = bool(glance.problems or glance.paused)
-        health = line(glance.line, WARN if troubled else MUTED)
-        if health != self.health and self.page:
-            self.health, self.troubled = health, troubled
+        brief = "live" if glance.connected else "no client"
+        if troubled:
+            brief = count(len(glance.problems), "problem") if glance.problems else "paused"
+        lengths = (glance.line, brief, *["!"] * troubled)
+        self.health = [line(words, WARN if troubled else MUTED) for words in lengths]
+        if self.page:
             self.page.show_status()
         due = glance.spooled or self.version != self._worked_at
         if due and not glance.daemon.running and not self._working and self._is_idle():
@@ -118,13 +122,17 @@ class Console(Shell):
 
     def action_use_theme(self, name: str) -> None:
         self.theme = name
-        self.say(f"To keep this theme: mind config theme {name}")
+        self.say(f"To keep this theme: mind config set theme {name}")
 
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, and so the person's memory."""
+        from rich.text import Text
         from rich.traceback import Traceback
 
         error = self._exception or RuntimeError("The console stopped.")
+        if isinstance(error, MindError):
+            self.panic(Text(f"mind: {visible(str(error))}"))
+            return
         self.panic(Traceback.from_exception(type(error), error, error.__traceback__, width=None))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
 from textual.app import ComposeResult
@@ -15,8 +15,8 @@ from mind_tui.domain.items import HUMAN
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused
 from mind_tui.screens.shell.keys import EVERYWHERE, MOVING, PANES, Command
-from mind_tui.screens.shell.lines import Line, Parts, cells, tabs
-from mind_tui.screens.shell.panes import Detail, Draw, Pane, Rows
+from mind_tui.screens.shell.lines import Line, cells, tabs
+from mind_tui.screens.shell.panes import Detail, Draw, Pane
 from mind_tui.screens.shell.registry import SCREENS
 from mind_tui.screens.shell.shell import Keyed
 from mind_tui.screens.shell.text import BAD, MUTED, WARN, Link, Piece, line, text
@@ -59,7 +59,7 @@ class ConsoleScreen(Keyed):
         self._footer, self._body = Line(id="footer"), Widget(id="body")
         self._field: LineInput | None = None
         self._filter_origin: Widget | None = None
-        self._enlarged = False
+        self._enlarged = self._vacant = False
         self._ready = False
         self._arriving: str | None = None
 
@@ -72,6 +72,10 @@ class ConsoleScreen(Keyed):
     def hints(self) -> Hints:
         """Binding ids for the footer, most useful first. Call `show_footer` when they change."""
         return [id for id, binding in self.keys().items() if binding.show] + ["undo"]
+
+    def home_pane(self) -> Pane:
+        """Where `esc` brings the focus back to."""
+        return self._body.query(self.AUTO_FOCUS or "Pane").first(Pane)
 
     def current_id(self) -> str | None:
         return None
@@ -106,6 +110,14 @@ class ConsoleScreen(Keyed):
 
     def say(self, message: Piece, style: str = "") -> None:
         self.shell.say(message, style)
+
+    def set_vacant(self, vacant: bool) -> None:
+        """With nothing to list, a narrow screen gives all its room to the words that say why."""
+        if vacant != self._vacant:
+            self._vacant = vacant
+            if vacant and not self._field:
+                self.set_focus(self.home_pane())
+            self._arrange()
 
     def undoable(self, message: Piece) -> Piece:
         return text(message, (f" {self.key_for('undo')} undoes it.", MUTED))
@@ -193,7 +205,7 @@ class ConsoleScreen(Keyed):
     def on_mount(self) -> None:
         self._arrange()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
         """Dialogs come and go too, but `Shell` keeps the screen under them up to date."""
         if self._ready and self.shell.shown == self.shell.current_mode and not self._arriving:
             self.show_footer()
@@ -223,7 +235,8 @@ class ConsoleScreen(Keyed):
         width, height = self.app.size
         self.set_class(width >= WIDE, "-wide")
         self.set_class(width < WIDE, "-narrow")
-        alone = self._enlarged or width < TINY[0] or height < TINY[1]
+        vacant = self._vacant and width < WIDE
+        alone = self._enlarged or vacant or width < TINY[0] or height < TINY[1]
         path = self._pane().ancestors_with_self if alone else []
         for node in self._body.walk_children(Widget):
             node.set_class(alone and node not in path, "-hidden")
@@ -239,14 +252,12 @@ class ConsoleScreen(Keyed):
         ]
         name = line(self.project.name if self.project else "all projects", "bold")
         project = Link(name.truncate(24, ellipsis=True), partial(self.perform, "project"))
-        health = Link(self.shell.health, partial(self.perform, "health"))
-        mark = Link(text((" !", WARN)), health.follow) if self.shell.troubled else ""
-        full: Parts = [project, (" · ", MUTED), health] if self.shell.health else [project]
+        health = [Link(each, partial(self.perform, "health")) for each in self.shell.health]
         self._header.show(
             [("Mind ", "bold $accent"), *tabs(labels, current, lambda i: self.go(SCREENS[i]))],
-            full,
-            [project, mark],
-            [mark],
+            *([project, (" · ", MUTED), each] for each in health),
+            [project],
+            health[-1:],
         )
 
     def show_footer(self) -> None:
@@ -308,7 +319,7 @@ class ConsoleScreen(Keyed):
 
     def _pane(self) -> Pane:
         chosen = self._filter_origin if self._field else self.focused
-        return chosen if isinstance(chosen, Pane) else self._body.query(Pane).first()
+        return chosen if isinstance(chosen, Pane) else self.home_pane()
 
     def action_go(self, name: str) -> None:
         self.go(name)
@@ -354,13 +365,13 @@ class ConsoleScreen(Keyed):
             self.action_open()
 
     def action_back(self) -> None:
-        home: Any = self._body.query(self.AUTO_FOCUS or "Pane").first()
+        home = self.home_pane()
         if self._field:
             self._close_filter()
             self.set_filter("")
         elif self._enlarged:
             self.action_enlarge()
-        elif self.focused is not home and isinstance(home, Rows):
+        elif self.focused is not home:
             self.set_focus(home)
         elif self.back():
             pass

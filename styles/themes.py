@@ -21,7 +21,6 @@ DARK = Theme(
         "edge": "#3a4059",
         "cursor": "#2c365a",
         "cursor-idle": "#212536",
-        "veil": "#14161f 55%",
     },
 )
 
@@ -43,7 +42,6 @@ LIGHT = Theme(
         "edge": "#c3c3cb",
         "cursor": "#d8e2fb",
         "cursor-idle": "#eeece6",
-        "veil": "#fbfaf7 55%",
     },
 )
 
@@ -59,7 +57,6 @@ TERMINAL = replace(
         "edge": "ansi_bright_black",
         "cursor": "ansi_default",
         "cursor-idle": "ansi_default",
-        "veil": "transparent",
     },
 )
 

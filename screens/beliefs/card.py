@@ -78,7 +78,9 @@ class CardView:
         page = [*claim, *gap, *self.answers(width, roomy), *gap, *alerts]
         for title, body in sections:
             if body:
-                page += [*([] if page[-1] is BLANK else gap), heading(title, width), *body]
+                cramped = height - len(page) in (2, 3)  # a gap would leave the heading alone
+                page += [] if cramped or page[-1] is BLANK else [BLANK]
+                page += [heading(title, width), *body]
         return page
 
     def answers(self, width: int, roomy: bool) -> list[Drawn]:

@@ -9,14 +9,14 @@ from mind_tui.errors import Refused
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.dialogs.editor import Draft, Edit
-from mind_tui.screens.shell.text import Piece, count
+from mind_tui.screens.shell.text import Piece
 from mind_tui.store.projects import Projects
 
 if TYPE_CHECKING:
     from mind_tui.mind import Mind
 
 _KINDS = [kind.value for kind in BELIEF_KINDS]
-_INFER = "infer"
+_INFER = "auto"
 
 
 def _places(screen: ConsoleScreen, item: Item | None) -> dict[str, int | None]:
@@ -56,7 +56,12 @@ def edit_belief(screen: ConsoleScreen, id: str) -> None:
             scope = Scope(places[draft.options["Scope"]], ())
         kind = Kind(draft.options["Kind"])
         return mind.beliefs.edit(
-            Seen(id, draft.revision), HUMAN, text=draft.text, kind=kind, scope=scope
+            Seen(id, draft.revision),
+            HUMAN,
+            text=draft.text,
+            kind=kind,
+            scope=scope,
+            reason=draft.reason,
         )
 
     def notes(draft: Draft) -> str:
@@ -64,10 +69,8 @@ def edit_belief(screen: ConsoleScreen, id: str) -> None:
             return f"Revision {item.revision}, {item.status}. Nothing is changed yet."
         pieces = item.supports + item.contradictions
         sizes = [len(each.strip().encode(errors="replace")) for each in (item.text, draft.text)]
-        return (
-            f"Saving makes revision {item.revision + 1}, and keeps {item.revision} in the history. "
-            f"{sizes[0]} B becomes {sizes[1]} B."
-            + (f" Its {count(pieces, 'piece')} of evidence came before this." if pieces else "")
+        return f"Saving makes revision {item.revision + 1}: {sizes[0]} B → {sizes[1]} B." + (
+            f" Its evidence ({pieces}) is for the old wording." if pieces else ""
         )
 
     def saved(new: Item) -> Piece:
@@ -76,7 +79,16 @@ def edit_belief(screen: ConsoleScreen, id: str) -> None:
         return screen.undoable(f"Saved {id} as revision {new.revision}.")
 
     screen.edit(
-        Edit(id, f"Editing {id}", load, save, saved, {"Kind": _KINDS, "Scope": [*places]}, notes)
+        Edit(
+            id,
+            f"Editing {id}",
+            load,
+            save,
+            saved,
+            {"Kind": _KINDS, "Scope": [*places]},
+            notes,
+            asks_reason=True,
+        )
     )
 
 

@@ -6,7 +6,7 @@ from mind_tui.domain.items import Flag, Item, Kind, Status
 from mind_tui.screens.shell.text import BAD, GOOD, ID, MUTED, WARN, Piece, joined, line, text
 
 KINDS = {
-    Kind.DIRECTIVE: ("rule", "$accent"),
+    Kind.DIRECTIVE: ("direc", "$accent"),
     Kind.PREFERENCE: ("pref", "$accent"),
     Kind.HYPOTHESIS: ("hypo", WARN),
     Kind.OBSERVATION: ("obs", "$primary"),

@@ -1,7 +1,7 @@
 """A filtered list of items beside the card of the one under the cursor, with marks and verdicts."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import ClassVar, NamedTuple
 
@@ -80,7 +80,7 @@ class BeliefScreen(ConsoleScreen):
         super().__init__()
         self.rows: Rows[Row] = Rows(
             "",
-            self.draw_row,
+            self._drawn_row,
             identify=lambda row: row.id,
             moved=self._moved,
             header=self.draw_header,
@@ -92,11 +92,33 @@ class BeliefScreen(ConsoleScreen):
         self.id_width = 4
         self.marks: dict[str, Seen] = {}
         self._anchor = 0
+        self._drawn: dict[Hashable, Content] = {}
         self._unseen: tuple[str | None, str] | None = None
         """The row under the cursor, and how another process changed what was there."""
 
     def draw_row(self, row: Row, width: int) -> Content:
         raise NotImplementedError
+
+    def _drawn_row(self, row: Row, width: int) -> Content:
+        """A verdict reloads the list, and nearly every row comes back as it was."""
+        key = (
+            row,
+            width,
+            self.id_width,
+            self.project,
+            self.view,
+            self.is_related(row),
+            time.time() // 60,
+        )
+        if key not in self._drawn:
+            if len(self._drawn) > 500:
+                self._drawn.clear()
+            self._drawn[key] = self.draw_row(row, width)
+        return self._drawn[key]
+
+    def is_related(self, row: Row) -> bool:
+        """Whether it is listed only for being close to the words searched for."""
+        return False
 
     def draw_header(self, width: int) -> Content:
         raise NotImplementedError
@@ -191,6 +213,7 @@ class BeliefScreen(ConsoleScreen):
         self.rows.empty = no_match if self.filter else view.empty
         self.rows.entitle(view.name)
         self.rows.show(rows, cursor=0 if restart else None if stays else self.rows.cursor)
+        self.set_vacant(not rows.total and not self.filter and not self.has_class("-welcome"))
         self.show_bar()
 
     def current_id(self) -> str | None:
@@ -245,7 +268,7 @@ class BeliefScreen(ConsoleScreen):
         if widest > self.id_width:
             self.id_width = widest
             self.rows.redraw()
-        self.detail.border_subtitle = None
+        self.detail.entitle(subtitle="")
         self.shell.attempt(self.show_detail)
         self.show_footer()
 
@@ -257,7 +280,7 @@ class BeliefScreen(ConsoleScreen):
         checks = self.mind.checks.of(item.id)
         view = CardView(card, time.time(), self.link, checks, self.advice(card), self.notes(card))
         self.detail.show(view.lines, title=labels.title(item), subject=item.id)
-        self.detail.border_subtitle = line(labels.where(item))
+        self.detail.entitle(subtitle=line(labels.where(item)))
 
     def advice(self, card: Card) -> Debate | None:
         return None
@@ -279,7 +302,7 @@ class BeliefScreen(ConsoleScreen):
         self._show_marks()
 
     def _show_marks(self) -> None:
-        self.rows.refresh()
+        self.rows.repaint()
         self.show_bar()
         self.show_footer()
 

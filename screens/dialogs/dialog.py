@@ -3,17 +3,20 @@
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
+from rich.segment import Segment
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Vertical
-from textual.screen import ModalScreen
+from textual.screen import ModalScreen, Screen
+from textual.strip import Strip
+from textual.style import Style
 
 from mind_tui import styles
 from mind_tui.screens.shell.keys import key
 from mind_tui.screens.shell.lines import Line
 from mind_tui.screens.shell.shell import Keyed
-from mind_tui.screens.shell.text import BAD, Piece, text
+from mind_tui.screens.shell.text import BAD, FAINT, Piece, text
 
 DIALOG = [key("dialog.close", "escape,ctrl+c", "close", "close", "Close the window", show=True)]
 
@@ -27,6 +30,17 @@ class Dialog(Keyed, ModalScreen[None], inherit_bindings=False):
         self.window = Vertical(id="window")
         self.window.border_title = text(title)
         self.hint_line = Line(id="hints")
+        self._behind: list[str] = []
+
+    def opening_over(self, screen: Screen[object]) -> None:
+        self._behind = [strip.text for strip in screen._compositor.render_strips()]
+
+    def render_line(self, y: int) -> Strip:
+        """The screen behind, as it was, in one faint colour: tinting it live costs 30 ms."""
+        faint = Style.parse("dim" if self.app.current_theme.ansi else FAINT)
+        style = (self.visual_style + faint).rich_style
+        words = self._behind[y] if y < len(self._behind) else ""
+        return Strip([Segment(words, style)]).adjust_cell_length(self.size.width, style)
 
     def contents(self) -> ComposeResult:
         raise NotImplementedError

@@ -14,6 +14,7 @@ from mind_tui.errors import Changed, MindError
 from mind_tui.language.display import visible
 from mind_tui.operations.drafts import edit_in_editor
 from mind_tui.screens.dialogs.dialog import DIALOG, Dialog
+from mind_tui.screens.shell.field import LineInput
 from mind_tui.screens.shell.keys import key
 from mind_tui.screens.shell.lines import Line
 from mind_tui.screens.shell.panes import Detail
@@ -48,6 +49,7 @@ class Draft:
     revision: int = 0
     """The revision that the person saw when they began."""
     options: Mapping[str, str] = field(default_factory=dict)
+    reason: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,7 @@ class Edit:
     options: Mapping[str, Sequence[str]] = field(default_factory=dict)
     notes: Callable[[Draft], Piece] = lambda draft: ""
     """What saving would do."""
+    asks_reason: bool = False
 
 
 class Option(Line, can_focus=True):
@@ -80,7 +83,7 @@ class Option(Line, can_focus=True):
         label = (f">{self.label}", HEADING) if focused else (f" {self.label}", MUTED)
         radios = (
             Link(
-                text((f"(•) {each}  ", "bold") if each == self.value else (f"( ) {each}  ", MUTED)),
+                text((f"(•) {each} ", "bold") if each == self.value else (f"( ) {each} ", MUTED)),
                 partial(self.choose, each),
             )
             for each in self._values
@@ -109,12 +112,15 @@ class Editor(Dialog):
         self._area = TextArea(highlight_cursor_line=False)
         self._area.cursor_blink = False
         self._options = [Option(*option, self._explain) for option in edit.options.items()]
+        self._reason = LineInput(placeholder="Reason, for the history (optional)")
+        self._reason.display = edit.asks_reason
         self._notes = Detail(id="notes")
         self._notes.can_focus = False
 
     def contents(self) -> ComposeResult:
         yield self._area
         yield from self._options
+        yield self._reason
         yield self._notes
 
     def hints(self) -> Sequence[str | tuple[str, str]]:
@@ -134,6 +140,7 @@ class Editor(Dialog):
 
     def _fill(self, draft: Draft) -> None:
         self._area.load_text(visible(draft.text))
+        self._reason.value = draft.reason
         self._area.move_cursor(self._area.document.end)
         for option in self._options:
             option.choose(draft.options.get(option.label, option.value))
@@ -146,6 +153,7 @@ class Editor(Dialog):
             self._stored.text if untouched else self._area.text,
             self._revision,
             {option.label: option.value for option in self._options},
+            self._reason.value,
         )
 
     def _explain(self) -> None:

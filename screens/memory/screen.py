@@ -27,11 +27,13 @@ from mind_tui.screens.shell.text import (
     KEY,
     MUTED,
     STRONG,
+    WARN,
     Piece,
     age,
     columns,
     line,
     text,
+    wrap,
 )
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.projects import Projects
@@ -150,8 +152,11 @@ class MemoryScreen(BeliefScreen):
     def draw_header(self, width: int) -> Content:
         return self._columns(width, "id", "kind", "text", "standing", "scope", "age")
 
+    def is_related(self, row: Row) -> bool:
+        return not self._on_episodes and row in self._related
+
     def draw_row(self, row: Row, width: int) -> Content:
-        near = ("~ ", KEY) if row in self._related and not self._on_episodes else ""
+        near = ("~ ", KEY) if self.is_related(row) else ""
         if isinstance(row, Episode):
             from mind_tui.screens.dialogs.episode import outcome
 
@@ -274,7 +279,7 @@ class MemoryScreen(BeliefScreen):
         )
 
     def action_forget(self) -> None:
-        from mind_tui.operations.forget import forget
+        from mind_tui.operations.forget import Forgotten, forget
 
         row = self.rows.current if isinstance(self.rows.current, Episode) else self.target
 
@@ -283,9 +288,17 @@ class MemoryScreen(BeliefScreen):
             self.marks.pop(row.id, None)
             self.shell.drafts.pop(row.id, None)
             self._related = []
-            self.shell.write(
-                partial(forget, self.mind, row.id, HUMAN), lambda _: f"Erased {row.id} for good."
+            seen = row.id if isinstance(row, Episode) else Seen.of(row)
+            self.shell.write(partial(forget, self.mind, seen, HUMAN), erased)
+
+        def erased(result: Forgotten) -> Piece:
+            also = [f"The same words are also in {', '.join(result.also_in)}."] * bool(
+                result.also_in
             )
+            notes = " ".join([*also, *result.warnings])
+            if result.warnings:
+                self.show_text(f"Erased {result.id}", lambda width, height: wrap(notes, width))
+            return text(f"Erased {result.id} for good. ", (notes, WARN))
 
         body = text(
             line(row.goal if isinstance(row, Episode) else row.text, STRONG).truncate(

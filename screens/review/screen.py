@@ -1,7 +1,7 @@
 """Review: one key a verdict, with the evidence in view."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from typing import ClassVar
@@ -16,7 +16,17 @@ from mind_tui.beliefs.today import today
 from mind_tui.domain.checks import Today
 from mind_tui.domain.filters import Field, Order, Term
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import HUMAN, Card, Flag, Item, Kind, Resolution, Seen, Status
+from mind_tui.domain.items import (
+    HUMAN,
+    UNTIL_NEW_EVIDENCE,
+    Card,
+    Flag,
+    Item,
+    Kind,
+    Resolution,
+    Seen,
+    Status,
+)
 from mind_tui.domain.reflections import Debate
 from mind_tui.errors import Refused
 from mind_tui.reflection.committee import debate
@@ -26,7 +36,7 @@ from mind_tui.screens.beliefs.screen import CHANGING, BeliefScreen, Row, resolut
 from mind_tui.screens.review.views import VIEWS, today_line, today_parts, trail_lines
 from mind_tui.screens.review.welcome import Welcome
 from mind_tui.screens.shell.keys import MARKING, key
-from mind_tui.screens.shell.panes import Detail, Stack
+from mind_tui.screens.shell.panes import Detail, Pane, Stack
 from mind_tui.screens.shell.text import (
     BAD,
     GOOD,
@@ -64,7 +74,8 @@ class ReviewScreen(BeliefScreen):
         key("review.anyway", "A", "anyway", "anyway", "Accept despite a warning, with a reason"),
         key("review.reject", "x", "reject", "reject", "Reject, or retire what was accepted"),
         key("review.reject_because", "X", "reject_because", "reject", "Reject with a reason"),
-        key("review.snooze", "s", "snooze", "snooze", "Snooze, or wake a snoozed card"),
+        key("review.snooze", "s", "snooze", "snooze", "Snooze until tomorrow, or wake the card"),
+        key("review.shelve", "z", "snooze(True)", "shelve", "Snooze until there is new evidence"),
         key(
             "review.supersede",
             "S",
@@ -104,17 +115,35 @@ class ReviewScreen(BeliefScreen):
         yield Stack(self.rows, self._today, self._trail, id="inbox")
         yield self.detail
 
+    def home_pane(self) -> Pane:
+        return self.detail if self.welcome.shown else self.rows
+
     # Showing
+
+    def fetch(self, query: str, offset: int, limit: int) -> list[Item]:
+        """While the first import runs the list is hidden, so no key may act on it."""
+        return [] if self.welcome.shown else super().fetch(query, offset, limit)
 
     def reload(self, *, restart: bool = False) -> None:
         self.welcome.update()
         super().reload(restart=restart)
         if self.counted and not self.filter:
             self._counts[self.view] = self.rows.length
+        if not self.rows.length and not self.filter:
+            self.rows.empty = text(self.rows.empty, self._elsewhere())
         entries, now = Journal(self.mind.store).recent(_TRAIL, by_person=True), time.time()
         self._trail.show(lambda width, height: trail_lines(entries, now, width))
         self.show_bar()
         self.shell.read("review.counts", self._count_all, self._counted, lazily=not self.counted)
+
+    def _elsewhere(self) -> Piece:
+        skills = self.count_of("is:candidate is:skill")
+        where = (self.key_for("screen.skills"), KEY)
+        return (
+            text(f"\n\nSkills to try or approve: {skills:,}. ", where, " goes there.")
+            if skills
+            else ""
+        )
 
     def _count_all(self) -> tuple[list[int | None], Today]:
         figures = today(self.mind.store, self.project, time.time())
@@ -133,7 +162,7 @@ class ReviewScreen(BeliefScreen):
         return today_line(figures) if greet and quiet and not self.wide else None
 
     def store_changed(self) -> None:
-        if self._before_arrivals is None:
+        if self._before_arrivals is None and not self.welcome.shown:
             self._before_arrivals = self._counts[0]
         super().store_changed()
 
@@ -207,7 +236,13 @@ class ReviewScreen(BeliefScreen):
             mark = (self.key_for("review.group"), KEY)
             notes.append(("Group", text(mark, f" marks all {size:,} imported with it")))
         if Flag.SNOOZED in item.flags:
-            notes.append(("Snoozed", text((self.key_for("review.snooze"), KEY), " wakes it")))
+            until = (
+                "new evidence"
+                if item.snoozed_until == UNTIL_NEW_EVIDENCE
+                else time.strftime("%a %d %b", time.localtime(item.snoozed_until))
+            )
+            wake = (self.key_for("review.snooze"), KEY)
+            notes.append(("Snoozed", text(f"until {until}; ", wake, " wakes it")))
         return notes
 
     @staticmethod
@@ -290,6 +325,10 @@ class ReviewScreen(BeliefScreen):
 
     # Verdicts
 
+    def decide(self, work: Callable[[], Item], message: Piece) -> None:
+        self._arrived = 0
+        super().decide(work, message)
+
     def action_accept(self) -> None:
         if self.marks:
             self.decide_marked("accept", "Accepted")
@@ -334,30 +373,16 @@ class ReviewScreen(BeliefScreen):
         body = line(item.text, STRONG) if item else ""
         self.ask(f"Why reject {what}?", partial(self._reject, item), body=body)
 
-    def action_snooze(self) -> None:
+    def action_snooze(self, until_evidence: bool = False) -> None:
         item, beliefs = None if self.marks else self.target, self.mind.beliefs
-        if item and Flag.SNOOZED in item.flags:
+        midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
+        until = None if until_evidence else (midnight + timedelta(days=1)).timestamp()
+        if item is None:
+            self.decide_marked("snooze", "Snoozed", until=until)
+        elif Flag.SNOOZED in item.flags and not until_evidence:
             self.decide(partial(beliefs.wake, Seen.of(item), HUMAN), f"Woke {item.id}.")
-            return
-
-        def snooze(days: int | None, words: str) -> None:
-            midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
-            until = (midnight + timedelta(days)).timestamp() if days else None
-            if item:
-                work = partial(beliefs.snooze, Seen.of(item), HUMAN, until)
-                self.decide(work, f"Snoozed {item.id} {words}.")
-            else:
-                self.decide_marked("snooze", "Snoozed", until=until)
-
-        spans = (
-            ("s", 1, "until tomorrow"),
-            ("w", 7, "for a week"),
-            ("n", None, "until new evidence"),
-        )
-        self.choose(
-            f"Snooze {item.id if item else count(len(self.marks), 'card')}",
-            *(
-                (press, words.capitalize(), partial(snooze, days, words))
-                for press, days, words in spans
-            ),
-        )
+        else:
+            self.decide(
+                partial(beliefs.snooze, Seen.of(item), HUMAN, until),
+                f"Snoozed {item.id} until {'tomorrow' if until else 'new evidence'}.",
+            )

@@ -4,6 +4,7 @@ import time
 from functools import partial
 from typing import TYPE_CHECKING
 
+from mind_tui.domain.filters import Order
 from mind_tui.errors import MindError, Refused
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.shell.text import (
@@ -49,11 +50,14 @@ class Welcome:
         screen, mind = self._screen, self._screen.mind
         if self._importing:
             return
+        was_shown = self.shown
         self.shown = not (
-            mind.beliefs.find("", None, everywhere=True, limit=1)
+            mind.beliefs.find("", None, everywhere=True, limit=1, order=Order.NEWEST)
             or Episodes(mind.store).page(None, 0, 1)
         )
-        screen.set_class(self.shown, "-welcome")
+        if self.shown != was_shown:
+            screen.set_class(self.shown, "-welcome")
+            screen.set_focus(screen.home_pane())
         if self.shown and self._found is None:
             screen.shell.read("welcome", _discover, self._discovered)
 
@@ -99,13 +103,8 @@ class Welcome:
             return [_progress_line(self._progress)]
         if self._found is None:
             return [("Looking…", MUTED)]
-        return [
-            text(
-                f"{found.name:<14}",
-                (f"{count(found.sessions, 'session')}, {found.size / 1e6:,.1f} MB", MUTED),
-            )
-            for found in self._found
-        ] or [("None in the usual folders. `mind import PATH` reads any other.", MUTED)]
+        nothing = ("None in the usual folders. `mind import PATH` reads any other.", MUTED)
+        return [*map(_found_line, self._found)] or [nothing]
 
     def start_import(self) -> None:
         screen = self._screen
@@ -180,3 +179,8 @@ def _progress_line(progress: "Progress") -> Piece:
         return "Finding what is worth a card…"
     share = f" {progress.done / progress.total:.0%} of {progress.total / 1e6:,.1f} MB"
     return text(f"{progress.stage} ", bar(progress.done, progress.total, 24), share)
+
+
+def _found_line(found: "Found") -> Piece:
+    amount = count(found.sessions, "file" if found.name.endswith("files") else "session")
+    return text(f"{found.name:<19}", (f"{amount}, {found.size / 1e6:,.1f} MB", MUTED))

@@ -28,12 +28,14 @@ class Line(Widget):
 
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id)
+        self._drawn = BLANK
         self._left: Parts = ()
         self._right: Sequence[Parts] = ()
 
     def show(self, left: Parts, *right: Parts) -> None:
         self._left, self._right = left, right
-        self.refresh()
+        if not self._drawn.is_same(self._whole()):
+            self.refresh()
 
     def _placed(self) -> list[Drawn]:
         spare = self.size.width - cells(self._left)
@@ -41,12 +43,15 @@ class Line(Widget):
         parts = [*self._left, " " * max(0, spare - cells(right)), *right]
         return [part if isinstance(part, Link) else text(part) for part in parts]
 
-    def render_line(self, y: int) -> Strip:
+    def _whole(self) -> Content:
         whole = BLANK.join(_content(part) for part in self._placed())
         if "\n" in whole.plain:
             whole = Content(" ").join(whole.split("\n"))
-        whole = whole.truncate(self.size.width, ellipsis=True, pad=True)
-        return Strip(whole.render_segments(self.visual_style), self.size.width)
+        return whole.truncate(self.size.width, ellipsis=True, pad=True)
+
+    def render_line(self, y: int) -> Strip:
+        self._drawn = self._whole()
+        return Strip(self._drawn.render_segments(self.visual_style), self.size.width)
 
     def on_click(self, event: events.Click) -> None:
         x = event.get_content_offset_capture(self).x

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from itertools import chain
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 from rich.segment import Segment
 from textual import events
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
@@ -34,24 +34,114 @@ Draw = Callable[[int, int], Sequence[Drawn]]
 """Given a pane's width and height, its lines. More lines than the height can be scrolled."""
 
 
+_POINTER = text((">", HEADING))
+_GUTTERS = {
+    (here, marked): text(_POINTER if here else " ", ("*", KEY) if marked else " ")
+    for here in (False, True)
+    for marked in (False, True)
+}
+
+
 class Stack(Widget):
     """Panes above one another."""
 
 
 class Pane(Widget, can_focus=True):
+    """Textual spends far more on a changed line than a pane does on making it. So a pane makes
+    its whole frame, compares it with the last, and has only the lines that differ drawn again."""
+
     ALLOW_SELECT = False
 
     def __init__(
         self, title: Piece = "", *, id: str | None = None, classes: str | None = None
     ) -> None:
+        self._frame: list[Strip] | None = None
+        self._strips: dict[Hashable, Strip] = {}
+        self._retitling = False
         super().__init__(id=id, classes=classes)
         self.top = 0
         self.entitle(title)
 
-    def entitle(self, title: Piece, subtitle: Piece | None = None) -> None:
-        self.border_title = text(title) or None
+    def entitle(self, title: Piece | None = None, subtitle: Piece | None = None) -> None:
+        """None leaves one as it is."""
+        self._retitling = True  # setting either would refresh the whole pane
+        if title is not None:
+            self.border_title = text(title) or None
         if subtitle is not None:
             self.border_subtitle = text(subtitle) or None
+        self._retitling = False
+        if self._frame is None:
+            self.refresh()
+        else:
+            width, height = self.size
+            super().refresh(Region(-1, -1, width + 2, 1), Region(-1, height, width + 2, 1))
+
+    def refresh(
+        self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False
+    ) -> Self:
+        if self._retitling:
+            return self
+        self._frame = None
+        return super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
+
+    def repaint(self) -> None:
+        if (old := self._frame) is None or len(old) != self.size.height:
+            self.refresh()
+            return
+        self._frame = new = self._make_frame()
+        changed = [y for y, strip in enumerate(new) if strip is not old[y]]
+        if changed:
+            super().refresh(*(Region(0, y, new[y].cell_length, 1) for y in changed))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        width, height = self.size
+        frame = self._frame
+        if not frame or len(frame) != height or frame[0].cell_length != width:
+            self._frame = self._make_frame()
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        frame = self._frame or ()
+        return frame[y] if y < len(frame) else Strip.blank(0)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._strips.clear()
+        self._frame = None
+
+    def in_view(self, width: int, height: int) -> list[tuple[Content, str]]:
+        """The lines to draw, each with the style under it."""
+        raise NotImplementedError
+
+    def _make_frame(self) -> list[Strip]:
+        (width, height), base = self.size, self.visual_style
+        lines, thumb = self.in_view(width, height), self._thumb(height)
+        if len(self._strips) > 8 * height:
+            self._strips.clear()
+        frame = []
+        for y in range(height):
+            content, style = lines[y] if y < len(lines) else (BLANK, "")
+            key = (content.plain, tuple(content.spans), style, y in thumb, width, base)
+            if (strip := self._strips.get(key)) is None:
+                own = base + Style.parse(style) if style else base
+                inner = content.truncate(max(0, width - 1), ellipsis=True, pad=True)
+                edge = (
+                    Segment("▐", (base + Style.parse(FAINT)).rich_style)
+                    if y in thumb
+                    else Segment(" ", own.rich_style)
+                )
+                strip = self._strips[key] = Strip([*inner.render_segments(own), edge], width)
+            frame.append(strip)
+        return frame
+
+    def _thumb(self, height: int) -> range:
+        """The lines on which the scroll bar shows."""
+        length, room = self.length, self.room
+        if length <= room:
+            return range(0)
+        size = max(1, room * room // length)
+        start = height - room + round((room - size) * self.top / (length - room))
+        return range(start, start + size)
 
     @property
     def length(self) -> int:
@@ -67,30 +157,12 @@ class Pane(Widget, can_focus=True):
 
     def scroll_lines(self, by: int) -> None:
         self.top = max(0, min(self.top + by, self.length - self.room))
-        self.refresh()
+        self.repaint()
 
     def bring_into_view(self, index: int) -> None:
         margin = min(2, (self.room - 1) // 3)
         wanted = min(max(self.top, index + margin + 1 - self.room), index - margin)
         self.scroll_lines(wanted - self.top)
-
-    def strip(self, content: Content, y: int, style: str = "") -> Strip:
-        """One line across the pane. Its last cell is the scroll bar."""
-        base = self.visual_style
-        inner = content.truncate(max(0, self.size.width - 1), ellipsis=True, pad=True)
-        own = base + Style.parse(style) if style else base
-        if self._thumb_at(y):
-            edge = Segment("▐", (base + Style.parse(FAINT)).rich_style)
-        else:
-            edge = Segment(" ", own.rich_style)
-        return Strip([*inner.render_segments(own), edge], self.size.width)
-
-    def _thumb_at(self, y: int) -> bool:
-        if self.length <= self.room:
-            return False
-        size = max(1, self.room * self.room // self.length)
-        start = round((self.room - size) * self.top / (self.length - self.room))
-        return start <= y < start + size
 
     def cursor_style(self) -> str:
         if self.app.current_theme.ansi:
@@ -141,7 +213,7 @@ class Rows(Pane, Generic[T]):
         self._moved = moved
         self._header = header
         self._selectable = selectable
-        self._strips: dict[tuple[int, str, bool, bool], Strip] = {}
+        self._drawn: dict[tuple[int, int], Content] = {}
         self.rows: Sequence[T] | Paged[T] = ()
         self.cursor = 0
         self.marked: Callable[[T], bool] = lambda row: False
@@ -174,7 +246,7 @@ class Rows(Pane, Generic[T]):
         """Replace the rows. Unless told where, the cursor keeps its row, or else its place."""
         before, old = self.current, self.cursor
         self.rows = rows
-        self._strips.clear()
+        self._drawn.clear()
         if cursor is None:
             found = None if before is None else self.find(self._identify(before))
             cursor = old if found is None else found
@@ -196,7 +268,7 @@ class Rows(Pane, Generic[T]):
         return None
 
     def select(self, identity: Hashable) -> bool:
-        if (index := self.find(identity)) is not None:
+        if (index := self.find(identity)) is not None and index != self.cursor:
             self.jump(index)
         return index is not None
 
@@ -213,7 +285,7 @@ class Rows(Pane, Generic[T]):
             else ""
         )
         place = f"{self.cursor + 1:,} of {self.length:,}{more}"
-        self.border_subtitle = Content(place) if self.length else None
+        self.entitle(subtitle=place if self.length else "")
         if self._moved:
             self._moved()
 
@@ -228,16 +300,12 @@ class Rows(Pane, Generic[T]):
 
     def redraw(self) -> None:
         """The same rows now draw differently."""
-        self._strips.clear()
+        self._drawn.clear()
         self.refresh()
 
     def on_resize(self) -> None:
-        self._strips.clear()
+        self._drawn.clear()
         self.bring_into_view(self.cursor)
-
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
-        self._strips.clear()
 
     def clicked(self, y: int, *, twice: bool) -> None:
         index = self.top + y - self._header_lines
@@ -246,25 +314,25 @@ class Rows(Pane, Generic[T]):
             if twice:
                 self.call_next(self.run_action, "screen.enter")
 
-    def render_line(self, y: int) -> Strip:
-        width = self.size.width - self.GUTTER - 1
+    def in_view(self, width: int, height: int) -> list[tuple[Content, str]]:
+        width -= self.GUTTER + 1
         if not self.length:
-            lines = [BLANK, *wrap(quoting(self.empty).stylize_before(MUTED), width)]
-            return self.strip(lines[y].pad_left(self.GUTTER) if y < len(lines) else BLANK, y)
-        y -= self._header_lines
-        if y < 0 and self._header:
-            return self.strip(self._header(width).stylize_before(MUTED).pad_left(self.GUTTER), y)
-        index = self.top + y
-        if (row := self.at(index)) is None:
-            return self.strip(BLANK, y)
-        style = self.cursor_style() if index == self.cursor else ""
-        state = (index, style, self.marked(row), self._thumb_at(y))
-        if state not in self._strips:
-            if len(self._strips) > 4 * self.room:
-                self._strips.clear()
-            gutter = text((">" if style else " ", HEADING), ("*" if state[2] else " ", KEY))
-            self._strips[state] = self.strip(gutter + fit(self._draw(row, width), width), y, style)
-        return self._strips[state]
+            said = [BLANK, *wrap(quoting(self.empty).stylize_before(MUTED), width)]
+            return [(each.pad_left(self.GUTTER), "") for each in said]
+        lines = []
+        if self._header and self._header_lines:
+            lines.append((self._header(width).stylize_before(MUTED).pad_left(self.GUTTER), ""))
+        if len(self._drawn) > 4 * height:
+            self._drawn.clear()
+        for index in range(self.top, self.top + self.room):
+            if (row := self.at(index)) is None:
+                break
+            if (index, width) not in self._drawn:
+                self._drawn[index, width] = fit(self._draw(row, width), width)
+            here = index == self.cursor
+            gutter = _GUTTERS[here, self.marked(row)]
+            lines.append((gutter + self._drawn[index, width], self.cursor_style() if here else ""))
+        return lines
 
 
 class Detail(Pane):
@@ -284,9 +352,11 @@ class Detail(Pane):
         if subject is None or subject != self._subject:
             self.top, self._selected = 0, None
         self._draw, self._subject, self._laid_out = draw, subject, None
-        if title is not None:
-            self.entitle(title)
-        self.refresh(layout=self.styles.is_auto_height)
+        self.entitle(title)
+        if self.styles.is_auto_height:
+            self.refresh(layout=True)
+        else:
+            self.repaint()
 
     @property
     def lines(self) -> Sequence[Drawn]:
@@ -321,7 +391,7 @@ class Detail(Pane):
         ahead = [i for i in self._links_in_view() if here is not None and (i - here) * by > 0]
         if ahead and abs(by) == 1:
             self._selected = ahead[0 if by > 0 else -1]
-            self.refresh()
+            self.repaint()
         else:
             self._selected = (here or 0) + (0 if abs(by) == 1 else by)
             self.scroll_lines(by)
@@ -343,11 +413,12 @@ class Detail(Pane):
             self._selected = index
             self.call_next(link.follow)
 
-    def render_line(self, y: int) -> Strip:
-        lines, index = self.lines, self.top + y
-        drawn = lines[index] if index < len(lines) else BLANK
-        if not isinstance(drawn, Link):
-            return self.strip(drawn.pad_left(1), y)
-        if index == self._link_line():
-            return self.strip(text((">", HEADING), drawn.content), y, self.cursor_style())
-        return self.strip(drawn.content.pad_left(1), y)
+    def in_view(self, width: int, height: int) -> list[tuple[Content, str]]:
+        lines, selected = self.lines, self._link_line()
+        return [
+            (_POINTER + content, self.cursor_style())
+            if index == selected
+            else (content.pad_left(1), "")
+            for index, drawn in enumerate(lines[self.top : self.top + height], self.top)
+            for content in [drawn.content if isinstance(drawn, Link) else drawn]
+        ]

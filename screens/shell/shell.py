@@ -2,9 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from textual import events
@@ -42,8 +42,8 @@ class Shell(App[None], inherit_bindings=False):
         self.keymap: dict[str, str] = {}
         self.drafts: dict[str, Any] = {}
         self.status: Content = BLANK
-        self.health: Content = BLANK
-        self.troubled = False
+        self.health: Sequence[Content] = ()
+        """For the header: the same news at lengths from full to shortest."""
         self.shown = ""
         """The screen that has been kept up to date."""
         self.trail: list[str] = []
@@ -83,7 +83,8 @@ class Shell(App[None], inherit_bindings=False):
         if isinstance(self.screen, Keyed):
             self.screen.warn(str(error))
 
-    def open(self, dialog: Screen[None]) -> None:
+    def open(self, dialog: "Keyed") -> None:
+        dialog.opening_over(self.screen)
         self._opening.append(self.push_screen(dialog))
 
     def show_page(self, name: str) -> None:
@@ -265,6 +266,7 @@ class Keyed(Screen[None], inherit_bindings=False):
         return self.shell.mind
 
     @classmethod
+    @cache
     def keys(cls) -> dict[str, Binding]:
         """By id, this class's own first. Declaring a key again replaces the inherited one."""
         found: dict[str, Binding] = {}
@@ -293,6 +295,12 @@ class Keyed(Screen[None], inherit_bindings=False):
 
     def warn(self, message: str) -> None:
         self.shell.say(message, BAD)
+
+    def opening_over(self, screen: Screen[object]) -> None:
+        """It is about to cover that screen."""
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles = False  # a change of theme restyles every screen by itself
 
     def show_status(self) -> None:
         """Draw the shell's status line, if this screen has one."""

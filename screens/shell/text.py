@@ -40,6 +40,8 @@ Drawn = Content | Link
 
 def text(*pieces: Piece) -> Content:
     """Join pieces, keeping newlines and spacing."""
+    if len(pieces) == 1 and isinstance(pieces[0], Content):
+        return pieces[0]
     return Content.assemble(
         *(
             piece

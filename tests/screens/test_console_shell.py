@@ -45,10 +45,10 @@ async def test_a_tiny_terminal_shows_one_pane_at_a_time(mind, three, size):
         assert "Who proposed it?" in ui.text
         await ui.pilot.resize_terminal(*size)
         await ui.pilot.pause()
-        assert "Proposed by" not in ui.text
+        assert "you in cli" not in ui.text
         await ui.press("tab")
         await ui.pilot.pause()
-        assert "Proposed by" in ui.text
+        assert "you in cli" in ui.text
         assert "Write commits" not in ui.text
 
 

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -28,7 +29,7 @@ async def test_six_answers_are_in_view_at_80_by_24_however_long_the_card(mind, g
 
 async def test_verdicts_typed_ahead_each_fall_on_their_own_card(mind, three, status):
     async with console(mind) as ui:
-        await ui.press("a", "x", "s", "n")
+        await ui.press("a", "x", "z")
         assert status(*three) == ["accepted", "rejected", "candidate"]
         assert Flag.SNOOZED in mind.beliefs.get(three[2]).flags
         assert "Nothing needs you" in ui.text
@@ -38,9 +39,18 @@ async def test_verdicts_typed_ahead_each_fall_on_their_own_card(mind, three, sta
 
 async def test_enter_and_space_never_give_a_verdict(mind, three, status):
     async with console(mind) as ui:
-        await ui.press("space", "s", "enter", "space", "escape", "escape", "enter")
+        await ui.press("space", "t", "enter", "space", "escape", "escape", "enter")
     assert status(*three) == ["candidate"] * 3
-    assert not mind.beliefs.find("is:snoozed", None, everywhere=True)
+    assert mind.beliefs.get(three[1]).revision == 1
+
+
+async def test_a_snoozed_card_waits_in_its_view_until_woken(mind, three):
+    async with console(mind) as ui:
+        await ui.press("s")
+        assert 0 < mind.beliefs.get(three[0]).snoozed_until - time.time() <= 25 * 3600
+        await ui.click("Snoozed 1")
+        await ui.press("s")
+        assert "Needs me 3" in ui.text
 
 
 async def test_undo_survives_a_restart_and_returns_to_the_card(mind, three, status):
