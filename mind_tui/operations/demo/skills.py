@@ -78,6 +78,7 @@ def told(mind: Mind, week: Week, live: bool = False) -> Iterator[None]:
             yield
         finally:
             leaving.set()
+    trying.result()  # a failure behind the console is not lost
 
 
 def _set_the_scene(mind: Mind, week: Week) -> list[Plan]:
