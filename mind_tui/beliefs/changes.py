@@ -7,7 +7,7 @@ from mind_tui.beliefs import rules
 from mind_tui.beliefs.authority import require_person
 from mind_tui.beliefs.freshness import note_files
 from mind_tui.beliefs.provenance import Provenance, Ref
-from mind_tui.beliefs.worth import worth
+from mind_tui.beliefs.worth import reorder
 from mind_tui.domain.items import (
     UNTIL_NEW_EVIDENCE,
     Actor,
@@ -51,7 +51,7 @@ class Changes(Provenance):
 
     def _reorder(self, numbers: set[int]) -> None:
         if numbers:
-            self._items.set_worth([(i.number, worth(i)) for i in self._items.many(numbers)])
+            reorder(self._store, numbers)
 
     def _vouch(self, entry: Writer, item: Item, **columns: object) -> None:
         """The item holds as it stands: what was against it is weighed, and it is fresh again."""

@@ -1,8 +1,12 @@
 """What a decision on a card is worth. The review queue is ordered by it."""
 
+from collections.abc import Iterable
 from math import log2
 
 from mind_tui.domain.items import Flag, Item, Kind, Status
+from mind_tui.store.database import Store
+from mind_tui.store.items import Items
+from mind_tui.store.links import Links
 
 _REACH = {
     Kind.DIRECTIVE: 40,  # sent with every request, once accepted
@@ -19,12 +23,28 @@ _PROVEN = 8
 _GLOBAL = 5
 
 
-def worth(item: Item) -> float:
+def reorder(store: Store, numbers: Iterable[int]) -> None:
+    """Give these items their places, and those that conflict with them."""
+    items, links = Items(store), Links(store)
+    rivals = {number: links.open_conflicts(number) for number in numbers}
+    for other in {other for others in rivals.values() for other in others} - set(rivals):
+        rivals[other] = links.open_conflicts(other)
+    found = {item.number: item for item in items.many(set(rivals).union(*rivals.values()))}
+    items.set_worth(
+        [
+            (number, worth(found[number], [found[other] for other in others]))
+            for number, others in rivals.items()
+            if number in found
+        ]
+    )
+
+
+def worth(item: Item, conflicts: Iterable[Item]) -> float:
     points = _REACH[item.kind] * (0.5 + item.confidence / 2)
     points += _EACH_DOUBLING * log2(min(max(item.supports, 1), 8))
     points += _PROVEN * bool(item.proofs) + _GLOBAL * (item.project_id is None)
     if item.status is Status.ACCEPTED:
         points += max((gain for flag, gain in _IN_USE.items() if flag in item.flags), default=0)
-    elif Flag.DISPUTED in item.flags:
+    if any(other.status is Status.ACCEPTED for other in conflicts):
         points += _CORRECTION
     return round(points / 4 if Flag.WEAK in item.flags else points, 2)

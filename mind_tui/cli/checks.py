@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from mind_tui.domain.checks import Check, Condition
     from mind_tui.mind import Mind
 
-PANEL = "Review"
 commands = typer.Typer()
 check = typer.Typer(help="Attach, list and run local checks that keep beliefs true.")
 commands.add_typer(check, name="check")
@@ -171,7 +170,8 @@ def _ask(mind: "Mind", condition: "Condition", folder: str, yes: bool) -> None:
     if condition.probe is Probe.COMMAND:
         limit = condition.timeout or mind.config.check_timeout
         note(f"Command:  {condition.target}")
-        note(f"Runs in:  {folder}, now and then about once a day, for at most {limit} s")
+        note(f"Folder:   {folder}")
+        note(f"Runs:     at once, then about once a day, for at most {limit} s")
         if is_destructive(condition.target):
             note("Warning:  it may delete or overwrite something.")
         if uses_network(condition.target):

@@ -125,6 +125,8 @@ def purpose_of(words: Sequence[str]) -> Purpose:
             return Purpose.BUILD
         if task in ("ci", "i") and ("run" in words or program not in _PACKAGE_MANAGERS):
             return Purpose.TEST if task == "ci" else Purpose.OTHER
+        if program in ("make", "gmake") and task == "check":
+            return Purpose.TEST
         return _named(task)
     if program == "node" and "--test" in words:
         return Purpose.TEST

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from mind_tui.beliefs.ledger import Beliefs
 from mind_tui.config import Config
-from mind_tui.domain.items import Flag, Item, Status
+from mind_tui.domain.items import MIND, Flag, Item, Status
 from mind_tui.domain.meaning import Embedder, Relation
 from mind_tui.domain.shelves import Sort, Source
 from mind_tui.errors import MindError
@@ -17,6 +17,7 @@ from mind_tui.language.judge import judge_pairs
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.learning import Judged
+from mind_tui.store.links import Links
 from mind_tui.store.projects import Projects
 from mind_tui.store.queue import Queue
 from mind_tui.store.vectors import VectorLog
@@ -54,7 +55,9 @@ class Comparisons:
                 own = [item for item in fresh if item.project_id == project_id and _is_open(item)]
                 for pair in self._near(own, project_id):
                     older, newer = sorted(pair, key=lambda item: (item.created_at, item.number))
-                    pairs[older.number, newer.number] = older, newer
+                    # What programs showed is told apart by its subject, not by its wording.
+                    if not older.proposer == newer.proposer == MIND.name:
+                        pairs[older.number, newer.number] = older, newer
         texts = [(older.text, newer.text) for older, newer in pairs.values()]
         judgement = judge_pairs(texts, self._embedder, self._config.nli_model)
         with self._store.writing():
@@ -123,8 +126,13 @@ class Comparisons:
             kept.project_id,
             kept.kind.is_personal,
         )
-        if untouched and alike and Flag.DISPUTED not in spare.flags:
+        if untouched and alike and not self._corrects(spare, kept):
             upkeep.fold_repeat(spare.id, kept.id, now=now)
+
+    def _corrects(self, spare: Item, kept: Item) -> bool:
+        """Whether it disputes something that its would-be survivor does not."""
+        conflicts = Links(self._store).open_conflicts
+        return not set(conflicts(spare.number)) <= set(conflicts(kept.number))
 
 
 def _is_open(item: Item) -> bool:

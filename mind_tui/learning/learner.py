@@ -11,7 +11,7 @@ from functools import cached_property
 from filelock import FileLock
 
 from mind_tui.beliefs.freshness import note_files
-from mind_tui.beliefs.worth import worth
+from mind_tui.beliefs.worth import reorder
 from mind_tui.config import Config
 from mind_tui.domain.items import Kind, Status
 from mind_tui.domain.meaning import Embedder
@@ -88,7 +88,7 @@ class Learner:
         with self._store.writing():
             if self._progress.advance(Cursor.JOURNAL, start, end):
                 changed = items.many(self._journal.items_changed(start, end))
-                items.set_worth([(item.number, worth(item)) for item in changed])
+                reorder(self._store, [item.number for item in changed])
                 for item in changed:
                     self._results.index(item)
                     if item.status.is_live and item.kind is not Kind.SKILL:

@@ -10,6 +10,7 @@ from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.work import Basis, Episode, Role, StoredEvent
 from mind_tui.errors import Refused
 from mind_tui.language.claims import find_claims
+from mind_tui.language.redaction import MARK
 from mind_tui.language.statements import Statement, find_statements
 from mind_tui.learning import boilerplate
 from mind_tui.learning.echoes import is_echo, is_quotation
@@ -119,7 +120,7 @@ class Messages:
                 statement.kind,
                 channel=event.client,
                 episode=event.episode_id,
-                weak=statement.weak,
+                weak=statement.weak or MARK in statement.text,  # its point was the secret
                 confidence=statement.confidence,
                 evidence=(said,),
             )

@@ -48,7 +48,11 @@ def ways_to_verify(runs: Sequence[Run]) -> list[Observation]:
             continue
         words = [word for word in run.step.text.split() if not _ONLY_COSMETIC.fullmatch(word)]
         where = f"in {run.folder}/" if run.folder else "of this project"
-        text = f"`{' '.join(words)}` {_DOES[run.step.purpose]} {where}."
+        # `check` and `verify` name no one job: some test, some lint, most do both.
+        general = re.search(r"[ /](?:checks?|verify|validate|ci)(?:\.\w+)?$", f" {run.step.key}")
+        linter = run.step.program in ("ruff", "biome", "cargo")
+        does = "runs the checks" if general and not linter else _DOES[run.step.purpose]
+        text = f"`{' '.join(words)}` {does} {where}."
         family = f"{run.step.purpose} {run.folder}:"
         subject = family + run.step.key
         found.setdefault(subject, Observation(subject, text, (run,), True, family))

@@ -56,7 +56,8 @@ class Results:
                 self._contest(item, against[0].run)
             elif found and found[0][1].supports:
                 self._support(item, found[0][1].run)
-            described |= {(m.key, m.folder) for m, _ in found if m.stance in _DESCRIBES}
+            if Flag.WEAK not in item.flags:
+                described |= {(m.key, m.folder) for m, _ in found if m.stance in _DESCRIBES}
         for way in ways_to_verify(runs):
             if (way.runs[0].step.key, way.runs[0].folder) not in described:
                 self._observe(way, now)
@@ -99,20 +100,27 @@ class Results:
         event = run.event
         subject, family = _hashed(observation.subject), _hashed(observation.family)
         evidence = tuple(_testimony(one, supports=True) for one in observation.runs)
-        if number := self._cards.about(subject, event.project_id):
-            known = self._items.find(number)
+        number = self._cards.about(subject, event.project_id)
+        known = self._items.find(number) if number else None
+        if known and known.status is not Status.CANDIDATE:
             # The person has ruled on it, and one more pass is no news.
-            if known and known.status.is_live:
+            if known.status is Status.ACCEPTED:
                 self._support(known, run)
             return
         kin = self._items.many(self._cards.of_family(family, event.project_id))
-        gone = [item for item in kin if item.status.is_live and Flag.CONTESTED in item.flags]
-        leads = bool(family) and (not kin or bool(gone))
+        kin = [item for item in kin if item.status.is_live and item.number != number]
+        gone = [item for item in kin if Flag.CONTESTED in item.flags]
+        leads = bool(family) and all(item in gone or Flag.WEAK in item.flags for item in kin)
         weak = observation.routine and not leads
-        if weak and self._cards.weak_observations(event.project_id) >= _MOST_ROUTINE:
+        if known:
+            self._support(known, run)
+            if not (leads and gone):
+                return
+            self._beliefs.upkeep.strengthen(known.id, now=event.time)
+        elif weak and self._cards.weak_observations(event.project_id) >= _MOST_ROUTINE:
             return
         proposal = Proposal(
-            observation.text,
+            known.text if known else observation.text,
             event.project_id,
             Kind.OBSERVATION,
             channel=event.client,
@@ -126,8 +134,9 @@ class Results:
             item = self._beliefs.propose(proposal, MIND, now=event.time).item
         except Refused:  # forgotten
             return
-        self._cards.add(item.number, now, subject, family)
-        self.index(item)
+        if not known:
+            self._cards.add(item.number, now, subject, family)
+            self.index(item)
 
 
 def _testimony(run: Run, *, supports: bool) -> Testimony:

@@ -51,7 +51,8 @@ def test_five_arrivals_are_one_card_and_a_rejection_is_remembered(work, mind):
 
 def test_a_correction_is_shown_beside_the_belief_and_comes_first(work, mind, believe):
     old = believe("Always use pnpm.", "directive")
-    work.session("Never commit directly to the main branch.")
+    for _ in range(3):
+        work.session("Never commit directly to the main branch.")
     work.session("Never use pnpm.")
     first, _ = work.cards()
     assert [item.id for item in mind.beliefs.card(first.id).conflicts] == [old.id]

@@ -1,5 +1,7 @@
 import time
 
+import pytest
+
 from mind_tui.domain.items import HUMAN, Flag, Kind, Status
 
 NO_TARGET = ("make test", 2, "make: *** No rule to make target 'test'.  Stop.")
@@ -48,8 +50,11 @@ def test_a_failure_in_the_middle_of_an_edit_disputes_nothing(work, mind):
     assert mind.beliefs.get(item.id).flags == frozenset()
 
 
-def test_a_vanished_command_is_contested_and_its_successor_replaces_it(work, mind):
+@pytest.mark.parametrize("seen_before", [False, True])
+def test_a_vanished_command_is_contested_and_its_successor_replaces_it(work, mind, seen_before):
     item = accepted_way(work, mind)
+    if seen_before:
+        work.session("try the new runner", ("just test", 0))
     work.session("test", NO_TARGET, ("just test", 0))
     card = mind.beliefs.card(item.id)
     assert Flag.CONTESTED in card.item.flags

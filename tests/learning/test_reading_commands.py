@@ -64,11 +64,13 @@ def test_only_whole_project_commands_that_passed_show_how_it_is_verified():
         ("cargo build", 101),
         ("tox", None),
         ("uv run pytest -q", 0),
+        ("python3 -B check.py", 0),
     )
     assert [found.text for found in ways_to_verify(seen)] == [
         "`make lint` lints the code of this project.",
         "`npm test` runs the tests in web/.",
         "`uv run pytest` runs the tests of this project.",
+        "`python3 -B check.py` runs the checks of this project.",
     ]
 
 
