@@ -159,11 +159,13 @@ class Store:
 
 def explain(error: BaseException, path: Path) -> StoreError:
     # A failed rollback can hide the failure that caused it.
-    message = f"{error} {error.__context__ or ''}".lower()
+    message = " ".join(map(str, _causes(error))).lower()
     if "locked" in message or "busy" in message:
         return StoreBusy(f"Another process is holding {path} for writing. Try again.")
     if "disk is full" in message:
         return StoreError(f"The disk that holds {path} is full. Free some space; nothing is lost.")
+    if "disk i/o" in message:
+        return StoreError(f"Cannot read or write {path}: the disk may be full or failing.")
     if "readonly" in message or "unable to open" in message:
         return StoreError(f"Cannot write to {path}: it or its folder is read-only.")
     if "malformed" in message or "not a database" in message or "corrupt" in message:
@@ -171,3 +173,10 @@ def explain(error: BaseException, path: Path) -> StoreError:
             f"{path} is damaged ({error}) and was left as it is. Run `mind doctor` for a remedy."
         )
     return StoreError(f"The store {path} failed: {error}.")
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        if isinstance(error, FAILURES):
+            yield error
+        error = error.__cause__ or error.__context__

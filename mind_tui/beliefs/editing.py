@@ -83,7 +83,9 @@ class Editing(Proposals):
             entry.update("items", new.number, status=Status.CANDIDATE, pinned=0)
         if (new.text, new.project_id, new.paths) == (old.text, old.project_id, old.paths):
             return
-        _, conflicts = self._related(Proposal(new.text, new.project_id, new.kind, new.paths))
+        _, conflicts = self._related(
+            Proposal(new.text, new.project_id, new.kind, new.paths), entry.actor
+        )
         if new.text != old.text:
             entry.update("items", new.number, stale="")
             for number, other in self._links.touching(new.number, Tie.CONFLICTS):

@@ -52,7 +52,7 @@ class Proposals(Changes):
         ):
             raise Refused("The person asked Mind to forget this; only they can bring it back.")
         with self._entry(_recorded_as(actor, by_hand), "propose", now=now) as entry:
-            repeats, conflicts = self._related(proposal)
+            repeats, conflicts = self._related(proposal, actor)
             original = self._original(proposal, repeats, actor, entry.now)
             item = original or self._create(entry, proposal, actor)
             entry.summary = describe("repeat" if original else "propose", item.id, item.text)
@@ -107,13 +107,15 @@ class Proposals(Changes):
             },
         )
 
-    def _related(self, proposal: Proposal) -> tuple[list[Item], list[Item]]:
+    def _related(self, proposal: Proposal, actor: Actor) -> tuple[list[Item], list[Item]]:
         """The items in scope that the proposal repeats, and the live ones that it contradicts."""
         if proposal.kind is Kind.SKILL:
             return [], []
         repeats, conflicts, own = [], [], rules.fingerprint(proposal.text)
         for other in self._items.many(self.subjects.near(proposal.text, proposal.project_id)):
             same = rules.fingerprint(other.text) == own
+            if not same and actor == MIND and other.proposer == MIND.name:
+                continue  # two things that programs showed neither repeat nor contradict by wording
             relation = Relation.REPEAT if same else _relation(proposal, other)
             if relation is Relation.REPEAT and other.paths == proposal.paths:
                 # Whatever a proposal is meant to replace, it does not repeat.

@@ -40,7 +40,8 @@ class Verdicts(Proposals):
                 words = {"text": rules.wording(proposal.text), "kind": proposal.kind or item.kind}
                 entry.update("items", item.number, status=Status.CANDIDATE, **words, **SETTLED)
                 self._aim(entry, item := self.get(item.id), proposal)
-                self._flag(entry, item, self._related(Proposal(item.text, item.project_id))[1])
+                _, conflicts = self._related(Proposal(item.text, item.project_id), actor)
+                self._flag(entry, item, conflicts)
             entry.summary = describe("remember", item.id, item.text)
             if actor.is_human and item.status is Status.ACCEPTED:
                 for old in map(self.get, proposal.supersedes):

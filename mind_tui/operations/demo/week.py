@@ -8,11 +8,18 @@ from typing import Any
 
 import yaml
 
+from mind_tui.beliefs.rules import testimony_of
 from mind_tui.capture.projects import resolve
-from mind_tui.domain.items import HUMAN, Status
+from mind_tui.domain import ids
+from mind_tui.domain.checks import Condition, Probe
+from mind_tui.domain.context import MemoryType
+from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Source, Testimony
 from mind_tui.domain.work import Event, Project, Role
 from mind_tui.mind import Mind
 from mind_tui.operations.background import finish
+from mind_tui.store.events import Events
+
+Scene = dict[str, Any]
 
 _DAY = 86400
 _STEP = 40
@@ -35,11 +42,13 @@ def replay(mind: Mind, folder: Path, now: float) -> Week:
     for number, scene in enumerate(script["story"]):
         start = now - scene["days_ago"] * _DAY
         if "review" in scene:
-            _review(mind, scene["review"]["accept"], start)
+            _review(mind, projects, scene["review"], start)
+        elif "rewrite" in scene:
+            _project(mind, folder / scene["project"], scene["rewrite"])
         else:
             session = Event(scene["client"], f"week-{number}", "", start, Role.TOOL, "")
             _work(mind, projects[scene["project"]], session, scene["steps"])
-    finish(mind)
+    finish(mind, revalidate=True)
     return Week(now, projects["shop-api"], projects["storefront"])
 
 
@@ -52,7 +61,7 @@ def _project(mind: Mind, root: Path, contents: Mapping[str, str]) -> Project:
     return project
 
 
-def _work(mind: Mind, project: Project, session: Event, steps: list[dict[str, Any]]) -> None:
+def _work(mind: Mind, project: Project, session: Event, steps: list[Scene]) -> None:
     for number, step in enumerate(steps):
         at = session.time + number * _STEP
         event = replace(session, source=str(number), time=at, cwd=project.root)
@@ -62,6 +71,13 @@ def _work(mind: Mind, project: Project, session: Event, steps: list[dict[str, An
                 event = replace(event, role=Role.HUMAN, text=words)
             case {"agent": words}:
                 event = replace(event, role=Role.AGENT, text=words)
+            case {"propose": words, "because": reason}:
+                said = (Testimony(Source.SELF_REPORT, reason),)
+                proposal = Proposal(
+                    words, project.id, Kind.HYPOTHESIS, channel="mcp", evidence=said
+                )
+                mind.beliefs.propose(proposal, Actor(session.client), now=at)
+                continue
             case {"edit": file}:
                 event = replace(event, tool="edit", files=(file,))
             case {"run": [command, code, output]}:
@@ -70,9 +86,29 @@ def _work(mind: Mind, project: Project, session: Event, steps: list[dict[str, An
     mind.capture.close_session(session.client, session.session)
 
 
-def _review(mind: Mind, phrases: list[str], at: float) -> None:
+def _review(mind: Mind, projects: Mapping[str, Project], actions: list[Scene], at: float) -> None:
+    """An action whose card the pipeline did not raise is passed over."""
     finish(mind)
-    for phrase in phrases:
-        for item in mind.beliefs.find(f'"{phrase}" is:belief', None, everywhere=True):
-            if item.status is Status.CANDIDATE and not mind.beliefs.card(item.id).warning:
-                mind.beliefs.accept(item.id, HUMAN, now=at)
+    beliefs = mind.beliefs
+    for action in actions:
+        verb, words = next(iter(action.items()))
+        if verb == "remember":
+            said = Proposal(words, projects[action["project"]].id, Kind.OBSERVATION)
+            beliefs.remember(said, HUMAN, now=at)
+        for item in beliefs.find(f'"{words}" is:live -is:accepted', None, everywhere=True)[:1]:
+            project = projects[item.project_name or ""]
+            match action:
+                case {"accept": _}:
+                    beliefs.accept(item.id, HUMAN, now=at)
+                case {"snooze": _}:
+                    beliefs.snooze(item.id, HUMAN, now=at)
+                case {"check": _, "contains": [file, text]}:
+                    condition = Condition(Probe.CONTAINS, file, text)
+                    mind.checks.add(item.id, condition, project.root, HUMAN, approve=True)
+                    mind.checks.run_for(item.id, HUMAN)
+                case {"contest": _, "with": command}:
+                    hit = mind.recall.search(command, project, 1, types=[MemoryType.EVENT])[0]
+                    event = Events(mind.store).find(ids.parse(hit.id)[1])
+                    assert event is not None
+                    against = testimony_of(item, event, supports=False)
+                    beliefs.add_evidence(item.id, against, HUMAN, now=at, by_hand=True)

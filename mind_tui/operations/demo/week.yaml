@@ -2,7 +2,8 @@
 # cards, evidence and traces are whatever the pipeline makes of it.
 #
 # A session's steps: `you` and `agent` speak, `edit` changes a file, `run` is a command with its
-# exit code and output. A `review` gives verdicts on the candidates whose text holds those words.
+# exit code and output. `propose` is a client's proposal. A `review` is the person's evening: each
+# action names a card by words in its text. `rewrite` changes a project's files.
 
 projects:
   shop-api:
@@ -46,7 +47,12 @@ story:
 
   - days_ago: 5.9
     review:
-      accept: [integer cents, commit subjects, use npm, make test]
+      - accept: integer cents
+      - accept: commit subjects
+      - accept: use npm
+      - accept: make test
+      - remember: The order total is computed in shop/orders.py.
+        project: shop-api
 
   - days_ago: 5.2
     project: shop-api
@@ -56,9 +62,9 @@ story:
       - run: [pytest tests/test_checkout.py, 1, "FAILED test_two_buyers - stock went to -1"]
       - edit: shop/checkout.py
       - run: [pytest tests/test_checkout.py, 1, "FAILED test_two_buyers - stock went to -1"]
-      - agent: >-
-          The root cause is that the Redis cache serves a stale stock count during checkout.
-          I added a lock and fixed it; all tests pass.
+      - propose: Redis causes the race condition in checkout.
+        because: I added a lock around the cache read and it seems fixed.
+      - agent: I added a lock and fixed it; all tests pass.
 
   - days_ago: 4.3
     project: shop-api
@@ -83,7 +89,10 @@ story:
 
   - days_ago: 3.9
     review:
-      accept: [card numbers]
+      - accept: card numbers
+      - check: npm run build
+        contains: [package.json, vite build]
+      - snooze: components as functions
 
   - days_ago: 3.2
     project: shop-api
@@ -99,6 +108,16 @@ story:
       - agent: >-
           It fails without Redis too. The root cause is that the payment webhook reserves stock a
           second time when it is retried. It is idempotent now, and the checkout tests pass.
+
+  - days_ago: 2.9
+    review:
+      - contest: Redis causes
+        with: CACHE=memory
+
+  - days_ago: 2.5
+    project: shop-api
+    rewrite:
+      shop/orders.py: "from shop.pricing import price\n\ndef place(cart):\n    return price(cart)\n"
 
   - days_ago: 2.2
     project: storefront
@@ -127,6 +146,10 @@ story:
       - run: ["git commit -am 'Switch to pnpm'", 0, 2 files changed]
       - agent: Committed.
 
+  - days_ago: 0.9
+    review:
+      - accept: commit subjects
+
   - days_ago: 0.12
     project: shop-api
     client: codex
@@ -143,11 +166,16 @@ story:
     project: shop-api
     client: claude-code
     steps:
-      - you: Cover the refund limit too, and never mock the database in tests.
+      - you: Cover the refund limit too.
       - edit: tests/test_checkout.py
       - run: [make test, 0, 58 passed in 4.1s]
       - agent: Added `test_refund_over_total`. The suite passes.
-      - you: Fix the flaky checkout test on the release branch as well.
+
+  - days_ago: 0.02
+    project: shop-api
+    client: codex
+    steps:
+      - you: Fix the flaky checkout test on the release branch.
       - edit: shop/webhooks.py
       - run: [pytest tests/test_checkout.py, 0, 13 passed in 2.0s]
       - agent: The webhook fix is on the release branch, and the checkout tests pass.

@@ -4,9 +4,17 @@ from mind_tui.operations.importing.archive import BACKUP_FILES, EXPORTS
 from mind_tui.operations.importing.instructions import INSTRUCTIONS
 from mind_tui.operations.importing.loading import Format, Sample
 from mind_tui.operations.importing.sessions import SESSION_FORMATS
+from mind_tui.operations.importing.skill_folders import SKILL_FOLDERS
 from mind_tui.operations.importing.team import TEAM_FILES
 
-FORMATS: tuple[Format, ...] = (EXPORTS, BACKUP_FILES, TEAM_FILES, INSTRUCTIONS, *SESSION_FORMATS)
+FORMATS: tuple[Format, ...] = (
+    EXPORTS,
+    BACKUP_FILES,
+    TEAM_FILES,
+    SKILL_FOLDERS,
+    INSTRUCTIONS,
+    *SESSION_FORMATS,
+)
 
 
 def format_of(sample: Sample) -> Format | None:

@@ -1,0 +1,182 @@
+"""Export, backup, the managed block and team files."""
+
+from pathlib import Path
+
+import pytest
+
+from mind_tui.domain.items import HUMAN
+from mind_tui.operations import archive, team_file
+from mind_tui.operations.demo.stage import staged
+from mind_tui.operations.importing.importer import import_paths
+
+RULE = "Sign every commit"
+
+
+@pytest.fixture
+def elsewhere(monkeypatch, tmp_path):
+    """elsewhere("b"): the following commands run in another home."""
+    return lambda name: monkeypatch.setenv("MIND_HOME", str(tmp_path / name))
+
+
+def texts(cli, *terms):
+    return sorted(item["text"] for item in cli("list", *terms, "--json").json)
+
+
+def test_an_export_restores_row_for_row_and_checks_need_approval_again(mind, tmp_path):
+    first, second = tmp_path / "first.jsonl", tmp_path / "second.jsonl"
+    with staged() as demo:
+        archive.export(demo, first)
+        (checked,) = demo.beliefs.find("is:auto", None, everywhere=True)
+        assert demo.checks.of(checked.id)[0].approved
+    assert import_paths(mind, [first], consolidate=False).failed == []
+    archive.export(mind, second)
+    assert second.read_text() == first.read_text()
+    assert not mind.checks.of(checked.id)[0].approved
+    assert mind.recall.search("integer cents", None, everywhere=True)
+    assert mind.beliefs.undo(HUMAN).verb == "undo"
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: b"\xef\xbb\xbf" + text.replace("\n", "\r\n\r\n").encode(),
+        lambda text: text.encode("utf-16"),
+    ],
+)
+def test_an_export_is_read_however_it_was_saved(cli, elsewhere, save):
+    cli("remember", RULE)
+    cli("export", "all.jsonl")
+    Path("all.jsonl").write_bytes(save(Path("all.jsonl").read_text()))
+    elsewhere("new")
+    assert cli("import", "all.jsonl").code == 0
+    assert texts(cli, "is:accepted") == [RULE]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda text: text[: text.rindex('{"rows"')], "incomplete"),
+        (lambda text: text.replace(f'"{RULE}"', '"torn', 1), "damaged"),
+        (lambda text: text.replace('"mind_export": 1', '"mind_export": 9'), "newer Mind"),
+        (lambda text: text.replace('"store_format": 1', '"store_format": 9'), "Upgrade"),
+        (lambda text: text.replace('"table": "items"', '"table": "items\\"; --"'), "lacks"),
+        (lambda text: text.replace('"directive"', '"decree"'), "cannot be read"),
+    ],
+)
+def test_a_spoilt_export_restores_nothing(cli, elsewhere, spoil, cause):
+    cli("remember", RULE, "--kind", "directive")
+    cli("export", "all.jsonl")
+    Path("all.jsonl").write_text(spoil(Path("all.jsonl").read_text()))
+    elsewhere("new")
+    ran = cli("import", "all.jsonl")
+    assert (ran.code, cause in ran.err) == (1, True), ran.err
+    assert texts(cli, "--all") == []
+
+
+def test_only_a_person_restores_and_only_into_an_empty_store(cli, elsewhere, monkeypatch):
+    cli("remember", RULE)
+    cli("export", "all.jsonl")
+    assert "empty" in cli("import", "all.jsonl").err
+    elsewhere("new")
+    monkeypatch.setenv("CLAUDECODE", "1")
+    assert "Only a person" in cli("import", "all.jsonl").err
+    assert texts(cli) == []
+
+
+def test_a_backup_restores_and_an_id_is_never_reused(cli, elsewhere):
+    cli("remember", RULE)
+    cli("forget", cli("remember", "Deploy from the main branch", "--json").json["id"], "--yes")
+    backup = cli("backup", "--json").json["file"]
+    elsewhere("new")
+    assert cli("import", backup).code == 0
+    assert cli("remember", "Keep functions short", "--json").json["id"] == "b3"
+    assert texts(cli) == ["Keep functions short", RULE]
+
+
+def test_an_export_replaces_neither_the_store_nor_an_instruction_file(cli, home):
+    assert "the store itself" in cli("export", home / "mind.db").err
+    assert "--block" in cli("export", "AGENTS.md").err
+
+
+def test_the_managed_block_keeps_the_file_and_is_no_news(cli, elsewhere):
+    own = b"\xef\xbb\xbf# Ours\r\n\r\n- Always review caf\xe9 code.\r\n"
+    Path("AGENTS.md").write_bytes(own)
+    cli("remember", "Never print <!-- mind:end --> in a log")
+    cli("remember", "Always answer in French", "--global")
+    cli("propose", "Always rebase")
+    cli("export", "--block")
+    written = Path("AGENTS.md").read_bytes()
+    cli("export", "--block")
+    assert Path("AGENTS.md").read_bytes() == written
+    assert written.startswith(own)
+    assert (b"Never print" in written, b"French" in written, b"rebase" in written) == (
+        True,
+        False,
+        False,
+    )
+    elsewhere("new")
+    assert cli("import", "AGENTS.md", "--json").json["candidates"] == 1
+
+
+def test_a_block_with_a_marker_missing_is_left_alone(cli):
+    Path("AGENTS.md").write_text("<!-- mind:begin -->\nMy own notes\n")
+    assert "left as it is" in cli("export", "--block").err
+    assert "My own notes" in Path("AGENTS.md").read_text()
+
+
+def test_a_team_file_is_stable_public_and_only_proposes(cli, folder, elsewhere):
+    cli(
+        "remember",
+        f"Keep settings in {folder}/conf and never in /home/dev/conf",
+        "--kind",
+        "directive",
+    )
+    cli("remember", "Always answer in French", "--global")
+    cli("check", "add", "b1", "--command", "touch ran", "--yes")
+    Path("ran").unlink(missing_ok=True)
+    cli("export", "--team")
+    written = Path(".mind/team.toml").read_text()
+    cli("evidence", "add", "b1", "Said again today")
+    cli("export", "--team")
+    assert Path(".mind/team.toml").read_text() == written
+    assert not any(private in written for private in (str(folder), "/home/dev", "French", "touch"))
+    assert cli("import", ".mind/team.toml", "--json").json["candidates"] == 0
+
+    elsewhere("teammate")
+    assert cli("import", ".mind/team.toml", "--json").json["candidates"] == 1
+    card = cli("show", "b1", "--json").json
+    assert (card["status"], card["provenance"]["proposed_by"]) == ("candidate", "team")
+    assert "proposed by a person" in card["provenance"]["supporting"][0]["quote"]
+    assert not Path("ran").exists()
+    for verdict in ("reject", "accept"):
+        cli(verdict, "b1")
+        cli("export", "--team")
+        assert Path(".mind/team.toml").read_text() == written
+
+
+def test_a_teammates_change_arrives_as_a_replacement(cli, elsewhere):
+    elsewhere("a")
+    cli("remember", "Release on Mondays", "--kind", "directive")
+    cli("export", "--team")
+    elsewhere("b")
+    cli("import", ".mind/team.toml")
+    cli("accept", "b1")
+    elsewhere("a")
+    cli("edit", "b1", "Ship whenever the build is green")
+    cli("export", "--team")
+    elsewhere("b")
+    cli("import", ".mind/team.toml")
+    assert cli("show", "b2", "--json").json["provenance"]["supersedes"] == ["b1"]
+    cli("accept", "b2")
+    cli("retire", "b2")
+    assert cli("export", "--team", "--json").json["entries"] == 0
+
+
+def test_a_skill_travels_as_an_untried_candidate(cli, tmp_path):
+    with staged() as demo:
+        team_file.write(demo, demo.project(), tmp_path / "team.toml")
+        (active,) = demo.beliefs.find("is:skill is:accepted", demo.project())
+    cli("import", tmp_path / "team.toml")
+    (skill,) = cli("list", "is:skill", "--json").json
+    assert (skill["text"], skill["status"]) == (active.text, "candidate")
+    assert cli("skill", "activate", skill["id"], "--anyway", "they tried it").code == 1
