@@ -14,6 +14,7 @@ from typing import Any, Self
 from mind_tui.operations import daemon_control
 
 PROGRAMS = Path(sys.executable).parent
+PASSED_ON = ("HF_", "SSL_", "REQUESTS_", "MIND_HOOK_TIMEOUT")
 Payload = Mapping[str, Any]
 
 
@@ -25,7 +26,7 @@ class Sandbox:
         self.repo.mkdir(parents=True, exist_ok=True)
         (folder / "user").mkdir(exist_ok=True)
         self.environment = {
-            **{k: v for k, v in os.environ.items() if k.startswith(("HF_", "SSL_", "REQUESTS_"))},
+            **{k: v for k, v in os.environ.items() if k.startswith(PASSED_ON)},
             "PATH": f"{PROGRAMS}:/usr/bin:/bin",
             "LANG": "C.UTF-8",
             "HOME": str(folder / "user"),

@@ -24,6 +24,8 @@ def damage(store: Store) -> str | None:
             return report.removeprefix("*** in database main ***").strip()
         if broken := store.rows('SELECT "table", parent FROM pragma_foreign_key_check LIMIT 1'):
             return "a row of {} refers to a missing row of {}".format(*broken[0])
+        if missing := _expected_parts() - _parts(store):
+            return f"{min(missing)} is missing"
     except StoreBusy:
         raise
     except StoreError as error:
@@ -61,6 +63,18 @@ def rewrite(path: Path, keep_as: Path) -> None:
             raise explain(error, path) from error
         finally:
             fresh.close()
+
+
+def _parts(store: Store) -> set[str]:
+    return {name for (name,) in store.rows("SELECT type || ' ' || name FROM sqlite_master")}
+
+
+def _expected_parts() -> set[str]:
+    try:
+        with tempfile.TemporaryDirectory() as scratch, closing(Store(Path(scratch))) as fresh:
+            return _parts(fresh)
+    except (OSError, StoreError):  # no room to compare, which is no fault of the store's
+        return set()
 
 
 def _copy_rows(old: sqlite3.Connection, fresh: Store) -> None:

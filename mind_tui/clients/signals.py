@@ -79,7 +79,7 @@ def field(payload: Record, *keys: str) -> str:
 
 def opening(client: str, payload: Record, now: float, cwd: str | None) -> Signal:
     """The fields that all four clients send in much the same way."""
-    name = field(payload, "hook_event_name")
+    name = field(payload, "hook_event_name").strip()
     session = field(payload, "conversation_id", "session_id")
     if not name or not session:
         raise BadPayload(f"The payload has no {'session id' if name else 'hook_event_name'}.")

@@ -17,20 +17,23 @@ class Alone:
         self._config = config.load(home)
         self._visit = Visit(self._config, Call.of(payload, words))
 
-    def finish(self, say: Callable[[bytes], None], *, start_daemon: bool) -> None:
+    @property
+    def daemon_flags(self) -> list[str] | None:
+        """How a daemon should be started for this hook's successors. None: it should not."""
         settings = self._visit.settings
+        if not (settings.daemon and (settings.capture or settings.inject)):
+            return None
+        return ["--warm"] if settings.semantic else []
+
+    def finish(self, say: Callable[[bytes], None]) -> None:
         if not self._visit.needs_store:
             say(self._visit.silence.encode())
         if self._visit.needs_store or Spool(self._home).pending():
             self._use_store(say)
-        if start_daemon and settings.daemon and (settings.capture or settings.inject):
-            from mind_tui.wire.launch import spawn
-
-            spawn(self._home, *(["--warm"] if settings.semantic else []))
 
     def _use_store(self, say: Callable[[bytes], None]) -> None:
         from mind_tui.mind import Mind
-        from mind_tui.store.database import Store
+        from mind_tui.store.database import FAILURES, FILE, Store, explain
 
         owed = self._visit.needs_store
         try:
@@ -40,7 +43,9 @@ class Alone:
                     owed = False
                 with contextlib.suppress(StoreBusy):  # the event waits in the spool
                     Spool(self._home).drain(mind.store, mind.config, STORE_PATIENCE)
-        except StoreError as error:
+        except (StoreError, *FAILURES) as caught:
+            path = self._config.home / FILE
+            error = caught if isinstance(caught, StoreError) else explain(caught, path)
             if owed or not isinstance(error, StoreBusy):
                 self._visit.failed(error)
             if owed:

@@ -18,7 +18,8 @@ from mind_tui.wire import frames
 TIME_LIMIT = 0.85
 """Seconds, unless MIND_HOOK_TIMEOUT gives another number. The daemon gets half."""
 GRACE = 2.0
-"""How much longer a starved hook may take to put its event somewhere safe, and for that only."""
+"""How much longer a starved hook may take to make its event safe, or to compose its reply."""
+SLICE = 0.1
 LARGEST_PAYLOAD = 60 * 1024 * 1024
 USAGE = """\
 usage: mind-hook claude-code|codex|cursor|gemini [--home FOLDER]
@@ -30,63 +31,85 @@ class Run:
     """One hook's work, done on a thread so that nothing it waits for can hold up the exit."""
 
     def __init__(self, arguments: list[str]) -> None:
-        self.started = time.monotonic()
-        self.limit = _time_limit()
         self.client, *self.options = arguments or [""]
         if len(self.options) == 2 and self.options[0] == "--home":
             if not os.environ.get("MIND_HOME"):
                 os.environ["MIND_HOME"] = self.options[1]
             self.options = []
         self.home = home.folder()
-        self.waiting_for = "the payload on stdin"
-        self.running = _thread.allocate_lock()
-        self.holding_event = _thread.allocate_lock()
+        self.limit = _time_limit()
+        self._running = _thread.allocate_lock()
+        self._waiting_for = "the payload on stdin"
+        self._holds_event = self._replied = self._daemon_hung = False
+        self._daemon_flags: list[str] | None = None
 
     def within_limit(self) -> None:
-        self.running.acquire()
+        self._running.acquire()
         _thread.start_new_thread(self._work, ())
-        if self.running.acquire(timeout=self.limit):
-            return
-        cause = f"Gave up after {self.limit:g} s, waiting for {self.waiting_for}."
-        if not self.holding_event.acquire(timeout=GRACE):
-            cause += " The event was lost."
-        self._report("deadline", cause)
+        if not self._wait() and not self._replied:
+            loss = " Its event was lost." * self._holds_event
+            self._report("deadline", f"Ran out of time waiting for {self._waiting_for}.{loss}")
+        # Last, so as not to compete with this hook; and also after running out of time, since a
+        # machine that slow needs the daemon most.
+        if self._daemon_flags is not None:
+            from mind_tui.wire.launch import spawn
+
+            try:
+                spawn(self.home, *self._daemon_flags)
+            except OSError as error:
+                self._report("daemon", f"The daemon could not be started: {error}.")
+
+    def _wait(self) -> bool:
+        """Whether the work finished. Being blocked ends at the limit; being starved may go on."""
+        end, used = time.monotonic() + self.limit, time.process_time()
+        while True:
+            left = end - time.monotonic()
+            if self._running.acquire(timeout=left if 0 < left < 2 * SLICE else SLICE):
+                return True
+            before, used = used, time.process_time()
+            composing = used - before > 0.001 and not (self._replied or self._daemon_hung)
+            if time.monotonic() >= end + GRACE * (self._holds_event or composing):
+                return False
 
     def _work(self) -> None:
         try:
             self._answer(_read_payload())
         except MindError as error:
             self._report("call", error)
+        except BrokenPipeError:
+            self._report("deadline", "The client did not wait for the reply.")
         except BaseException as error:  # whatever it is, the client must not see it
-            self._report("crash", error)
+            self._report("store" if isinstance(error, OSError) else "crash", error)
         finally:
-            self.running.release()
+            self._running.release()
 
     def _answer(self, payload: bytes) -> None:
         if _is_off("MIND_CAPTURE") and _is_off("MIND_INJECT"):
-            return
+            return None
         if self.options:
             raise MindError(f"Unknown arguments: {' '.join(self.options)[:100]}")
-        with self.holding_event:
-            self.waiting_for = "the daemon"
-            call = [self.client, repr(time.time()), _cwd(), os.getenv("CURSOR_PROJECT_DIR", "")]
-            absent = False
-            if not _is_off("MIND_DAEMON"):
-                try:
-                    fields = (wire.pack_switches(), payload, *map(frames.encode, call))
-                    _say(wire.ask(self.home, "hook", *fields, timeout=self.limit / 2)[0])
-                    return
-                except wire.NotRunning:
-                    absent = True
-                except wire.Unreachable as error:
-                    self._report("daemon", error)
-            self.waiting_for = "the processor or the disk"
-            gc.disable()  # collecting during the imports ahead would take a tenth of the run
-            from mind_tui.hook.alone import Alone
+        self._holds_event, self._waiting_for, absent = True, "the processor or the disk", False
+        call = [self.client, repr(time.time()), _cwd(), os.getenv("CURSOR_PROJECT_DIR", "")]
+        if not _is_off("MIND_DAEMON"):
+            try:
+                fields = (wire.pack_switches(), payload, *map(frames.encode, call))
+                return self._reply(wire.ask(self.home, "hook", *fields, timeout=self.limit / 2)[0])
+            except wire.NotRunning:
+                absent = True
+            except wire.Unreachable as error:
+                self._daemon_hung = True
+                self._report("daemon", error)
+        gc.disable()  # collecting during the imports ahead would take a tenth of the run
+        from mind_tui.hook.alone import Alone
 
-            alone = Alone(self.home, payload, call)
-        self.waiting_for = "the store"
-        alone.finish(_say, start_daemon=absent)
+        alone = Alone(self.home, payload, call)
+        self._holds_event, self._waiting_for = False, "the store"
+        self._daemon_flags = alone.daemon_flags if absent else None
+        return alone.finish(self._reply)
+
+    def _reply(self, reply: bytes) -> None:
+        _say(reply)
+        self._replied = True
 
     def _report(self, kind: str, cause: BaseException | str) -> None:
         from mind_tui.operations.hook_log import HookLog

@@ -12,7 +12,7 @@ from mind_tui.config import Config
 from mind_tui.domain.meaning import Embedder
 from mind_tui.errors import StoreError
 from mind_tui.mind import Mind
-from mind_tui.store.database import FILE, Store
+from mind_tui.store.database import FAILURES, FILE, Store, explain
 from mind_tui.wire.client import unpack_switches
 
 T = TypeVar("T")
@@ -81,7 +81,14 @@ class Desk:
         self._minds = OpenMinds(home, busy_timeout)
 
     def submit(self, job: Callable[[Mind], T], embedder: Embedder | None = None) -> Future[T]:
-        return self._thread.submit(lambda: job(self._minds.get(embedder)))
+        def run() -> T:
+            mind = self._minds.get(embedder)
+            try:
+                return job(mind)
+            except FAILURES as error:
+                raise explain(error, mind.store.path) from error
+
+        return self._thread.submit(run)
 
     def close(self) -> None:
         self._thread.submit(self._minds.close)

@@ -46,7 +46,9 @@ def rebuild(home: str) -> list[str]:
 def _rebuild_store(config: Config) -> list[str]:
     with Mind(Store(config.home), config) as mind:
         if integrity.damage(mind.store) is None:
-            with suppress(StoreError):  # such as a table of the index that is gone altogether
+            with suppress(
+                StoreError
+            ):  # damage within the word index, which SQLite's check does not read
                 return [_reindex(mind)]
     kept = Path(config.home, BACKUPS, time.strftime("damaged-%Y%m%d-%H%M%S.db"))
     integrity.rewrite(config.home / FILE, kept)

@@ -15,7 +15,7 @@ def hook(home, folder):
         payload = {"hook_event_name": name, "session_id": "s1", "cwd": str(folder), **fields}
         said = []
         call = [client, repr(fields.get("at", time.time())), str(folder), ""]
-        Alone(str(home), json.dumps(payload).encode(), call).finish(said.append, start_daemon=False)
+        Alone(str(home), json.dumps(payload).encode(), call).finish(said.append)
         return json.loads(b"".join(said) or b"null")
 
     return run

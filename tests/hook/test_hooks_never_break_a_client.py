@@ -9,9 +9,10 @@ import sys
 import pytest
 
 import mind_tui
-from benchmarks.sandbox import Sandbox
+from benchmarks.sandbox import Sandbox, eventually
 from mind_tui.clients import hooks
 from mind_tui.clients.signals import BadPayload
+from mind_tui.operations import daemon_control
 from mind_tui.operations.doctor import diagnose
 from mind_tui.operations.health import glance
 
@@ -87,6 +88,12 @@ def test_a_daemon_that_never_answers_loses_nothing(box):
         box.hook(box.command("call-1"), MIND_DAEMON="on", MIND_HOOK_TIMEOUT="1")
     assert "did not answer" in complaints(box)
     assert box.query("SELECT source FROM events") == ["call-1"]
+
+
+def test_a_hook_that_runs_out_of_time_keeps_its_event_and_still_starts_the_daemon(box):
+    box.hook(box.command("call-1"), MIND_DAEMON="on", MIND_HOOK_TIMEOUT="0.05")
+    eventually(lambda: daemon_control.status(str(box.home)).running)
+    assert box.mind("status")["events"] == 1
 
 
 def test_a_trials_client_causes_no_capture_no_injection_and_no_process(box):

@@ -1,0 +1,193 @@
+"""What a hook costs, as a multiple of `python -c pass` in the same run, and the daemon's memory.
+
+python -m benchmarks.hooks [--data PATH] [--runs N] [--keep FOLDER]
+With --data, it also times the prompt hook over 10,000 memories, with the model.
+"""
+
+import argparse
+import contextlib
+import json
+import random
+import re
+import sys
+import sysconfig
+import tempfile
+import time
+import venv
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median, quantiles
+
+import mind_tui
+from benchmarks.memories import Remembering, filler, read_locomo
+from benchmarks.sandbox import Payload, Sandbox, eventually
+from mind_tui import Mind
+from mind_tui.config import Config
+from mind_tui.domain.items import HUMAN, Kind, Proposal
+from mind_tui.domain.work import Event, Role
+from mind_tui.errors import MindError
+from mind_tui.language.embedding import load_embedder
+from mind_tui.operations import daemon_control
+from mind_tui.operations.background import finish
+
+RULES, FACTS, TASKS = 20, 980, 3000
+"""A task is two events and an episode, which makes 10,000 memories in all."""
+SCRIPT = """\
+#!{python}
+import re
+import sys
+from mind_tui.hook.main import main
+sys.argv[0] = re.sub(r"(-script\\.pyw|\\.exe)?$", "", sys.argv[0])
+sys.exit(main())
+"""
+
+
+def plain_install(folder: Path) -> Path:
+    """An interpreter and `mind-hook` as pip leaves them after installing the wheel.
+
+    An editable install doubles the time of `python -c pass`, which would flatter every ratio.
+    """
+    venv.create(folder, symlinks=True, clear=True)
+    paths = (Path(mind_tui.__file__).parents[1], sysconfig.get_path("purelib"))
+    packages = Path(sysconfig.get_path("purelib", vars={"base": str(folder)}))
+    (packages / "paths.pth").write_text("".join(f"{path}\n" for path in paths))
+    script = folder / "bin" / "mind-hook"
+    script.write_text(SCRIPT.format(python=folder / "bin" / "python"))
+    script.chmod(0o755)
+    return folder / "bin"
+
+
+class Timer:
+    def __init__(self, programs: Path, runs: int) -> None:
+        self.programs, self.runs = programs, runs
+
+    def row(
+        self,
+        name: str,
+        target: str,
+        box: Sandbox,
+        payload: Callable[[int], Payload],
+        **switches: str,
+    ) -> list[str]:
+        """Prints the row and returns the replies. The two are timed in turn, to share any noise."""
+        bare, hooks, replies = [], [], []
+        for number in range(-3, self.runs):
+            raw = json.dumps(payload(number)).encode()
+            started = time.perf_counter()
+            replies.append(
+                box.run(self.programs / "mind-hook", "claude-code", stdin=raw, **switches)
+            )
+            hooks.append(time.perf_counter() - started)
+            time.sleep(0.02)  # or what the daemon does after replying would slow the yardstick
+            started = time.perf_counter()
+            box.run(self.programs / "python", "-c", "pass")
+            bare.append(time.perf_counter() - started)
+        hook, unit, slow = median(hooks[3:]), median(bare[3:]), quantiles(hooks[3:], n=20)[-1]
+        times = f"{1000 * hook:.0f} | {1000 * slow:.0f} | {1000 * unit:.0f}"
+        print(f"| {name} | {times} | {hook / unit:.1f} | {target} |", flush=True)
+        if (errors := box.home / "logs" / "hooks.log").exists():
+            raise SystemExit(f"Hooks failed, so the row means nothing:\n{errors.read_text()}")
+        return [reply.stdout for reply in replies]
+
+
+def capture(timer: Timer, folder: Path) -> Iterator[str]:
+    output = "".join(f"tests/test_orders.py::test_case_{n} PASSED\n" for n in range(40))
+    with Sandbox(folder) as box:
+        box.mind("remember", "Every migration needs a down step.")
+        prompt = "Add a migration for the orders table, number {}."
+        for state, switch, target in (("no daemon", "off", "12"), ("daemon up", "on", "2.5")):
+            if switch == "on":
+                box.mind("daemon", "start")
+            timer.row(
+                f"Capture, {state}",
+                target,
+                box,
+                lambda n, s=switch: box.command(f"{s}{n}", output, f"{s}{n // 20}"),
+                MIND_DAEMON=switch,
+            )
+            replies = timer.row(
+                f"Prompt, one rule, {state}",
+                "",
+                box,
+                lambda n, s=switch: box.prompt(prompt.format(n), f"prompt-{s}{n}"),
+                MIND_DAEMON=switch,
+            )
+            assert all("down step" in reply for reply in replies)
+        assert box.mind("status")["events"] == 4 * (timer.runs + 3)
+        eventually(lambda: not box.query("SELECT 1 FROM index_changes"))
+        yield f"| Daemon, no model, after hooks and background work | {_peak(box)} | 80 |"
+
+
+def prompts(timer: Timer, folder: Path, data: Path) -> Iterator[str]:
+    questions = [question.text for talk in read_locomo(data) for question in talk.questions]
+    random.Random(3).shuffle(questions)
+    with Sandbox(folder, MIND_SEMANTIC="on") as box:
+        _fill(box, data)
+
+        def row(name: str, target: str, per_session: int, **switches: str) -> None:
+            def payload(number: int) -> Payload:
+                return box.prompt(questions.pop(), f"{run}{number // per_session}")
+
+            run = f"{name}{time.time()}"
+            assert any(
+                timer.row(f"Prompt, 10,000 memories, {name}", target, box, payload, **switches)
+            )
+
+        row("no daemon", "", 10, MIND_DAEMON="off")
+        box.mind("daemon", "start")
+        eventually(lambda: daemon_control.status(str(box.home)).semantic, 600)
+        eventually(lambda: not box.query("SELECT 1 FROM index_unembedded LIMIT 1"), 600)
+        first = box.query("SELECT max(id) FROM requests")[0]
+        row("with the model", "5", 10)
+        row("with the model, each in a new session", "5", 1)
+        modes = box.query(f"SELECT mode FROM requests WHERE id > {first}")
+        assert modes.count("hybrid") >= 0.95 * len(modes), f"the model did not serve: {set(modes)}"
+        yield f"| Daemon and its model's process, 10,000 memories | {_peak(box)} | |"
+
+
+def _fill(box: Sandbox, data: Path) -> None:
+    if (box.home / "mind.db").exists():
+        return
+    texts = iter(filler(data, RULES + FACTS + 2 * TASKS + 1000))
+    embedder = Remembering(load_embedder(Config.model, wait=True))
+    with Mind.open(box.home, project=box.repo, embedder=embedder, environ={}) as mind:
+        project, start = mind.own_project(), time.time() - TASKS * 600
+        for kind, total in ((Kind.DIRECTIVE, RULES), (Kind.OBSERVATION, RULES + FACTS)):
+            while mind.beliefs.count("is:accepted", project) < total:
+                with contextlib.suppress(MindError):
+                    item = mind.beliefs.propose(Proposal(next(texts), project.id, kind), HUMAN).item
+                    mind.beliefs.accept(item.id, HUMAN, anyway="For the benchmark.")
+        mind.capture.record(
+            Event("codex", f"s{n // 10}", f"{n}", start + n * 300, role, next(texts), str(box.repo))
+            for n, role in enumerate([Role.HUMAN, Role.AGENT] * TASKS)
+        )
+        finish(mind)
+
+
+def _peak(box: Sandbox) -> str:
+    """The most that the processes ever held, in MB."""
+    reports = "".join(Path(f"/proc/{pid}/status").read_text() for pid in box.processes())
+    kilobytes = sum(map(int, re.findall(r"VmHWM:\s*(\d+)", reports)))
+    return f"{kilobytes * 1024 / 1e6:.0f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, help="the folder that holds locomo/ and prompts/")
+    parser.add_argument("--runs", type=int, default=60)
+    parser.add_argument("--keep", type=Path, help="build the large store here, and reuse it")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        timer = Timer(plain_install(Path(scratch, "venv")), options.runs)
+        print("| Hook | p50 ms | p95 ms | `python -c pass` ms | Ratio | At most |")
+        print("|---|--:|--:|--:|--:|--:|")
+        memory = list(capture(timer, Path(scratch, "small")))
+        if options.data:
+            large = options.keep.resolve() if options.keep else Path(scratch, "large")
+            memory += prompts(timer, large, options.data)
+    if sys.platform == "linux":
+        print("\n| Peak memory | MB | At most |\n|---|--:|--:|", *memory, sep="\n")
+
+
+if __name__ == "__main__":
+    main()
