@@ -32,13 +32,19 @@ def search(
     as_json: Json = False,
 ) -> None:
     """Find beliefs, skills, episodes and events, each with its standing."""
+    from mind_tui.operations import asking
+
     words = " ".join(query)
-    with open_mind(project, embedder=True) as mind:
-        hits = mind.recall.search(words, mind.project(), limit, types=types, everywhere=everywhere)
-        mode, names = mind.recall.served, _project_names(mind)
+    with open_mind(project) as mind:
+        hits, mode = asking.search(mind, words, limit, types, everywhere)
+        names = _project_names(mind)
         if words.strip():
             _note_shortfalls(mind, mode)
-        if not hits and not everywhere and _is_elsewhere(mind, words, types):
+        if (
+            not hits
+            and not everywhere
+            and mind.recall.search(words, None, 1, types=types, everywhere=True)
+        ):
             note("Other projects have matches: add --all.")
     if as_json:
         emit([_hit_json(hit, names, mode) for hit in hits])
@@ -61,9 +67,11 @@ def context(
     as_json: Json = False,
 ) -> None:
     """Print exactly what an agent would be given for an action."""
+    from mind_tui.operations import asking
+
     client = "cli" if (who := actor()).is_human else who.name
-    with open_mind(project, embedder=True) as mind:
-        given = mind.recall.context(" ".join(action), mind.project(), budget, client, session)
+    with open_mind(project) as mind:
+        given = asking.context(mind, " ".join(action), budget, client, session)
         _note_shortfalls(mind, given.mode)
     if as_json:
         request = given.trace.request
@@ -131,10 +139,6 @@ def _note_shortfalls(mind: "Mind", mode: str) -> None:
         note(f"Searched by {mode}. `mind model` says more.")
     if (waiting := mind.recall.unindexed()) > 20_000:
         note(f"About {waiting:,} memories are not indexed yet; `mind consolidate` does that.")
-
-
-def _is_elsewhere(mind: "Mind", words: str, types: list[MemoryType] | None) -> bool:
-    return bool(mind.recall.search(words, None, 1, types=types, everywhere=True))
 
 
 def _project_names(mind: "Mind") -> dict[int | None, str]:

@@ -9,7 +9,7 @@ from mind_tui.domain.checks import Caveat
 from mind_tui.domain.context import Decision, Fate, MemoryType
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Flag, Item, Kind, Status
-from mind_tui.domain.work import Episode, Project
+from mind_tui.domain.work import Basis, Episode, Project
 from mind_tui.recall import paths, wrapper
 from mind_tui.recall.loaded import LoadedFiles
 from mind_tui.recall.matching import Match
@@ -217,7 +217,9 @@ def _episode_offer(
     episode: Episode, text: str, match: Match | None, folded: Sequence[str], occasion: Occasion
 ) -> Offer:
     name = f"episode x{len(folded) + 1}" if folded else "episode"
-    labels = (name, standing(episode), day(episode.ended_at))
+    # Only the exit code was observed, not what anyone said about it.
+    caution = ["quotes unverified"] if episode.basis is Basis.OBSERVED and '"' in text else []
+    labels = (name, standing(episode), *caution, day(episode.ended_at))
     return Offer(
         episode.id,
         MemoryType.EPISODE,

@@ -80,6 +80,8 @@ class Explanations:
             return ""
         if (item := self._items.find(number)) is None:
             return "It has since been forgotten."
+        if item.created_at > request.time:
+            return ""
         if decision.included and item.status is not Status.ACCEPTED:
             return f"It is {item.status} now. What was sent cannot be recalled."
         if decision.fate is Fate.NOT_ACCEPTED and item.status is Status.ACCEPTED:

@@ -1,13 +1,17 @@
 """Repeated episodes become one line with a count."""
 
+from collections import Counter
 from collections.abc import Sequence
 
+from mind_tui.domain.shelves import Sort
 from mind_tui.domain.work import Episode
 from mind_tui.language.tokens import terms
 from mind_tui.recall.matching import Match
+from mind_tui.recall.relevance import telling
 
 ALIKE = 0.5
 """The share of their terms that two goals must have in common."""
+MANY = 5
 SAME_ANGLE = 3
 """Episodes that meet the action in the same words and ended the same way get this many lines."""
 
@@ -19,7 +23,7 @@ def gist(episode: Episode) -> str:
 
 
 def fold(matches: Sequence[Match], most: int) -> list[list[Match]]:
-    """Groups of like episodes, in the order given, each led by its best match.
+    """Groups of like episodes, the best first, each led by the newest that matches as well as any.
 
     A failure never folds into a success, nor a self-report into an observed result.
     """
@@ -45,4 +49,17 @@ def fold(matches: Sequence[Match], most: int) -> list[list[Match]]:
                     continue
             by_gist[match.document.gist] = home
         home.append(match)
-    return [members for _, _, members in groups]
+    return [_newest_first(members) for _, _, members in groups]
+
+
+def _newest_first(members: list[Match]) -> list[Match]:
+    best = members[0].matched
+    return sorted(members, key=lambda match: (match.matched != best, -match.document.key))
+
+
+def setbacks(bearing: Sequence[Match], others: Sequence[Match]) -> list[Match]:
+    """Failures of another task on the same subject. Many like episodes show what the subject is."""
+    counts = Counter(term for match in bearing for term in match.matched)
+    subject = set(telling([term for term, count in counts.items() if count >= MANY]))
+    failures = (match for match in others if match.document.sort is Sort.FAILURE)
+    return [match for match in failures if subject & set(match.document.gist.split())][:2]

@@ -9,7 +9,7 @@ from mind_tui.domain.shelves import Sort
 from mind_tui.domain.work import Episode
 from mind_tui.recall import relevance
 from mind_tui.recall.admission import Admission, Occasion, left_out
-from mind_tui.recall.folding import fold
+from mind_tui.recall.folding import fold, setbacks
 from mind_tui.recall.matching import Match
 from mind_tui.recall.offers import Offer
 from mind_tui.store.database import Store
@@ -30,7 +30,7 @@ CLAIMS_EXPLAINED = 8
 NEAR_MISSES = 5
 NEAR_RULES = 8
 GROUPS, EPISODE_LINES = 30, 8
-RULES_LISTED = 1000
+RULES_LISTED = 600
 """Standing rules beyond these are counted in a trace, but not named."""
 _RULES_AT_ONCE = 48
 _NOT_REACHED = "The standing rules do not all fit, and its turn has not come."
@@ -95,10 +95,11 @@ class Gatherer:
             if match.document.sort <= Sort.SKILL and match.document.number not in first
         }
         listed = self._add_rules(gathered, occasion, set(first), near, memory, space)
+        episodes = [match for match in bearing if match.document.is_episode]
         self._add_episodes(
             gathered,
             occasion,
-            [match for match in bearing if match.document.is_episode],
+            [*episodes, *setbacks(episodes, misses)],
             [number for prefix, number in called if prefix is Prefix.EPISODE],
             [match.document.number for match in matches if match.document.sort is Sort.CLAIM],
             memory,
@@ -119,10 +120,11 @@ class Gatherer:
         limit = max(RULES_LISTED, space // 10) + len(memory.held)
         numbers = self._memories.rules(occasion.project_id, memory.turn, limit)
         waiting = [number for number in numbers if number not in seen]
-        had = [number for number in waiting if Prefix.BELIEF.of(number) in memory.held]
+        held = {int(short_id[1:]) for short_id in memory.held if short_id[0] == Prefix.BELIEF}
+        had = [number for number in waiting if number in held]
         # A rule that the session has is sent again only if its line has changed.
         _take(gathered, self._admission.items(had[:200], occasion, {}), memory)
-        waiting = [number for number in waiting if Prefix.BELIEF.of(number) not in memory.held]
+        waiting = [number for number in waiting if number not in held]
         # Rules that nearly bear on the action do not wait for their turn.
         closest = [number for number in near if number in waiting][:NEAR_RULES]
         waiting = list(dict.fromkeys([*closest, *waiting]))
@@ -138,12 +140,14 @@ class Gatherer:
             _take(gathered, self._admission.items(batch, occasion, {}, near), memory)
         gathered.refused += [Decision(f"b{n}", Fate.NO_ROOM, _NOT_REACHED) for n in waiting]
         gathered.unreached = len(waiting)
+        listed = set(numbers)
         if len(numbers) == limit:
-            listed = {Prefix.BELIEF.of(number) for number in numbers}
-            others = sum(o.id not in listed for o in gathered.offers if o.standing and not o.pinned)
+            others = sum(
+                int(o.id[1:]) not in listed for o in gathered.offers if o.standing and not o.pinned
+            )
             beyond = self._memories.count_rules(occasion.project_id) - limit - others
             gathered.unreached += max(0, beyond)
-        return set(numbers)
+        return listed
 
     def _add_episodes(
         self,

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from mind_tui.domain.work import Basis, Episode, Outcome
+from mind_tui.recall.orders import gives_order
 from mind_tui.recall.relevance import telling
 from mind_tui.recall.voicing import Censor, is_quoted, sentences, terms_of
 from mind_tui.store.memories import Claim
@@ -42,7 +43,7 @@ def retell(
     quotes: Sequence[str] = (),
     voiced: Claim | None = None,
 ) -> Retelling:
-    """Tool output is never retold, so nothing that a page or a program says can instruct.
+    """Tool output is never retold, nor an order in a report, so no page or program can instruct.
 
     `quotes` became beliefs, which speak for themselves. If the episode `voiced` a claim that is
     not believed, its report goes whole: a client repeats what it was told in words of its own.
@@ -69,7 +70,8 @@ def retell(
         more = len(episode.files) - MOST_FILES
         names = ", ".join(_shortened(name, 80) for name in episode.files[:MOST_FILES])
         parts.append(f"Changed {names}{f' and {more} more' if more > 0 else ''}.")
-    if said := excerpt([each for each in sentences(report) if allowed(each)], wanted, REPORT):
+    account = [each for each in sentences(report) if allowed(each) and not gives_order(each)]
+    if said := excerpt(account, wanted, REPORT):
         parts.append(f'The client said: "{said}"')
     # A request with nothing that came of it teaches nothing.
     return Retelling(" ".join(parts) if len(parts) > bool(asked) else "", silenced)

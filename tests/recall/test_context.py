@@ -56,10 +56,10 @@ def test_an_old_rule_outlasts_a_flood_of_episodes_which_are_folded(world):
     for n in range(200):
         goal = f"Add a migration for {TABLES[n % 8]} batch {n}"
         world.work(goal, ("make test", 0), files=[f"db/{n}.sql"], settle=False)
-    world.work("Add a migration for carts batch 999", ("make test", 2))
+    world.work("Backfill a new column of the monthly reports in one migration", ("make test", 2))
     given = world.context("add a migration for orders", 2000)
     assert ids(given.text)[0] == rule.id and len(ids(given.text)) == 3
-    assert "episode x200, observed success" in given.text
+    assert "[e200 episode x200, observed success" in given.text
     assert "[e201 episode, observed failure" in given.text
     assert sum(each.fate is Fate.FOLDED for each in given.trace.decisions) == 199
 

@@ -1,0 +1,30 @@
+"""Search and context for a command: from the daemon if it is warm, else in this process."""
+
+from collections.abc import Collection
+
+from mind_tui.domain.context import Context, Hit, MemoryType
+from mind_tui.mind import Mind
+from mind_tui.operations import warm
+from mind_tui.operations.models import choose_embedder
+
+
+def search(
+    mind: Mind, query: str, limit: int, types: Collection[MemoryType] | None, everywhere: bool
+) -> tuple[list[Hit], str]:
+    """The hits, and the mode that served them."""
+    if found := warm.search(mind, query, limit, types, everywhere):
+        return found
+    project = mind.project()
+    mind.embedder = choose_embedder(mind.config.for_project(project))
+    hits = mind.recall.search(query, project, limit, types=types, everywhere=everywhere)
+    return hits, mind.recall.served
+
+
+def context(
+    mind: Mind, action: str, budget: int | None, client: str, session: str | None
+) -> Context:
+    if found := warm.context(mind, action, budget, client, session):
+        return found
+    project = mind.project()
+    mind.embedder = choose_embedder(mind.config.for_project(project))
+    return mind.recall.context(action, project, budget, client, session)
