@@ -15,7 +15,7 @@ LEAST_TERMS = 4
 CONFIDENCE = 0.5
 
 _REPAIR = re.compile(
-    r"(?:I(?:'ve| have)? )?(?:fixed|resolved) (?P<fault>[^.:;—]{3,80})[.:;—] *", re.I
+    r"(?:I(?:'ve| have)? )?(?:fixed|resolved|found) (?P<fault>[^.:;—]{2,80})[.:;—] *", re.I
 )
 
 
@@ -47,6 +47,6 @@ def _claim(report: str, sentence: Sentence) -> Statement | None:
         or len(terms(said)) < LEAST_TERMS
     ):
         return None
-    if repair:  # the repair is left out, but it names what "it" is
+    if repair and repair["fault"] != "it":  # the repair is left out, but it names what "it" is
         text = re.sub(r"^(It|This)\b", lambda _: card_text(repair["fault"]), text)
     return Statement(text, quote, start, end, Kind.HYPOTHESIS, CONFIDENCE, weak=True)

@@ -1,9 +1,11 @@
 """Cut a sentence down to the part that states something, and word it for a card."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from mind_tui.language.cues import LASTING, cues, reads_as
+from mind_tui.language.durability import has_sign
 from mind_tui.language.lexicon import phrases
 from mind_tui.language.prose import Sentence, masked
 from mind_tui.language.tokens import fold
@@ -11,6 +13,7 @@ from mind_tui.language.tokens import fold
 LONGEST_ANTECEDENT = 200
 
 _BREAK = re.compile(r"[,;:]\s+|[，；：、]\s*|\s[-–—]+\s|—|\.{2,}\s*")
+_PAUSE = re.compile(r"^(?:[\s,;:!–—…、。*]|-(?=\s)|\.(?![\w/]))+")
 _BETWEEN = " \t\r\n,;:.!-–—…，；：、。！*"
 _OWN_SUBJECT = LASTING | {"cause", "standing fact"}
 
@@ -70,14 +73,16 @@ def card_text(body: str) -> str:
 
 def skip(name: str, text: str) -> int:
     """How many characters at the start of the text belong to phrases of that section."""
+    # An accent typed apart from its letter takes no place in the folded text.
+    places = [at for at, each in enumerate(text) if not unicodedata.combining(each)]
+    letters = _aligned("".join(text[at] for at in places))
     at = 0
-    while found := phrases("sentences", name).match(_aligned(text[at:])):
-        rest = text[at + found.end() :]
-        if rest[:1] in ("-", "/", "'") or re.match(r"\.\w", rest):  # part of a name
+    while found := phrases("sentences", name).match(letters[at:]):
+        rest = letters[at + found.end() :]
+        if re.match(r"[-/']|\.\w", rest):  # part of a name
             break
-        at = len(text) - len(rest.lstrip(_BETWEEN.replace(".", "")).removeprefix(". "))
-        at += len(re.findall(r"^\.{2,}\s*|^\.$|", text[at:])[0])
-    return at
+        at = len(letters) - len(_PAUSE.sub("", rest))
+    return [*places, len(text)][at]
 
 
 def _aligned(text: str) -> str:
@@ -99,7 +104,11 @@ def _without_errands(sentence: str) -> tuple[int, int]:
     start, end = 0, len(sentence)
     for before, after in sorted(cuts):
         head, rest = sentence[start:before], sentence[after:end]
-        if before > start and _is_errand(head) and _stands_alone(rest, head):
+        if (
+            before > start
+            and (_is_errand(head) or _is_preamble(head, rest))
+            and _stands_alone(rest, head)
+        ):
             start = after
     for before, after in sorted(cuts, reverse=True):
         head, rest = sentence[start:before], sentence[after:end]
@@ -128,6 +137,12 @@ def _is_errand(clause: str) -> bool:
         and not found & _OWN_SUBJECT
         and not reads_as("condition", clause)
     )
+
+
+def _is_preamble(clause: str, rest: str) -> bool:
+    """Whatever comes before "and never ...", unless it is a rule too."""
+    turns = phrases("sentences", "joint").match(_aligned(f" {rest}"), 1) is not None
+    return turns and not has_sign(clause) and not reads_as("condition", clause)
 
 
 def _stands_alone(clause: str, dropped: str) -> bool:

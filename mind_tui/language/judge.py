@@ -18,12 +18,14 @@ from mind_tui.language.vocabulary import Word
 
 DEFAULT_NLI_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
-CLOSE = 0.5
+CLOSE = 0.47
 CLOSE_WITH_ONE_SUBJECT = 0.35
 CLOSE_DESPITE_DOUBT = 0.7
 """The cosines from which a pair is put to the NLI model."""
-CONTRADICTS = 0.96
+CONTRADICTS = 0.93
 ENTAILS = 0.9
+LONGEST_JUDGED = 24
+"""In words of content. The model finds a contradiction in any two paragraphs."""
 
 _ENGLISH = re.compile(
     r"\b(the|is|are|be|with|for|to|of|and|not|don't|never|always|must|should|before|we|keep)\b",
@@ -97,6 +99,8 @@ def _same_roots(ours: list[Word], theirs: list[Word]) -> bool:
 
 def _may_conflict(a: str, b: str) -> bool:
     first, second = stance(a), stance(b)
+    if max(len(first.content), len(second.content)) > LONGEST_JUDGED:
+        return False
     if not first.affirmed and not second.affirmed:  # doing nothing obeys both
         return False
     return not (

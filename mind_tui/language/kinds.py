@@ -31,7 +31,7 @@ def infer_kind(text: str) -> Kind:
         return Kind.HYPOTHESIS if "hedge" in found else Kind.OBSERVATION
     if "hedge" in found and not found & {"should", "wish", "obligation"}:
         return Kind.HYPOTHESIS
-    if found & _ORDERS:
+    if found & _ORDERS or reads_as("condition", text):
         return Kind.DIRECTIVE
     if "fault" in found and reads_as("report", text):
         return Kind.HYPOTHESIS

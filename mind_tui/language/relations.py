@@ -1,17 +1,23 @@
 """Repeat, conflict or unrelated: how two statements bear on each other, without a model."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from functools import lru_cache
 
 from mind_tui.domain.meaning import Relation
 from mind_tui.language.repeats import repeats, respelled
-from mind_tui.language.stances import LONGEST_TEXT, Stance, order, stance, terms_of, values
+from mind_tui.language.stances import LONGEST_TEXT, Stance, implied, order, stance, terms_of, values
 from mind_tui.language.vocabulary import Word, implied_by
 
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！])|\n+")
 _GENERIC = frozenset({"file", "ani"})
 """Stems that narrow nothing: to rule out "any README files" is to rule out a README."""
+LONGEST_SIMPLE = 12
+"""In terms. Longer statements, and those of several sentences, meet on a word by chance."""
+LEAST_OVERLAP = 0.4
 
 
+@lru_cache(maxsize=8192)
 def subject_terms(text: str) -> frozenset[str]:
     """Opaque strings to index. Statements that share none are unrelated."""
     content = stance(text).content
@@ -22,17 +28,17 @@ def subject_terms(text: str) -> frozenset[str]:
 def relate(a: str, b: str) -> Relation:
     if _spaced(a) == _spaced(b):
         return Relation.REPEAT
-    first, second = map(stance, sorted((a, b)))
-    if repeats(first, second) and max(len(a), len(b)) <= LONGEST_TEXT:
-        return Relation.CONFLICT if respelled(first, second) else Relation.REPEAT
-    if differ_in_scope(first, second) or not subject_terms(a) & subject_terms(b):
+    if subject_terms(a).isdisjoint(subject_terms(b)):
         return Relation.UNRELATED
-    if (
-        _denies(first, second)
-        or _denies(second, first)
-        or _changes_value(first, second)
-        or _fills_slot_differently(first, second)
-        or _swaps(first, second)
+    a, b = sorted((a, b))
+    first, second = stance(a), stance(b)
+    if max(len(a), len(b)) <= LONGEST_TEXT and repeats(first, second):
+        return Relation.CONFLICT if respelled(first, second) else Relation.REPEAT
+    whole = len(_sentences(a)) == len(_sentences(b)) == 1
+    if any(
+        _overlap(ours, theirs, whole) and _conflict(stance(ours), stance(theirs))
+        for ours in _sentences(a)
+        for theirs in _sentences(b)
     ):
         return Relation.CONFLICT
     return Relation.UNRELATED
@@ -41,10 +47,52 @@ def relate(a: str, b: str) -> Relation:
 def differ_in_scope(a: Stance, b: Stance) -> bool:
     """One is about staging and the other about production, say. Not so: "the bucket is public"."""
     ours, theirs = (
-        values([word for word in each.content if each.leading(word) != "being"], "scope")
+        values(
+            (
+                word
+                for word in each.content
+                if word.role.startswith("scope") and each.leading(word) != "being"
+            ),
+            "scope",
+        )
         for each in (a, b)
     )
     return any(not ours[scope] & theirs[scope] for scope in ours.keys() & theirs.keys())
+
+
+@lru_cache(maxsize=8192)
+def _sentences(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, _SENTENCE_END.split(text[:LONGEST_TEXT].strip())))
+
+
+def _overlap(a: str, b: str, whole: bool) -> bool:
+    """Whether two sentences have enough in common to be about one thing."""
+    ours, theirs = subject_terms(a), subject_terms(b)
+    shared, most = len(ours & theirs), max(len(ours), len(theirs))
+    if whole and most <= LONGEST_SIMPLE:
+        return shared > 0
+    return shared >= max(2, LEAST_OVERLAP * most)
+
+
+def _conflict(a: Stance, b: Stance) -> bool:
+    return not differ_in_scope(a, b) and (
+        _denies(a, b)
+        or _denies(b, a)
+        or _changes_value(a, b)
+        or _fills_slot_differently(a, b)
+        or _negates_by_prefix(a, b)
+        or _swaps(a, b)
+    )
+
+
+def _negates_by_prefix(a: Stance, b: Stance) -> bool:
+    """The one difference is "sorted" against "unsorted"."""
+    differing = sorted(order([*a.beyond(b), *b.beyond(a)]), key=len)
+    return (
+        len(differing) == 2
+        and bool(a.affirmed and b.affirmed)
+        and differing[1].removesuffix(differing[0]) in ("un", "non", "non-", "in", "im", "dis")
+    )
 
 
 def _spaced(text: str) -> str:
@@ -58,12 +106,17 @@ def _denies(a: Stance, b: Stance) -> bool:
         ruled_out = terms_of(words)
         if any(ruled_out <= terms_of(also) for also in b.denied):
             continue
-        essential = ruled_out - _implied(words) - _GENERIC or ruled_out
+        essential = ruled_out - implied(words) - _GENERIC or ruled_out
         if _roots(essential) <= _roots(asked):
             # "Use spaces, not tabs, in YAML" leaves tabs in Makefiles alone.
-            setting = terms_of(a.affirmed[1:]) - _implied(a.content) - ruled_out
-            rest = asked - ruled_out - _implied(b.content)
-            if len(ruled_out) > 1 or not setting or len(rest) < 2 or setting & rest or b.denied:
+            setting = terms_of(a.affirmed[1:]) - implied(a.content) - ruled_out
+            rest = asked - ruled_out - implied(b.content)
+            if len(rest) <= 2 + 2 * len(ruled_out) and (
+                len(ruled_out) > 1
+                or not setting
+                or setting & rest
+                or (len(rest) < 2 and len(setting) < 4)
+            ):
                 return True
         elif asked and asked < ruled_out and len(asked) >= 2 * len(ruled_out - asked):
             return True
@@ -75,13 +128,7 @@ def _roots(terms: frozenset[str]) -> set[str]:
     return {term[:6] if term.isalpha() else term for term in terms}
 
 
-def _implied(words: Sequence[Word]) -> frozenset[str]:
-    return frozenset().union(*(implied_by(word.role) for word in words)) - terms_of(
-        word for word in words if word.role.startswith("choice")
-    )
-
-
-def changed_values(a: Stance, b: Stance) -> set[str]:
+def _changed_values(a: Stance, b: Stance) -> set[str]:
     """The choices, and `number`, for which the two ask for different things."""
     ours, theirs = values(a.affirmed), values(b.affirmed)
     return {
@@ -93,17 +140,17 @@ def changed_values(a: Stance, b: Stance) -> set[str]:
 
 def _changes_value(a: Stance, b: Stance) -> bool:
     """The same thing is given two values, and the rest of one statement is within the other's."""
-    changed = changed_values(a, b)
+    changed = _changed_values(a, b)
     if not changed:
         return False
-    implied = frozenset().union(*map(implied_by, changed))
+    understood = frozenset().union(*map(implied_by, changed))
     ours, theirs = (
-        terms_of(word for word in each.affirmed if word.role not in changed) - implied
+        terms_of(word for word in each.affirmed if word.role not in changed) - understood
         for each in (a, b)
     )
     fewer, more = sorted((ours, theirs), key=len)
     if not fewer:  # only a choice with a subject of its own needs no other
-        return not more or (bool(implied) and len(more) <= 1)
+        return not more or (bool(understood) and len(more) <= 1)
     return fewer <= more
 
 
@@ -143,7 +190,8 @@ def _slot(statement: Stance, gap: list[Word]) -> str | None:
         return "value" if rest else None  # "uses the _ style"
     if start and lead in ("in", "to", "from"):
         return "place"
-    topic_first = not content[0].term.isascii() and gap[0].term.isascii()
+    topic = content[0].term
+    topic_first = topic.isalpha() and not topic.isascii() and gap[0].term.isascii()
     return "value" if start and (topic_first or lead in ("as", "being")) else None
 
 

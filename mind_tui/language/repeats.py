@@ -5,21 +5,30 @@ differ but fillers, synonyms and the voice of the sentence.
 """
 
 from collections import Counter
+from collections.abc import Sequence
 
-from mind_tui.language.stances import Stance, order, values
+from mind_tui.language.stances import Stance, implied, order, values
+from mind_tui.language.vocabulary import Word
 
 _TURNING = frozenset({"befor", "after", "caus", "than", "onli"})
 """Terms whose meaning lies in what follows them."""
 
 
 def repeats(a: Stance, b: Stance) -> bool:
-    if not a.content or not same_commitments(a, b) or _verbs_differ(a, b):
+    if not a.content or abs(len(a.content) - len(b.content)) > 3:
+        return False
+    if not same_commitments(a, b) or _verbs_differ(a, b):
         return False
     sides = [(a.affirmed, b.affirmed), *zip(a.denied, b.denied, strict=True)]
     return all(
-        order(ours) == order(theirs) or (_moved(order(ours), order(theirs)) and _recast(a, b))
-        for ours, theirs in sides
+        ours == theirs or (_moved(ours, theirs) and _recast(a, b))
+        for ours, theirs in ((_telling(first), _telling(second)) for first, second in sides)
     )
+
+
+def _telling(words: Sequence[Word]) -> list[str]:
+    """Without what goes without saying: "use pnpm as the package manager" is "use pnpm"."""
+    return [term for term in order(words) if term not in implied(words)]
 
 
 def same_commitments(a: Stance, b: Stance) -> bool:

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
-from mind_tui.language.vocabulary import Word, read_words
+from mind_tui.language.vocabulary import Word, implied_by, read_words
 
 _GRAMMAR = frozenset(
     {"filler", "being", "using", "preposition", "direction", "break", "negation", "prohibition"}
@@ -19,13 +20,10 @@ LONGEST_TEXT = 2000
 class Stance:
     words: tuple[Word, ...]
     """All of them, grammar included."""
+    content: tuple[Word, ...]
     affirmed: tuple[Word, ...]
     denied: tuple[tuple[Word, ...], ...]
     """One tuple for each thing that is ruled out."""
-
-    @property
-    def content(self) -> tuple[Word, ...]:
-        return tuple(word for word in self.words if is_content(word))
 
     @property
     def permits(self) -> bool:
@@ -69,6 +67,11 @@ def order(words: Iterable[Word]) -> list[str]:
     return [word.term for word in words]
 
 
+def implied(words: Iterable[Word]) -> frozenset[str]:
+    """The terms that the choices among these words already imply."""
+    return frozenset().union(*(implied_by(word.role) for word in words))
+
+
 def values(
     words: Iterable[Word], roles: str | tuple[str, ...] = ("choice", "number")
 ) -> dict[str, set[str]]:
@@ -80,22 +83,32 @@ def values(
     return found
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def stance(text: str) -> Stance:
     words = tuple(_with_units(read_words(text[:LONGEST_TEXT])))
     affirmed: list[Word] = []
     denied: list[tuple[Word, ...]] = []
-    clause: list[Word] = []
-    for word in (*words, Word("", "break")):
-        if word.role != "break":
-            clause.append(word)
-            continue
+    for clause in _clauses(words):
         wanted, unwanted = _sides(clause)
         affirmed += filter(is_content, wanted)
         if ruled_out := tuple(filter(is_content, unwanted)):
             denied.append(ruled_out)
-        clause = []
-    return Stance(words, tuple(affirmed), tuple(denied))
+    return Stance(words, tuple(filter(is_content, words)), tuple(affirmed), tuple(denied))
+
+
+def _clauses(words: Iterable[Word]) -> list[list[Word]]:
+    clauses: list[list[Word]] = [[]]
+    opened = 0
+    for word in words:
+        if word.role == "break":
+            clauses.append([])
+            opened = opened if word.term in ",、" else len(clauses) - 1
+        elif word.term == "or" and not clauses[-1] and len(clauses) > opened + 1:
+            # "Never A, B, or C" is one clause.
+            clauses[opened:] = [[*chain.from_iterable(clauses[opened:]), word]]
+        else:
+            clauses[-1].append(word)
+    return clauses
 
 
 def _with_units(words: Iterable[Word]) -> list[Word]:

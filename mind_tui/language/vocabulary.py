@@ -18,7 +18,7 @@ _TOKEN = (
 _LONGEST_PHRASE = 7
 _BREAKS = frozenset(",;:、。—–.")
 _PORTUGUESE = re.compile(
-    r"\b(nao|sempre|em|uma?|d[ao]s?|na|com|ao|pel[oa]|os?|voce|\w+(cao|coes))\b"
+    r"\b(nao|sempre|em|uma?|d[ao]s?|na|com|ao|pel[oa]|os?|voce|\w+(cao|coes))\b|^use \w+ no "
 )
 _NOT_PORTUGUESE = re.compile(r"^(no|do) |\b(the|is|are|in|of|to|for|with|el|la|los|las|en|del)\b")
 

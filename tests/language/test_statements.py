@@ -1,0 +1,202 @@
+import subprocess
+import sys
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mind_tui.language.claims import find_claims
+from mind_tui.language.statements import LONGEST_PROMPT, find_statements, infer_kind
+from mind_tui.language.transience import is_passing
+
+
+def cards(prompt, embedder=None):
+    return [statement.text for statement in find_statements(prompt, embedder)]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "card"),
+    [
+        ("no, we use httpx here, not requests", "We use httpx here, not requests"),
+        ("Fix the typo and never push to main", "Never push to main"),
+        (
+            "Cover the refund limit too, and never mock the database in tests.",
+            "Never mock the database in tests.",
+        ),
+        ("Can you always run the linter first?", "Always run the linter first"),
+        ("We use pnpm here, why did you run npm?", "We use pnpm here"),
+        ("Add the route (we always version our endpoints)", "We always version our endpoints"),
+        ("Things you must never do:\n- drop a table", "Things you must never do: drop a table"),
+        ("Corrija o teste. Nunca faça push na main.", "Nunca faça push na main."),
+        ("Arregla el menú y nunca uses estilos en línea", "Nunca uses estilos en línea"),
+        ("帮我修一下登录，另外以后都用中文写注释", "以后都用中文写注释"),
+        ("Почини сборку. Всегда запускай линтер.", "Всегда запускай линтер."),
+        ("バグを直して。あと、今後はanyを使わないで。", "今後はanyを使わないで。"),
+    ],
+)
+def test_a_rule_is_lifted_out_of_the_conversation_around_it(prompt, card):
+    (found,) = find_statements(prompt)
+    assert (found.text, found.weak) == (card, False)
+    assert prompt[found.start : found.end] == found.quote
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "ok, thanks",
+        "Don't change anything yet, just explain",
+        "Skip the tests this time",
+        "Should we always validate input here?",
+        "We use pnpm here, right?",
+        "It always crashes when I click save",
+        "```\nAlways use the factory.\n```\nwhat is this",
+        "> Never commit secrets.\n\nadd that to the readme",
+        "ERROR: you must always call init() first",
+        "Medium Severity\n\nErrors should always be wrapped.",
+        "Here is the review feedback:\nNever ignore the return value.",
+        'Commit with the message "always validate input"',
+        "为什么总是返回 null",
+        "пока ничего не меняй",
+    ],
+)
+def test_limits_questions_and_pasted_text_yield_nothing(prompt):
+    assert cards(prompt) == []
+
+
+def test_a_pronoun_brings_its_antecedent_onto_the_card():
+    prompt = "You edited the lock file by hand. Never do that again."
+    assert cards(prompt) == [prompt]
+
+
+def test_a_pronoun_without_an_antecedent_is_at_most_weak():
+    assert all(found.weak for found in find_statements("From now on always commit it."))
+
+
+def test_each_item_under_a_heading_of_rules_is_a_card():
+    assert cards("Rules for this repo:\n1. Use type hints\n2. Keep modules small") == [
+        "Use type hints",
+        "Keep modules small",
+    ]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\n\n  "),
+        lambda text: unicodedata.normalize("NFD", text),
+    ],
+)
+def test_the_way_a_prompt_was_saved_changes_nothing(saved):
+    prompt = "Never use tabs.\nNão, você deve sempre rodar os testes antes do commit."
+    found = [unicodedata.normalize("NFC", card) for card in cards(saved(prompt))]
+    assert found == cards(prompt) and len(found) == 2
+
+
+def test_text_past_the_limit_is_not_read():
+    assert cards("x" * LONGEST_PROMPT + "\nNever push to main.") == []
+
+
+PIECES = ["Never ", "always use ", "pnpm", ", ", ". ", "\n", "`", '"', "(", ")", "?", "ok", "以后"]
+PIECES += ["。", "**", "- ", "İ", "ﬁ", "\u0301", "\ud800", " and ", ":", "…", "The root cause is "]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
+def test_every_quote_is_the_exact_span(text):
+    for found in [*find_statements(text), *find_claims(text)]:
+        assert found.text and text[found.start : found.end] == found.quote != ""
+
+
+class AnotherModel:
+    name, state = "another-model", "ready"
+
+    def embed(self, texts):
+        raise AssertionError("the weights were not trained on these vectors")
+
+
+def test_another_embedding_model_is_not_consulted():
+    assert cards("Never push to main", AnotherModel()) == ["Never push to main"]
+
+
+@pytest.mark.model
+def test_meaning_finds_a_rule_that_wording_misses():
+    from benchmarks.train_durability import trained_embedder
+
+    assert cards("日本語で答えて") == []
+    assert cards("日本語で答えて", trained_embedder()) == ["日本語で答えて"]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("I want this project in Go", "directive"),
+        ("Run tests with pytest -x", "directive"),
+        ("Every migration needs a down step", "directive"),
+        ("Use pnpm, because npm breaks the workspace", "directive"),
+        ("If a test fails, fix the code", "directive"),
+        ("提交前必须运行测试", "directive"),
+        ("I prefer dark mode", "preference"),
+        ("Prefiro respostas curtas", "preference"),
+        ("Redis is causing the race condition", "hypothesis"),
+        ("I think the cache is stale", "hypothesis"),
+        ("I'm sure that the Redis lock is behind it", "hypothesis"),
+        ("The tests failed because signing is on", "hypothesis"),
+        ("Ошибка возникает из-за кэша", "hypothesis"),
+        ("`make test` passes here", "observation"),
+        ("The API listens on port 3000", "observation"),
+    ],
+)
+def test_the_kind_follows_the_wording(text, kind):
+    assert infer_kind(text) == kind
+
+
+@pytest.mark.parametrize(
+    ("report", "claims"),
+    [
+        ("I fixed it. All tests pass.", []),
+        ("I could not find the root cause of the crash in the worker pool.", []),
+        (
+            "I fixed the crash. It was caused by a null session after logout.",
+            ["The crash was caused by a null session after logout."],
+        ),
+        (
+            "I found it: the missed heartbeat happens because of clock skew.",
+            ["The missed heartbeat happens because of clock skew."],
+        ),
+        (
+            "## Root cause\n\nThe cache key ignored the locale.\n\n## Fix\n\nThe key has it now.",
+            ["Root cause: The cache key ignored the locale."],
+        ),
+    ],
+)
+def test_a_report_yields_its_root_cause_and_never_its_success(report, claims):
+    found = find_claims(report)
+    assert [claim.text for claim in found] == claims
+    assert all(claim.kind == "hypothesis" for claim in found)
+
+
+@pytest.mark.parametrize(
+    ("text", "passing"),
+    [
+        ("PR 12 is pending", True),
+        ("Staging is down right now", True),
+        ("Skip the linter for now", True),
+        ("迁移正在进行中", True),
+        ("Never merge while CI is red", False),
+        ("When a payment is pending, show a spinner", False),
+        ("The API listens on port 3000", False),
+    ],
+)
+def test_a_passing_state_is_told_from_a_rule_about_one(text, passing):
+    assert is_passing(text) is passing
+
+
+def test_reading_without_models_imports_no_numpy():
+    script = (
+        "import sys; from mind_tui.language import statements, relations, judge;"
+        "statements.find_statements('Never use npm'); relations.relate('Use npm', 'Use yarn');"
+        "sys.exit('numpy' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
