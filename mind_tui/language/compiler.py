@@ -15,7 +15,7 @@ from typing import Any
 from filelock import FileLock
 
 from mind_tui.language.encoders import CompiledEncoder, TorchEncoder
-from mind_tui.language.model_cache import WITNESS, CachedModel, Manifest
+from mind_tui.language.model_cache import DOWNLOADED, WITNESS, CachedModel, Manifest
 from mind_tui.language.pieces import save_tokenizer
 
 LEAST_MEAN_AGREEMENT = 0.97
@@ -33,13 +33,13 @@ PROBES = (
 
 def compile_model(model: CachedModel) -> None:
     original = _download(model)
-    model.report("model compiling (once, about a minute)")
+    model.report(f"{DOWNLOADED} (once, about a minute)")
     expected = original(PROBES)
     dimensions = int(expected.shape[1])
     prompt = original.model.prompts.get(original.model.default_prompt_name) or ""
     try:
         _export(original.model, model)
-        model.report("model being checked")
+        model.report(f"{DOWNLOADED} (checking the result)")
         cosines = (CompiledEncoder(model, prompt)(PROBES) * expected).sum(axis=1)
         if not (cosines.mean() >= LEAST_MEAN_AGREEMENT and cosines.min() >= LEAST_AGREEMENT):
             raise ValueError(f"int8 vectors stray from the original (cosine {cosines.min():.2f})")

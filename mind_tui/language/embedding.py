@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from mind_tui.errors import MindError
-from mind_tui.language.model_cache import WITNESS, CachedModel, Manifest
+from mind_tui.language.model_cache import DOWNLOADED, WITNESS, CachedModel, Manifest
 
 if TYPE_CHECKING:  # numpy costs a hook 100 ms
     from mind_tui.language.encoders import Vectors
@@ -58,12 +58,14 @@ class LocalEmbedder:
             return self._loader
 
     def wait(self, progress: Callable[[str], None] | None = None) -> bool:
-        """Block until the model answers or has failed, passing on each change of state."""
+        """Block until the model answers or has failed, passing on each state and then ""."""
         loader, told = self.start(), ""
         while loader.is_alive():
             if progress is not None and (state := self.state) != told:
                 progress(told := state)
             loader.join(0.2)
+        if progress is not None and told:
+            progress("")
         return self._encode is not None
 
     def _load(self) -> None:
@@ -104,6 +106,8 @@ class LocalEmbedder:
             check=False,
         )
         manifest = self.model.manifest()
+        if manifest is None and self.model.progress().startswith(DOWNLOADED):
+            return Manifest(0, fallback="the compiler was killed")  # not kept: next time may do
         if manifest is None:
             said = child.stdout.decode(errors="replace").strip().rpartition("\n")[2]
             raise MindError(said or f"the compiler exited with status {child.returncode}")

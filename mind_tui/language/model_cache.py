@@ -12,6 +12,8 @@ import platformdirs
 
 RECIPE = 2
 """Raised whenever the compiler's output changes, so that old files are not served."""
+DOWNLOADED = "model compiling"
+"""How the compiler's progress starts once the original is known to load."""
 WITNESS = "Every migration needs a down step."
 
 

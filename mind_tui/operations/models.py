@@ -34,9 +34,7 @@ def choose_embedder(config: Config, wait: bool = False) -> Embedder | None:
     served = DaemonEmbedder(config.home, config.model, start=not wait) if config.daemon else None
     if served is not None and served.state == READY:
         return served
-    if is_compiled(config.model):
-        return load_embedder(config.model, wait=True)
-    if wait:
+    if wait or is_compiled(config.model):
         return load_embedder(config.model, wait=True, progress=show_progress)
     return served
 
@@ -81,7 +79,8 @@ def inspect(mind: Mind) -> ModelReport:
 
 
 def show_progress(state: str) -> None:
+    """One line that is rewritten on a terminal; in a log, only the stages that take long."""
     if sys.stderr.isatty():
-        print(f"\r\x1b[K{state}…\r", end="", file=sys.stderr, flush=True)
-    elif not state.startswith("model downloading ("):  # a log needs no line for each megabyte
-        print(f"{state}…", file=sys.stderr, flush=True)
+        print(f"\r\x1b[K{state}", end="", file=sys.stderr, flush=True)
+    elif state not in ("", "ready", "model loading") and not state.endswith("MB)"):
+        print(state, file=sys.stderr, flush=True)

@@ -41,10 +41,11 @@ class Searcher:
         if query[-1:].isspace() or not (typed := words(query)):
             return {}
         last = typed[-1]
-        # `migrati` is already longer than its stem, `migrat`.
-        shorter = [last[:end] for end in range(max(4, len(last) - 5), len(last))]
-        stems = [term for term in shorter if stem(last + "on") == term or len(term) > len(last) - 3]
-        return dict.fromkeys([*self._index.completions(shelves, last, COMPLETIONS), *stems], last)
+        found = self._index.completions(shelves, last, COMPLETIONS)
+        if not found and not self._index.frequencies(shelves, [stem(last)]):
+            # `migrati` is already longer than the stem that is indexed, `migrat`.
+            found = [last[:end] for end in range(max(4, len(last) - 5), len(last))]
+        return dict.fromkeys(found, last)
 
     def search(
         self,

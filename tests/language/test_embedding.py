@@ -56,6 +56,16 @@ def test_a_model_that_could_not_be_compiled_is_served_by_the_original(empty_cach
     assert not is_compiled("some/model")
 
 
+def test_the_original_serves_when_the_compiler_is_killed(empty_cache, monkeypatch):
+    def killed(command, **options):
+        CachedModel.of("some/model").report("model compiling (once, about a minute)")
+        return subprocess.CompletedProcess(command, -9, b"", b"")
+
+    monkeypatch.setattr(subprocess, "run", killed)
+    monkeypatch.setattr(encoders, "TorchEncoder", ones)
+    assert load_embedder("some/model", wait=True).state == "ready"
+
+
 @pytest.mark.parametrize("damage", ["unreadable", "wrong numbers"])
 def test_a_damaged_model_is_compiled_again(empty_cache, monkeypatch, damage):
     model = CachedModel.of("some/model")
