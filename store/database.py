@@ -95,6 +95,11 @@ class Store:
         rows = self.rows(sql, params)
         return rows[0][0] if rows else None
 
+    def fetch(self, query: Any) -> list[Any]:
+        """The rows of a Peewee query, as tuples."""
+        with self._explained():
+            return list(query.tuples().execute(self.db))
+
     def meta(self, key: str) -> str | None:
         value: str | None = self.value("SELECT value FROM meta WHERE key = ?", (key,))
         return value

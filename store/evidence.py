@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from peewee import fn
+
 from mind_tui.domain.items import Evidence, Source
 from mind_tui.store.database import Store
+from mind_tui.store.models import EvidenceRow
 
 _STRENGTH = {source: rank for rank, source in enumerate(Source)}
 
@@ -35,35 +38,35 @@ class EvidenceRows:
         return next(iter(self._where("n.id = ? AND NOT n.removed", number)), None)
 
     def numbers(self, item: int) -> list[int]:
-        return [
-            n for (n,) in self._store.rows("SELECT id FROM evidence WHERE item_id = ?", (item,))
-        ]
+        return self._numbers(EvidenceRow.item_id == item)
 
     def repeats(self, number: int) -> list[int]:
         """This row and the others from its occasion, which count as one with it."""
-        rows = self._store.rows(
-            "SELECT b.id FROM evidence a JOIN evidence b "
-            "USING (item_id, supports, source, occasion) WHERE a.id = ?",
-            (number,),
-        )
-        return [n for (n,) in rows]
+        row = EvidenceRow
+        query = row.select(row.item_id, row.supports, row.source, row.occasion)
+        (key,) = self._store.fetch(query.where(row.id == number))
+        return self._on_occasion(*key)
 
     def has(self, item: int, supports: bool, source: Source, occasion: str) -> bool:
         """Removed rows count: a link that the person took away is not made again."""
-        return bool(
-            self._store.value(
-                "SELECT 1 FROM evidence WHERE item_id = ? AND supports = ? AND removed IN (0, 1) "
-                "AND source = ? AND occasion = ? LIMIT 1",
-                (item, supports, source, occasion),
-            )
-        )
+        return bool(self._on_occasion(item, supports, source, occasion))
 
     def latest(self) -> int:
-        return int(self._store.value("SELECT max(id) FROM evidence") or 0)
+        return int(self._store.fetch(EvidenceRow.select(fn.max(EvidenceRow.id)))[0][0] or 0)
 
     def sighting(self, event: int) -> Sighting | None:
         sql = "SELECT session_id, episode_id, time FROM events WHERE id = ?"
         return next((Sighting(*row) for row in self._store.rows(sql, (event,))), None)
+
+    def _on_occasion(self, item: int, supports: bool, source: str, occasion: str) -> list[int]:
+        row = EvidenceRow
+        same_side = (row.item_id == item) & (row.supports == supports)
+        return self._numbers(same_side & (row.source == source) & (row.occasion == occasion))
+
+    def _numbers(self, condition: Any) -> list[int]:
+        return [
+            n for (n,) in self._store.fetch(EvidenceRow.select(EvidenceRow.id).where(condition))
+        ]
 
     def _where(self, condition: str, value: Any) -> list[Evidence]:
         rows = self._store.rows(

@@ -9,6 +9,7 @@ from mind_tui.domain.filters import Filter, Order
 from mind_tui.domain.items import Flag, Item, Kind, Revision, Status
 from mind_tui.store import standing
 from mind_tui.store.database import Store
+from mind_tui.store.models import RevisionRow, TombstoneRow
 
 _COLUMNS = f"""
     i.id, i.uuid, i.kind, i.status, i.text, i.body, i.project_id,
@@ -100,11 +101,10 @@ class Items:
         )
 
     def revisions(self, number: int) -> list[Revision]:
-        rows = self._store.rows(
-            "SELECT number, text, body, kind, project_id, paths, actor, time, reason "
-            "FROM revisions WHERE item_id = ? ORDER BY number",
-            (number,),
-        )
+        row = RevisionRow
+        content = (row.number, row.text, row.body, row.kind, row.project_id, row.paths)
+        query = row.select(*content, row.actor, row.time, row.reason)
+        rows = self._store.fetch(query.where(row.item_id == number).order_by(row.number))
         return [
             Revision(n, text, body, Kind(kind), project, _paths(paths), actor, at, reason)
             for n, text, body, kind, project, paths, actor, at, reason in rows
@@ -118,14 +118,12 @@ class Items:
             )
 
     def is_buried(self, fingerprint: str) -> bool:
-        sql = "SELECT 1 FROM item_tombstones WHERE fingerprint = ?"
-        return bool(self._store.value(sql, (fingerprint,)))
+        query = TombstoneRow.select().where(TombstoneRow.fingerprint == fingerprint)
+        return bool(self._store.fetch(query))
 
     def bury(self, fingerprints: Iterable[str], now: float) -> None:
-        self._store.run_many(
-            "INSERT OR IGNORE INTO item_tombstones (fingerprint, time) VALUES (?, ?)",
-            [(fingerprint, now) for fingerprint in fingerprints],
-        )
+        rows = [{"fingerprint": fingerprint, "time": now} for fingerprint in fingerprints]
+        TombstoneRow.insert_many(rows).on_conflict_ignore().execute(self._store.db)
 
     def _selection(
         self, columns: str, terms: Filter, project_id: int | None, everywhere: bool
@@ -146,7 +144,8 @@ def _paths(stored: str) -> tuple[str, ...]:
 
 
 def _item(row: Any, now: float) -> Item:
-    kind, status, stale, snoozed_until, proofs = Kind(row[2]), Status(row[3]), *row[18:20], row[23]
+    kind, status = Kind(row[2]), Status(row[3])
+    stale, snoozed_until, proofs = row[18], row[19], row[23]
     flags = {flag for flag, held in zip(_STORED_FLAGS, row[25:], strict=True) if held}
     if stale:
         flags.add(Flag.STALE)

@@ -15,11 +15,19 @@ from mind_tui.domain.items import Actor, Entry, Kind
 from mind_tui.errors import Changed, NotFound, Refused, StoreError
 from mind_tui.language.redaction import redact
 from mind_tui.store.database import Store
+from mind_tui.store.models import ChangeRow, JournalRow
 
 Row = dict[str, Any]
 
 UNDO = "undo"
 REDO = "redo"
+_UNDOABLE = JournalRow.by_person & ~JournalRow.undone & (JournalRow.verb != UNDO)
+_OUTSTANDING = (
+    JournalRow.by_person
+    & (JournalRow.verb != REDO)
+    & ~((JournalRow.verb == UNDO) & JournalRow.undone)
+)
+"""The person's actions, less each undo and the redo that cancelled it."""
 _REVISED = ("text", "body", "kind", "project_id", "paths")
 _open_entries = threading.local()
 
@@ -119,9 +127,7 @@ class Journal:
     def undo(self, actor: Actor, number: int | None = None) -> Entry:
         """Reverse an entry: by default the person's latest that still stands."""
         with self._store.writing():
-            number = number or self._store.value(
-                "SELECT max(id) FROM journal WHERE by_person AND NOT undone AND verb != ?", (UNDO,)
-            )
+            number = number or next((entry.number for entry in self._entries(_UNDOABLE, 1)), None)
             if number is None:
                 raise Refused("There is nothing to undo.")
             return self._reverse(self.get(number), actor)
@@ -129,30 +135,22 @@ class Journal:
     def redo(self, actor: Actor) -> Entry:
         """Reverse the latest undo, unless the person has done something else since."""
         with self._store.writing():
-            rows = self._store.rows(
-                "SELECT id, verb FROM journal WHERE by_person AND verb != ?1 "
-                "AND NOT (verb = ?2 AND undone) ORDER BY id DESC LIMIT 1",
-                (REDO, UNDO),
-            )
-            if not rows or rows[0][1] != UNDO:
+            latest = self._entries(_OUTSTANDING, 1)
+            if not latest or latest[0].verb != UNDO:
                 raise Refused("There is nothing to redo.")
-            return self._reverse(self.get(rows[0][0]), actor)
+            return self._reverse(latest[0], actor)
 
     def get(self, number: int) -> Entry:
-        if not (found := self._entries("WHERE id = ?", (number,))):
+        if not (found := self._entries(JournalRow.id == number, 1)):
             raise NotFound(f"The journal has no entry {Prefix.JOURNAL.of(number)}.")
         return found[0]
 
     def recent(self, limit: int = 20, *, by_person: bool = False) -> list[Entry]:
-        where = "WHERE by_person" if by_person else ""
-        return self._entries(f"{where} ORDER BY id DESC LIMIT ?", (limit,))
+        return self._entries(JournalRow.by_person if by_person else JournalRow.id > 0, limit)
 
     def of_item(self, item: int, limit: int = 200) -> list[Entry]:
-        return self._entries(
-            "WHERE id IN (SELECT entry_id FROM journal_changes WHERE item_id = ?) "
-            "ORDER BY id DESC LIMIT ?",
-            (item, limit),
-        )
+        touching = ChangeRow.select(ChangeRow.entry_id).where(ChangeRow.item_id == item)
+        return self._entries(JournalRow.id.in_(touching), limit)
 
     def latest(self) -> int:
         return int(self._store.value("SELECT max(id) FROM journal") or 0)
@@ -168,10 +166,12 @@ class Journal:
     def _reverse(self, entry: Entry, actor: Actor) -> Entry:
         if entry.undone:
             raise Refused(f"{entry.id} ({entry.summary}) has already been undone.")
-        changes = self._store.rows(
-            "SELECT table_name, row_id, before, after FROM journal_changes "
-            "WHERE entry_id = ? ORDER BY id DESC",
-            (entry.number,),
+        changes = self._store.fetch(
+            ChangeRow.select(
+                ChangeRow.table_name, ChangeRow.row_id, ChangeRow.before, ChangeRow.after
+            )
+            .where(ChangeRow.entry_id == entry.number)
+            .order_by(ChangeRow.id.desc())
         )
         if not changes:
             raise Refused(f"{entry.id} ({entry.summary}) cannot be undone.")
@@ -203,14 +203,14 @@ class Journal:
         )
         return number
 
-    def _entries(self, clause: str, params: tuple[Any, ...]) -> list[Entry]:
-        rows = self._store.rows(
-            f"SELECT id, actor, time, verb, summary, reason, undone FROM journal {clause}", params
+    def _entries(self, condition: Any, limit: int) -> list[Entry]:
+        """Newest first."""
+        row = JournalRow
+        query = row.select(
+            row.id, row.actor, row.time, row.verb, row.summary, row.reason, row.undone
         )
-        return [
-            Entry(number, actor, at, verb, summary, reason, bool(undone), self._touched(number))
-            for number, actor, at, verb, summary, reason, undone in rows
-        ]
+        found = self._store.fetch(query.where(condition).order_by(row.id.desc()).limit(limit))
+        return [Entry(*(*values, self._touched(values[0]))) for values in found]
 
     def _touched(self, entry: int) -> tuple[str, ...]:
         rows = self._store.rows(

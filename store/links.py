@@ -6,6 +6,7 @@ from mind_tui.domain.items import Tie
 from mind_tui.language.tokens import fold
 from mind_tui.store import standing
 from mind_tui.store.database import Store
+from mind_tui.store.models import LinkRow
 
 _PER_TERM = 200
 
@@ -22,11 +23,8 @@ class Links:
 
     def between(self, one: int, other: int) -> list[tuple[int, Tie]]:
         """The links in either direction, each with its row."""
-        rows = self._store.rows(
-            "SELECT id, tie FROM links "
-            "WHERE (item_id = ?1 AND other_id = ?2) OR (item_id = ?2 AND other_id = ?1)",
-            (one, other),
-        )
+        pair = LinkRow.item_id.in_((one, other)) & LinkRow.other_id.in_((one, other))
+        rows = self._store.fetch(LinkRow.select(LinkRow.id, LinkRow.tie).where(pair))
         return [(number, Tie(tie)) for number, tie in rows]
 
     def touching(self, item: int, tie: Tie) -> list[tuple[int, int]]:

@@ -1,7 +1,96 @@
-"""The base of every Peewee model."""
+"""Peewee models of the core tables. The migrations, not these, define the schema.
 
-from peewee import Model
+What runs inside a hook, or once for each event of an import, is plain SQL on the same connection:
+building a query costs more there than running it.
+"""
+
+from peewee import AutoField, BooleanField, FloatField, IntegerField, Model, TextField
 
 
 class Table(Model):
-    """Bound to no database, since one process may hold several stores: pass `store.db` to run."""
+    """Bound to no database, since one process may hold several stores: see `Store.fetch`."""
+
+
+class JournalRow(Table):
+    id = AutoField()
+    actor = TextField()
+    time = FloatField()
+    verb = TextField()
+    summary = TextField()
+    reason = TextField()
+    by_person = BooleanField()
+    reverses = IntegerField(null=True)
+    undone = BooleanField()
+
+    class Meta:
+        table_name = "journal"
+
+
+class ChangeRow(Table):
+    id = AutoField()
+    entry_id = IntegerField()
+    table_name = TextField()
+    row_id = IntegerField()
+    item_id = IntegerField(null=True)
+    before = TextField(null=True)
+    after = TextField(null=True)
+
+    class Meta:
+        table_name = "journal_changes"
+
+
+class RevisionRow(Table):
+    id = AutoField()
+    item_id = IntegerField()
+    number = IntegerField()
+    text = TextField()
+    body = TextField()
+    kind = TextField()
+    project_id = IntegerField(null=True)
+    paths = TextField()
+    actor = TextField()
+    time = FloatField()
+    reason = TextField()
+
+    class Meta:
+        table_name = "revisions"
+
+
+class EvidenceRow(Table):
+    id = AutoField()
+    item_id = IntegerField()
+    supports = BooleanField()
+    source = TextField()
+    quote = TextField()
+    actor = TextField()
+    time = FloatField()
+    revision = IntegerField()
+    event_id = IntegerField(null=True)
+    span_start = IntegerField(null=True)
+    span_end = IntegerField(null=True)
+    check_run_id = IntegerField(null=True)
+    project_id = IntegerField(null=True)
+    occasion = TextField()
+    removed = BooleanField()
+
+    class Meta:
+        table_name = "evidence"
+
+
+class LinkRow(Table):
+    id = AutoField()
+    item_id = IntegerField()
+    other_id = IntegerField()
+    tie = TextField()
+
+    class Meta:
+        table_name = "links"
+
+
+class TombstoneRow(Table):
+    id = AutoField()
+    fingerprint = TextField()
+    time = FloatField()
+
+    class Meta:
+        table_name = "item_tombstones"

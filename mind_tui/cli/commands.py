@@ -1,9 +1,10 @@
 """Every module's commands, gathered into one program."""
 
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+import typer.main
 
 import mind_tui
 from mind_tui.cli.shell import Json, ProjectPath
@@ -22,7 +23,8 @@ PANELS = {
 
 
 def run(arguments: list[str]) -> None:
-    build()(_options_last(arguments), prog_name="mind")
+    program = typer.main.get_command(build())
+    program(_options_last(program, arguments), prog_name="mind")
 
 
 def _show_version(wanted: bool) -> None:
@@ -67,11 +69,21 @@ def build() -> typer.Typer:
     return app
 
 
-def _options_last(arguments: list[str]) -> list[str]:
-    """`mind --project P list` means `mind list --project P`, and likewise `--json`."""
-    moved, rest = [], list(arguments)
+def _options_last(program: Any, arguments: list[str]) -> list[str]:
+    """`mind --project P list` means `mind list --project P`, and likewise `--json`.
+
+    A script may pass `--project` to every command: one that concerns no project ignores it.
+    """
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    rest = arguments[:end]
+    moved: list[str] = []
     while rest and rest[0].partition("=")[0] in ("--project", "--json"):
         taken = 2 if rest[0] == "--project" else 1
         moved, rest = moved + rest[:taken], rest[taken:]
-    end = rest.index("--") if "--" in rest else len(rest)
-    return rest[:end] + moved + rest[end:]
+    rest += moved
+    for word in rest:
+        program = getattr(program, "commands", {}).get(word, program)
+    if "--project" in rest[:-1] and not any("--project" in one.opts for one in program.params):
+        at = rest.index("--project")
+        del rest[at : at + 2]
+    return rest + arguments[end:]

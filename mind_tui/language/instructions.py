@@ -61,7 +61,7 @@ def find_rules(markdown: str, *, all_rules: bool = False) -> list[Rule]:
 
 def find_notes(markdown: str, *, is_topic: bool) -> list[Rule]:
     """A client's notes to itself: a topic's opening paragraph, or the entries of an index."""
-    notes = []
+    notes: list[Rule] = []
     for node in SyntaxTreeNode(MarkdownIt("commonmark").enable("table").parse(markdown)).walk():
         if node.type != "paragraph":
             continue

@@ -102,3 +102,12 @@ def test_a_migration_that_fails_changes_nothing(store, next_format):
         next_format(store, "DROP TABLE meta;\nDROP TABLE nowhere;\n")
     assert store.value("PRAGMA user_version") == migrations.FORMAT
     assert store.meta("missing") is None
+
+
+def test_each_model_has_the_columns_of_its_table(store):
+    from mind_tui.store import models, reflections  # noqa: F401
+
+    assert len(models.Table.__subclasses__()) > 5
+    for model in models.Table.__subclasses__():
+        columns = store.rows("SELECT name FROM pragma_table_info(?)", (model._meta.table_name,))
+        assert {name for (name,) in columns} == set(model._meta.columns)
