@@ -100,6 +100,14 @@ agents:
     strength: 28
     scales_with: [overlap, relevance]
 
+  # Weaker than wording and meaning, so it can put a repeat last but never shut it out alone.
+  - id: routine
+    function: Weakens an episode that has happened three times or more.
+    knows: [repeats, relevance]
+    activates_when: [repeats >= 3]
+    strength: 5
+    scales_with: [relevance]
+
   - id: doubt
     function: Weakens a belief that is contested, stale or unverified.
     knows: [type, doubted, relevance]
@@ -153,7 +161,7 @@ agencies:
 
   - id: censors
     purpose: Keep the budget for what is worth reading.
-    agents: [repetition-censor, doubt, habituation, hearsay]
+    agents: [repetition-censor, routine, doubt, habituation, hearsay]
     coordination: oppose
     emergence: A flood takes only a few lines.
 
