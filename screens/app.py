@@ -11,6 +11,7 @@ from mind_tui import styles
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError
 from mind_tui.language.display import one_line, visible
+from mind_tui.screens.shell.keys import spelled
 from mind_tui.screens.shell.registry import SCREENS, screen_class
 from mind_tui.screens.shell.shell import Shell
 from mind_tui.screens.shell.text import MUTED, WARN, count, line
@@ -58,11 +59,8 @@ class Console(Shell):
         self.theme = TERMINAL.name if plain else mind.config.theme
         if demo:
             self.health = [line("demo", WARN)]
-        if mind.config.keys:
-            from mind_tui.screens.keymap import checked
-
-            self.keymap, problems = checked(mind.config.keys)
-            self.status = line(" ".join(problems), WARN)
+        wanted = {id: spelled(names) for id, names in mind.config.keys.items()}
+        self.keymap = {id: keys for id, keys in wanted.items() if keys}
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return DARK.variables
@@ -71,7 +69,19 @@ class Console(Shell):
         if self.keymap:
             self.set_keymap(self.keymap)
 
+    def _check_keymap(self) -> None:
+        """This imports every screen, so it follows the first frame."""
+        from mind_tui.screens.keymap import checked
+
+        self.keymap, problems = checked(self.mind.config.keys)
+        self.set_keymap(self.keymap)
+        if problems:
+            self.reload()
+            self.say(" ".join(problems), WARN)
+
     def on_ready(self) -> None:
+        if self.mind.config.keys:
+            self.call_after_refresh(self._check_keymap)
         if self._watchful:
             # Start-up makes little garbage, and what it keeps need never be walked again.
             gc.freeze()

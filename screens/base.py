@@ -1,6 +1,6 @@
 """The frame of every screen: header, bar, panes, status line and footer, and the common keys."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
@@ -14,16 +14,15 @@ from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import HUMAN
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused
+from mind_tui.screens.asking import Asking
 from mind_tui.screens.shell.keys import EVERYWHERE, MOVING, PANES, Command
-from mind_tui.screens.shell.lines import Line, cells, tabs
-from mind_tui.screens.shell.panes import Detail, Draw, Pane
+from mind_tui.screens.shell.lines import Line, Parts, Status, cells, tabs
+from mind_tui.screens.shell.pane import Pane
+from mind_tui.screens.shell.panes import Detail
 from mind_tui.screens.shell.registry import SCREENS
-from mind_tui.screens.shell.shell import Keyed
 from mind_tui.screens.shell.text import BAD, MUTED, WARN, Link, Piece, line, text
 
-if TYPE_CHECKING:  # dialogs are imported on first use, which keeps 40 ms out of start-up
-    from mind_tui.screens.dialogs.editor import Edit
-    from mind_tui.screens.dialogs.prompts import Entry
+if TYPE_CHECKING:
     from mind_tui.screens.shell.field import LineInput
 
 WIDE = 100
@@ -42,7 +41,7 @@ _WHILE_FILTERING = {"back", "enter", "move", "page", "pane", "help", "palette", 
 Hints = Sequence[str | tuple[str, str]]
 
 
-class ConsoleScreen(Keyed):
+class ConsoleScreen(Asking):
     BINDINGS: ClassVar[list[BindingType]] = [*EVERYWHERE, *MOVING, *PANES]
     COMMANDS_WITHOUT_KEYS: ClassVar[Sequence[Command]] = ()
     ABOUT: ClassVar[str] = ""
@@ -55,12 +54,13 @@ class ConsoleScreen(Keyed):
         super().__init__()
         self.bar = Line(id="bar")
         self.filter = ""
-        self._header, self._status = Line(id="header"), Line(id="status")
+        self._header, self._status = Line(id="header"), Status(id="status")
         self._footer, self._body = Line(id="footer"), Widget(id="body")
         self._field: LineInput | None = None
         self._filter_origin: Widget | None = None
         self._enlarged = self._vacant = False
         self._ready = False
+        self._warned_of = ""
         self._arriving: str | None = None
 
     # What a screen supplies, along with `reload`
@@ -146,51 +146,13 @@ class ConsoleScreen(Keyed):
             self.shell.open(episode_page(self.mind, prefix, number))
         elif prefix in _HOMES:
             self.go(_HOMES[prefix], prefix.of(number))
+        elif prefix is Prefix.EVIDENCE:
+            raise Refused("That evidence came from no session, so there is no episode to open.")
         else:
             raise Refused(f"{prefix.of(number)} is shown with the item it belongs to.")
 
     def link(self, content: Piece, id: str) -> Link:
         return Link(text(content), partial(self.shell.attempt, partial(self.go_to, id)), id)
-
-    def ask(
-        self,
-        title: Piece,
-        then: Callable[[str], object],
-        *,
-        body: Piece = "",
-        value: str = "",
-        optional: bool = False,
-    ) -> None:
-        from mind_tui.screens.dialogs.prompts import Ask
-
-        self.shell.open(Ask(title, then, body, value, optional))
-
-    def choose(
-        self,
-        title: Piece,
-        *choices: tuple[str, Piece, Callable[[], object]],
-        body: Piece = "",
-        danger: bool = False,
-    ) -> None:
-        """Each choice is a key, a label and what to do."""
-        from mind_tui.screens.dialogs.prompts import Choice, Choose
-
-        self.shell.open(Choose(title, [Choice(*choice) for choice in choices], body, danger))
-
-    def pick(self, title: Piece, find: Callable[[str], Sequence["Entry"]], prompt: str) -> None:
-        from mind_tui.screens.dialogs.prompts import Picker
-
-        self.shell.open(Picker(title, find, prompt))
-
-    def show_text(self, title: Piece, draw: Draw) -> None:
-        from mind_tui.screens.dialogs.reader import Reader
-
-        self.shell.open(Reader(title, draw))
-
-    def edit(self, edit: "Edit") -> None:
-        from mind_tui.screens.dialogs.editor import Editor
-
-        self.shell.open(Editor(edit))
 
     # The frame
 
@@ -242,10 +204,18 @@ class ConsoleScreen(Keyed):
             node.set_class(alone and node not in path, "-hidden")
             node.set_class(node in path, "-alone")
 
+    def before_key(self) -> None:
+        """What took extra room, or told of a refusal, has been read by now."""
+        if len(self._status.lines) > 1 or any(
+            span.style == BAD for span in self.shell.status.spans
+        ):
+            self.say("")
+
     def show_status(self) -> None:
-        self._status.show([self.shell.status])
+        width, height = self.app.size
+        self._status.tell(self.shell.status, width - 2, 3 if height >= 24 else 1)
         current = SCREENS.index(self.shell.current_mode)
-        short = self.app.size.width < 72
+        short = width < 72
         labels = [
             self.key_for(f"screen.{name}") + ("" if short and i != current else f" {name.title()}")
             for i, name in enumerate(SCREENS)
@@ -253,9 +223,10 @@ class ConsoleScreen(Keyed):
         name = line(self.project.name if self.project else "all projects", "bold")
         project = Link(name.truncate(24, ellipsis=True), partial(self.perform, "project"))
         health = [Link(each, partial(self.perform, "health")) for each in self.shell.health]
+        beside: list[Parts] = [[project, (" · ", MUTED), each] for each in health]
         self._header.show(
             [("Mind ", "bold $accent"), *tabs(labels, current, lambda i: self.go(SCREENS[i]))],
-            *([project, (" · ", MUTED), each] for each in health),
+            *beside,
             [project],
             health[-1:],
         )
@@ -388,6 +359,9 @@ class ConsoleScreen(Keyed):
         self.say(f"Copied {id}.")
 
     def action_leave(self) -> None:
+        if (unsaved := self.shell.unsaved) and unsaved != self._warned_of:
+            self._warned_of = unsaved
+            raise Refused(f"{unsaved} {self.key_for('quit')} again quits without it.")
         self.app.exit()
 
     def action_help(self) -> None:
@@ -429,5 +403,5 @@ class ConsoleScreen(Keyed):
         traces = Traces(self.mind.store)
         sent = any(traces.deliveries(id, 1) for id in entry.items[:20])
         caveat = " What agents were already sent cannot be recalled." if sent else ""
-        room = max(12, self.app.size.width - len(caveat) - 10)
-        return text(f"{did}: ", line(entry.summary).truncate(room, ellipsis=True), (caveat, WARN))
+        summary = line(entry.summary).truncate(self.app.size.width - 10, ellipsis=True)
+        return text(f"{did}: ", summary, (caveat, WARN))

@@ -3,31 +3,16 @@
 from collections.abc import Mapping
 from difflib import get_close_matches
 
-from textual.keys import Keys, key_to_character
-
 from mind_tui.screens.dialogs.editor import Editor
 from mind_tui.screens.dialogs.projects import Switcher
 from mind_tui.screens.dialogs.reader import Reader
-from mind_tui.screens.shell.keys import keys_of
+from mind_tui.screens.shell.keys import keys_of, spelled
 from mind_tui.screens.shell.registry import SCREENS, screen_class
 from mind_tui.screens.shell.shell import Keyed
-
-_MODIFIERS = {"ctrl", "alt", "shift", "super", "meta"}
-_SHORT = {"esc": "escape", "pgup": "pageup", "pgdn": "pagedown", "return": "enter"}
 
 
 def keyed_classes() -> list[type[Keyed]]:
     return [*(screen_class(name) for name in SCREENS), Editor, Switcher, Reader]
-
-
-def _spelled(name: str) -> str | None:
-    """A key as Textual names it, or None if there is no such key."""
-    if len(name) == 1:
-        return name
-    *modifiers, base = name.lower().split("+")
-    base = _SHORT.get(base, base)
-    known = base in {key.value for key in Keys} or key_to_character(base)
-    return "+".join([*modifiers, base]) if known and set(modifiers) <= _MODIFIERS else None
 
 
 def checked(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
@@ -37,14 +22,14 @@ def checked(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
     keymap: dict[str, str] = {}
     problems: list[str] = []
     for id, names in wanted.items():
-        keys = [_spelled(name.strip()) for name in names.split(",")]
+        keys = spelled(names)
         if id not in ids:
             guess = "".join(f"; did you mean {each}?" for each in get_close_matches(id, ids, 1))
             problems.append(f"keys.{id} is not a binding{guess or '.'}")
-        elif None in keys:
+        elif keys is None:
             problems.append(f"keys.{id}: {names!r} is not a key. Write it like x, ctrl+x or f2.")
         else:
-            keymap[id] = ",".join(filter(None, keys))
+            keymap[id] = keys
     while clash := _clash(keymap):
         id, other, key = clash
         problems.append(f"keys.{id}: {key} is taken by {other}. Remap that too.")

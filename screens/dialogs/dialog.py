@@ -59,6 +59,9 @@ class Dialog(Keyed, ModalScreen[None], inherit_bindings=False):
     def show_hints(self) -> None:
         self.hint_line.show(self.hint_links(self.hints()))
 
+    def before_key(self) -> None:
+        self.show_hints()
+
     def warn(self, message: str) -> None:
         self.hint_line.show([(message, BAD)])
 

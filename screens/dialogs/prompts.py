@@ -80,14 +80,24 @@ class Choice:
 class Choose(Dialog):
     """Only a listed key answers, never `enter` or `space`, which are too easily pressed."""
 
+    BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, *PICKING]
+
     def __init__(self, title: Piece, choices: Sequence[Choice], body: Piece, danger: bool) -> None:
         super().__init__(title, classes="-danger" if danger else None)
         self._choices, self._body = choices, body
+        self._page = _passive(Detail())
+        self._page.show(self._lines)
 
     def contents(self) -> ComposeResult:
-        detail = _passive(Detail())
-        detail.show(self._lines)
-        yield detail
+        yield self._page
+
+    def hints(self) -> Sequence[str | tuple[str, str]]:
+        width, height = self.app.size
+        long = len(self._lines(min(width, 72) - 4, height)) > height - 5
+        return [*[("dialog.down", "read on: there is more")] * long, ("dialog.close", "cancel")]
+
+    def action_move(self, by: int) -> None:
+        self._page.scroll_lines(3 * by)
 
     def _lines(self, width: int, height: int) -> list[Drawn]:
         return _explanation(self._body, width) + [

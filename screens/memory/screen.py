@@ -17,7 +17,8 @@ from mind_tui.domain.work import Episode
 from mind_tui.errors import Refused
 from mind_tui.screens.base import Hints
 from mind_tui.screens.beliefs import labels
-from mind_tui.screens.beliefs.screen import CHANGING, BeliefScreen, Row, View
+from mind_tui.screens.beliefs.listing import Row, View
+from mind_tui.screens.beliefs.screen import CHANGING, BeliefScreen
 from mind_tui.screens.memory.finding import fields_in, found_episodes, related_items, words_in
 from mind_tui.screens.shell.keys import MARKING, key
 from mind_tui.screens.shell.paged import Paged

@@ -32,11 +32,13 @@ from mind_tui.errors import Refused
 from mind_tui.reflection.committee import debate
 from mind_tui.screens.base import Hints
 from mind_tui.screens.beliefs import labels
-from mind_tui.screens.beliefs.screen import CHANGING, BeliefScreen, Row, resolutions
+from mind_tui.screens.beliefs.listing import Row
+from mind_tui.screens.beliefs.screen import CHANGING, BeliefScreen, resolutions
 from mind_tui.screens.review.views import VIEWS, today_line, today_parts, trail_lines
 from mind_tui.screens.review.welcome import Welcome
 from mind_tui.screens.shell.keys import MARKING, key
-from mind_tui.screens.shell.panes import Detail, Pane, Stack
+from mind_tui.screens.shell.pane import Pane
+from mind_tui.screens.shell.panes import Detail, Stack
 from mind_tui.screens.shell.text import (
     BAD,
     GOOD,
@@ -131,6 +133,7 @@ class ReviewScreen(BeliefScreen):
             self._counts[self.view] = self.rows.length
         if not self.rows.length and not self.filter:
             self.rows.empty = text(self.rows.empty, self._elsewhere())
+            self.rows.repaint()
         entries, now = Journal(self.mind.store).recent(_TRAIL, by_person=True), time.time()
         self._trail.show(lambda width, height: trail_lines(entries, now, width))
         self.show_bar()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mind_tui.domain.checks import Today
 from mind_tui.domain.items import Entry
-from mind_tui.screens.beliefs.screen import View
+from mind_tui.screens.beliefs.listing import View
 from mind_tui.screens.shell.text import (
     BAD,
     MUTED,

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from textual.binding import Binding, BindingType
-from textual.keys import key_to_character
+from textual.keys import Keys, key_to_character
 
+_MODIFIERS = {"ctrl", "alt", "shift", "super", "meta"}
+_SHORT = {"esc": "escape", "pgup": "pageup", "pgdn": "pagedown", "return": "enter"}
 _NAMES = {"escape": "esc", "pageup": "pgup", "pagedown": "pgdn", "space": "space"}
 
 
@@ -34,6 +36,21 @@ def keys_of(binding: Binding, keymap: Mapping[str, str]) -> list[str]:
 def _printable(name: str) -> str:
     character = key_to_character(name)
     return character if character and character.isprintable() else name
+
+
+def spelled(names: str) -> str | None:
+    """A person's list of keys as Textual names them, or None if one of them is no key."""
+    keys = []
+    for name in map(str.strip, names.split(",")):
+        *modifiers, base = [name] if len(name) == 1 else name.lower().split("+")
+        base = _SHORT.get(base, base)
+        known = base and (
+            base in {key.value for key in Keys} or key_to_character(base) or base == "+"
+        )
+        if not known or not set(modifiers) <= _MODIFIERS:
+            return None
+        keys.append("+".join([*modifiers, base]))
+    return ",".join(keys)
 
 
 def only_keys(bindings: Iterable[BindingType]) -> list[Binding]:

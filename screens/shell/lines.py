@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.widget import Widget
 
-from mind_tui.screens.shell.text import BLANK, KEY, MUTED, Drawn, Link, Piece, text
+from mind_tui.screens.shell.text import BLANK, KEY, MUTED, Drawn, Link, Piece, text, wrap
 
 Parts = Sequence[Piece | Link]
 
@@ -61,6 +61,27 @@ class Line(Widget):
                 if isinstance(part, Link):
                     self.call_next(part.follow)
                 return
+
+
+class Status(Line):
+    """A line that grows when what it says would otherwise be cut short."""
+
+    def __init__(self, *, id: str) -> None:
+        super().__init__(id=id)
+        self.lines = [BLANK]
+
+    def tell(self, message: Content, width: int, most: int) -> None:
+        lines = wrap(message, width, limit=most)
+        if len(lines) != len(self.lines):
+            self.styles.height = len(lines)
+        if len(lines) != len(self.lines) or not all(map(Content.is_same, lines, self.lines)):
+            self.lines = lines
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        said = self.lines[y] if y < len(self.lines) else BLANK
+        said = said.truncate(self.size.width, pad=True)
+        return Strip(said.render_segments(self.visual_style), self.size.width)
 
 
 def tabs(labels: Sequence[Piece], current: int, choose: Callable[[int], object]) -> list[Link]:

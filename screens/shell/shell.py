@@ -67,6 +67,13 @@ class Shell(App[None], inherit_bindings=False):
         stack = self.screen_stack
         return stack[0] if stack and isinstance(stack[0], Keyed) else None
 
+    @property
+    def unsaved(self) -> str:
+        """What quitting now would lose."""
+        if self._writes:
+            return "A change is still waiting for the store."
+        return f"A draft is not saved ({', '.join(self.drafts)})." if self.drafts else ""
+
     def say(self, message: Piece, style: str = "") -> None:
         self.status = text(message).stylize_before(style)
         if self.page:
@@ -110,6 +117,8 @@ class Shell(App[None], inherit_bindings=False):
             self._awaited = set(self._writes)
             await asyncio.wait(fresh, timeout=_PATIENCE_SECONDS)
         screen, focused = self.screen, self.focused
+        if isinstance(screen, Keyed):
+            screen.before_key()
         bound = screen.active_bindings.get(event.key)
         if bound and bound.enabled:
             await self.run_action(bound.binding.action, bound.node)
@@ -295,6 +304,9 @@ class Keyed(Screen[None], inherit_bindings=False):
 
     def warn(self, message: str) -> None:
         self.shell.say(message, BAD)
+
+    def before_key(self) -> None:
+        """A key is about to be handled."""
 
     def opening_over(self, screen: Screen[object]) -> None:
         """It is about to cover that screen."""

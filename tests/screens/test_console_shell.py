@@ -2,6 +2,7 @@ import runpy
 import sqlite3
 import subprocess
 import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from textual.color import Color
 
 from mind_tui.capture.projects import resolve
+from mind_tui.domain.work import Event, Role
 from mind_tui.screens.keymap import checked, keyed_classes
 from mind_tui.screens.shell.keys import keys_of
 from mind_tui.screens.shell.registry import SCREENS
@@ -170,3 +172,51 @@ def test_the_first_screen_imports_no_model_and_no_other_screen():
     heavy = {"numpy", "onnxruntime", "torch", "yaml", "mcp", "mind_tui.screens.dialogs"}
     heavy |= {f"mind_tui.screens.{name}" for name in SCREENS[1:]}
     assert not heavy & set(loaded.stdout.split())
+
+
+async def test_a_clashing_remapping_leaves_both_keys_as_they_were(mind, three, status):
+    mind.config = replace(mind.config, keys={"review.accept": "x"})
+    async with console(mind) as ui:
+        await ui.pilot.pause()
+        assert "keys.review.accept: x is taken by review.reject" in ui.text
+        await ui.press("a", "x")
+    assert status(*three) == ["accepted", "rejected", "candidate"]
+
+
+async def test_a_long_refusal_is_shown_whole_until_the_next_key(mind, three):
+    async with console(mind) as ui:
+        await ui.press("/", *"is:zzz")
+        await ui.pilot.pause()
+        assert "auto, live" in " ".join(ui.text.split())
+        await ui.press("escape")
+        assert not ui.status
+
+
+async def test_quitting_with_a_draft_takes_a_second_press(mind, three):
+    async with console(mind) as ui:
+        await ui.press("e", "!", "escape", "q")
+        assert f"A draft is not saved ({three[0]})" in ui.status
+        await ui.press("q")
+        assert ui.app.return_code == 0
+
+
+async def test_the_header_tells_of_a_problem_even_at_80_columns(mind, home, three):
+    (home / "config.toml").write_text("budget = 'lots'")
+    async with console(mind) as ui:
+        ui.app.look_around()
+        await ui.settle()
+        assert "1 problem" in ui.lines[0]
+        await ui.click("1 problem")
+        assert "budget" in ui.text
+
+
+async def test_with_no_daemon_the_console_turns_captured_work_into_cards(mind, folder, three):
+    said = "Never commit to main, always use a branch."
+    mind.capture.record([Event("codex", "s", "1", time.time(), Role.HUMAN, said, str(folder))])
+    mind.capture.close_session("codex", "s")
+    async with console(mind) as ui:
+        ui.app.last_key -= 60
+        ui.app.look_around()
+        await ui.settle()
+        await ui.notice_other_writers()
+        assert "+1 new" in ui.text

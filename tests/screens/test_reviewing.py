@@ -69,7 +69,7 @@ async def test_undo_says_when_an_agent_already_has_the_belief(mind, three):
         await ui.press("a")
         mind.context("price an order")
         await ui.press("u")
-        assert "cannot be recalled" in ui.text
+        assert "cannot be recalled" in ui.status
 
 
 async def test_say_so_needs_a_reason(mind, guess, status):
