@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: run demo install test test-models e2e lint format wheel screenshots
+.PHONY: run demo install test test-models e2e lint format wheel docs
 
 run: $(INSTALLED)
 	@$(BIN)/mind
@@ -39,7 +39,9 @@ wheel: $(INSTALLED)
 	rm -rf build dist
 	$(BIN)/python -m build --wheel
 
-screenshots: $(INSTALLED)
+docs: $(INSTALLED)
+	$(BIN)/python docs/commands.py
+	$(BIN)/python docs/keys.py
 	$(BIN)/python docs/screenshots.py
 
 $(INSTALLED): pyproject.toml constraints.txt
