@@ -31,6 +31,7 @@ def mishaps(total: int, seed: int, model: bool) -> dict[str, Mishap | None]:
         },
         "16 hooks start on no store": partial(crowds.first_start, processes=16),
         "16 writers with the console open": partial(crowds.writers, processes=16, rounds=10),
+        "200 hooks, then MCP closes": partial(crowds.no_orphans, hooks=200),
         "Write lock held 10 s, 50 captures": partial(crowds.held_lock, captures=50, seconds=10),
         "Frozen daemon": crowds.frozen_daemon,
         "Full disk": disks.full_disk if mountable else None,

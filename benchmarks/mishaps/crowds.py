@@ -10,7 +10,8 @@ from contextlib import closing
 
 from benchmarks.mishaps.stores import RULE, add_cards, assert_whole, furnish, stored
 from benchmarks.mishaps.terminal import Terminal
-from benchmarks.sandbox import Payload, Sandbox
+from benchmarks.sandbox import Payload, Sandbox, eventually
+from mind_tui.operations import daemon_control
 
 
 def first_start(box: Sandbox, processes: int) -> str:
@@ -51,6 +52,20 @@ def writers(box: Sandbox, processes: int, rounds: int) -> str:
     assert (events, beliefs) == ((processes - people) * rounds, (people + 1) * rounds)
     assert_whole(box)
     return f"all {events} events and {beliefs} beliefs arrive"
+
+
+def no_orphans(box: Sandbox, hooks: int) -> str:
+    """From no daemon, four hooks at a time, beside an MCP server whose stdin then closes."""
+    with box.start("mind", "mcp") as server, ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda number: box.hook(box.command(f"call-{number}")), range(hooks)))
+        assert server.communicate(timeout=120) == (b"", b"") and server.returncode == 0
+    pid = eventually(lambda: daemon_control.status(str(box.home)).pid)
+    assert list(box.processes()) == [pid] and os.readlink(f"/proc/{pid}/cwd") == "/"
+    assert (box.home / "logs" / "daemon.log").read_text().count("Started") == 1
+    assert box.mind("daemon", "stop")["stopped"]
+    eventually(lambda: not box.processes())
+    assert stored(box)[0] == hooks
+    return "one daemon is ever started, every event arrives, and no process is left"
 
 
 def held_lock(box: Sandbox, captures: int, seconds: float) -> str:

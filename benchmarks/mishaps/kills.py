@@ -65,15 +65,21 @@ class Assassin:
 
 
 def hook(box: Sandbox, times: int, chance: random.Random) -> str:
-    # The first half of a run is imports, in which nothing can be lost.
-    assassin, acknowledged, calls = Assassin(chance, earliest=0.4), set(), itertools.count()
-    while assassin.kills < times:
-        call = f"call-{next(calls)}"
+    """Most of a run is imports, so every other kill waits until the event is in the spool."""
+    anytime, late, acknowledged = Assassin(chance), Assassin(chance), set()
+    for number in itertools.count():
+        if anytime.kills + late.kills >= times:
+            break
         process = box.start("mind-hook", "claude-code", MIND_DAEMON="off")
+        waiting, call = set(box.home.glob("spool/*.json")), f"call-{number}"
         assert process.stdin is not None
         process.stdin.write(json.dumps(box.command(call)).encode())
         process.stdin.close()
-        if assassin.survives(process):
+        while (
+            number % 2 and process.poll() is None and set(box.home.glob("spool/*.json")) <= waiting
+        ):
+            time.sleep(0.002)
+        if (late if number % 2 else anytime).survives(process):
             acknowledged.add(call)
     assert_whole(box)
     stored = box.query("SELECT source FROM events")

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 import mind_tui
+from benchmarks.mishaps.stores import RULE, stored
 from benchmarks.sandbox import Sandbox, eventually
 from mind_tui.config import Config
 from mind_tui.daemon import service
@@ -25,7 +26,6 @@ from mind_tui.operations import daemon_control, warm
 from mind_tui.wire import client, frames
 from mind_tui.wire.embedder import DaemonEmbedder
 
-RULE = "Every migration needs a down step."
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
@@ -60,20 +60,6 @@ def inside(box):
         daemon.stop()
 
 
-@linux
-def test_a_crowd_of_hooks_starts_one_daemon_which_leaves_no_orphan(box):
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda n: box.hook(box.command(f"early-{n}")), range(4)))
-        pid = eventually(lambda: status(box).pid)
-        list(pool.map(lambda n: box.hook(box.command(f"call-{n}")), range(60)))
-    assert list(box.processes()) == [pid] and status(box).requests >= 60
-    assert os.readlink(f"/proc/{pid}/cwd") == "/"
-    assert box.mind("status")["events"] == 64
-    assert box.mind("daemon", "stop")["stopped"]
-    eventually(lambda: not box.processes())
-    assert box.mind("daemon", "status")["running"] is False
-
-
 def test_it_serves_a_very_long_home_on_a_socket_for_the_user_alone(tmp_path):
     with Sandbox(tmp_path, tmp_path / ("é" * 100) / ("x" * 200), MIND_HOOK_TIMEOUT="60") as box:
         start(box)
@@ -99,7 +85,7 @@ def test_the_switches_are_the_hooks_not_those_of_whoever_started_it(box):
     assert RULE in box.hook(box.prompt("Off the record.", "b"), MIND_CAPTURE="off")
     assert RULE in box.hook(box.prompt("As usual.", "c"))
     assert (status(box).requests, status(box).model) == (3, None)
-    box.mind("status")
+    stored(box)
     assert box.query("SELECT text FROM events WHERE role = 'human'") == [
         "Quietly, please.",
         "As usual.",
@@ -124,6 +110,17 @@ def test_it_makes_cards_in_the_background(box, inside):
     box.hook(box.payload("Stop", last_assistant_message="Done."))
     [text] = eventually(lambda: box.query("SELECT text FROM items WHERE status = 'candidate'"))
     assert "pnpm" in text
+
+
+def test_what_is_forgotten_leaves_no_byte_although_the_daemon_holds_the_store(box, inside, on_disk):
+    belief = remember(box)
+    assert RULE in box.hook(box.prompt(f"As I said: {RULE}"))
+    box.hook(box.payload("Stop", last_assistant_message="Noted."))
+    eventually(lambda: box.query("SELECT 1 FROM index_documents WHERE key % 4 = 1"))
+    assert on_disk(RULE)
+    box.mind("forget", belief.id, "--yes")
+    assert RULE not in box.hook(box.prompt("Add a migration.", "later"))
+    assert on_disk(RULE) == []
 
 
 def test_fifty_captures_arrive_although_the_write_lock_was_held_throughout(box, inside):
@@ -229,7 +226,7 @@ def test_it_stays_up_and_says_so_when_the_store_is_damaged(box):
     assert "damaged" in eventually(lambda: status(box).problem)
     (box.home / "mind.db").unlink()
     box.hook(box.command("call-1"))
-    assert box.mind("status")["events"] == 2
+    assert stored(box)[0] == 2
 
 
 def test_its_log_is_bounded_and_redacted(box):

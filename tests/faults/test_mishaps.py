@@ -1,6 +1,7 @@
 """Quick runs of what `benchmarks.faults` stages at full size. The assertions are in the mishaps."""
 
 import random
+import sys
 from functools import partial
 
 import pytest
@@ -31,6 +32,11 @@ def test_a_kill_loses_nothing_acknowledged(box, victim, times):
 
 def test_sixteen_hooks_start_on_a_store_that_does_not_exist_yet(box):
     assert "all succeed" in crowds.first_start(box, 16)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_crowd_of_hooks_and_an_mcp_server_leave_one_daemon_and_no_orphan(box):
+    assert "no process is left" in crowds.no_orphans(box, 12)
 
 
 def test_writers_and_the_console_share_the_store(box):

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import mind_tui
+from benchmarks.mishaps.stores import stored
 from benchmarks.sandbox import Sandbox, eventually
 from mind_tui.clients import hooks
 from mind_tui.clients.signals import BadPayload
@@ -56,7 +57,7 @@ def test_an_unusable_store_keeps_the_event_and_is_reported(box):
     assert box.hook(box.prompt("Fix the totals.")) == ""
     assert "mind.db" in complaints(box) and "1 event from hooks" in complaints(box)
     (box.home / "mind.db").rmdir()
-    assert box.mind("status")["events"] == 1
+    assert stored(box)[0] == 1
 
 
 def test_a_home_that_cannot_exist_is_reported(box):
@@ -77,7 +78,7 @@ def test_a_client_that_stops_listening_does_not_make_the_hook_fail(box):
         hook.stdin.write(json.dumps(box.payload("AfterAgent", prompt_response="Done.")).encode())
         hook.stdin.close()
         assert (hook.wait(60), hook.stderr.read()) == (0, b"")
-    assert box.mind("status")["events"] == 1
+    assert stored(box)[0] == 1
 
 
 def test_a_daemon_that_never_answers_loses_nothing(box):
@@ -93,7 +94,7 @@ def test_a_daemon_that_never_answers_loses_nothing(box):
 def test_a_hook_that_runs_out_of_time_keeps_its_event_and_still_starts_the_daemon(box):
     box.hook(box.command("call-1"), MIND_DAEMON="on", MIND_HOOK_TIMEOUT="0.05")
     eventually(lambda: daemon_control.status(str(box.home)).running)
-    assert box.mind("status")["events"] == 1
+    assert stored(box)[0] == 1
 
 
 def test_a_trials_client_causes_no_capture_no_injection_and_no_process(box):
@@ -107,7 +108,7 @@ def test_a_repository_cannot_supply_modules_and_is_left_unchanged(box):
         (box.repo / f"{name}.py").write_text("open('imported', 'w')")
     before = box.run("git", "status", "--porcelain", "--ignored").stdout
     box.hook(b"\xef\xbb\xbf" * 2 + json.dumps(box.prompt("Hi there.")).encode(), MIND_DAEMON="on")
-    box.mind("daemon", "start", MIND_DAEMON="on")
+    eventually(lambda: daemon_control.status(str(box.home)).running)
     assert box.query("SELECT text FROM events") == ["Hi there."]
     assert box.run("git", "status", "--porcelain", "--ignored").stdout == before
 
@@ -129,7 +130,7 @@ def imported_by_hook(box, payload, **variables):
 def test_a_hook_imports_nothing_heavy_and_next_to_nothing_with_the_daemon_up(box):
     alone = imported_by_hook(box, box.prompt("Fix the totals."), MIND_SEMANTIC="on")
     assert "sqlite3" in alone and not alone & HEAVY
-    box.mind("daemon", "start", MIND_DAEMON="on")
+    daemon_control.start(str(box.home), semantic=False)
     served = imported_by_hook(box, box.prompt("And the tax."), MIND_DAEMON="on")
     assert "_socket" in served and not served & {"json", "re", "socket", "typing", "enum"}
 

@@ -225,6 +225,34 @@ def test_a_spooled_event_outlives_a_torn_entry_a_replay_and_the_drainers_switche
             path.write_bytes(content)
 
 
+def test_secrets_by_hook_reach_no_file(hook, make_repo, events, on_disk):
+    token, payment = "ghp_" + "a1B2c3D4e5F6" * 3, "sk_test_" + "4eC39HqLyjWDarjtT1zdp7dc"
+    repo = str(make_repo("shop", remote=f"https://me:{token}@example.com/shop.git"))
+    hook("claude-code", "UserPromptSubmit", cwd=repo, prompt=f"Charge it with {payment}")
+    command = {"command": f"deploy --password {KEY}"}
+    failure = {"tool_name": "Bash", "tool_input": command, "error": f"Exit code 1\n{token}"}
+    hook("claude-code", "PostToolUseFailure", cwd=repo, tool_use_id="call-1", **failure)
+    hook("claude-code", "Stop", cwd=repo, last_assistant_message=f"I used {KEY}.")
+    assert len(events()) == 3 and on_disk("Charge it with")
+    assert [secret for secret in (KEY, token, payment) if on_disk(secret)] == []
+
+
+def test_a_call_sent_ten_times_and_then_imported_is_one_event(hook, cli, events, folder, tmp_path):
+    for _ in range(10):
+        hook("claude-code", "PostToolUseFailure", tool_name="Bash", error="Exit code 3", **MAKE)
+    use = {"type": "tool_use", "id": "call-1", "name": "Bash", "input": MAKE["tool_input"]}
+    result = {"type": "tool_result", "tool_use_id": "call-1", "content": "Exit code 3"}
+    common = {"sessionId": "s1", "cwd": str(folder), "timestamp": "2026-03-02T10:00:00Z"}
+    records = [
+        {"type": role, "uuid": role, "message": {"role": role, "content": [block]}, **common}
+        for role, block in (("assistant", use), ("user", {**result, "is_error": True}))
+    ]
+    (transcript := tmp_path / "s1.jsonl").write_text("".join(json.dumps(r) + "\n" for r in records))
+    assert (cli("import", transcript, "--json").json["events"], len(events())) == (0, 1)
+    transcript.write_text(transcript.read_text().replace("call-1", "call-2"))
+    assert cli("import", transcript, "--json").json["events"] == 1
+
+
 def test_ten_megabytes_with_nuls_and_a_lone_surrogate_become_an_excerpt(hook, events):
     output = "start \0\ud83d" + "x y\n" * 2_500_000 + "3 failed"
     hook("claude-code", "PostToolUse", tool_name="Bash", tool_response={"stdout": output}, **MAKE)

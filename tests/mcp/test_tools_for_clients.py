@@ -1,5 +1,4 @@
 import re
-import subprocess
 import sys
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
@@ -57,14 +56,6 @@ async def test_over_stdio_with_the_sdks_client(tmp_path, mind):
     assert RULE in context.content[0].text and context.structured_content is None
     item = mind.beliefs.get(id_in(proposed.content[0].text))
     assert (item.status, item.channel) == (Status.CANDIDATE, "mcp") and item.proposer != "human"
-
-
-def test_it_ends_when_its_stdin_closes(tmp_path):
-    with Sandbox(tmp_path) as box:
-        done = subprocess.run(
-            ["mind", "mcp"], env=box.environment, input=b"", capture_output=True, timeout=120
-        )
-        assert (done.returncode, done.stdout, box.processes()) == (0, b"", {})
 
 
 async def test_only_what_context_may_hold_can_be_read(connected, mind, project, tmp_path):
