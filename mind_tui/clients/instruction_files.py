@@ -18,6 +18,8 @@ _NESTING = ("claude", "agents", "gemini")
 _FRONT = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _FIELD = re.compile(r"^([A-Za-z_]+):[ \t]*(.*(?:\n[ \t]*-[ \t].*)*)", re.MULTILINE)
 _MANAGED = re.compile(r"<!--\s*mind:begin\b.*?(?:<!--\s*mind:end\s*-->|\Z)", re.DOTALL)
+_SPACES = str.maketrans("\u00a0\u2007\u202f\u3000", "    ")
+_PASTED_BULLET = re.compile(r"^([ \t]*)[•◦▪・–][ \t]*", re.MULTILINE)
 _EVERYTHING = {"*", "**", "**/*", "**/*.*", "*.*"}
 
 
@@ -48,6 +50,7 @@ def holds_only_rules(path: Path) -> bool:
 def read(text: str) -> Instructions:
     """Front matter is read leniently: Cursor writes globs that are not valid YAML."""
     fields: dict[str, str] = {}
+    text = _PASTED_BULLET.sub(r"\1- ", text.translate(_SPACES))
     if (front := _FRONT.match(text)) and (found := _FIELD.findall(front[1])):
         fields = {name.lower(): value.strip() for name, value in found}
         text = _blanked(front) + text[front.end() :]

@@ -98,6 +98,11 @@ def test_a_plain_rules_file_has_one_rule_a_line(cli):
     assert [card["text"] for card in cards(cli)] == ["Use strict mode.", "Avoid enums."]
 
 
+def test_a_list_pasted_from_a_web_page_is_still_a_list(cli):
+    cli("import", write("AGENTS.md", "•\u00a0Use\u00a0strict mode\n-\u00a0avoid enums\n"))
+    assert [card["text"] for card in cards(cli)] == ["Use strict mode", "avoid enums"]
+
+
 def test_contradictions_between_files_are_pointed_out(cli):
     cli("import", write("CLAUDE.md", "## Tools\n- Always use pnpm.\n"))
     ran = cli("import", write("AGENTS.md", "## Setup\n- Never use pnpm.\n"))
