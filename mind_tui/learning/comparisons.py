@@ -25,8 +25,10 @@ from mind_tui.store.vectors import VectorLog
 if TYPE_CHECKING:
     from mind_tui.recall.vectors import Vector
 
-_AT_ONCE = 100
-_NEIGHBOURS = 8
+_AT_ONCE = 300
+_SHORTLIST = 32
+_NEIGHBOURS = 3
+"""Of the accepted beliefs, and as many of the candidates."""
 _NEWEST = 200
 """Recall may not have embedded these yet."""
 _RESCORED = 500
@@ -55,9 +57,7 @@ class Comparisons:
                 own = [item for item in fresh if item.project_id == project_id and _is_open(item)]
                 for pair in self._near(own, project_id):
                     older, newer = sorted(pair, key=lambda item: (item.created_at, item.number))
-                    # What programs showed is told apart by its subject, not by its wording.
-                    if not older.proposer == newer.proposer == MIND.name:
-                        pairs[older.number, newer.number] = older, newer
+                    pairs[older.number, newer.number] = older, newer
         texts = [(older.text, newer.text) for older, newer in pairs.values()]
         judgement = judge_pairs(texts, self._embedder, self._config.nli_model)
         with self._store.writing():
@@ -94,14 +94,14 @@ class Comparisons:
         for item in items:
             own = vectors[item.number]
             cosines = {number: float(own @ other) for number, other in vectors.items()}
-            for cosine, key in self._cache.nearest(own, shelves, 4 * _NEIGHBOURS, _RESCORED):
+            for cosine, key in self._cache.nearest(own, shelves, _SHORTLIST, _RESCORED):
                 cosines.update(dict.fromkeys(Source.ITEM.numbers([key]), cosine))
             del cosines[item.number]
-            closest = sorted(cosines, key=lambda number: -cosines[number])[: 4 * _NEIGHBOURS]
-            others = sorted(
-                filter(_is_open, self._items.many(closest)), key=lambda o: -cosines[o.number]
-            )
-            pairs += [(item, other) for other in others[:_NEIGHBOURS]]
+            closest = sorted(cosines, key=lambda number: -cosines[number])[:_SHORTLIST]
+            others = [other for other in self._items.many(closest) if _worth_asking(item, other)]
+            others.sort(key=lambda other: -cosines[other.number])
+            for status in (Status.ACCEPTED, Status.CANDIDATE):
+                pairs += [(item, other) for other in others if other.status is status][:_NEIGHBOURS]
         return pairs
 
     def _embed(self, items: Sequence[Item]) -> "dict[int, Vector]":
@@ -133,6 +133,15 @@ class Comparisons:
         """Whether it disputes something that its would-be survivor does not."""
         conflicts = Links(self._store).open_conflicts
         return not set(conflicts(spare.number)) <= set(conflicts(kept.number))
+
+
+def _worth_asking(item: Item, other: Item) -> bool:
+    """A pair costs the cross-encoder a tenth of a second, and an import can bring thousands."""
+    return _is_open(other) and not (
+        (item.batch and other.batch)  # the rules of instruction files
+        or Flag.WEAK in item.flags & other.flags
+        or item.proposer == other.proposer == MIND.name  # told apart by subject, not by wording
+    )
 
 
 def _is_open(item: Item) -> bool:

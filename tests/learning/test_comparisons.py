@@ -92,3 +92,12 @@ def test_the_real_models_find_a_conflict_across_languages(folder):
         finish(mind)
         conflicts = mind.beliefs.card(opposite).conflicts
         assert [item.text for item in conflicts] == ["Always add comments to the code."]
+
+
+def test_a_large_import_of_rules_is_not_put_to_the_models_pair_by_pair(folder, judge):
+    with opened() as mind:
+        for text in (MAIN, TRUNK, PUSH):
+            rule = Proposal(text, mind.own_project().id, Kind.DIRECTIVE, batch="agents-md")
+            mind.beliefs.propose(rule, HUMAN)
+        finish(mind)
+        assert judge.asked == []
