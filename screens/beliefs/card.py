@@ -41,6 +41,12 @@ _SOURCES = {
     Source.HUMAN: "statement",
     Source.SELF_REPORT: "self-report",
 }
+_CHANNELS = {
+    "cli": ", by command",
+    "console": " in the console",
+    "mcp": " through MCP",
+    "promotion": ", to promote it",
+}
 _VOTES = {Advice.ACCEPT: GOOD, Advice.WAIT: WARN, Advice.REJECT: BAD}
 _CHECK_STATES = {"passed": GOOD, "failed": BAD}
 _EVIDENCE_SHOWN = 30
@@ -113,7 +119,7 @@ class CardView:
         if item.origin:
             name = f"{name} from {item.origin}"
         elif item.channel not in (item.proposer, ""):
-            name = f"{name} in {item.channel}"
+            name = name + _CHANNELS.get(item.channel, f" in {item.channel}")
         episode = text(", ", (Prefix.EPISODE.of(item.episode), ID)) if item.episode else ""
         since = when(item.created_at, self.now) if brief else ago(item.created_at, self.now)
         return text(line(name), f", {since}", episode)
@@ -126,9 +132,11 @@ class CardView:
             first = fit((label, f"bold {style}"), 13) + first
             page.extend([self.link(first, id) if id else first, *(r.pad_left(13) for r in rest)])
 
-        for other in card.conflicts:
-            standing = (f" ({other.status}, {labels.where(other)})", MUTED)
-            alert("Conflict", BAD, text(labels.mention(other), standing), 2, other.id)
+        for place, other in enumerate(card.conflicts):
+            standing = (f" ({other.status}{'' if other.project_id else ', global'})", MUTED)
+            several = len(card.conflicts) > 1
+            label = "" if place else f"{len(card.conflicts)} conflicts" if several else "Conflict"
+            alert(label, BAD, text(labels.mention(other), standing), 1 if several else 2, other.id)
         for other in card.superseded_by:
             alert("Replaced by", WARN, labels.mention(other), 1, other.id)
         if card.item.stale_reason:

@@ -43,7 +43,7 @@ def resolutions(card: Card) -> dict[Resolution, tuple[str, str]]:
     if card.item.project_id and all(other.project_id is None for other in card.conflicts):
         first = {Resolution.OVERRIDE: ("O", "Override: this one holds here, the other elsewhere")}
     else:
-        first = {Resolution.SUPERSEDE: ("S", "Supersede: this one replaces the other")}
+        first = {Resolution.SUPERSEDE: ("S", "Supersede: this one replaces the rest")}
     return {**first, Resolution.KEEP_BOTH: ("B", "Keep both")}
 
 
@@ -66,7 +66,7 @@ class BeliefScreen(Listing):
         others = ", ".join(other.id for other in (*card.conflicts, *card.supersedes))
         if card.conflicts and not resolution:
             self.choose(
-                f"{item.id} conflicts with {card.conflicts[0].id}",
+                f"{item.id} conflicts with {others}",
                 *(
                     (press, label, partial(self.accept_item, item, how, reason))
                     for how, (press, label) in resolutions(card).items()

@@ -265,6 +265,8 @@ class Shell(App[None], inherit_bindings=False):
 class Keyed(Screen[None], inherit_bindings=False):
     """A screen or dialog whose keys have ids."""
 
+    _styled = False
+
     @property
     def shell(self) -> Shell:
         assert isinstance(self.app, Shell)
@@ -312,7 +314,8 @@ class Keyed(Screen[None], inherit_bindings=False):
         """It is about to cover that screen."""
 
     def on_screen_resume(self, event: events.ScreenResume) -> None:
-        event.refresh_styles = False  # a change of theme restyles every screen by itself
+        # The first time, its own sheet has only just been read. A new theme restyles by itself.
+        event.refresh_styles, self._styled = not self._styled, True
 
     def show_status(self) -> None:
         """Draw the shell's status line, if this screen has one."""

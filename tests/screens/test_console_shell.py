@@ -47,10 +47,10 @@ async def test_a_tiny_terminal_shows_one_pane_at_a_time(mind, three, size):
         assert "Who proposed it?" in ui.text
         await ui.pilot.resize_terminal(*size)
         await ui.pilot.pause()
-        assert "you in cli" not in ui.text
+        assert "you, by command" not in ui.text
         await ui.press("tab")
         await ui.pilot.pause()
-        assert "you in cli" in ui.text
+        assert "you, by command" in ui.text
         assert "Write commits" not in ui.text
 
 
@@ -181,6 +181,13 @@ async def test_a_clashing_remapping_leaves_both_keys_as_they_were(mind, three, s
         assert "keys.review.accept: x is taken by review.reject" in ui.text
         await ui.press("a", "x")
     assert status(*three) == ["accepted", "rejected", "candidate"]
+
+
+async def test_the_first_window_opens_in_the_middle(mind, three):
+    async with console(mind, size=(120, 36)) as ui:
+        await ui.press("t")
+        await ui.pilot.pause()
+        assert ui.screen.window.region.center == pytest.approx((60, 18), abs=1)
 
 
 async def test_a_long_refusal_is_shown_whole_until_the_next_key(mind, three):
