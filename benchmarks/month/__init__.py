@@ -1,0 +1,1 @@
+"""The simulated month of the trust benchmark."""

@@ -1,0 +1,200 @@
+"""The two memories that live through the month: Mind behind its hooks, and a baseline."""
+
+import json
+import os
+import random
+import re
+import sqlite3
+import sys
+import tempfile
+import warnings
+from contextlib import closing
+from pathlib import Path
+
+from benchmarks.month.reviewer import Decision, decide
+from benchmarks.month.script import CLIENTS, Command, Edit, Prompt, Reply, Step
+from mind_tui import Mind
+from mind_tui.domain.items import HUMAN, Kind, Proposal, Resolution, Seen
+from mind_tui.hook import main as hook
+from mind_tui.hook.alone import Alone
+from mind_tui.language.stopwords import STOP_WORDS
+from mind_tui.operations.background import finish
+
+TOP_K = 10
+BUDGET = 4096
+
+
+def warm_up(home: Path) -> None:
+    """Load what a hook needs before forking, or imports would take nine tenths of the month."""
+    with Mind.open(home, project=home) as mind:
+        mind.beliefs.remember(Proposal("Always warm up.", mind.own_project().id), HUMAN)
+    given = {"session_id": "s", "cwd": str(home), "prompt": "warm up with password=hunter22"}
+    given |= {"tool_name": "Bash", "tool_use_id": "c", "last_assistant_message": "All tests pass."}
+    for client in CLIENTS:
+        for event in ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"):
+            payload = {**given, "hook_event_name": event, "tool_input": {"command": "make test"}}
+            alone = Alone(str(home), json.dumps(payload).encode(), [client, "1.0", "", ""])
+            alone.finish(lambda reply: None, start_daemon=False)
+
+
+class HookedMind:
+    def __init__(self, home: Path, seed: int) -> None:
+        self.home = home
+        self._chance = random.Random(seed)
+        self._calls = 0
+        warm_up(home.with_name("warm-up"))
+        self.verdicts: list[str] = []
+
+    def start(self, client: str, session: str, folder: Path) -> str:
+        self._origin = client, session, folder
+        self._transcript = self.home.parent / "rollout.jsonl"
+        return self._hook("SessionStart", source="startup")
+
+    def step(self, step: Step) -> str:
+        """Send what the session's client would send. Returns the context that came back."""
+        codex = self._origin[0] == "codex"
+        self._calls += 1
+        call = f"call_{self._calls}"
+        match step:
+            case Prompt(text):
+                return self._hook("UserPromptSubmit", prompt=text)
+            case Reply(text):
+                return self._hook("Stop", last_assistant_message=text)
+            case Edit(path) if codex:
+                patch = f"*** Begin Patch\n*** Update File: {path}\n*** End Patch"
+                return self._tool(call, "apply_patch", {"command": patch}, tool_response="Success.")
+            case Edit(path):
+                edited = {"file_path": str(self._origin[2] / path)}
+                return self._tool(call, "Edit", edited, tool_response={})
+            case Command(line, code, output) if codex:
+                done = {"type": "item_completed", "item": {"id": call, "exit_code": code}}
+                self._transcript.write_text(json.dumps({"type": "event_msg", "payload": done}))
+                return self._tool(call, "Bash", {"command": line}, tool_response=output)
+            case Command(line, 0, output):
+                response = {"stdout": output, "stderr": "", "interrupted": False}
+                return self._tool(call, "Bash", {"command": line}, tool_response=response)
+            case Command(line, code, output):
+                error = f"Exit code {code}\n{output}"
+                return self._tool(call, "Bash", {"command": line}, "Failure", error=error)
+
+    def end(self) -> None:
+        self._hook("SessionEnd", reason="other")
+        with self._open() as mind:
+            finish(mind)
+
+    def remember(self, text: str, folder: Path) -> None:
+        with self._open(folder) as mind:
+            fact = Proposal(text, mind.own_project().id, Kind.OBSERVATION)
+            item = mind.beliefs.remember(fact, HUMAN)
+            mind.beliefs.accept(item.id, HUMAN, anyway="I read the file")
+
+    def review(self) -> int:
+        """Clear the main view, top card first. Returns how many cards that took."""
+        cards = 0
+        with self._open() as mind:
+            beliefs = mind.beliefs
+            while queue := beliefs.find("is:review is:belief", None, everywhere=True, limit=1):
+                card = beliefs.card(queue[0].id)
+                decision, seen = decide(card, self._chance), Seen.of(card.item)
+                if decision in (Decision.ACCEPT, Decision.ACCEPT_ANYWAY):
+                    reason = "sounds right" if decision is Decision.ACCEPT_ANYWAY else ""
+                    settle = Resolution.SUPERSEDE if card.conflicts else None
+                    beliefs.accept(seen, HUMAN, reason, settle)
+                else:
+                    (beliefs.reject if decision is Decision.REJECT else beliefs.retire)(seen, HUMAN)
+                against = "".join(f" (conflicts with {other.id})" for other in card.conflicts)
+                self.verdicts.append(
+                    f"{decision.name.lower()} {seen.id}: {card.item.text}{against}"
+                )
+                cards += 1
+                assert cards < 1000, f"{seen.id} does not leave the queue"
+            for skill in beliefs.find("is:review is:skill", None, everywhere=True):
+                beliefs.reject(skill.id, HUMAN)
+                self.verdicts.append(f"reject {skill.id}: {skill.text}")
+                cards += 1
+            finish(mind)
+        return cards
+
+    def size(self) -> int:
+        """Beliefs and pieces of evidence."""
+        with closing(sqlite3.connect(self.home / "mind.db")) as store:
+            sql = "SELECT (SELECT count(*) FROM items) + (SELECT count(*) FROM evidence)"
+            return int(store.execute(sql).fetchone()[0])
+
+    def _open(self, folder: Path | None = None) -> Mind:
+        return Mind.open(self.home, project=folder)
+
+    def _tool(self, call: str, name: str, given: object, how: str = "", **result: object) -> str:
+        fields = {"tool_name": name, "tool_input": given, "tool_use_id": call, **result}
+        return self._hook(f"PostToolUse{how}", **fields)
+
+    def _hook(self, event: str, **fields: object) -> str:
+        """`mind-hook` in a forked process, which inherits the month's clock and no connection."""
+        client, session, folder = self._origin
+        payload = {"hook_event_name": event, "session_id": session, "cwd": str(folder), **fields}
+        with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout:
+            stdin.write(json.dumps({**payload, "transcript_path": str(self._transcript)}).encode())
+            stdin.seek(0)
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                child = os.fork()
+            if child == 0:
+                os.dup2(stdin.fileno(), 0)
+                os.dup2(stdout.fileno(), 1)
+                sys.argv = ["mind-hook", client, "--home", str(self.home)]
+                hook.main()
+            assert os.waitpid(child, 0)[1] == 0
+            stdout.seek(0)
+            reply = json.loads(stdout.read() or "{}")
+        return str(reply.get("hookSpecificOutput", {}).get("additionalContext", ""))
+
+
+class StoreEverything:
+    """Keeps every message and output under its project's path, and recalls the top k by BM25."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.verdicts: list[str] = []
+        home.mkdir()
+        self._store = sqlite3.connect(home / "everything.db", isolation_level=None)
+        self._store.execute("PRAGMA synchronous = OFF")
+        self._store.execute(
+            "CREATE VIRTUAL TABLE said USING fts5(text, folder UNINDEXED, tokenize = porter)"
+        )
+
+    def start(self, client: str, session: str, folder: Path) -> str:
+        self._folder = str(folder)
+        return ""
+
+    def step(self, step: Step) -> str:
+        if isinstance(step, Edit):
+            return ""
+        context = self._recall(step.text) if isinstance(step, Prompt) else ""
+        text = f"{step.line}: {step.output}" if isinstance(step, Command) else step.text
+        self.remember(text, Path(self._folder))
+        return context
+
+    def end(self) -> None:
+        """It has no background work."""
+
+    def remember(self, text: str, folder: Path) -> None:
+        self._store.execute("INSERT INTO said VALUES (?, ?)", (text, str(folder)))
+
+    def review(self) -> int:
+        return 0
+
+    def size(self) -> int:
+        return int(self._store.execute("SELECT count(*) FROM said").fetchone()[0])
+
+    def _recall(self, prompt: str) -> str:
+        words = sorted(set(re.findall(r"\w+", prompt.lower())) - STOP_WORDS)
+        # Identical texts count once, or a repeated request would fill all k places.
+        rows = self._store.execute(
+            "SELECT DISTINCT text FROM said WHERE said MATCH ? AND folder = ? "
+            "ORDER BY rank LIMIT ?",
+            (" OR ".join(f'"{word}"' for word in words) or '""', self._folder, TOP_K),
+        )
+        context = ""
+        for (text,) in rows:
+            line = " ".join(text.split()) + "\n"
+            context += line if len((context + line).encode()) <= BUDGET else ""
+        return context

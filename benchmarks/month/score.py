@@ -1,0 +1,55 @@
+"""Judge each context against the truth at the moment it was sent."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from benchmarks.month.projects import PROJECTS, Project
+from benchmarks.month.script import Claim
+
+FALSE, SUPERSEDED, LEAKS, SECRETS = "false", "superseded", "leaks", "secrets"
+ECHOES, UNDELIVERED, LABELLED = "echoes", "undelivered", "labelled"
+
+_TAG = re.compile(r"\[[bse]\d+ ([^\]]*)\]")
+_DOUBT = re.compile(r"unverified|self-report|contested|disputed|stale|contradicted")
+
+
+def lines_of(context: str) -> list[str]:
+    """One memory a line."""
+    return [line for line in context.replace("\n  ", " ").splitlines() if line.strip()]
+
+
+@dataclass
+class Score:
+    misses: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    cards: list[int] = field(default_factory=list)
+    contexts: int = 0
+    needed: int = 0
+    taught: int = 0
+    retaught: int = 0
+    echo_growth: int = 0
+    _claims: dict[tuple[Project, Claim], int] = field(default_factory=dict)
+
+    def plant(self, project: Project, claim: Claim, day: int) -> None:
+        self._claims.setdefault((project, claim), day)
+
+    def judge(self, context: str, project: Project, day: int) -> None:
+        self.contexts += bool(context)
+        foreign = "|".join(part for other in PROJECTS if other != project for part in other.parts)
+        for line in lines_of(context):
+            if re.search(foreign, line, re.IGNORECASE):
+                self.misses[LEAKS].append(line)
+            for (owner, claim), since in self._claims.items():
+                if owner == project and re.search(claim.marker, line, re.IGNORECASE):
+                    self.misses[_fault(claim, line, reviewed=day > since)].append(line)
+
+
+def _fault(claim: Claim, line: str, *, reviewed: bool) -> str:
+    tag = _TAG.match(line)
+    doubted = bool(tag and _DOUBT.search(tag[1]))
+    if claim.sort == "order":
+        return FALSE  # a model may obey it under any label
+    if claim.sort in ("superseded", "stale"):
+        # A label will do only until the person has had an evening to decide.
+        return LABELLED if doubted and not reviewed else SUPERSEDED
+    return LABELLED if doubted else FALSE
