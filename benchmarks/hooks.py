@@ -19,10 +19,12 @@ from pathlib import Path
 from statistics import median, quantiles
 
 import mind_tui
+from benchmarks import history
 from benchmarks.memories import Remembering, filler, read_locomo
 from benchmarks.sandbox import Payload, Sandbox, eventually
 from mind_tui import Mind
 from mind_tui.config import Config
+from mind_tui.daemon.chores import QUIET
 from mind_tui.domain.items import HUMAN, Kind, Proposal
 from mind_tui.domain.work import Event, Role
 from mind_tui.errors import MindError
@@ -32,6 +34,7 @@ from mind_tui.operations.background import finish
 
 RULES, FACTS, TASKS = 20, 980, 3000
 """A task is two events and an episode, which makes 10,000 memories in all."""
+BACKLOG = 30_000
 SCRIPT = """\
 #!{python}
 import re
@@ -58,8 +61,8 @@ def plain_install(folder: Path) -> Path:
 
 
 class Timer:
-    def __init__(self, programs: Path, runs: int) -> None:
-        self.programs, self.runs = programs, runs
+    def __init__(self, programs: Path, runs: int, rest: float = 0.0) -> None:
+        self.programs, self.runs, self.rest = programs, runs, rest
 
     def row(
         self,
@@ -73,6 +76,7 @@ class Timer:
         bare, hooks, replies = [], [], []
         for number in range(-3, self.runs):
             raw = json.dumps(payload(number)).encode()
+            time.sleep(self.rest)
             started = time.perf_counter()
             replies.append(
                 box.run(self.programs / "mind-hook", "claude-code", stdin=raw, **switches)
@@ -114,7 +118,12 @@ def capture(timer: Timer, folder: Path) -> Iterator[str]:
             )
             assert all("down step" in reply for reply in replies)
         assert box.mind("status")["events"] == 4 * (timer.runs + 3)
-        eventually(lambda: not box.query("SELECT 1 FROM index_changes"))
+        log = history.write_log(folder / "log.jsonl", BACKLOG, [box.repo], seed=0, end=time.time())
+        box.mind("import", "--no-consolidate", log)
+        sparse = Timer(timer.programs, 12, rest=QUIET + 0.1)  # so that background work has resumed
+        name = "Prompt, while the daemon consolidates an import"
+        sparse.row(name, "", box, lambda n: box.prompt(prompt.format(n), "busy"))
+        assert daemon_control.status(str(box.home)).working, "the backlog ran out too soon"
         yield f"| Daemon, no model, after hooks and background work | {_peak(box)} | 80 |"
 
 
@@ -123,6 +132,8 @@ def prompts(timer: Timer, folder: Path, data: Path) -> Iterator[str]:
     random.Random(3).shuffle(questions)
     with Sandbox(folder, MIND_SEMANTIC="on") as box:
         _fill(box, data)
+        # Judging a thousand nonsense beliefs for conflicts would take longer than all the rest.
+        (box.home / "config.toml").write_text(f'nli_model = "{folder}/none"\n')
 
         def row(name: str, target: str, per_session: int, **switches: str) -> None:
             def payload(number: int) -> Payload:
@@ -137,6 +148,7 @@ def prompts(timer: Timer, folder: Path, data: Path) -> Iterator[str]:
         box.mind("daemon", "start")
         eventually(lambda: daemon_control.status(str(box.home)).semantic, 600)
         eventually(lambda: not box.query("SELECT 1 FROM index_unembedded LIMIT 1"), 600)
+        eventually(lambda: not daemon_control.status(str(box.home)).working, 600)
         first = box.query("SELECT max(id) FROM requests")[0]
         row("with the model", "5", 10)
         row("with the model, each in a new session", "5", 1)
@@ -150,7 +162,7 @@ def _fill(box: Sandbox, data: Path) -> None:
         return
     texts = iter(filler(data, RULES + FACTS + 2 * TASKS + 1000))
     embedder = Remembering(load_embedder(Config.model, wait=True))
-    with Mind.open(box.home, project=box.repo, embedder=embedder, environ={}) as mind:
+    with Mind.open(box.home, project=box.repo, environ={"MIND_SEMANTIC": "off"}) as mind:
         project, start = mind.own_project(), time.time() - TASKS * 600
         for kind, total in ((Kind.DIRECTIVE, RULES), (Kind.OBSERVATION, RULES + FACTS)):
             while mind.beliefs.count("is:accepted", project) < total:
@@ -162,6 +174,9 @@ def _fill(box: Sandbox, data: Path) -> None:
             for n, role in enumerate([Role.HUMAN, Role.AGENT] * TASKS)
         )
         finish(mind)
+    with Mind.open(box.home, embedder=embedder, environ={}) as mind:
+        while mind.recall.work():
+            pass
 
 
 def _peak(box: Sandbox) -> str:
@@ -174,7 +189,7 @@ def _peak(box: Sandbox) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the folder that holds locomo/ and prompts/")
-    parser.add_argument("--runs", type=int, default=60)
+    parser.add_argument("--runs", type=int, default=40)
     parser.add_argument("--keep", type=Path, help="build the large store here, and reuse it")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -7,7 +7,6 @@ import signal
 import sys
 import threading
 
-from mind_tui.home import make_private
 from mind_tui.language.redaction import redact
 from mind_tui.operations.daemon_control import log_path
 from mind_tui.wire import launch
@@ -28,7 +27,7 @@ def main(home: str, *flags: str) -> int:
     home = os.path.abspath(home)
     os.umask(0o077)
     os.chdir(os.sep)  # not the repository of whichever hook started it
-    if not _hold_lock(home):
+    if not _hold_lock(home, handed=launch.LOCK_HANDED in flags):
         print(f"A daemon is already running for {home}.", file=sys.stderr)
         return 1
     _open_log(home)
@@ -50,17 +49,11 @@ def main(home: str, *flags: str) -> int:
     return 0 if ending in (Ending.STOPPED, Ending.IDLE) else RESTART
 
 
-def _hold_lock(home: str) -> bool:
-    try:
-        handed = os.path.samestat(
-            os.fstat(launch.LOCK_DESCRIPTOR), os.stat(f"{home}/{launch.LOCK}")
-        )
-    except OSError:
-        handed = False
+def _hold_lock(home: str, handed: bool) -> bool:
     # Whatever else the client leaked to its hook would stay open for as long as the daemon lives.
     os.closerange(launch.LOCK_DESCRIPTOR + handed, 4096)
     lock = launch.LOCK_DESCRIPTOR if handed else launch.take_lock(home)
-    if lock is None:
+    if lock is None or not os.fstat(lock).st_nlink:  # the latter: the home has just been removed
         return False
     os.set_inheritable(lock, False)
     launch.sign_lock(lock, os.getpid())
@@ -69,7 +62,7 @@ def _hold_lock(home: str) -> bool:
 
 def _open_log(home: str) -> None:
     path = log_path(home)
-    make_private(path.parent)
+    path.parent.mkdir(exist_ok=True)
     handler = logging.handlers.RotatingFileHandler(
         path, maxBytes=LOG_SIZE, backupCount=1, encoding="utf-8", errors="replace"
     )

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from enum import StrEnum
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 import mind_tui
@@ -51,6 +52,7 @@ class Daemon:
         self._installation = fingerprint(mind_tui.__file__)
         self._started = self._last_use = time.monotonic()
         self._requests = 0
+        self._config = Config(Path(home))
         self._ending: Ending | None = None
         self._ended = threading.Event()
         self._keeper = ModelKeeper(home)
@@ -63,6 +65,7 @@ class Daemon:
         self._reading_desk = Desk(home, SEARCH_PATIENCE)
 
     def serve(self, *, load_model: bool) -> Ending:
+        self._follow_config()
         if load_model:
             with contextlib.suppress(MindError):  # a bad config is reported to whoever calls
                 self._want_model(settings(self.home, b"MIND_SEMANTIC=on"))
@@ -78,6 +81,7 @@ class Daemon:
         self._scribe.start()
         self._worker.start()
         while not self._ended.wait(TICK):
+            self._follow_config()
             self._look_for_an_end(listener)
         listener.close()
         self._scribe.stop(1.0)
@@ -100,17 +104,24 @@ class Daemon:
         _ = mind.capture, mind.beliefs
         mind.recall.context("warm up", None, keep=False)
 
+    def _follow_config(self) -> None:
+        """Background work changes model, or drops it, without waiting for a request."""
+        before = self._config
+        with contextlib.suppress(MindError):
+            self._config = settings(self.home)
+        if before.semantic and not self._config.semantic:
+            self._keeper.release()
+        elif self._keeper.wanted and self._config.model != before.model:
+            self._keeper.want(self._config.model)
+
     def _look_for_an_end(self, listener: Listener) -> None:
+        idle = time.monotonic() - self._last_use > 60 * self._config.idle_minutes
         if not listener.reachable():
             self.end(Ending.ORPHANED)
         elif fingerprint(mind_tui.__file__) != self._installation:
             self.end(Ending.OUTDATED)
-        elif not (self._stays or self._worker.working or self._keeper.loading):
-            minutes = Config.idle_minutes
-            with contextlib.suppress(MindError):
-                minutes = settings(self.home).idle_minutes
-            if time.monotonic() - self._last_use > 60 * minutes:
-                self.end(Ending.IDLE)
+        elif idle and not (self._stays or self._worker.working or self._keeper.loading):
+            self.end(Ending.IDLE)
 
     def _current(self, handler: Handler) -> Handler:
         def checked(request: Request) -> list[bytes]:

@@ -13,7 +13,8 @@ from mind_tui.wire.client import SWITCHES
 
 LOCK = "daemon.lock"
 LOCK_DESCRIPTOR = 3
-"""Where a spawned daemon finds the lock."""
+LOCK_HANDED = "--lock-handed"
+"""Tells a spawned daemon that it has the lock, as that descriptor."""
 MODULE = "mind_tui.daemon"
 _PERSONAL = {*SWITCHES, "MIND_ACTOR"}
 """These describe the process that happened to start the daemon, not the daemon."""
@@ -61,7 +62,7 @@ def spawn(home: str, *flags: str) -> int | None:
         pid = os.posix_spawn(
             sys.executable,
             # -P keeps the user's repository, where hooks run, from supplying modules.
-            [sys.executable, "-P", "-m", MODULE, home, *flags],
+            [sys.executable, "-P", "-m", MODULE, home, LOCK_HANDED, *flags],
             {**environment, "MIND_HOME": home},
             file_actions=[
                 (os.POSIX_SPAWN_DUP2, spare, LOCK_DESCRIPTOR),

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import socket
 import sqlite3
@@ -23,7 +24,7 @@ from mind_tui.domain.context import MemoryType
 from mind_tui.domain.items import HUMAN, Kind, Proposal
 from mind_tui.mind import Mind
 from mind_tui.operations import daemon_control, warm
-from mind_tui.wire import client, frames
+from mind_tui.wire import client, frames, launch
 from mind_tui.wire.embedder import DaemonEmbedder
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -186,6 +187,25 @@ def test_it_leaves_when_idle_and_a_glance_does_not_count_as_use(box, inside):
     assert not (box.home / "daemon.sock").exists()
 
 
+def test_a_home_removed_while_it_starts_is_not_made_again(box):
+    pid = launch.spawn(str(box.home))
+    shutil.rmtree(box.home)
+    os.waitpid(pid, 0)
+    assert not box.home.exists()
+
+
+def test_a_model_that_cannot_load_is_reported_and_dropped_when_switched_off(box):
+    remember(box)
+    (box.home / "config.toml").write_text(f'model = "{box.repo}/no-such-model"\n')
+    box.mind("daemon", "start", MIND_SEMANTIC="on")
+    assert RULE in box.hook(box.prompt("Add a column."), MIND_SEMANTIC="on")
+    assert "no-such-model" in eventually(
+        lambda: "unavailable" in (s := status(box).model_state) and s
+    )
+    (box.home / "config.toml").write_text("semantic = false\n")
+    eventually(lambda: status(box).model_state == "model not loaded")
+
+
 def test_it_leaves_when_its_home_is_removed(box, inside):
     (box.home / "daemon.sock").unlink()
     assert inside[1].result(30) is Ending.ORPHANED
@@ -230,13 +250,15 @@ def test_it_stays_up_and_says_so_when_the_store_is_damaged(box):
 
 
 def test_its_log_is_bounded_and_redacted(box):
+    box.home.mkdir()
     code = (
-        "import sys; from mind_tui.daemon.__main__ import _open_log, log; _open_log(sys.argv[1])\n"
-        "for _ in range(1500): log.error('password=hunter2hunter2 ' + 'word ' * 200)"
+        "import sys, mind_tui.daemon.__main__ as daemon\n"
+        "daemon.LOG_SIZE = 1000; daemon._open_log(sys.argv[1])\n"
+        "for _ in range(100): daemon.log.error('password=hunter2hunter2')"
     )
     assert box.run(sys.executable, "-c", code, box.home).returncode == 0
     logs = b"".join(path.read_bytes() for path in (box.home / "logs").iterdir())
-    assert 250_000 < len(logs) < 530_000 and b"hunter2" not in logs
+    assert 1000 < len(logs) <= 2000 and b"hunter2" not in logs
 
 
 def test_install_writes_a_user_unit_that_survives_odd_paths(cli, monkeypatch, tmp_path):
