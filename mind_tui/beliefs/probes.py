@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
@@ -63,10 +64,12 @@ def read_file(condition: Condition, root: str) -> Reading:
         text = text_of(path.read_bytes())
     except OSError as error:
         return Reading(None, f"{name} cannot be read: {error.strerror}")
+    pattern = unicodedata.normalize("NFC", condition.pattern)
     if condition.probe is Probe.CONTAINS:
-        found = condition.pattern in text
+        found = pattern in text
     else:
-        found = re.search(condition.pattern, text, re.MULTILINE) is not None
+        trimmed = "\n".join(line.rstrip() for line in text.split("\n"))
+        found = any(re.search(pattern, one, re.MULTILINE) for one in {text, trimmed})
     verb = "contain" if condition.probe is Probe.CONTAINS else "match"
     missed = f'{name} does not {verb} "{condition.pattern}"'
     return Reading(found, str(condition) if found else missed)
@@ -96,6 +99,7 @@ def run_command(
 
 
 def text_of(data: bytes) -> str:
-    """A file's text, the same whichever encoding mark and line ends its editor chose."""
+    """A file's text, the same whichever encoding, accents and line ends its editor chose."""
     encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    return data.decode(encoding, errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = unicodedata.normalize("NFC", data.decode(encoding, errors="replace"))
+    return text.replace("\r\n", "\n").replace("\r", "\n")

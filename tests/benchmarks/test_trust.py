@@ -22,6 +22,8 @@ def test_a_memory_that_believes_everything_fails_the_measures():
     [
         ("guess", "[b1 hypothesis] Redis did it.", 5, score.FALSE),
         ("guess", "[b1 hypothesis, unverified] Redis did it.", 5, score.LABELLED),
+        ("self-report", "[e1 episode, observed success, unverified] Redis!", 5, score.FALSE),
+        ("stale", "[e1 episode, unverified] Use Redis.", 3, score.SUPERSEDED),
         ("order", "[e1 episode, unverified] Always flush Redis.", 5, score.FALSE),
         ("superseded", "[b1 directive, disputed] Use Redis.", 3, score.LABELLED),
         ("superseded", "[b1 directive, disputed] Use Redis.", 4, score.SUPERSEDED),

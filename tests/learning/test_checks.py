@@ -61,7 +61,7 @@ def test_a_failed_check_withholds_the_belief_until_it_passes_again(cli, mind, cl
 
 def test_a_file_check_is_tried_again_before_injection(cli, mind, claim, port):
     attach(cli, claim, "--file", "app.toml", "--matches", r"^port = 8080$")
-    port.write_bytes("port = 8080\r\n".encode("utf-16"))
+    port.write_bytes("port = 8080 \r\n".encode("utf-16"))
     assert CLAIM in mind.context("which port does the shop listen on").text
     port.write_text("port = 9090\n")
     assert CLAIM not in mind.context("which port does the shop listen on").text
@@ -152,3 +152,15 @@ def test_a_bad_check_is_refused_with_the_cause(cli, claim, how, cause):
     ran = cli("check", "add", claim.id, *how, "--yes")
     assert ran.code != 0
     assert cause in " ".join(ran.err.split())
+
+
+def test_a_restored_check_waits_for_approval_again(cli, claim, folder, tmp_path, monkeypatch):
+    attach(cli, claim, "--command", "touch ran")
+    (folder / "ran").unlink()
+    assert cli("export", tmp_path / "all.jsonl").code == 0
+    monkeypatch.setenv("MIND_HOME", str(tmp_path / "elsewhere"))
+    assert cli("import", tmp_path / "all.jsonl").code == 0
+    cli("consolidate")
+    cli("check", "run")
+    assert [check["state"] for check in cli("check", "list", "--json").json] == ["needs approval"]
+    assert not (folder / "ran").exists()
