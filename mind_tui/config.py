@@ -10,6 +10,7 @@ from mind_tui.domain.work import Project
 from mind_tui.errors import MindError
 
 FILE = "config.toml"
+LARGEST_FILE = 1 << 20
 SWITCHES = ("semantic", "daemon", "capture", "inject")
 _ON = ("on", "true", "yes", "1")
 _OFF = ("off", "false", "no", "0")
@@ -151,21 +152,17 @@ def checked(key: str, value: object, project: str | None = None) -> Value:
     raise MindError(f"{where} must be {expected}, not {value!r}.")
 
 
-def read_text(path: Path) -> str:
-    """The file's text however an editor saved it; empty if there is no file."""
-    try:
-        data = path.read_bytes()
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except (FileNotFoundError, NotADirectoryError):
+def text_of(path: Path) -> str:
+    """Empty if there is no file."""
+    if not os.path.exists(path):
         return ""
-    except UnicodeDecodeError:
-        raise MindError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except OSError as error:
-        raise MindError(f"Cannot read {path}: {error.strerror}.") from None
+    from mind_tui.textfiles import read_text
+
+    return read_text(path, LARGEST_FILE)
 
 
 def _read(path: Path) -> dict[str, Any]:
-    if not (text := read_text(path)):
+    if not (text := text_of(path)):
         return {}
     import tomllib
 

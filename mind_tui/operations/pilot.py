@@ -12,10 +12,10 @@ from mind_tui.domain.items import Actor
 from mind_tui.domain.skills import Arm, Run, Task, TrialSpec
 from mind_tui.domain.work import Project
 from mind_tui.mind import Mind
-from mind_tui.skills.content import read_text
 from mind_tui.skills.copies import place_skill, remove_skill
 from mind_tui.skills.harness import Harness, Prepare, Progress
 from mind_tui.skills.results import Result, compare, count
+from mind_tui.textfiles import read_text
 
 ARMS = {Arm.WITH: "Mind", Arm.WITHOUT: "no memory", Arm.FILE: "curated file"}
 INSTRUCTION_FILES = ("CLAUDE.md", "AGENTS.md")

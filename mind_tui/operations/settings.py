@@ -34,7 +34,7 @@ def change(home: Path, key: str, value: object | None, project: str | None = Non
     path = home / config.FILE
     with FileLock(home / "config.lock"):
         try:
-            document = tomlkit.parse(config.read_text(path))
+            document = tomlkit.parse(config.text_of(path))
         except TOMLKitError as error:
             raise MindError(f"{path} is not valid TOML: {error}.") from None
         table: Any = document

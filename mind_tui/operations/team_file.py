@@ -15,9 +15,10 @@ from mind_tui.domain.work import Project
 from mind_tui.errors import MindError
 from mind_tui.mind import Mind
 from mind_tui.operations.files import write_atomically
-from mind_tui.skills.content import from_body, read_text, text_of
+from mind_tui.skills.content import from_body, text_of
 from mind_tui.store import origins
 from mind_tui.store.items import Items
+from mind_tui.textfiles import read_text
 
 TEAM_FORMAT = 1
 MARK = "mind_team"

@@ -1,13 +1,12 @@
 """A skill's content: its limits, its stored form, its hash and its one line of context."""
 
 import base64
-import codecs
 import hashlib
 import json
 import re
 import unicodedata
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from mind_tui.domain.skills import BundledFile, SkillContent
 from mind_tui.errors import MindError
@@ -125,24 +124,6 @@ def context_line(content: SkillContent) -> str:
     if len(steps.encode()) > INLINE_STEPS_BYTES or content.files or "```" in steps:
         return f"{content.name}: {trigger} For the steps, run `mind skill cat {content.name}`."
     return f"{content.name}: {trigger} Steps: {steps}"
-
-
-def read_text(path: Path, limit: int) -> str:
-    """A text file however an editor saved it."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
-    except OSError as error:
-        raise MindError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(data) > limit:
-        raise MindError(f"{path} is over the limit of {limit:,} bytes.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
-        try:
-            return re.sub(r"\r*\n|\r", "\n", data.decode(encoding))
-        except UnicodeDecodeError:
-            continue
-    raise MindError(f"{path} is not text; save it as UTF-8.")
 
 
 def _clean(text: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mind_tui.domain.skills import Task
 from mind_tui.errors import MindError
-from mind_tui.skills.content import read_text
+from mind_tui.textfiles import read_text
 
 MAX_TASKS = 500
 MAX_BYTES = 4_000_000

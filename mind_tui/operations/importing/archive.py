@@ -18,6 +18,7 @@ from mind_tui.store import prose, transfer
 from mind_tui.store.census import census
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
+from mind_tui.textfiles import encoding_of
 
 _SQLITE = b"SQLite format 3\0"
 
@@ -102,8 +103,7 @@ class _Reader:
     @staticmethod
     def _read(job: Job) -> Iterator[Any]:
         with job.path.open("rb") as raw:
-            wide = raw.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff")
-            lines = io.TextIOWrapper(raw, encoding="utf-16" if wide else "utf-8-sig")
+            lines = io.TextIOWrapper(raw, encoding=encoding_of(raw.peek(2)))
             for number in count(1):
                 try:
                     if not (line := lines.readline()):

@@ -15,9 +15,9 @@ from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused
 from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
 from mind_tui.repository import locate
-from mind_tui.skills.content import read_text
 from mind_tui.store import origins
 from mind_tui.store.items import Items
+from mind_tui.textfiles import read_text
 
 if TYPE_CHECKING:
     from mind_tui.language.instructions import Rule
