@@ -74,7 +74,7 @@ _ESCAPES = re.compile(r"\x1b\[[0-9;?<>=$]*[A-Za-z]")
 
 
 def sentences(count: int) -> Iterator[str]:
-    """Words with a Zipf distribution; about one sentence in seven is not ASCII."""
+    """Words with a Zipf distribution; about one sentence in ten is not ASCII."""
     rng = random.Random(8)
     syllables = [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
     words = COMMON + ["".join(rng.choices(syllables, k=3)) for _ in range(20_000)]

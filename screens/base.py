@@ -269,6 +269,7 @@ class ConsoleScreen(Asking):
         self._filter_origin = self._pane()
         self._field = LineInput(self.filter, placeholder=self.FILTER_HINT, id="filter")
         self.shell.await_before_next_key(self.mount(self._field, after=self.bar))
+        self.bar.add_class("-hidden")  # the field takes its line
         self.set_focus(self._field)
 
     def on_input_changed(self) -> None:
@@ -278,6 +279,8 @@ class ConsoleScreen(Asking):
     def _close_filter(self) -> None:
         if field := self._field:
             self._field = None
+            field.add_class("-hidden")
+            self.bar.remove_class("-hidden")
             if self.focused is field:
                 self.set_focus(self._filter_origin)
             self.shell.await_before_next_key(field.remove())

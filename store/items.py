@@ -89,6 +89,16 @@ class Items:
         rows = self._store.rows(*self._selection("count(*)", terms, project_id, everywhere))
         return sum(count for (count,) in rows)
 
+    def in_conflict(self, items: Sequence[Item]) -> set[str]:
+        """The ids of those that have an open conflict."""
+        ids = {item.number: item.id for item in items}
+        rows = self._store.rows(
+            "SELECT i.id FROM items i WHERE i.id IN (SELECT value FROM json_each(?)) "
+            f"AND {standing.IN_CONFLICT}",
+            (json.dumps(list(ids)),),
+        )
+        return {ids[number] for (number,) in rows}
+
     def overridden(self, project_id: int | None) -> dict[int, int]:
         """Each global belief that does not hold in this project, with the one that does."""
         return dict(
@@ -117,13 +127,16 @@ class Items:
                 "UPDATE items SET worth = ?2 WHERE id = ?1 AND worth != ?2", worths
             )
 
-    def is_buried(self, fingerprint: str) -> bool:
-        query = TombstoneRow.select().where(TombstoneRow.fingerprint == fingerprint)
-        return bool(self._store.fetch(query))
+    def buried_at(self, fingerprint: str) -> float | None:
+        """When the text with this fingerprint, or the item with this UUID, was forgotten."""
+        query = TombstoneRow.select(TombstoneRow.time).where(
+            TombstoneRow.fingerprint == fingerprint
+        )
+        return next((float(at) for (at,) in self._store.fetch(query)), None)
 
     def bury(self, fingerprints: Iterable[str], now: float) -> None:
         rows = [{"fingerprint": fingerprint, "time": now} for fingerprint in fingerprints]
-        TombstoneRow.insert_many(rows).on_conflict_ignore().execute(self._store.db)
+        TombstoneRow.insert_many(rows).on_conflict_replace().execute(self._store.db)
 
     def _selection(
         self, columns: str, terms: Filter, project_id: int | None, everywhere: bool

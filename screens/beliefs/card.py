@@ -96,10 +96,22 @@ class CardView:
         replaced = [*map(labels.mention, card.supersedes)] + [
             text(("here only: ", MUTED), labels.mention(other)) for other in card.overrides
         ]
+        against = _summary(card.contradicting, BAD, not roomy)
+        if card.conflicts:
+            rivals = (", ".join(other.id for other in card.conflicts), BAD)
+            against = joined(
+                [rivals, against] if card.contradicting else [text("another belief: ", rivals)]
+            )
+        # Say-so is all that the person's own rule needs, and too little for anything else.
+        backed = item.proofs or (item.kind.is_personal and item.proposer == "human")
         answers: list[tuple[str, str, Piece]] = [
             ("Proposed by", "Who proposed it?", self._proposer(brief=roomy and width < 75)),
-            ("Supports", "What supports it?", _summary(card.supporting, GOOD, not roomy)),
-            ("Contradicts", "What contradicts it?", _summary(card.contradicting, BAD, not roomy)),
+            (
+                "Supports",
+                "What supports it?",
+                _summary(card.supporting, GOOD if backed else WARN, not roomy),
+            ),
+            ("Contradicts", "What contradicts it?", against),
             ("Scope", "Where does it hold?", line(labels.scope(item))),
             (replaces, "What does it replace?", joined(replaced) if replaced else _NOTHING),
             ("Revalidated", "Last revalidated?", revalidated),
@@ -117,7 +129,7 @@ class CardView:
         item = self.card.item
         name = labels.who(item.proposer)
         if item.origin:
-            name = f"{name} from {item.origin}"
+            name = f"the file {item.origin}" if name == "file" else f"{name}, from {item.origin}"
         elif item.channel not in (item.proposer, ""):
             name = name + _CHANNELS.get(item.channel, f" in {item.channel}")
         episode = text(", ", (Prefix.EPISODE.of(item.episode), ID)) if item.episode else ""
@@ -165,7 +177,9 @@ class CardView:
         sign = ("+ ", GOOD) if evidence.supports else ("- ", BAD)
         said = {
             Source.HUMAN: f"{labels.who(evidence.actor)} said",
-            Source.SELF_REPORT: f"{evidence.actor}'s own report",
+            Source.SELF_REPORT: "written in a file"
+            if evidence.actor == "file"
+            else f"{evidence.actor}'s own report",
         }.get(evidence.source, _SOURCES[evidence.source])
         parts: list[Piece] = [text(sign, (said, sign[1])), (ago(evidence.time, self.now), MUTED)]
         if evidence.episode:

@@ -39,7 +39,9 @@ def _draft_of(item: Item) -> Draft:
     return Draft(item.text, item.revision, options)
 
 
-def edit_belief(screen: ConsoleScreen, id: str) -> None:
+def edit_belief(
+    screen: ConsoleScreen, id: str, then: Callable[[str], object] | None = None
+) -> None:
     mind, item = screen.mind, screen.mind.beliefs.get(id)
     if item.kind is Kind.SKILL:
         raise Refused(f"A skill is edited on Skills: {screen.key_for('open')} goes there.")
@@ -76,6 +78,8 @@ def edit_belief(screen: ConsoleScreen, id: str) -> None:
     def saved(new: Item) -> Piece:
         if new.revision == item.revision:
             return f"{id} is unchanged."
+        if then:
+            then(id)
         return screen.undoable(f"Saved {id} as revision {new.revision}.")
 
     screen.edit(

@@ -73,7 +73,7 @@ class Listing(ConsoleScreen):
             self.id_width,
             self.project,
             self.view,
-            self.is_related(row),
+            self.remark(row),
             time.time() // 60,
         )
         if key not in self._drawn:
@@ -82,9 +82,9 @@ class Listing(ConsoleScreen):
             self._drawn[key] = self.draw_row(row, width)
         return self._drawn[key]
 
-    def is_related(self, row: Row) -> bool:
-        """Whether it is listed only for being close to the words searched for."""
-        return False
+    def remark(self, row: Row) -> tuple[str, str]:
+        """What stands before a row's text, with its style."""
+        raise NotImplementedError
 
     def draw_header(self, width: int) -> Content:
         raise NotImplementedError
@@ -93,16 +93,13 @@ class Listing(ConsoleScreen):
         return [view.name for view in self.VIEWS]
 
     def bar_notes(self) -> list[Piece]:
-        return [
-            *([(f"{len(self.marks):,} marked", KEY)] if self.marks else []),
-            *([text(("/ ", KEY), line(self.filter))] if self.filter else []),
-        ]
+        return [(f"{len(self.marks):,} marked", KEY)] if self.marks else []
 
     def show_bar(self) -> None:
         views, note = tabs(self.view_names(), self.view, self.action_view), joined(self.bar_notes())
         if cells([*views, note]) >= self.app.size.width - 2:
             views = [views[self.view]]
-        self.bar.show(views, [note], [note.truncate(30, ellipsis=True)])
+        self.bar.show(views, [note])
 
     def on_resize(self) -> None:
         self.show_bar()
@@ -177,7 +174,9 @@ class Listing(ConsoleScreen):
         stays = isinstance(before, Episode) or (before and self.holds(self.query_text, before.id))
         no_match = f"Nothing here matches. {self.key_for('back')} clears the filter."
         self.rows.empty = no_match if self.filter else view.empty
-        self.rows.entitle(view.name)
+        self.rows.entitle(
+            text(view.name, (" / ", KEY), line(self.filter)) if self.filter else view.name
+        )
         self.rows.show(rows, cursor=0 if restart else None if stays else self.rows.cursor)
         self.set_vacant(not rows.total and not self.filter and not self.has_class("-welcome"))
         self.show_bar()

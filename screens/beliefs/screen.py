@@ -135,7 +135,7 @@ class BeliefScreen(Listing):
 
         self._unseen = None
         if not self.sent_to_skills():
-            edit_belief(self, self.item.id)
+            edit_belief(self, self.item.id, self.reveal)  # its new words may not match the filter
 
     def action_change(self, what: str) -> None:
         from mind_tui.screens.beliefs.changes import Changes

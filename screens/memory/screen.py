@@ -153,11 +153,11 @@ class MemoryScreen(BeliefScreen):
     def draw_header(self, width: int) -> Content:
         return self._columns(width, "id", "kind", "text", "standing", "scope", "age")
 
-    def is_related(self, row: Row) -> bool:
-        return not self._on_episodes and row in self._related
+    def remark(self, row: Row) -> tuple[str, str]:
+        return "~ " if not self._on_episodes and row in self._related else "", KEY
 
     def draw_row(self, row: Row, width: int) -> Content:
-        near = ("~ ", KEY) if self.is_related(row) else ""
+        near = self.remark(row)
         if isinstance(row, Episode):
             from mind_tui.screens.dialogs.episode import outcome
 

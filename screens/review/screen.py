@@ -55,6 +55,7 @@ from mind_tui.screens.shell.text import (
     line,
     text,
 )
+from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
 
 _TRAIL = 5
@@ -111,6 +112,7 @@ class ReviewScreen(BeliefScreen):
         self._arrived = 0
         self._before_arrivals: int | None = None
         self._greeted = False
+        self._in_conflict: set[str] = set()
         self._card: Card | None = None
 
     def panes(self) -> ComposeResult:
@@ -124,7 +126,10 @@ class ReviewScreen(BeliefScreen):
 
     def fetch(self, query: str, offset: int, limit: int) -> list[Item]:
         """While the first import runs the list is hidden, so no key may act on it."""
-        return [] if self.welcome.shown else super().fetch(query, offset, limit)
+        items = [] if self.welcome.shown else super().fetch(query, offset, limit)
+        self._in_conflict -= {item.id for item in items}
+        self._in_conflict |= Items(self.mind.store).in_conflict(items)
+        return items
 
     def reload(self, *, restart: bool = False) -> None:
         self.welcome.update()
@@ -195,15 +200,20 @@ class ReviewScreen(BeliefScreen):
     def draw_header(self, width: int) -> Content:
         return self._columns(width, "id", "kind", "claim", "project", "ev.", "age")
 
+    def remark(self, row: Row) -> tuple[str, str]:
+        assert isinstance(row, Item)
+        if row.id in self._in_conflict:
+            return "conflict ", BAD
+        doubts = ((f"{word} ", style) for word, style in labels.flags(row) if style in (BAD, WARN))
+        return next(doubts, ("", ""))
+
     def draw_row(self, row: Row, width: int) -> Content:
         assert isinstance(row, Item)
-        doubts = [flag for flag in labels.flags(row) if flag[1] in (BAD, WARN)]
-        word, style = doubts[0] if doubts else ("", "")
         return self._columns(
             width,
             (row.id, ID),
             labels.KINDS[row.kind],
-            text((f"{word} ", style) if word else "", line(row.text)),
+            text(self.remark(row), line(row.text)),
             (labels.where(row), MUTED),
             labels.tally(row),
             (age(row.created_at, time.time()), MUTED),

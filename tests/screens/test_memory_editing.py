@@ -18,6 +18,13 @@ async def test_a_belief_is_written_found_and_reworded(mind, three):
     assert mind.beliefs.get(id).kind is Kind.PREFERENCE
 
 
+async def test_a_belief_stays_under_the_cursor_when_its_searched_word_is_edited_out(mind, three):
+    async with console(mind) as ui:
+        await ui.press("4", "/", *"cents", "enter", "e", *["backspace"] * 6, *"pence", "ctrl+s")
+        assert ui.screen.current_id() == three[0]
+        assert "integer pence" in ui.text
+
+
 async def test_a_concurrent_change_is_shown_and_the_draft_kept(mind, remember):
     id = remember("Run tests with make test")
     async with console(mind) as ui:

@@ -147,6 +147,8 @@ async def test_one_key_settles_a_conflict(mind, remember, propose, status, press
     new = propose("Use spaces, not tabs.")
     async with console(mind) as ui:
         assert any("Conflict" in line and "Use tabs" in line for line in ui.lines)
+        assert "conflict Use spaces" in ui.text
+        assert any("Contradicts" in line and old in line for line in ui.lines)
         await ui.press(press)
     assert status(new, old) == ["accepted", older]
     card = mind.beliefs.card(new)
