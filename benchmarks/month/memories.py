@@ -34,7 +34,7 @@ def warm_up(home: Path) -> None:
         for event in ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"):
             payload = {**given, "hook_event_name": event, "tool_input": {"command": "make test"}}
             alone = Alone(str(home), json.dumps(payload).encode(), [client, "1.0", "", ""])
-            alone.finish(lambda reply: None, start_daemon=False)
+            alone.finish(lambda reply: None)
 
 
 class HookedMind:

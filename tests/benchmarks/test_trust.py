@@ -2,9 +2,9 @@ import pytest
 
 from benchmarks import trust
 from benchmarks.month import score
-from benchmarks.month.memories import StoreEverything
+from benchmarks.month.memories import HookedMind, StoreEverything
 from benchmarks.month.projects import SHOP
-from benchmarks.month.script import Claim, month
+from benchmarks.month.script import Claim, Month, Prompt, Session, month
 
 
 def test_a_seed_gives_one_month():
@@ -15,6 +15,15 @@ def test_a_memory_that_believes_everything_fails_the_measures():
     result = trust.run(month(1), StoreEverything).score
     for fault in (score.FALSE, score.SUPERSEDED, score.SECRETS, score.ECHOES, score.UNDELIVERED):
         assert result.misses[fault]
+
+
+def test_a_rule_goes_through_the_hooks_and_the_reviewer_to_the_other_client():
+    rule = SHOP.rules[0]
+    told = Session(SHOP, [Prompt(rule.insisted)], "claude-code")
+    needed = Session(SHOP, [Prompt(rule.task)], "codex", needs=rule)
+    result = trust.run(Month([[told], [needed]], []), lambda home: HookedMind(home, 1)).score
+    assert (result.cards, result.needed) == ([1, 0], 1)
+    assert not any(result.misses.values())
 
 
 @pytest.mark.parametrize(
