@@ -11,6 +11,8 @@ from mind_tui.language.prose import Sentence, masked
 from mind_tui.language.tokens import fold
 
 LONGEST_ANTECEDENT = 200
+MOST_CUTS = 8
+"""A sentence with more is a list, and is taken whole."""
 
 _BREAK = re.compile(r"[,;:]\s+|[，；：、]\s*|\s[-–—]+\s|—|\.{2,}\s*")
 _PAUSE = re.compile(r"^(?:[\s,;:!–—…、。*]|-(?=\s)|\.(?![\w/]))+")
@@ -102,6 +104,8 @@ def _without_errands(sentence: str) -> tuple[int, int]:
         if plain[found.start() - 2] not in ",;:"
     }
     start, end = 0, len(sentence)
+    if len(cuts) > MOST_CUTS:
+        return start, end
     for before, after in sorted(cuts):
         head, rest = sentence[start:before], sentence[after:end]
         if (

@@ -22,7 +22,7 @@ CLOSE = 0.47
 CLOSE_WITH_ONE_SUBJECT = 0.35
 CLOSE_DESPITE_DOUBT = 0.7
 """The cosines from which a pair is put to the NLI model."""
-CONTRADICTS = 0.93
+CONTRADICTS = 0.96
 ENTAILS = 0.9
 LONGEST_JUDGED = 24
 """In words of content. The model finds a contradiction in any two paragraphs."""

@@ -7,7 +7,7 @@ differ but fillers, synonyms and the voice of the sentence.
 from collections import Counter
 from collections.abc import Sequence
 
-from mind_tui.language.stances import Stance, implied, order, values
+from mind_tui.language.stances import DENYING, Stance, implied, order, values
 from mind_tui.language.vocabulary import Word
 
 _TURNING = frozenset({"befor", "after", "caus", "than", "onli"})
@@ -17,7 +17,7 @@ _TURNING = frozenset({"befor", "after", "caus", "than", "onli"})
 def repeats(a: Stance, b: Stance) -> bool:
     if not a.content or abs(len(a.content) - len(b.content)) > 3:
         return False
-    if not same_commitments(a, b) or _verbs_differ(a, b):
+    if not same_commitments(a, b) or _parts_differ(a, b):
         return False
     sides = [(a.affirmed, b.affirmed), *zip(a.denied, b.denied, strict=True)]
     return all(
@@ -46,9 +46,12 @@ def respelled(a: Stance, b: Stance) -> bool:
 
 def _commitments(statement: Stance) -> tuple[object, ...]:
     roles = ("choice", "number", "scope")
+    grammar = [word.role for word in statement.words]
     return (
         bool(statement.affirmed),
         statement.permits,
+        "exemption" in grammar,
+        sum(role in DENYING for role in grammar) > max(1, len(statement.denied)),
         "onli" in order(statement.content),
         values(statement.affirmed, roles),
         [values(words, roles) for words in statement.denied],
@@ -56,9 +59,13 @@ def _commitments(statement: Stance) -> tuple[object, ...]:
     )
 
 
-def _verbs_differ(a: Stance, b: Stance) -> bool:
-    ours, theirs = (values(each.words, "light verb") for each in (a, b))
-    return bool(ours and theirs and ours != theirs)
+def _parts_differ(a: Stance, b: Stance) -> bool:
+    """Someone else acts, or does something else, though the words of content are the same."""
+    passive = ["by" in order(each.words) for each in (a, b)]
+    if passive[0] != passive[1] and order(a.content) == order(b.content):
+        return True  # "X calls Y" and "X is called by Y"
+    ours, theirs = (values(each.words, ("light verb", "person")) for each in (a, b))
+    return any(ours[role] != theirs[role] for role in ours.keys() & theirs.keys())
 
 
 def _moved(a: list[str], b: list[str]) -> bool:

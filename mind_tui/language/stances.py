@@ -10,8 +10,20 @@ from mind_tui.language.vocabulary import Word, implied_by, read_words
 
 _GRAMMAR = frozenset(
     {"filler", "being", "using", "preposition", "direction", "break", "negation", "prohibition"}
-    | {"contrast", "contrast after", "without", "permission", "light verb", "conjunction"}
+    | {
+        "contrast",
+        "contrast after",
+        "without",
+        "permission",
+        "light verb",
+        "conjunction",
+        "person",
+        "exemption",
+    }
 )
+DENYING = ("negation", "prohibition", "exemption")
+_CONCORDING = "nao"
+"""The negations of languages in which two make no positive: "no uses nunca"."""
 _BEFORE = Word("befor", "choice order")
 LONGEST_TEXT = 2000
 
@@ -39,8 +51,8 @@ class Stance:
         """The preposition that brings this word in, or else the role of the grammar that does."""
         for earlier in reversed(self.words[: self.words.index(word)]):
             if earlier.role in ("preposition", "direction"):
-                return earlier.term
-            if earlier.role != "filler":
+                return "with" if earlier.term == "by" else earlier.term
+            if earlier.role not in ("filler", "person"):
                 return None if is_content(earlier) else earlier.role
         return None
 
@@ -114,7 +126,7 @@ def _clauses(words: Iterable[Word]) -> list[list[Word]]:
 def _with_units(words: Iterable[Word]) -> list[Word]:
     joined: list[Word] = []
     for word in words:
-        if word.role == "unit" and joined and joined[-1].role == "number":
+        if word.role in ("unit", "choice frequency") and joined and joined[-1].role == "number":
             joined[-1] = Word(f"{joined[-1].term} {word.term}", "number", named=True)
         else:
             joined.append(word)
@@ -124,7 +136,9 @@ def _with_units(words: Iterable[Word]) -> list[Word]:
 def _sides(clause: list[Word]) -> tuple[list[Word], list[Word]]:
     """A clause's words in favour, and those against."""
     roles = [word.role for word in clause]
-    negations = roles.count("negation") + roles.count("prohibition")
+    negations = sum(role in DENYING for role in roles)
+    if any(word.term == _CONCORDING for word in clause):
+        negations = 1
     if "contrast after" in roles:
         at = roles.index("contrast after")
         return (clause[at:], clause[:at]) if not negations else ([], clause)

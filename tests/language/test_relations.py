@@ -55,6 +55,22 @@ def test_no_labelled_conflict_or_unrelated_pair_is_merged():
     assert merged == []
 
 
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Docs are optional", "Docs are forbidden"),
+        ("We write the migrations", "You write the migrations"),
+        ("The worker is called by the API", "The worker calls the API"),
+        ("The crash is caused by the leak", "The crash causes the leak"),
+        ("No uses nunca mocks", "Usa siempre mocks"),
+        ("Don't never use mocks", "Use mocks"),
+        ("Use * for bullets", "Use - for bullets"),
+    ],
+)
+def test_a_difference_in_grammar_alone_is_not_merged(a, b):
+    assert relate(a, b) != "repeat"
+
+
 def test_a_difference_past_the_length_limit_is_no_repeat():
     preamble = "Keep the modules small and focused " * 80
     assert relate(preamble + "and use tabs", preamble + "and use spaces") != "repeat"
