@@ -8,6 +8,7 @@ import argparse
 import random
 import sys
 import tempfile
+import time
 import traceback
 from collections.abc import Callable
 from functools import partial
@@ -15,6 +16,7 @@ from pathlib import Path
 
 from benchmarks.mishaps import crowds, damage, disks, kills
 from benchmarks.sandbox import Sandbox
+from mind_tui.operations.hook_log import HookLog
 
 Mishap = Callable[[Sandbox], str]
 
@@ -64,6 +66,8 @@ def main() -> int:
                     result = f"yes | {mishap(box)}"
                 except AssertionError:
                     traceback.print_exc()
+                    for failure in HookLog(box.home).failures(time.time())[-10:]:
+                        print(failure, file=sys.stderr)
                     result, failed = "NO | see stderr", True
         print(f"| {name} | {result} |", flush=True)
     return failed

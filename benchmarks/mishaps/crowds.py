@@ -49,7 +49,8 @@ def writers(box: Sandbox, processes: int, rounds: int) -> str:
         assert terminal.process.wait(60) == 0, terminal.text[-2000:]
     people = len(range(0, processes, 4))
     events, beliefs = stored(box)
-    assert (events, beliefs) == ((processes - people) * rounds, (people + 1) * rounds)
+    assert events == (processes - people) * rounds, events
+    assert beliefs == (people + 1) * rounds, beliefs
     assert_whole(box)
     return f"all {events} events and {beliefs} beliefs arrive"
 

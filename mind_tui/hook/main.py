@@ -17,8 +17,9 @@ from mind_tui.wire import frames
 
 TIME_LIMIT = 0.85
 """Seconds, unless MIND_HOOK_TIMEOUT gives another number. The daemon gets half."""
-GRACE = 2.0
-"""How much longer a starved hook may take to make its event safe, or to compose its reply."""
+REPLY_GRACE, EVENT_GRACE = 2.0, 4.0
+"""How much longer a starved hook may take to compose its reply, or to make its event safe. At five
+seconds the client would end it anyway."""
 SLICE = 0.1
 LARGEST_PAYLOAD = 60 * 1024 * 1024
 USAGE = """\
@@ -68,7 +69,8 @@ class Run:
                 return True
             before, used = used, time.process_time()
             composing = used - before > 0.001 and not (self._replied or self._daemon_hung)
-            if time.monotonic() >= end + GRACE * (self._holds_event or composing):
+            grace = EVENT_GRACE if self._holds_event else REPLY_GRACE if composing else 0
+            if time.monotonic() >= end + grace:
                 return False
 
     def _work(self) -> None:
