@@ -1,6 +1,5 @@
 """Reads a society file, laying its entries over those before it and keeping their line numbers."""
 
-import codecs
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from mind_tui.language.redaction import redact
 from mind_tui.society import definition as model
 from mind_tui.society.conditions import read_condition, suggestion
 from mind_tui.society.symbols import read_symbol
+from mind_tui.textfiles import read_text
 
 LARGEST_FILE = 256 * 1024
 MOST_ENTRIES = 200
@@ -166,8 +166,8 @@ def read_into(draft: Draft, path: Path) -> None:
         text = _text(path)
         _refuse_depth(text)
         root = yaml.compose(text, yaml.SafeLoader)
-    except (OSError, UnicodeError, MindError) as error:
-        reader.note(1, f"Cannot read it: {getattr(error, 'strerror', None) or error}")
+    except (OSError, MindError) as error:
+        reader.note(1, str(error))
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         begun = error.context_mark
@@ -184,16 +184,8 @@ def read_into(draft: Draft, path: Path) -> None:
 
 def _text(path: Path) -> str:
     if not path.is_file():
-        raise MindError("it is not a file.")
-    with path.open("rb") as file:
-        data = file.read(LARGEST_FILE + 1)
-    if len(data) > LARGEST_FILE:
-        raise MindError(f"a society file has at most {LARGEST_FILE // 1024} KiB.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252")
+        raise MindError("It is not a file.")
+    text = read_text(path, LARGEST_FILE)
     # YAML takes a tab for the start of a token even where a line has nothing more to say.
     return "\n".join(line.rstrip() for line in text.replace("\xa0", " ").splitlines())
 
@@ -205,7 +197,7 @@ def _refuse_depth(text: str) -> None:
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > DEEPEST:
-            raise MindError(f"it is nested more than {DEEPEST} deep.")
+            raise MindError(f"It is nested more than {DEEPEST} deep.")
 
 
 class _Reader:

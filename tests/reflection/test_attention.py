@@ -159,3 +159,12 @@ def test_a_projects_own_agent_changes_what_is_sent(mind, folder):
         " knows: text, activates_when: text has tokens}]"
     )
     assert sent(ask(mind, "gateway")) == [first]
+
+
+def test_the_words_of_the_retelling_do_not_make_episodes_alike(mind):
+    for goal in ("gateway retries", "gateway colours", "gateway logs"):
+        work(mind, goal, files=(f"{goal.split()[1]}.py",), report=f"The {goal.split()[1]} work.")
+    settle(mind)
+    decisions = ask(mind, "gateway").trace.decisions
+    assert [decision.included for decision in decisions] == [True] * 3
+    assert "repetition-censor" not in {part.name for each in decisions for part in each.parts}

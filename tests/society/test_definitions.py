@@ -74,7 +74,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("- 1", 1, "pairs"),
         ("agents: &a [*a]", 1, "pairs"),
         ("[" * 5000, 1, "nested"),
-        ("#" * 300_000, 1, "256 KiB"),
+        ("#" * 300_000, 1, "262,144 bytes"),
     ],
     ids=lambda value: str(value)[:30],
 )
