@@ -55,7 +55,7 @@ def clean(event: Event) -> Event | None:
         tool=tool and excerpt(tool, _NAME_LIMIT),
         command=event.command and excerpt(event.command, COMMAND_LIMIT),
         files=tuple(excerpt(path, _PATH_LIMIT) for path in event.files[:MOST_FILES]),
-        cwd=event.cwd and _storable(event.cwd[: 4 * _PATH_LIMIT]),
+        cwd=event.cwd and masked_path(event.cwd[: 4 * _PATH_LIMIT]),
         remote=event.remote and _without_credentials(event.remote),
         commit=event.commit if re.fullmatch("[0-9a-f]{7,64}", event.commit or "") else None,
     )
@@ -78,7 +78,13 @@ def identifier(name: str) -> str:
     """An id as given; or its digest, which is as unique, if it cannot be stored as it is."""
     if len(name) <= _NAME_LIMIT and name.isprintable() and (len(name) < 14 or redact(name) == name):
         return name
-    return blake2b(name.encode(errors="surrogatepass"), digest_size=12).hexdigest()
+    return _digest(name)
+
+
+def masked_path(path: str) -> str:
+    """The path as it is; or, if a secret is part of it, a stand-in that is as unique."""
+    masked = redact(_storable(path))
+    return path if masked == path else f"{masked}-{_digest(path)[:8]}"
 
 
 def _without_echo(text: str) -> str:
@@ -88,6 +94,10 @@ def _without_echo(text: str) -> str:
     if "] " in text or "Notes from Mind" in text:
         text = _ITEM_LINE.sub("", text)
     return text
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
 
 
 def _storable(text: str) -> str:

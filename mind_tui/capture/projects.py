@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Literal, overload
 
+from mind_tui.capture.excerpts import masked_path
 from mind_tui.domain.work import Project
 from mind_tui.repository import Place, locate, normalise_remote
 from mind_tui.store.database import Store
@@ -41,9 +42,15 @@ def resolve(
 
     Without `create`, nothing is written.
     """
-    projects, place = Projects(store), locate(path)
-    if remote and not (place.exists or place.common_dir):
-        place = replace(place, remote=normalise_remote(remote))
+    projects, found = Projects(store), locate(path)
+    if remote and not (found.exists or found.common_dir):
+        found = replace(found, remote=normalise_remote(remote))
+    place = replace(
+        found,
+        root=masked_path(found.root),
+        common_dir=found.common_dir and masked_path(found.common_dir),
+        remote=found.remote and masked_path(found.remote),
+    )
     match = _match(projects, place)
     if create and not _is_settled(projects, place, match):
         with store.writing():  # and look again, since another process may have got there first
@@ -51,7 +58,7 @@ def resolve(
     if match.project_id is None:
         return None
     project = projects.get(match.project_id)
-    return replace(project, root=place.root) if place.exists else project
+    return replace(project, root=found.root) if found.exists else project
 
 
 def _match(projects: Projects, place: Place) -> _Match:
@@ -81,7 +88,8 @@ def _outside_git(projects: Projects, place: Place) -> int | None:
     if shared := projects.alias(Known.REMOTE, place.remote):
         return shared.project_id
     if exact := projects.alias(Known.PATH, place.root):
-        is_another = place.remote and projects.aliases(exact.project_id, Known.REMOTE)
+        # A repository that has moved away says nothing about what is at its path now.
+        is_another = (place.remote or place.exists) and _is_repository(projects, exact.project_id)
         return None if is_another else exact.project_id
     if not place.exists and not place.remote:
         for parent in PurePosixPath(place.root).parents:
@@ -95,14 +103,18 @@ def _same_clone(projects: Projects, place: Place) -> Alias | None:
     """This clone as last seen, here or before it was moved."""
     made = _made(place.stamp)
     here = projects.alias(Known.CLONE, place.common_dir)
-    if here and (_made(here.stamp) == made or here.remote in (None, place.remote)):
+    if here and not _is_replaced(here, place):
         return here
     for other in projects.clones_made_at(made) if made else ():
         # A move to another disk keeps the time but not the inode.
         is_same = other.stamp == place.stamp or _title(other.value) == _title(place.common_dir)
-        if is_same and not os.path.exists(other.value):
+        if is_same and _made(locate(os.path.dirname(other.value)).stamp) != made:
             return other
     return None
+
+
+def _is_replaced(clone: Alias, place: Place) -> bool:
+    return bool(clone.stamp) and _made(clone.stamp) != _made(place.stamp)
 
 
 def _made(stamp: str | None) -> str:
@@ -110,7 +122,9 @@ def _made(stamp: str | None) -> str:
 
 
 def _is_repository(projects: Projects, project_id: int) -> bool:
-    return any(projects.aliases(project_id, kind) for kind in (Known.CLONE, Known.REMOTE))
+    """In its own right, and not just by being merged with one."""
+    kinds = (Known.CLONE, Known.REMOTE)
+    return any(a.project_id == project_id for k in kinds for a in projects.aliases(project_id, k))
 
 
 def _is_still_cloned(projects: Projects, clone: Alias) -> bool:
@@ -165,6 +179,10 @@ def _settle(store: Store, place: Place, match: _Match) -> int:
         projects.drop_alias(Known.REMOTE, match.left_remote)
     if _has_moved(project, place):
         projects.set_root(project.id, root)
+    former = projects.alias(Known.CLONE, place.common_dir)
+    if former and _is_replaced(former, place):
+        # It may only have moved, and be recognised by its stamp when it is next seen.
+        projects.set_alias(replace(former, value=f"{former.value} {former.stamp}"))
     for alias in _wanted(place, number):
         if not _is_known(projects, alias, project):
             projects.set_alias(alias)

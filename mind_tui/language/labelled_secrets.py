@@ -147,7 +147,7 @@ def _means_password(found: _Labelled) -> bool:
         return True
     if last == "_" or (found.label.istitle() and last.islower()):
         return bool(found.sign)
-    if last.isalnum() or not found.sign:
+    if last.isalnum() or not (found.sign or (found.verb and found.label.startswith("pw"))):
         return False
     return "=" in found.sign or (not found.label.isupper() and _has_digit(found.value))
 

@@ -103,6 +103,24 @@ def test_another_repository_at_an_old_path_is_another_project(ids, make_repo):
     assert ids(make_repo("app", "git@git.example.com:other/app")) != first
 
 
+@pytest.mark.parametrize("in_git", [True, False])
+def test_a_moved_repository_leaves_nothing_to_its_old_path(store, ids, make_repo, in_git):
+    old = make_repo("app")
+    first = ids(old)
+    moved = old.rename(old.with_name("moved"))
+    make_repo("app") if in_git else old.mkdir()
+    assert resolve(store, old, create=False) is None
+    assert {resolve(store, moved, create=False).id} == first
+    assert ids(old) != first
+    assert ids(moved) == first
+
+
+def test_a_secret_in_a_folders_name_is_never_stored(ids, tmp_path, on_disk):
+    one, two = (tmp_path / f"ghp_{letter}Zq8Lm3Xv7Rt2Kp9Wd4Hs" for letter in "ab")
+    assert len(ids(one, one, two)) == 2
+    assert not on_disk("Zq8Lm3Xv")
+
+
 def test_a_gone_folder_is_placed_by_the_remote_that_its_client_recorded(store, make_repo):
     project = resolve(store, make_repo("shop", REMOTE))
     assert resolve(store, "/gone/checkout", remote=REMOTE).id == project.id

@@ -48,6 +48,7 @@ def test_a_vendors_key_goes_wherever_it_stands(token, frame):
         ("my password is {}", "correct-horse-battery-staple"),
         ("log in with password {} please", "s3cretPw"),
         ("the password is {} and the user is dev", "swordfish"),
+        ("my pw is {}", "pCi7bvy87Q"),
         ("pw: {}", "hunter2"),
         ("password: {}", "Winter.Is.Coming"),
         ("passphrase: {}", "correct horse battery staple"),
