@@ -88,6 +88,9 @@ class Events:
                 "UPDATE events SET text = ? WHERE id = ? AND text = ''", (output, number)
             )
 
+    def redate(self, number: int, time: float) -> None:
+        self._store.run("UPDATE events SET time = ? WHERE id = ?", (time, number))
+
     def sighting(self, session: int, source: str) -> Sighting | None:
         rows = self._store.rows(
             "SELECT id, time, turn, exit_code FROM events WHERE session_id = ? AND source = ?",

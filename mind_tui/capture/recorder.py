@@ -99,19 +99,15 @@ class Recorder:
             if not event.source:
                 if (cleaned := clean(event)) is None:
                     continue
-                # A transcript with rough times keeps its order among the events that hooks saw.
-                cleaned = replace(
-                    cleaned, source=occurrences.source(cleaned), time=max(cleaned.time, floor)
-                )
-            if session:
-                source = cleaned.source if cleaned else identifier(event.source)
-                known = self._events.sighting(session.id, source)
-                if known and cleaned and event.time <= known.time < event.time + _ROUGH_TIME:
-                    floor = known.time
-                if known and not _completes(event, known):
-                    continue
+                cleaned = replace(cleaned, source=occurrences.source(cleaned))
+            source = cleaned.source if cleaned else identifier(event.source)
+            known = self._events.sighting(session.id, source) if session else None
+            if known and event.time < known.time and not _redates(event, known):
+                floor = known.time  # what hooks missed keeps its place among what they saw
+            if known and not (_completes(event, known) or _redates(event, known)):
+                continue
             if cleaned := cleaned or clean(event):
-                yield cleaned
+                yield cleaned if known or cleaned.time >= floor else replace(cleaned, time=floor)
 
     def _write(
         self, events: Iterable[Event], placement: Placement, config: Config, result: Recorded
@@ -146,15 +142,27 @@ class Recorder:
         if isinstance(found, str):
             found = self._events.sighting(session, found) or found
         if isinstance(found, Sighting):
-            if event.exit_code is None or not _completes(event, found):
-                return None
-            self._events.complete(found.number, event.exit_code, event.text)
-            return found.time, found.number
+            return self._amend(found, event)
         if self._events.is_buried(session, found):
             return None
         result.new += 1
         stored = with_relative_files(event, project)
         return event.time, self._events.add(session, project.id, found, stored)
+
+    def _amend(self, known: Sighting, event: Event) -> Position | None:
+        position = None
+        if event.exit_code is not None and _completes(event, known):
+            self._events.complete(known.number, event.exit_code, event.text)
+            position = known.time, known.number
+        if _redates(event, known):
+            self._events.redate(known.number, event.time)
+            position = event.time, known.number
+        return position
+
+
+def _redates(event: Event, known: Sighting) -> bool:
+    """A transcript knows better than a hook whose clock was wrong or which saw a later repeat."""
+    return known.time - event.time > _ROUGH_TIME
 
 
 def _completes(event: Event, known: Sighting) -> bool:

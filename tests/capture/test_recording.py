@@ -45,6 +45,15 @@ def test_a_hook_a_second_hook_and_an_import_make_one_row(mind):
     assert len(stored(mind)) == 5
 
 
+@pytest.mark.parametrize("lag", [0.1, 300, 90_000])
+def test_what_hooks_missed_takes_its_place_whatever_their_clock_said(mind, lag):
+    mind.capture.record(event for event in conversation(lag) if not event.command)
+    assert replay(mind, conversation(0)) == 1
+    assert [event.role for event in stored(mind)] == [event.role for event in conversation(0)]
+    bases = [episode.basis for episode in Episodes(mind.store).of_session(1)]
+    assert bases == ["contradicted", "self-reported"]
+
+
 def test_ten_writers_of_one_call_make_one_row(mind):
     def send(_):
         with Mind.open() as own:
