@@ -162,8 +162,8 @@ def test_a_projects_own_agent_changes_what_is_sent(mind, folder):
 
 
 def test_the_words_of_the_retelling_do_not_make_episodes_alike(mind):
-    for goal in ("gateway retries", "gateway colours", "gateway logs"):
-        work(mind, goal, files=(f"{goal.split()[1]}.py",), report=f"The {goal.split()[1]} work.")
+    for name, report in (("retries", "Thrice."), ("colours", "Blue."), ("logs", "Rotated.")):
+        work(mind, f"gateway {name}", files=(name,), report=report)
     settle(mind)
     decisions = ask(mind, "gateway").trace.decisions
     assert [decision.included for decision in decisions] == [True] * 3
