@@ -123,11 +123,9 @@ class _Contest:
         if self._held_back and not any(map(self._is_open, self._bearing)):
             self._held_back = set()  # every rule that bears on the action has had its turn
             self._line_up()
-        shortlists = {
-            agency: shortlist
-            for agency, queue in self._queues.items()
-            if queue and (shortlist := self._shortlist(agency, queue))
-        }
+        bidders = [agency for agency, queue in self._queues.items() if queue]
+        most = SHORTLIST if len(bidders) > 1 else 1  # alone, an agency need not settle for less
+        shortlists = {agency: own for agency in bidders if (own := self._shortlist(agency, most))}
         if not shortlists:
             return False
         coalitions = form_coalitions(shortlists, self._support.opposition)
@@ -162,12 +160,13 @@ class _Contest:
     def _is_open(self, at: int) -> bool:
         return at in self._open and self._purse.affords(at)
 
-    def _shortlist(self, agency: str, queue: list[tuple[float, int]]) -> dict[int, float]:
+    def _shortlist(self, agency: str, most: int) -> dict[int, float]:
+        queue = self._queues[agency]
         shortlist: dict[int, float] = {}
         least = 0.0
         for place in range(len(queue) - 1, -1, -1):
             liking, at = queue[place]
-            if liking < least or len(shortlist) == SHORTLIST:
+            if liking < least or len(shortlist) == most:
                 break
             if self._is_open(-at):
                 least = least or liking * SETTLES_FOR
