@@ -19,6 +19,8 @@ FILE = "mind.db"
 FAILURES = (sqlite3.Error, PeeweeException)
 """What a query may raise. `explain` turns one into a `StoreError`."""
 
+_IN_USE = ".in-use"
+"""To SQLite a file cut to nothing is a new database. This mark tells the two apart."""
 _PRAGMAS = {
     "foreign_keys": 1,
     "synchronous": "NORMAL",
@@ -36,11 +38,18 @@ class Store:
         self._busy_timeout = busy_timeout
         self._watcher: sqlite3.Connection | None = None
         self._watching = threading.Lock()
+        mark = self.home / _IN_USE
         try:
             homes.make_private(self.home)
             if not self.path.exists():
+                mark.unlink(missing_ok=True)
                 # SQLite gives its side files the mode of the store.
                 self.path.touch(mode=0o600)
+            elif mark.exists() and self.path.stat().st_size == 0:
+                raise StoreError(
+                    f"{self.path} is damaged (it is empty) and was left as it is. Restore a copy "
+                    "from the backups folder, or delete the file to start afresh."
+                )
         except OSError as error:
             raise StoreError(
                 f"Cannot create the store in {self.home}: {error.strerror}. "
@@ -50,6 +59,9 @@ class Store:
         try:
             with self._explained():
                 self._reach_format()
+            if not mark.exists():
+                with suppress(OSError):
+                    mark.touch(mode=0o600)
         except BaseException:
             self.close()
             raise

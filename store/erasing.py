@@ -20,6 +20,17 @@ def voiced_in(store: Store, items: Collection[int]) -> list[str]:
     return [quote for (quote,) in rows]
 
 
+def replies_to(store: Store, items: Collection[int]) -> list[str]:
+    """What clients said in the episodes in which these items were voiced."""
+    rows = store.rows(
+        "SELECT text FROM events WHERE role = 'agent' AND episode_id IN ("
+        "SELECT v.episode_id FROM evidence n JOIN events v ON v.id = n.event_id "
+        f"WHERE n.item_id {_IN} AND n.supports AND n.source IN ('human', 'self-report'))",
+        (json.dumps([*items]),),
+    )
+    return [text for (text,) in rows]
+
+
 def items_holding(store: Store, holds: Callable[[str], bool]) -> list[int]:
     return [number for number, text in store.run("SELECT id, text FROM items") if holds(text)]
 
@@ -50,6 +61,19 @@ def erase_episode(store: Store, episode: int) -> None:
     )
     store.run("DELETE FROM events WHERE episode_id = ?", (episode,))
     store.run("DELETE FROM episodes WHERE id = ?", (episode,))
+
+
+def erase_within(store: Store, episode: int, rewrite: Callable[[str], str]) -> None:
+    store.define("rewritten", rewrite)
+    with store.writing():
+        store.run(
+            "UPDATE events SET text = rewritten(text) WHERE episode_id = ? AND role != 'tool'",
+            (episode,),
+        )
+        store.run(
+            "UPDATE episodes SET goal = rewritten(goal), report = rewritten(report) WHERE id = ?",
+            (episode,),
+        )
 
 
 def erase_symbols(store: Store, words: Collection[str]) -> None:

@@ -34,6 +34,8 @@ IN_CONFLICT = _has_conflict("")
 # dispute a global belief everywhere: `Links.disputed_in` answers for that project alone.
 MAY_DISPUTE = (
     "AND i.status = 'accepted' AND NOT o.expired AND (o.status = 'candidate' OR o.id > i.id) "
-    "AND (o.proposer = 'human' OR i.kind NOT IN ('directive', 'preference'))"
+    "AND (o.proposer = 'human' OR i.kind NOT IN ('directive', 'preference') OR EXISTS ("
+    "SELECT 1 FROM evidence WHERE item_id = o.id AND supports = 1 AND removed = 0 "
+    "AND source = 'human'))"
 )
 DISPUTED = _has_conflict(f"{MAY_DISPUTE} AND (o.project_id IS NULL OR o.project_id = i.project_id)")

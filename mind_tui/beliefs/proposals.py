@@ -47,10 +47,8 @@ class Proposals(Changes):
         `actor` is who said it. Only what a person does `by_hand` is theirs to undo.
         """
         proposal = _prepared(proposal)
-        if not (by_hand and actor.is_human) and self._items.is_buried(
-            rules.fingerprint(proposal.text)
-        ):
-            raise Refused("The person asked Mind to forget this; only they can bring it back.")
+        if not (by_hand and actor.is_human):
+            self._refuse_if_forgotten(proposal, actor, now)
         with self._entry(_recorded_as(actor, by_hand), "propose", now=now) as entry:
             repeats, conflicts = self._related(proposal, actor)
             original = self._original(proposal, repeats, actor, entry.now)
@@ -107,6 +105,19 @@ class Proposals(Changes):
             },
         )
 
+    def _refuse_if_forgotten(self, proposal: Proposal, actor: Actor, now: float | None) -> None:
+        """Only the person brings it back, by saying it anew. Any other sighting is erased too."""
+        forgotten_at = self._items.buried_at(rules.fingerprint(proposal.text))
+        if forgotten_at is None or (actor.is_human and now is not None and now > forgotten_at):
+            return
+        from mind_tui.language.erasure import Erasure
+        from mind_tui.store.erasing import erase_within
+
+        if proposal.episode is not None and actor != MIND:
+            erasure = Erasure([proposal.text, *(said.quote for said in proposal.evidence)])
+            erase_within(self._store, proposal.episode, erasure.apply)
+        raise Refused("The person asked Mind to forget this; only they can bring it back.")
+
     def _related(self, proposal: Proposal, actor: Actor) -> tuple[list[Item], list[Item]]:
         """The items in scope that the proposal repeats, and the live ones that it contradicts."""
         if proposal.kind is Kind.SKILL:
@@ -146,8 +157,8 @@ class Proposals(Changes):
                 continue
             # Going back to what was replaced or retired is a correction, not a duplicate.
             ended = item.status in (Status.SUPERSEDED, Status.RETIRED)
-            first_hand = actor.is_human or (actor == MIND and item.status is Status.SUPERSEDED)
-            if not (ended and first_hand and now >= item.updated_at):
+            shown_again = actor == MIND and item.status is Status.SUPERSEDED
+            if not (ended and (actor.is_human or (shown_again and now >= item.updated_at))):
                 return item
         return None
 

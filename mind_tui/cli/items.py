@@ -7,7 +7,7 @@ import typer
 from mind_tui.cli.item_output import card_json, print_card, print_item, print_items
 from mind_tui.cli.shell import Json, ProjectPath, actor, emit, item_json, note, open_mind, say
 from mind_tui.domain.filters import Order
-from mind_tui.domain.items import BELIEF_KINDS, Item, Kind, Proposal, Status
+from mind_tui.domain.items import BELIEF_KINDS, Card, Item, Kind, Proposal, Status
 from mind_tui.errors import MindError
 from mind_tui.mind import Mind
 
@@ -124,9 +124,16 @@ def show(
 
             show_episode(mind, short_id, as_json)
         elif as_json:
-            emit(card_json(mind.beliefs.card(short_id)))
+            emit(card_json(_card(mind, short_id)))
         else:
-            print_card(mind.beliefs.card(short_id))
+            print_card(_card(mind, short_id))
+
+
+def _card(mind: Mind, short_id: str) -> Card:
+    card = mind.beliefs.card(short_id)
+    if actor().is_human or card.item.project_id is not None:
+        return card
+    return card.within(project.id if (project := mind.project()) else None)
 
 
 def _proposal(
@@ -147,7 +154,7 @@ def _proposal(
 
 
 def _report(mind: Mind, verb: str, item: Item, as_json: bool) -> None:
-    card = mind.beliefs.card(item.id)
+    card = _card(mind, item.id)
     if as_json:
         emit(card_json(card))
         return

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TypeVar
 
 from mind_tui.domain.ids import Prefix
 
@@ -259,6 +260,9 @@ class Revision:
     reason: str
 
 
+_Scoped = TypeVar("_Scoped", Item, Evidence)
+
+
 @dataclass(frozen=True, slots=True)
 class Card:
     """An item with the answers to the six questions."""
@@ -274,6 +278,17 @@ class Card:
     """Open conflicts: nobody has decided between them."""
     warning: str
     """Why accepting it takes a reason. Empty when it does not."""
+
+    def within(self, project_id: int | None) -> "Card":
+        """As a client in that project may see it: with nothing from another."""
+
+        def ours(found: tuple[_Scoped, ...]) -> tuple[_Scoped, ...]:
+            return tuple(one for one in found if one.project_id in (None, project_id))
+
+        sides = (ours(self.supporting), ours(self.contradicting))
+        tied = (self.supersedes, self.superseded_by, self.overrides, self.conflicts)
+        replaced, replacing, overridden, conflicts = (ours(items) for items in tied)
+        return Card(self.item, *sides, replaced, replacing, overridden, conflicts, self.warning)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from mind_tui.language.tokens import terms
+
 MARK = "[forgotten]"
 _HEAD = 20
 """A text that was cut short is recognised if this many characters of it remain."""
@@ -42,6 +44,13 @@ class Erasure:
         return part
 
 
+def restatements(claim: str, texts: Iterable[str]) -> list[str]:
+    """The sentences of these texts that use at least half of the claim's terms."""
+    own = set(terms(claim))
+    sentences = (part for text in texts for part in re.split(r"(?<=[.!?])\s+|[。！？\n]", text))
+    return [one for one in sentences if len(own & {*terms(one)}) >= max(2, len(own) / 2)]
+
+
 def _pattern(text: str) -> str:
     """Forgetting "Go" must leave "good" alone."""
     edge = re.compile(r"[A-Za-z0-9]")
@@ -51,4 +60,4 @@ def _pattern(text: str) -> str:
 
 
 def _blank(length: int) -> str:
-    return MARK.ljust(length, "·") if length >= len(MARK) else "·" * length
+    return MARK.ljust(length) if length >= len(MARK) else "·" * length

@@ -14,7 +14,7 @@ from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Actor, Item, Kind, Tie
 from mind_tui.domain.work import Episode, Role
 from mind_tui.errors import MindError, NotFound
-from mind_tui.language.erasure import Erasure
+from mind_tui.language.erasure import Erasure, restatements
 from mind_tui.language.tokens import terms, words
 from mind_tui.mind import Mind
 from mind_tui.skills.content import from_body
@@ -87,6 +87,9 @@ def _of_item(mind: Mind, item: Item) -> _Target:
         family += [one for one in merged if one not in family and not one.status.is_live]
     revisions = [revision for one in family for revision in rows.revisions(one.number)]
     quotes = erasing.voiced_in(mind.store, [one.number for one in family])
+    quotes += restatements(
+        item.text, erasing.replies_to(mind.store, [one.number for one in family])
+    )
     if item.kind is Kind.SKILL:
         contents = [from_body(revision.body) for revision in revisions]
         quotes += [text for content in contents for text in (content.trigger, content.steps)]

@@ -159,6 +159,8 @@ def test_a_clients_claim_does_not_dispute_a_directive(beliefs, remember, propose
     rule = remember("Always use pnpm")
     propose("Never use pnpm", actor=CODEX)
     assert beliefs.get(rule.id).flags == set()
+    propose("Never use pnpm")
+    assert beliefs.get(rule.id).flags == {Flag.DISPUTED}
 
 
 def test_what_is_superseded_is_never_sent_but_may_be_returned_to(mind, beliefs, remember, propose):

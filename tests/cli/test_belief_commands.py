@@ -42,6 +42,14 @@ def test_in_a_clients_shell_remember_only_proposes(cli, monkeypatch):
     assert cli("accept", "b1").code == 0
 
 
+def test_a_client_sees_no_other_projects_side_of_a_global_belief(cli, tmp_path, monkeypatch):
+    cli("remember", "Always use pnpm", "--global")
+    cli("propose", "Never use pnpm", "--project", tmp_path / "other")
+    assert cli("show", "b1", "--json").json["conflicts"] == ["b2"]
+    monkeypatch.setenv("CLAUDECODE", "1")
+    assert "Never" not in cli("show", "b1").out
+
+
 def test_finding_nothing_here_mentions_other_projects(cli, tmp_path):
     cli("--project", tmp_path / "other", "remember", "Always sign commits")
     ran = cli("list", "-is:weak", "--json")

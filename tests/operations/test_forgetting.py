@@ -1,4 +1,5 @@
 import json
+import time
 from pathlib import Path
 
 import pytest
@@ -12,17 +13,21 @@ RULE = (
 WORD = "anzibarquux"
 
 
-def write_log(name="log.jsonl"):
+def write_log(name="log.jsonl", session="s", year=2026):
     said = [
         ("human", f"Fix the login page. {RULE}."),
         ("tool", "3 passed"),
-        ("agent", f"Noted: {RULE.upper()}! The login page is fixed."),
+        (
+            "agent",
+            f"Noted: {RULE.upper()}! The login page is fixed. "
+            "No Friday afternoon deploys of Zanzibarquux by the gateway.",
+        ),
     ]
     lines = [
         {
             "id": str(n),
-            "session": "s",
-            "time": f"2026-01-05T09:00:0{n}Z",
+            "session": session,
+            "time": f"{year}-01-05T09:00:0{n}Z",
             "role": role,
             "text": text,
         }
@@ -65,6 +70,16 @@ def test_neither_an_import_nor_an_undo_brings_it_back(cli, used, on_disk):
     assert cli("show", used).code == 1
 
 
+def test_an_older_session_cannot_bring_it_back_but_saying_it_anew_does(cli, used):
+    cli("forget", used, "--yes")
+    cli("import", write_log("old.jsonl", "old", 2020))
+    assert cli("list", "Zanzibarquux", "--json").json == []
+    assert "never on a Friday" not in cli("context", "fix the login page on Friday").out
+    anew = {"id": "1", "session": "new", "time": time.time(), "role": "human", "text": RULE}
+    Path("new.jsonl").write_text(json.dumps(anew))
+    assert cli("import", "new.jsonl", "--json").json["candidates"] == 1
+
+
 def test_a_client_cannot_propose_it_again_but_the_person_can(cli, used, monkeypatch):
     cli("forget", used, "--yes")
     monkeypatch.setenv("MIND_ACTOR", "codex")
@@ -100,11 +115,11 @@ def test_an_episode_goes_with_its_events(cli, on_disk):
     ("forgotten", "text", "left"),
     [
         ("Go", "A good go, ago.", "A good ··, ago."),
-        ("Use tabs here.", "so USE\n tabs here!", "so [forgotten]···!"),
+        ("Use tabs here.", "so USE\n tabs here!", "so [forgotten]   !"),
         (
             "Never deploy on a Friday afternoon",
             "b1: Never deploy on a Friday af…",
-            "b1: [forgotten]················…",
+            "b1: [forgotten]                …",
         ),
     ],
 )

@@ -65,6 +65,15 @@ def test_a_damaged_store_is_named_and_left_alone(home):
     assert (home / "mind.db").read_bytes() == b"not a database " * 100
 
 
+def test_a_store_cut_to_nothing_is_not_taken_for_a_new_one(home):
+    Store(home).close()
+    (home / "mind.db").write_bytes(b"")
+    with pytest.raises(StoreError, match="empty"):
+        Store(home)
+    (home / "mind.db").unlink()
+    Store(home).close()
+
+
 def test_a_held_lock_is_reported_as_busy(store, home):
     with (
         store.writing(),

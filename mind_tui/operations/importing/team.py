@@ -47,7 +47,7 @@ def _propose(mind: Mind, entry: Entry, project: Project, file: str) -> None:
     # Each wording of an entry is an occasion of its own, so a changed entry is proposed again.
     occasion = f"{OCCASION}{key} {hashlib.sha256(words.encode()).hexdigest()[:12]}"
     own = items.by_uuid(key)
-    if items.is_buried(key) or origins.brought_by(mind.store, occasion, project.id):
+    if items.buried_at(key) or origins.brought_by(mind.store, occasion, project.id):
         return
     if own and own.project_id == project.id and _was_written_from(mind, own, entry, project):
         return
