@@ -1,5 +1,6 @@
 """A thorough look at the store, daemon, model and clients, with a remedy for each fault."""
 
+import contextlib
 import os
 import shutil
 import time
@@ -58,6 +59,8 @@ def diagnose(home: str | Path, environment: Mapping[str, str] = os.environ) -> D
         config = configuration.load(home, environment)
     except MindError as error:
         config = Config(home)
+        with contextlib.suppress(MindError):  # the variables still count, unless they are the fault
+            config = replace(configuration.load(os.devnull, environment), home=home)
         findings.append(
             Finding("config", Level.FAILURE, str(error), "Hooks do nothing until then.")
         )

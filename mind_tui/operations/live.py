@@ -148,6 +148,7 @@ class Visit:
         if not self.signal.greets or self._log.told_today(self.origin.time):
             return ""
         waiting = mind.beliefs.count("is:review", None, everywhere=True)
+        overflow = overflow and overflow.removeprefix("Mind: ")
         cards = f"{waiting} {'card' if waiting == 1 else 'cards'} to review. Run `mind`."
         news = " ".join(filter(None, (cards if waiting else None, overflow)))
         return f"Mind: {news}" if news and self._log.claim_notice(self.origin.time) else ""

@@ -67,6 +67,7 @@ def test_the_doctor_fails_on_a_config_that_stops_hooks(cli, home):
     (home / "config.toml").write_text("captur = false\n")
     ran = cli("doctor")
     assert ran.code == 1 and "Did you mean `capture`" in ran.err
+    assert ran.out.count("Switched off") == 2, "MIND_DAEMON and MIND_SEMANTIC still hold"
 
 
 def test_pauses_of_one_project_and_of_all_compose(cli, home, folder, tmp_path):

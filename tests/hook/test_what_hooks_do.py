@@ -165,7 +165,7 @@ def test_context_through_a_hook_is_under_every_clients_limit(hook, mind, project
         mind.beliefs.remember(Proposal(text, project.id, Kind.DIRECTIVE), HUMAN)
     reply = hook("claude-code", "SessionStart", source="startup")
     assert 8000 < len(context_of(reply).encode()) <= 9000
-    assert "Mind:" in reply["systemMessage"]
+    assert reply["systemMessage"].count("Mind:") == 1 and "did not fit" in reply["systemMessage"]
 
 
 @pytest.mark.parametrize("key", ["folder", "name"])
