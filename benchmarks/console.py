@@ -160,6 +160,12 @@ class Terminal:
         os.write(self._fd, key.encode())
         return self.until(pattern)
 
+    def escape(self) -> None:
+        """Not timed: a lone escape byte is known to be a key only once no more has followed."""
+        self.rest(0.25)
+        self.press("\x1b", r"\? help")
+        self.rest(0.1)
+
     def peak_mb(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.split("VmHWM:")[1].split()[0]) / 1024
@@ -213,7 +219,7 @@ def session(box: Sandbox, presses: int) -> tuple[dict[str, list[float]], float]:
         opened = times["Open a window: kind, editor, help, palette"] = []
         for window in windows * (presses // 4):
             opened.append(screen.press(*window))
-            screen.press("\x1b", "x reject")
+            screen.escape()
         screen.press("4", "standing")
         screen.rest(1)
         typed = times["Keystroke in Memory's search, until its results show"] = []
@@ -225,7 +231,7 @@ def session(box: Sandbox, presses: int) -> tuple[dict[str, list[float]], float]:
                     re.escape(search[:end].strip()) if letter == " " else f"/ {search[:end]} ",
                 )
                 typed += [took] * (letter != " ")
-            screen.press("\x1b", "N new")
+            screen.escape()
         return times, screen.peak_mb()
 
 

@@ -4,20 +4,23 @@ import asyncio
 import os
 import re
 import sys
+from itertools import islice
 from pathlib import Path
 
 from mind_tui import Mind
+from mind_tui.operations.demo import society
 from mind_tui.operations.demo.stage import staged
 from mind_tui.screens.app import Console
 
 SIZE = (120, 36)
 KEYS = {
-    "review": ["1"],
-    "why": ["2"],
+    "review": ["S", "R", "a", "G"],
     "skills": ["3"],
     "memory": ["4", "/", *"test", "enter"],
+    "why": ["2"],
     "society": ["5"],
 }
+TASKS = 6
 FONTS = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace"
 
 
@@ -33,6 +36,9 @@ async def draw(mind: Mind, folder: Path) -> None:
     console = Console(mind, demo=True, watchful=False)
     async with console.run_test(size=SIZE) as pilot:
         for name, keys in KEYS.items():
+            if name == "why":  # the demo's clients go on working while it is open
+                for _ in islice(society.tasks(mind, mind.own_project()), TASKS):
+                    pass
             await pilot.press(*keys)
             await console.settled()
             await pilot.pause()

@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from mind_tui import styles
@@ -87,9 +88,15 @@ class Console(Shell):
             gc.freeze()
             gc.enable()
             self.set_interval(_POLL_SECONDS, partial(self.attempt, self.poll))
+            self.set_timer(2 * _POLL_SECONDS, self._warm_up)
         if self._watchful and not self._demo:
             self.set_timer(_POLL_SECONDS, self.look_around)
             self.set_interval(_GLANCE_SECONDS, self.look_around)
+
+    def _warm_up(self) -> None:
+        """Import now, unnoticed, what the first window would otherwise wait for."""
+        for name in ("dialogs.help", "dialogs.palette", "beliefs.changes", "beliefs.editing"):
+            import_module(f"mind_tui.screens.{name}")
 
     def look_around(self) -> None:
         def look() -> "Glance":

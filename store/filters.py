@@ -58,10 +58,11 @@ _HAS = {
 def conditions(store: Store, terms: Filter, now: float) -> list[tuple[str, list[Any]]]:
     """Conditions that no row meets twice, and that together are the filter."""
     review = Term(Field.IS, "review")
+    one_row = any(term.field is Field.ID and not term.negated for term in terms)
     clauses, params = [], []
     for term in terms:
         if term != review:
-            sql, values = _term(store, term, now)
+            sql, values = _term(store, term, now, one_row)
             clauses.append(f"NOT coalesce(({sql}), 0)" if term.negated else f"({sql})")
             params += values
     return [
@@ -70,7 +71,7 @@ def conditions(store: Store, terms: Filter, now: float) -> list[tuple[str, list[
     ]
 
 
-def _term(store: Store, term: Term, now: float) -> tuple[str, list[Any]]:
+def _term(store: Store, term: Term, now: float, one_row: bool) -> tuple[str, list[Any]]:
     value = term.value
     match term.field:
         case Field.IS:
@@ -96,19 +97,23 @@ def _term(store: Store, term: Term, now: float) -> tuple[str, list[Any]]:
         case Field.ID:
             return "i.id = ?", [int(value[1:])]
         case Field.TEXT:
-            return _contains(store, value)
+            return _contains(store, value, one_row)
 
 
-def _contains(store: Store, words: str) -> tuple[str, list[Any]]:
-    """LIKE folds only ASCII, so other rows are compared in their stored, or fresh, fold."""
+def _contains(store: Store, words: str, one_row: bool) -> tuple[str, list[Any]]:
+    """LIKE folds only ASCII. Other rows are compared in their stored fold, or a fresh one."""
     from mind_tui.language.tokens import fold
 
     store.define("fold", fold)
+    like, folded = f"%{_literal(fold(words))}%", fold(words)
+    if one_row:
+        return "instr(fold(i.text), ?)", [folded]
     return (
-        "i.text LIKE ? ESCAPE '\\' "
-        "OR (length(i.text) != length(CAST(i.text AS BLOB)) AND instr("
-        "coalesce((SELECT text FROM index_folded WHERE item_id = i.id), fold(i.text)), ?))",
-        [f"%{_literal(fold(words))}%", fold(words)],
+        "i.text LIKE ? ESCAPE '\\' OR +i.id IN ("
+        "SELECT item_id FROM index_folded WHERE instr(text, ?) UNION ALL "
+        "SELECT o.id FROM index_subjects_due d CROSS JOIN items o ON o.id = d.item_id "
+        "WHERE length(o.text) != length(CAST(o.text AS BLOB)) AND instr(fold(o.text), ?))",
+        [like, folded, folded],
     )
 
 

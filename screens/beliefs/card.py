@@ -100,7 +100,7 @@ class CardView:
         if card.conflicts:
             rivals = (", ".join(other.id for other in card.conflicts), BAD)
             against = joined(
-                [rivals, against] if card.contradicting else [text("another belief: ", rivals)]
+                [rivals, against] if card.contradicting else [text("it conflicts with ", rivals)]
             )
         # Say-so is all that the person's own rule needs, and too little for anything else.
         backed = item.proofs or (item.kind.is_personal and item.proposer == "human")
