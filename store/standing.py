@@ -3,8 +3,17 @@
 _STANDING = "FROM evidence WHERE item_id = i.id AND removed = 0"
 _OCCASIONS = "count(DISTINCT source || occasion)"
 
+# What a program showed proves the words that it was gathered for, not whatever replaced them.
+_SAME_WORDS = (
+    "AND (i.revision = 1 OR i.text = (SELECT r.text FROM revisions r "
+    "WHERE r.item_id = i.id AND r.number = evidence.revision))"
+)
+
 SUPPORTS = f"(SELECT {_OCCASIONS} {_STANDING} AND supports = 1)"
-PROOFS = f"(SELECT {_OCCASIONS} {_STANDING} AND supports = 1 AND source IN ('check', 'program'))"
+PROOFS = (
+    f"(SELECT {_OCCASIONS} {_STANDING} AND supports = 1 "
+    f"AND source IN ('check', 'program') {_SAME_WORDS})"
+)
 CONTRADICTIONS = f"(SELECT {_OCCASIONS} {_STANDING} AND supports = 0)"
 
 LIVE = "IN ('candidate', 'accepted')"

@@ -116,7 +116,9 @@ class Changes(Provenance):
         for number in self._evidence.numbers(duplicate.number):
             row = entry.read("evidence", number) or {}
             if rules.bears_on(survivor.kind, Source(row["source"]), row["supports"]):
-                entry.update("evidence", number, item_id=survivor.number)
+                entry.update(
+                    "evidence", number, item_id=survivor.number, revision=survivor.revision
+                )
         for other in self._conflicts(duplicate):
             if other.number != survivor.number and not self._links.between(
                 survivor.number, other.number

@@ -76,6 +76,11 @@ class Editing(Proposals):
     def _reconsider(self, entry: Writer, old: Item, new: Item) -> None:
         """Hold the new revision to the rules that a new belief would meet."""
         entry.update("items", new.number, weak=0, expired=0)
+        if new.text != old.text and rules.is_rewording(old.text, new.text):
+            texts = {one.number: one.text for one in self._items.revisions(new.number)}
+            for piece in self._evidence.of_item(new.number):
+                if piece.source.is_proof and texts.get(piece.revision) == old.text:
+                    entry.update("evidence", piece.number, revision=new.revision)
         if new.kind.is_personal and not old.kind.is_personal:
             entry.update("items", new.number, weighed=self._evidence.latest(), stale="")
         unproven = new.kind is Kind.HYPOTHESIS and (not new.proofs or new.contradictions)

@@ -20,6 +20,7 @@ from mind_tui.domain.items import (
     Testimony,
     Tie,
 )
+from mind_tui.domain.meaning import Relation
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.errors import Changed, Refused
 from mind_tui.language.redaction import redact
@@ -56,6 +57,17 @@ def under_heading(text: str) -> tuple[str, str]:
     """The heading that an imported rule was found under, if any, and the rule itself."""
     heading, _, rule = text.rpartition(HEADING_MARK)
     return heading, rule
+
+
+def is_rewording(old: str, new: str) -> bool:
+    """Whether an edit leaves the claim as it was, so that its proof still holds."""
+    from mind_tui.language.relations import relate
+    from mind_tui.language.tokens import terms
+
+    before, after = set(terms(old)), set(terms(new))
+    relation = relate(old, new)
+    mostly_kept = len(before & after) >= 0.6 * max(len(before), len(after))
+    return relation is Relation.REPEAT or (relation is Relation.UNRELATED and mostly_kept)
 
 
 def checked_scope(scope: Scope) -> Scope:

@@ -1,11 +1,14 @@
 """What Mind may do to a belief by itself. Each act is journalled, and can be undone by its id."""
 
+from collections.abc import Iterable
+
 from mind_tui.beliefs import rules
-from mind_tui.beliefs.changes import Changes, describe
-from mind_tui.domain.items import CHECK, MIND, Flag, Item, Kind, Status, Tie
+from mind_tui.beliefs.changes import describe
+from mind_tui.beliefs.proposals import Proposals
+from mind_tui.domain.items import CHECK, MIND, Actor, Flag, Item, Kind, Proposal, Status, Tie
 
 
-class Upkeep(Changes):
+class Upkeep(Proposals):
     def confirm(self, short_id: str, *, now: float | None = None) -> Item:
         """A check that the person configured has passed: the only way in without a verdict."""
         with self._entry(CHECK, "revalidate", now=now) as entry:
@@ -53,6 +56,15 @@ class Upkeep(Changes):
             entry.summary = f"{newer.id} conflicts with {older.id}"
             self._link(entry, newer.number, older.number, Tie.CONFLICTS)
         return True
+
+    def find_conflicts(self, numbers: Iterable[int]) -> None:
+        """For beliefs that have come into a scope by some other way than a proposal or an edit."""
+        with self._entry(MIND, "conflict") as entry:
+            entry.summary = "conflicts between beliefs that now share a project"
+            for item in self._items.many(numbers):
+                if item.status.is_live:
+                    claim = Proposal(item.text, item.project_id, item.kind, item.paths)
+                    self._flag(entry, item, self._related(claim, Actor(item.proposer))[1])
 
     def fold_repeat(self, repeat: str, into: str, *, now: float | None = None) -> bool:
         """Only an untouched candidate is folded, and never into what it is tied to."""

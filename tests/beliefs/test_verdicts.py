@@ -216,6 +216,16 @@ def test_a_verdict_on_a_card_that_has_changed_is_refused(beliefs, propose, chang
         beliefs.accept(Seen.of(item), HUMAN, "sure")
 
 
+def test_proof_survives_a_rewording_but_not_a_new_claim(beliefs, remember):
+    item = remember("The repo has a README", Kind.OBSERVATION)
+    output(beliefs, item, True)
+    assert beliefs.edit(item.id, HUMAN, text="This repo has a README.").flags == set()
+    assert beliefs.edit(item.id, HUMAN, text="The repo has no tests").flags == {Flag.UNVERIFIED}
+    for _ in range(2):
+        beliefs.undo(HUMAN)
+        assert beliefs.get(item.id).flags == set()
+
+
 def test_changing_the_kind_is_no_way_round_the_reason(beliefs, remember):
     item = remember(GUESS, Kind.DIRECTIVE)
     assert beliefs.edit(item.id, HUMAN, kind=Kind.HYPOTHESIS).status is Status.CANDIDATE
