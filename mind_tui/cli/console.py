@@ -11,13 +11,18 @@ from mind_tui.mind import Mind
 commands = typer.Typer()
 
 _INBOX_ROWS = 50
+_PATIENCE = 5.0
 
 
 def open_console(project: Path | None, as_json: bool) -> None:
     if has_terminal() and not as_json:
         show_console(project)
         return
+    from mind_tui.operations import background, daemon_control
+
     with open_mind(project) as mind:
+        if not daemon_control.status(str(mind.home)).running:
+            background.catch_up(mind, _PATIENCE)
         _print_inbox(mind, everywhere=project is None, as_json=as_json)
 
 

@@ -1,11 +1,14 @@
 """Work that can wait. Motives choose which job takes the next step."""
 
+import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from mind_tui.capture.spool import Spool
+from mind_tui.errors import StoreError
 from mind_tui.mind import Mind
 from mind_tui.society import motives
 from mind_tui.society.motives import Motive
@@ -49,6 +52,14 @@ def step(mind: Mind) -> bool:
         if due[name][0].work():
             return True
     return bool(mind.beliefs.subjects.due() and mind.beliefs.subjects.catch_up())
+
+
+def catch_up(mind: Mind, seconds: float) -> None:
+    """For a short-lived reader that cannot count on a daemon having done the work."""
+    deadline = time.monotonic() + seconds
+    with suppress(StoreError):
+        while time.monotonic() < deadline and step(mind):
+            pass
 
 
 def finish(mind: Mind, *, revalidate: bool = False) -> None:
