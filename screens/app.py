@@ -134,6 +134,9 @@ class Console(Shell):
                 if not step(self.mind):
                     self._worked_at = version
                     break
+        except Exception as error:  # nobody asked for this work, so it must not end their session
+            self._worked_at = self.version
+            raise MindError(f"Background work failed: {error}. Try `mind consolidate`.") from error
         finally:
             self._working = False
 

@@ -109,8 +109,11 @@ class MemoryScreen(BeliefScreen):
             self.list_rows(Paged(total, partial(episodes.page, project)), restart=restart)
         else:
             super().reload(restart=restart)
-        self._show_related(self._related)
         self._search(typing=restart)
+
+    def list_rows(self, rows: Paged[Row], *, restart: bool) -> None:
+        rows.tail = self._related
+        super().list_rows(rows, restart=restart)
 
     def _search(self, *, typing: bool) -> None:
         """Words answer at once. Meaning needs the daemon, and follows when the keys pause."""
@@ -135,8 +138,11 @@ class MemoryScreen(BeliefScreen):
     def _show_related(self, related: list[Row]) -> None:
         self._related = related
         if isinstance(listed := self.rows.rows, Paged) and listed.tail != related:
+            chosen = self.current_id() if self.focused is self.rows else None
             listed.tail = related
             self.rows.show(listed, cursor=self.rows.cursor)
+            if chosen:
+                self.rows.select(chosen)
 
     def _columns(self, width: int, *row: Piece) -> Content:
         id, kind, claim, standing, project, since = row

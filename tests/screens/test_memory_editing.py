@@ -97,6 +97,16 @@ async def test_search_reaches_episodes_and_other_forms_of_a_word(mind, remember,
         assert "Every migration" not in ui.text
 
 
+async def test_the_cursor_keeps_a_related_row_through_a_change(mind, remember):
+    related = remember("Every migration needs a down step")
+    remember("Review migrations on Fridays")
+    async with console(mind) as ui:
+        await ui.press("4", "/", *"migrations", "enter")
+        await ui.press("j", "P")
+        assert ui.screen.current_id() == related
+        assert "pinned" in ui.text
+
+
 async def test_erasing_takes_a_capital_y_and_leaves_no_bytes(mind, remember, on_disk):
     remember("Call the staging box zanzibar")
     async with console(mind) as ui:
