@@ -171,8 +171,8 @@ def _settle(store: Store, place: Place, match: _Match) -> int:
     number = match.project_id or projects.add(_free_name(projects, root), root)
     project = projects.get(number)
     if match.outgrown:
+        from mind_tui.capture.merging import merge
         from mind_tui.domain.items import MIND
-        from mind_tui.store.project_changes import merge
 
         merge(store, projects.get(match.outgrown), project, MIND, "They are one repository.")
     if match.left_remote:

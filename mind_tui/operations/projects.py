@@ -3,6 +3,7 @@
 import os
 
 from mind_tui.beliefs.authority import require_person
+from mind_tui.capture import merging
 from mind_tui.capture.projects import resolve
 from mind_tui.domain.items import Actor
 from mind_tui.domain.work import Project
@@ -58,5 +59,5 @@ def merge(mind: Mind, source: Project, target: Project, actor: Actor) -> Project
         source, target = projects.get(source.id), projects.get(target.id)
         if source.id == target.id:
             raise Refused(f"Both of those are the project {target.name!r}.")
-        project_changes.merge(mind.store, source, target, actor)
+        merging.merge(mind.store, source, target, actor)
     return target

@@ -35,6 +35,15 @@ def test_a_merge_takes_beliefs_and_folders_along(cli, mind, tmp_path):
     assert cli("list", "--json").json == cli("search", "pnpm", "--json").json == []
 
 
+def test_a_merge_brings_out_conflicts_and_its_undo_drops_them(cli):
+    first = cli("remember", "Always use pnpm", "--project", "/gone/a", "--json").json["id"]
+    second = cli("remember", "Never use pnpm", "--project", "/gone/b", "--json").json["id"]
+    cli("project", "merge", "a", "b")
+    assert cli("show", first, "--json").json["conflicts"] == [second]
+    cli("undo")
+    assert cli("show", first, "--json").json["conflicts"] == []
+
+
 def test_a_chain_of_merges_is_undone_step_by_step(cli, mind):
     cli("project", "merge", "a", "b")
     cli("project", "merge", "b", "c")
