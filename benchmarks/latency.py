@@ -39,7 +39,7 @@ from mind_tui.recall.service import Recall
 MEM0 = ("mem0ai==2.2.1", "sentence-transformers", "torch==2.13.0")
 SMALL, LARGE = 10_000, 100_000
 FORMS = ("events", "beliefs")
-_TIMED = 100
+_TIMED, _COMPARED = 100, 400
 _SESSION = 20
 _SCRIPTS = Path(sys.executable).parent
 _PASSED_ON = ("PATH", "LANG", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE")
@@ -176,15 +176,16 @@ def at_large(data: Path, questions: Sequence[Question], model: Embedder) -> None
 
 
 def against_exact(data: Path, questions: Sequence[Question], model: Embedder) -> None:
-    """Exact search reads every posting, takes every cosine, and scores its best 2,000 in full."""
-    texts = {event.text: event.id for event in corpus(data, LARGE)}
+    """Exact search reads every posting and every vector, and scores the best 600 of each."""
+    texts = {turn.text: turn.id for talk in read_locomo(data) for turn in talk.turns}
+    questions = questions[:_COMPARED]
     print("| Evidence in the top 10 at 100,000 | Mind | Exact | Same hits |\n|---|---:|---:|---:|")
     for form in FORMS:
         with open_at(built(data, form, LARGE, model), Remembering(model)) as mind:
             exact = Recall(mind.store, mind.config, mind.embedder, Effort(math.inf, 10 * LARGE))
             project = mind.project()
             fast = [mind.search(each.text) for each in questions]
-            slow = [exact.search(each.text, project, 1000)[:10] for each in questions]
+            slow = [exact.search(each.text, project, 300)[:10] for each in questions]
         same = mean(
             len({hit.id for hit in a} & {hit.id for hit in b}) / len(b)
             for a, b in zip(fast, slow, strict=True)

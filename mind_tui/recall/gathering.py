@@ -1,5 +1,6 @@
 """Everything that one request considers: the offers, and what was turned away before them."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -21,9 +22,11 @@ DEPTHS = {
     Sort.SKILL: 12,
     Sort.CLAIM: 24,
     Sort.DRAFT: 4,
-    Sort.EPISODE: 200,
-    Sort.FAILURE: 50,
+    Sort.EPISODE: 32,
+    Sort.FAILURE: 16,
 }
+FLOOD_DEPTHS = {Sort.EPISODE: 256, Sort.FAILURE: 64}
+"""When most of the first episodes bear on the action, more are fetched, to be counted."""
 BEARING_ITEMS = 40
 """At the default budget; a larger one considers more."""
 CLAIMS_EXPLAINED = 8
@@ -71,12 +74,7 @@ class Gatherer:
         bearing: list[Match] = []
         misses: list[Match] = []
         for match in matches:
-            document = match.document
-            bears = relevance.bears(match.matched, breadth, document.length, match.cosine)
-            if bears and document.is_episode:
-                goal = document.gist.split()[1:]
-                bears = relevance.episode_bears(match.matched, breadth, goal, match.cosine)
-            (bearing if bears else misses).append(match)
+            (bearing if _bears(match, breadth) else misses).append(match)
         called = [parse(short_id) for short_id in woken]
         wanted: dict[int, Match | None] = {n: None for p, n in called if p is not Prefix.EPISODE}
         for sorts, most in (
@@ -212,6 +210,22 @@ class Gatherer:
                 reason = f"It {shares} the action{far}."
                 decision = left_out(match.document.id, item.text, Fate.IRRELEVANT, reason)
                 gathered.refused.append(decision)
+
+
+def is_flooded(matches: Sequence[Match], words: Mapping[str, str]) -> bool:
+    breadth = relevance.breadth(words)
+    bearing = Counter(
+        m.document.sort for m in matches if m.document.is_episode and _bears(m, breadth)
+    )
+    return any(count >= 0.9 * DEPTHS[sort] for sort, count in bearing.items())
+
+
+def _bears(match: Match, breadth: float) -> bool:
+    document = match.document
+    return relevance.bears(match.matched, breadth, document.length, match.cosine) and (
+        not document.is_episode
+        or relevance.episode_bears(match.matched, breadth, document.gist.split()[1:], match.cosine)
+    )
 
 
 def _in_turn(groups: list[list[Match]]) -> list[list[Match]]:

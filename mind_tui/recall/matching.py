@@ -37,6 +37,8 @@ WEIGHTS = {
     Sort.EPISODE: ALONE,
     Sort.FAILURE: ALONE,
 }
+EPISODE_EFFORT = 0.3
+"""There is one episode to many events, and the recent ones matter most."""
 
 
 class Effort(NamedTuple):
@@ -114,11 +116,13 @@ class Matcher:
         cosines: list[float] = []
         for sort, depth in depths.items():
             own = [shelf for shelf in shelves if sort_of(shelf) is sort]
-            varied = sort.type is MemoryType.EPISODE
-            keys += wording.likeliest(own, depth, self._effort.postings, varied)
+            is_episode = sort.type is MemoryType.EPISODE
+            share = EPISODE_EFFORT if is_episode else 1.0
+            varied = is_episode and Sort.EVENT not in depths
+            keys += wording.likeliest(own, depth, self._effort.postings * share, varied)
             if vector is not None and own:
                 count = max(depth, NOISE_RANK)
-                rescored = max(self._effort.rescored, 2 * count)
+                rescored = max(int(self._effort.rescored * share), 2 * count)
                 nearest = self._vectors().nearest(vector, own, count, rescored)
                 keys += [key for cosine, key in nearest[:depth] if cosine > NOISE]
                 cosines += [cosine for cosine, _ in nearest]

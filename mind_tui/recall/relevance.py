@@ -5,6 +5,7 @@ decide that, since in a store of five beliefs every word is rare.
 """
 
 from collections.abc import Collection
+from functools import lru_cache
 
 from mind_tui.language.tokens import is_unspaced, stem
 
@@ -30,12 +31,12 @@ EVERYDAY = frozenset(map(stem, _EVERYDAY.split()))
 
 
 def telling(terms: Collection[str]) -> list[str]:
-    return [term for term in terms if term not in EVERYDAY and not _is_filler(term)]
+    return list(filter(_weight, terms))
 
 
 def breadth(terms: Collection[str]) -> float:
     """About how many things a text speaks of. Overlapping pairs count half."""
-    return sum(0.5 if is_unspaced(term) else 1.0 for term in telling(terms))
+    return sum(map(_weight, terms))
 
 
 def bears(
@@ -72,6 +73,13 @@ def episode_bears(
     return not is_far and breadth(shared) >= max(
         2.0, min(0.75 * action_breadth, 3 + action_breadth / 3)
     )
+
+
+@lru_cache(maxsize=16384)
+def _weight(term: str) -> float:
+    if term in EVERYDAY or _is_filler(term):
+        return 0.0
+    return 0.5 if is_unspaced(term) else 1.0
 
 
 def _is_filler(term: str) -> bool:

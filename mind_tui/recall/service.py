@@ -17,7 +17,7 @@ from mind_tui.errors import MindError, StoreError
 from mind_tui.language.redaction import redact
 from mind_tui.language.tokens import query_terms, terms
 from mind_tui.recall.admission import Admission, Occasion
-from mind_tui.recall.gathering import DEPTHS
+from mind_tui.recall.gathering import DEPTHS, FLOOD_DEPTHS, is_flooded
 from mind_tui.recall.hits import Hits
 from mind_tui.recall.indexing import BATCH, Indexer
 from mind_tui.recall.matching import Effort, Matcher
@@ -241,6 +241,9 @@ class Recall:
             depths = {**DEPTHS, Sort.BELIEF: min(MOST_HITS, DEPTHS[Sort.BELIEF] * scale)}
             with self._store.reading():
                 matches = self._matcher.match(words, vector, shelves, depths, unindexed)
+                if is_flooded(matches, words):
+                    depths |= FLOOD_DEPTHS
+                    matches = self._matcher.match(words, vector, shelves, depths, unindexed)
         wait = 0.0 if not writable else 0.15 if hurried else 5.0
         return self._composer.compose(
             replace(request, mode=self.served),

@@ -13,6 +13,8 @@ from mind_tui.store.vectors import Edition, VectorLog
 
 Vector = NDArray[np.float32]
 
+_BLOCK = 256
+"""Rows widened at once, few enough to stay in the processor's cache."""
 USUAL_BASELINE = 0.05
 """Recall's thresholds suit a model that gives unrelated texts about this cosine. Some give 0.75,
 so theirs are stretched to the same range."""
@@ -60,12 +62,16 @@ class _Shelf:
     def nearest(self, query: Vector, count: int, rescored: int) -> list[tuple[float, int]]:
         """Narrow by how many signs agree, then take true cosines of what is left."""
         size = len(self._rows)
-        rows = np.arange(size)
-        if size > rescored:
+        if size <= rescored:
+            rows = np.arange(size)
+        else:
             differing = np.zeros(size, np.uint16)
             for word, column in zip(_signs(query[None])[0], self._signs, strict=True):
                 differing += np.bitwise_count(column[:size] ^ word)
-            rows = np.argpartition(differing, rescored)[:rescored]
+            edge = np.searchsorted(np.bincount(differing).cumsum(), rescored)
+            rows = np.flatnonzero(differing <= edge)
+            if len(rows) > 2 * rescored:  # a flood of like vectors, all at the edge
+                rows = rows[np.argpartition(differing[rows], rescored)[:rescored]]
         cosines = self._cosines(query, rows)
         best = np.argsort(-cosines, kind="stable")[:count]
         return list(zip(cosines[best].tolist(), self._keys[rows[best]].tolist(), strict=True))
@@ -77,8 +83,10 @@ class _Shelf:
 
     def _cosines(self, query: Vector, rows: NDArray[Any]) -> Vector:
         # einsum, because BLAS would wake a pool of spinning threads for a millisecond's work.
-        cosines: Vector = np.einsum("ij,j->i", self._values[rows].astype(np.float32), query)
-        cosines *= self._scales[rows]
+        cosines: Vector = self._scales[rows]
+        for start in range(0, len(rows), _BLOCK):
+            block = self._values[rows[start : start + _BLOCK]].astype(np.float32)
+            cosines[start : start + _BLOCK] *= np.einsum("ij,j->i", block, query)
         return cosines
 
     def _remove(self, key: int) -> None:

@@ -13,7 +13,7 @@ from mind_tui.store.index import Index
 
 SATURATION = 0.9
 LENGTH_WEIGHT = 0.4
-VARIETY = 40
+VARIETY = 32
 MOST_TERMS = 32
 """Of a long query, only this many of the rarest terms are used."""
 
@@ -62,16 +62,18 @@ class Wording:
             if (shelf, term) in self._counts
         )
         sums: dict[int, float] = {}
-        so_far = sums.get
         for place, (length, shelf, term) in enumerate(lists):
             if length > postings * 0.7:
                 length = max(count, int(postings / (len(lists) - place)))
             postings = max(0, postings - length)
-            rarity = self._rarity[term]
-            for posting in self._index.postings(shelf, term, length):
-                sums[posting] = so_far(posting, 0.0) + rarity
+            # Most postings are in one list only, so the bulk of this runs in C.
+            added = dict.fromkeys(self._index.postings(shelf, term, length), self._rarity[term])
+            for posting in added.keys() & sums.keys():
+                added[posting] += sums[posting]
+            sums.update(added)
         once = [self._share(1, length) for length in LENGTH_CLASSES]
-        best = heapq.nlargest(count, sums, key=lambda posting: sums[posting] * once[posting & 15])
+        scores = [total * once[posting & 15] for posting, total in sums.items()]
+        best = [posting for _, posting in heapq.nlargest(count, zip(scores, sums, strict=True))]
         if varied and len(sums) > count:
             # One for each sum and length; postings come newest first, and the last write stays.
             kinds = {(total, at & 15): at for at, total in reversed(sums.items())}
@@ -82,8 +84,8 @@ class Wording:
         """The document's BM25 score, and the query's terms that it holds."""
         total, matched = 0.0, []
         for term, needle, rarity in self._needles:
-            if times := document.terms.count(needle):
-                total += rarity * self._share(times, document.length)
+            if needle in document.terms:
+                total += rarity * self._share(document.terms.count(needle), document.length)
                 matched.append(term)
         return total, tuple(matched)
 
