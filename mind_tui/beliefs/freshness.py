@@ -153,12 +153,13 @@ def _changed(item: Item, noted: Mapping[str, str], root: str) -> Caveat | None:
 
 
 def _passing_state(item: Item, now: float) -> Caveat | None:
-    # A rule is the person's to withdraw. The wording is read last, as that costs a hook the most.
-    if item.kind.is_personal or now - item.created_at < DAY / 2 or not is_passing(item.text):
+    # The wording is read last, as that costs a hook the most.
+    if now - item.created_at < DAY / 2 or not is_passing(item.text):
         return None
     # Accepting it later does not make it true later, so the date is that of the words.
     date = time.strftime("%Y-%m-%d", time.localtime(item.created_at))
     aged = now - last_known_true(item) > PASSING_DAYS * DAY
-    if aged and Flag.PINNED not in item.flags:
+    # A rule is only ever dated: it is the person's to withdraw.
+    if aged and not item.kind.is_personal and Flag.PINNED not in item.flags:
         return Caveat(True, f"It describes a passing state, as of {date}.")
     return Caveat(False, "It describes a passing state.", f"as of {date}")

@@ -9,6 +9,7 @@ from pathlib import Path
 from mind_tui.domain.checks import Condition, Probe, Reading
 from mind_tui.errors import MindError
 from mind_tui.language.redaction import redact
+from mind_tui.textfiles import encoding_of
 
 MAX_FILE = 10 << 20
 MAX_TEXT = 2_000
@@ -100,6 +101,5 @@ def run_command(
 
 def text_of(data: bytes) -> str:
     """A file's text, the same whichever encoding, accents and line ends its editor chose."""
-    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    text = unicodedata.normalize("NFC", data.decode(encoding, errors="replace"))
+    text = unicodedata.normalize("NFC", data.decode(encoding_of(data), errors="replace"))
     return text.replace("\r\n", "\n").replace("\r", "\n")

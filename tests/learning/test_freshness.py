@@ -81,10 +81,13 @@ def test_a_rule_needs_no_file_that_never_was(mind, believe, rule):
     assert rule in mind.context("anything").text
 
 
-@pytest.mark.parametrize(("days", "sent"), [(1, True), (30, False)])
-def test_a_passing_state_is_dated_and_then_withheld(mind, project, days, sent):
+@pytest.mark.parametrize(
+    ("kind", "days", "sent"),
+    [(Kind.OBSERVATION, 1, True), (Kind.OBSERVATION, 30, False), (Kind.DIRECTIVE, 30, True)],
+)
+def test_a_passing_state_is_dated_and_then_withheld(mind, project, kind, days, sent):
     then = time.time() - days * DAY
-    proposal = Proposal("PR 12 is pending.", project.id, Kind.OBSERVATION)
+    proposal = Proposal("PR 12 is pending.", project.id, kind)
     item = mind.beliefs.propose(proposal, Actor("codex"), now=then).item
     mind.beliefs.accept(item.id, HUMAN, anyway="seen", now=then)
     text = mind.context("what about PR 12").text
