@@ -57,6 +57,9 @@ def stated_clause(prompt: str, sentence: Sentence) -> Clause | None:
             first, dangling = antecedent, False
             body = prompt[first:last]
             body = body[skip("lead-in", body) :]
+    if sentence.qualified_until is not None and end == len(written):
+        body += prompt[last : sentence.qualified_until]
+        last = sentence.qualified_until
     if reads_as("negative heading", sentence.heading):
         body = wording = f"{sentence.heading.rstrip(':：')}: {body}"
     return Clause(
@@ -108,6 +111,8 @@ def _without_errands(sentence: str) -> tuple[int, int]:
         return start, end
     for before, after in sorted(cuts):
         head, rest = sentence[start:before], sentence[after:end]
+        if reads_as("citing", head):
+            break
         if (
             before > start
             and (_is_errand(head) or _is_preamble(head, rest))

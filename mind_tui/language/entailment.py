@@ -34,7 +34,8 @@ def infer(pairs: Sequence[tuple[str, str]], model: str) -> list[Inference]:
         cwd=os.path.abspath(os.sep),
         timeout=LONGEST_RUN,
         stdin=json.dumps(pairs),
-        env={"HF_HUB_DISABLE_TELEMETRY": "1"},
+        # One thread: this is background work, and OpenMP spins when cores are shared.
+        env={"HF_HUB_DISABLE_TELEMETRY": "1", "OMP_NUM_THREADS": "1"},
         output_limit=processes.OUTPUT_LIMIT + 32 * len(pairs),
         keep_stderr=False,
     )
@@ -55,16 +56,19 @@ def _score(pairs: list[list[str]], model: str) -> list[list[float]]:
     if not {"contradiction", "entailment"} <= labels.keys():
         raise ValueError("it has no `contradiction` and `entailment` labels")
     readable = [[text.encode(errors="replace").decode() for text in pair] for pair in pairs]
-    rows = encoder.predict(
-        [*readable, *(pair[::-1] for pair in readable)], batch_size=16, apply_softmax=True
-    ).tolist()
-    return [
-        [
-            round(min(there[at], back[at]), 4)
-            for at in (labels["contradiction"], labels["entailment"])
-        ]
-        for there, back in zip(rows[: len(pairs)], rows[len(pairs) :], strict=True)
-    ]
+    wanted = [labels["contradiction"], labels["entailment"]]
+
+    def read(batch: list[list[str]]) -> list[list[float]]:
+        if not batch:
+            return []
+        return list(encoder.predict(batch, batch_size=16, apply_softmax=True)[:, wanted].tolist())
+
+    scores = read(readable)
+    # The lower of the two readings counts, so a low first one needs no second.
+    telling = [at for at, row in enumerate(scores) if max(row) > 0.5]
+    for at, back in zip(telling, read([readable[at][::-1] for at in telling]), strict=True):
+        scores[at] = list(map(min, scores[at], back))
+    return [[round(score, 4) for score in row] for row in scores]
 
 
 def main(model: str) -> int:

@@ -18,8 +18,8 @@ from mind_tui.language.vocabulary import Word
 
 DEFAULT_NLI_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
-CLOSE = 0.47
-CLOSE_WITH_ONE_SUBJECT = 0.35
+CLOSE = 0.5
+CLOSE_WITH_ONE_SUBJECT = 0.45
 CLOSE_DESPITE_DOUBT = 0.7
 """The cosines from which a pair is put to the NLI model."""
 CONTRADICTS = 0.96
@@ -83,6 +83,8 @@ def _closeness_needed(a: str, b: str) -> float:
     shared = terms_of(first.content) & terms_of(second.content)
     ours, theirs = first.beyond(second), second.beyond(first)
     if shared and ours and theirs:
+        if not (a + b).isascii() and not _ENGLISH.search(f"{a} {b}"):  # the default reads it poorly
+            return CLOSE_DESPITE_DOUBT
         # The model hears a contradiction in any "never", and in one thing using two others.
         negated = bool(first.affirmed) != bool(second.affirmed)
         used = first.leading(ours[0]) == second.leading(theirs[0]) == "using"

@@ -3,7 +3,7 @@
 from mind_tui.domain.items import Kind
 from mind_tui.language.cues import cues, reads_as
 
-_ORDERS = {"obligation", "should", "prohibition", "usage", "ban", "desist", "wish"}
+_ORDERS = {"obligation", "should", "prohibition", "usage", "ban", "desist", "wish", "general rule"}
 _HABITS = {"henceforth", "always", "never", "each time", "convention", "request", "we do"}
 
 
@@ -37,6 +37,7 @@ def infer_kind(text: str) -> Kind:
         return Kind.HYPOTHESIS
     if "standing fact" in found and not found & {"always", "never", "convention", "request"}:
         return Kind.OBSERVATION
-    if found & _HABITS or not reads_as("report", text):
+    habits = found & _HABITS - ({"we do"} if text.lower().startswith("our ") else set())
+    if habits or not reads_as("report", text):
         return Kind.DIRECTIVE
     return Kind.OBSERVATION

@@ -28,11 +28,16 @@ def read_sections(path: Path) -> dict[str, list[str]]:
     return sections
 
 
+def _folded(line: str) -> str:
+    """Escapes keep their case: `\\S` is not `\\s`."""
+    return re.sub(r"(\\.)|[^\\]+", lambda part: part[1] or fold(part[0]), line)
+
+
 @cache
 def entries(file: str) -> dict[str, list[list[str]]]:
     """Each section's lines, and each line's entries, folded."""
     return {
-        name: [fold(line).split(" | ") for line in lines]
+        name: [_folded(line).split(" | ") for line in lines]
         for name, lines in read_sections(DATA / f"{file}.txt").items()
     }
 

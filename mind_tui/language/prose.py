@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 
 from mind_tui.language.cues import cues, reads_as
 
@@ -42,6 +43,8 @@ class Sentence:
     """The line above the list in which the sentence stands."""
     follows: int | None = None
     """Where the sentence before it on the same line starts."""
+    qualified_until: int | None = None
+    """Where an exception that follows it ends, as in "Never retry. Except on Windows"."""
 
 
 def masked(text: str) -> str:
@@ -114,8 +117,13 @@ def own_sentences(prompt: str) -> Iterator[Sentence]:
     """Without a bot's review, and without whatever follows "here is the feedback:"."""
     if reads_as("machine", prompt):
         return
-    for sentence in sentences(prompt):
+    for sentence, following in pairwise(chain(sentences(prompt), [Sentence(0, 0)])):
         written = prompt[sentence.start : sentence.end]
-        yield sentence
+        if following.follows == sentence.start and reads_as(
+            "exception", prompt[following.start : following.end]
+        ):
+            yield replace(sentence, qualified_until=following.end)
+        elif sentence.follows is None or not reads_as("exception", written):
+            yield sentence
         if reads_as("handover", written) and not cues(written) & {"henceforth", "each time"}:
             return

@@ -10,8 +10,8 @@ from mind_tui.language.stances import LONGEST_TEXT, Stance, implied, order, stan
 from mind_tui.language.vocabulary import Word, implied_by
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！])|\n+")
-_GENERIC = frozenset({"file", "ani"})
-"""Stems that narrow nothing: to rule out "any README files" is to rule out a README."""
+_GENERIC = frozenset({"file"})
+"""Stems that narrow nothing: to rule out "README files" is to rule out a README."""
 LONGEST_SIMPLE = 12
 """In terms. Longer statements, and those of several sentences, meet on a word by chance."""
 LEAST_OVERLAP = 0.4
@@ -166,6 +166,7 @@ def _fills_slot_differently(a: Stance, b: Stance) -> bool:
     if "cause" in slots:
         return slots == {"cause"} and len(a.content) - len(ours) > 1
     named = all(each[0].named or each[0].role.startswith("scope") for each in (ours, theirs))
+    named = named or (slots == {"place"} and len(ours) == len(theirs) == 1 and any(choices))
     return slots == {"tool"} or (named and None not in slots and slots != {"tool", "place"})
 
 

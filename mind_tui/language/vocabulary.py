@@ -67,7 +67,7 @@ def implied_by(choice: str) -> frozenset[str]:
 def read_words(text: str) -> Iterator[Word]:
     # "100ms" and "100 ms" are the same; an accent typed apart from its letter is not a symbol.
     text = re.sub(r"\b(\d+)(ms|s|h|[kmg]b)\b", r"\1 \2", unicodedata.normalize("NFKC", text))
-    raw = re.findall(_TOKEN, text.replace("’", "'"))
+    raw = re.findall(_TOKEN, re.sub(r"\b[nN]'", "ne ", text.replace("’", "'")))
     folded = [fold(token).strip() for token in raw]
     keys = [_stem(token) for token in folded]
     joined = " ".join(folded)

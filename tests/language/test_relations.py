@@ -64,6 +64,7 @@ def test_no_labelled_conflict_or_unrelated_pair_is_merged():
         ("The crash is caused by the leak", "The crash causes the leak"),
         ("No uses nunca mocks", "Usa siempre mocks"),
         ("Don't never use mocks", "Use mocks"),
+        ("Call grep with -r", "Call grep with -R"),
         ("Use * for bullets", "Use - for bullets"),
     ],
 )

@@ -25,6 +25,10 @@ def cards(prompt, embedder=None):
             "Never mock the database in tests.",
         ),
         ("Can you always run the linter first?", "Always run the linter first"),
+        (
+            "Never retry a build. Except on Windows.",
+            "Never retry a build. Except on Windows.",
+        ),
         ("We use pnpm here, why did you run npm?", "We use pnpm here"),
         ("Add the route (we always version our endpoints)", "We always version our endpoints"),
         ("Things you must never do:\n- drop a table", "Things you must never do: drop a table"),
@@ -54,8 +58,12 @@ def test_a_rule_is_lifted_out_of_the_conversation_around_it(prompt, card):
         "> Never commit secrets.\n\nadd that to the readme",
         "ERROR: you must always call init() first",
         "Medium Severity\n\nErrors should always be wrapped.",
+        "**Severity**: high\n\nErrors should always be wrapped.",
+        "Implement the following plan:\n\nAlways wrap errors.",
         "Here is the review feedback:\nNever ignore the return value.",
         'Commit with the message "always validate input"',
+        "write a README that says: never run this as root",
+        "my colleague says always use lodash but i disagree",
         "为什么总是返回 null",
         "пока ничего не меняй",
     ],
@@ -146,6 +154,9 @@ def test_meaning_finds_a_rule_that_wording_misses():
         ("Ошибка возникает из-за кэша", "hypothesis"),
         ("`make test` passes here", "observation"),
         ("The API listens on port 3000", "observation"),
+        ("Maria owns the billing module", "observation"),
+        ("Our client is Acme", "observation"),
+        ("Sort imports by name", "directive"),
     ],
 )
 def test_the_kind_follows_the_wording(text, kind):
