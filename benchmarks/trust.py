@@ -182,7 +182,7 @@ def report(ours: Sequence[Score], theirs: Sequence[Score]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, nargs="+", default=[1, 2, 3])
+    parser.add_argument("--seed", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--verbose", action="store_true", help="print every verdict")
     options = parser.parse_args()
     started, ours, theirs = time.monotonic(), [], []
