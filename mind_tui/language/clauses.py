@@ -47,7 +47,7 @@ def stated_clause(prompt: str, sentence: Sentence) -> Clause | None:
     if not body.strip(_BETWEEN) or body.endswith((":", "：")) or reads_as("question", body):
         return None
     # "Remember that" and "I told you" are the best signs there are, though no part of the card.
-    if "henceforth" not in cues(wording[:opening] + " we"):
+    if not {"henceforth", "standing fact"} & cues(wording[:opening] + " we"):
         wording = body
     first, last = sentence.start + start, sentence.start + end
     dangling = reads_as("dangling", body)

@@ -108,7 +108,7 @@ def _is_weak(clause: Clause, kind: Kind, confidence: float) -> bool:
 
 
 def _statement(text: str, clause: Clause, confidence: float) -> Statement:
-    kind = infer_kind(clause.wording)
+    kind = infer_kind(clause.card)
     return Statement(
         text=clause.card,
         quote=text[clause.start : clause.end],

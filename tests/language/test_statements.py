@@ -72,6 +72,11 @@ def test_limits_questions_and_pasted_text_yield_nothing(prompt):
     assert cards(prompt) == []
 
 
+def test_a_fact_stays_a_fact_when_it_is_to_be_remembered():
+    (found,) = find_statements("Remember that PR 481 is still pending review.")
+    assert (found.text, found.kind) == ("PR 481 is still pending review.", "observation")
+
+
 def test_a_pronoun_brings_its_antecedent_onto_the_card():
     prompt = "You edited the lock file by hand. Never do that again."
     assert cards(prompt) == [prompt]
