@@ -130,6 +130,8 @@ class Index:
         return self.sizes() == {shelf: (count, length) for shelf, count, length in counted}
 
     def clear(self) -> None:
+        # FTS5 cannot even open a table whose list of segments is damaged, so that is reset by hand.
+        self._store.run("REPLACE INTO index_postings_data VALUES (10, zeroblob(7))")
         self._store.run("INSERT INTO index_postings (index_postings) VALUES ('delete-all')")
         for table in ("index_documents", "index_terms", "index_shelves"):
             self._store.run(f"DELETE FROM {table}")

@@ -26,7 +26,7 @@ _LIVES_ON = (
 )
 
 
-class Wording(NamedTuple):
+class ItemText(NamedTuple):
     """An item as the index needs it."""
 
     number: int
@@ -59,10 +59,10 @@ class Memories:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def wordings(self, numbers: Sequence[int]) -> list[Wording]:
+    def item_texts(self, numbers: Sequence[int]) -> list[ItemText]:
         sql = f"SELECT id, kind, status, project_id, text FROM items WHERE id IN {_EACH}"
         return [
-            Wording(number, Kind(kind), Status(status), project_id, text)
+            ItemText(number, Kind(kind), Status(status), project_id, text)
             for number, kind, status, project_id, text in self._store.rows(sql, (_list(numbers),))
         ]
 

@@ -12,7 +12,7 @@ from mind_tui.errors import StoreBusy, StoreError
 from mind_tui.recall import paths, wrapper
 from mind_tui.recall.admission import Admission, Occasion, left_out
 from mind_tui.recall.attention import Attention, Focus
-from mind_tui.recall.gathering import Gatherer, Memory
+from mind_tui.recall.gathering import Gatherer, SessionState
 from mind_tui.recall.loaded import LoadedFiles
 from mind_tui.recall.matching import Match
 from mind_tui.recall.offers import Offer
@@ -51,7 +51,7 @@ class Composer:
     ) -> Context:
         """`wait` is how long the trace may wait for the write lock; None keeps no trace."""
         root = occasion.project.root if occasion.project else None
-        memory, touched, was_told = self._memory(request)
+        state, touched, was_told = self._state(request)
         occasion = replace(
             occasion,
             named_paths=paths.mentioned(request.action, root),
@@ -62,7 +62,7 @@ class Composer:
             request.action, occasion.project, request.client, request.session, request.time
         )
         space = wrapper.space(request.budget)
-        gathered = self._gatherer.gather(occasion, matches, focus.memories, memory, space)
+        gathered = self._gatherer.gather(occasion, matches, focus.memories, state, space)
         choice = self._attention.choose(focus, gathered.offers, space)
 
         decisions = [*_decisions(gathered.offers, choice, private), *gathered.refused]
@@ -125,10 +125,10 @@ class Composer:
         self._unreleased.clear()
         return number
 
-    def _memory(self, request: Request) -> tuple[Memory, list[str], bool]:
+    def _state(self, request: Request) -> tuple[SessionState, list[str], bool]:
         client, session = request.client, request.session
         if session is None:
-            return Memory(), [], False
+            return SessionState(), [], False
         before = request.number or None  # set when an earlier request is tried again
         is_released = (client, session) in self._unreleased
         held = {} if is_released else self._traces.held(client, session, before)
@@ -138,7 +138,7 @@ class Composer:
         session_id, touched = self._memories.session(client, session)
         compacted_at, was_told = self._traces.session_state(client, session)
         turn = self._traces.turn(request.project_id, before)
-        return Memory(held, session_id, compacted_at, turn), touched, was_told
+        return SessionState(held, session_id, compacted_at, turn), touched, was_told
 
 
 def _decisions(offers: Sequence[Offer], choice: Choice, private: bool) -> Iterable[Decision]:

@@ -40,7 +40,7 @@ _NOT_REACHED = "The standing rules do not all fit, and its turn has not come."
 
 
 @dataclass(frozen=True)
-class Memory:
+class SessionState:
     """What the asking session already has."""
 
     held: Mapping[str, tuple[int, str]] = field(default_factory=dict)
@@ -67,7 +67,7 @@ class Gatherer:
         occasion: Occasion,
         matches: Sequence[Match],
         woken: Iterable[str],
-        memory: Memory,
+        state: SessionState,
         space: int,
     ) -> Gathered:
         breadth = relevance.breadth(occasion.words)
@@ -86,13 +86,13 @@ class Gatherer:
 
         gathered = Gathered()
         first = list(dict.fromkeys([*self._memories.pinned(occasion.project_id), *wanted]))
-        _take(gathered, self._admission.items(first, occasion, wanted), memory)
+        _take(gathered, self._admission.items(first, occasion, wanted), state)
         near = {
             match.document.number: match
             for match in misses
             if match.document.sort <= Sort.SKILL and match.document.number not in first
         }
-        listed = self._add_rules(gathered, occasion, set(first), near, memory, space)
+        listed = self._add_rules(gathered, occasion, set(first), near, state, space)
         episodes = [match for match in bearing if match.document.is_episode]
         self._add_episodes(
             gathered,
@@ -100,7 +100,7 @@ class Gatherer:
             [*episodes, *setbacks(episodes, misses)],
             [number for prefix, number in called if prefix is Prefix.EPISODE],
             [match.document.number for match in matches if match.document.sort is Sort.CLAIM],
-            memory,
+            state,
         )
         self._add_misses(gathered, occasion, {n: m for n, m in near.items() if n not in listed})
         return gathered
@@ -111,17 +111,17 @@ class Gatherer:
         occasion: Occasion,
         seen: set[int],
         near: Mapping[int, Match],
-        memory: Memory,
+        state: SessionState,
         space: int,
     ) -> set[int]:
         """Offer standing rules until the space is more than full; name the rest."""
-        limit = max(RULES_LISTED, space // 10) + len(memory.held)
-        numbers = self._memories.rules(occasion.project_id, memory.turn, limit)
+        limit = max(RULES_LISTED, space // 10) + len(state.held)
+        numbers = self._memories.rules(occasion.project_id, state.turn, limit)
         waiting = [number for number in numbers if number not in seen]
-        held = {int(short_id[1:]) for short_id in memory.held if short_id[0] == Prefix.BELIEF}
+        held = {int(short_id[1:]) for short_id in state.held if short_id[0] == Prefix.BELIEF}
         had = [number for number in waiting if number in held]
         # A rule that the session has is sent again only if its line has changed.
-        _take(gathered, self._admission.items(had[:200], occasion, {}), memory)
+        _take(gathered, self._admission.items(had[:200], occasion, {}), state)
         waiting = [number for number in waiting if number not in held]
         # Rules that nearly bear on the action do not wait for their turn.
         closest = [number for number in near if number in waiting][:NEAR_RULES]
@@ -135,7 +135,7 @@ class Gatherer:
             if not waiting or offered() > space:
                 break
             batch, waiting = waiting[:_RULES_AT_ONCE], waiting[_RULES_AT_ONCE:]
-            _take(gathered, self._admission.items(batch, occasion, {}, near), memory)
+            _take(gathered, self._admission.items(batch, occasion, {}, near), state)
         gathered.refused += [Decision(f"b{n}", Fate.NO_ROOM, _NOT_REACHED) for n in waiting]
         gathered.unreached = len(waiting)
         listed = set(numbers)
@@ -154,7 +154,7 @@ class Gatherer:
         matches: Sequence[Match],
         woken: Sequence[int],
         claims: Sequence[int],
-        memory: Memory,
+        state: SessionState,
     ) -> None:
         groups = _in_turn(fold(matches, GROUPS))
         # The session's own episodes and unread ones are the newest, so they would lead often.
@@ -166,7 +166,7 @@ class Gatherer:
         own = {
             number
             for number, episode in episodes.items()
-            if episode.session_id == memory.session_id and episode.started_at > memory.compacted_at
+            if episode.session_id == state.session_id and episode.started_at > state.compacted_at
         }
         grouped = {match.document.number for group in groups for match in group}
         judging: list[tuple[int, Match | None, list[str]]] = [
@@ -182,8 +182,8 @@ class Gatherer:
         fresh: list[tuple[Episode, Match | None, list[str]]] = []
         for number, match, others in judging:
             episode = episodes[number]
-            if sent := next((id for id in (episode.id, *others) if id in memory.held), None):
-                refusal = Fate.ALREADY_SENT, _already(memory.held[sent][0])
+            if sent := next((id for id in (episode.id, *others) if id in state.held), None):
+                refusal = Fate.ALREADY_SENT, _already(state.held[sent][0])
             elif number in own:
                 refusal = Fate.ALREADY_LOADED, "It happened in this session, which still has it."
             elif len(fresh) >= EPISODE_LINES:
@@ -192,7 +192,7 @@ class Gatherer:
                 fresh.append((episode, match, others))
                 continue
             gathered.refused.append(left_out(episode.id, episode.goal, *refusal))
-        _take(gathered, self._admission.episodes(fresh, occasion, claims), memory)
+        _take(gathered, self._admission.episodes(fresh, occasion, claims), state)
         for number, _, others in judging:
             reason = f"It is like {Prefix.EPISODE.of(number)}, which stands for both."
             gathered.refused += [Decision(other, Fate.FOLDED, reason) for other in others]
@@ -201,7 +201,7 @@ class Gatherer:
         self, gathered: Gathered, occasion: Occasion, near: Mapping[int, Match]
     ) -> None:
         """The accepted items that came closest to bearing on the action."""
-        for item in self._memories.wordings(list(near)[:NEAR_MISSES]):
+        for item in self._memories.item_texts(list(near)[:NEAR_MISSES]):
             match = near[item.number]
             if item.project_id in (None, occasion.project_id) and not item.kind.is_personal:
                 words = ", ".join(f'"{occasion.words[term]}"' for term in match.matched)
@@ -240,12 +240,12 @@ def _already(request: int) -> str:
     return f"This session already has it{where}."
 
 
-def _take(gathered: Gathered, judged: Iterable[Offer | Decision], memory: Memory) -> None:
+def _take(gathered: Gathered, judged: Iterable[Offer | Decision], state: SessionState) -> None:
     for each in judged:
         if isinstance(each, Decision):
             gathered.refused.append(each)
-        elif each.id in memory.held and memory.held[each.id][1] == each.line:
-            reason = _already(memory.held[each.id][0])
+        elif each.id in state.held and state.held[each.id][1] == each.line:
+            reason = _already(state.held[each.id][0])
             decision = left_out(each.id, each.text, Fate.ALREADY_SENT, reason, each.revision)
             gathered.refused.append(replace(decision, size=each.size))
         else:

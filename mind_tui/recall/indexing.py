@@ -13,7 +13,7 @@ from mind_tui.store.backlog import Backlog, writing_within
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.index import Index
-from mind_tui.store.memories import Memories, Wording
+from mind_tui.store.memories import ItemText, Memories
 from mind_tui.store.vectors import VectorLog
 
 BATCH = 250
@@ -107,7 +107,7 @@ class Indexer:
         if not numbers:
             return []
         if source is Source.ITEM:
-            return [_of_item(item) for item in self._memories.wordings(numbers)]
+            return [_of_item(item) for item in self._memories.item_texts(numbers)]
         if source is Source.EPISODE:
             return [_of_episode(episode) for episode in self._episodes.many(numbers)]
         return [_of_event(event) for event in self._memories.events(numbers)]
@@ -122,7 +122,7 @@ def _document(key: int, shelf: int, text: str) -> Document:
     return Document(key, shelf, len(terms), f" {' '.join(terms)} ")
 
 
-def _of_item(item: Wording) -> Entry:
+def _of_item(item: ItemText) -> Entry:
     if item.kind is Kind.SKILL:
         sort = Sort.SKILL if item.status is Status.ACCEPTED else Sort.DRAFT
     else:

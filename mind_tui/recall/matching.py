@@ -93,14 +93,15 @@ class Matcher:
             pool = [d for d in {**held, **fresh}.values() if d.shelf in on_shelves]
             matches = self._measure(pool, wording, vector)
             scale = _fuse(matches, noise)
-            events = sorted((m for m in matches if m.document.session_id), key=lambda m: -m.own)
+            _lift(matches)
+            events = sorted((m for m in matches if m.document.session_id), key=lambda m: -m.score)
             seeds = events[: max(self._effort.seeds, depths.get(Sort.EVENT, 0) // 3)]
             if seeds:
                 near = self._index.neighbours((m.document.key for m in seeds), REACH, held)
                 around = self._measure([d for d in near if d.shelf in on_shelves], wording, vector)
                 scale.apply(around)
                 matches += around
-        _lift(matches)
+                _lift(matches)
         return sorted(matches, key=lambda match: (-match.score, -match.document.key))
 
     def _candidates(

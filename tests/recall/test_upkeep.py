@@ -97,6 +97,7 @@ def test_a_pruned_or_scrubbed_event_leaves_the_index(world):
     [
         "DELETE FROM index_documents",
         "UPDATE index_postings_data SET block = x'ffffffffffffffff' WHERE id > 10",
+        "UPDATE index_postings_data SET block = x'ffffffffffffffff'",
     ],
 )
 def test_a_damaged_index_is_noticed_and_rebuilt(world, damage):
@@ -104,6 +105,7 @@ def test_a_damaged_index_is_noticed_and_rebuilt(world, damage):
     world.work("Look into Redis", ("redis-cli ping", 1))
     before, recall = world.search("redis"), world.mind.recall
     world.mind.store.run(damage)
+    world.mind.store.close()
     assert not recall.is_sound()
     assert recall.rebuild() == 4
     assert recall.is_sound() and world.search("redis") == before
