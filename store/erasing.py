@@ -7,6 +7,10 @@ from collections.abc import Callable, Collection
 from mind_tui.store.database import Store
 
 _IN = "IN (SELECT value FROM json_each(?1))"
+_VOICING = (
+    "SELECT DISTINCT v.episode_id FROM evidence n JOIN events v ON v.id = n.event_id "
+    f"WHERE n.item_id {_IN} AND n.supports AND n.source IN ('human', 'self-report')"
+)
 _PATIENCE = 10.0
 
 
@@ -20,12 +24,14 @@ def voiced_in(store: Store, items: Collection[int]) -> list[str]:
     return [quote for (quote,) in rows]
 
 
+def voiced_during(store: Store, items: Collection[int]) -> list[int]:
+    return [episode for (episode,) in store.rows(_VOICING, (json.dumps([*items]),))]
+
+
 def replies_to(store: Store, items: Collection[int]) -> list[str]:
     """What clients said in the episodes in which these items were voiced."""
     rows = store.rows(
-        "SELECT text FROM events WHERE role = 'agent' AND episode_id IN ("
-        "SELECT v.episode_id FROM evidence n JOIN events v ON v.id = n.event_id "
-        f"WHERE n.item_id {_IN} AND n.supports AND n.source IN ('human', 'self-report'))",
+        f"SELECT text FROM events WHERE role = 'agent' AND episode_id IN ({_VOICING})",
         (json.dumps([*items]),),
     )
     return [text for (text,) in rows]

@@ -14,7 +14,7 @@ _AGAINST = "i.id IN (SELECT item_id FROM evidence WHERE supports = 0 AND removed
 _STALE = f"i.id IN (SELECT id FROM items WHERE stale != '') AND +i.status {standing.LIVE}"
 _LINKED = (
     "i.id IN (SELECT item_id FROM links WHERE tie = 'conflicts' "
-    "UNION SELECT other_id FROM links WHERE tie = 'conflicts')"
+    "UNION SELECT other_id FROM links WHERE tie IN ('conflicts', 'supersedes'))"
 )
 _CONTESTED = f"{_AGAINST} AND +{standing.CONTESTED}"
 _DOUBTED = (

@@ -47,4 +47,13 @@ MAY_DISPUTE = (
     "SELECT 1 FROM evidence WHERE item_id = o.id AND supports = 1 AND removed = 0 "
     "AND source = 'human'))"
 )
-DISPUTED = _has_conflict(f"{MAY_DISPUTE} AND (o.project_id IS NULL OR o.project_id = i.project_id)")
+_CONFLICTED = _has_conflict(
+    f"{MAY_DISPUTE} AND (o.project_id IS NULL OR o.project_id = i.project_id)"
+)
+# A file's new wording disputes the rule that came from that same file.
+_REWRITTEN = (
+    "(i.batch != '' AND i.status = 'accepted' AND EXISTS (SELECT 1 FROM links l "
+    "JOIN items o ON o.id = l.item_id WHERE l.other_id = i.id AND l.tie = 'supersedes' "
+    "AND o.status = 'candidate' AND NOT o.expired AND o.batch = i.batch))"
+)
+DISPUTED = f"({_CONFLICTED} OR {_REWRITTEN})"

@@ -107,7 +107,8 @@ class Proposals(Changes):
 
     def _refuse_if_forgotten(self, proposal: Proposal, actor: Actor, now: float | None) -> None:
         """Only the person brings it back, by saying it anew. Any other sighting is erased too."""
-        forgotten_at = self._items.buried_at(rules.fingerprint(proposal.text))
+        marks = (rules.tombstone(proposal.text, scope) for scope in {None, proposal.project_id})
+        forgotten_at = max(filter(None, map(self._items.buried_at, marks)), default=None)
         if forgotten_at is None or (actor.is_human and now is not None and now > forgotten_at):
             return
         from mind_tui.language.erasure import Erasure

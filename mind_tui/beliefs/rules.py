@@ -29,6 +29,9 @@ LONGEST_TEXT = 4000
 LONGEST_QUOTE = 1000
 MOST_PATHS = 50
 
+_EXACT = re.compile(r"^[-`]|`[.,]?$")
+"""An option or a piece of code, in which case matters."""
+
 
 def wording(text: str) -> str:
     """A belief's text as it is stored: whole, redacted, and with one kind of line ending."""
@@ -49,8 +52,14 @@ def storable(text: str) -> str:
 
 def fingerprint(text: str) -> str:
     """The same for texts that differ only in case, spacing and closing punctuation."""
-    words = unicodedata.normalize("NFKC", text).casefold().split()
+    typed = unicodedata.normalize("NFKC", text).split()
+    words = [word if _EXACT.search(word) else word.casefold() for word in typed]
     return hashlib.sha256(" ".join(words).rstrip(".!。 ").encode()).hexdigest()
+
+
+def tombstone(text: str, project_id: int | None) -> str:
+    """What is kept of a forgotten text. Like a belief, it holds in one project or in all."""
+    return f"{project_id or 0} {fingerprint(text)}"
 
 
 def under_heading(text: str) -> tuple[str, str]:

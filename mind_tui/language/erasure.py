@@ -13,14 +13,19 @@ _SPACE = r"(?:\s|\\n)+"
 
 
 class Erasure:
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Iterable[str], *, anywhere: bool = False) -> None:
+        """A short text is found only where it ends a clause, unless `anywhere` is set.
+
+        Forgetting "Use Go" must leave "use go vet" alone.
+        """
         forms = {
             " ".join(unicodedata.normalize(form, text).split()).strip(".!。！ ")
             for text in texts
             for form in ("NFC", "NFD")
         }
         self._texts = sorted(filter(None, forms), key=len, reverse=True)
-        self._whole = re.compile("|".join(map(_pattern, self._texts)) or "(?!)", re.IGNORECASE)
+        patterns = (_pattern(text, anywhere) for text in self._texts)
+        self._whole = re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
 
     def finds(self, text: str) -> bool:
         return bool(self._whole.search(text))
@@ -51,12 +56,11 @@ def restatements(claim: str, texts: Iterable[str]) -> list[str]:
     return [one for one in sentences if len(own & {*terms(one)}) >= max(2, len(own) / 2)]
 
 
-def _pattern(text: str) -> str:
-    """Forgetting "Go" must leave "good" alone."""
-    edge = re.compile(r"[A-Za-z0-9]")
-    start = r"(?<![A-Za-z0-9])" if edge.match(text) and len(text) < _HEAD else ""
-    end = r"(?![A-Za-z0-9])" if edge.match(text[-1]) and len(text) < _HEAD else ""
-    return start + _SPACE.join(map(re.escape, text.split())) + end
+def _pattern(text: str, anywhere: bool) -> str:
+    words = _SPACE.join(map(re.escape, text.split()))
+    if len(text.encode()) >= _HEAD:
+        return words
+    return rf"(?<![A-Za-z0-9]){words}(?!{'' if anywhere else '[ ]*'}[A-Za-z0-9])"
 
 
 def _blank(length: int) -> str:

@@ -80,10 +80,10 @@ def _find(mind: Mind, ref: Ref) -> Item | Episode:
 
 
 def _of_item(mind: Mind, item: Item) -> _Target:
-    """A duplicate that was merged into the item is the same claim, and goes with it."""
+    """What was merged or promoted into the item is the same claim, and goes with it."""
     rows, family = Items(mind.store), [item]
     for member in family:
-        merged = rows.many(Links(mind.store).targets(member.number, Tie.ABSORBS))
+        merged = rows.many(Links(mind.store).targets(member.number, Tie.ABSORBS, Tie.PROMOTES))
         family += [one for one in merged if one not in family and not one.status.is_live]
     revisions = [revision for one in family for revision in rows.revisions(one.number)]
     quotes = erasing.voiced_in(mind.store, [one.number for one in family])
@@ -114,9 +114,13 @@ def _erase(
     with store.writing():
         items = [item for uuid in target.uuids if (item := rows.by_uuid(uuid))]
         gone = [item.id for item in items]
-        erasing.erase_items(store, [item.number for item in items])
-        if target.uuids:
-            rows.bury([*target.uuids, *map(rules.fingerprint, target.texts)], now)
+        numbers, own_words = [item.number for item in items], Erasure(target.texts, anywhere=True)
+        for episode in erasing.voiced_during(store, numbers):
+            erasing.erase_within(store, episode, own_words.apply)
+        erasing.erase_items(store, numbers)
+        if items:
+            marks = (rules.tombstone(text, i.project_id) for text in target.texts for i in items)
+            rows.bury([*target.uuids, *marks], now)
         if target.episode:
             erasing.erase_episode(store, target.episode.number)
             gone.append(target.episode.id)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from mind_tui import Mind
+from mind_tui.domain.items import Actor, Proposal
 from mind_tui.language.erasure import Erasure
 
 RULE = (
@@ -100,6 +101,17 @@ def test_another_belief_with_the_same_words_is_named_and_spared(cli, tmp_path):
     cli("remember", "Sign every commit", "--project", tmp_path / "other")
     assert cli("forget", "b1", "--yes", "--json").json["also_in"] == ["b2"]
     assert cli("show", "b2", "--json").json["text"] == "Sign every commit"
+
+
+def test_a_short_text_is_not_erased_from_other_talk_nor_barred_from_other_projects(cli, tmp_path):
+    talk = {"id": "1", "session": "s", "time": "2020-01-01", "role": "human", "text": "use go vet"}
+    Path("log.jsonl").write_text(json.dumps(talk))
+    cli("remember", "Use Go")
+    cli("import", "log.jsonl", "--project", tmp_path / "other")
+    cli("forget", "b1", "--yes")
+    assert cli("show", "v1", "--json").json["text"] == "use go vet"
+    with Mind.open(project=tmp_path / "other") as other:
+        assert other.beliefs.propose(Proposal("Use Go", other.project().id), Actor("codex")).is_new
 
 
 def test_an_episode_goes_with_its_events(cli, on_disk):

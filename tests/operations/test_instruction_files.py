@@ -118,6 +118,7 @@ def test_a_changed_file_proposes_only_the_change(cli):
     write("AGENTS.md", "\n" + before.replace("80", "100").replace("- Avoid enums.\n", ""))
     cli("import", "AGENTS.md")
     (card,) = cards(cli, "is:candidate")
+    assert [old["id"] for old in cards(cli, "is:disputed")] == ["b1"]
     assert ("100" in card["text"], card["provenance"]["supersedes"]) == (True, ["b1"])
 
 
