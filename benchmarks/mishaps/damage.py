@@ -1,6 +1,7 @@
 """Files that have been damaged, and a clock that has."""
 
 import hashlib
+import os
 import random
 import shutil
 import sqlite3
@@ -110,8 +111,8 @@ def damaged_model(box: Sandbox) -> str:
     box.environment.setdefault("HF_HOME", downloads)
     furnish(box)
     box.environment |= {"XDG_CACHE_HOME": str(cache), "MIND_SEMANTIC": "on"}
-    with (folder / shared.graph.name).open("r+b") as graph:
-        graph.truncate(1_000_000)
+    weights = max(folder.iterdir(), key=lambda path: path.stat().st_size)
+    os.truncate(weights, weights.stat().st_size // 2)
     assert "damaged" in box.run("mind", "doctor").stdout
     box.mind("daemon", "start")
     assert RULE in box.hook(box.prompt("Add a table."))
