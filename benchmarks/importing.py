@@ -1,6 +1,6 @@
 """Import speed against a bare `json.loads` pass, and peak memory on very large files.
 
-python -m benchmarks.importing --data PATH [--megabytes 400]
+python -m benchmarks.importing --data PATH [--megabytes 250] [--only Gemini]
 PATH holds a folder `transcripts` of real sessions.
 """
 
@@ -86,7 +86,7 @@ def _gemini_document() -> Iterator[str]:
         yield json.dumps({"id": f"m{n}", "type": "gemini", "content": f"{n} {_OUTPUT}"}) + ","
 
 
-def memory(megabytes: int, scratch: Path) -> None:
+def memory(megabytes: int, only: str, scratch: Path) -> None:
     event = '{"id": 1, "session": "s", "time": "2026-03-02T09:00:00Z", "role": "tool", "text": "'
     shapes = {
         "One Claude Code session": ("a.jsonl", _one_session(), ""),
@@ -102,6 +102,8 @@ def memory(megabytes: int, scratch: Path) -> None:
         f"\n| A file of {megabytes} MB | Events | CPU, s | Peak memory, MB |\n|---|---:|---:|---:|"
     )
     for name, (filename, pieces, ending) in shapes.items():
+        if only not in name:
+            continue
         path, size = scratch / filename, 0
         with path.open("w") as file:
             while size < megabytes * 1e6:
@@ -116,13 +118,14 @@ def memory(megabytes: int, scratch: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="without it, only memory is measured")
-    parser.add_argument("--megabytes", type=int, default=400, help="0 skips the memory table")
+    parser.add_argument("--megabytes", type=int, default=250, help="0 skips the memory table")
+    parser.add_argument("--only", default="", help="part of the name of a large file")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.data:
             speed(options.data / "transcripts", Path(scratch))
         if options.megabytes:
-            memory(options.megabytes, Path(scratch))
+            memory(options.megabytes, options.only, Path(scratch))
 
 
 if __name__ == "__main__":

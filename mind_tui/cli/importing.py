@@ -42,8 +42,11 @@ def import_(
 ) -> None:
     """Import transcripts, event logs and other supported files."""
     from mind_tui.operations.importing.importer import import_paths
+    from mind_tui.operations.importing.model import embedder_for_import
 
-    with open_mind(project, embedder=consolidate) as mind, _progress_bar() as progress:
+    with open_mind(project) as mind, _progress_bar() as progress:
+        if consolidate:
+            mind.embedder = embedder_for_import(mind.config.for_project(mind.project()))
         report = import_paths(
             mind,
             paths or (),
