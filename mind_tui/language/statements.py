@@ -20,8 +20,8 @@ MOST_SENTENCES = 120
 """What lies beyond either limit is not read: it was pasted, not typed."""
 MOST_STATEMENTS = 12
 
-WEAK_FROM = 0.5
-STRONG_FROM = 0.55
+WEAK_FROM = 0.55
+STRONG_FROM = 0.6
 STRONG_DESPITE_DOUBT = 0.92
 LONGEST_STRONG = 200
 """In characters: people state rules briefly."""
