@@ -35,7 +35,7 @@ class DemoWanted(Exception):
 
 class Console(Shell):
     TITLE = "Mind"
-    CSS_PATH = styles.sheet("console")
+    CSS_PATH = [styles.sheet("console"), styles.sheet("dialogs")]  # noqa: RUF012
     DEFAULT_MODE = SCREENS[0]
     MODES = {name: partial(lambda name: screen_class(name)(), name) for name in SCREENS}  # noqa: RUF012
 

@@ -9,18 +9,15 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widget import Widget
 
-from mind_tui.domain import items
-from mind_tui.domain.ids import Prefix, parse
-from mind_tui.domain.items import HUMAN
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused
-from mind_tui.screens.asking import Asking
+from mind_tui.screens.navigating import Navigating
 from mind_tui.screens.shell.keys import EVERYWHERE, MOVING, PANES, Command
 from mind_tui.screens.shell.lines import Line, Parts, Status, cells, tabs
 from mind_tui.screens.shell.pane import Pane
 from mind_tui.screens.shell.panes import Detail
 from mind_tui.screens.shell.registry import SCREENS
-from mind_tui.screens.shell.text import BAD, MUTED, WARN, Link, Piece, line, text
+from mind_tui.screens.shell.text import BAD, MUTED, Link, line
 
 if TYPE_CHECKING:
     from mind_tui.screens.shell.field import LineInput
@@ -28,20 +25,12 @@ if TYPE_CHECKING:
 WIDE = 100
 TINY = (60, 16)
 
-_HOMES = {
-    Prefix.BELIEF: "memory",
-    Prefix.SKILL: "skills",
-    Prefix.TRIAL: "skills",
-    Prefix.REQUEST: "why",
-    Prefix.KLINE: "society",
-    Prefix.REFLECTION: "society",
-}
 _WHILE_FILTERING = {"back", "enter", "move", "page", "pane", "help", "palette", "leave"}
 
 Hints = Sequence[str | tuple[str, str]]
 
 
-class ConsoleScreen(Asking):
+class ConsoleScreen(Navigating):
     BINDINGS: ClassVar[list[BindingType]] = [*EVERYWHERE, *MOVING, *PANES]
     COMMANDS_WITHOUT_KEYS: ClassVar[Sequence[Command]] = ()
     ABOUT: ClassVar[str] = ""
@@ -61,7 +50,6 @@ class ConsoleScreen(Asking):
         self._enlarged = self._vacant = False
         self._ready = False
         self._warned_of = ""
-        self._arriving: str | None = None
 
     # What a screen supplies, along with `reload`
 
@@ -77,12 +65,6 @@ class ConsoleScreen(Asking):
         """Where `esc` brings the focus back to."""
         return self._body.query(self.AUTO_FOCUS or "Pane").first(Pane)
 
-    def current_id(self) -> str | None:
-        return None
-
-    def reveal(self, id: str) -> None:
-        """Put the cursor on this id, after a jump from elsewhere or an undo."""
-
     def filter_changed(self) -> None:
         """`self.filter` is new. Raising MindError shows a hint and keeps the old filter."""
         self.reload()
@@ -90,10 +72,6 @@ class ConsoleScreen(Asking):
     def back(self) -> bool:
         """Undo one level of this screen's own state for `esc`; False if there is none."""
         return False
-
-    def action_open(self) -> None:
-        if id := self.current_id():
-            self.go_to(id)
 
     def action_step(self, by: int) -> None:
         """`[` and `]`."""
@@ -108,9 +86,6 @@ class ConsoleScreen(Asking):
     def wide(self) -> bool:
         return self.app.size.width >= WIDE
 
-    def say(self, message: Piece, style: str = "") -> None:
-        self.shell.say(message, style)
-
     def set_vacant(self, vacant: bool) -> None:
         """With nothing to list, a narrow screen gives all its room to the words that say why."""
         if vacant != self._vacant:
@@ -118,41 +93,6 @@ class ConsoleScreen(Asking):
             if vacant and not self._field:
                 self.set_focus(self.home_pane())
             self._arrange()
-
-    def undoable(self, message: Piece) -> Piece:
-        return text(message, (f" {self.key_for('undo')} undoes it.", MUTED))
-
-    def go(self, name: str, id: str | None = None) -> None:
-        """Show a screen. With an id it is a jump, from which `esc` comes back."""
-        shell, origin = self.shell, self.shell.current_mode
-        if id is None:
-            shell.trail.clear()
-        elif name != origin:
-            shell.trail.append(origin)
-        shell.say("")
-        shell.show_page(name)
-        if id is not None and isinstance(page := shell.page, ConsoleScreen):
-            if name == origin:
-                page.reveal(id)
-            else:
-                page._arriving = id
-
-    def go_to(self, id: str) -> None:
-        """Show whatever an id names, wherever that is."""
-        prefix, number = parse(id)
-        if prefix in (Prefix.EPISODE, Prefix.EVENT):
-            from mind_tui.screens.dialogs.episode import episode_page
-
-            self.shell.open(episode_page(self.mind, prefix, number))
-        elif prefix in _HOMES:
-            self.go(_HOMES[prefix], prefix.of(number))
-        elif prefix is Prefix.EVIDENCE:
-            raise Refused("That evidence came from no session, so there is no episode to open.")
-        else:
-            raise Refused(f"{prefix.of(number)} is shown with the item it belongs to.")
-
-    def link(self, content: Piece, id: str) -> Link:
-        return Link(text(content), partial(self.shell.attempt, partial(self.go_to, id)), id)
 
     # The frame
 
@@ -295,9 +235,6 @@ class ConsoleScreen(Asking):
         chosen = self._filter_origin if self._field else self.focused
         return chosen if isinstance(chosen, Pane) else self.home_pane()
 
-    def action_go(self, name: str) -> None:
-        self.go(name)
-
     def action_move(self, by: int) -> None:
         self._pane().move(by)
 
@@ -355,12 +292,6 @@ class ConsoleScreen(Asking):
         else:
             self.set_filter("")
 
-    def action_copy(self) -> None:
-        if not (id := self.current_id()):
-            raise Refused("Nothing here has an id to copy.")
-        self.app.copy_to_clipboard(id)
-        self.say(f"Copied {id}.")
-
     def action_leave(self) -> None:
         if (unsaved := self.shell.unsaved) and unsaved != self._warned_of:
             self._warned_of = unsaved
@@ -387,24 +318,3 @@ class ConsoleScreen(Asking):
         from mind_tui.screens.dialogs.health import show_health
 
         show_health(self.shell)
-
-    def action_undo(self) -> None:
-        from mind_tui.operations.verdicts import undo
-
-        self.shell.write(partial(undo, self.mind, HUMAN), partial(self._reversed, "Undid"))
-
-    def action_redo(self) -> None:
-        from mind_tui.operations.verdicts import redo
-
-        self.shell.write(partial(redo, self.mind, HUMAN), partial(self._reversed, "Redid"))
-
-    def _reversed(self, did: str, entry: items.Entry) -> Piece:
-        from mind_tui.store.traces import Traces
-
-        if entry.items:
-            self.reveal(entry.items[-1])
-        traces = Traces(self.mind.store)
-        sent = any(traces.deliveries(id, 1) for id in entry.items[:20])
-        caveat = " What agents were already sent cannot be recalled." if sent else ""
-        summary = line(entry.summary).truncate(self.app.size.width - 10, ellipsis=True)
-        return text(f"{did}: ", summary, (caveat, WARN))

@@ -210,7 +210,10 @@ class Journal:
             row.id, row.actor, row.time, row.verb, row.summary, row.reason, row.undone
         )
         found = self._store.fetch(query.where(condition).order_by(row.id.desc()).limit(limit))
-        return [Entry(*(*values, self._touched(values[0]))) for values in found]
+        return [
+            Entry(number, actor, time, verb, summary, reason, undone, self._touched(number))
+            for number, actor, time, verb, summary, reason, undone in found
+        ]
 
     def _touched(self, entry: int) -> tuple[str, ...]:
         rows = self._store.rows(

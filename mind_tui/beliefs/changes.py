@@ -8,6 +8,7 @@ from mind_tui.beliefs.authority import require_person
 from mind_tui.beliefs.freshness import note_files
 from mind_tui.beliefs.provenance import Provenance, Ref
 from mind_tui.beliefs.worth import reorder
+from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import (
     UNTIL_NEW_EVIDENCE,
     Actor,
@@ -23,7 +24,6 @@ from mind_tui.store.journal import Writer
 SETTLED = {"weak": 0, "expired": 0, "snoozed_until": None}
 """The columns that only matter while an item waits for a verdict."""
 
-_DAY = 86400
 _SUMMARY = 60
 
 
@@ -72,7 +72,7 @@ class Changes(Provenance):
         occasion = said.occasion or (
             f"session {sighting.session_id}"
             if sighting
-            else f"{actor.name} on day {int(entry.now // _DAY)}"
+            else f"{actor.name} on day {int(entry.now // DAY)}"
         )
         if not rules.bears_on(item.kind, source, said.supports) or self._evidence.has(
             item.number, said.supports, source, occasion

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 
 from mind_tui.beliefs import probes
 from mind_tui.beliefs.authority import require_person
-from mind_tui.beliefs.freshness import DAY
 from mind_tui.beliefs.ledger import Beliefs
 from mind_tui.config import Config
 from mind_tui.domain import ids
 from mind_tui.domain.checks import Check, Condition, Probe, Reading
+from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import CHECK, Actor, Item, Kind, Source, Status, Testimony
 from mind_tui.domain.work import Project

@@ -9,13 +9,13 @@ from mind_tui.beliefs import probes, working_tree
 from mind_tui.beliefs.citations import cited_files, is_surely_a_file, needs_its_files
 from mind_tui.config import Config
 from mind_tui.domain.checks import Caveat, Check, Probe
+from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import Flag, Item, Kind
 from mind_tui.language.transience import is_passing
 from mind_tui.store.checks import CheckRows, CitedFiles
 from mind_tui.store.database import Store
 from mind_tui.store.projects import Projects
 
-DAY = 86_400
 PASSING_DAYS = 14
 """How long "PR 12 is pending" may be taken to hold."""
 

@@ -2,6 +2,7 @@
 
 import re
 
+from mind_tui.domain.durations import DAY, HOUR, MINUTE
 from mind_tui.domain.filters import Field, Filter, Term
 from mind_tui.domain.items import Kind, Status
 from mind_tui.errors import MindError
@@ -20,7 +21,7 @@ CHOICES = {
 
 _FIELDS = ("is", "kind", "has", "by", "scope", "from", "age")
 _SYNONYMS = {"active": "accepted", "you": "human", "me": "human"}
-_SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
+_SECONDS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY, "y": 365 * DAY}
 _TERM = re.compile(r'(-(?=[^\s-]))?(?:([A-Za-z]+):(?![:/]))?(?:"((?:[^"]|"")*)"?|(\S*))')
 
 

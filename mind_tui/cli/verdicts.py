@@ -18,6 +18,7 @@ from mind_tui.cli.shell import (
     open_mind,
     say,
 )
+from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import Entry, Item, Kind, Resolution, Seen
 from mind_tui.errors import MindError
 from mind_tui.mind import Mind
@@ -106,7 +107,7 @@ def snooze(
         if days == 0:
             report(mind, "Woke", mind.beliefs.wake(seen, actor()), as_json)
         else:
-            until = time.time() + days * 86400 if days else None
+            until = time.time() + days * DAY if days else None
             report(mind, "Snoozed", mind.beliefs.snooze(seen, actor(), until), as_json)
 
 

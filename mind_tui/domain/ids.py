@@ -30,4 +30,4 @@ def parse(short_id: str, *expected: Prefix) -> tuple[Prefix, int]:
     if text[:1] in allowed and digits.isascii() and digits.isdigit() and len(digits) < 18:
         return Prefix(text[0]), int(digits)
     examples = " or ".join(prefix.of(12) for prefix in allowed[:3])
-    raise NotFound(f"{short_id[:60]!r} is not an id of the right sort; expected one like {examples}.")
+    raise NotFound(f"{short_id[:60]!r} is not an id of this sort; expected one like {examples}.")

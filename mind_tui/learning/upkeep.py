@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 from mind_tui.beliefs.checks import Checks
 from mind_tui.beliefs.citations import needs_its_files
-from mind_tui.beliefs.freshness import DAY, PASSING_DAYS, changed_file, last_known_true
+from mind_tui.beliefs.freshness import PASSING_DAYS, changed_file, last_known_true
 from mind_tui.beliefs.ledger import Beliefs
 from mind_tui.beliefs.working_tree import digest, on_a_branch
 from mind_tui.config import Config
+from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import Item, Status
 from mind_tui.language.transience import is_passing
 from mind_tui.store.checks import CheckRows, CitedFiles

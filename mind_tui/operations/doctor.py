@@ -15,6 +15,7 @@ from mind_tui.clients.catalogue import all_clients
 from mind_tui.clients.codex.trust import listed_hooks
 from mind_tui.clients.settings import ClientSettings
 from mind_tui.config import Config
+from mind_tui.domain.durations import DAY, HOUR, MINUTE
 from mind_tui.errors import MindError, StoreBusy
 from mind_tui.language.model_cache import CachedModel
 from mind_tui.mind import Mind
@@ -79,7 +80,7 @@ def diagnose(home: str | Path, environment: Mapping[str, str] = os.environ) -> D
 
 
 def ago(seconds: float) -> str:
-    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
+    for unit, length in (("day", DAY), ("hour", HOUR), ("minute", MINUTE)):
         if (count := int(seconds // length)) > 0:
             return f"{count} {unit}{'s' * (count > 1)} ago"
     return "just now"

@@ -10,11 +10,11 @@ import os
 import time
 from dataclasses import dataclass
 
+from mind_tui.domain.durations import DAY
 from mind_tui.errors import MindError
 from mind_tui.home import make_private
 
 LARGEST = 64 * 1024
-DAY = 86_400.0
 RECENT = DAY
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mind_tui.beliefs.authority import require_person
+from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import Actor
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, StoreError
@@ -58,4 +59,4 @@ def _seconds(age: str) -> int:
     )
     if given is None:
         raise MindError(f"{age[:40]!r} is not an age. Give days, weeks or years: 90d, 12w, 1y.")
-    return int(given[1]) * _DAYS[(given[2] or "d")[0]] * 86_400
+    return int(given[1]) * _DAYS[(given[2] or "d")[0]] * DAY

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mind_tui.config import Config
 from mind_tui.domain.context import Context, Decision, Fate, MemoryType, Part, Request, Trace
+from mind_tui.domain.durations import DAY
 from mind_tui.domain.society import Choice
 from mind_tui.errors import StoreBusy, StoreError
 from mind_tui.recall import paths, wrapper
@@ -21,7 +22,6 @@ from mind_tui.store.database import Store
 from mind_tui.store.memories import Memories
 from mind_tui.store.traces import Traces
 
-DAY = 86_400
 PRIVATE = "(not recorded: capture is off)"
 
 

@@ -47,8 +47,6 @@ class Effort(NamedTuple):
     postings: float = 12_000
     rescored: int = 2000
     """Vectors whose true cosine is taken, after a scan of signs."""
-    seeds: int = 40
-    """Events whose neighbours are fetched."""
 
 
 @dataclass(slots=True)
@@ -95,7 +93,7 @@ class Matcher:
             scale = _fuse(matches, noise)
             _lift(matches)
             events = sorted((m for m in matches if m.document.session_id), key=lambda m: -m.score)
-            seeds = events[: max(self._effort.seeds, depths.get(Sort.EVENT, 0) // 3)]
+            seeds = events[: depths.get(Sort.EVENT, 0) // 3]
             if seeds:
                 near = self._index.neighbours((m.document.key for m in seeds), REACH, held)
                 around = self._measure([d for d in near if d.shelf in on_shelves], wording, vector)

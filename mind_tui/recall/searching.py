@@ -16,7 +16,7 @@ from mind_tui.store.memories import Memories
 if TYPE_CHECKING:  # numpy costs a hook 100 ms
     from mind_tui.recall.vectors import Vector
 
-EVENT_DEPTH, OTHER_DEPTH = 100, 50
+EVENT_DEPTH, OTHER_DEPTH = 150, 50
 COMPLETIONS = 12
 LEAST_SHARE = 0.08
 """A match that scores less than this share of the best is noise."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from mind_tui.config import Config
 from mind_tui.domain.context import Context, Hit, MemoryType, Request
+from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.shelves import Document, Sort, Source
@@ -39,7 +40,6 @@ MOST_BUDGET = 1_000_000
 LONGEST_ACTION = 2000
 """In characters. Of a longer one, the start and the end are read."""
 EMBEDDED_AT_ONCE = 64
-DAY = 86_400
 
 _ADMISSIBLE = (Sort.BELIEF, Sort.SKILL, Sort.EPISODE, Sort.FAILURE)
 # How much a query takes in before it answers. A hook can spare less time than a person.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mind_tui.beliefs.authority import require_person
 from mind_tui.config import Config
+from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import MIND, Actor
 from mind_tui.domain.reflections import Answer, Concern, Finding, Reflection
@@ -27,7 +28,6 @@ from mind_tui.store.projects import Projects
 from mind_tui.store.reflections import Reflections
 from mind_tui.store.traces import Traces
 
-_DAY = 86400
 _MARK = "reflection"
 _LESSONS_AT_ONCE = 50
 _CLOCK_SKEW = 5.0
@@ -133,7 +133,7 @@ class Brains:
     def _sweep_due(self, mark: _Mark, now: float) -> bool:
         """Any project may have changed after a verdict, and a queue ages by itself."""
         latest = Journal(self._store).latest()
-        return latest != mark.journal or (latest > 0 and abs(now - mark.swept_at) > _DAY)
+        return latest != mark.journal or (latest > 0 and abs(now - mark.swept_at) > DAY)
 
     def _learn(self) -> set[int]:
         """Form K-lines from episodes that have ended. Returns their projects."""

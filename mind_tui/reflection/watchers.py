@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.reflections import Claim, Concern, Finding
 from mind_tui.domain.society import Change, Contest, Round
@@ -155,7 +156,7 @@ def _hearsay(records: Records) -> Iterator[Finding]:
 
 
 def _backlog(records: Records) -> Iterator[Finding]:
-    days = {card: (records.now - since) / 86400 for card, since in records.waiting.items()}
+    days = {card: (records.now - since) / DAY for card, since in records.waiting.items()}
     stale = sorted((card for card in days if days[card] >= STALE_DAYS), key=lambda c: -days[c])
     if len(stale) >= STALE_CARDS:
         text = (

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from mind_tui.domain.durations import DAY
 from mind_tui.domain.society import Signals
 from mind_tui.language.tokens import terms
 from mind_tui.society.definition import Agent
@@ -87,7 +88,7 @@ class Facts(dict[str, list[Any]]):
             case "bearing":
                 return self._bearing()
             case "age":
-                return [max(0.0, situation.now - offer.time) / 86400 for offer in offers]
+                return [max(0.0, situation.now - offer.time) / DAY for offer in offers]
             case "freshness":
                 return [0.5 ** (days / HALF_LIFE_DAYS) for days in self["age"]]
             case "waited":

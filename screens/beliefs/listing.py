@@ -7,7 +7,8 @@ from typing import ClassVar, NamedTuple
 
 from textual.content import Content
 
-from mind_tui.domain.filters import Order
+from mind_tui.beliefs.grammar import parse
+from mind_tui.domain.filters import Field, Order
 from mind_tui.domain.items import (
     Card,
     Evidence,
@@ -38,6 +39,17 @@ class View(NamedTuple):
     """What will appear in it, and how."""
 
 
+def narrows(old: str, new: str) -> bool:
+    """Whether a filter is the other with its last word made longer, or with more terms."""
+    before, after = parse(old), parse(new)
+    if not before or len(after) < len(before):
+        return False
+    last, now = before[-1], after[len(before) - 1]
+    words = last.field is now.field is Field.TEXT and not (last.negated or now.negated)
+    longer = words and now.value.startswith(last.value) and now.value.isascii()
+    return before[:-1] == after[: len(before) - 1] and (last == now or longer)
+
+
 class Listing(ConsoleScreen):
     ORDER: ClassVar[Order]
     VIEWS: ClassVar[Sequence[View]]
@@ -58,6 +70,7 @@ class Listing(ConsoleScreen):
         self.id_width = 4
         self.marks: dict[str, Seen] = {}
         self._anchor = 0
+        self._fruitless = ""
         self._drawn: dict[Hashable, Content] = {}
         self._unseen: tuple[str | None, str] | None = None
         """The row under the cursor, and how another process changed what was there."""
@@ -126,7 +139,11 @@ class Listing(ConsoleScreen):
     def reload(self, *, restart: bool = False) -> None:
         query = self.query_text
         near, guess = (0, 0) if restart else (self.rows.cursor, self.rows.length)
-        rows: Paged[Row] = Paged.uncounted(partial(self.fetch, query), near, guess)
+        # Typing on after the last match has gone would read every row again for each letter.
+        hopeless = restart and self._fruitless and narrows(self._fruitless, query)
+        fetch = partial(self.fetch, query)
+        rows: Paged[Row] = Paged(0, fetch) if hopeless else Paged.uncounted(fetch, near, guess)
+        self._fruitless = query if self.filter and not rows.total else ""
         self.list_rows(rows, restart=restart)
         if not rows.counted:
             self.shell.read(

@@ -12,7 +12,6 @@ from textual.screen import ModalScreen, Screen
 from textual.strip import Strip
 from textual.style import Style
 
-from mind_tui import styles
 from mind_tui.screens.shell.keys import key
 from mind_tui.screens.shell.lines import Line
 from mind_tui.screens.shell.shell import Keyed
@@ -23,7 +22,7 @@ DIALOG = [key("dialog.close", "escape,ctrl+c", "close", "close", "Close the wind
 
 class Dialog(Keyed, ModalScreen[None], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG]
-    CSS_PATH = styles.sheet("dialogs")
+    _styled = True  # by the app's own sheets
 
     def __init__(self, title: Piece, *, classes: str | None = None) -> None:
         super().__init__(classes=classes)

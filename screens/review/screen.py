@@ -34,7 +34,13 @@ from mind_tui.screens.base import Hints
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.beliefs.listing import Row
 from mind_tui.screens.beliefs.screen import CHANGING, BeliefScreen, resolutions
-from mind_tui.screens.review.views import VIEWS, today_line, today_parts, trail_lines
+from mind_tui.screens.review.views import (
+    VIEWS,
+    effect_of_accepting,
+    today_line,
+    today_parts,
+    trail_lines,
+)
 from mind_tui.screens.review.welcome import Welcome
 from mind_tui.screens.shell.keys import MARKING, key
 from mind_tui.screens.shell.pane import Pane
@@ -236,14 +242,7 @@ class ReviewScreen(BeliefScreen):
             offered = self.hint_links(self._resolutions(card))
             notes.append(("", text(*(link.content for link in offered))))
         if item.status is Status.CANDIDATE and card.supersedes:
-            ids = ", ".join(other.id for other in card.supersedes)
-            promoted = item.project_id is None and all(o.project_id for o in card.supersedes)
-            effect = (
-                f"It holds in every project, in place of {ids}."
-                if promoted
-                else f"{ids} is superseded."
-            )
-            notes.append(("If accepted", effect))
+            notes.append(("If accepted", effect_of_accepting(card)))
         grouped = item.batch and item.status is Status.CANDIDATE
         if grouped and (size := self.count_of(self._group(item))) > 1:
             mark = (self.key_for("review.group"), KEY)

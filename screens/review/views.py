@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mind_tui.domain.checks import Today
-from mind_tui.domain.items import Entry
+from mind_tui.domain.items import Card, Entry
 from mind_tui.screens.beliefs.listing import View
 from mind_tui.screens.shell.text import (
     BAD,
@@ -80,3 +80,10 @@ def trail_lines(entries: Sequence[Entry], now: float, width: int) -> list[Drawn]
 
 def described(entry: Entry) -> str:
     return f"{entry.verb}: {entry.summary}" if entry.verb in ("undo", "redo") else entry.summary
+
+
+def effect_of_accepting(card: Card) -> str:
+    ids = ", ".join(other.id for other in card.supersedes)
+    if card.item.project_id is None and all(other.project_id for other in card.supersedes):
+        return f"It holds in every project, in place of {ids}."
+    return f"{ids} is superseded."

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 
 from textual.content import Content
 
+from mind_tui.domain.durations import DAY, HOUR, MINUTE
 from mind_tui.language.display import one_line, visible
 
 MUTED = "$muted"
@@ -134,11 +135,11 @@ def difference(before: str, after: str) -> Content:
 
 
 _SPANS: Sequence[tuple[int, str, str]] = (
-    (365 * 86400, "y", "year"),
-    (30 * 86400, "mo", "month"),
-    (86400, "d", "day"),
-    (3600, "h", "hour"),
-    (60, "m", "minute"),
+    (365 * DAY, "y", "year"),
+    (30 * DAY, "mo", "month"),
+    (DAY, "d", "day"),
+    (HOUR, "h", "hour"),
+    (MINUTE, "m", "minute"),
 )
 
 

@@ -12,6 +12,7 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from mind_tui import styles
+from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import HUMAN, Item, Seen, Status
 from mind_tui.domain.skills import Trial
@@ -48,7 +49,6 @@ _EMPTY = (
     "Skills that you rejected or retired are kept here.",
 )
 _TEMPLATE = "---\nname: \ndescription: Use when \n---\n\n1. "
-_DAY = 86400
 
 
 class SkillsScreen(ConsoleScreen):
@@ -273,7 +273,7 @@ class SkillsScreen(ConsoleScreen):
 
             self.choose(
                 f"Snooze {item.id}",
-                ("t", "Until tomorrow", partial(snooze, time.time() + _DAY)),
+                ("t", "Until tomorrow", partial(snooze, time.time() + DAY)),
                 ("n", "Until there is new evidence", partial(snooze, None)),
             )
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
@@ -100,7 +101,7 @@ class WhyScreen(ConsoleScreen):
         )
         self.requests.entitle(f"Requests · {self.filter}" if words else "Requests")
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
         self._jumped_to = self._arriving
         if self.shell.shown != self.shell.current_mode and self.requests.cursor == 0:
             self._stored = None  # whoever left on the latest request wants the latest on return
@@ -306,7 +307,10 @@ class WhyScreen(ConsoleScreen):
                 'Make one with `mind context "add a migration"`, or connect a client with '
                 "`mind connect claude-code`."
             )
-        self.items.entitle(rows.summary(trace) if trace else "Items")
+        title = rows.summary(trace) if trace else "Items"
+        if trace and self.filter and not self.wide:  # the filter's field hides the bar
+            title = f"{trace.request.id} {trace.request.client} · {title}"
+        self.items.entitle(title)
         self.items.show(rows.listed(trace, self._asked) if trace else [], cursor=cursor)
         self.set_vacant(not self.items.length)
         self._draw_bar()

@@ -210,7 +210,7 @@ def test_doubts_are_on_the_label(world):
 
 def test_a_passing_state_is_dated_and_later_withheld(world):
     world.fact("PR 12 is pending")
-    assert "as of 20" in world.context("is PR 12 still pending?").text
+    assert "as of 20" in world.context("is PR 12 still pending?", now=time.time() + DAY).text
     later = world.context("is PR 12 still pending?", now=time.time() + 30 * DAY)
     assert later.text == "" and world.fate(later, "b1").fate is Fate.WITHHELD
 

@@ -195,6 +195,14 @@ async def test_a_bad_filter_term_keeps_the_results(mind, three):
         assert ui.screen.rows.length == 3
 
 
+async def test_a_filter_that_matched_nothing_can_be_typed_on_into_one_that_does(mind, three):
+    async with console(mind) as ui:
+        for typed, found in (("kind:directive", 3), (three[0], 1), ("-mon", 2), ("moneyz", 0)):
+            await ui.press("/", *typed)
+            assert ui.screen.rows.length == found
+            await ui.press("escape")
+
+
 def write_session(path, folder):
     rows = [
         {"role": "human", "text": "Fix the login test. Never commit to main, always use a branch."},

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import HUMAN, Actor, Item
 from mind_tui.domain.skills import SkillContent, Task
 from mind_tui.domain.work import Event, Role
@@ -17,7 +18,6 @@ from mind_tui.operations.demo.week import Week
 from mind_tui.skills.content import from_body
 from mind_tui.skills.trials import Plan
 
-_DAY = 86400
 _WORKERS = 3
 _GENERATE, _VERIFY = "./scripts/client.sh", "./scripts/contract.sh"
 _FIELDS = "sed -n 's/^  \\([a-z_]*\\): .*/\\1/p' openapi.yaml"
@@ -124,7 +124,7 @@ def _set_the_scene(mind: Mind, week: Week) -> list[Plan]:
 
 
 def _session(mind: Mind, week: Week, days_ago: float, field: str) -> None:
-    start = week.now - days_ago * _DAY
+    start = week.now - days_ago * DAY
     blank = Event("codex", f"schema-{field}", "", start, Role.TOOL, "", week.shop.root, "shell")
     steps = (
         replace(blank, role=Role.HUMAN, tool=None, text=f"Add {field} to the Order schema"),

@@ -13,6 +13,7 @@ from mind_tui.capture.projects import resolve
 from mind_tui.domain import ids
 from mind_tui.domain.checks import Condition, Probe
 from mind_tui.domain.context import MemoryType
+from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Source, Testimony
 from mind_tui.domain.work import Event, Project, Role
 from mind_tui.mind import Mind
@@ -21,7 +22,6 @@ from mind_tui.store.events import Events
 
 Scene = dict[str, Any]
 
-_DAY = 86400
 _STEP = 40
 """Seconds between the steps of a session."""
 
@@ -40,7 +40,7 @@ def replay(mind: Mind, folder: Path, now: float) -> Week:
         for name, contents in script["projects"].items()
     }
     for number, scene in enumerate(script["story"]):
-        start = now - scene["days_ago"] * _DAY
+        start = now - scene["days_ago"] * DAY
         if "review" in scene:
             _review(mind, projects, scene["review"], start)
         elif "rewrite" in scene:

@@ -1,0 +1,102 @@
+"""Getting to what an id names: by a jump, a link, or the undoing of a change to it."""
+
+from functools import partial
+
+from mind_tui.domain import items
+from mind_tui.domain.ids import Prefix, parse
+from mind_tui.domain.items import HUMAN
+from mind_tui.errors import Refused
+from mind_tui.screens.asking import Asking
+from mind_tui.screens.shell.text import MUTED, WARN, Link, Piece, line, text
+
+_HOMES = {
+    Prefix.BELIEF: "memory",
+    Prefix.SKILL: "skills",
+    Prefix.TRIAL: "skills",
+    Prefix.REQUEST: "why",
+    Prefix.KLINE: "society",
+    Prefix.REFLECTION: "society",
+}
+
+
+class Navigating(Asking):
+    _arriving: str | None = None
+    """The id to reveal once this screen is shown."""
+
+    def current_id(self) -> str | None:
+        return None
+
+    def reveal(self, id: str) -> None:
+        """Put the cursor on this id, after a jump from elsewhere or an undo."""
+
+    def say(self, message: Piece, style: str = "") -> None:
+        self.shell.say(message, style)
+
+    def undoable(self, message: Piece) -> Piece:
+        return text(message, (f" {self.key_for('undo')} undoes it.", MUTED))
+
+    def go(self, name: str, id: str | None = None) -> None:
+        """Show a screen. With an id it is a jump, from which `esc` comes back."""
+        shell, origin = self.shell, self.shell.current_mode
+        if id is None:
+            shell.trail.clear()
+        elif name != origin:
+            shell.trail.append(origin)
+        shell.say("")
+        shell.show_page(name)
+        if id is not None and isinstance(page := shell.page, Navigating):
+            if name == origin:
+                page.reveal(id)
+            else:
+                page._arriving = id
+
+    def go_to(self, id: str) -> None:
+        """Show whatever an id names, wherever that is."""
+        prefix, number = parse(id)
+        if prefix in (Prefix.EPISODE, Prefix.EVENT):
+            from mind_tui.screens.dialogs.episode import episode_page
+
+            self.shell.open(episode_page(self.mind, prefix, number))
+        elif prefix in _HOMES:
+            self.go(_HOMES[prefix], prefix.of(number))
+        elif prefix is Prefix.EVIDENCE:
+            raise Refused("That evidence came from no session, so there is no episode to open.")
+        else:
+            raise Refused(f"{prefix.of(number)} is shown with the item it belongs to.")
+
+    def link(self, content: Piece, id: str) -> Link:
+        return Link(text(content), partial(self.shell.attempt, partial(self.go_to, id)), id)
+
+    def action_open(self) -> None:
+        if id := self.current_id():
+            self.go_to(id)
+
+    def action_go(self, name: str) -> None:
+        self.go(name)
+
+    def action_copy(self) -> None:
+        if not (id := self.current_id()):
+            raise Refused("Nothing here has an id to copy.")
+        self.app.copy_to_clipboard(id)
+        self.say(f"Copied {id}.")
+
+    def action_undo(self) -> None:
+        from mind_tui.operations.verdicts import undo
+
+        self.shell.write(partial(undo, self.mind, HUMAN), partial(self._reversed, "Undid"))
+
+    def action_redo(self) -> None:
+        from mind_tui.operations.verdicts import redo
+
+        self.shell.write(partial(redo, self.mind, HUMAN), partial(self._reversed, "Redid"))
+
+    def _reversed(self, did: str, entry: items.Entry) -> Piece:
+        from mind_tui.store.traces import Traces
+
+        if entry.items:
+            self.reveal(entry.items[-1])
+        traces = Traces(self.mind.store)
+        sent = any(traces.deliveries(id, 1) for id in entry.items[:20])
+        caveat = " What agents were already sent cannot be recalled." if sent else ""
+        summary = line(entry.summary).truncate(self.app.size.width - 10, ellipsis=True)
+        return text(f"{did}: ", summary, (caveat, WARN))
