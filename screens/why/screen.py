@@ -199,7 +199,8 @@ class WhyScreen(ConsoleScreen):
                 found = [(named.id, named.words)]
             except NotFound:
                 types = (MemoryType.BELIEF, MemoryType.SKILL)
-                hits = recall.search(query, project, 30, types=types, prefix=True)
+                search = partial(recall.search, query, project, 30, types=types, prefix=True)
+                hits = search() or search(everywhere=True)  # "another project's" is an answer too
                 latest = [] if query.strip() else self.mind.beliefs.find("", project, limit=30)
                 found = [(hit.id, hit.text) for hit in hits] + [(i.id, i.text) for i in latest]
             return [

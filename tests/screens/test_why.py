@@ -60,6 +60,17 @@ async def test_any_belief_can_be_asked_about(world):
         assert "Why b4 stayed out" in ui.text and "not a standing rule" in ui.text
 
 
+async def test_a_belief_of_another_project_can_be_asked_about(world, tmp_path):
+    (tmp_path / "other").mkdir()
+    with Mind.open(world.mind.home, project=tmp_path / "other") as other:
+        World(other, tmp_path / "other").believe("Deploy with Ansible")
+    async with console(world.mind, size=(80, 24)) as ui:
+        await ui.press("2", "W")
+        await ui.type("ansible")
+        await ui.press("enter")
+        assert "Why b5 stayed out" in ui.text and "another project" in ui.text
+
+
 async def test_an_item_leads_to_every_request_that_sent_it_and_can_be_retired(world):
     async with console(world.mind, size=(120, 36)) as ui:
         await ui.press("2", "w")
