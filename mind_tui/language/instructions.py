@@ -198,7 +198,10 @@ def _in_context(subject: str, quote: str) -> str:
 
 
 def _is_negated(text: str) -> bool:
-    return _is("negation", text)
+    """In its main clause: "Commit code that does not build" still tells the reader to commit."""
+    folded = fold(_CODE.sub("x", text))
+    inner = phrases("instructions", "subordinate").search(folded, 1)
+    return _is("negation", folded[: inner.start() if inner else None])
 
 
 def _sentences(text: str) -> list[str]:

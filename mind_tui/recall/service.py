@@ -165,9 +165,6 @@ class Recall:
     def unindexed(self) -> int:
         return self._backlog.size()
 
-    def unembedded(self) -> int:
-        return self._log.backlog()
-
     def pending(self) -> int:
         """How much `work` has left to do. Vectors count only while the model can make them."""
         waiting = self._backlog.size() + Traces(self._store).has_expired(self._expiry())

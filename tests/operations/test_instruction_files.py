@@ -38,11 +38,15 @@ cursor.execute(text)
 ## Never
 
 - Force push to main
+- Use `any` without a reason
+- Commit code that does not build
 """
 RULES = [
     ("Database › Use UUIDs for public ids.", 16),
     ("Database › Run the migrations with: `make migrate`", 19),
     ("Never: Force push to main", 32),
+    ("Never: Use `any` without a reason", 33),
+    ("Never: Commit code that does not build", 34),
 ]
 
 
