@@ -30,6 +30,8 @@ LEAST_WEIGHT = 0.03
 FREEDOM = 1.5
 """The inverse strength of the L2 penalty."""
 VECTOR_SCALE = 2.5
+VARIED_WEIGHT = 0.3
+"""At full weight, the plain facts of `en-varied-*` make every technical remark seem durable."""
 
 
 def trained_embedder() -> Embedder:
@@ -39,20 +41,20 @@ def trained_embedder() -> Embedder:
     return embedder
 
 
-def examples() -> list[tuple[str, str]]:
+def examples() -> list[tuple[str, str, float]]:
     return [
-        (sentence, label)
+        (sentence, label, VARIED_WEIGHT if path.name.startswith("en-varied") else 1.0)
         for path in sorted(DATA.glob("sentences/*.txt"))
         for label, sentences in read_sections(path).items()
         for sentence in sentences
     ]
 
 
-def framed() -> list[tuple[str, str]]:
+def framed() -> list[tuple[str, str, float]]:
     parts = read_sections(DATA / "frames.txt")
     chance = random.Random(0)
     return [
-        (frame.format(**{slot: topic}), label)
+        (frame.format(**{slot: topic}), label, 1.0)
         for label in ("durable", "none")
         for frame in parts[label]
         for slot in ("do", "thing")
@@ -62,7 +64,11 @@ def framed() -> list[tuple[str, str]]:
 
 
 def train(
-    rows: list[dict[str, float]], vectors: np.ndarray, durable: np.ndarray, embedding_model: str
+    rows: list[dict[str, float]],
+    vectors: np.ndarray,
+    durable: np.ndarray,
+    emphasis: np.ndarray,
+    embedding_model: str,
 ) -> Classifier:
     uses = Counter(name for row in rows for name in row)
     columns = DictVectorizer(sparse=False, dtype=np.float32)
@@ -72,12 +78,12 @@ def train(
     table = np.hstack([wording, vectors * VECTOR_SCALE])
     model = LogisticRegression(C=FREEDOM, solver="liblinear", random_state=0)
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    guessed = cross_val_predict(model, table, durable, cv=folds)
+    guessed = cross_val_predict(model, table, durable, cv=folds, params={"sample_weight": emphasis})
     print(
         f"| {embedding_model or 'none'} | {guessed[durable].sum()} of {durable.sum()} "
         f"| {guessed[~durable].sum()} of {(~durable).sum()} |"
     )
-    weights = model.fit(table, durable).coef_[0].tolist()
+    weights = model.fit(table, durable, emphasis).coef_[0].tolist()
     return Classifier(
         bias=round(float(model.intercept_[0]), 2),
         features={
@@ -91,15 +97,15 @@ def train(
 
 
 def main() -> None:
-    sentences, labels = zip(*examples(), *framed(), strict=True)
+    sentences, labels, weights = zip(*examples(), *framed(), strict=True)
     embedder = trained_embedder()
     vectors = np.asarray(embedder.embed(sentences))
     rows = [features(sentence) for sentence in sentences]
-    durable = np.array(labels) != "none"
+    durable, emphasis = np.array(labels) != "none", np.array(weights)
     print("| Embedding model | Durable found, 5-fold | Others taken, 5-fold |\n|---|---|---|")
     classifiers = {
-        "wording": train(rows, vectors[:, :0], durable, ""),
-        "meaning": train(rows, vectors, durable, embedder.name),
+        "wording": train(rows, vectors[:, :0], durable, emphasis, ""),
+        "meaning": train(rows, vectors, durable, emphasis, embedder.name),
     }
     stored = {name: asdict(classifier) for name, classifier in classifiers.items()}
     WEIGHTS.write_text(json.dumps(stored, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -20,11 +20,16 @@ from mind_tui.language.tokens import words
 WEIGHTS = DATA / "durability.json"
 HOPELESS = -5.0
 """Log-odds by wording below which meaning cannot lift a sentence, so it is not embedded."""
+MEANING_SHARE = 0.6
+"""Alone, the second model lets a sentence's topic outvote its "always"."""
 
 _SIGNS = LASTING | {
     "cause",
     "standing fact",
     "usage",
+    "manner",
+    "tongue",
+    "stack",
     "prohibition",
     "obligation",
     "should",
@@ -86,5 +91,6 @@ def log_odds(sentences: Sequence[str], embedder: Embedder | None) -> list[float]
         vectors = embedder.embed([sentences[place] for place in hopeful])
         if vectors is not None and vectors.shape[1] == len(full.vector):
             for place, vector in zip(hopeful, vectors.tolist(), strict=True):
-                scores[place] = full.log_odds(found[place], vector)
+                meant = full.log_odds(found[place], vector)
+                scores[place] += MEANING_SHARE * (meant - scores[place])
     return scores

@@ -20,7 +20,7 @@ MOST_SENTENCES = 120
 """What lies beyond either limit is not read: it was pasted, not typed."""
 MOST_STATEMENTS = 12
 
-WEAK_FROM = 0.55
+WEAK_FROM = 0.5
 STRONG_FROM = 0.6
 STRONG_DESPITE_DOUBT = 0.92
 LONGEST_STRONG = 200
@@ -30,7 +30,7 @@ LONGEST_STRONG = 200
 CROWDING = 0.7
 CROWDING_IF_LASTING = 0.3
 """Lost for each e-fold of sentences: a long brief has more chances to seem a rule."""
-NO_SIGN = 1.0
+NO_SIGN = 1.5
 ONE_TASK = 1.0
 IN_REVIEW = 3.0
 UNDER_HEADING = 3.0
