@@ -23,6 +23,7 @@ from mind_tui.recall.hits import Hits
 from mind_tui.recall.indexing import BATCH, Indexer
 from mind_tui.recall.matching import Effort, Matcher
 from mind_tui.recall.searching import Searcher, shelves_of
+from mind_tui.recall.vagueness import Vagueness
 from mind_tui.store.backlog import Backlog
 from mind_tui.store.database import Store
 from mind_tui.store.index import Index
@@ -59,6 +60,7 @@ class Recall:
         self._indexer, self._matcher = Indexer(store), Matcher(store, effort)
         self._backlog, self._log = Backlog(store), VectorLog(store)
         self._admission = Admission(store, config)
+        self._vagueness = Vagueness()
         self._searcher = Searcher(store, self._matcher, self._admission)
         self.served = "text"
         """The mode in which the latest query was answered: `hybrid`, or `text` and the reason."""
@@ -87,6 +89,8 @@ class Recall:
             return []
         unindexed, _ = self._catch_up(max(sorts), hurried=prefix)
         vector = self._meaning(query, project, max(sorts), hurried=prefix)
+        if vector is not None and self._embedder is not None:
+            vector = self._vagueness.removed(vector, query, self._embedder)
         project_id = project.id if project else None
         with self._store.reading():
             scopes = self._searcher.scopes(project_id, everywhere and not admissible)

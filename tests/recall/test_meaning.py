@@ -144,3 +144,19 @@ def test_an_english_query_finds_a_portuguese_and_a_chinese_belief(folder):
         assert set(world.found("how are user passwords handled?")) == wanted
         assert set(ids(mind.context("change how user passwords are stored").text)) == wanted
         assert mind.context("make the sidebar collapsible").text == ""
+
+
+class KnowsLittle(Lexicon):
+    """Like the real one, it puts whatever it does not know near the empty text."""
+
+    def _direction(self, word):
+        own = super()._direction(word)
+        return own + 2 * super()._direction("") if word in ("xqzvw", "thank") else own
+
+
+def test_an_unknown_word_is_not_close_to_small_talk(folder):
+    with Mind.open(embedder=KnowsLittle()) as mind:
+        world = World(mind, folder)
+        world.fact("Thanks")
+        known = world.fact("A senha expira")
+        assert world.found("xqzvw") == [] and world.found("password") == [known.id]
