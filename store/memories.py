@@ -44,6 +44,7 @@ class Claim(NamedTuple):
     text: str
     successor: str = ""
     """The text that replaced it, if a different claim did."""
+    is_skill: bool = False
 
 
 class Quote(NamedTuple):
@@ -129,6 +130,17 @@ class Memories:
             Quote(episode, words, None if believed else Claim(number, Status(status), text))
             for episode, words, number, status, text, believed in rows
         ]
+
+    def lessons(self, episodes: Sequence[int]) -> list[Claim]:
+        """What clients said that they learned in these episodes, unless it is an active skill."""
+        rows = self._store.rows(
+            "SELECT DISTINCT i.id, i.status, n.quote FROM skill_sources s "
+            "CROSS JOIN items i ON i.id = s.item_id CROSS JOIN evidence n ON n.item_id = i.id "
+            f"WHERE s.episode_id IN {_EACH} AND +i.status != 'accepted' "
+            "AND n.supports AND n.source = 'self-report'",
+            (_list(episodes),),
+        )
+        return [Claim(number, Status(status), text, is_skill=True) for number, status, text in rows]
 
     def unread(self, episodes: Sequence[int]) -> set[int]:
         """Those in which nobody has yet looked for claims."""

@@ -69,6 +69,8 @@ class Consultation:
             client=self._actor.name,
             private=not self._settings.capture,
         )
+        if not found.text and (left := found.trace.request.overflow):
+            return f"The budget is too small for any of the user's {left} standing rules."
         return found.text or NOTHING
 
     def search(self, query: str, limit: int) -> str:
@@ -166,10 +168,14 @@ class Consultation:
         where = "every project" if item.project_id is None else "this project"
         replaced = [old.id for old in card.supersedes if self._is_here(old.project_id)]
         checked = item.revalidated_at and datetime.fromtimestamp(item.revalidated_at, UTC).date()
+        against = self._tally(card.contradicting)
+        if any(self._is_here(other.project_id) for other in card.conflicts):
+            dispute = "a claim that waits for the user's review"
+            against = dispute if against == "nothing" else f"{against}, {dispute}"
         return [
             f"Proposed by: {'the user' if item.proposer == 'human' else item.proposer}",
             f"Supported by: {self._tally(card.supporting)}",
-            f"Contradicted by: {self._tally(card.contradicting)}",
+            f"Contradicted by: {against}",
             f"Holds in: {where}{' (some paths only)' * bool(item.paths)}",
             f"Replaced: {', '.join(replaced) or 'nothing'}",
             f"Last revalidated: {checked or 'never'}",

@@ -119,7 +119,8 @@ class Admission:
             return []
         numbers = [episode.number for episode, _, _ in groups]
         unread, quotes = self._memories.unread(numbers), self._memories.quotes(numbers)
-        censor = Censor(self._memories.unbelieved(occasion.project_id, CLAIMS_READ, claims))
+        unbelieved = self._memories.unbelieved(occasion.project_id, CLAIMS_READ, claims)
+        censor = Censor([*unbelieved, *self._memories.lessons(numbers)])
         judged: list[Offer | Decision] = []
         for episode, match, folded in groups:
             if episode.number in unread:
@@ -145,7 +146,7 @@ def _still_bears(text: str, shared: Collection[str], match: Match | None) -> boo
 
 def _silence(claim: Claim | None, is_cut: bool) -> tuple[Fate, str]:
     if claim is not None:
-        short_id = Prefix.BELIEF.of(claim.number)
+        short_id = (Prefix.SKILL if claim.is_skill else Prefix.BELIEF).of(claim.number)
         return (
             Fate.NOT_ACCEPTED,
             f"It would bring back {short_id}, which {_STATUSES[claim.status]}.",

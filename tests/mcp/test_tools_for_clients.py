@@ -12,6 +12,7 @@ from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Source, Status
 from mind_tui.domain.items import Testimony as Word
 from mind_tui.domain.work import Event, Role
 from mind_tui.mcp.server import Adviser, build
+from mind_tui.operations.background import finish
 from mind_tui.operations.consulting import client_actor
 
 RULE = "Every migration needs a down step."
@@ -127,6 +128,27 @@ async def test_a_failed_command_in_the_same_session_contradicts_the_outcome(
     async with connected("claude-code") as call:
         said = await call("record_outcome", task="Fix totals", outcome="success")
     assert said == "Recorded as e1: failure, contradicted."
+
+
+async def test_a_lesson_does_not_return_through_its_episode(connected, mind):
+    lesson = "Redis is causing the race condition in the exporter"
+    async with connected() as call:
+        task, summary = "speed up the exporter", f"The rows are now batched. {lesson}."
+        await call(
+            "record_outcome", task=task, outcome="success", summary=summary, lessons=[lesson]
+        )
+        finish(mind)
+        told = await call("context", action=task)
+    assert "now batched" in told and "Redis" not in told
+
+
+async def test_a_client_is_told_of_a_dispute_and_of_a_budget_too_small(connected, mind, project):
+    mind.beliefs.remember(Proposal("Always use pnpm", project.id), HUMAN)
+    mind.beliefs.propose(Proposal("Never use pnpm", project.id), HUMAN)
+    async with connected() as call:
+        told = await call("explain", id="b1")
+        assert "Contradicted by: a claim that waits" in told and "Never" not in told
+        assert "too small" in await call("context", action="x", budget=1)
 
 
 async def test_secrets_reach_no_file_by_any_tool(connected, on_disk):
