@@ -141,7 +141,7 @@ def _changed_values(a: Stance, b: Stance) -> set[str]:
 def _changes_value(a: Stance, b: Stance) -> bool:
     """The same thing is given two values, and the rest of one statement is within the other's."""
     changed = _changed_values(a, b)
-    if not changed:
+    if not changed or (len(changed) > 1 and any(_is_setting(role, a, b) for role in changed)):
         return False
     understood = frozenset().union(*map(implied_by, changed))
     ours, theirs = (
@@ -152,6 +152,16 @@ def _changes_value(a: Stance, b: Stance) -> bool:
     if not fewer:  # only a choice with a subject of its own needs no other
         return not more or (bool(understood) and len(more) <= 1)
     return fewer <= more
+
+
+def _is_setting(role: str, a: Stance, b: Stance) -> bool:
+    """It says where the rule holds: tabs in Go, spaces in Python."""
+    return role != "number" and all(
+        each.leading(word) in ("in", "for")
+        for each in (a, b)
+        for word in each.affirmed
+        if word.role == role
+    )
 
 
 def _fills_slot_differently(a: Stance, b: Stance) -> bool:

@@ -138,7 +138,7 @@ class Comparisons:
 def _worth_asking(item: Item, other: Item) -> bool:
     """A pair costs the cross-encoder a tenth of a second, and an import can bring thousands."""
     return _is_open(other) and not (
-        (item.batch and other.batch)  # the rules of instruction files
+        (item.batch and item.batch == other.batch)  # two rules of one instruction file
         or Flag.WEAK in item.flags & other.flags
         or item.proposer == other.proposer == MIND.name  # told apart by subject, not by wording
     )
