@@ -10,18 +10,16 @@ import json
 import random
 import re
 import sys
-import sysconfig
 import tempfile
 import time
-import venv
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median, quantiles
 
-import mind_tui
 from benchmarks import history
 from benchmarks.memories import Remembering, filler, read_locomo
 from benchmarks.sandbox import Payload, Sandbox, eventually
+from benchmarks.yardstick import plain_install
 from mind_tui import Mind
 from mind_tui.config import Config
 from mind_tui.daemon.chores import QUIET
@@ -35,29 +33,6 @@ from mind_tui.operations.background import finish
 RULES, FACTS, TASKS = 20, 980, 3000
 """A task is two events and an episode, which makes 10,000 memories in all."""
 BACKLOG = 30_000
-SCRIPT = """\
-#!{python}
-import re
-import sys
-from mind_tui.hook.main import main
-sys.argv[0] = re.sub(r"(-script\\.pyw|\\.exe)?$", "", sys.argv[0])
-sys.exit(main())
-"""
-
-
-def plain_install(folder: Path) -> Path:
-    """An interpreter and `mind-hook` as pip leaves them after installing the wheel.
-
-    An editable install doubles the time of `python -c pass`, which would flatter every ratio.
-    """
-    venv.create(folder, symlinks=True, clear=True)
-    paths = (Path(mind_tui.__file__).parents[1], sysconfig.get_path("purelib"))
-    packages = Path(sysconfig.get_path("purelib", vars={"base": str(folder)}))
-    (packages / "paths.pth").write_text("".join(f"{path}\n" for path in paths))
-    script = folder / "bin" / "mind-hook"
-    script.write_text(SCRIPT.format(python=folder / "bin" / "python"))
-    script.chmod(0o755)
-    return folder / "bin"
 
 
 class Timer:

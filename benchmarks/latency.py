@@ -16,7 +16,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import mean, median, quantiles
 
@@ -31,6 +31,7 @@ from benchmarks.stores import (
     open_at,
     plant_beliefs,
 )
+from benchmarks.yardstick import plain_install
 from mind_tui.config import Config
 from mind_tui.domain.meaning import Embedder
 from mind_tui.recall.matching import Effort
@@ -76,9 +77,9 @@ def built(data: Path, form: str, count: int, model: Embedder) -> Path:
 def environment(place: Path) -> dict[str, str]:
     """A home of its own that shares the model caches."""
     passed = {k: v for k, v in os.environ.items() if k in _PASSED_ON or k.startswith("HF_")}
-    cache = platformdirs.user_cache_path("mind").parent
-    own = {"HOME": str(place), "MIND_HOME": str(place / "home"), "XDG_CACHE_HOME": str(cache)}
-    return {"HF_HOME": str(cache / "huggingface"), **passed, **own}
+    caches = platformdirs.user_cache_path("mind").parent
+    own = {"HOME": str(place), "MIND_HOME": str(place / "home"), "XDG_CACHE_HOME": str(caches)}
+    return {"HF_HOME": str(caches / "huggingface"), **passed, **own}
 
 
 def clocked(work: Callable[[str], object]) -> Trial:
@@ -101,8 +102,13 @@ def race(trials: Mapping[str, Trial], queries: Sequence[str]) -> dict[str, list[
     return times
 
 
+@cache
+def plain() -> Path:
+    return plain_install(CACHE / "plain")
+
+
 def bare_python(_: str) -> None:
-    subprocess.run([sys.executable, "-c", "pass"], check=True)
+    subprocess.run([plain() / "python", "-c", "pass"], check=True)
 
 
 def report(
@@ -227,7 +233,7 @@ def prompt(place: Path, text: str) -> bytes:
     payload = {"hook_event_name": "UserPromptSubmit", "session_id": os.urandom(8).hex()}
     payload |= {"cwd": str(place / "project"), "prompt": text}
     return subprocess.run(
-        [_SCRIPTS / "mind-hook", "claude-code"],
+        [plain() / "mind-hook", "claude-code"],
         input=json.dumps(payload).encode(),
         env=environment(place),
         capture_output=True,
