@@ -1,7 +1,7 @@
 """Score memories against a query: words and meaning fused, and each event helped by its context."""
 
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,6 +23,7 @@ LEAST_SPREAD = 0.25
 """Keeps the best of a bad lot from being scaled up into a perfect match."""
 
 REACH = 2
+_STEPS = tuple(step for step in range(-REACH, REACH + 1) if step)
 NEIGHBOUR = 0.25
 QUESTION = 0.4
 """An answer rarely repeats its question's words, so it takes this much more of their score."""
@@ -39,6 +40,10 @@ WEIGHTS = {
 }
 EPISODE_EFFORT = 0.3
 """There is one episode to many events, and the recent ones matter most."""
+
+
+Meaning = Callable[[], "Vector | None"]
+"""Waits for the query's vector, which is None without a model."""
 
 
 class Effort(NamedTuple):
@@ -72,7 +77,7 @@ class Matcher:
     def match(
         self,
         terms: Iterable[str],
-        vector: "Vector | None",
+        meaning: Meaning,
         shelves: Sequence[int],
         depths: Mapping[Sort, int],
         unindexed: Sequence[Document] = (),
@@ -84,9 +89,13 @@ class Matcher:
         fresh = {document.key: document for document in unindexed}
         wording = Wording(self._index, terms, shelves, unindexed)
         filled = [shelf for shelf in shelves if shelf in wording.filled]
+        worded = self._index.documents(set(self._by_words(wording, filled, depths)))
+        held = {document.key: document for document in worded}
+        vector, noise = meaning(), NOISE
         with self._caching:
-            keys, noise = self._candidates(wording, vector, filled, depths)
-            held = {document.key: document for document in self._index.documents(set(keys))}
+            if vector is not None:
+                keys, noise = self._by_meaning(vector, filled, depths)
+                held |= {d.key: d for d in self._index.documents(set(keys) - held.keys())}
             on_shelves = set(shelves)
             pool = [d for d in {**held, **fresh}.values() if d.shelf in on_shelves]
             matches = self._measure(pool, wording, vector)
@@ -102,26 +111,27 @@ class Matcher:
                 _lift(matches)
         return sorted(matches, key=lambda match: (-match.score, -match.document.key))
 
-    def _candidates(
-        self,
-        wording: Wording,
-        vector: "Vector | None",
-        shelves: Sequence[int],
-        depths: Mapping[Sort, int],
+    def _by_words(
+        self, wording: Wording, shelves: Sequence[int], depths: Mapping[Sort, int]
+    ) -> list[int]:
+        keys: list[int] = []
+        for sort, depth in depths.items():
+            if own := [shelf for shelf in shelves if sort_of(shelf) is sort]:
+                varied = sort.type is MemoryType.EPISODE and Sort.EVENT not in depths
+                keys += wording.likeliest(own, depth, self._effort.postings * _share(sort), varied)
+        return keys
+
+    def _by_meaning(
+        self, vector: "Vector", shelves: Sequence[int], depths: Mapping[Sort, int]
     ) -> tuple[list[int], float]:
-        if vector is not None:
-            self._vectors().refresh(shelves, len(vector))
+        """The nearest keys, and the cosine that counts as noise."""
+        self._vectors().refresh(shelves, len(vector))
         keys: list[int] = []
         cosines: list[float] = []
         for sort, depth in depths.items():
-            own = [shelf for shelf in shelves if sort_of(shelf) is sort]
-            is_episode = sort.type is MemoryType.EPISODE
-            share = EPISODE_EFFORT if is_episode else 1.0
-            varied = is_episode and Sort.EVENT not in depths
-            keys += wording.likeliest(own, depth, self._effort.postings * share, varied)
-            if vector is not None and own:
+            if own := [shelf for shelf in shelves if sort_of(shelf) is sort]:
                 count = max(depth, NOISE_RANK)
-                rescored = max(int(self._effort.rescored * share), 2 * count)
+                rescored = max(int(self._effort.rescored * _share(sort)), 2 * count)
                 nearest = self._vectors().nearest(vector, own, count, rescored)
                 keys += [key for cosine, key in nearest[:depth] if cosine > NOISE]
                 cosines += [cosine for cosine, _ in nearest]
@@ -144,6 +154,10 @@ class Matcher:
 
             self._cache = VectorCache(self._log)
         return self._cache
+
+
+def _share(sort: Sort) -> float:
+    return EPISODE_EFFORT if sort.type is MemoryType.EPISODE else 1.0
 
 
 class _Scale(NamedTuple):
@@ -180,9 +194,12 @@ def _lift(matches: Sequence[Match]) -> None:
             sessions.setdefault(session, {})[match.document.position] = match
     for places in sessions.values():
         best = max(match.own for match in places.values())
-        for place, match in places.items():
+        for match in places.values():
             match.score = match.own + SESSION * best
-            for step in range(-REACH, REACH + 1):
-                if step and (near := places.get(place + step)):
+        if len(places) == 1:  # most are, in a large store
+            continue
+        for place, match in places.items():
+            for step in _STEPS:
+                if near := places.get(place + step):
                     answers = step == -1 and near.document.asks
                     match.score += near.own * (NEIGHBOUR + QUESTION * answers)

@@ -1,20 +1,16 @@
 """Search: which shelves to read, which matches are worth showing, and in what words."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from mind_tui.domain.context import Hit, MemoryType
 from mind_tui.domain.shelves import Document, Sort, Source
 from mind_tui.language.tokens import stem, words
 from mind_tui.recall.admission import Admission, Occasion
 from mind_tui.recall.hits import Hits
-from mind_tui.recall.matching import Match, Matcher
+from mind_tui.recall.matching import Match, Matcher, Meaning
 from mind_tui.store.database import Store
 from mind_tui.store.index import Index
 from mind_tui.store.memories import Memories
-
-if TYPE_CHECKING:  # numpy costs a hook 100 ms
-    from mind_tui.recall.vectors import Vector
 
 EVENT_DEPTH, OTHER_DEPTH = 150, 50
 COMPLETIONS = 12
@@ -50,7 +46,7 @@ class Searcher:
     def search(
         self,
         occasion: Occasion,
-        vector: "Vector | None",
+        meaning: Meaning,
         sorts: Collection[Sort],
         scopes: Sequence[int | None],
         limit: int,
@@ -64,7 +60,7 @@ class Searcher:
             for sort in sorted(read)
         }
         found = self._matcher.match(
-            occasion.words, vector, shelves_of(read, scopes), depths, unindexed
+            occasion.words, meaning, shelves_of(read, scopes), depths, unindexed
         )
         matches = _worth_showing([m for m in found if m.document.sort in sorts], occasion.words)
         claims = [m.document.number for m in found if m.document.sort is Sort.CLAIM]

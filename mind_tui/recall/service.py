@@ -21,7 +21,7 @@ from mind_tui.recall.admission import Admission, Occasion
 from mind_tui.recall.gathering import DEPTHS, FLOOD_DEPTHS, is_flooded
 from mind_tui.recall.hits import Hits
 from mind_tui.recall.indexing import BATCH, Indexer
-from mind_tui.recall.matching import Effort, Matcher
+from mind_tui.recall.matching import Effort, Matcher, Meaning
 from mind_tui.recall.searching import Searcher, shelves_of
 from mind_tui.recall.vagueness import Vagueness
 from mind_tui.store.backlog import Backlog
@@ -88,9 +88,7 @@ class Recall:
         if not query.strip() or not sorts:
             return []
         unindexed, _ = self._catch_up(max(sorts), hurried=prefix)
-        vector = self._meaning(query, project, max(sorts), hurried=prefix)
-        if vector is not None and self._embedder is not None:
-            vector = self._vagueness.removed(vector, query, self._embedder)
+        meaning = self._meaning(query, project, max(sorts), hurried=prefix, sharpen=True)
         project_id = project.id if project else None
         with self._store.reading():
             scopes = self._searcher.scopes(project_id, everywhere and not admissible)
@@ -102,7 +100,7 @@ class Recall:
                 words |= self._searcher.completed(query, shelves_of(sorts, scopes))
             occasion = Occasion(project, time.time(), words)
             return self._searcher.search(
-                occasion, vector, sorts, scopes, limit, unindexed, admissible
+                occasion, meaning, sorts, scopes, limit, unindexed, admissible
             )
 
     def context(
@@ -236,15 +234,15 @@ class Recall:
         matches = []
         self.served = self.mode(project)
         if words:
-            vector = self._meaning(request.action, project, Sort.DRAFT, hurried or not writable)
+            meaning = self._meaning(request.action, project, Sort.DRAFT, hurried or not writable)
             shelves = shelves_of(DEPTHS, {None, request.project_id})
             scale = max(1, request.budget // 4096)
             depths = {**DEPTHS, Sort.BELIEF: min(MOST_HITS, DEPTHS[Sort.BELIEF] * scale)}
             with self._store.reading():
-                matches = self._matcher.match(words, vector, shelves, depths, unindexed)
+                matches = self._matcher.match(words, meaning, shelves, depths, unindexed)
                 if is_flooded(matches, words):
                     depths |= FLOOD_DEPTHS
-                    matches = self._matcher.match(words, vector, shelves, depths, unindexed)
+                    matches = self._matcher.match(words, meaning, shelves, depths, unindexed)
         wait = 0.0 if not writable else 0.15 if hurried else 5.0
         return self._composer.compose(
             replace(request, mode=self.served),
@@ -266,23 +264,32 @@ class Recall:
         return [], True
 
     def _meaning(
-        self, text: str, project: Project | None, up_to: Sort, hurried: bool
-    ) -> "Vector | None":
+        self, text: str, project: Project | None, up_to: Sort, hurried: bool, sharpen: bool = False
+    ) -> Meaning:
+        """Starts the model on the text, so that it works while the postings are read."""
         self.served = self.mode(project)
-        if self._embedder is None or self.served != HYBRID:
-            return None
-        if (vectors := self._embedder.embed([text])) is None:
-            self.served = "text (the model did not answer)"
-            return None
+        if (embedder := self._embedder) is None or self.served != HYBRID:
+            return lambda: None
+        from concurrent.futures import ThreadPoolExecutor  # a hook with no model is spared it
+
+        worker = ThreadPoolExecutor(1, "query")
+        coming = worker.submit(embedder.embed, [text])
+        worker.shutdown(wait=False)
         # What was remembered a moment ago should be found now, not after the next background pass.
         with suppress(StoreError):
             wait = 0.0 if hurried else 0.5
-            if self._indexer.adopt(self._embedder, wait):
+            if self._indexer.adopt(embedder, wait):
                 if hurried or self._log.waiting(EMBEDDED_AT_ONCE + 1, up_to)[EMBEDDED_AT_ONCE:]:
                     up_to = Sort.SKILL
-                self._indexer.embed(self._embedder, 4 if hurried else EMBEDDED_AT_ONCE, up_to, wait)
-        vector: Vector = vectors[0]
-        return vector
+                self._indexer.embed(embedder, 4 if hurried else EMBEDDED_AT_ONCE, up_to, wait)
+
+        def arrived() -> "Vector | None":
+            if (vectors := coming.result()) is None:
+                self.served = "text (the model did not answer)"
+                return None
+            return self._vagueness.removed(vectors[0], text, embedder) if sharpen else vectors[0]
+
+        return arrived
 
     def _expiry(self) -> float:
         return time.time() - self._config.trace_days * DAY
