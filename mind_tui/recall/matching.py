@@ -1,5 +1,6 @@
 """Score memories against a query: words and meaning fused, and each event helped by its context."""
 
+import math
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -41,6 +42,7 @@ WEIGHTS = {
 EPISODE_EFFORT = 0.3
 """There is one episode to many events, and the recent ones matter most."""
 
+FULL_EFFORT = 100_000
 
 Meaning = Callable[[], "Vector | None"]
 """Waits for the query's vector, which is None without a model."""
@@ -88,24 +90,30 @@ class Matcher:
         """
         fresh = {document.key: document for document in unindexed}
         wording = Wording(self._index, terms, shelves, unindexed)
-        filled = [shelf for shelf in shelves if shelf in wording.filled]
-        worded = self._index.documents(set(self._by_words(wording, filled, depths)))
-        held = {document.key: document for document in worded}
+        filled = [shelf for shelf in shelves if shelf in wording.sizes]
+        on_shelves = set(shelves)
+
+        def scored(documents: Iterable[Document]) -> list[Match]:
+            return [Match(d, *wording.score(d)) for d in documents if d.shelf in on_shelves]
+
+        held = {*self._by_words(wording, filled, depths), *fresh}
+        matches = scored([*self._index.documents(held - fresh.keys()), *fresh.values()])
         vector, noise = meaning(), NOISE
         with self._caching:
             if vector is not None:
-                keys, noise = self._by_meaning(vector, filled, depths)
-                held |= {d.key: d for d in self._index.documents(set(keys) - held.keys())}
-            on_shelves = set(shelves)
-            pool = [d for d in {**held, **fresh}.values() if d.shelf in on_shelves]
-            matches = self._measure(pool, wording, vector)
+                keys, noise = self._by_meaning(vector, wording, filled, depths)
+                matches += scored(self._index.documents(set(keys) - held))
+                held.update(keys)
+                self._add_cosines(matches, wording, vector)
             scale = _fuse(matches, noise)
             _lift(matches)
             events = sorted((m for m in matches if m.document.session_id), key=lambda m: -m.score)
             seeds = events[: depths.get(Sort.EVENT, 0) // 3]
             if seeds:
                 near = self._index.neighbours((m.document.key for m in seeds), REACH, held)
-                around = self._measure([d for d in near if d.shelf in on_shelves], wording, vector)
+                around = scored(near)
+                if vector is not None:
+                    self._add_cosines(around, wording, vector)
                 scale.apply(around)
                 matches += around
                 _lift(matches)
@@ -122,7 +130,7 @@ class Matcher:
         return keys
 
     def _by_meaning(
-        self, vector: "Vector", shelves: Sequence[int], depths: Mapping[Sort, int]
+        self, vector: "Vector", wording: Wording, shelves: Sequence[int], depths: Mapping[Sort, int]
     ) -> tuple[list[int], float]:
         """The nearest keys, and the cosine that counts as noise."""
         self._vectors().refresh(shelves, len(vector))
@@ -131,22 +139,19 @@ class Matcher:
         for sort, depth in depths.items():
             if own := [shelf for shelf in shelves if sort_of(shelf) is sort]:
                 count = max(depth, NOISE_RANK)
-                rescored = max(int(self._effort.rescored * _share(sort)), 2 * count)
+                share = _share(sort) * effort_for(sum(wording.sizes[shelf] for shelf in own))
+                rescored = max(int(self._effort.rescored * share), 2 * count)
                 nearest = self._vectors().nearest(vector, own, count, rescored)
                 keys += [key for cosine, key in nearest[:depth] if cosine > NOISE]
                 cosines += [cosine for cosine, _ in nearest]
         cosines.sort(reverse=True)
         return keys, max([NOISE, *cosines[NOISE_RANK - 1 : NOISE_RANK]])
 
-    def _measure(
-        self, documents: Sequence[Document], wording: Wording, vector: "Vector | None"
-    ) -> list[Match]:
-        cosines: dict[int, float] = {}
-        if vector is not None:
-            for shelf in {document.shelf for document in documents} & wording.filled:
-                keys = [document.key for document in documents if document.shelf == shelf]
-                cosines.update(self._vectors().cosines(vector, shelf, keys))
-        return [Match(d, *wording.score(d), cosines.get(d.key)) for d in documents]
+    def _add_cosines(self, matches: Sequence[Match], wording: Wording, vector: "Vector") -> None:
+        for shelf in {match.document.shelf for match in matches} & wording.sizes.keys():
+            own = {m.document.key: m for m in matches if m.document.shelf == shelf}
+            for key, cosine in self._vectors().cosines(vector, shelf, own).items():
+                own[key].cosine = cosine
 
     def _vectors(self) -> "VectorCache":
         if self._cache is None:
@@ -154,6 +159,11 @@ class Matcher:
 
             self._cache = VectorCache(self._log)
         return self._cache
+
+
+def effort_for(documents: int) -> float:
+    """The share of the full effort that so many need: the fewer, the sooner the best turn up."""
+    return min(1.0, max(0.4, math.sqrt(documents / FULL_EFFORT)))
 
 
 def _share(sort: Sort) -> float:

@@ -7,7 +7,7 @@ from mind_tui.domain.shelves import Document, Sort, Source
 from mind_tui.language.tokens import stem, words
 from mind_tui.recall.admission import Admission, Occasion
 from mind_tui.recall.hits import Hits
-from mind_tui.recall.matching import Match, Matcher, Meaning
+from mind_tui.recall.matching import Match, Matcher, Meaning, effort_for
 from mind_tui.store.database import Store
 from mind_tui.store.index import Index
 from mind_tui.store.memories import Memories
@@ -55,8 +55,10 @@ class Searcher:
     ) -> list[Hit]:
         # Claims are never shown to a client, but they tell which episodes may not be either.
         read = {*sorts, Sort.CLAIM} if admissible else sorts
+        events = self._index.sizes(shelves_of([Sort.EVENT], scopes)).values()
+        event_depth = int(EVENT_DEPTH * effort_for(sum(count for count, _ in events)))
         depths = {
-            sort: max(2 * limit, EVENT_DEPTH if sort is Sort.EVENT else OTHER_DEPTH)
+            sort: max(2 * limit, event_depth if sort is Sort.EVENT else OTHER_DEPTH)
             for sort in sorted(read)
         }
         found = self._matcher.match(

@@ -32,7 +32,8 @@ class Wording:
         terms = list(terms)
         self._counts = index.frequencies(shelves, terms)
         sizes = index.sizes(shelves)
-        self.filled = frozenset(sizes)
+        self.sizes = {shelf: count for shelf, (count, _) in sizes.items()}
+        """The number of documents on each shelf that has any."""
         documents = sum(count for count, _ in sizes.values())
         self._mean_length = max(1.0, sum(total for _, total in sizes.values()) / (documents or 1))
         holding: dict[str, int] = {}
