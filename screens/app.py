@@ -26,7 +26,14 @@ if TYPE_CHECKING:
 _POLL_SECONDS = 0.25
 _GLANCE_SECONDS = 4
 _IDLE_SECONDS = 3
+_STILL_SECONDS = 1
+_SWEEP_SECONDS = 30
 _LISTED_ON_LEAVING = 12
+_WARMED = (
+    *("screens.dialogs.help", "screens.dialogs.palette"),
+    *("screens.beliefs.changes", "screens.beliefs.editing"),
+    *("operations.verdicts", "recall.service"),
+)
 
 
 class DemoWanted(Exception):
@@ -53,6 +60,7 @@ class Console(Shell):
         self.project = project
         self._demo, self._watchful, self._working = demo, watchful, False
         self._worked_at: int | None = None
+        self._swept_at = time.monotonic()
         self.animation_level = "none"
         for theme in THEMES.values():
             self.register_theme(theme)
@@ -87,16 +95,29 @@ class Console(Shell):
             # Start-up makes little garbage, and what it keeps need never be walked again.
             gc.freeze()
             gc.enable()
+            # A full collection takes as long as a key may, so it is left to a pause in the keys.
+            gc.set_threshold(2000, 10, 1000)
             self.set_interval(_POLL_SECONDS, partial(self.attempt, self.poll))
             self.set_timer(2 * _POLL_SECONDS, self._warm_up)
+            self.set_interval(_GLANCE_SECONDS, self._look_if_still)
         if self._watchful and not self._demo:
             self.set_timer(_POLL_SECONDS, self.look_around)
-            self.set_interval(_GLANCE_SECONDS, self.look_around)
 
     def _warm_up(self) -> None:
         """Import now, unnoticed, what the first window would otherwise wait for."""
-        for name in ("dialogs.help", "dialogs.palette", "beliefs.changes", "beliefs.editing"):
-            import_module(f"mind_tui.screens.{name}")
+        for name in _WARMED:
+            import_module(f"mind_tui.{name}")
+        gc.freeze()
+
+    def _look_if_still(self) -> None:
+        """Upkeep that would delay a key."""
+        if (now := time.monotonic()) - self.last_key < _STILL_SECONDS:
+            return
+        if not self._demo:
+            self.look_around()
+        if now - self._swept_at > _SWEEP_SECONDS:
+            self._swept_at = now
+            gc.collect()
 
     def look_around(self) -> None:
         def look() -> "Glance":

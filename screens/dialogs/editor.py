@@ -109,7 +109,7 @@ class Editor(Dialog):
         self._revision = self._stored.revision
         self._problem: Piece = ""
         self._saving = False
-        self._area = TextArea(highlight_cursor_line=False)
+        self._area = TextArea(visible(self._stored.text), highlight_cursor_line=False)
         self._area.cursor_blink = False
         self._options = [Option(*option, self._explain) for option in edit.options.items()]
         self._reason = LineInput(placeholder="Reason, for the history (optional)")
@@ -139,7 +139,8 @@ class Editor(Dialog):
         self._fill(kept or self._stored)
 
     def _fill(self, draft: Draft) -> None:
-        self._area.load_text(visible(draft.text))
+        if self._area.text != visible(draft.text):
+            self._area.load_text(visible(draft.text))
         self._reason.value = draft.reason
         self._area.move_cursor(self._area.document.end)
         for option in self._options:

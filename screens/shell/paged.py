@@ -5,7 +5,7 @@ from typing import Generic, Self, TypeVar
 
 T = TypeVar("T")
 
-PAGE = 64
+PAGE = 32
 _PAGES_KEPT = 16
 
 

@@ -107,7 +107,7 @@ class Rows(Pane, Generic[T]):
 
     def find(self, identity: Hashable) -> int | None:
         """Where a row is. Of a paged result, only the cursor's neighbourhood is searched."""
-        reach = 16 * PAGE if isinstance(self.rows, Paged) else self.length + self.cursor
+        reach = 32 * PAGE if isinstance(self.rows, Paged) else self.length + self.cursor
         here = self.cursor
         near = range(max(0, here - 2), here + 3)
         for index in chain(
