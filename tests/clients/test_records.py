@@ -27,7 +27,7 @@ TEXT = '{"a": "café"}\n{"a": 2}\n'
         TEXT.replace("}", ",}").encode(),
         TEXT.replace("{", "{\n  ").encode(),
         json.dumps([{"a": "café"}, {"a": 2}], indent=2).encode(),
-        gzip.compress(TEXT.encode()),
+        gzip.compress(TEXT.encode(), mtime=0),
         zstandard.compress(TEXT.encode()),
     ],
 )
@@ -45,7 +45,7 @@ def test_torn_lines_are_counted_and_the_first_is_named(tmp_path):
 
 
 def test_damaged_compression_is_named(tmp_path):
-    (tmp_path / "f").write_bytes(gzip.compress(TEXT.encode())[:-12])
+    (tmp_path / "f").write_bytes(gzip.compress(TEXT.encode(), mtime=0)[:-12])
     with pytest.raises(MindError, match="damaged gzip"):
         list(Records(tmp_path / "f").lines())
 
