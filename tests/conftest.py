@@ -27,8 +27,11 @@ CLIENT_PREFIXES = (
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch, request):
-    """No test sees the real home or a client's variables. Returns MIND_HOME."""
+def _isolated(tmp_path, monkeypatch, request):
+    """No test sees the real home or a client's variables.
+
+    Apart from `home`, because a parameter of a fixture's name silently replaces it.
+    """
     for name in list(os.environ):
         if name.startswith(CLIENT_PREFIXES) or name in ("NO_COLOR", "FORCE_COLOR", "AI_AGENT"):
             monkeypatch.delenv(name)
@@ -40,6 +43,11 @@ def home(tmp_path, monkeypatch, request):
         monkeypatch.setenv("XDG_CACHE_HOME", CACHE)
     else:
         monkeypatch.setenv("MIND_SEMANTIC", "off")
+
+
+@pytest.fixture
+def home(tmp_path):
+    """MIND_HOME."""
     return tmp_path / "mind"
 
 

@@ -1,7 +1,6 @@
 import json
 import os
 import tomllib
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -35,8 +34,8 @@ trust_level = "trusted"
 
 
 @pytest.fixture
-def user():
-    return Path.home()
+def user(tmp_path):
+    return tmp_path / "user"
 
 
 def client_in(user, name, **environment):
