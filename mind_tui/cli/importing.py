@@ -54,6 +54,7 @@ def import_(
             actor=actor(),
             progress=progress,
             consolidate=consolidate,
+            awaited=sys.stderr.isatty(),
         )
     _name("Passed over", report.passed_over)
     _name("Could not import", report.failed)

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -24,17 +25,17 @@ class Job(NamedTuple):
 _turns_waited: "WeakKeyDictionary[Mind, Counter[str]]" = WeakKeyDictionary()
 
 
-def jobs(mind: Mind) -> dict[str, Job]:
+def jobs(mind: Mind, vectors: bool = True) -> dict[str, Job]:
     upkeep = mind.learner.upkeep
     return {
         "learn": Job(Motive.BACKLOG, mind.learner.pending, mind.learner.work),
-        "index": Job(Motive.EMBEDDINGS, mind.recall.pending, mind.recall.work),
+        "index": Job(Motive.EMBEDDINGS, mind.recall.pending, partial(mind.recall.work, vectors)),
         "check": Job(Motive.STALE, upkeep.pending, upkeep.work),
         "reflect": Job(Motive.UNREFLECTED, mind.reflection.pending, mind.reflection.work),
     }
 
 
-def step(mind: Mind) -> bool:
+def step(mind: Mind, vectors: bool = True) -> bool:
     """Do one short piece of work. False when there was none."""
     # Every job reads episodes, so what has been captured comes before any of them.
     if Spool(mind.home).drain(mind.store, mind.config):
@@ -42,7 +43,7 @@ def step(mind: Mind) -> bool:
     if mind.capture.pending() and mind.capture.work():
         return True
     waited = _turns_waited.setdefault(mind, Counter())
-    due = {name: (job, n) for name, job in jobs(mind).items() if (n := job.pending())}
+    due = {name: (job, n) for name, job in jobs(mind, vectors).items() if (n := job.pending())}
     urgencies: dict[str, float] = {
         job.motive: motives.urgency(amount, waited[name]) for name, (job, amount) in due.items()
     }
@@ -62,11 +63,14 @@ def catch_up(mind: Mind, seconds: float) -> None:
             pass
 
 
-def finish(mind: Mind, *, revalidate: bool = False) -> None:
-    """Work until nothing is pending. `revalidate` looks for stale beliefs even if not yet due."""
+def finish(mind: Mind, *, revalidate: bool = False, vectors: bool = True) -> None:
+    """Work until nothing is pending. `revalidate` looks for stale beliefs even if not yet due.
+
+    Without `vectors`, memories are not embedded, which is most of the work and makes no card.
+    """
     pacer = Pacer()
-    while step(mind):
+    while step(mind, vectors):
         pacer.give_way()
     if revalidate:
         mind.learner.upkeep.work()
-        finish(mind)
+        finish(mind, vectors=vectors)

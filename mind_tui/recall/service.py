@@ -175,7 +175,7 @@ class Recall:
         changed = self._log.edition().model not in ("", self._embedder.name)
         return waiting + self._log.backlog() + changed
 
-    def work(self) -> int:
+    def work(self, vectors: bool = True) -> int:
         """One short step of indexing or embedding. Returns how much it did, or 0."""
         for source in Source:
             if done := self._indexer.index(source, BATCH):
@@ -183,7 +183,7 @@ class Recall:
         if (traces := Traces(self._store)).has_expired(self._expiry()):
             with self._store.writing():
                 return traces.expire(self._expiry(), BATCH)
-        embedder = self._embedder
+        embedder = self._embedder if vectors else None
         if embedder is None or embedder.state != "ready" or not self._indexer.adopt(embedder):
             return 0
         return self._indexer.embed(embedder, EMBEDDED_AT_ONCE)

@@ -132,7 +132,7 @@ class Welcome:
     def _import(self) -> "Report":
         from mind_tui.operations.importing.importer import import_paths
 
-        return import_paths(self._screen.mind, progress=self._report)
+        return import_paths(self._screen.mind, progress=self._report, awaited=True)
 
     def _report(self, progress: "Progress") -> None:
         """On the import's thread."""

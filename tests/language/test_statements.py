@@ -137,8 +137,8 @@ def test_another_embedding_model_is_not_consulted():
 def test_meaning_finds_a_rule_that_wording_misses():
     from benchmarks.train_durability import trained_embedder
 
-    assert cards("日本語で答えて") == []
-    assert cards("日本語で答えて", trained_embedder()) == ["日本語で答えて"]
+    rule = "env vars are prefixed with ACME_"
+    assert cards(rule) == [] and cards(rule, trained_embedder()) == [rule]
 
 
 @pytest.mark.parametrize(

@@ -78,8 +78,12 @@ def import_paths(
     actor: Actor = HUMAN,
     progress: Callable[[Progress], None] = lambda _: None,
     consolidate: bool = True,
+    awaited: bool = False,
 ) -> Report:
-    """Import files and folders, by default the clients' own. `progress` may raise, to stop."""
+    """Import files and folders, by default the clients' own. `progress` may raise, to stop.
+
+    If it is `awaited` by a person, the embedding is left to the daemon, where there is one.
+    """
     report, imports = Report(), Imports(mind.store)
     items_before = imports.latest_item()
     files = _gather(paths, report)
@@ -105,7 +109,7 @@ def import_paths(
         from mind_tui.operations.background import finish
 
         progress(Progress(CONSOLIDATING, 0, None))
-        finish(mind)
+        finish(mind, vectors=not (awaited and mind.config.daemon))
     report.candidates = imports.candidates_after(items_before)
     return report
 
