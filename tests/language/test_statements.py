@@ -216,3 +216,8 @@ def test_reading_without_models_imports_no_numpy():
         "sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_a_guess_keeps_what_it_is_a_guess_about():
+    prompt = "Checkout hangs under load. I'm sure that the Redis lock is causing it."
+    assert cards(prompt) == [prompt]
