@@ -33,7 +33,13 @@ _APPENDED = re.compile(r"^--- (?:Cursor Command: |Content from referenced files 
 _PLACEHOLDER = re.compile(
     r"\[(?:Image(?: #\d+|: [^\]\n]{0,300})|Pasted text #\d+[^\]\n]{0,30})\] ?"
 )
-_SLASH_COMMAND = re.compile(r"/[A-Za-z][\w:-]{0,80}(?:\s|$)")
+# A route that is the subject of a sentence is no command: "/health must never need a login".
+_SLASH_COMMAND = re.compile(
+    r"/[A-Za-z][\w:-]{0,80}(?:$|\s(?!(?:must|should(?:n't)?|needs|has|returns|endpoint|route"
+    r"|isn't|doesn't|is(?! (?:it|this|that|there|the)\b))\b))"
+)
+# Cursor's own `<rules>` come with other tags, in them or around them.
+_OWN_RULES = re.compile(r"\s*<rules>([^<]*)</rules>([^<]*)")
 # These name a folder far more often than a command.
 _ROOT_FOLDER = re.compile(r"/(?:tmp|etc|usr|var|opt|bin|home|dev|api|src|lib|dist|vendor)\s")
 _PLAN = re.compile(r"(?:Implement the following plan|PLEASE IMPLEMENT THIS PLAN):\s*#*\s*(.*)")
@@ -64,6 +70,8 @@ def _is_command(text: str) -> bool:
 
 
 def _typed_part(raw: str) -> str:
+    if own := _OWN_RULES.fullmatch(raw):
+        raw = f"{own[1]}\n{own[2]}"
     text = _without_spans(raw) if "<" in raw else raw
     if "<user_query>" in text:
         text = text.rpartition("<user_query>")[2].partition("</user_query>")[0]

@@ -62,6 +62,8 @@ def stated_clause(prompt: str, sentence: Sentence) -> Clause | None:
         last = sentence.qualified_until
     if reads_as("negative heading", sentence.heading):
         body = wording = f"{sentence.heading.rstrip(':：')}: {body}"
+    elif reads_as("qualifying heading", sentence.heading):
+        body = f"{sentence.heading.rstrip(':：')}: {body}"
     return Clause(
         first, last, wording, card_text(body), dangling, written[end:].endswith(("?", "？"))
     )

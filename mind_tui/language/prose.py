@@ -10,7 +10,9 @@ from mind_tui.language.cues import cues, reads_as
 LONGEST_LINE = 4000
 LONGEST_SENTENCE = 500
 """In characters. Anything longer is data, or could not be read on a card."""
+LONGEST_BARE_HEADING = 50
 
+_TITLE = re.compile(r"\s*#(?!\d)")
 _LINE = re.compile(r"[^\r\n\u2028\u2029]*(?:\r\n|[\r\n\u2028\u2029]|\Z)")
 _FENCE = re.compile(r'\s*(```|~~~|""")')
 _MARKER = re.compile(r"[\s\ufeff]*(?:[-*+•–]\s+(?:\[[ xX]\]\s+)?|・|\(?\d{1,2}(?:[.)]\s+|[、）]))?")
@@ -71,8 +73,35 @@ def sentences(text: str) -> Iterator[Sentence]:
             at = stop
 
 
+class _Outline:
+    """The headings that are open while a prompt is read line by line."""
+
+    def __init__(self) -> None:
+        self._open: list[tuple[int, str]] = []
+
+    def read(self, marker: str, words: str) -> str:
+        """What stands above this line, if it is an item of a list."""
+        bullet = marker.lstrip("\ufeff \t")
+        depth = len(marker) - len(bullet) if bullet else -1
+        self._open = [each for each in self._open if each[0] < depth]
+        above = [title for _, title in self._open]
+        title = words.strip("#* ")
+        if title.endswith((":", "：")) or (not bullet and _is_title(words)):
+            self._open.append((depth, title))
+        return " ".join([*filter(_changes_meaning, above[:-1]), *above[-1:]])
+
+
+def _is_title(line: str) -> bool:
+    unpunctuated = len(line) <= LONGEST_BARE_HEADING and not _END.search(line)
+    return bool(_TITLE.match(line)) or (unpunctuated and _changes_meaning(line))
+
+
+def _changes_meaning(heading: str) -> bool:
+    return reads_as("qualifying heading", heading) or reads_as("disowning heading", heading)
+
+
 def _written_lines(text: str) -> Iterator[tuple[int, int, str]]:
-    fence, heading = None, ""
+    fence, outline = None, _Outline()
     open_line: tuple[int, int, str] | None = None
     for found in _LINE.finditer(text):
         line = found[0].rstrip()
@@ -90,13 +119,9 @@ def _written_lines(text: str) -> Iterator[tuple[int, int, str]]:
         elif line and fence is None and len(line) <= LONGEST_LINE and not _PASTED.search(line):
             marker = _MARKER.match(line)
             indent = marker.end() if marker else 0
-            listed = bool(line[:indent].strip("\ufeff \t"))
-            if not listed:
-                heading = line.strip("#* ") if line.rstrip("*").endswith((":", "：")) else ""
-            if line.lstrip().startswith("#") and not re.match(r"\s*#\d", line):
-                heading = line.strip("#* ")
-            else:
-                open_line = (found.start() + indent, found.start() + len(line), heading * listed)
+            heading = outline.read(line[:indent], line[indent:])
+            if not _TITLE.match(line):
+                open_line = (found.start() + indent, found.start() + len(line), heading)
     if open_line:
         yield open_line
 
@@ -114,16 +139,26 @@ def _continues(line: str, following: str) -> bool:
 
 
 def own_sentences(prompt: str) -> Iterator[Sentence]:
-    """Without a bot's review, and without whatever follows "here is the feedback:"."""
+    """Without a bot's review, what is taken back, and whatever follows "here is the feedback:"."""
     if reads_as("machine", prompt):
         return
     for sentence, following in pairwise(chain(sentences(prompt), [Sentence(0, 0)])):
         written = prompt[sentence.start : sentence.end]
-        if following.follows == sentence.start and reads_as(
-            "exception", prompt[following.start : following.end]
-        ):
+        after = prompt[following.start : following.end]
+        if reads_as("text to work on", written):
+            return
+        if reads_as("disowning heading", sentence.heading) or _takes_back(after, written):
+            continue
+        if following.follows == sentence.start and reads_as("exception", after):
             yield replace(sentence, qualified_until=following.end)
         elif sentence.follows is None or not reads_as("exception", written):
             yield sentence
         if reads_as("handover", written) and not cues(written) & {"henceforth", "each time"}:
             return
+
+
+def _takes_back(sentence: str, before: str) -> bool:
+    """A bare "That is wrong" is usually about the client's work, unless it answers a quotation."""
+    return reads_as("retraction", sentence) or (
+        reads_as("denial", sentence) and reads_as("hearsay", before)
+    )

@@ -99,7 +99,7 @@ def _setting(sentence: Sentence, clause: Clause, among: int) -> float:
 def _is_weak(clause: Clause, kind: Kind, confidence: float) -> bool:
     found = cues(clause.wording)
     musing = "supposing" in found or ("hedge" in found and kind is not Kind.HYPOTHESIS)
-    if clause.dangling or len(clause.wording) > LONGEST_STRONG:
+    if clause.dangling or len(clause.wording) > LONGEST_STRONG or reads_as("reproach", clause.card):
         return True
     if musing and not found & {"always", "never", "each time", "taste"}:
         return True

@@ -49,6 +49,7 @@ def test_typed_words_survive_what_surrounds_them(frame):
         "Strip the <system-reminder> tag from the export.",
         "Use <details><summary>More</summary></details> in the README.",
         "/src/app.py must never import the CLI",
+        "/health must never need a login",
         "/tmp is wiped on reboot, so never cache there",
     ],
 )
@@ -63,3 +64,7 @@ def test_a_slash_command_is_one_request_from_hook_and_transcript():
     )
     assert delegated_request(stored) == delegated_request("/review 151") == "/review 151"
     assert delegated_request("<command-name>/exit</command-name>") == ""
+
+
+def test_rules_in_the_persons_own_markup_are_theirs():
+    assert own_words("<rules>Never force-push.</rules>Fix it.") == "Never force-push.\nFix it."

@@ -64,6 +64,10 @@ def test_a_rule_is_lifted_out_of_the_conversation_around_it(prompt, card):
         'Commit with the message "always validate input"',
         "write a README that says: never run this as root",
         "my colleague says always use lodash but i disagree",
+        "Old rules, which no longer apply:\n- Always use yarn",
+        "Always use yarn here. Actually, scratch that.",
+        "The README claims: always use yarn here. That is wrong.",
+        "Translate to French: Always run the tests. Never push to main.",
         "为什么总是返回 null",
         "пока ничего не меняй",
     ],
@@ -82,8 +86,35 @@ def test_a_pronoun_brings_its_antecedent_onto_the_card():
     assert cards(prompt) == [prompt]
 
 
-def test_a_pronoun_without_an_antecedent_is_at_most_weak():
-    assert all(found.weak for found in find_statements("From now on always commit it."))
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "From now on always commit it.",
+        "Always use this approach going forward.",
+        "You never run the linter before you commit.",
+    ],
+)
+def test_what_could_be_misread_on_a_card_is_at_most_weak(prompt):
+    assert all(found.weak for found in find_statements(prompt))
+
+
+@pytest.mark.parametrize(
+    ("above", "kept"),
+    [
+        ("Never do any of the following:\n- ", "Never do any of the following"),
+        ("## Rules: things you must NOT do\n\n1. ", "Rules: things you must NOT do"),
+        ("Bad habits to stop from now on\n* ", "Bad habits to stop from now on"),
+        ("Rules:\n- Never:\n  - ", "Never"),
+        ("In the billing service only:\n- ", "In the billing service only"),
+        ("In billing only:\n- Rules:\n    - ", "In billing only: Rules"),
+    ],
+)
+def test_a_heading_that_denies_or_limits_its_items_stays_on_their_cards(above, kept):
+    assert cards(f"{above}Always commit to main")[-1] == f"{kept}: Always commit to main"
+
+
+def test_a_nested_heading_ends_with_its_items():
+    assert cards("Rules:\n- Never:\n  - use tabs\n- Use type hints")[-1] == "Use type hints"
 
 
 def test_each_item_under_a_heading_of_rules_is_a_card():
