@@ -18,22 +18,27 @@ _ABBREVIATIONS = ("pass", "passe", "pwd", "pw")
 _KIND_OF_KEY = r"(?i:api|access|secret|private|account|signing|encryption|master|license)[ _-]?$"
 _AFTER_LABEL = (
     r"(?:[_-]?(?i:base|value|hash|prod|dev|test|live|staging|string|\d{1,2}))?"
-    r"(?:(?P<sign>\\?[\"'`*]{0,2}(?:(?<=[\"'])\])?"
+    r"(?:(?P<sign>(?P<argument>\\?[\"'], ?(?:default ?= ?)?)(?=\\?[\"'])"
+    r"|(?<=[A-Z])[\"')\]]{0,3} (?:\|\||\?\?|or) (?=[\"'])"
+    r"|:[ \t]{0,4}(?:[|>]-?)?\r?\n[ \t]{1,24}(?=[^\s:]{1,120}(?:[\r\n]|$))"
+    r"|\\?[\"'`*]{0,2}(?:(?<=[\"'])\])?"
     r"(?:: ?(?:str|string|String))?[ \t]{0,24}"
     r"(?::=|=>|=(?!=)|:(?!:)|\n\s{0,24}value:|：|是|为|は|>(?=[^<\s]{1,200}</))\*{0,2}[ \t]{0,24})"
     r"|(?P<verb>(?: (?:for|of|to|on|in|do|da|de|del) [^\n,;:=]{1,50}?)?"
     r" (?:is now|is set to|is|was|to|should be|will be|é|es|ist|est):? +|'s +(?=\S{0,40}\d))"
-    r"| +)"
+    r"|[*`]{0,2} {0,40}\| {0,40}| +)"
     r"(?:(?P<quote>\\?[\"'`])(?P<quoted>[^\n]{1,400}?)(?P=quote)"
     # Only the start of a long value is judged, to keep the scan linear.
     r"|[\"']?(?P<bare>[^\s\"'`\\]{1,120}))"
 )
+# A call that names a setting and then gives its value or default: `getenv("DB_PASSWORD", "…")`.
+_SETTING_CALL = r"(?i:define|env|get|fetch|config|(?:set|put)\w*)\( ?\\?[\"'][\w.-]*$"
 # What stands where a secret would, and is none.
 _STAND_IN = (
     r"\[redacted|\$[{(]|\$[A-Za-z_]+$|\$[A-Z_0-9]+$|\{\{|\{\w*\}|%[sdqv(]|%\w+%$|<[\w -]+>?$|\*+$"
     r"|[xX.…]+$|(?i:your[_ -]|(?:true|false|none|null|nil|undefined|str|string|int|bool|boolean"
     r"|any|required|optional|password|secret|token|yes|no|empty|redacted|hidden|text)$)"
-    r"|(?:~|\.{1,2})/|/(?:[a-z.]+/|[a-z]+$|Users/)|[a-z]+://"
+    r"|(?:~|\.{1,2})/|/(?:[a-z.]+/|[a-z]+$|Users/)|[a-z]+://|(?i:n?(?:var)?char)\("
 )
 _EXPRESSION = (
     r"[&*!]?[A-Za-z_][\w.:]*(?:[(\[{<]|\?\.)|[&*]?[A-Za-z_]\w*(?:\.[A-Za-z_]+\d{0,2})+!?$|[(\[{]"
@@ -91,12 +96,15 @@ def labelled_secret(text: str, at: int, cue: str) -> Span | None:
     found = label and compiled(_AFTER_LABEL).match(text, label.end())
     if not label or not found:
         return None
+    before = text[max(at - 40, 0) : at]
+    if found["argument"] and not compiled(_SETTING_CALL).search(before):
+        return None
     bare = found["bare"] or ""
     value = found["quoted"] or _trimmed(bare, in_prose=not found["sign"])
     if not value or compiled(_STAND_IN).match(value):
         return None
     labelled = _Labelled(
-        before=text[max(at - 40, 0) : at],
+        before=before,
         label=label[0],
         sign=found["sign"] or "",
         verb=found["verb"] or "",

@@ -60,7 +60,11 @@ _TOKENS = {
     "ntn_": r"ntn_[A-Za-z0-9]{30,}",
     "r8_": r"r8_[A-Za-z0-9]{30,}",
 }
-# The same, where the secret is the first group and what precedes it may stay.
+_PIPED_SECRET = (
+    r"(?:-[ne] )?(?:'([^'\n]{1,400})'|\"([^\"\n]{1,400})\"|([^\s'\"|]{1,400})) ?\|[^\n|;&]{0,200}?"
+    r"(?:--password-stdin|--with-token|--passphrase-fd|secrets? (?:set|put|create)|sudo -S|chpasswd)"
+)
+# The same, where the secret is a group and what precedes it may stay.
 _SETTINGS = {
     "://": r"://[^\s/:@'\"]{0,200}:(?!\d+[/?#])([^\s'\",]{1,200})@(?=[\w\[$])"
     r"|://([\w-]{20,200}|(?<=https://)(?=\w*\d)\w{8,19}):?@",
@@ -76,6 +80,10 @@ _SETTINGS = {
     "sshpass ": r"sshpass +-p *['\"]?([^\s'\"]+)",
     "redis-cli ": r"redis-cli [^\n|;&]{0,200}?(?<= )-a +['\"]?([^\s'\"]+)",
     "docker login": r"docker login[^\n|;&]{0,200}? -p +['\"]?([^\s'\"]+)",
+    "secret set ": r"secret set [^\n|;&]{0,200}?(?<= )(?:-b|--body|--value)[ =]"
+    r"(?:'([^'\n]+)|\"([^\"\n]+)|([^\s'\"]+))",
+    "echo ": rf"echo {_PIPED_SECRET}",
+    "printf ": rf"printf (?:['\"]?%s(?:\\n)?['\"]? )?{_PIPED_SECRET}",
     "identified by": r"(?i:identified by) +['\"]([^'\"\n]+)",
     "sig=": r"(?<=[?&])sig=([\w%+/=-]{16,})",
     "signature=": r"(?i:signature)=([\w%+/=-]{24,})",
