@@ -1,17 +1,21 @@
 """How a task ended, and how that is known. A program's result outranks the client's word."""
 
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from mind_tui.capture.reports import claimed_outcome, claims_tests_pass
 from mind_tui.domain.work import Basis, Outcome, Role, StoredEvent
 from mind_tui.language.commands import Purpose, Step, main_step, steps, trusted_exit_code
+from mind_tui.language.programs import operands
 
 _OPENING = 300
 _COULD_NOT_START = (126, 127)
 _INTERRUPTED = (130, 143)
 _PREPARATION = (Purpose.SHELL, Purpose.EDIT, Purpose.VCS, Purpose.INSTALL)
 _PACKAGE_RUNNERS = ("npm", "pnpm", "yarn", "bun")
+_PLACE_FLAGS = ("-C", "--prefix", "--cwd", "--dir", "--directory", "--workspace")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,14 +71,12 @@ def _evidence(events: Sequence[StoredEvent]) -> tuple[_Run | None, _Run | None]:
     failures: list[_Run] = []
     success: _Run | None = None
     failed_before: set[str] = set()
-    for event in events:
-        run = _run(event)
-        if _changes_code(event):
-            failures, success = [], None
+    for run in _runs_and_edits(events):
         if run is None:
+            failures, success = [], None
             continue
         if run.exit_code:
-            failures = [other for other in failures if other.step.core != run.step.core] + [run]
+            failures.append(run)
             failed_before.add(run.step.key)
             continue
         failures = [failure for failure in failures if not _makes_good(run, failure)]
@@ -86,14 +88,43 @@ def _evidence(events: Sequence[StoredEvent]) -> tuple[_Run | None, _Run | None]:
     return failures[-1] if failures else None, success
 
 
-def _changes_code(event: StoredEvent) -> bool:
-    if event.files:
-        return True
-    step = main_step(event.command) if event.command else None
-    if step is None or step.purpose is not Purpose.EDIT or event.exit_code:
-        return False
+def _runs_and_edits(events: Sequence[StoredEvent]) -> Iterator[_Run | None]:
+    """In order, with None for an edit. What runs while the work is stashed tests other code."""
+    stashed = False
+    for event in events:
+        if event.files:
+            stashed = False
+            yield None
+        run = _run(event)
+        for step in _heads(event.command or ""):
+            if step.key == "git stash":
+                stashed = _stashed_after(step, stashed)
+            elif _changes_code(step) and not event.exit_code:
+                stashed = False
+                yield None
+            if run and step == run.step and not stashed:
+                yield run
+
+
+def _heads(line: str) -> list[Step]:
+    """Without what a check's output is piped into: `pytest | tee log` edits no code."""
+    found = steps(line)
+    return [
+        step
+        for at, step in enumerate(found)
+        if not (at and found[at - 1].then == "|" and found[at - 1].purpose.verifies)
+    ]
+
+
+def _stashed_after(stash: Step, before: bool) -> bool:
+    verb = "".join(operands(stash.core)[1:2])
+    return before if verb in ("list", "show", "drop", "clear") else verb not in ("pop", "apply")
+
+
+def _changes_code(step: Step) -> bool:
     # Tidying up with `rm` or `mkdir` neither repairs a failure nor spoils a pass.
-    return step.program not in ("rm", "rmdir", "mkdir", "touch", "chmod")
+    tidies = step.program in ("rm", "rmdir", "mkdir", "touch", "chmod")
+    return step.purpose is Purpose.EDIT and not tidies
 
 
 def _run(event: StoredEvent) -> _Run | None:
@@ -111,9 +142,22 @@ def _makes_good(passed: _Run, failed: _Run) -> bool:
     if failed.exit_code in _COULD_NOT_START or before.purpose in _PREPARATION:
         return passed.step.purpose is before.purpose or passed.step.purpose.verifies
     return any(
-        _task(step) == _task(before) and (_targets(step) <= _targets(before) or _is_whole(step))
+        _task(step) == _task(before)
+        and (_targets(step) <= _targets(before) or _is_whole(step))
+        and not _elsewhere(step, before)
         for step in steps(passed.line)
     )
+
+
+def _elsewhere(one: Step, other: Step) -> bool:
+    """Both say where they ran, and differ. A line that does not say runs where the last one did."""
+    places = [posixpath.basename(_place(step).rstrip("/")) for step in (one, other)]
+    return all(places) and places[0] != places[1]
+
+
+def _place(step: Step) -> str:
+    words = [part for word in step.words for part in word.split("=", 1)]
+    return next((value for flag, value in pairwise(words) if flag in _PLACE_FLAGS), step.folder)
 
 
 def _task(step: Step) -> str:

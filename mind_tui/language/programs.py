@@ -78,7 +78,27 @@ _TASKS = [
 ]
 _PACKAGE_MANAGERS = _names("npm pnpm yarn bun")
 _FLAGS_WITH_VALUE = _names("-C -f -F -p -w --filter --prefix --cwd --dir --workspace --file -c")
-_ONLY_ASKS = _names("--version --help --collect-only --co --list --list-tests --dry-run")
+_ONLY_ASKS = _names(
+    "--version --help --collect-only --co --list --list-tests --listTests --dry-run --dryRun "
+    "--showConfig --show-config --print-config --show-only --just-print"
+)
+_ASKS_OF = {
+    "make": _names("-n -q -t -v -h --recon --question --touch"),
+    "just": _names("-n -l --summary --show"),
+    "task": _names("-n -l --dry --summary"),
+    "pytest": _names("-h -V --fixtures --markers --setup-plan --setup-only"),
+    "go": _names("-list -n"),
+    "ctest": _names("-N"),
+    "ninja": _names("-n -t"),
+    "tox": _names("-l -a --notest --listenvs list config"),
+    "nox": _names("-l --install-only"),
+    "vitest": _names("list"),
+    "gradle": _names("-m"),
+    "gradlew": _names("-m"),
+    "tsc": _names("-v --init"),
+}
+"""Words with which that program only says what it would do."""
+_BUILDS_TESTS_ONLY = re.compile(r"--no-run|-D(?:skipTests|maven\.test\.skip)(?:=true)?")
 _CHECKS_FORMAT = _names("--check --check-only --diff")
 _GIT_LOOKS = _names(
     "status diff log show blame ls-files ls-tree rev-parse rev-list cat-file grep describe "
@@ -114,8 +134,12 @@ def purpose_of(words: Sequence[str]) -> Purpose:
     program = program_of(words)
     if not program:
         return Purpose.SHELL
-    if not _ONLY_ASKS.isdisjoint(words):
+    if not (_ONLY_ASKS | _ASKS_OF.get(program, _ONLY_ASKS)).isdisjoint(
+        word.partition("=")[0] for word in words[1:]
+    ):
         return Purpose.LOOK
+    if program in TASK_RUNNERS and _skips_tests(program, words):
+        return Purpose.BUILD
     known = _BY_PROGRAM.get(program)
     if known is not None:
         return _refine(known, program, words)
@@ -140,6 +164,13 @@ def purpose_of(words: Sequence[str]) -> Purpose:
     return named if named.verifies and not script.startswith("/tmp") else Purpose.OTHER
 
 
+def _skips_tests(program: str, words: Sequence[str]) -> bool:
+    """It compiles what it would test, and runs none of it."""
+    if program == "go":
+        return "test" in words and not {"-c", "^$", "-run=^$"}.isdisjoint(words)
+    return any(map(_BUILDS_TESTS_ONLY.fullmatch, words)) or ("-x", "test") in pairwise(words)
+
+
 def _refine(known: Purpose, program: str, words: Sequence[str]) -> Purpose:
     first = "".join(operands(words)[:1])
     if program in ("ruff", "biome") and first == "format":
@@ -150,6 +181,8 @@ def _refine(known: Purpose, program: str, words: Sequence[str]) -> Purpose:
         return Purpose.LINT
     if program == "git" and (first in _GIT_LOOKS or words[-1] in ("branch", "--show-current")):
         return Purpose.LOOK
+    if program == "git" and _rewrites_files(first, words):
+        return Purpose.EDIT
     if program == "sed" and any(word.startswith(("-i", "--in-place")) for word in words):
         return Purpose.EDIT
     if program == "find" and "-delete" in words:
@@ -157,6 +190,16 @@ def _refine(known: Purpose, program: str, words: Sequence[str]) -> Purpose:
     if known is Purpose.LINT and first in ("version", "help", "install"):
         return Purpose.OTHER
     return known
+
+
+def _rewrites_files(verb: str, words: Sequence[str]) -> bool:
+    if not {"--check", "--stat", "--cached", "--staged"}.isdisjoint(words):
+        return False
+    return (
+        verb in ("apply", "am", "cherry-pick", "revert", "restore")
+        or (verb == "checkout" and not {"--", "."}.isdisjoint(words))
+        or (verb == "reset" and "--hard" in words)
+    )
 
 
 def _named(task: str) -> Purpose:
