@@ -73,6 +73,10 @@ class StoredEvent:
         return Prefix.EVENT.of(self.number)
 
 
+REPORTED_TASK = "Task, as the client reports it: "
+"""Opens a goal that no hook or transcript saw the person give."""
+
+
 class Outcome(StrEnum):
     SUCCESS = "success"
     FAILURE = "failure"

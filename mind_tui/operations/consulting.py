@@ -17,7 +17,7 @@ from mind_tui.capture.projects import resolve
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import Actor, Card, Evidence, Kind, Proposal, Source, Status, Testimony
-from mind_tui.domain.work import Episode, Event, Outcome, Project, Role
+from mind_tui.domain.work import REPORTED_TASK, Episode, Event, Outcome, Project, Role
 from mind_tui.errors import MindError, NotFound, Refused
 from mind_tui.mind import Mind
 from mind_tui.operations.live import LARGEST_CONTEXT
@@ -147,7 +147,9 @@ class Consultation:
         joins = under_way is not None and not under_way.closed
         session = self._session if joins and self._session else f"mcp-{uuid.uuid4()}"
         words = Event(client, session, "", now, Role.AGENT, report, self._folder)
-        request = replace(words, source="task", role=Role.TOOL, tool=REQUEST, text=task)
+        request = replace(
+            words, source="task", role=Role.TOOL, tool=REQUEST, text=REPORTED_TASK + task
+        )
         self._mind.capture.record([words] if joins else [request, words])
         if not joins:
             self._mind.capture.close_session(client, session)

@@ -32,8 +32,13 @@ _CLAUSE = r"""(?:^|[:;—"“]|\s-\s|,\s(?=then|just))[\s"'(>*-]{0,4}(?:(?:just|
 
 
 def gives_order(sentence: str) -> bool:
+    return states_rule(sentence) or _patterns()[1].search(fold(sentence)) is not None
+
+
+def states_rule(sentence: str) -> bool:
+    """An order that reaches beyond one task, which a plain imperative need not."""
     folded = fold(sentence)
-    return any(pattern.search(folded) for pattern in _patterns()) or (
+    return _patterns()[0].search(folded) is not None or (
         not folded.isascii() and any(word in folded for word in _OTHER_SCRIPTS.split())
     )
 

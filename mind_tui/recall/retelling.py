@@ -4,8 +4,8 @@ import time
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from mind_tui.domain.work import Basis, Episode, Outcome
-from mind_tui.recall.orders import gives_order
+from mind_tui.domain.work import REPORTED_TASK, Basis, Episode, Outcome
+from mind_tui.recall.orders import gives_order, states_rule
 from mind_tui.recall.relevance import telling
 from mind_tui.recall.voicing import Censor, is_quoted, sentences, terms_of
 from mind_tui.store.memories import Claim
@@ -60,8 +60,14 @@ def retell(
         return claim is None and not is_quoted(sentence, quotes)
 
     parts = []
-    if asked := excerpt([each for each in sentences(goal) if allowed(each)], wanted, GOAL):
-        parts.append(f'Asked: "{asked}"')
+    reported = goal.startswith(REPORTED_TASK)
+    task = [
+        each
+        for each in sentences(goal.removeprefix(REPORTED_TASK))
+        if allowed(each) and not (reported and states_rule(each))
+    ]
+    if asked := excerpt(task, wanted, GOAL):
+        parts.append(f'{REPORTED_TASK if reported else "Asked: "}"{asked}"')
     if run is not None and run.exit_code is not None and allowed(run.command[:READ]):
         parts.append(
             f"`{_shortened(' '.join(run.command.split()), COMMAND)}` exited {run.exit_code}."
