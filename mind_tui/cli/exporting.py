@@ -7,7 +7,7 @@ import typer
 
 from mind_tui.cli.shell import Json, ProjectPath, actor, confirm, emit, note, open_mind, say
 from mind_tui.errors import MindError
-from mind_tui.language.display import one_line
+from mind_tui.language.display import counted, one_line
 
 commands = typer.Typer()
 
@@ -35,16 +35,24 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write the whole store to a file that `mind import` restores, or share a project's memory."""
-    from mind_tui.operations import archive, managed_block, team_file
+    from mind_tui.operations import archive, managed_block, team_export, team_file
     from mind_tui.repository import locate
 
     if (team and block) or (with_global and not block):
         raise MindError("Give --team or --block, not both; --global goes with --block.")
+    _require_name(file)
     with open_mind(project) as mind:
         root = Path(locate(mind.folder).root)
         if team:
             file = file or root / team_file.USUAL_PATH
-            name, count = "entries", team_file.write(mind, mind.own_project(), file)
+            written = team_export.write(mind, mind.own_project(), file)
+            name, count = "entries", written.entries
+            for done, ids in (
+                ("changed", written.changed_there),
+                ("removed", written.removed_there),
+            ):
+                if ids:
+                    note(f"Left as it is, because a teammate has {done} it: {', '.join(ids)}.")
         elif block:
             file = file or root / "AGENTS.md"
             count = managed_block.write(mind, mind.project(), file, with_global=with_global)
@@ -52,9 +60,7 @@ def export(
         elif file is None:
             raise MindError("Name the file to write: mind export FILE")
         elif file.name.upper() in ("AGENTS.MD", "CLAUDE.MD", "GEMINI.MD"):
-            raise MindError(
-                f"That would replace {file} with the whole store. Did you mean --block?"
-            )
+            raise MindError(f"That would fill {file} with the whole store. Did you mean --block?")
         else:
             name, count = "rows", archive.export(mind, file)
     if as_json:
@@ -75,6 +81,7 @@ def backup(
     """Copy the store while it is in use. `mind import` restores the copy."""
     from mind_tui.operations.archive import back_up
 
+    _require_name(file)
     with open_mind(project) as mind:
         written = back_up(mind, file)
     if as_json:
@@ -102,10 +109,15 @@ def forget(
     if as_json:
         emit({"id": result.id, "places": result.places, "also_in": result.also_in})
     else:
-        say(f"Erased {result.id}, and its words from {result.places} other rows.")
+        say(f"Erased {result.id}, and its words from {counted(result.places, 'other row')}.")
     if result.also_in:
         note(
             f"The same words are in {', '.join(result.also_in)}, which you may want to forget too."
         )
     for warning in result.warnings:
         note(warning)
+
+
+def _require_name(file: Path | None) -> None:
+    if str(file) == "-":
+        raise MindError("This is written to a file, not to standard output. Name one.")

@@ -134,7 +134,7 @@ class Records:
     def _open(self) -> Iterator[TextIO]:
         with self.path.open("rb") as raw:
             self._raw = raw
-            with _decompressed(raw) as data:
+            with decompressed(raw) as data:
                 encoding = _encoding(data.peek(4)[:4])
                 errors = "mind-windows-1252" if encoding == "utf-8-sig" else "replace"
                 with io.TextIOWrapper(data, encoding, errors) as file:
@@ -142,7 +142,7 @@ class Records:
 
 
 @contextmanager
-def _decompressed(raw: io.BufferedReader) -> Iterator[io.BufferedReader]:
+def decompressed(raw: io.BufferedReader) -> Iterator[io.BufferedReader]:
     magic = raw.peek(4)[:4]
     if magic == b"\x28\xb5\x2f\xfd":
         import zstandard

@@ -27,3 +27,7 @@ def visible(text: str) -> str:
 def one_line(text: str) -> str:
     """`visible`, with each run of white space, newlines included, as one space."""
     return " ".join(visible(text).split())
+
+
+def counted(number: int, one: str, several: str = "") -> str:
+    return f"{number:,} {one if number == 1 else several or one + 's'}"

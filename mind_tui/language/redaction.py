@@ -62,7 +62,8 @@ _TOKENS = {
 }
 _PIPED_SECRET = (
     r"(?:-[ne] )?(?:'([^'\n]{1,400})'|\"([^\"\n]{1,400})\"|([^\s'\"|]{1,400})) ?\|[^\n|;&]{0,200}?"
-    r"(?:--password-stdin|--with-token|--passphrase-fd|secrets? (?:set|put|create)|sudo -S|chpasswd)"
+    r"(?:--password-stdin|--with-token|--passphrase-fd|secrets? (?:set|put|create)"
+    r"|sudo -S|chpasswd)"
 )
 # The same, where the secret is a group and what precedes it may stay.
 _SETTINGS = {

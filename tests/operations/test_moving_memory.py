@@ -1,21 +1,16 @@
-"""Export, backup, the managed block and team files."""
+"""Export, backup and the managed block."""
 
+import gzip
 from pathlib import Path
 
 import pytest
 
 from mind_tui.domain.items import HUMAN
-from mind_tui.operations import archive, team_file
+from mind_tui.operations import archive
 from mind_tui.operations.demo.stage import staged
 from mind_tui.operations.importing.importer import import_paths
 
 RULE = "Sign every commit"
-
-
-@pytest.fixture
-def elsewhere(monkeypatch, tmp_path):
-    """elsewhere("b"): the following commands run in another home."""
-    return lambda name: monkeypatch.setenv("MIND_HOME", str(tmp_path / name))
 
 
 def texts(cli, *terms):
@@ -41,6 +36,7 @@ def test_an_export_restores_row_for_row_and_checks_need_approval_again(mind, tmp
     [
         lambda text: b"\xef\xbb\xbf" + text.replace("\n", "\r\n\r\n").encode(),
         lambda text: text.encode("utf-16"),
+        lambda text: gzip.compress(text.encode()),
     ],
 )
 def test_an_export_is_read_however_it_was_saved(cli, elsewhere, save):
@@ -124,59 +120,10 @@ def test_a_block_with_a_marker_missing_is_left_alone(cli):
     assert "My own notes" in Path("AGENTS.md").read_text()
 
 
-def test_a_team_file_is_stable_public_and_only_proposes(cli, folder, elsewhere):
-    cli(
-        "remember",
-        f"Keep settings in {folder}/conf and never in /home/dev/conf",
-        "--kind",
-        "directive",
-    )
-    cli("remember", "Always answer in French", "--global")
-    cli("check", "add", "b1", "--command", "touch ran", "--yes")
-    Path("ran").unlink(missing_ok=True)
-    cli("export", "--team")
-    written = Path(".mind/team.toml").read_text()
-    cli("evidence", "add", "b1", "Said again today")
-    cli("export", "--team")
-    assert Path(".mind/team.toml").read_text() == written
-    assert not any(private in written for private in (str(folder), "/home/dev", "French", "touch"))
-    assert cli("import", ".mind/team.toml", "--json").json["candidates"] == 0
-
-    elsewhere("teammate")
-    assert cli("import", ".mind/team.toml", "--json").json["candidates"] == 1
-    card = cli("show", "b1", "--json").json
-    assert (card["status"], card["provenance"]["proposed_by"]) == ("candidate", "team")
-    assert "proposed by a person" in card["provenance"]["supporting"][0]["quote"]
-    assert not Path("ran").exists()
-    for verdict in ("reject", "accept"):
-        cli(verdict, "b1")
-        cli("export", "--team")
-        assert Path(".mind/team.toml").read_text() == written
-
-
-def test_a_teammates_change_arrives_as_a_replacement(cli, elsewhere):
-    elsewhere("a")
-    cli("remember", "Release on Mondays", "--kind", "directive")
-    cli("export", "--team")
-    elsewhere("b")
-    cli("import", ".mind/team.toml")
-    cli("accept", "b1")
-    elsewhere("a")
-    cli("edit", "b1", "Ship whenever the build is green")
-    cli("export", "--team")
-    elsewhere("b")
-    cli("import", ".mind/team.toml")
-    assert cli("show", "b2", "--json").json["provenance"]["supersedes"] == ["b1"]
-    cli("accept", "b2")
-    cli("retire", "b2")
-    assert cli("export", "--team", "--json").json["entries"] == 0
-
-
-def test_a_skill_travels_as_an_untried_candidate(cli, tmp_path):
-    with staged() as demo:
-        team_file.write(demo, demo.project(), tmp_path / "team.toml")
-        (active,) = demo.beliefs.find("is:skill is:accepted", demo.project())
-    cli("import", tmp_path / "team.toml")
-    (skill,) = cli("list", "is:skill", "--json").json
-    assert (skill["text"], skill["status"]) == (active.text, "candidate")
-    assert cli("skill", "activate", skill["id"], "--anyway", "they tried it").code == 1
+@pytest.mark.parametrize("command", ["export", "backup"])
+def test_only_an_earlier_copy_is_replaced(cli, command):
+    Path("main.py").write_text("print(1)")
+    assert "is not a Mind" in cli(command, "main.py").err
+    assert Path("main.py").read_text() == "print(1)"
+    assert [cli(command, "copy").code for _ in range(2)] == [0, 0]
+    assert "not to standard output" in cli(command, "-").err

@@ -8,19 +8,18 @@ from itertools import count
 from typing import Any
 
 from mind_tui.beliefs.authority import require_person
+from mind_tui.clients.records import decompressed
 from mind_tui.domain.items import Actor
 from mind_tui.errors import MindError
 from mind_tui.language.redaction import redact
 from mind_tui.mind import Mind
-from mind_tui.operations.archive import EXPORT_FORMAT, MARK
+from mind_tui.operations.archive import EXPORT_FORMAT, MARK, SQLITE
 from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
 from mind_tui.store import prose, transfer
 from mind_tui.store.census import census
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.textfiles import encoding_of
-
-_SQLITE = b"SQLite format 3\0"
 
 
 def _is_export(sample: Sample) -> bool:
@@ -29,7 +28,7 @@ def _is_export(sample: Sample) -> bool:
 
 def _is_backup(sample: Sample) -> bool:
     with sample.path.open("rb") as file:
-        return sample.named and file.read(len(_SQLITE)) == _SQLITE
+        return sample.named and file.read(len(SQLITE)) == SQLITE
 
 
 def _restore_export(job: Job) -> Loaded:
@@ -102,8 +101,8 @@ class _Reader:
 
     @staticmethod
     def _read(job: Job) -> Iterator[Any]:
-        with job.path.open("rb") as raw:
-            lines = io.TextIOWrapper(raw, encoding=encoding_of(raw.peek(2)))
+        with job.path.open("rb") as raw, decompressed(raw) as data:
+            lines = io.TextIOWrapper(data, encoding=encoding_of(data.peek(2)))
             for number in count(1):
                 try:
                     if not (line := lines.readline()):

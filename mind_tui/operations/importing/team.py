@@ -1,15 +1,25 @@
 """A team file, imported as candidates. Nothing in it is accepted or run."""
 
-import hashlib
 import re
 
 from mind_tui.capture.projects import resolve
-from mind_tui.domain.items import BELIEF_KINDS, Actor, Item, Kind, Proposal, Source, Testimony
+from mind_tui.domain.items import (
+    BELIEF_KINDS,
+    Actor,
+    Item,
+    Kind,
+    Proposal,
+    Source,
+    Status,
+    Testimony,
+)
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, StoreError
+from mind_tui.language.display import counted
 from mind_tui.mind import Mind
 from mind_tui.operations import team_file
 from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
+from mind_tui.operations.team_export import versions
 from mind_tui.operations.team_file import OCCASION, Entry
 from mind_tui.repository import locate
 from mind_tui.store import origins
@@ -23,34 +33,42 @@ def _recognises(sample: Sample) -> bool:
 
 
 def _load(job: Job) -> Loaded:
-    entries, mind = team_file.read(job.path), job.mind
+    shared, mind = team_file.read(job.path), job.mind
     where = locate(str(job.path.absolute().parent))
     in_repository = (
         resolve(mind.store, where.root) if where.common_dir and not job.project else None
     )
     project = job.project or in_repository or mind.own_project()
     refused = []
-    for entry in entries:
+    for key, entry in shared.entries.items():
         try:
-            _propose(mind, entry, project, job.path.name)
+            _propose(mind, key, entry, project, job.path.name)
         except StoreError:
             raise
         except (MindError, ValueError, KeyError, TypeError, AttributeError) as error:
             refused.append(f"{entry['id'][:8]}: {error}")
-    note = f"{len(entries)} entries, for review in {project.name}"
-    return Loaded(skipped=len(refused), note="; ".join([note, *refused[:5]]))
+    notes = [f"{counted(len(shared.entries), 'entry', 'entries')}, for review in {project.name}"]
+    ended = [item for key in sorted(shared.removed) for item in _known_as(mind, key)]
+    ended = [item for item in ended if item.project_id == project.id]
+    for item in ended:
+        if item.channel == "team":
+            mind.beliefs.upkeep.expire(item.id)
+    if kept := [item.id for item in ended if item.status is Status.ACCEPTED]:
+        notes.append(f"accepted here, but removed by a teammate: {', '.join(kept)}")
+    return Loaded(skipped=len(refused), note="; ".join([*notes, *refused[:5]]))
 
 
-def _propose(mind: Mind, entry: Entry, project: Project, file: str) -> None:
-    items, key = Items(mind.store), "".join(entry["id"].split())[:64]
-    words = entry.get("text") or repr(team_file.skill_of(entry))
-    # Each wording of an entry is an occasion of its own, so a changed entry is proposed again.
-    occasion = f"{OCCASION}{key} {hashlib.sha256(words.encode()).hexdigest()[:12]}"
-    own = items.by_uuid(key)
+def _propose(mind: Mind, key: str, entry: Entry, project: Project, file: str) -> None:
+    items, occasion = Items(mind.store), team_file.occasion(key, entry)
     if items.buried_at(key) or origins.brought_by(mind.store, occasion, project.id):
         return
-    if own and own.project_id == project.id and _was_written_from(mind, own, entry, project):
-        return
+    own = items.by_uuid(key)
+    if (
+        own
+        and own.project_id == project.id
+        and team_file.digest(entry) in versions(mind, own, project)
+    ):
+        return  # one's own entry comes back with every pull, and is no news
     said = Testimony(Source.SELF_REPORT, _account(entry), occasion=occasion, project_id=project.id)
     if entry["kind"] == Kind.SKILL:
         content = team_file.skill_of(entry)
@@ -75,14 +93,6 @@ def _propose(mind: Mind, entry: Entry, project: Project, file: str) -> None:
         ),
     )
     mind.beliefs.propose(proposal, TEAM)
-
-
-def _was_written_from(mind: Mind, own: Item, entry: Entry, project: Project) -> bool:
-    """One's own entry comes back with every pull, and is no news."""
-    return own.kind is Kind.SKILL or any(
-        team_file.without_private_paths(revision.text, project.root) == entry.get("text")
-        for revision in mind.beliefs.revisions(own.id)
-    )
 
 
 def _known_as(mind: Mind, key: str) -> list[Item]:
