@@ -158,8 +158,10 @@ class Proposals(Changes):
                 continue
             # Going back to what was replaced or retired is a correction, not a duplicate.
             ended = item.status in (Status.SUPERSEDED, Status.RETIRED)
-            shown_again = actor == MIND and item.status is Status.SUPERSEDED
-            if not (ended and (actor.is_human or (shown_again and now >= item.updated_at))):
+            shown_again = (actor == MIND and now >= item.updated_at) or proposal.supersedes
+            if not (
+                ended and (actor.is_human or (shown_again and item.status is Status.SUPERSEDED))
+            ):
                 return item
         return None
 

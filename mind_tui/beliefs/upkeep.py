@@ -36,8 +36,8 @@ class Upkeep(Proposals):
         stale = rules.storable(reason)
         return self._set(short_id, Status.ACCEPTED, "mark stale", reason, now, stale=stale)
 
-    def expire(self, short_id: str, *, now: float | None = None) -> Item:
-        return self._set(short_id, Status.CANDIDATE, "expire", "", now, expired=1)
+    def expire(self, short_id: str, reason: str = "", *, now: float | None = None) -> Item:
+        return self._set(short_id, Status.CANDIDATE, "expire", reason, now, expired=1)
 
     def strengthen(self, short_id: str, *, now: float | None = None) -> Item:
         return self._set(short_id, Status.CANDIDATE, "strengthen", "", now, weak=0, expired=0)

@@ -17,7 +17,12 @@ _NAMED = re.compile(
 _NESTING = ("claude", "agents", "gemini")
 _FRONT = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _FIELD = re.compile(r"^([A-Za-z_]+):[ \t]*(.*(?:\n[ \t]*-[ \t].*)*)", re.MULTILINE)
-_MANAGED = re.compile(r"<!--\s*mind:begin\b.*?(?:<!--\s*mind:end\s*-->|\Z)", re.DOTALL)
+_MARKER_OR_FENCE = re.compile(
+    r"^\ufeff?[ \t]*(?:(?P<marker><!--[ \t]*mind:(?P<side>begin|end)[ \t]*-->)[ \t]*(?=\r|$)"
+    r"|(?P<fence>`{3,}(?![^\n]*`)|~{3,})(?P<info>[^\n]*))",
+    re.MULTILINE,
+)
+_INCLUDE = re.compile(r"(?:^|\s)@([\w./~-]+\.\w+)")
 _SPACES = str.maketrans("\u00a0\u2007\u202f\u3000", "    ")
 _PASTED_BULLET = re.compile(r"^([ \t]*)[•◦▪・–][ \t]*", re.MULTILINE)
 _EVERYTHING = {"*", "**", "**/*", "**/*.*", "*.*"}
@@ -53,16 +58,47 @@ def read(text: str) -> Instructions:
     text = _PASTED_BULLET.sub(r"\1- ", text.translate(_SPACES))
     if (front := _FRONT.match(text)) and (found := _FIELD.findall(front[1])):
         fields = {name.lower(): value.strip() for name, value in found}
-        text = _blanked(front) + text[front.end() :]
+        text = _blanked(front[0]) + text[front.end() :]
     listed = fields.get("globs") or fields.get("paths") or fields.get("applyto") or ""
     paths = tuple(_patterns(listed))
     always = fields.get("alwaysapply", "").lower() == "true" or _EVERYTHING & {*paths}
+    for start, end in reversed(managed_blocks(text)):
+        if start is not None:
+            end = end or len(text)
+            text = text[:start] + _blanked(text[start:end]) + text[end:]
     return Instructions(
-        _MANAGED.sub(_blanked, text),
+        text,
         () if always else paths,
         fields.get("description", "").strip("\"'"),
         fields.get("type", "").strip("\"'"),
     )
+
+
+def managed_blocks(text: str) -> list[tuple[int | None, int | None]]:
+    """Where each of Mind's blocks starts and ends. None: that marker is missing.
+
+    A marker counts on a line of its own and outside code. Anywhere else it is being talked about.
+    """
+    blocks: list[tuple[int | None, int | None]] = []
+    fence, start = "", None
+    for found in _MARKER_OR_FENCE.finditer(text):
+        if fence:
+            closes = (found["fence"] or "").startswith(fence) and not found["info"].strip()
+            fence = "" if closes else fence
+        elif found["fence"]:
+            fence = found["fence"]
+        elif found["side"] == "begin":
+            blocks += [(start, None)] * (start is not None)
+            start = found.start("marker")
+        else:
+            blocks.append((start, found.end("marker")))
+            start = None
+    return blocks + [(start, None)] * (start is not None)
+
+
+def includes(text: str) -> list[str]:
+    """The files that `@path` brings in."""
+    return _INCLUDE.findall(text)
 
 
 def folder_scope(relative: Path) -> tuple[str, ...]:
@@ -98,5 +134,5 @@ def _patterns(listed: str) -> Iterator[str]:
             yield pattern
 
 
-def _blanked(found: re.Match[str]) -> str:
-    return "\n" * found[0].count("\n")
+def _blanked(text: str) -> str:
+    return "\n" * text.count("\n")

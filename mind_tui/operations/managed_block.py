@@ -3,7 +3,7 @@
 import codecs
 from pathlib import Path
 
-from mind_tui.clients.instruction_files import BLOCK_END, BLOCK_START
+from mind_tui.clients.instruction_files import BLOCK_END, BLOCK_START, managed_blocks
 from mind_tui.domain.items import BELIEF_KINDS, Flag, Item, Status
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError
@@ -34,16 +34,18 @@ def write(mind: Mind, project: Project | None, path: Path, *, with_global: bool 
     newline = "\r\n" if "\r\n" in text else "\n"
     lines = [_line(item, project.root if project else "/") for item in beliefs]
     block = newline.join([BLOCK_START, _NOTICE, *lines, BLOCK_END])
-    start, end = text.find(BLOCK_START), text.find(BLOCK_END)
-    if start == end == -1:
+    if not managed_blocks(text):
         gap = "" if not text else newline if text.endswith("\n") else newline * 2
         text += gap + block + newline
-    elif 0 <= start < end and text.count(BLOCK_START) == 1:
-        text = text[:start] + block + text[end + len(BLOCK_END) :]
-    else:
-        raise MindError(
-            f"{path} needs one {BLOCK_START} and then one {BLOCK_END}. It was left as it is."
-        )
+    match managed_blocks(text):
+        case [(int(start), int(end))]:
+            text = text[:start] + block + text[end:]
+        case []:
+            raise MindError(f"{path} ends inside a code block. It was left as it is.")
+        case _:
+            raise MindError(
+                f"{path} needs one {BLOCK_START} and then one {BLOCK_END}. It was left as it is."
+            )
     with replacing(path, mode=0o644) as file:
         file.write(
             text.encode(encoding, "surrogateescape" if encoding == "utf-8" else "surrogatepass")

@@ -5,13 +5,12 @@ import re
 from functools import cached_property
 
 from mind_tui.beliefs.rules import under_heading
-from mind_tui.clients.instruction_files import BLOCK_END, BLOCK_START
+from mind_tui.clients.instruction_files import includes, managed_blocks
 from mind_tui.language.tokens import words
 
 LARGEST_FILE = 256 * 1024
 CODEX_READS = 32 * 1024
 
-_IMPORT = re.compile(r"(?:^|\s)@([\w./~-]+\.\w+)")
 _CONDITIONAL = re.compile(r"\A\ufeff?---\s*\n(?:.*\n){0,20}?paths:")
 _ALWAYS = re.compile(r"^alwaysApply:\s*true", re.MULTILINE)
 
@@ -47,9 +46,11 @@ class LoadedFiles:
     def _exported(self) -> dict[str, str]:
         found = {}
         for path in self._named:
-            block, end, _ = self._content(path).partition(BLOCK_START)[2].partition(BLOCK_END)
-            for entry in re.split(r"(?m)^- ", block)[1:] if end else ():
-                found[" ".join(entry.split())] = os.path.basename(path)
+            text = self._content(path)
+            for start, end in managed_blocks(text) if "mind:end" in text else ():
+                block = text[start:end].rpartition("<!--")[0] if None not in (start, end) else ""
+                for entry in re.split(r"(?m)^- ", block)[1:]:
+                    found[" ".join(entry.split())] = os.path.basename(path)
         return found
 
     def _content(self, path: str) -> str:
@@ -89,7 +90,7 @@ class LoadedFiles:
             files += [
                 os.path.join(os.path.dirname(file), os.path.expanduser(imported))
                 for file in files
-                for imported in _IMPORT.findall(_read(file, LARGEST_FILE))
+                for imported in includes(_read(file, LARGEST_FILE))
             ]
         return {os.path.realpath(file) for file in files}
 

@@ -163,3 +163,37 @@ def test_a_skill_folder_arrives_once_as_a_candidate(cli):
     )
     assert [cli("import", ".", "--json").json["candidates"] for _ in range(2)] == [1, 0]
     assert [(card["kind"], card["status"]) for card in cards(cli)] == [("skill", "candidate")]
+
+
+def test_a_rule_that_comes_back_is_a_card_again(cli):
+    for text in ("- Avoid enums.\n", "- Sign every commit, always.\n", "- Avoid enums.\n"):
+        cli("import", write("AGENTS.md", text))
+    assert [card["text"] for card in cards(cli, "is:candidate")] == ["Avoid enums."]
+
+
+def test_going_back_to_an_earlier_wording_is_a_change(cli):
+    for number, columns in enumerate((80, 100, 80), 1):
+        cli("import", write("AGENTS.md", f"- Keep lines under {columns} columns.\n"))
+        assert cli("accept", f"b{number}").code == 0
+    assert cli("import", "AGENTS.md", "--json").json["candidates"] == 0
+    assert [card["text"] for card in cards(cli, "is:accepted")] == ["Keep lines under 80 columns."]
+
+
+@pytest.mark.parametrize("accepted", [True, False])
+def test_changed_globs_are_a_change(cli, accepted):
+    def imported(globs):
+        file = write(".cursor/rules/a.mdc", f"---\nglobs: {globs}\n---\n- Avoid enums.\n")
+        cli("import", file)
+        return cards(cli, "is:candidate")
+
+    for globs in ("api/**", "web/**", "web/**", "api/**"):
+        waiting = imported(globs)
+        assert all(card["paths"] == [globs] for card in waiting)
+        if accepted and waiting:
+            cli("accept", waiting[0]["id"])
+        standing = cards(cli, "is:accepted") + cards(cli, "is:candidate")
+        assert [card["paths"] for card in standing] == [[globs]]
+
+
+def test_a_file_that_only_includes_another_says_so(cli):
+    assert "includes docs/rules.md" in cli("import", write("CLAUDE.md", "@docs/rules.md\n")).err

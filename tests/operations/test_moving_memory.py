@@ -127,3 +127,27 @@ def test_only_an_earlier_copy_is_replaced(cli, command):
     assert Path("main.py").read_text() == "print(1)"
     assert [cli(command, "copy").code for _ in range(2)] == [0, 0]
     assert "not to standard output" in cli(command, "-").err
+
+
+@pytest.mark.parametrize(
+    "mention",
+    [
+        "Mind writes between `<!-- mind:begin -->` and `<!-- mind:end -->`.\n",
+        "See <!-- mind:begin --> below.\n",
+        "```md\n<!-- mind:begin -->\n- an example\n<!-- mind:end -->\n```\n",
+    ],
+)
+def test_a_marker_that_is_only_mentioned_marks_nothing(cli, mention):
+    own = f"{mention}\n- Always rebase.\n"
+    Path("AGENTS.md").write_text(own)
+    cli("remember", RULE)
+    assert [cli("export", "--block").code for _ in range(2)] == [0, 0]
+    written = Path("AGENTS.md").read_text()
+    assert (written.startswith(own), written.count(RULE)) == (True, 1)
+    cli("import", "AGENTS.md")
+    assert texts(cli, "is:candidate") == ["Always rebase."]
+
+
+def test_no_block_is_written_into_an_open_code_block(cli):
+    Path("AGENTS.md").write_text("```sh\nmake\n")
+    assert "inside a code block" in cli("export", "--block").err

@@ -5,14 +5,25 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mind_tui.beliefs.rules import LONGEST_QUOTE, MOST_PATHS, storable
+from mind_tui.beliefs.rules import LONGEST_QUOTE, MOST_PATHS, checked_scope, storable
 from mind_tui.capture.projects import resolve
 from mind_tui.clients import instruction_files
 from mind_tui.clients.instruction_files import Instructions
 from mind_tui.clients.records import Records
-from mind_tui.domain.items import Actor, Item, Kind, Proposal, Source, Status, Testimony
+from mind_tui.domain.items import (
+    Actor,
+    Flag,
+    Item,
+    Kind,
+    Proposal,
+    Scope,
+    Source,
+    Status,
+    Testimony,
+)
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused
+from mind_tui.mind import Mind
 from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
 from mind_tui.repository import locate
 from mind_tui.store import origins
@@ -27,6 +38,7 @@ FILE = Actor("file")
 """Not the person: a file comes with any repository that they clone."""
 
 _REWORDED = 0.6
+_LEFT = "It is no longer in its file."
 _NOT_INSTRUCTIONS = ("readme", "license", "changelog", "contributing", "skill.md")
 
 
@@ -53,18 +65,24 @@ def _load(job: Job) -> Loaded:
     scope = project.id if project else None
     paths = (content.paths or folder)[:MOST_PATHS] if project else ()
     occasion = f"file {name}"
-    known = origins.brought_by(mind.store, occasion, scope)
-    found = {storable(rule.text)[:LONGEST_QUOTE]: rule for rule in _rules(content, path, is_memory)}
-    dropped = {
+    items = Items(mind.store)
+    known = {
         quote: item
-        for quote, number in known.items()
-        if quote not in found and (item := Items(mind.store).find(number)) and item.status.is_live
+        for quote, number in origins.brought_by(mind.store, occasion, scope).items()
+        if (item := items.find(number))
     }
+    found = {storable(rule.text)[:LONGEST_QUOTE]: rule for rule in _rules(content, path, is_memory)}
+    dropped = {q: item for q, item in known.items() if q not in found and item.status.is_live}
     new: list[Item] = []
     for quote, rule in found.items():
-        if quote in known:
+        before = known.get(quote)
+        may_be_reworded = before is None or before.status is Status.SUPERSEDED
+        earlier = _earlier_wording(quote, dropped) if may_be_reworded else None
+        if before and _has_moved(mind, before, name, paths):
+            earlier = dropped[quote] = before
+        elif before and not (earlier and earlier.status is Status.ACCEPTED):
+            _welcome_back(mind, before)
             continue
-        earlier = _earlier_wording(quote, dropped)
         proposal = Proposal(
             rule.text,
             scope,
@@ -82,10 +100,30 @@ def _load(job: Job) -> Loaded:
             continue
         dropped = {old: item for old, item in dropped.items() if item.id != proposed.item.id}
         new += [proposed.item] * proposed.is_new
+        _welcome_back(mind, proposed.item)
     for item in dropped.values():
         if item.batch == name:
-            mind.beliefs.upkeep.expire(item.id)
-    return Loaded(note=_note(job, new, len(found), [*dropped.values()]))
+            mind.beliefs.upkeep.expire(item.id, _LEFT)
+    note = _note(job, new, len(found), [*dropped.values()])
+    if not found and (included := instruction_files.includes(content.markdown)):
+        note += f"; it includes {', '.join(included[:5])}, which you can import by name"
+    return Loaded(note=note)
+
+
+def _has_moved(mind: Mind, item: Item, name: str, paths: tuple[str, ...]) -> bool:
+    """The file now speaks for other paths. A scope that the person gave the rule is no change."""
+    if item.batch != name or not item.status.is_live:
+        return False
+    given = checked_scope(Scope(item.project_id, paths if item.project_id else ())).paths
+    return given not in (item.paths, mind.beliefs.revisions(item.id)[0].paths)
+
+
+def _welcome_back(mind: Mind, item: Item) -> None:
+    """A card that expired because its rule left the file, as on another branch, returns with it."""
+    if Flag.EXPIRED in item.flags:
+        expiries = (entry for entry in mind.beliefs.history(item.id) if entry.verb == "expire")
+        if (latest := next(expiries, None)) and latest.reason == _LEFT:
+            mind.beliefs.upkeep.strengthen(item.id)
 
 
 def _rules(content: Instructions, path: Path, is_memory: bool) -> "list[Rule]":
