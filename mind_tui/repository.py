@@ -63,7 +63,14 @@ def normalise_remote(url: str) -> str | None:
     else:
         host, _, path = url.rpartition("@")[2].partition(":")
     path = re.split("[?#]", path)[0].strip("/").removesuffix(".git")
-    return f"{host}/{path}".lower() if host and path else None
+    return _without_ssh_forms(f"{host}/{path}".lower()) if host and path else None
+
+
+def _without_ssh_forms(remote: str) -> str:
+    """Some hosts serve SSH under another name, and Azure under another path too."""
+    remote = re.sub(r"^(?:alt)?ssh\.(?=github\.com/|gitlab\.com/|bitbucket\.org/)", "", remote)
+    azure = r"^ssh\.dev\.azure\.com/v3/([^/]+/[^/]+)/"
+    return re.sub(azure, r"dev.azure.com/\1/_git/", remote)
 
 
 def _folder(path: str | os.PathLike[str]) -> str:

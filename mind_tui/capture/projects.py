@@ -73,10 +73,7 @@ def _match(projects: Projects, place: Place) -> _Match:
     if earlier and not clone and _is_repository(projects, earlier.project_id):
         earlier = None  # another repository used to be here
     if earlier and clone and clone.remote not in (None, place.remote):
-        # Either the repository moved host, or a copy of a template is becoming its own project.
-        if shared or _is_still_cloned(projects, clone):
-            return _Match(shared.project_id if shared else None)
-        return _Match(clone.project_id, left_remote=clone.remote)
+        return _with_new_remote(projects, place, clone, shared)
     if shared and earlier and not earlier.remote:
         differ = projects.get(shared.project_id) != projects.get(earlier.project_id)
         return _Match(shared.project_id, outgrown=earlier.project_id if differ else None)
@@ -127,11 +124,29 @@ def _is_repository(projects: Projects, project_id: int) -> bool:
     return any(a.project_id == project_id for k in kinds for a in projects.aliases(project_id, k))
 
 
-def _is_still_cloned(projects: Projects, clone: Alias) -> bool:
-    """Whether another clone of the project still has the remote that this one has left."""
-    others = projects.aliases(clone.project_id, Known.CLONE)
-    places = (locate(os.path.dirname(other.value)) for other in others if other != clone)
-    return any(clone.remote in (place.remote, place.common_dir) for place in places)
+def _with_new_remote(
+    projects: Projects, place: Place, clone: Alias, shared: Alias | None
+) -> _Match:
+    """Either the repository has moved, or a copy of a template is becoming its own project."""
+    project = projects.get(clone.project_id)
+    others = [each for each in projects.aliases(project.id, Known.CLONE) if each != clone]
+    places = [locate(os.path.dirname(other.value)) for other in others]
+    remotes = {each.remote or each.common_dir for each in places} - {None, place.remote}
+    if shared:
+        # Once every clone has gone to one remote, nothing is left to keep the two apart.
+        was_renamed = not remotes and projects.get(shared.project_id).id != project.id
+        return _Match(shared.project_id, outgrown=project.id if was_renamed else None)
+    if _title(clone.remote) == _title(place.remote):  # another host or owner
+        return _Match(project.id, left_remote=None if clone.remote in remotes else clone.remote)
+    is_first = _main_tree(place) == project.root
+    if clone.remote in remotes or (remotes and not is_first):
+        return _Match(None)
+    return _Match(project.id, left_remote=clone.remote)
+
+
+def _main_tree(place: Place) -> str:
+    common = place.common_dir or ""
+    return os.path.dirname(common) if common.endswith("/.git") else place.root
 
 
 def _wanted(place: Place, project_id: int) -> list[Alias]:
@@ -166,8 +181,7 @@ def _has_moved(project: Project, place: Place) -> bool:
 def _settle(store: Store, place: Place, match: _Match) -> int:
     projects = Projects(store)
     # Worktrees come and go, so the project is named and rooted after the main one.
-    common = place.common_dir or ""
-    root = os.path.dirname(common) if common.endswith("/.git") else place.root
+    root = _main_tree(place)
     number = match.project_id or projects.add(_free_name(projects, root), root)
     project = projects.get(number)
     if match.outgrown:

@@ -152,3 +152,40 @@ def test_the_head_commit_is_read_loose_or_packed(make_repo):
     loose = head_commit(repo)
     git(repo, "pack-refs", "--all")
     assert loose == head_commit(repo) == git(repo, "rev-parse", "HEAD")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_copies_of_a_template_that_both_left_it_unseen_differ(ids, make_repo, order):
+    one, two = make_repo("one", REMOTE), make_repo("two", REMOTE)
+    first = ids(one, two)
+    for repo in (one, two):
+        git(repo, "remote", "set-url", "origin", f"git@git.example.com:me/{repo.name}")
+    assert len(ids(*[one, two][::order])) == 2
+    assert ids(one) == first
+
+
+def test_a_new_owner_loses_nothing_while_another_clone_has_the_old_address(ids, make_repo):
+    one, two = make_repo("one", REMOTE), make_repo("two", REMOTE)
+    first = ids(one, two)
+    git(one, "remote", "set-url", "origin", "git@git.example.com:company/shop")
+    assert ids(one, two) == first
+
+
+def test_a_renamed_repository_is_whole_once_every_clone_has_followed(store, ids, make_repo):
+    clones = make_repo("one", REMOTE), make_repo("two", REMOTE)
+    (first,) = ids(*clones)
+    for clone in clones:
+        git(clone, "remote", "set-url", "origin", "git@git.example.com:team/market")
+        ids(clone)
+    assert ids(*clones) == {Projects(store).get(first).id}
+
+
+@pytest.mark.parametrize(
+    ("ssh", "https"),
+    [
+        ("ssh://git@ssh.github.com:443/team/shop.git", "https://github.com/team/shop"),
+        ("git@ssh.dev.azure.com:v3/co/web/shop", "https://co@dev.azure.com/co/web/_git/shop"),
+    ],
+)
+def test_a_hosts_ssh_address_is_the_same_remote(ssh, https):
+    assert normalise_remote(ssh) == normalise_remote(https)
