@@ -57,14 +57,18 @@ class Upkeep(Proposals):
             self._link(entry, newer.number, older.number, Tie.CONFLICTS)
         return True
 
-    def find_conflicts(self, numbers: Iterable[int]) -> None:
+    def reconcile(self, numbers: Iterable[int]) -> None:
         """For beliefs that have come into a scope by some other way than a proposal or an edit."""
         with self._entry(MIND, "conflict") as entry:
-            entry.summary = "conflicts between beliefs that now share a project"
-            for item in self._items.many(numbers):
-                if item.status.is_live:
-                    claim = Proposal(item.text, item.project_id, item.kind, item.paths)
-                    self._flag(entry, item, self._related(claim, Actor(item.proposer))[1])
+            entry.summary = "repeats and conflicts among beliefs that now share a project"
+            for listed in self._items.many(numbers):
+                if not (item := self.get(listed.id)).status.is_live:
+                    continue
+                claim = Proposal(item.text, item.project_id, item.kind, item.paths)
+                repeats, conflicts = self._related(claim, Actor(item.proposer))
+                self._flag(entry, item, conflicts)
+                if twin := next((other for other in repeats if _are_twins(item, other)), None):
+                    self._absorb(entry, *sorted((twin, item), key=_standing, reverse=True))
 
     def fold_repeat(self, repeat: str, into: str, *, now: float | None = None) -> bool:
         """Only an untouched candidate is folded, and never into what it is tied to."""
@@ -108,3 +112,14 @@ class Upkeep(Proposals):
             if item.status is only_if:
                 entry.update("items", item.number, **columns)
         return self.get(short_id)
+
+
+def _are_twins(item: Item, other: Item) -> bool:
+    def claim(one: Item) -> tuple[object, ...]:
+        return one.project_id, one.kind, rules.fingerprint(one.text)
+
+    return other.number != item.number and other.status.is_live and claim(item) == claim(other)
+
+
+def _standing(item: Item) -> tuple[bool, bool]:
+    return item.status is Status.ACCEPTED, Flag.PINNED in item.flags

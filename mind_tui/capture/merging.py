@@ -9,5 +9,5 @@ from mind_tui.store.project_changes import merging
 
 def merge(store: Store, source: Project, target: Project, actor: Actor, reason: str = "") -> None:
     with merging(store, source, target, actor, reason) as moved:
-        # Beliefs that were each right in their own project may now contradict each other.
-        Beliefs(store).upkeep.find_conflicts(moved)
+        # Beliefs that were each right in their own project may now repeat or contradict each other.
+        Beliefs(store).upkeep.reconcile(moved)

@@ -44,6 +44,15 @@ def test_a_merge_brings_out_conflicts_and_its_undo_drops_them(cli):
     assert cli("show", first, "--json").json["conflicts"] == []
 
 
+def test_a_rule_that_both_projects_held_is_held_once(cli):
+    accepted = cli("remember", "Always use pnpm", "--project", "/gone/a", "--json").json["id"]
+    cli("propose", "always use pnpm.", "--project", "/gone/b")
+    cli("project", "merge", "a", "b")
+    assert [item["id"] for item in cli("list", "is:live", "--all", "--json").json] == [accepted]
+    cli("undo")
+    assert len(cli("list", "is:live", "--all", "--json").json) == 2
+
+
 def test_a_chain_of_merges_is_undone_step_by_step(cli, mind):
     cli("project", "merge", "a", "b")
     cli("project", "merge", "b", "c")
