@@ -54,6 +54,9 @@ class CheckRows:
         approval = _signature(self._key(), check.item, check.condition, folder)
         writer.update("checks", check.number, folder=folder, approval=approval)
 
+    def withdraw_approval(self, writer: Writer, check: Check) -> None:
+        writer.update("checks", check.number, approval="")
+
     def remove(self, writer: Writer, check: Check) -> None:
         writer.delete("checks", check.number)
 

@@ -12,6 +12,7 @@ from mind_tui.domain import ids
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Actor, Item, Kind, Proposal, Scope, Status, Tie
 from mind_tui.errors import NotFound, Refused
+from mind_tui.store.checks import CheckRows
 from mind_tui.store.journal import Writer
 
 
@@ -81,6 +82,8 @@ class Editing(Proposals):
             for piece in self._evidence.of_item(new.number):
                 if piece.source.is_proof and texts.get(piece.revision) == old.text:
                     entry.update("evidence", piece.number, revision=new.revision)
+        elif new.text != old.text:
+            self._suspend_checks(entry, new)
         if new.kind.is_personal and not old.kind.is_personal:
             entry.update("items", new.number, weighed=self._evidence.latest(), stale="")
         unproven = new.kind is Kind.HYPOTHESIS and (not new.proofs or new.contradictions)
@@ -99,3 +102,11 @@ class Editing(Proposals):
         if new.status.is_live:
             self._flag(entry, new, conflicts)
         note_files(self._store, new)
+
+    def _suspend_checks(self, entry: Writer, item: Item) -> None:
+        """They were approved for another claim, so they need approval again."""
+        checks = CheckRows(self._store)
+        for check in checks.of_items([item.number]):
+            checks.withdraw_approval(entry, check)
+            for evidence, _ in checks.standing_evidence(check):
+                entry.update("evidence", evidence, removed=1)

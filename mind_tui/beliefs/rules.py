@@ -70,13 +70,17 @@ def under_heading(text: str) -> tuple[str, str]:
 
 def is_rewording(old: str, new: str) -> bool:
     """Whether an edit leaves the claim as it was, so that its proof still holds."""
+    from difflib import get_close_matches
+
     from mind_tui.language.relations import relate
     from mind_tui.language.tokens import terms
 
     before, after = set(terms(old)), set(terms(new))
     relation = relate(old, new)
     mostly_kept = len(before & after) >= 0.6 * max(len(before), len(after))
-    return relation is Relation.REPEAT or (relation is Relation.UNRELATED and mostly_kept)
+    respelt = all(get_close_matches(term, before - after, 1, 0.7) for term in after - before)
+    is_like = relation is Relation.UNRELATED and mostly_kept and respelt
+    return relation is Relation.REPEAT or is_like
 
 
 def checked_scope(scope: Scope) -> Scope:

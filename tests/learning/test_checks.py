@@ -164,3 +164,22 @@ def test_a_restored_check_waits_for_approval_again(cli, claim, folder, tmp_path,
     cli("check", "run")
     assert [check["state"] for check in cli("check", "list", "--json").json] == ["needs approval"]
     assert not (folder / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        ("The shop listens on the port 8080", True),
+        ("The worker listens on port 8080.", False),
+        ("Backups are encrypted.", False),
+    ],
+)
+def test_a_check_does_not_vouch_for_a_claim_put_in_its_place(cli, mind, claim, port, text, holds):
+    attach(cli, claim, "--file", "app.toml", "--contains", "port = 8080")
+    mind.beliefs.edit(claim.id, HUMAN, text=text)
+    cli("check", "run")
+    assert mind.checks.of(claim.id)[0].approved is holds
+    assert (Flag.UNVERIFIED not in mind.beliefs.get(claim.id).flags) is holds
+    cli("check", "approve", "c1", "--yes")
+    cli("check", "run")
+    assert Flag.UNVERIFIED not in mind.beliefs.get(claim.id).flags
