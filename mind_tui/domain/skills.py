@@ -60,6 +60,8 @@ class Ending(StrEnum):
     MISSING = "runner not found"
     TIMED_OUT = "timed out"
     SETUP_FAILED = "setup failed"
+    CHECK_MISSING = "check not found"
+    """The runner finished, but the shell could not run the check."""
 
 
 @dataclass(frozen=True, slots=True)

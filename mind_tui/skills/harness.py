@@ -24,6 +24,7 @@ HOPELESS_TASKS = 3
 Prepare = Callable[[Path, Task], str]
 """Readies a copy for one arm, after the task's setup, and returns the prompt."""
 
+_CANNOT_RUN = (126, 127)
 _REAPER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("reaper.py")))
 
 
@@ -157,9 +158,12 @@ class Harness:
         work = self._shell("runner", self._spec.runner, copy, log, prompt)
         if work.ending is processes.Ending.TIMED_OUT:
             return ended(False, Ending.TIMED_OUT, work)
-        missing = work.exit_code in (None, 126, 127)
+        missing = work.exit_code in (None, *_CANNOT_RUN)
         ending = Ending.FINISHED if work.passed else Ending.MISSING if missing else Ending.FAILED
-        return ended(self._shell("check", task.check, copy, log).passed, ending, work)
+        check = self._shell("check", task.check, copy, log)
+        if work.passed and check.exit_code in _CANNOT_RUN:
+            ending = Ending.CHECK_MISSING
+        return ended(check.passed, ending, work)
 
     def _shell(
         self, role: str, command: str, copy: Path, log: list[str], stdin: str = ""

@@ -14,6 +14,7 @@ class PairOutcome(StrEnum):
     TIED = "tied"
     ALREADY_PASSES = "cannot tell anything: its check passes before the runner starts"
     SETUP_FAILED = "cannot tell anything: its setup failed"
+    CHECK_MISSING = "cannot tell anything: its check was not found"
     NOT_RUN = "not run"
 
     @property
@@ -40,6 +41,8 @@ class Pair:
             return PairOutcome.ALREADY_PASSES
         if not (self.control and self.treated):
             return PairOutcome.NOT_RUN
+        if self.control.ending is self.treated.ending is Ending.CHECK_MISSING:
+            return PairOutcome.CHECK_MISSING
         if self.control.passed == self.treated.passed:
             return PairOutcome.TIED
         return PairOutcome.WON if self.treated.passed else PairOutcome.LOST
@@ -135,7 +138,8 @@ def count(number: int, noun: str) -> str:
 
 def worked(run: Run) -> bool:
     """Some runners exit non-zero after doing the job, which the check then shows."""
-    return run.ending is Ending.FINISHED or (run.passed and run.ending is Ending.FAILED)
+    finished = run.ending in (Ending.FINISHED, Ending.CHECK_MISSING)
+    return finished or (run.passed and run.ending is Ending.FAILED)
 
 
 def compare(
@@ -188,6 +192,7 @@ def _fault(pairs: Sequence[Pair], runs: Sequence[Run]) -> str | None:
     causes = {
         PairOutcome.ALREADY_PASSES: "the check passes before the runner starts",
         PairOutcome.SETUP_FAILED: "the setup failed",
+        PairOutcome.CHECK_MISSING: "the check was not found",
         PairOutcome.NOT_RUN: "not run",
     }
     reasons = "; ".join(sorted({causes[pair.outcome] for pair in pairs}))

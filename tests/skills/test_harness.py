@@ -105,6 +105,11 @@ def test_a_missing_runner_is_invalid(tree):
     assert trial(tree, "no-such-program", [fooled]).summary.startswith("invalid: the runner never")
 
 
+def test_a_check_that_cannot_run_is_invalid_not_a_tie(tree):
+    result = trial(tree, "true", [replace(TASK, check="no-such-program")])
+    assert result.summary == "invalid: no task could tell anything (the check was not found)"
+
+
 def test_a_runner_that_always_times_out_is_invalid_and_stops_early(tree):
     result = trial(tree, "touch done; sleep 60", many(9), workers=2, timeout=0.3)
     assert result.verdict == "invalid"
