@@ -1,13 +1,16 @@
 """Getting to what an id names: by a jump, a link, or the undoing of a change to it."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
-from mind_tui.domain import items
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import HUMAN
 from mind_tui.errors import Refused
 from mind_tui.screens.asking import Asking
 from mind_tui.screens.shell.text import MUTED, WARN, Link, Piece, line, text
+
+if TYPE_CHECKING:
+    from mind_tui.operations.verdicts import Reversed
 
 _HOMES = {
     Prefix.BELIEF: "memory",
@@ -90,13 +93,14 @@ class Navigating(Asking):
 
         self.shell.write(partial(redo, self.mind, HUMAN), partial(self._reversed, "Redid"))
 
-    def _reversed(self, did: str, entry: items.Entry) -> Piece:
+    def _reversed(self, did: str, done: "Reversed") -> Piece:
         from mind_tui.store.traces import Traces
 
+        entry = done.entry
         if entry.items:
             self.reveal(entry.items[-1])
         traces = Traces(self.mind.store)
         sent = any(traces.deliveries(id, 1) for id in entry.items[:20])
         caveat = " What agents were already sent cannot be recalled." if sent else ""
         summary = line(entry.summary).truncate(self.app.size.width - 10, ellipsis=True)
-        return text(f"{did}: ", summary, (caveat, WARN))
+        return text(f"{did}: ", summary, (" ".join([caveat, *done.notes]), WARN))

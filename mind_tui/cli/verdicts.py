@@ -19,7 +19,7 @@ from mind_tui.cli.shell import (
     say,
 )
 from mind_tui.domain.durations import DAY
-from mind_tui.domain.items import Entry, Item, Kind, Resolution, Seen
+from mind_tui.domain.items import Item, Kind, Resolution, Seen
 from mind_tui.errors import MindError
 from mind_tui.mind import Mind
 from mind_tui.operations import verdicts
@@ -187,7 +187,8 @@ def _bulk(
         raise MindError("--revision names the revision of one item; give one id.")
     with open_mind(project) as mind:
         result = mind.beliefs.bulk(verb, short_ids, actor(), reason)
-        verdicts.settle(mind)
+        for line in verdicts.settle(mind):
+            note(line)
     if as_json:
         skipped = [{"id": short_id, "reason": why} for short_id, why in result.skipped]
         emit({"done": [item_json(item) for item in result.done], "skipped": skipped})
@@ -198,8 +199,10 @@ def _bulk(
         raise MindError(f"{done} {len(result.done)} and skipped {len(result.skipped)}:\n{reasons}")
 
 
-def _reversed(verb: str, entry: Entry, as_json: bool) -> None:
+def _reversed(verb: str, done: verdicts.Reversed, as_json: bool) -> None:
     if as_json:
-        emit(entry_json(entry))
+        emit(entry_json(done.entry))
     else:
-        say(f"{verb} {entry.summary}")
+        say(f"{verb}: {done.entry.summary}")
+    for line in done.notes:
+        note(line)

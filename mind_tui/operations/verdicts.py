@@ -1,14 +1,21 @@
 """Verdicts can reach outside the store: a skill that stops being active takes its files along."""
 
+from typing import NamedTuple
+
 from mind_tui.domain.items import Actor, Entry
 from mind_tui.mind import Mind
 
 
-def undo(mind: Mind, actor: Actor, entry_id: str | None = None) -> Entry:
+class Reversed(NamedTuple):
+    entry: Entry
+    notes: list[str]
+
+
+def undo(mind: Mind, actor: Actor, entry_id: str | None = None) -> Reversed:
     return _settled(mind, mind.beliefs.undo(actor, entry_id))
 
 
-def redo(mind: Mind, actor: Actor) -> Entry:
+def redo(mind: Mind, actor: Actor) -> Reversed:
     return _settled(mind, mind.beliefs.redo(actor))
 
 
@@ -17,7 +24,6 @@ def settle(mind: Mind) -> list[str]:
     return mind.skills.sync_files()
 
 
-def _settled(mind: Mind, entry: Entry) -> Entry:
-    if not entry.items or any(short_id.startswith("s") for short_id in entry.items):
-        settle(mind)
-    return entry
+def _settled(mind: Mind, entry: Entry) -> Reversed:
+    skills = not entry.items or any(short_id.startswith("s") for short_id in entry.items)
+    return Reversed(entry, settle(mind) if skills else [])

@@ -106,10 +106,12 @@ class BeliefScreen(Listing):
         """One verdict and one undo for all that are marked. What is skipped stays marked."""
         seen = list(self.marks.values())
 
+        notes: list[str] = []
+
         def done(result: BulkResult) -> Piece:
             self.marks.clear()
             self.mark([self.mind.beliefs.get(id) for id, _ in result.skipped])
-            said = f"{did} {len(result.done):,} of {count(len(seen), 'item')}."
+            said = f"{did} {len(result.done):,} of {count(len(seen), 'item')}.{''.join(notes)}"
             if not result.skipped:
                 return self.undoable(said)
             why = " ".join(why for _, why in result.skipped[:4])
@@ -117,7 +119,7 @@ class BeliefScreen(Listing):
 
         def work() -> BulkResult:
             result = self.mind.beliefs.bulk(verb, seen, HUMAN, reason, until)
-            self._settle(result.done)
+            notes.extend(self._settle(result.done))
             return result
 
         self.say(f"Deciding on {count(len(seen), 'item')}…")
