@@ -15,20 +15,25 @@ def keyed_classes() -> list[type[Keyed]]:
     return [*(screen_class(name) for name in SCREENS), Editor, Switcher, Reader]
 
 
+def mistake(id: str, names: str) -> str | None:
+    groups = [keyed.keys() for keyed in keyed_classes()]
+    ids = sorted({each for group in groups for each in group})
+    if id not in ids:
+        guess = "".join(f"; did you mean {each}?" for each in get_close_matches(id, ids, 1))
+        return f"keys.{id} is not a binding{guess or '.'}"
+    if spelled(names) is None:
+        return f"keys.{id}: {names!r} is not a key. Write it like x, ctrl+x or f2."
+    return None
+
+
 def checked(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
     """The remappings that can be used, and a sentence for each that cannot."""
-    groups = [keyed.keys() for keyed in keyed_classes()]
-    ids = sorted({id for group in groups for id in group})
     keymap: dict[str, str] = {}
     problems: list[str] = []
     for id, names in wanted.items():
-        keys = spelled(names)
-        if id not in ids:
-            guess = "".join(f"; did you mean {each}?" for each in get_close_matches(id, ids, 1))
-            problems.append(f"keys.{id} is not a binding{guess or '.'}")
-        elif keys is None:
-            problems.append(f"keys.{id}: {names!r} is not a key. Write it like x, ctrl+x or f2.")
-        else:
+        if problem := mistake(id, names):
+            problems.append(problem)
+        elif keys := spelled(names):
             keymap[id] = keys
     while clash := _clash(keymap):
         id, other, key = clash

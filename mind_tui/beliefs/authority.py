@@ -37,5 +37,5 @@ def require_person(actor: Actor, action: str) -> None:
     if not actor.is_human:
         raise Refused(
             f"Only a person can {action}, and this is running as {actor.name}. "
-            "Do it in the console: run `mind` in a terminal of your own."
+            "Use a terminal of your own; `mind` there opens the console."
         )

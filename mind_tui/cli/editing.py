@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from mind_tui.cli.item_output import entry_json, evidence_json, print_entries, print_items
-from mind_tui.cli.items import Global, KindOption, Paths, belief_kind
+from mind_tui.cli.items import Global, KindOption, Paths, belief_kind, typed_paths
 from mind_tui.cli.shell import (
     Json,
     ProjectPath,
@@ -62,7 +62,7 @@ def edit(
         item, scope = mind.beliefs.get(Seen(short_id, revision)), None
         if everywhere or here or paths:
             owner = None if everywhere else (not here and item.project_id) or mind.own_project().id
-            scope = Scope(owner, tuple(paths or ()))
+            scope = Scope(owner, typed_paths(mind, paths))
         drafted = text is None and kind is None and scope is None
         if drafted and not (
             sys.stdin.isatty() or os.environ.get("VISUAL") or os.environ.get("EDITOR")

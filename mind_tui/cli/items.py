@@ -1,5 +1,6 @@
 """Adding beliefs and looking at them."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -10,6 +11,8 @@ from mind_tui.domain.filters import Order
 from mind_tui.domain.items import BELIEF_KINDS, Card, Item, Kind, Proposal, Status
 from mind_tui.errors import MindError
 from mind_tui.mind import Mind
+from mind_tui.recall.paths import as_typed
+from mind_tui.repository import locate
 
 commands = typer.Typer()
 
@@ -21,7 +24,11 @@ KindOption = Annotated[
 Global = Annotated[bool, typer.Option("--global", help="Let it hold in every project.")]
 Paths = Annotated[
     list[str] | None,
-    typer.Option("--path", metavar="PATTERN", help="Let it hold only for these files. Repeatable."),
+    typer.Option(
+        "--path",
+        metavar="PATTERN",
+        help="Let it hold only for these files of the project. Repeatable.",
+    ),
 ]
 Supersedes = Annotated[
     list[str] | None,
@@ -136,6 +143,11 @@ def _card(mind: Mind, short_id: str) -> Card:
     return card.within(project.id if (project := mind.project()) else None)
 
 
+def typed_paths(mind: Mind, paths: list[str] | None) -> tuple[str, ...]:
+    folder = os.path.realpath(mind.folder)
+    return tuple(as_typed(path, folder, locate(folder).root) for path in paths or ())
+
+
 def _proposal(
     mind: Mind,
     text: str,
@@ -148,7 +160,7 @@ def _proposal(
         text,
         kind=belief_kind(kind),
         project_id=None if everywhere else mind.own_project().id,
-        paths=tuple(paths or ()),
+        paths=typed_paths(mind, paths),
         supersedes=tuple(mind.beliefs.get(old).id for old in supersedes or ()),
     )
 

@@ -70,8 +70,7 @@ def _switch(
         say(f"MIND_{switch.upper()} is set in this shell, and outranks the setting.")
     if not everywhere and not on:
         say("Add --global for every project. `mind resume` ends the pause.")
-    elif everywhere and on:
-        for key in (
-            key for key, table in now.projects.items() if False in map(table.get, pausing.SWITCHES)
-        ):
-            say(f"Still paused by itself: {key}")
+    elif everywhere and on and now.projects:
+        with open_mind() as mind:
+            for name in pausing.paused_alone(mind):
+                say(f"Still paused by itself: {name}")

@@ -1,13 +1,14 @@
 """`mind config`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from mind_tui import config, home
-from mind_tui.cli.shell import Json, actor, emit, safe, say, table
-from mind_tui.errors import MindError
+from mind_tui.cli.shell import Json, actor, emit, note, open_mind, safe, say, table
+from mind_tui.errors import MindError, StoreError
 
 commands = typer.Typer()
 settings = typer.Typer()
@@ -75,19 +76,46 @@ def unset(key: Key, project: OneProject = None, as_json: Json = False) -> None:
 
 def _change(key: str, value: str | None, project: Path | None, as_json: bool) -> None:
     from mind_tui.beliefs.authority import require_person
+    from mind_tui.operations import pausing
     from mind_tui.operations.settings import change, project_key
 
     require_person(actor(), "change settings")
-    change(Path(home.folder()), key, value, project_key(project) if project else None)
+    if key.startswith("keys.") and value is not None:
+        _check_binding(key.removeprefix("keys."), value)
+    if project and key in pausing.SWITCHES:
+        on = None if value is None else config.checked(key, value)
+        with open_mind(project) as mind:
+            pausing.clear_here(mind, key)
+            if on is not None:
+                pausing.set_here(mind, key, bool(on))
+    else:
+        change(Path(home.folder()), key, value, project_key(project) if project else None)
     now = _values(project).get(key, "")
     if as_json:
         emit({key: now})
     else:
         say(f"{key} = {_shown(now)}")
+    if not project and now != getattr(config.load(home.folder()), key, now):
+        note(f"This project has its own `{key}`. To change that, add --project .")
+
+
+def _check_binding(id: str, keys: str) -> None:
+    """A clash is only named, since swapping two keys passes through one."""
+    from mind_tui.screens.keymap import checked, mistake
+
+    if problem := mistake(id, keys):
+        raise MindError(problem)
+    for problem in checked({**config.load(home.folder()).keys, id: keys})[1]:
+        note(problem)
 
 
 def _values(project: Path | None) -> dict[str, object]:
+    from mind_tui.operations.pausing import in_force
+
     loaded = config.load(home.folder()).for_path(str((project or Path.cwd()).absolute()))
+    if loaded.projects:
+        with suppress(StoreError), open_mind(project) as mind:
+            loaded = in_force(mind)
     bindings = {f"keys.{name}": keys for name, keys in loaded.keys.items()}
     return {key: getattr(loaded, key) for key in config.SETTINGS} | bindings
 

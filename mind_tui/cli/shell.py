@@ -45,6 +45,8 @@ def open_mind(project: Path | None = None, embedder: bool = False) -> "Iterator[
         raise MindError(f"--project takes a folder, and {project} is a file.")
     with Mind.open(project=project) as mind:
         try:
+            if project and not (project.expanduser().exists() or mind.project()):
+                note(f"There is no folder {project}, so it counts as a new project.")
             if embedder:
                 from mind_tui.operations.models import choose_embedder
 

@@ -23,6 +23,9 @@ from mind_tui.operations import connect, daemon_control
 from mind_tui.operations.daemon_control import DaemonStatus
 from mind_tui.operations.health import ClientHealth, Finding, Level, client_health, pauses
 from mind_tui.operations.hook_log import HookFailure, HookLog
+from mind_tui.repository import locate
+from mind_tui.society.check import check
+from mind_tui.society.loading import society_files
 from mind_tui.store import integrity
 from mind_tui.store.database import FILE, Store
 
@@ -70,6 +73,7 @@ def diagnose(home: str | Path, environment: Mapping[str, str] = os.environ) -> D
         findings.append(Finding("config", Level.WARNING, detail, "`mind resume` ends a pause."))
     daemon = daemon_control.status(str(home))
     findings += [*_store(config), _daemon(daemon, config), _model(daemon, config)]
+    findings += _society(home)
     log, clients = HookLog(home), []
     for client in all_clients(environment):
         health = _examined(client, client_health(client, log, environment), environment)
@@ -176,6 +180,13 @@ def _model(daemon: DaemonStatus, config: Config) -> Finding:
     if model.is_damaged():
         return Finding("model", Level.WARNING, f"The files in {model.folder} are damaged.", REPAIR)
     return Finding("model", Level.OK, f"{model.name} is ready for the daemon to load.")
+
+
+def _society(home: Path) -> Iterator[Finding]:
+    checked = check(society_files(home, locate(os.curdir).root))
+    if checked.society is None:
+        remedy = "The built-in society is used. `mind society check` lists every mistake."
+        yield Finding("society", Level.WARNING, str(checked.problems[0]), remedy)
 
 
 def _examined(

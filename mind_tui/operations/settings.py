@@ -48,4 +48,6 @@ def change(home: Path, key: str, value: object | None, project: str | None = Non
             table[name] = value
         elif table.pop(name, None) is None and not is_binding:
             config.checked(key, getattr(config.Config, key, ""), project)
+        if project and not table:
+            del document["projects"][project]
         write_atomically(path, tomlkit.dumps(document))

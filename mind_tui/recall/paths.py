@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from mind_tui.errors import MindError
+
 _WORD = re.compile(r"[\w./\\@~+-]+")
 _EXTENSION = re.compile(r"[\w-]{2,}\.[a-z][a-z0-9]{0,4}$")
 _BRACES = re.compile(r"\{([^{}]*)\}")
@@ -28,6 +30,22 @@ def relative(path: str, root: str | None) -> str:
     if root is not None and (path + "/").startswith(root.rstrip("/") + "/"):
         path = path[len(root) :].lstrip("/")
     return path.removeprefix("./").rstrip("/")
+
+
+def as_typed(pattern: str, folder: str, root: str) -> str:
+    """A pattern given in `folder`, made relative to the root. If both would do, the root wins."""
+    pattern = os.path.expanduser(pattern)
+    first = pattern.split("/")[0]
+    at_root, here = (os.path.lexists(os.path.join(base, first)) for base in (root, folder))
+    is_local = first in (".", "..") or (here and not at_root)
+    if not (os.path.isabs(pattern) or is_local or ".." in pattern.split("/")):
+        return pattern
+    full = os.path.realpath(os.path.join(folder if is_local else root, pattern))
+    if os.path.commonpath([full, root]) == root:
+        return os.path.relpath(full, root) if full != root else "**"
+    if os.path.isabs(pattern) and os.path.lexists(os.path.join(root, pattern.split("/")[1])):
+        return pattern.lstrip("/")  # anchored, as in .gitignore
+    raise MindError(f"{pattern} is outside the project, which is in {root}.")
 
 
 def covers(patterns: Iterable[str], paths: Iterable[str]) -> bool:

@@ -24,7 +24,8 @@ class Loaded(NamedTuple):
 def society_files(home: Path, root: str | None) -> list[Path]:
     """The files that exist, the one that overrides last."""
     own = [home / FILE_NAME, *([Path(root, PROJECT_FILE)] if root else [])]
-    return [BUILT_IN, *(path for path in dict.fromkeys(own) if os.path.lexists(path))]
+    spelt = (path if os.path.lexists(path) else path.with_suffix(".yml") for path in own)
+    return [BUILT_IN, *(path for path in dict.fromkeys(spelt) if os.path.lexists(path))]
 
 
 class Societies:
