@@ -81,14 +81,19 @@ class Option(Line, can_focus=True):
 
     def _draw(self, focused: bool) -> None:
         label = (f">{self.label}", HEADING) if focused else (f" {self.label}", MUTED)
+        fits = 8 + sum(len(each) + 5 for each in self._values) <= self.size.width
+        off = "( ) " if fits else " "
         radios = (
             Link(
-                text((f"(•) {each} ", "bold") if each == self.value else (f"( ) {each} ", MUTED)),
+                text((f"(•) {each} ", "bold") if each == self.value else (f"{off}{each} ", MUTED)),
                 partial(self.choose, each),
             )
             for each in self._values
         )
         self.show([fit(label, 8), *radios])
+
+    def on_resize(self) -> None:
+        self._draw(self.has_focus)
 
     def watch_has_focus(self, focused: bool) -> None:
         self._draw(focused)
