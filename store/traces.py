@@ -147,7 +147,7 @@ class Traces:
             or 0
         )
 
-    def erase(self, memories: Sequence[str]) -> None:
+    def erase(self, memories: Sequence[str], remark: str = "forgotten") -> None:
         """Take these memories' words out of every trace. That they were sent stays on record."""
         theirs, named = "memory IN (SELECT value FROM json_each(?))", (json.dumps(memories),)
         # An action that matched a memory did so by holding its words.
@@ -158,10 +158,10 @@ class Traces:
             named,
         )
         self._store.run(
-            "UPDATE request_decisions SET line = '[' || memory || ' forgotten]', parts = '[]', "
+            "UPDATE request_decisions SET line = '[' || memory || ' ' || ? || ']', parts = '[]', "
             f"reason = iif(fate = 'irrelevant', 'It did not bear on the action.', reason) "
             f"WHERE {theirs}",
-            named,
+            (remark, *named),
         )
 
     def _sent(self, condition: str, params: Sequence[Any]) -> list[Delivery]:

@@ -193,7 +193,8 @@ class Recall:
         with self._store.writing():
             # A trace holds an episode in excerpts, which no search for the whole text would find.
             scrubbed = map(Prefix.EPISODE.of, self._backlog.next(Source.EPISODE, -1))
-            Traces(self._store).erase([*ids, *scrubbed])
+            Traces(self._store).erase([*scrubbed], "quoted something forgotten")
+            Traces(self._store).erase(ids)
             for source in Source:
                 while self._backlog.has_changes(source):
                     self._indexer.index(source, BATCH)
