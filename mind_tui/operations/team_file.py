@@ -63,6 +63,7 @@ def read(path: Path) -> TeamFile:
         if not entry["id"].strip() or entry["id"] in seen:
             raise MindError(f"[[memory]] number {number} of {path.name} needs an `id` of its own.")
         seen.add(entry["id"])
+        entry["kind"] = entry["kind"].strip().lower()
     by_id = {"".join(entry["id"].split())[:64]: entry for entry in entries}
     return TeamFile(by_id, {*map(str, removed)} - {*by_id})
 

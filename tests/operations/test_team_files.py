@@ -132,3 +132,9 @@ def test_a_containers_home_is_not_a_private_path(cli):
     cli("remember", "Mount the cache at /home/node/.npm and /root/.cache", "--kind", "directive")
     cli("export", "--team")
     assert "/home/node/.npm and /root/.cache" in FILE.read_text()
+
+
+def test_a_kind_is_read_in_any_case(cli, elsewhere, shared):
+    FILE.write_text(FILE.read_text().replace('"directive"', '"Directive "'))
+    elsewhere("c")
+    assert cli("import", FILE, "--json").json["candidates"] == 1
