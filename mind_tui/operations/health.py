@@ -56,7 +56,7 @@ class Glance:
     """Those of the last day, oldest first."""
     spooled: int
     paused: tuple[str, ...]
-    """`capture`, `injection`, or either with `in N projects`."""
+    """`capture`, `injection`, or either with `by project`."""
     problems: tuple[str, ...]
     """Whatever needs the person, a sentence each. `mind doctor` has the remedies."""
 
@@ -99,13 +99,13 @@ def glance(mind: "Mind") -> Glance:
 
 
 def pauses(config: Config) -> tuple[str, ...]:
+    """A project may have several tables, so only the store could say how many are paused."""
     found = []
     for key, name in (("capture", "capture"), ("inject", "injection")):
-        count = sum(table.get(key) is False for table in config.projects.values())
         if not getattr(config, key):
             found.append(name)
-        elif count:
-            found.append(f"{name} in {count} project{'s' * (count > 1)}")
+        elif any(table.get(key) is False for table in config.projects.values()):
+            found.append(f"{name} by project")
     return tuple(found)
 
 

@@ -32,3 +32,9 @@ def test_a_path_is_kept_relative_to_the_project(cli, make_repo, monkeypatch, typ
 @pytest.mark.parametrize("typed", ["/etc/hosts", "../elsewhere/**"])
 def test_a_path_outside_the_project_is_refused(cli, typed):
     assert "outside the project" in cli("remember", "Use tabs", "--path", typed).err
+
+
+def test_one_pause_is_not_reported_as_several(cli):
+    cli("pause", "--capture")
+    details = [each["detail"] for each in cli("doctor", "--json").json["findings"]]
+    assert "Paused: capture by project." in details
