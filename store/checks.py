@@ -57,6 +57,10 @@ class CheckRows:
     def withdraw_approval(self, writer: Writer, check: Check) -> None:
         writer.update("checks", check.number, approval="")
 
+    def withdraw_evidence(self, writer: Writer, check: Check) -> None:
+        for evidence, _ in self.standing_evidence(check):
+            writer.update("evidence", evidence, removed=1)
+
     def remove(self, writer: Writer, check: Check) -> None:
         writer.delete("checks", check.number)
 

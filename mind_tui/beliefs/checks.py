@@ -107,8 +107,7 @@ class Checks:
         with self._journal.entry(actor, "uncheck") as entry:
             check = self.get(check_id)
             entry.summary = f"Removed check {check.id}"
-            for evidence, _ in self._rows.standing_evidence(check):
-                entry.update("evidence", evidence, removed=1)
+            self._rows.withdraw_evidence(entry, check)
             self._rows.remove(entry, check)
             if self._beliefs.get(check.belief).stale_reason.startswith(_failure(check)):
                 entry.update("items", check.item, stale="")
@@ -199,8 +198,7 @@ class Checks:
         passed = bool(reading.passed)
         summary = f"Check {check.id} of {item.id} {'passed' if passed else 'failed'}"
         with self._journal.entry(CHECK, "check", summary, now=now) as entry:
-            for evidence, _ in standing:
-                entry.update("evidence", evidence, removed=1)
+            self._rows.withdraw_evidence(entry, check)
             testimony = Testimony(
                 Source.CHECK, reading.summary, passed, check_run=run, occasion=f"run {run}"
             )

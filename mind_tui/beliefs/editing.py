@@ -108,5 +108,4 @@ class Editing(Proposals):
         checks = CheckRows(self._store)
         for check in checks.of_items([item.number]):
             checks.withdraw_approval(entry, check)
-            for evidence, _ in checks.standing_evidence(check):
-                entry.update("evidence", evidence, removed=1)
+            checks.withdraw_evidence(entry, check)
