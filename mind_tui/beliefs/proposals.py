@@ -157,12 +157,12 @@ class Proposals(Changes):
             ):
                 continue
             # Going back to what was replaced or retired is a correction, not a duplicate.
-            ended = item.status in (Status.SUPERSEDED, Status.RETIRED)
-            shown_again = (actor == MIND and now >= item.updated_at) or proposal.supersedes
-            if not (
-                ended and (actor.is_human or (shown_again and item.status is Status.SUPERSEDED))
-            ):
-                return item
+            if actor.is_human and item.status in (Status.SUPERSEDED, Status.RETIRED):
+                continue
+            shown_again = actor == MIND and now >= item.updated_at
+            if item.status is Status.SUPERSEDED and (shown_again or proposal.supersedes):
+                continue
+            return item
         return None
 
     def _create(self, entry: Writer, proposal: Proposal, actor: Actor) -> Item:
