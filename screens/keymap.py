@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
+from functools import cache
 
 from mind_tui.screens.dialogs.editor import Editor
 from mind_tui.screens.dialogs.projects import Switcher
@@ -15,10 +16,14 @@ def keyed_classes() -> list[type[Keyed]]:
     return [*(screen_class(name) for name in SCREENS), Editor, Switcher, Reader]
 
 
-def mistake(id: str, names: str) -> str | None:
+@cache
+def _ids() -> list[str]:
     groups = [keyed.keys() for keyed in keyed_classes()]
-    ids = sorted({each for group in groups for each in group})
-    if id not in ids:
+    return sorted({id for group in groups for id in group})
+
+
+def mistake(id: str, names: str) -> str | None:
+    if id not in (ids := _ids()):
         guess = "".join(f"; did you mean {each}?" for each in get_close_matches(id, ids, 1))
         return f"keys.{id} is not a binding{guess or '.'}"
     if spelled(names) is None:

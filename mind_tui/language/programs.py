@@ -134,9 +134,8 @@ def purpose_of(words: Sequence[str]) -> Purpose:
     program = program_of(words)
     if not program:
         return Purpose.SHELL
-    if not (_ONLY_ASKS | _ASKS_OF.get(program, _ONLY_ASKS)).isdisjoint(
-        word.partition("=")[0] for word in words[1:]
-    ):
+    given = {word.partition("=")[0] for word in words[1:]}
+    if given & _ONLY_ASKS or not given.isdisjoint(_ASKS_OF.get(program, ())):
         return Purpose.LOOK
     if program in TASK_RUNNERS and _skips_tests(program, words):
         return Purpose.BUILD

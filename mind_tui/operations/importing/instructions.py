@@ -115,7 +115,7 @@ def _has_moved(mind: Mind, item: Item, name: str, paths: tuple[str, ...]) -> boo
     if item.batch != name or not item.status.is_live:
         return False
     given = checked_scope(Scope(item.project_id, paths if item.project_id else ())).paths
-    return given not in (item.paths, mind.beliefs.revisions(item.id)[0].paths)
+    return given != item.paths and given != mind.beliefs.revisions(item.id)[0].paths
 
 
 def _welcome_back(mind: Mind, item: Item) -> None:
