@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 from mind_tui import styles
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError
-from mind_tui.language.display import one_line, visible
+from mind_tui.language.display import count, one_line, visible
 from mind_tui.screens.shell.keys import spelled
 from mind_tui.screens.shell.registry import SCREENS, screen_class
 from mind_tui.screens.shell.shell import Shell
-from mind_tui.screens.shell.text import MUTED, WARN, count, line
+from mind_tui.screens.shell.text import MUTED, WARN, line
 from mind_tui.store.journal import UNDO, Journal
 from mind_tui.styles.themes import DARK, TERMINAL, THEMES
 

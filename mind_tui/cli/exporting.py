@@ -7,7 +7,7 @@ import typer
 
 from mind_tui.cli.shell import Json, ProjectPath, actor, confirm, emit, note, open_mind, say
 from mind_tui.errors import MindError
-from mind_tui.language.display import counted, one_line
+from mind_tui.language.display import count, one_line
 
 commands = typer.Typer()
 
@@ -46,7 +46,7 @@ def export(
         if team:
             file = file or root / team_file.USUAL_PATH
             written = team_export.write(mind, mind.own_project(), file)
-            name, count = "entries", written.entries
+            name, total = "entries", written.entries
             for done, ids in (
                 ("changed", written.changed_there),
                 ("removed", written.removed_there),
@@ -55,18 +55,18 @@ def export(
                     note(f"Left as it is, because a teammate has {done} it: {', '.join(ids)}.")
         elif block:
             file = file or root / "AGENTS.md"
-            count = managed_block.write(mind, mind.project(), file, with_global=with_global)
+            total = managed_block.write(mind, mind.project(), file, with_global=with_global)
             name = "beliefs"
         elif file is None:
             raise MindError("Name the file to write: mind export FILE")
         elif file.name.upper() in ("AGENTS.MD", "CLAUDE.MD", "GEMINI.MD"):
             raise MindError(f"That would fill {file} with the whole store. Did you mean --block?")
         else:
-            name, count = "rows", archive.export(mind, file)
+            name, total = "rows", archive.export(mind, file)
     if as_json:
-        emit({"file": str(file), name: count})
+        emit({"file": str(file), name: total})
     else:
-        say(f"Wrote {file} ({name}: {count:,}).")
+        say(f"Wrote {file} ({name}: {total:,}).")
 
 
 @commands.command()
@@ -109,7 +109,7 @@ def forget(
     if as_json:
         emit({"id": result.id, "places": result.places, "also_in": result.also_in})
     else:
-        say(f"Erased {result.id}, and its words from {counted(result.places, 'other row')}.")
+        say(f"Erased {result.id}, and its words from {count(result.places, 'other row')}.")
     if result.also_in:
         note(
             f"The same words are in {', '.join(result.also_in)}, which you may want to forget too."

@@ -10,6 +10,7 @@ import typer
 
 from mind_tui.cli.shell import Json, actor, confirm, emit, note, open_mind, say
 from mind_tui.errors import MindError
+from mind_tui.language.display import count
 
 if TYPE_CHECKING:
     from mind_tui.operations.importing.importer import Progress, Remark, Report
@@ -67,7 +68,7 @@ def import_(
         say("Found no sessions of Claude Code, Codex, Cursor or Gemini CLI in their usual folders.")
         say("Name a file or a folder: mind import PATH")
     if report.failed:
-        raise MindError(f"{_counted(len(report.failed), 'file')} could not be imported.")
+        raise MindError(f"{count(len(report.failed), 'file')} could not be imported.")
     if paths and not report.files:
         raise MindError("Nothing there is in a format that Mind imports.")
 
@@ -93,21 +94,21 @@ def prune(
         plan = pruning.plan(mind, older_than, only)
         events, episodes, freed = plan.events, 0, 0
         if plan.events and not dry_run:
-            confirm(f"Drop {_counted(plan.events, 'event')}? This cannot be undone.", yes)
+            confirm(f"Drop {count(plan.events, 'event')}? This cannot be undone.", yes)
             events, episodes, freed = pruning.carry_out(mind, plan, actor())
     if as_json:
         counts = {"events": events, "episodes": episodes, "cited": plan.cited}
         emit({**counts, "bytes_freed": freed, "dry_run": dry_run})
         return
     if dry_run:
-        say(f"Would drop {_counted(events, 'event')}.")
+        say(f"Would drop {count(events, 'event')}.")
     elif events:
-        went = f"{_counted(events, 'event')} and {_counted(episodes, 'episode')}"
+        went = f"{count(events, 'event')} and {count(episodes, 'episode')}"
         say(f"Dropped {went}, which freed {freed / 1e6:,.1f} MB.")
     else:
         say("Nothing to drop.")
     if plan.cited:
-        say(f"Kept as evidence: {_counted(plan.cited, 'old event')}.")
+        say(f"Kept as evidence: {count(plan.cited, 'old event')}.")
 
 
 @contextmanager
@@ -140,12 +141,12 @@ def _name(what: str, remarks: "list[Remark]") -> None:
 
 def _summarise(report: "Report", *, consolidated: bool) -> None:
     unchanged = f" ({report.unchanged:,} unchanged)" if report.unchanged else ""
-    new = _counted(report.events, "new event")
+    new = count(report.events, "new event")
     if consolidated or report.candidates:
-        new += f" and {_counted(report.candidates, 'new candidate')}"
-    say(f"Read {_counted(report.files, 'file')}{unchanged}: {new}.")
+        new += f" and {count(report.candidates, 'new candidate')}"
+    say(f"Read {count(report.files, 'file')}{unchanged}: {new}.")
     if report.skipped:
-        say(f"Skipped {_counted(report.skipped, 'torn or unknown record')}.")
+        say(f"Skipped {count(report.skipped, 'torn or unknown record')}.")
     if report.candidates:
         say("Run `mind` to review them.")
 
@@ -164,7 +165,3 @@ def _report_json(report: "Report") -> dict[str, object]:
         "passed_over": listed(report.passed_over),
         "failed": listed(report.failed),
     }
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -10,6 +10,7 @@ from mind_tui.domain.checks import Check
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Card, Evidence, Item, Kind, Source, Status
 from mind_tui.domain.reflections import Advice, Debate
+from mind_tui.language.display import count
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.shell.text import (
     BAD,
@@ -23,7 +24,6 @@ from mind_tui.screens.shell.text import (
     Link,
     Piece,
     ago,
-    count,
     field,
     fit,
     heading,

@@ -13,11 +13,12 @@ from mind_tui.domain.items import (
     Seen,
     Status,
 )
+from mind_tui.language.display import count
 from mind_tui.operations.verdicts import settle
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.beliefs.listing import Listing
 from mind_tui.screens.shell.keys import key
-from mind_tui.screens.shell.text import STRONG, WARN, Piece, count, joined, line, text
+from mind_tui.screens.shell.text import STRONG, WARN, Piece, joined, line, text
 
 CHANGING = [
     key("belief.edit", "e", "edit", "edit", "Edit the wording, kind and scope"),

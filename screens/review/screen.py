@@ -29,6 +29,7 @@ from mind_tui.domain.items import (
 )
 from mind_tui.domain.reflections import Debate
 from mind_tui.errors import Refused
+from mind_tui.language.display import count
 from mind_tui.reflection.committee import debate
 from mind_tui.screens.base import Hints
 from mind_tui.screens.beliefs import labels
@@ -56,7 +57,6 @@ from mind_tui.screens.shell.text import (
     Piece,
     age,
     columns,
-    count,
     joined,
     line,
     text,

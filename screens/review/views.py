@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mind_tui.domain.checks import Today
 from mind_tui.domain.items import Card, Entry
+from mind_tui.language.display import count
 from mind_tui.screens.beliefs.listing import View
 from mind_tui.screens.shell.text import (
     BAD,
@@ -13,7 +14,6 @@ from mind_tui.screens.shell.text import (
     Drawn,
     Piece,
     columns,
-    count,
     joined,
     line,
     text,

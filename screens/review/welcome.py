@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from mind_tui.domain.filters import Order
 from mind_tui.errors import MindError, Refused
+from mind_tui.language.display import count
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.shell.text import (
     BLANK,
@@ -18,7 +19,6 @@ from mind_tui.screens.shell.text import (
     Link,
     Piece,
     bar,
-    count,
     quoting,
     text,
     wrap,

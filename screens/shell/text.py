@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from textual.content import Content
 
 from mind_tui.domain.durations import DAY, HOUR, MINUTE
-from mind_tui.language.display import one_line, visible
+from mind_tui.language.display import count, one_line, visible
 
 MUTED = "$muted"
 FAINT = "$edge"
@@ -167,7 +167,3 @@ def when(then: float, now: float) -> str:
     if moment.tm_year == today.tm_year:
         return f"{moment.tm_mday} {time.strftime('%b', moment)}"
     return time.strftime("%b %Y", moment)
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -17,12 +17,13 @@ from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import HUMAN, Item, Seen, Status
 from mind_tui.domain.skills import Trial
 from mind_tui.errors import Refused
+from mind_tui.language.display import count
 from mind_tui.screens.base import ConsoleScreen, Hints
 from mind_tui.screens.shell.keys import Command, key
 from mind_tui.screens.shell.lines import tabs
 from mind_tui.screens.shell.paged import Paged
 from mind_tui.screens.shell.panes import Detail, Rows, Stack
-from mind_tui.screens.shell.text import MUTED, WARN, Link, Piece, bar, count
+from mind_tui.screens.shell.text import MUTED, WARN, Link, Piece, bar
 from mind_tui.screens.skills import views
 from mind_tui.skills.content import from_body
 from mind_tui.skills.folder import parse as parse_skill

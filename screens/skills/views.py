@@ -10,6 +10,7 @@ from textual.content import Content
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Flag, Item, Revision, Status
 from mind_tui.domain.skills import Arm, Run, SkillContent, Trial, TrialVerdict
+from mind_tui.language.display import count
 from mind_tui.screens.beliefs.card import CardView
 from mind_tui.screens.shell.text import (
     BAD,
@@ -23,7 +24,6 @@ from mind_tui.screens.shell.text import (
     Link,
     Piece,
     columns,
-    count,
     field,
     heading,
     joined,

@@ -16,12 +16,13 @@ from mind_tui.domain.reflections import Reflection
 from mind_tui.domain.society import Contest
 from mind_tui.domain.work import Project
 from mind_tui.errors import Refused
+from mind_tui.language.display import count
 from mind_tui.reflection.standings import Standing, standings
 from mind_tui.screens.base import ConsoleScreen, Hints
 from mind_tui.screens.shell.keys import Command, key
 from mind_tui.screens.shell.lines import Parts
 from mind_tui.screens.shell.panes import Detail, Rows, Stack
-from mind_tui.screens.shell.text import GOOD, ID, MUTED, WARN, count, line, when
+from mind_tui.screens.shell.text import GOOD, ID, MUTED, WARN, line, when
 from mind_tui.screens.society import controls, views
 from mind_tui.screens.society.views import ReflectionLine, Shown
 from mind_tui.store.projects import Projects

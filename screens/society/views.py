@@ -8,6 +8,7 @@ from textual.content import Content
 from mind_tui.domain.context import Decision, Trace
 from mind_tui.domain.reflections import Answer, Reflection
 from mind_tui.domain.society import Contest, Round
+from mind_tui.language.display import count
 from mind_tui.reflection.standings import Standing, State, addition, coalitions, figure
 from mind_tui.screens.shell.text import (
     BAD,
@@ -24,7 +25,6 @@ from mind_tui.screens.shell.text import (
     Piece,
     bar,
     columns,
-    count,
     field,
     fit,
     heading,

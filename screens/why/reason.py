@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from mind_tui.domain.context import Decision, Delivery, Request
+from mind_tui.language.display import count
 from mind_tui.screens.shell.text import (
     BAD,
     BLANK,
@@ -13,7 +14,6 @@ from mind_tui.screens.shell.text import (
     WARN,
     bar,
     columns,
-    count,
     heading,
     line,
     text,

@@ -5,6 +5,7 @@ import time
 from textual.content import Content
 
 from mind_tui.domain.context import Decision, Delivery, Fate, Request, Trace
+from mind_tui.language.display import count
 from mind_tui.screens.shell.text import (
     BAD,
     FAINT,
@@ -15,7 +16,6 @@ from mind_tui.screens.shell.text import (
     Piece,
     bar,
     columns,
-    count,
     line,
     text,
     when,

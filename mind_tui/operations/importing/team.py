@@ -15,7 +15,7 @@ from mind_tui.domain.items import (
 )
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, StoreError
-from mind_tui.language.display import counted
+from mind_tui.language.display import count
 from mind_tui.mind import Mind
 from mind_tui.operations import team_file
 from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
@@ -47,7 +47,7 @@ def _load(job: Job) -> Loaded:
             raise
         except (MindError, ValueError, KeyError, TypeError, AttributeError) as error:
             refused.append(f"{entry['id'][:8]}: {error}")
-    notes = [f"{counted(len(shared.entries), 'entry', 'entries')}, for review in {project.name}"]
+    notes = [f"{count(len(shared.entries), 'entry', 'entries')}, for review in {project.name}"]
     ended = [item for key in sorted(shared.removed) for item in _known_as(mind, key)]
     ended = [item for item in ended if item.project_id == project.id]
     for item in ended:
