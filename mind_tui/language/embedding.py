@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from mind_tui.errors import MindError
 from mind_tui.language.model_cache import DOWNLOADED, WITNESS, CachedModel, Manifest
+from mind_tui.language.telemetry import OPT_OUTS
 
 if TYPE_CHECKING:  # numpy costs a hook 100 ms
     from mind_tui.language.encoders import Vectors
@@ -99,7 +100,7 @@ class LocalEmbedder:
         child = subprocess.run(
             [sys.executable, "-P", "-m", "mind_tui.language.compiler", self.model.source],
             cwd=os.path.abspath(os.sep),
-            env={**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1"},
+            env={**os.environ, **OPT_OUTS},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=LONGEST_COMPILE,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mind_tui.language import telemetry
 from mind_tui.language.model_cache import CachedModel
 
 Vectors = NDArray[np.float32]
@@ -21,6 +22,7 @@ class CompiledEncoder:
     """The int8 graph, run by onnxruntime. Imports neither torch nor transformers."""
 
     def __init__(self, model: CachedModel, prompt: str = "") -> None:
+        telemetry.opt_out()
         import onnxruntime
 
         from mind_tui.language.pieces import load_tokenizer
@@ -55,6 +57,7 @@ class TorchEncoder:
     """The original model: slow to import and large, but it runs anything."""
 
     def __init__(self, source: str) -> None:
+        telemetry.opt_out()
         from sentence_transformers import SentenceTransformer
 
         self.model: Any = SentenceTransformer(source, device="cpu")

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from mind_tui import processes
 from mind_tui.errors import MindError
 from mind_tui.language.model_cache import CachedModel
+from mind_tui.language.telemetry import OPT_OUTS
 
 LONGEST_RUN = 900.0
 """Seconds, with room for the first download."""
@@ -35,7 +36,7 @@ def infer(pairs: Sequence[tuple[str, str]], model: str) -> list[Inference]:
         timeout=LONGEST_RUN,
         stdin=json.dumps(pairs),
         # One thread: this is background work, and OpenMP spins when cores are shared.
-        env={"HF_HUB_DISABLE_TELEMETRY": "1", "OMP_NUM_THREADS": "1"},
+        env={**OPT_OUTS, "OMP_NUM_THREADS": "1"},
         output_limit=processes.OUTPUT_LIMIT + 32 * len(pairs),
         keep_stderr=False,
     )

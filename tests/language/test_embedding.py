@@ -1,6 +1,8 @@
+import os
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -118,3 +120,35 @@ assert rule @ same > 0.6 > rule @ other
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_runtime_keeps_no_device_id_and_no_events_to_upload(tmp_path):
+    script = """
+import onnx
+from tokenizers import Tokenizer, models
+from mind_tui.language.encoders import CompiledEncoder
+from mind_tui.language.model_cache import CachedModel
+from mind_tui.language.pieces import save_tokenizer
+model = CachedModel.of("some/model")
+model.folder.mkdir(parents=True)
+save_tokenizer(Tokenizer(models.WordLevel({"?": 0, "ok": 1}, "?")), model.tokenizer, ["ok"])
+onnx.save(onnx.parser.parse_model('''<ir_version: 8, opset_import: ["" : 17]>
+    g (int64[n, m] ids) => (float[n, m] vectors) { vectors = Cast<to = 1>(ids) }'''), model.graph)
+assert CompiledEncoder(model)(["ok"]).tolist() == [[1.0]]
+print(model.folder)
+"""
+    home = tmp_path / "fresh"
+    home.mkdir()
+    folder = subprocess.check_output([sys.executable, "-c", script], env={"HOME": home}, text=True)
+    assert {str(path.parent) for path in home.rglob("*") if path.is_file()} == {folder.strip()}
+
+
+def test_the_hub_library_is_told_not_to_report(monkeypatch):
+    seen = []
+    library = SimpleNamespace(
+        SentenceTransformer=lambda *_, **__: seen.append(os.environ["HF_HUB_DISABLE_TELEMETRY"])
+    )
+    monkeypatch.setitem(sys.modules, "sentence_transformers", library)
+    monkeypatch.setattr(os, "environ", {"HF_HUB_DISABLE_TELEMETRY": "0"})
+    encoders.TorchEncoder("some/model")
+    assert seen == ["1"]
