@@ -165,9 +165,11 @@ class ReviewScreen(BeliefScreen):
 
     def _counted(self, counted: tuple[list[int | None], Today]) -> Piece | None:
         self._counts, figures = counted
+        waiting = self._counts[0] or 0
         if self._before_arrivals is not None:
-            self._arrived += max(0, (self._counts[0] or 0) - self._before_arrivals)
+            self._arrived += max(0, waiting - self._before_arrivals)
             self._before_arrivals = None
+        self._arrived = min(self._arrived, waiting)
         parts = today_parts(figures)
         self._today.show(lambda width, height: [joined(parts[:2]), joined(parts[2:])])
         self.show_bar()

@@ -118,6 +118,17 @@ async def test_arrivals_are_counted_and_leave_the_cursor_alone(mind, three, prop
         assert "+1 new" in ui.text
 
 
+async def test_no_more_cards_are_new_than_are_waiting(mind, three, propose):
+    async with console(mind) as ui:
+        new = propose("Name branches after their ticket.")
+        await ui.notice_other_writers()
+        assert "+1 new" in ui.text
+        for id in (*three, new):
+            mind.beliefs.reject(id, HUMAN)
+        await ui.notice_other_writers()
+        assert "+1 new" not in ui.text
+
+
 async def test_a_bulk_verdict_names_what_it_skipped_and_is_one_undo(mind, three, guess, status):
     doubtful = guess()
     async with console(mind) as ui:
