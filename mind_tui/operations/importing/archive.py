@@ -1,16 +1,17 @@
 """Restoring an export or a backup into an empty store."""
 
 import io
+import itertools
 import json
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from itertools import count
 from typing import Any
 
 from mind_tui.beliefs.authority import require_person
 from mind_tui.clients.records import decompressed
 from mind_tui.domain.items import Actor
 from mind_tui.errors import MindError
+from mind_tui.language.display import count
 from mind_tui.language.redaction import redact
 from mind_tui.mind import Mind
 from mind_tui.operations.archive import EXPORT_FORMAT, MARK, SQLITE
@@ -60,8 +61,11 @@ def _restore(
     mind.recall.rebuild()
     mind.skills.sync_files()
     found = census(mind.store)
-    note = f"restored {found.beliefs} beliefs, {found.skills} skills and {found.episodes} episodes"
-    return Loaded(events=found.events, note=f"{note}; checks need approval again", final=True)
+    note = (
+        f"restored {count(found.beliefs, 'belief')}, {count(found.skills, 'skill')} and "
+        f"{count(found.episodes, 'episode')}; checks need approval again"
+    )
+    return Loaded(events=found.events, note=note, final=True)
 
 
 class _Reader:
@@ -103,7 +107,7 @@ class _Reader:
     def _read(job: Job) -> Iterator[Any]:
         with job.path.open("rb") as raw, decompressed(raw) as data:
             lines = io.TextIOWrapper(data, encoding=encoding_of(data.peek(2)))
-            for number in count(1):
+            for number in itertools.count(1):
                 try:
                     if not (line := lines.readline()):
                         return
