@@ -184,6 +184,7 @@ class Proposals(Changes):
             updated_at=entry.now,
             weak=proposal.weak,
             confidence=proposal.confidence,
+            worded_by=proposal.worded_by,
         )
         return self.get((Prefix.SKILL if proposal.kind is Kind.SKILL else Prefix.BELIEF).of(number))
 

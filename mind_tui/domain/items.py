@@ -107,6 +107,8 @@ class Item:
     proofs: int
     """Those of them that are checks or program output."""
     contradictions: int
+    worded_by: str = ""
+    """Who put it into words, if not its proposer: `mind`, a client, or an extractor by name."""
 
     @property
     def id(self) -> str:
@@ -238,6 +240,7 @@ class Proposal:
     evidence: tuple[Testimony, ...] = ()
     supersedes: tuple[str, ...] = ()
     promotes: tuple[str, ...] = ()
+    worded_by: str = ""
 
 
 @dataclass(frozen=True, slots=True)
