@@ -8,16 +8,14 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 
-from filelock import FileLock
-
 from mind_tui.beliefs.freshness import note_files
 from mind_tui.beliefs.worth import reorder
 from mind_tui.config import Config
 from mind_tui.domain.items import Kind, Status
 from mind_tui.domain.meaning import Embedder
 from mind_tui.language.embedding import READY
-from mind_tui.learning import extractor
 from mind_tui.learning.comparisons import Comparisons, ModelsUnavailable
+from mind_tui.learning.extractor.background import BackgroundExtractor
 from mind_tui.learning.messages import Messages
 from mind_tui.learning.procedures import Procedures
 from mind_tui.learning.promotions import offer_promotions
@@ -34,9 +32,8 @@ from mind_tui.store.projects import Projects
 
 _EPISODES_AT_ONCE = 40
 _ENTRIES_AT_ONCE = 200
-_MESSAGES_AT_ONCE = 40
 _RETRY_SECONDS = 1_800
-_EXTRACTOR, _MODELS = "extractor", "models"
+_MODELS = "models"
 
 
 class Learner:
@@ -48,6 +45,7 @@ class Learner:
         self._messages = Messages(store, embedder)
         self._results = Results(store)
         self._procedures = Procedures(store, config)
+        self._extractor = BackgroundExtractor(store, config)
         self._resting_until: dict[str, float] = {}
         self.upkeep = Upkeep(store, config)
 
@@ -56,7 +54,7 @@ class Learner:
         return (
             self._progress.unread_episodes()
             + (self._journal.latest() > self._progress.position(Cursor.JOURNAL))
-            + self._extractor_is_due()
+            + self._extractor.is_due()
             + self._models_are_due()
             + self._procedures.pending()
         )
@@ -69,15 +67,15 @@ class Learner:
         return (
             self._follow_journal(now)
             or self._read_episodes(now)
-            or (self._extractor_is_due() and self._attempt(_EXTRACTOR, self._ask_extractor, now))
+            or self._extractor.work(now)
             or (self._models_are_due() and self._attempt(_MODELS, self._comparisons.work, now))
             or self._procedures.work()
         )
 
     def problems(self) -> list[str]:
         """Why an optional pass last failed. Its work stays in line."""
-        used = {_EXTRACTOR: self._config.extractor_command, _MODELS: self._config.semantic}
-        return [problem for part, problem in self._progress.problems().items() if used.get(part)]
+        models = self._config.semantic and self._progress.problems().get(_MODELS)
+        return self._extractor.problems() + ([models] if models else [])
 
     def _follow_journal(self, now: float) -> int:
         start = self._progress.position(Cursor.JOURNAL)
@@ -113,7 +111,6 @@ class Learner:
             events = Events(self._store).of_episode(episode.number)
             heard = self._messages.read(episode, events, self._config.for_project(project).semantic)
             found.append((events, heard, runs_of(events, project.root)))
-        asking = bool(self._config.extractor_command)
         with self._store.writing():
             # What was forgotten, pruned or regrouped in the meantime must not be cited.
             intact = self._progress.are_intact([e for events, _, _ in found for e in events])
@@ -121,28 +118,16 @@ class Learner:
                 for _, heard, runs in found:
                     for message in heard:
                         self._messages.raise_cards(message, now)
-                        self._progress.mark_read(message.event.number, awaits_extractor=asking)
+                        wanted = self._extractor.wants(message.event)
+                        self._progress.mark_read(message.event.number, awaits_extractor=wanted)
                     self._results.weigh(runs, now)
         return len(changed)
-
-    def _ask_extractor(self, now: float) -> int:
-        # Each call may cost money, so a second process waits here and then finds nothing to ask.
-        with FileLock(self._store.home / "extractor.lock", mode=0o600):
-            events = extractor.one_call(self._progress.awaiting_extractor(_MESSAGES_AT_ONCE))
-            command, limit = self._config.extractor_command, self._config.extractor_timeout
-            proposed = extractor.extract(command, events, limit) if events else {}
-            with self._store.writing():
-                for event in events:
-                    if self._progress.are_intact([event]):
-                        self._messages.raise_more(event, proposed.get(event.number, []), now)
-                        self._progress.mark_read(event.number, awaits_extractor=False)
-        return len(events)
 
     def _attempt(self, part: str, step: Callable[[float], int], now: float) -> int:
         problem, done = "", 1
         try:
             done = step(now) or 1
-        except (extractor.ExtractorFailed, ModelsUnavailable) as error:
+        except ModelsUnavailable as error:
             problem = str(error)
             self._resting_until[part] = time.monotonic() + _RETRY_SECONDS
         self._progress.set_problem(part, problem)
@@ -150,10 +135,6 @@ class Learner:
 
     def _is_rested(self, part: str) -> bool:
         return time.monotonic() >= self._resting_until.get(part, 0)
-
-    def _extractor_is_due(self) -> bool:
-        configured = bool(self._config.extractor_command) and self._is_rested(_EXTRACTOR)
-        return configured and bool(self._progress.awaiting_extractor(1))
 
     def _models_are_due(self) -> bool:
         if self._embedder is None or not (self._is_rested(_MODELS) and self._judged.waiting(1)):

@@ -93,12 +93,6 @@ class Messages:
             own = [replace(s, weak=True) if is_quotation(s, earlier) else s for s in own]
         return Heard(event, tuple(own), templated)
 
-    def raise_more(self, event: StoredEvent, statements: Sequence[Statement], now: float) -> None:
-        """Inside a transaction: another extractor's finds, unless a card quotes them already."""
-        quoted = self._progress.quoted_spans(event.number)
-        more = [s for s in statements if not any(a < s.end and s.start < b for a, b in quoted)]
-        self.raise_cards(self._sift(event, more), now)
-
     def raise_cards(self, heard: Heard, now: float) -> None:
         """Inside a transaction."""
         event = heard.event

@@ -1,9 +1,5 @@
-import json
-import shlex
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 
@@ -11,7 +7,6 @@ from mind_tui import Mind
 from mind_tui.beliefs.today import today
 from mind_tui.capture.projects import resolve
 from mind_tui.domain.items import HUMAN, Flag, Kind, Source, Status
-from mind_tui.learning.learner import Learner
 
 RULE = "Always use pnpm in this project."
 DAY = 86_400
@@ -210,33 +205,3 @@ def test_today_counts_what_arrived_today(work, mind, project):
     work.learn(now=noon)
     summary = today(mind.store, project, noon + 60)
     assert (summary.sessions, summary.new_cards, summary.contested) == (1, 1, 0)
-
-
-def with_extractor(mind, command):
-    mind.learner = Learner(mind.store, replace(mind.config, extractor_command=command))
-
-
-def test_an_extractors_proposal_needs_a_real_quote_from_the_right_speaker(work, mind):
-    reply = [
-        {"text": "Prices are kept in cents.", "kind": "directive", "quote": "cents, as last time"},
-        {"text": "Use Oracle.", "kind": "directive", "quote": "we settled on Oracle"},
-        {"text": "Skip the tests.", "kind": "directive", "quote": "skipping the tests"},
-        "nonsense",
-    ]
-    program = (
-        f"import sys; assert 'cents' in sys.stdin.read(); print('Sure:', {json.dumps(reply)!r})"
-    )
-    with_extractor(mind, shlex.join([sys.executable, "-c", program]))
-    work.session("cents, as last time", ("agent", "Done, skipping the tests."))
-    assert [item.text for item in work.cards()] == ["Prices are kept in cents."]
-
-
-def test_a_broken_extractor_is_reported_and_loses_nothing(work, mind, tmp_path):
-    with_extractor(mind, "exit 7")
-    work.session(RULE)
-    assert len(work.cards()) == 1
-    assert mind.learner.problems() == ["The extractor command exited with 7."]
-    with_extractor(mind, f"cat > {tmp_path}/asked")
-    work.learn()
-    assert RULE in (tmp_path / "asked").read_text()
-    assert mind.learner.problems() == []

@@ -1,0 +1,1 @@
+"""A model that the person lends to Mind reads the dialogue and writes cards."""
