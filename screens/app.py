@@ -148,9 +148,10 @@ class Console(Shell):
     def _stand_in_for_daemon(self) -> None:
         """With no daemon, nobody else turns what hooks captured into cards."""
         from mind_tui.operations.background import step
+        from mind_tui.operations.importing import running
 
         try:
-            while self._is_idle():
+            while self._is_idle() and not running.is_running(self.mind.home):
                 version = self.version
                 if not step(self.mind):
                     self._worked_at = version

@@ -13,6 +13,7 @@ from mind_tui.errors import MindError
 from mind_tui.language.display import count
 
 if TYPE_CHECKING:
+    from mind_tui.mind import Mind
     from mind_tui.operations.importing.importer import Progress, Remark, Report
 
 commands = typer.Typer()
@@ -55,8 +56,8 @@ def import_(
             actor=actor(),
             progress=progress,
             consolidate=consolidate,
-            awaited=sys.stderr.isatty(),
         )
+        later = _left_for_later(mind) if consolidate and report.files else ""
     _name("Passed over", report.passed_over)
     _name("Could not import", report.failed)
     _name("In", report.notes)
@@ -64,6 +65,8 @@ def import_(
         emit(_report_json(report))
     elif report.files:
         _summarise(report, consolidated=consolidate)
+        if later:
+            say(later)
     elif not paths:
         say("Found no sessions of Claude Code, Codex, Cursor or Gemini CLI in their usual folders.")
         say("Name a file or a folder: mind import PATH")
@@ -149,6 +152,14 @@ def _summarise(report: "Report", *, consolidated: bool) -> None:
         say(f"Skipped {count(report.skipped, 'torn or unknown record')}.")
     if report.candidates:
         say("Run `mind` to review them.")
+
+
+def _left_for_later(mind: "Mind") -> str:
+    if mind.embedder is None or not (mind.recall.pending() or mind.learner.pending_comparisons()):
+        return ""
+    if mind.config.daemon:
+        return "Search by meaning and the check for conflicts follow in the background."
+    return "The daemon is off: run `mind consolidate` for search by meaning and subtler conflicts."
 
 
 def _report_json(report: "Report") -> dict[str, object]:

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from abc import ABC, abstractmethod
+from pathlib import Path
 
 from mind_tui.capture.spool import Spool
 from mind_tui.daemon.keeper import KeptEmbedder, ModelKeeper
@@ -11,6 +12,7 @@ from mind_tui.errors import MindError, StoreBusy
 from mind_tui.mind import Mind
 from mind_tui.operations.background import step
 from mind_tui.operations.hook_log import HookLog
+from mind_tui.operations.importing import running
 from mind_tui.operations.open_minds import OpenMinds
 from mind_tui.store.pacing import Pacer
 
@@ -100,7 +102,11 @@ class Worker(Chore):
         self.working = True
         try:
             pacer = Pacer()
-            while self._give_way() and step(self._mind()):
+            while self._give_way():
+                if running.is_running(Path(self.home)):
+                    return
+                if not step(self._mind()):
+                    break
                 pacer.give_way()
         finally:
             self.working = False

@@ -7,6 +7,8 @@ words or none: a paraphrase, an implied contradiction, another language.
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from filelock import FileLock
+
 from mind_tui.beliefs.ledger import Beliefs
 from mind_tui.config import Config
 from mind_tui.domain.items import MIND, Flag, Item, Status
@@ -49,6 +51,11 @@ class Comparisons:
         self._cache = VectorCache(self._log)
 
     def work(self, now: float) -> int:
+        # The cross-encoder takes a gigabyte. A second process waits here, and takes what is left.
+        with FileLock(self._store.home / "comparisons.lock", mode=0o600):
+            return self._compare(now)
+
+    def _compare(self, now: float) -> int:
         fresh = self._items.many(self._judged.waiting(_AT_ONCE))
         pairs: dict[tuple[int, int], tuple[Item, Item]] = {}
         for project_id in {item.project_id for item in fresh}:

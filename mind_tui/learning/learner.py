@@ -55,22 +55,27 @@ class Learner:
             self._progress.unread_episodes()
             + (self._journal.latest() > self._progress.position(Cursor.JOURNAL))
             + self._extractor.is_due()
-            + self._models_are_due()
             + self._procedures.pending()
         )
 
     def work(self, now: float | None = None) -> int:
         """Take one step, and return how much it covered: 0 when there was nothing to do."""
         now = now or time.time()
-        # Results are weighed against an index of beliefs, so that comes first. The models come
-        # last, so that one worker process serves a whole import.
+        # Results are weighed against an index of beliefs, so that comes first.
         return (
             self._follow_journal(now)
             or self._read_episodes(now)
             or self._extractor.work(now)
-            or (self._models_are_due() and self._attempt(_MODELS, self._comparisons.work, now))
             or self._procedures.work()
         )
+
+    def pending_comparisons(self) -> int:
+        """Cards come first, and then one start of the cross-encoder serves them all."""
+        return int(self._models_are_due() and not self.pending())
+
+    def compare(self, now: float | None = None) -> int:
+        """Have the models compare some new wordings. It can take a minute."""
+        return self._attempt(_MODELS, self._comparisons.work, now or time.time())
 
     def problems(self) -> list[str]:
         """Why an optional pass last failed. Its work stays in line."""

@@ -25,25 +25,31 @@ class Job(NamedTuple):
 _turns_waited: "WeakKeyDictionary[Mind, Counter[str]]" = WeakKeyDictionary()
 
 
-def jobs(mind: Mind, vectors: bool = True) -> dict[str, Job]:
-    upkeep = mind.learner.upkeep
+def jobs(mind: Mind, vectors: bool = True, comparisons: bool = True) -> dict[str, Job]:
+    learner, upkeep = mind.learner, mind.learner.upkeep
+    compare = Job(Motive.UNCOMPARED, learner.pending_comparisons, learner.compare)
     return {
-        "learn": Job(Motive.BACKLOG, mind.learner.pending, mind.learner.work),
+        "learn": Job(Motive.BACKLOG, learner.pending, learner.work),
         "index": Job(Motive.EMBEDDINGS, mind.recall.pending, partial(mind.recall.work, vectors)),
+        **({"compare": compare} if comparisons else {}),
         "check": Job(Motive.STALE, upkeep.pending, upkeep.work),
         "reflect": Job(Motive.UNREFLECTED, mind.reflection.pending, mind.reflection.work),
     }
 
 
-def step(mind: Mind, vectors: bool = True) -> bool:
-    """Do one short piece of work. False when there was none."""
+def step(mind: Mind, *, vectors: bool = True, comparisons: bool = True) -> bool:
+    """Do one piece of work. False when there was none.
+
+    Embedding memories and comparing wordings are most of the work, and make no card.
+    """
     # Every job reads episodes, so what has been captured comes before any of them.
     if Spool(mind.home).drain(mind.store, mind.config):
         return True
     if mind.capture.pending() and mind.capture.work():
         return True
     waited = _turns_waited.setdefault(mind, Counter())
-    due = {name: (job, n) for name, job in jobs(mind, vectors).items() if (n := job.pending())}
+    offered = jobs(mind, vectors, comparisons)
+    due = {name: (job, n) for name, job in offered.items() if (n := job.pending())}
     urgencies: dict[str, float] = {
         job.motive: motives.urgency(amount, waited[name]) for name, (job, amount) in due.items()
     }
@@ -63,14 +69,11 @@ def catch_up(mind: Mind, seconds: float) -> None:
             pass
 
 
-def finish(mind: Mind, *, revalidate: bool = False, vectors: bool = True) -> None:
-    """Work until nothing is pending. `revalidate` looks for stale beliefs even if not yet due.
-
-    Without `vectors`, memories are not embedded, which is most of the work and makes no card.
-    """
+def finish(mind: Mind, *, revalidate: bool = False) -> None:
+    """Work until nothing is pending. `revalidate` looks for stale beliefs even if not yet due."""
     pacer = Pacer()
-    while step(mind, vectors):
+    while step(mind):
         pacer.give_way()
     if revalidate:
         mind.learner.upkeep.work()
-        finish(mind, vectors=vectors)
+        finish(mind)

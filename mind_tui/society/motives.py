@@ -10,6 +10,7 @@ MOST_URGENT = 10.0
 class Motive(StrEnum):
     BACKLOG = "backlog"
     EMBEDDINGS = "missing embeddings"
+    UNCOMPARED = "uncompared wordings"
     STALE = "stale beliefs"
     UNREFLECTED = "unreflected rounds"
 
@@ -18,6 +19,7 @@ EFFECTS: dict[str, dict[str, float]] = {
     # Learning makes new things to embed, and a check makes verdicts to reflect on.
     "learn": {Motive.BACKLOG: 4, Motive.EMBEDDINGS: -1},
     "index": {Motive.EMBEDDINGS: 3},
+    "compare": {Motive.UNCOMPARED: 3},
     "check": {Motive.STALE: 2},
     "reflect": {Motive.UNREFLECTED: 2},
 }

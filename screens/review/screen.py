@@ -131,7 +131,7 @@ class ReviewScreen(BeliefScreen):
     # Showing
 
     def fetch(self, query: str, offset: int, limit: int) -> list[Item]:
-        """While the first import runs the list is hidden, so no key may act on it."""
+        """Behind the first screen the list is hidden, so no key may act on it."""
         items = [] if self.welcome.shown else super().fetch(query, offset, limit)
         self._in_conflict -= {item.id for item in items}
         self._in_conflict |= Items(self.mind.store).in_conflict(items)
@@ -188,6 +188,7 @@ class ReviewScreen(BeliefScreen):
 
     def bar_notes(self) -> list[Piece]:
         return [
+            *self.welcome.bar_notes(),
             *([(f"+{self._arrived:,} new", GOOD)] if self._arrived else []),
             *super().bar_notes(),
         ]

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from mind_tui.domain.filters import Order
 from mind_tui.errors import MindError, Refused
 from mind_tui.language.display import count
-from mind_tui.screens.base import ConsoleScreen
+from mind_tui.operations.importing import running
+from mind_tui.screens.beliefs.listing import Listing
 from mind_tui.screens.shell.text import (
     BLANK,
     HEADING,
@@ -38,7 +39,7 @@ def _discover() -> "list[Found]":
 
 
 class Welcome:
-    def __init__(self, screen: ConsoleScreen) -> None:
+    def __init__(self, screen: Listing) -> None:
         self._screen = screen
         self.shown = False
         self._found: list[Found] | None = None
@@ -48,13 +49,15 @@ class Welcome:
 
     def update(self) -> None:
         screen, mind = self._screen, self._screen.mind
-        if self._importing:
-            return
         was_shown = self.shown
-        self.shown = not (
-            mind.beliefs.find("", None, everywhere=True, limit=1, order=Order.NEWEST)
-            or Episodes(mind.store).page(None, 0, 1)
-        )
+        newest = partial(mind.beliefs.find, everywhere=True, limit=1, order=Order.NEWEST)
+        if self._importing:  # it makes way for the first card
+            self.shown = was_shown and not newest("is:review", None)
+        else:
+            self.shown = not (newest("", None) or Episodes(mind.store).page(None, 0, 1))
+        if self._importing and was_shown and not self.shown:
+            stop = screen.key_for("review.import")
+            screen.say(f"Here are the first cards. The import goes on; {stop} stops it.")
         if self.shown != was_shown:
             screen.set_class(self.shown, "-welcome")
             screen.set_focus(screen.home_pane())
@@ -126,13 +129,17 @@ class Welcome:
 
     def _begin(self) -> None:
         self._importing, self._stopping = True, False
-        self._screen.say("Importing…")
+        self._screen.say(f"Importing… {self._screen.key_for('review.import')} stops it.")
         self._screen.shell.job(self._import, self._imported, self._stopped)
 
     def _import(self) -> "Report":
+        from mind_tui.mind import Mind
         from mind_tui.operations.importing.importer import import_paths
+        from mind_tui.operations.importing.model import embedder_for_import
 
-        return import_paths(self._screen.mind, progress=self._report, awaited=True)
+        own = self._screen.mind
+        mind = Mind(own.store, own.config, embedder_for_import(own.config), own.folder)
+        return import_paths(mind, progress=self._report)
 
     def _report(self, progress: "Progress") -> None:
         """On the import's thread."""
@@ -141,7 +148,7 @@ class Welcome:
             raise Refused(
                 "Import stopped. What was read is kept; importing again goes on from there."
             )
-        if time.monotonic() - self._reported > 0.1 or progress.total is None:
+        if time.monotonic() - self._reported > 0.1:
             self._reported = time.monotonic()
             shell.call_later(self._advance, progress)
 
@@ -149,10 +156,18 @@ class Welcome:
         if not self._importing:
             return
         self._progress = progress
-        stop = (f"  {self._screen.key_for('review.import')} stops it", MUTED)
         if self.shown:
             self._screen.reload()
-        self._screen.say(text("Importing…" if self.shown else _progress_line(progress), stop))
+        else:
+            self._screen.show_bar()
+
+    def bar_notes(self) -> list[Piece]:
+        """Beside the cards, where it leaves the status line to the verdicts."""
+        if self.shown or not (self._importing or running.is_running(self._screen.mind.home)):
+            return []
+        now = self._progress
+        share = f" {now.done / now.total:.0%}" if now and now.total else ""
+        return [(f"importing{share}", WARN)]
 
     def _ended(self) -> None:
         self._importing, self._progress = False, None

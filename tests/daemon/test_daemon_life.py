@@ -19,11 +19,14 @@ from benchmarks.mishaps.stores import RULE, stored
 from benchmarks.sandbox import Sandbox, eventually
 from mind_tui.config import Config
 from mind_tui.daemon import service
+from mind_tui.daemon.chores import Worker
+from mind_tui.daemon.keeper import ModelKeeper
 from mind_tui.daemon.service import Daemon, Ending
 from mind_tui.domain.context import MemoryType
 from mind_tui.domain.items import HUMAN, Kind, Proposal
 from mind_tui.mind import Mind
 from mind_tui.operations import daemon_control, warm
+from mind_tui.operations.importing import running
 from mind_tui.wire import client, frames, launch
 from mind_tui.wire.embedder import DaemonEmbedder
 
@@ -302,3 +305,15 @@ def test_the_model_is_lent_to_others_and_ends_with_a_killed_daemon(box):
     assert (hit.id, mode) == (belief.id, "hybrid")
     os.kill(status(box).pid, signal.SIGKILL)
     eventually(lambda: not box.processes())
+
+
+def test_background_work_waits_for_an_import_and_then_resumes(box):
+    box.home.mkdir()
+    worker = Worker(str(box.home), ModelKeeper(str(box.home)))
+    remember(box)
+    with running.announced(box.home):
+        worker.attend()
+    assert worker.minds.get().recall.unindexed()
+    worker.attend()
+    assert not worker.minds.get().recall.unindexed()
+    worker.minds.close()

@@ -1,3 +1,6 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -101,3 +104,37 @@ def test_a_large_import_of_rules_is_not_put_to_the_models_pair_by_pair(folder, j
             mind.beliefs.propose(rule, HUMAN)
         finish(mind)
         assert judge.asked == []
+
+
+def test_making_cards_never_waits_for_a_comparison(folder, judge):
+    with opened() as mind:
+        say(mind, MAIN), say(mind, PUSH)
+        assert not mind.learner.pending_comparisons()
+        while mind.learner.work():
+            pass
+        assert (judge.asked, mind.learner.pending_comparisons()) == ([], 1)
+
+
+def test_a_second_worker_waits_its_turn_and_repeats_nothing(folder, judge, monkeypatch):
+    entered, release = threading.Semaphore(0), threading.Event()
+
+    def slow(pairs, embedder, model):
+        entered.release()
+        release.wait(60)
+        return judge(pairs, embedder, model)
+
+    def consolidate():
+        with opened() as mind:
+            finish(mind)
+
+    monkeypatch.setattr(comparisons, "judge_pairs", slow)
+    with opened() as mind:
+        say(mind, MAIN), say(mind, PUSH)
+    with ThreadPoolExecutor(2) as pool:
+        first = pool.submit(consolidate)
+        assert entered.acquire(timeout=60)
+        second = pool.submit(consolidate)
+        together = entered.acquire(timeout=0.5)
+        release.set()
+        first.result(), second.result()
+    assert (together, judge.asked) == (False, [(MAIN, PUSH)])

@@ -3,14 +3,11 @@ import os
 
 import pytest
 
-from mind_tui import Mind
 from mind_tui.operations.importing.importer import READING, discover, import_paths
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
 from mind_tui.store.projects import Projects
-from mind_tui.store.vectors import VectorLog
 from tests.clients import transcripts as made
-from tests.recall.lexicon import Lexicon
 
 
 @pytest.fixture
@@ -123,16 +120,3 @@ def test_a_stopped_import_keeps_whole_episodes_and_the_next_finishes_it(mind, tm
     report = import_paths(mind, [path], progress=seen.append, consolidate=False)
     assert report.events == 2000 - len(kept)
     assert (seen[-1].stage, seen[-1].done) == (READING, path.stat().st_size)
-
-
-@pytest.mark.parametrize(
-    ("awaited", "daemon", "embedded"),
-    [(True, "on", False), (True, "off", True), (False, "on", True)],
-)
-def test_a_person_does_not_wait_for_vectors_that_a_daemon_will_make(
-    usual, folder, awaited, daemon, embedded
-):
-    with Mind.open(embedder=Lexicon(), environ={**os.environ, "MIND_DAEMON": daemon}) as mind:
-        assert import_paths(mind, awaited=awaited).events
-        assert mind.recall.unindexed() == 0
-        assert (VectorLog(mind.store).count() > 0) is embedded

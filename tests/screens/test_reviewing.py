@@ -1,9 +1,11 @@
+import asyncio
 import json
+import threading
 import time
 
 import pytest
 
-from mind_tui.domain.items import HUMAN, Actor, Flag, Kind, Source
+from mind_tui.domain.items import HUMAN, Actor, Flag, Kind, Proposal, Source
 from mind_tui.domain.items import Testimony as Said
 from mind_tui.operations.importing.importer import import_paths
 from mind_tui.screens.app import summary
@@ -247,6 +249,37 @@ async def test_an_empty_store_offers_the_sessions_it_found(mind, folder, tmp_pat
         await ui.press("i")
         assert "Imported 1 event" in ui.status
         assert "Never commit to main" in ui.text
+
+
+async def test_the_first_cards_can_be_reviewed_while_the_import_goes_on(mind, monkeypatch):
+    from mind_tui.operations.importing import importer
+
+    carry_on = threading.Event()
+
+    def slow_import(own, progress):
+        proposal = Proposal("Use pnpm.", own.own_project().id, Kind.DIRECTIVE)
+        own.beliefs.propose(proposal, HUMAN)
+        progress(importer.Progress(importer.READING, 1, 4))
+        carry_on.wait(60)
+        return importer.Report(events=9)
+
+    async def until(words):
+        async with asyncio.timeout(60):
+            while words not in ui.text:
+                await ui.pilot.pause(0.01)
+
+    monkeypatch.setattr(importer, "discover", lambda: [importer.Found("Codex", (), 4)])
+    monkeypatch.setattr(importer, "import_paths", slow_import)
+    async with console(mind) as ui:
+        await ui.pilot.press("i")
+        await until("importing 25%")
+        assert "Use pnpm." in ui.text
+        await ui.pilot.press("a")
+        await until("Accepted b1")
+        carry_on.set()
+        await ui.settle()
+        assert "Imported 9 events" in ui.status
+        assert "importing" not in ui.text
 
 
 async def test_an_empty_store_offers_the_demo(mind):

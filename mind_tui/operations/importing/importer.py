@@ -1,8 +1,10 @@
 """One run of `mind import`."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from mind_tui import __version__
@@ -10,6 +12,7 @@ from mind_tui.domain.items import HUMAN, Actor
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, StoreError
 from mind_tui.mind import Mind
+from mind_tui.operations.importing import running
 from mind_tui.operations.importing.files import files_under, is_subagents, status_of
 from mind_tui.operations.importing.formats import FORMATS, describe_unknown, format_of
 from mind_tui.operations.importing.loading import Job, Sample
@@ -78,15 +81,39 @@ def import_paths(
     actor: Actor = HUMAN,
     progress: Callable[[Progress], None] = lambda _: None,
     consolidate: bool = True,
-    awaited: bool = False,
 ) -> Report:
     """Import files and folders, by default the clients' own. `progress` may raise, to stop.
 
-    If it is `awaited` by a person, the embedding is left to the daemon, where there is one.
+    Cards are made as it goes. Comparing them, and embedding more than a few memories, is left to
+    the daemon or to `mind consolidate`.
     """
     report, imports = Report(), Imports(mind.store)
     items_before = imports.latest_item()
-    files = _gather(paths, report)
+    reading = _read(mind, _gather(paths, report), project, actor, progress, report)
+    if consolidate:
+        from mind_tui.operations.importing.consolidating import Consolidation
+
+        consolidation = Consolidation(mind)
+        with running.announced(mind.home):
+            for so_far in reading:
+                consolidation.after_session(partial(progress, so_far))
+            if report.files:
+                consolidation.finish(partial(progress, Progress(CONSOLIDATING, 0, None)))
+    else:
+        deque(reading, maxlen=0)
+    report.candidates = imports.candidates_after(items_before)
+    return report
+
+
+def _read(
+    mind: Mind,
+    files: dict[Path, bool],
+    project: Project | None,
+    actor: Actor,
+    progress: Callable[[Progress], None],
+    report: Report,
+) -> Iterator[Progress]:
+    """Pauses after each file that brought events."""
     sizes = {path: status_of(path)[0] for path in files}
     done, total = 0, sum(sizes.values())
 
@@ -95,6 +122,7 @@ def import_paths(
 
     for path, named in files.items():
         advance(0)
+        events_before = report.events
         try:
             _import_file(Job(mind, path, project, actor, advance), named, report)
         except StoreError:
@@ -104,14 +132,9 @@ def import_paths(
         except OSError as error:
             report.failed.append(Remark(path, error.strerror or str(error)))
         done += sizes[path]
+        if report.events > events_before:
+            yield Progress(READING, done, total)
     advance(0)
-    if consolidate and report.files:
-        from mind_tui.operations.background import finish
-
-        progress(Progress(CONSOLIDATING, 0, None))
-        finish(mind, vectors=not (awaited and mind.config.daemon))
-    report.candidates = imports.candidates_after(items_before)
-    return report
 
 
 def _gather(paths: Sequence[Path], report: Report) -> dict[Path, bool]:
