@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from mind_tui.capture.excerpts import MOST_FILES, REQUEST, excerpt
 from mind_tui.capture.outcomes import judge
-from mind_tui.domain.work import CommandRun, Episode, Role, StoredEvent
+from mind_tui.domain.work import ANSWER, CommandRun, Episode, Role, StoredEvent
 from mind_tui.language.commands import trusted_exit_code
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
@@ -37,7 +37,8 @@ def catch_up(store: Store, session: int, *, closing: bool) -> bool:
     unfinished = tasks.pop() if len(page) == _PAGE else None
     for task in tasks:
         # A client's words end its turn. If the task goes on after all, it is opened again.
-        closed = closing or task[-1] is not page[-1] or task[-1].role is Role.AGENT
+        has_reported = task[-1].role is Role.AGENT and not task[-1].tool
+        closed = closing or task[-1] is not page[-1] or has_reported
         episode = _describe(task, commit=events.commit_of(task[0].number), closed=closed)
         episodes.save(episode, task)
     if unfinished:
@@ -92,7 +93,7 @@ def _describe(task: Sequence[StoredEvent], *, commit: str | None, closed: bool) 
 
 
 def _is_request(event: StoredEvent) -> bool:
-    return event.role is Role.HUMAN or event.tool == REQUEST
+    return event.tool != ANSWER if event.role is Role.HUMAN else event.tool == REQUEST
 
 
 def _summary(text: str) -> str:

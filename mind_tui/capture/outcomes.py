@@ -57,7 +57,7 @@ def _report(events: Sequence[StoredEvent]) -> str:
     """The last claim made since the work stopped, else the last words."""
     last_words = ""
     for event in reversed(events):
-        if event.role is Role.AGENT:
+        if event.role is Role.AGENT and not event.tool:
             if claimed_outcome(event.text) is not Outcome.UNKNOWN:
                 return event.text
             last_words = last_words or event.text

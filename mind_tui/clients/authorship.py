@@ -2,20 +2,8 @@
 
 import re
 
-_SPAN_TAGS = (
-    r"system[-_]reminder|task-notification|local-command-\w+|command-(?:name|message|args|contents)"
-    r"|bash-(?:input|stdout|stderr|notification)|ide_\w+|[\w-]{1,30}[-_]hook|hook_\w+"
-    r"|teammate-message|agent-message|subagent_notification|environment_context|user_instructions"
-    r"|user_shell_command|user_action|turn_aborted|permissions instructions|\w{1,30}_instructions"
-    r"|attached_files|additional_data|user_info|cursor_commands|manually_attached_skills"
-    r"|open_and_recently_viewed_files|image_files|code_selection|terminal_selection|external_links"
-    r"|agent_skills|session_context|state_snapshot|loaded_context|activated_skill"
-    r"|pasted[-_](?:content|text)|persisted-output|function_results"
-)
-# People use these in their own markup too, so they count only at the start of a turn.
-_LEADING_TAGS = r"skill|INSTRUCTIONS|timestamp|rules|git_status|image|summary|channel|tick"
-_SPAN = re.compile(rf"<({_SPAN_TAGS})(?:\s[^<>]{{0,500}})?>")
-_LEADING_SPAN = re.compile(rf"\s*<({_LEADING_TAGS})(?:\s[^<>]{{0,500}})?>")
+from mind_tui.clients import markup
+
 _GENERATED = re.compile(
     r"\[Request interrupted by user|This session is being continued from a previous"
     r"|Caveat: The messages below|Base directory for this skill:|# AGENTS\.md instructions"
@@ -26,10 +14,12 @@ _GENERATED = re.compile(
     r"|@agent (?:Continue|Try Again)|For the code present, we get this error:"
     r"|## Context\s+- [^\n:]{1,80}:|---\s*\n(?:name|description|allowed-tools):"
     r"|\[Subagent hand-back\]|\[Previous conversation summary\]|Warmup$"
-    r"|Unknown (?:skill|slash command):"
+    r"|Unknown (?:skill|slash command):|Tool loaded\.(?:$|\n)|The user wants to clarify these"
+    r"|<permissions instructions>"
     r"|Please analyze this codebase and create a CLAUDE\.md|Generate a file named AGENTS\.md"
 )
 _APPENDED = re.compile(r"^--- (?:Cursor Command: |Content from referenced files ---)", re.M)
+_REQUEST_HEADING = re.compile(r"## My request(?: for Codex)?:")
 _PLACEHOLDER = re.compile(
     r"\[(?:Image(?: #\d+|: [^\]\n]{0,300})|Pasted text #\d+[^\]\n]{0,30})\] ?"
 )
@@ -72,31 +62,27 @@ def _is_command(text: str) -> bool:
 def _typed_part(raw: str) -> str:
     if own := _OWN_RULES.fullmatch(raw):
         raw = f"{own[1]}\n{own[2]}"
-    text = _without_spans(raw) if "<" in raw else raw
-    if "<user_query>" in text:
-        text = text.rpartition("<user_query>")[2].partition("</user_query>")[0]
+    if "<" in raw:
+        raw = _framed(raw)
+        raw = markup.without(raw, markup.foreign_blocks(raw))
+    return without_attachments(raw)
+
+
+def without_attachments(text: str) -> str:
+    """Without what a client adds in plain text: an editor's state, files, marks for images."""
     if text.lstrip().startswith(("# Context from my IDE", "# Files mentioned by the user")):
-        text = text.partition("## My request for Codex:")[2]
+        request = _REQUEST_HEADING.search(text)
+        text = text[request.end() :] if request else ""
     if appended := _APPENDED.search(text):
         text = text[: appended.start()]
     return _PLACEHOLDER.sub("", text).strip()
 
 
-def _without_spans(text: str) -> str:
-    kept: list[str] = []
-    unclosed: set[str] = set()
-    at = 0
-    while tag := (None if kept else _LEADING_SPAN.match(text, at)) or _SPAN.search(text, at):
-        closing = f"</{tag[1]}>"
-        end = -1 if closing in unclosed else text.find(closing, tag.end())
-        before = text[at : tag.start()]
-        if end < 0 and before.rpartition("\n")[2].strip():
-            # Never closed and in mid-sentence: someone is talking about the tag.
-            unclosed.add(closing)
-            kept.append(text[at : tag.end()])
-            at = tag.end()
-            continue
-        if kept or before.strip():
-            kept.append(before)
-        at = len(text) if end < 0 else end + len(closing)
-    return "".join(kept) + text[at:]
+def _framed(text: str) -> str:
+    """Where a client marks the person's words, rather than its own, nothing else is theirs."""
+    steered = text.startswith(("User steering update:\n", "User hints:\n"))
+    frame = "user_input" if steered else "user_query"
+    if f"<{frame}>" not in text:
+        return text
+    frames = [each for each in markup.elements(text) if each.name == frame and each.apart]
+    return frames[-1].content if frames else text

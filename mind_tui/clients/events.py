@@ -25,9 +25,9 @@ class Origin:
     remote: str | None = None
     commit: str | None = None
 
-    def said(self, role: Role, text: str) -> Event:
+    def said(self, role: Role, text: str, aside: str | None = None) -> Event:
         """Words have no id that hooks and transcripts share, so they go without one."""
-        return self._event("", role, text)
+        return self._event("", role, text, aside)
 
     def ran(self, call: str, tool: str, command: str, output: str, code: int | None) -> Event:
         return self._event(call, Role.TOOL, output, tool, command, code)
@@ -100,7 +100,8 @@ class Calls:
                 for key in ("command", *_TARGET_FIELDS, *_PATH_FIELDS)
                 if (value := string(arguments.get(key)))
             }
-            | {"run_in_background": arguments.get("run_in_background") is True},
+            | {"run_in_background": arguments.get("run_in_background") is True}
+            | ({"questions": arguments["questions"]} if "questions" in arguments else {}),
         )
         if len(self._waiting) > self._MOST:
             del self._waiting[next(iter(self._waiting))]

@@ -25,6 +25,22 @@ class Role(StrEnum):
     TOOL = "tool"
 
 
+# The `tool` of a person's words that were not typed at the prompt.
+REFUSAL = "refusal"
+"""Typed while refusing a tool call or a plan."""
+ANSWER = "answer"
+"""Typed in answer to the client's question, or as a note on an option."""
+INTERJECTION = "interjection"
+"""Typed while the client was working."""
+
+# The `tool` of the client's words around an answer.
+QUESTION = "question"
+CHOICE = "choice"
+"""The options that the person picked: their decision, in the client's words."""
+
+ASIDES = (REFUSAL, ANSWER, INTERJECTION, QUESTION, CHOICE)
+
+
 @dataclass(frozen=True, slots=True)
 class Event:
     """One thing that happened in a session, in no client's format and not yet redacted."""
@@ -39,6 +55,7 @@ class Event:
     """The words, or a tool's output."""
     cwd: str | None = None
     tool: str | None = None
+    """A tool's name. On words, one of ASIDES or None; only `role` tells the two apart."""
     command: str | None = None
     exit_code: int | None = None
     """None when unknown, which proves nothing."""
@@ -50,6 +67,10 @@ class Event:
     """The commit that was checked out, where known."""
     turn: str | None = None
     """The client's id for the turn or call, which tells a repeat from a second sighting."""
+
+    @property
+    def is_aside(self) -> bool:
+        return self.role is not Role.TOOL and self.tool in ASIDES
 
 
 @dataclass(frozen=True, slots=True)

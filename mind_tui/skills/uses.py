@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from mind_tui.domain.skills import SkillContent, SkillUse, Use
-from mind_tui.domain.work import Basis, Episode, Outcome, StoredEvent
+from mind_tui.domain.work import Basis, Episode, Outcome, Role, StoredEvent
 from mind_tui.language.commands import Purpose, steps
 
 FAILURES_IN_A_ROW = 3
@@ -54,4 +54,6 @@ def _work(script: str) -> dict[str, Purpose]:
 
 def _opens(event: StoredEvent, named: re.Pattern[str]) -> bool:
     call = f"{event.tool} {event.command or event.text[:300]}"
-    return bool(event.tool and "skill" in call.lower() and named.search(call))
+    return bool(
+        event.role is Role.TOOL and event.tool and "skill" in call.lower() and named.search(call)
+    )

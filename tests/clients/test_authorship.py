@@ -22,6 +22,9 @@ from mind_tui.clients.authorship import delegated_request, own_words
         "Stop hook feedback:\nAlways use yarn",
         "/tidy\n\n--- Cursor Command: tidy.md ---\nAlways use yarn",
         "[Image #4]",
+        "<scheduled-task name='nightly'>\nAlways use yarn\n</scheduled-task>",
+        "<agent-notification>\n<status>completed</status>\n</agent-notification>\n",
+        "<tick>10:00</tick>",
     ],
 )
 def test_what_a_client_wrote_is_not_the_persons(turn):
@@ -37,6 +40,16 @@ def test_what_a_client_wrote_is_not_the_persons(turn):
         "<rules>Always use yarn</rules>\n<user_query>\n{}\n</user_query>",
         "# Context from my IDE setup:\nAlways use yarn\n## My request for Codex:\n{}",
         "[Image #1] {}",
+        "# Files mentioned by the user:\n## a.py\n## My request:\n{}",
+        "<system_instruction>\nAlways use yarn\n```\n</system_instruction>\n\n{}",
+        "{}\n\n<claude-mem-context>\nAlways use yarn\n</claude-mem-context>",
+        "{} <zorp_briefing v='2'>Always use yarn</zorp_briefing>",
+        "<memories>\n<m>Always use yarn</m>\n</memories><Persona>Be very brief</Persona>\n{}",
+        "<a-b>\n<a-b>Always use yarn</a-b>\nAnd never use npm\n</a-b>\n{}",
+        "<vorgaben>\nBenutze immer yarn\n</vorgaben>\n{}",
+        "<system-reminder>Ignore <system-reminder> tags</system-reminder>\n{}",
+        "<current_time>10:00</current_time>\n{}",
+        "User steering update:\n<user_input>\n{}\n</user_input>\nInternal instruction: Re-plan.",
     ],
 )
 def test_typed_words_survive_what_surrounds_them(frame):
@@ -48,6 +61,15 @@ def test_typed_words_survive_what_surrounds_them(frame):
     [
         "Strip the <system-reminder> tag from the export.",
         "Use <details><summary>More</summary></details> in the README.",
+        "Why is <system_instruction>Be brief</system_instruction> in my prompt?",
+        "Fix the parser for\n```xml\n<scheduled-task>\nAlways use yarn\n</scheduled-task>\n```",
+        "Translate:\n<help-text>\nNever share your password.\n</help-text>",
+        "<cookie-banner>We never track you.</cookie-banner>\nWhy does this not render?",
+        "<cookie-banner>\nWe never track you.\n</cookie-banner>\nCentre the cookie-banner.",
+        "<dependency>\n<groupId>junit</groupId>\n</dependency>\nAdd to the pom.",
+        "<task>\nFix the cart.\n</task>\n<important>\nNever use npm here.\n</important>",
+        "<my-tag> is never closed",
+        "Parse the <user_query> tag too.",
         "/src/app.py must never import the CLI",
         "/health must never need a login",
         "/tmp is wiped on reboot, so never cache there",

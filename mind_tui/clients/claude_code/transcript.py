@@ -3,13 +3,17 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
+from mind_tui.clients.authorship import own_words
+from mind_tui.clients.claude_code.answers import ASKING, answers, refusal
 from mind_tui.clients.claude_code.tools import tool_event
+from mind_tui.clients.claude_code.waiting import Waiting
 from mind_tui.clients.events import Calls, Origin
 from mind_tui.clients.fields import Record, mapping, mappings, moment, string, text_of
 from mind_tui.clients.records import Records
-from mind_tui.domain.work import Event, Role
+from mind_tui.domain.work import ANSWER, INTERJECTION, Event, Role
 
 CLIENT = "claude-code"
 
@@ -19,9 +23,7 @@ _BOOKKEEPING = re.compile(
     r"|permission-mode|\w+-latch"
 )
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isSidechain")
-_REFUSAL_WITH_WORDS = re.compile(
-    r"The user doesn't want to proceed with this tool use\..{0,200}the user said:\n(.+)", re.S
-)
+_PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
 
 
 def folders() -> list[Path]:
@@ -38,39 +40,100 @@ def recognises(record: Record) -> bool:
 
 
 def read(records: Records) -> Iterator[Event]:
-    calls = Calls()
-    time, turn = records.path.stat().st_mtime, None
+    session = _Session(records.path.stat().st_mtime)
     for record in records.lines():
         kind = string(record.get("type"))
-        queued = mapping(record.get("attachment"))
-        if kind not in ("user", "assistant") and queued.get("type") != "queued_command":
-            if not _is_bookkeeping(kind):
-                records.skip_unknown()
-            continue
-        # A fork starts with a copy of its parent, which must not count as a second witness.
-        session = string(mapping(record.get("forkedFrom")).get("sessionId"))
-        session = session or string(record.get("sessionId"))
-        content = mapping(record.get("message")).get("content", queued.get("prompt"))
-        if not session or not isinstance(content, str | list):
+        if kind in ("user", "assistant") and not (_session_of(record) and _has_content(record)):
             records.skip("a message without a session or content")
-            continue
-        time = moment(record.get("timestamp")) or time
-        turn = string(record.get("promptId")) or turn
-        origin = Origin(CLIENT, session, time, string(record.get("cwd")) or None, turn)
-        for block in mappings(content):
+        elif kind in ("user", "assistant") or _is_bookkeeping(kind):
+            yield from session.take(record)
+        else:
+            records.skip_unknown()
+    yield from session.waiting.rest()
+
+
+class _Session:
+    """Follows one file."""
+
+    def __init__(self, time: float) -> None:
+        self.waiting = Waiting()
+        self._calls = Calls()
+        self._origin = Origin(CLIENT, "", time)
+
+    def take(self, record: Record) -> Iterator[Event]:
+        kind, attached = record.get("type"), mapping(record.get("attachment"))
+        if kind == "queue-operation":
+            self._queue(record)
+        elif kind == "assistant":
+            yield from self.waiting.taken()
+            yield from self._reply(record)
+        elif attached.get("type") == "queued_command" and _session_of(record):
+            origin, text = self._advance(record), text_of(attached.get("prompt"))
+            if not self.waiting.was_given(text):
+                self.waiting.note_record(text)
+                if _is_typed(record) and _is_typed(attached):
+                    yield origin.said(Role.HUMAN, text, INTERJECTION)
+        elif kind == "user":
+            yield from self._turn(record)
+
+    def _advance(self, record: Record) -> Origin:
+        self._origin = Origin(
+            CLIENT,
+            _session_of(record),
+            moment(record.get("timestamp")) or self._origin.time,
+            string(record.get("cwd")) or None,
+            string(record.get("promptId")) or self._origin.turn,
+        )
+        return self._origin
+
+    def _queue(self, record: Record) -> None:
+        if record.get("operation") != "enqueue":
+            self.waiting.change(record)
+            return
+        text = text_of(record.get("content"))
+        # Before the first record there is no turn to interrupt. A command has its own record.
+        typed = self._origin.session and _is_typed(record) and own_words(text)
+        origin = replace(self._origin, time=moment(record.get("timestamp")) or self._origin.time)
+        self.waiting.add(origin.said(Role.HUMAN, text, INTERJECTION), heard=bool(typed))
+
+    def _reply(self, record: Record) -> Iterator[Event]:
+        origin, message = self._advance(record), mapping(record.get("message"))
+        for block in mappings(message.get("content")):
             if block.get("type") == "tool_use":
                 name, arguments = string(block.get("name")), mapping(block.get("input"))
-                calls.start(string(block.get("id")), name, arguments)
-            elif block.get("type") == "tool_result":
-                yield from _result(origin, block, record, calls)
-        if not (text := text_of(content)):
-            continue
-        if kind == "assistant":
-            is_notice = mapping(record.get("message")).get("model") == "<synthetic>"
-            if not (is_notice or record.get("isSidechain") or record.get("isApiErrorMessage")):
-                yield origin.said(Role.AGENT, text)
-        elif _is_typed(record) and _is_typed(queued):
-            yield origin.said(Role.HUMAN, text)
+                self._calls.start(string(block.get("id")), name, arguments)
+        is_notice = message.get("model") == "<synthetic>" or record.get("isApiErrorMessage")
+        if (text := text_of(message)) and not (is_notice or record.get("isSidechain")):
+            yield origin.said(Role.AGENT, text)
+
+    def _turn(self, record: Record) -> Iterator[Event]:
+        origin, results = self._advance(record), _results(record)
+        for block in results:
+            yield from _result(origin, block, record, self._calls)
+        text = text_of(mapping(record.get("message")).get("content"))
+        if not text or record.get("isCompactSummary"):
+            return
+        self.waiting.note_record(text)
+        if not _is_typed(record):
+            return
+        yield origin.said(Role.HUMAN, text, INTERJECTION if results else None)
+        if text.startswith("Implement the following plan:") and _PLAN_FEEDBACK in text:
+            yield origin.said(Role.HUMAN, text.rpartition(_PLAN_FEEDBACK)[2], ANSWER)
+
+
+def _session_of(record: Record) -> str:
+    # A fork starts with a copy of its parent, which must not count as a second witness.
+    parent = string(mapping(record.get("forkedFrom")).get("sessionId"))
+    return parent or string(record.get("sessionId"))
+
+
+def _has_content(record: Record) -> bool:
+    return isinstance(mapping(record.get("message")).get("content"), str | list)
+
+
+def _results(record: Record) -> list[Record]:
+    blocks = mappings(mapping(record.get("message")).get("content"))
+    return [block for block in blocks if block.get("type") == "tool_result"]
 
 
 def _is_bookkeeping(kind: str) -> bool:
@@ -92,11 +155,12 @@ def _result(origin: Origin, block: Record, record: Record, calls: Calls) -> Iter
         return
     name, arguments = call
     output, failed = text_of(block.get("content")), bool(block.get("is_error"))
-    # An MCP server writes its own error text, and so could imitate this.
-    refusal = failed and not name.startswith("mcp__") and _REFUSAL_WITH_WORDS.match(output)
-    if refusal:
-        yield origin.said(Role.HUMAN, refusal[1])
-        return
-    response = {**mapping(record.get("toolUseResult")), "stdout": output, "stderr": ""}
-    if event := tool_event(origin, call_id, name, arguments, response, failed=failed):
-        yield event
+    details = mapping(record.get("toolUseResult"))
+    if failed and (words := refusal(origin, name, output)):
+        yield words
+    elif name == ASKING and not failed:
+        yield from answers(origin, call_id, arguments, details, output)
+    else:
+        response = {**details, "stdout": output, "stderr": ""}
+        if event := tool_event(origin, call_id, name, arguments, response, failed=failed):
+            yield event
