@@ -1,13 +1,19 @@
 """Real histories through `mind import`, and the main view scored against each history's key.
 
     python -m benchmarks.inbox PATH [NAME ...] [--no-model] [--cards] [--missed] [--keep FOLDER]
+                               [--mailbox FOLDER]
 
 PATH holds a folder for each history, with `key.jsonl` and either `events.jsonl` or
 `transcripts.tar.xz`. What was missed is listed for the tuning histories alone.
+
+With --mailbox, `mind extract --yes` follows each import. Its requests appear one at a time in
+FOLDER/NAME and wait for their answers (see `mailbox.py`); a file `done` there marks the end.
 """
 
 import argparse
 import json
+import shlex
+import sys
 import tarfile
 import tempfile
 import time
@@ -74,13 +80,26 @@ def unpacked(history: Path, folder: Path) -> Path:
     return folder / "history"
 
 
-def replay(history: Path, folder: Path, *, models: bool) -> Result:
+def extract(box: Sandbox, mailbox: Path) -> None:
+    script = Path(__file__).with_name("mailbox.py")
+    command = shlex.join([sys.executable, "-I", str(script), str(mailbox)])
+    mailbox.mkdir(parents=True, exist_ok=True)
+    (mailbox / "done").unlink(missing_ok=True)
+    box.mind("config", "set", "extractor_timeout", 86_400)
+    report = box.mind("extract", "--use", command, "--max-calls", 100, "--yes")
+    (mailbox / "done").write_text(json.dumps(report) + "\n")
+    box.mind("consolidate")
+
+
+def replay(history: Path, folder: Path, *, models: bool, mailbox: Path | None = None) -> Result:
     """Default settings, and all background work done. The whole history is one project."""
     with Sandbox(folder, MIND_SEMANTIC="on" if models else "off") as box:
         source, started = unpacked(history, folder), time.monotonic()
         box.mind("import", source, "--project", box.repo)
         seconds = time.monotonic() - started
         box.mind("consolidate")
+        if mailbox:
+            extract(box, mailbox / history.name)
         cards = [item["text"] for item in box.mind("list", "is:candidate", "--all")]
     return Result(history.name, read_key(history), cards, seconds)
 
@@ -125,12 +144,17 @@ def main() -> None:
     parser.add_argument("--cards", action="store_true", help="List each main view.")
     parser.add_argument("--missed", action="store_true")
     parser.add_argument("--keep", type=Path, help="Leave the homes in this new folder.")
+    parser.add_argument("--mailbox", type=Path, help="Run the extractor through this folder.")
     options = parser.parse_args()
     path = options.path.resolve()
     names = options.names or sorted(key.parent.name for key in path.glob("*/key.jsonl"))
     with tempfile.TemporaryDirectory() as scratch:
         top = (options.keep or Path(scratch)).resolve()
-        results = [replay(path / name, top / name, models=not options.no_model) for name in names]
+        mailbox = options.mailbox and options.mailbox.resolve()
+        results = [
+            replay(path / name, top / name, models=not options.no_model, mailbox=mailbox)
+            for name in names
+        ]
     report(results, cards=options.cards, missed=options.missed)
 
 

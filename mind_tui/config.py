@@ -35,8 +35,9 @@ SETTINGS = {
     "nli_model": Setting("The cross-encoder that judges conflicts."),
     "trace_days": Setting("Days for which a request's trace is kept."),
     "idle_minutes": Setting("Minutes without a request after which the daemon exits."),
-    "extractor_command": Setting("A command that proposes more candidates. Empty: none."),
-    "extractor_timeout": Setting("Seconds that the extractor command may take."),
+    "extractor_command": Setting("claude-code, codex, gemini or a command. Empty: off."),
+    "extractor_timeout": Setting("Seconds that one call to the extractor may take."),
+    "extractor_call_size": Setting("Characters of dialogue in one call.", bounds=(2_000, 400_000)),
     "check_timeout": Setting("Seconds that a check's command may take."),
     "stale_after_days": Setting("Days without support after which a fact is stale.", True),
     "weak_expiry_days": Setting("Days after which an unreviewed weak card expires.", True),
@@ -57,7 +58,8 @@ class Config:
     trace_days: int = 30
     idle_minutes: int = 30
     extractor_command: str = ""
-    extractor_timeout: int = 60
+    extractor_timeout: int = 600
+    extractor_call_size: int = 64_000
     check_timeout: int = 120
     stale_after_days: int = 90
     weak_expiry_days: int = 14

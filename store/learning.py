@@ -71,19 +71,6 @@ class Progress:
         )
         return set(rows) == {(e.number, e.project_id, e.episode_id, e.text) for e in events}
 
-    def quoted_spans(self, event: int) -> list[tuple[int, int]]:
-        sql = (
-            "SELECT span_start, span_end FROM evidence WHERE event_id = ? AND span_end IS NOT NULL"
-        )
-        return self._store.rows(sql, (event,))
-
-    def awaiting_extractor(self, limit: int) -> list[StoredEvent]:
-        return Events(self._store).where(
-            "e.id IN (SELECT id FROM learned_messages WHERE awaits_extractor ORDER BY id LIMIT ?) "
-            "ORDER BY e.id",
-            (limit,),
-        )
-
     def problems(self) -> dict[str, str]:
         sql = "SELECT substr(key, 18), value FROM meta WHERE key GLOB 'learning.problem.*'"
         return {part: problem for part, problem in self._store.rows(sql) if problem}

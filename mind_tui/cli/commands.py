@@ -16,7 +16,7 @@ PANELS = {
     "Skills": ("skills", "pilot"),
     "Society": ("society",),
     "Clients": ("connecting", "pausing", "daemon", "doctor"),
-    "In and out": ("importing", "exporting"),
+    "In and out": ("importing", "extracting", "exporting"),
     "Upkeep": ("status", "settings"),
 }
 """The groups of `mind --help`, each with the modules of this package whose commands it lists."""

@@ -112,10 +112,13 @@ def build(adviser: Adviser) -> MCPServer:
         text: Annotated[Text, Field(description="One lasting statement that stands alone.")],
         kind: Literal["directive", "preference", "hypothesis", "observation"] | None = None,
         reason: Annotated[Text, Field(description="What makes you think so.")] = "",
+        quote: Annotated[
+            Text, Field(description="If the user said it: their exact words, from this session.")
+        ] = "",
     ) -> str:
         """Suggest something worth remembering about this project. The user decides."""
         chosen = Kind(kind) if kind else None
-        return await adviser.ask(ctx, lambda mind: mind.propose_belief(text, chosen, reason))
+        return await adviser.ask(ctx, lambda mind: mind.propose_belief(text, chosen, reason, quote))
 
     @writes
     async def propose_skill(

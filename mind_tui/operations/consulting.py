@@ -1,7 +1,7 @@
 """What a client may ask of Mind and tell it.
 
 It reads only what context may hold, and the fate of its own proposals. Whatever it says is its own
-word: nothing here gives a verdict.
+word, unless it quotes the person truly. Nothing here gives a verdict.
 """
 
 import re
@@ -12,16 +12,30 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from mind_tui.beliefs.rewriting import Said
 from mind_tui.capture.excerpts import REQUEST, identifier
 from mind_tui.capture.projects import resolve
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix, parse
-from mind_tui.domain.items import Actor, Card, Evidence, Kind, Proposal, Source, Status, Testimony
+from mind_tui.domain.items import (
+    HUMAN,
+    Actor,
+    Card,
+    Evidence,
+    Kind,
+    Proposal,
+    Source,
+    Status,
+    Testimony,
+)
 from mind_tui.domain.work import REPORTED_TASK, Episode, Event, Outcome, Project, Role
 from mind_tui.errors import MindError, NotFound, Refused
+from mind_tui.language.quotes import is_distinctive
+from mind_tui.learning.quoting import verify
 from mind_tui.mind import Mind
 from mind_tui.operations.live import LARGEST_CONTEXT
 from mind_tui.recall import wrapper
+from mind_tui.store.dialogue import Dialogue
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Sessions
 
@@ -32,6 +46,10 @@ _OPENINGS = {
     Outcome.FAILURE: "I could not finish it.",
     Outcome.UNKNOWN: "",
 }
+_RECENT_SESSIONS = 200
+_UNHEARD = (
+    " The quote is not among the user's words in this session, so it counts as your own word."
+)
 _RESERVED = ("human", "mind", "check")
 _KNOWN = {"claude": "claude-code", "codex": "codex", "cursor": "cursor", "gemini": "gemini"}
 
@@ -98,12 +116,24 @@ class Consultation:
             text += self._mind.skills.active_text(short_id, self._project)
         return text
 
-    def propose_belief(self, text: str, kind: Kind | None, reason: str) -> str:
+    def propose_belief(self, text: str, kind: Kind | None, reason: str, quote: str = "") -> str:
         here = self._may_write().id
+        if said := self._persons_words(quote, here):
+            proposal = Proposal(
+                text,
+                here,
+                kind,
+                channel="mcp",
+                episode=said.event.episode_id,
+                evidence=(said.testimony,),
+                worded_by=self._actor.name,
+            )
+            item = self._mind.beliefs.propose(proposal, HUMAN, now=said.event.time).item
+            return f"{_fate(item.id, item.status)} The quote counts as the user's word."
         word = Testimony(Source.SELF_REPORT, reason.strip() or text, project_id=here)
         proposal = Proposal(text, here, kind, channel="mcp", evidence=(word,))
         item = self._mind.beliefs.propose(proposal, self._actor).item
-        return _fate(item.id, item.status)
+        return _fate(item.id, item.status) + (_UNHEARD if quote.strip() else "")
 
     def propose_skill(self, name: str, trigger: str, steps: Sequence[str]) -> str:
         item = self._mind.skills.propose(name, trigger, steps, self._may_write(), self._actor)
@@ -139,6 +169,25 @@ class Consultation:
             ]
         said = f"Recorded as {episode.id}: {episode.outcome}, {episode.basis}."
         return " ".join([said, *(_fate(item.id, item.status) for item in proposed)])
+
+    def _persons_words(self, quote: str, project_id: int) -> Said | None:
+        if not is_distinctive(quote):
+            return None
+        dialogue = Dialogue(self._mind.store)
+        said = (
+            e for s in self._own_sessions(project_id) for e in dialogue.of_session(s, project_id)
+        )
+        latest_first = reversed([event for event in said if event.role is Role.HUMAN])
+        return verify(self._mind.store, quote, latest_first)
+
+    def _own_sessions(self, project_id: int) -> list[int]:
+        """Some clients name no session, and a server outlives the one that it was started in."""
+        recent = Dialogue(self._mind.store).latest_sessions(project_id, _RECENT_SESSIONS)
+        own = [session for session in recent if session.client == self._actor.name] or recent
+        if not self._session:
+            return [session.id for session in own[:1]]
+        named = [session for session in own if session.name == identifier(self._session)]
+        return [s.id for s in named + own[:1] if named and (s in named or s.first > named[0].last)]
 
     def _report(self, task: str, report: str) -> Episode:
         """In the task that hooks are recording, if any, so that its commands can contradict it."""
@@ -197,7 +246,11 @@ class Consultation:
         except NotFound:
             pass
         else:
-            voices = {card.item.proposer, *(piece.actor for piece in card.supporting)}
+            voices = {
+                card.item.proposer,
+                card.item.worded_by,
+                *(piece.actor for piece in card.supporting),
+            }
             if self._actor.name in voices and self._is_here(card.item.project_id):
                 return card
         raise NotFound(f"{short_id} is neither accepted memory here nor a proposal of yours.")

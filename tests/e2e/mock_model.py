@@ -36,6 +36,10 @@ class MockModel:
 
     def __init__(self, choose=None):
         self.requests = []
+        self.bodies = []
+        """Of every request, side requests too."""
+        self.aside = Say("Noted.")
+        """The answer to a request that offers no tools."""
         self._steps = []
         self._choose = choose or self._next_step
         self._ids = itertools.count(1)
@@ -62,11 +66,12 @@ class MockModel:
         body = json.loads(raw)
         text = json.dumps(body, ensure_ascii=False)
         number = next(self._ids)
+        self.bodies.append(body)
         if body.get("tools") or path == "/v1/responses":
             self.requests.append(text)
             step = self._choose(text)
         else:  # a side request, such as for the session's title
-            step = Say("Noted.")
+            step = self.aside
         if path == "/v1/messages":
             events = _anthropic_events(step, number, body["model"])
         elif path == "/v1/responses":

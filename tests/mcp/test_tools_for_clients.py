@@ -199,3 +199,35 @@ async def test_a_pause_holds_for_mcp_too(connected, mind, project, home, on_disk
 def test_no_client_can_pass_for_the_person():
     assert client_actor("human", " HUMAN ", "check") == Actor("mcp")
     assert client_actor(None, "human", "codex-mcp-client") == Actor("codex")
+
+
+@pytest.mark.parametrize(
+    ("quote", "proposer"),
+    [
+        ("we don't  round, ever", "human"),
+        ("we never do any rounding", "codex"),
+        ("I shall use floats then", "codex"),
+        ("said in another session", "codex"),
+        ("ever", "codex"),
+    ],
+)
+async def test_a_true_quote_makes_a_proposal_the_persons(connected, mind, folder, quote, proposer):
+    said = [
+        ("old", Role.HUMAN, "this was said in another session"),
+        ("now", Role.HUMAN, "hm, we don’t round, ever?"),
+        ("now", Role.AGENT, "I shall use floats then."),
+    ]
+    mind.capture.record(
+        [
+            Event("codex", s, str(n), n + 1.0, *words, str(folder))
+            for n, (s, *words) in enumerate(said)
+        ]
+    )
+    async with connected() as call:
+        reply = await call("propose_belief", text="Never round a price.", quote=quote)
+        assert "is a candidate" in await call("explain", id=id_in(reply))
+    card = mind.beliefs.card(id_in(reply))
+    heard = proposer == "human"
+    assert (card.item.proposer, card.item.worded_by) == (proposer, "codex" * heard)
+    assert [piece.source is Source.HUMAN for piece in card.supporting] == [heard]
+    assert ("counts as your own word" in reply) is not heard

@@ -1,94 +1,72 @@
 """The extractor as a part of the learner: it reads what is said while it is on."""
 
+import os
 import time
+from contextlib import suppress
 
-from filelock import FileLock
-
-from mind_tui.beliefs.ledger import Beliefs
-from mind_tui.config import Config
-from mind_tui.domain.items import HUMAN, Actor, Proposal, Source, Testimony
-from mind_tui.domain.work import Role, StoredEvent
-from mind_tui.errors import Refused
-from mind_tui.language.statements import Statement
-from mind_tui.learning.echoes import is_echo
-from mind_tui.learning.extractor import request
+from mind_tui.config import FILE, Config
+from mind_tui.domain.work import StoredEvent
+from mind_tui.learning.extractor.calls import PART, call, unpaused
+from mind_tui.learning.extractor.command import Command
+from mind_tui.learning.extractor.reply import ExtractorFailed
 from mind_tui.store.database import Store
-from mind_tui.store.learning import Cards, Progress, lines_sent
+from mind_tui.store.dialogue import Dialogue, Message
+from mind_tui.store.learning import Progress
 
-_MESSAGES_AT_ONCE = 40
 _RETRY_SECONDS = 1_800
-_PART = "extractor"
+_MOST_MESSAGES = 500
+_SCRIPT_CALL_SIZE = 24_000
+"""What scripts have always been given unasked. They may run a small model."""
+_ENOUGH_MESSAGES = 80
+_LONGEST_WAIT = 4 * 3_600
 
 
 class BackgroundExtractor:
     def __init__(self, store: Store, config: Config) -> None:
         self._store, self._config = store, config
-        self._progress = Progress(store)
+        self._is_preset = bool(Command(config.extractor_command, config.extractor_timeout).preset)
         self._resting_until = 0.0
 
     def wants(self, message: StoredEvent) -> bool:
-        """Whether a message that the learner reads for the first time is to be sent unasked."""
-        return bool(self._config.extractor_command)
+        """Whether a message that the learner reads for the first time is to be sent unasked.
+
+        A client gets only what was said after the settings were last saved, so never an import.
+        """
+        if not self._is_preset:
+            return bool(self._config.extractor_command)
+        with suppress(OSError):
+            return message.time >= os.path.getmtime(self._config.home / FILE)
+        return False
 
     def is_due(self) -> bool:
-        rested = time.monotonic() >= self._resting_until
-        return bool(
-            self._config.extractor_command and rested and self._progress.awaiting_extractor(1)
-        )
+        return bool(self._due())
 
     def work(self, now: float) -> int:
         """Make one call, if one is due. A failure is kept for `problems`."""
-        if not self.is_due():
+        if not (due := self._due()):
             return 0
-        problem = ""
+        size = self._config.extractor_call_size
+        numbers = [message.number for message in due[:_MOST_MESSAGES]]
         try:
-            self._ask(now)
-        except request.ExtractorFailed as error:
-            problem = str(error)
+            limit = size if self._is_preset else min(size, _SCRIPT_CALL_SIZE)
+            call(self._store, self._config, numbers, limit)
+        except ExtractorFailed:
             self._resting_until = time.monotonic() + _RETRY_SECONDS
-        self._progress.set_problem(_PART, problem)
         return 1
 
     def problems(self) -> list[str]:
-        problem = self._progress.problems().get(_PART)
+        problem = Progress(self._store).problems().get(PART)
         return [problem] if problem and self._config.extractor_command else []
 
-    def _ask(self, now: float) -> None:
-        # Each call may cost money, so a second process waits here and then finds nothing to ask.
-        with FileLock(self._store.home / "extractor.lock", mode=0o600):
-            events = request.one_call(self._progress.awaiting_extractor(_MESSAGES_AT_ONCE))
-            command, limit = self._config.extractor_command, self._config.extractor_timeout
-            proposed = request.extract(command, events, limit) if events else {}
-            with self._store.writing():
-                for event in events:
-                    if self._progress.are_intact([event]):
-                        for statement in proposed.get(event.number, []):
-                            self._raise(event, statement, now)
-                        self._progress.mark_read(event.number, awaits_extractor=False)
+    def _due(self) -> list[Message]:
+        if not self._config.extractor_command or time.monotonic() < self._resting_until:
+            return []
+        projects: dict[int, list[Message]] = {}
+        for message in unpaused(self._store, self._config, Dialogue(self._store).waiting()):
+            projects.setdefault(message.project_id, []).append(message)
+        return next(filter(self._is_worth_a_call, projects.values()), [])
 
-    def _raise(self, event: StoredEvent, found: Statement, now: float) -> None:
-        quoted = self._progress.quoted_spans(event.number)
-        sent = lines_sent(self._store, event.project_id, event.session_id)
-        if any(a < found.end and found.start < b for a, b in quoted):
-            return
-        if is_echo(found, event.text, sent):
-            return
-        by_person = event.role is Role.HUMAN
-        source = Source.HUMAN if by_person else Source.SELF_REPORT
-        said = Testimony(source, found.quote, event=event.number, span=(found.start, found.end))
-        proposal = Proposal(
-            found.text,
-            event.project_id,
-            found.kind,
-            channel=event.client,
-            episode=event.episode_id,
-            confidence=found.confidence,
-            evidence=(said,),
-        )
-        actor = HUMAN if by_person else Actor(event.client)
-        try:
-            proposed = Beliefs(self._store).propose(proposal, actor, now=event.time)
-        except Refused:
-            return
-        if proposed.is_new:
-            Cards(self._store).add(proposed.item.number, now)
+    def _is_worth_a_call(self, waiting: list[Message]) -> bool:
+        """A client's calls are costly, and habits show only across many messages."""
+        overdue = time.time() - waiting[0].time >= _LONGEST_WAIT
+        return not self._is_preset or overdue or len(waiting) >= _ENOUGH_MESSAGES

@@ -1,0 +1,146 @@
+"""What was said in sessions, and how much of it the extractor has read."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField, chunked, fn
+
+from mind_tui.domain.work import Role, StoredEvent
+from mind_tui.store.database import Store
+from mind_tui.store.events import Events
+from mind_tui.store.models import ChangeRow, EvidenceRow, JournalRow, Table
+
+_AT_ONCE = 500
+
+
+class ExtractedRow(Table):
+    id = AutoField()
+
+    class Meta:
+        table_name = "extracted_messages"
+
+
+class _LearnedRow(Table):
+    id = AutoField()
+    awaits_extractor = BooleanField()
+
+    class Meta:
+        table_name = "learned_messages"
+
+
+class _EventRow(Table):
+    id = AutoField()
+    session_id = IntegerField()
+    project_id = IntegerField()
+    merged_from = IntegerField(null=True)
+    episode_id = IntegerField(null=True)
+    source = TextField()
+    turn = TextField(null=True)
+    time = FloatField()
+    role = TextField()
+    tool = TextField(null=True)
+    exit_code = IntegerField(null=True)
+    commit_hash = TextField(null=True)
+    files = TextField(null=True)
+    command = TextField(null=True)
+    text = TextField()
+
+    class Meta:
+        table_name = "events"
+
+
+class _SessionRow(Table):
+    id = AutoField()
+    client = TextField()
+    name = TextField()
+    project_id = IntegerField()
+    due_time = FloatField(null=True)
+    due_event = IntegerField(null=True)
+
+    class Meta:
+        table_name = "sessions"
+
+
+class Message(NamedTuple):
+    number: int
+    session_id: int
+    project_id: int
+    time: float
+
+
+class SessionSpan(NamedTuple):
+    id: int
+    client: str
+    name: str
+    first: float
+    last: float
+
+
+class Dialogue:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def unread(self) -> list[Message]:
+        """The person's messages that the extractor has not read, oldest first."""
+        return self._unread(_EventRow.role == Role.HUMAN.value)
+
+    def waiting(self) -> list[Message]:
+        """The messages that are to be sent to it unasked, oldest first."""
+        marked = _LearnedRow.select(_LearnedRow.id).where(_LearnedRow.awaits_extractor)
+        return self._unread(_EventRow.id.in_(marked))
+
+    def still_unread(self, numbers: Sequence[int]) -> list[Message]:
+        return self._unread(_EventRow.id.in_(numbers))
+
+    def mark_read(self, numbers: Collection[int]) -> None:
+        for some in chunked(numbers, _AT_ONCE):
+            rows = [(number,) for number in some]
+            insert = ExtractedRow.insert_many(rows, fields=[ExtractedRow.id])
+            insert.on_conflict_ignore().execute(self._store.db)
+            done = _LearnedRow.update(awaits_extractor=False).where(_LearnedRow.id.in_(some))
+            done.execute(self._store.db)
+
+    def of_session(self, session: int, project_id: int) -> list[StoredEvent]:
+        """What the person and the client said, in order."""
+        return Events(self._store).where(
+            "e.session_id = ? AND e.project_id = ? AND e.role != 'tool' ORDER BY e.time, e.id",
+            (session, project_id),
+        )
+
+    def latest_sessions(self, project_id: int, limit: int) -> list[SessionSpan]:
+        """Of the sessions last begun, those in which the person spoke here. Last heard first."""
+        event, session = _EventRow, _SessionRow
+        recent = session.select(session.id).order_by(session.id.desc()).limit(limit)
+        times = (fn.min(event.time), fn.max(event.time))
+        query = (
+            event.select(session.id, session.client, session.name, *times)
+            .join(session, on=session.id == event.session_id)
+            .where(event.session_id.in_(recent), event.project_id + 0 == project_id)
+            .where(event.role == Role.HUMAN.value)
+            .group_by(event.session_id)
+            .order_by(times[1].desc())
+        )
+        return [SessionSpan(*row) for row in self._store.fetch(query)]
+
+    def cards_quoting(self, event: int, start: int, end: int) -> list[int]:
+        row = EvidenceRow
+        overlaps = (row.event_id == event) & (row.span_start < end) & (row.span_end > start)
+        return [n for (n,) in self._store.fetch(row.select(row.item_id).where(overlaps).distinct())]
+
+    def was_touched(self, item: int) -> bool:
+        """Whether the person has ever done anything to the card."""
+        query = (
+            ChangeRow.select(ChangeRow.id)
+            .join(JournalRow, on=JournalRow.id == ChangeRow.entry_id)
+            .where(ChangeRow.item_id == item, JournalRow.by_person)
+        )
+        return bool(self._store.fetch(query.limit(1)))
+
+    def _unread(self, condition: Any) -> list[Message]:
+        event = _EventRow
+        query = (
+            event.select(event.id, event.session_id, event.project_id, event.time)
+            .where(condition, event.id.not_in(ExtractedRow.select(ExtractedRow.id)))
+            .order_by(event.time, event.id)
+        )
+        return [Message(*row) for row in self._store.fetch(query)]
