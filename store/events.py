@@ -15,6 +15,7 @@ _SELECT = (
     "e.text, e.tool, e.command, e.exit_code, e.files "
     "FROM events e CROSS JOIN sessions s ON s.id = e.session_id"
 )
+_SIGHTING = "SELECT id, time, turn, exit_code, tool FROM events"
 _ROLES = {role.value: role for role in Role}
 
 
@@ -32,6 +33,7 @@ class Sighting(NamedTuple):
     time: float
     turn: str | None
     exit_code: int | None
+    tool: str | None
 
 
 class Events:
@@ -47,6 +49,9 @@ class Events:
     def where(self, condition: str, params: Sequence[Any] = ()) -> list[StoredEvent]:
         """For other store modules: `e` is the event and `s` its session."""
         return [_event(row) for row in self._store.rows(f"{_SELECT} WHERE {condition}", params)]
+
+    def prompts(self, session: int, limit: int) -> list[StoredEvent]:
+        return self.where("e.session_id = ? AND e.role = 'human' LIMIT ?", (session, limit))
 
     def count(self) -> int:
         return int(self._store.value("SELECT count(*) FROM events"))
@@ -91,9 +96,33 @@ class Events:
     def redate(self, number: int, time: float) -> None:
         self._store.run("UPDATE events SET time = ? WHERE id = ?", (time, number))
 
+    def rewrite(self, number: int, role: Role, tool: str | None, text: str) -> None:
+        """Evidence follows its quote to its new place in the text."""
+        self._store.run(
+            "UPDATE events SET role = ?, tool = ?, text = ? WHERE id = ?",
+            (role.value, tool, text, number),
+        )
+        self._store.run(
+            "UPDATE evidence SET span_start = nullif(instr(?1, quote), 0) - 1, "
+            "span_end = nullif(instr(?1, quote), 0) - 1 + length(quote) WHERE event_id = ?2",
+            (text, number),
+        )
+
+    def candidates_left_groundless(self, number: int) -> list[int]:
+        """Those that cite the event, and whose every quote is no longer in a person's words."""
+        rows = self._store.rows(
+            "SELECT DISTINCT i.id FROM evidence cited JOIN items i ON i.id = cited.item_id "
+            "WHERE cited.event_id = ? AND i.status = 'candidate' AND NOT i.expired AND NOT EXISTS ("
+            "  SELECT 1 FROM evidence v LEFT JOIN events e ON e.id = v.event_id"
+            "  WHERE v.item_id = i.id AND v.supports AND NOT v.removed AND (v.source != 'human'"
+            "    OR e.id IS NULL OR (e.role = 'human' AND instr(e.text, v.quote))))",
+            (number,),
+        )
+        return [item for (item,) in rows]
+
     def sighting(self, session: int, source: str) -> Sighting | None:
         rows = self._store.rows(
-            "SELECT id, time, turn, exit_code FROM events WHERE session_id = ? AND source = ?",
+            f"{_SIGHTING} WHERE session_id = ? AND source = ?",
             (session, source),
         )
         return Sighting(*rows[0]) if rows else None
@@ -112,7 +141,7 @@ class Events:
             (session, prefix),
         )
         rows = self._store.rows(
-            f"SELECT id, time, turn, exit_code FROM events {among} ORDER BY +id DESC LIMIT 100",
+            f"{_SIGHTING} {among} ORDER BY +id DESC LIMIT 100",
             (session, prefix),
         )
         return highest or 0, [Sighting(*row) for row in rows]
@@ -140,6 +169,12 @@ class Sessions:
         sql = "SELECT id, client, name, project_id FROM sessions WHERE client = ? AND name = ?"
         rows = self._store.rows(sql, (client, name))
         return Session(*rows[0]) if rows else None
+
+    def of_turn(self, turn: str | None) -> Session | None:
+        """The session that first held a prompt with this id."""
+        sql = "SELECT session_id FROM events WHERE turn = ? AND role = 'human' ORDER BY id LIMIT 1"
+        number = self._store.value(sql, (turn,))
+        return self.get(number) if number else None
 
     def add(self, client: str, name: str, project: int) -> Session:
         sql = "INSERT INTO sessions (client, name, project_id) VALUES (?, ?, ?)"

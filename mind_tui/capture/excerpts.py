@@ -6,11 +6,8 @@ from dataclasses import replace
 from hashlib import blake2b
 
 from mind_tui.clients.authorship import delegated_request, own_words
-from mind_tui.domain.work import Event, Role
+from mind_tui.domain.work import REQUEST, Event, Launch, Role
 from mind_tui.language.redaction import redact
-
-REQUEST = "request"
-"""The `tool` of an event that starts a task without being prose: a slash command or a plan."""
 
 TEXT_LIMITS = {Role.HUMAN: 16_000, Role.AGENT: 8_000, Role.TOOL: 3_000}
 COMMAND_LIMIT = 2_000
@@ -35,14 +32,20 @@ _ITEM_LINE = re.compile(
 
 def clean(event: Event) -> Event | None:
     """The event as it may be written, or None when nothing of it is worth keeping."""
-    role, tool, text = event.role, event.tool, _without_echo(event.text)
+    role, tool, text, signs = event.role, event.tool, event.text, event.template_signs
+    # Even with no words left, a headless prompt says whose session this is.
+    telling = role is Role.HUMAN and event.launch is not Launch.TERMINAL
     if role is Role.HUMAN:
-        typed = own_words(text)
-        if not typed and (typed := delegated_request(text)):
+        turn = _without_echo(text)
+        text = own_words(turn)
+        if not text and (text := delegated_request(turn)):
             role, tool = Role.TOOL, REQUEST
-        text = typed
-    text = unicodedata.normalize("NFC", excerpt(text, TEXT_LIMITS[role])).replace("\xa0", " ")
-    if not (text or event.command or event.files):
+        elif telling:
+            from mind_tui.clients.templates import signs_of_template
+
+            signs = max(signs, signs_of_template(turn, text, event.cwd))
+    text = kept_text(text, role)
+    if not (text or event.command or event.files or telling):
         return None
     return replace(
         event,
@@ -52,6 +55,10 @@ def clean(event: Event) -> Event | None:
         turn=event.turn and identifier(event.turn),
         role=role,
         text=text,
+        former=event.former
+        and kept_text(event.former, Role.TOOL if event.is_aside else Role.HUMAN),
+        template_signs=signs,
+        lineage=None,
         tool=tool and excerpt(tool, _NAME_LIMIT),
         command=event.command and excerpt(event.command, COMMAND_LIMIT),
         files=tuple(excerpt(path, _PATH_LIMIT) for path in event.files[:MOST_FILES]),
@@ -59,6 +66,11 @@ def clean(event: Event) -> Event | None:
         remote=event.remote and _without_credentials(event.remote),
         commit=event.commit if re.fullmatch("[0-9a-f]{7,64}", event.commit or "") else None,
     )
+
+
+def kept_text(text: str, role: Role) -> str:
+    text = excerpt(_without_echo(text), TEXT_LIMITS[role])
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def excerpt(text: str, limit: int) -> str:

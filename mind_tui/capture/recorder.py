@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from mind_tui.capture.corrections import correct, disown, former_readings
 from mind_tui.capture.episodes import catch_up
 from mind_tui.capture.excerpts import clean, identifier
 from mind_tui.capture.placement import Placement, with_relative_files
-from mind_tui.capture.sources import Occurrences, live_source
+from mind_tui.capture.programs import Programs
+from mind_tui.capture.sources import Occurrences, latest_namesake, live_source
 from mind_tui.config import Config
-from mind_tui.domain.work import Event, Project, Role
+from mind_tui.domain.work import INTERJECTION, REQUEST, Event, Project, Role
 from mind_tui.repository import head_commit
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
@@ -56,12 +58,15 @@ class Recorder:
 
         Asking for an import outranks a general pause, but not one project's own setting.
         """
+        from mind_tui.capture.forks import Forks
+
         config = replace(self._config, capture=True, environment={})
-        result = Recorded()
+        result, forks = Recorded(), Forks(self._store)
         try:
-            for batch in _batches(self._unseen(events)):
+            for batch in _batches(self._unseen(map(forks.placed, events))):
                 with self._store.writing():
                     self._write(batch, Placement(self._store, project, fallback), config, result)
+            forks.remember()
         finally:
             pacer = Pacer()
             while self.work():
@@ -90,24 +95,50 @@ class Recorder:
     def _unseen(self, events: Iterable[Event]) -> Iterator[Event]:
         """Cleaned and named. What is already stored is dropped first, as cleaning costs more."""
         occurrences = Occurrences()
-        name, session, floor = None, None, 0.0
+        name, session, floor, after_buried = None, None, 0.0, False
         for event in events:
             if name != (event.client, event.session):
-                name, floor = (event.client, event.session), 0.0
+                name, floor, after_buried = (event.client, event.session), 0.0, False
                 session = self._sessions.find(*map(identifier, name))
             cleaned = None
-            if not event.source:
-                if (cleaned := clean(event)) is None:
-                    continue
-                cleaned = replace(cleaned, source=occurrences.source(cleaned))
+            if not event.source and (cleaned := self._named(event, session, occurrences)) is None:
+                continue
             source = cleaned.source if cleaned else identifier(event.source)
             known = self._events.sighting(session.id, source) if session else None
+            if known:
+                after_buried = False
+            elif session and self._events.is_buried(session.id, source):
+                after_buried = True
+                continue
+            elif after_buried and event.is_aside:
+                continue  # an earlier release missed it, in a task that has since been forgotten
             if known and event.time < known.time and not _redates(event, known):
                 floor = known.time  # what hooks missed keeps its place among what they saw
-            if known and not (_completes(event, known) or _redates(event, known)):
+            tests = (_completes, _redates, _corrects)
+            if known and not any(test(cleaned or event, known) for test in tests):
                 continue
             if cleaned := cleaned or clean(event):
                 yield cleaned if known or cleaned.time >= floor else replace(cleaned, time=floor)
+
+    def _named(self, event: Event, session: Session | None, counts: Occurrences) -> Event | None:
+        """Cleaned. It keeps the name, and has as `former` the text, of any earlier reading."""
+
+        def is_stored(reading: Event) -> bool:
+            assert session is not None
+            place = session.id, counts.upcoming(reading)
+            return bool(self._events.sighting(*place)) or self._events.is_buried(*place)
+
+        cleaned = clean(event)
+        for reading in former_readings(event) if session else ():
+            now = cleaned or clean(replace(event, role=Role.TOOL, tool=REQUEST))
+            if now is None or (reading.text == now.text and reading.role is now.role):
+                continue
+            # With less than is kept today, it may just as well be another prompt.
+            is_part = not event.former and len(reading.text) < len(now.text)
+            if is_stored(reading) and not (is_part and is_stored(now)):
+                text = cleaned.text if cleaned else ""
+                return replace(now, source=counts.source(reading), former=reading.text, text=text)
+        return cleaned and replace(cleaned, source=counts.source(cleaned), former="")
 
     def _write(
         self, events: Iterable[Event], placement: Placement, config: Config, result: Recorded
@@ -116,9 +147,12 @@ class Recorder:
         sessions: dict[tuple[str, str], Session | None] = {}
         capturing: dict[int, bool] = {}
         earliest: dict[int, Position] = {}
+        programs = Programs(self._store)
         for event in events:
             key = (event.client, event.session)
             session = sessions.get(key) or self._sessions.find(*key)
+            if programs.wrote(event, session):
+                continue
             if (project := placement.project(event, session)) is None:
                 continue
             if project.id not in capturing:
@@ -129,6 +163,9 @@ class Recorder:
             session = sessions[key] = session or self._sessions.add(*key, project.id)
             if position := self._write_one(session.id, project, event, result):
                 earliest[session.id] = min(position, earliest.get(session.id, position))
+        for session in programs.mistaken:
+            if position := disown(self._store, session.id):
+                earliest[session.id] = min(position, earliest.get(session.id, position))
         for number, position in earliest.items():
             self._sessions.set_due(
                 number, min(position, self._sessions.due_from(number) or position)
@@ -138,6 +175,11 @@ class Recorder:
     def _write_one(
         self, session: int, project: Project, event: Event, result: Recorded
     ) -> Position | None:
+        is_command = event.former and not (event.source or event.is_aside)
+        if is_command and (
+            mistaken := latest_namesake(self._events, session, next(former_readings(event)))
+        ):  # a hook took the command's expansion for the prompt
+            return correct(self._store, mistaken.number, event)
         found = event.source or live_source(self._events, session, event)
         if isinstance(found, str):
             found = self._events.sighting(session, found) or found
@@ -151,6 +193,8 @@ class Recorder:
 
     def _amend(self, known: Sighting, event: Event) -> Position | None:
         position = None
+        if _corrects(event, known):
+            position = correct(self._store, known.number, event)
         if event.exit_code is not None and _completes(event, known):
             self._events.complete(known.number, event.exit_code, event.text)
             position = known.time, known.number
@@ -162,7 +206,11 @@ class Recorder:
 
 def _redates(event: Event, known: Sighting) -> bool:
     """A transcript knows better than a hook whose clock was wrong or which saw a later repeat."""
-    return known.time - event.time > _ROUGH_TIME
+    return known.time - event.time > (0 if event.tool == INTERJECTION else _ROUGH_TIME)
+
+
+def _corrects(event: Event, known: Sighting) -> bool:
+    return bool(event.former) or (event.is_aside and event.tool != known.tool)
 
 
 def _completes(event: Event, known: Sighting) -> bool:

@@ -6,10 +6,11 @@ The name is a digest of what was said or done, then how often the session has se
 import os
 from hashlib import blake2b
 
-from mind_tui.domain.work import Event
+from mind_tui.domain.work import INTERJECTION, Event
 from mind_tui.store.events import Events, Sighting
 
 _MOST_COUNTED = 200_000
+_CLOCK_SLACK = 2.0
 
 
 class Occurrences:
@@ -18,6 +19,11 @@ class Occurrences:
     def __init__(self) -> None:
         self._counts: dict[int, int] = {}
         self._seen = 0
+
+    def upcoming(self, event: Event) -> str:
+        """What `source` would give, without counting the event."""
+        name = _digest(event)
+        return f"{name}-{self._counts.get(hash((event.session, name)), 0) + 1}"
 
     def source(self, event: Event) -> str:
         name = _digest(event)
@@ -34,6 +40,8 @@ def live_source(events: Events, session: int, event: Event) -> str | Sighting:
     name = _digest(event)
     highest, earlier = events.namesakes(session, name)
     for other in earlier:
+        if event.tool == INTERJECTION and other.time > event.time - _CLOCK_SLACK:
+            return other  # a hook reports it when the model gets it, not when it was typed
         if event.turn and other.turn:
             if event.turn == other.turn and not _differ(event, other):
                 return other
@@ -44,6 +52,10 @@ def live_source(events: Events, session: int, event: Event) -> str | Sighting:
         if not (told_apart or events.is_followed(session, latest, event.time)):
             return latest
     return f"{name}-{highest + 1}"
+
+
+def latest_namesake(events: Events, session: int, event: Event) -> Sighting | None:
+    return next(iter(events.namesakes(session, _digest(event))[1]), None)
 
 
 def _differ(event: Event, other: Sighting) -> bool:

@@ -14,7 +14,7 @@ from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING
 
 from mind_tui.config import Config
-from mind_tui.domain.work import Event, Role
+from mind_tui.domain.work import Event, Launch, Role
 from mind_tui.errors import MindError, StoreError
 from mind_tui.home import make_private
 
@@ -147,7 +147,9 @@ def _read(path: str) -> Entry | None:
         with open(path, "rb") as file:
             client, session, event, closes = json.load(file)
         if event is not None:
-            event = Event(**{**event, "role": Role(event["role"]), "files": tuple(event["files"])})
+            launch = Launch(event.get("launch", Launch.TERMINAL))
+            typed = {"role": Role(event["role"]), "files": tuple(event["files"]), "launch": launch}
+            event = Event(**event | typed)
         return Entry(client, session, event, closes)
-    except (ValueError, TypeError, KeyError):
+    except (ValueError, TypeError, KeyError, AttributeError):
         return None

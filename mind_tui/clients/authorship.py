@@ -4,6 +4,9 @@ import re
 
 from mind_tui.clients import markup
 
+STEERING = ("User steering update:\n", "User hints:\n")
+"""How Gemini CLI opens what was typed while it worked."""
+
 _GENERATED = re.compile(
     r"\[Request interrupted by user|This session is being continued from a previous"
     r"|Caveat: The messages below|Base directory for this skill:|# AGENTS\.md instructions"
@@ -80,8 +83,7 @@ def without_attachments(text: str) -> str:
 
 def _framed(text: str) -> str:
     """Where a client marks the person's words, rather than its own, nothing else is theirs."""
-    steered = text.startswith(("User steering update:\n", "User hints:\n"))
-    frame = "user_input" if steered else "user_query"
+    frame = "user_input" if text.startswith(STEERING) else "user_query"
     if f"<{frame}>" not in text:
         return text
     frames = [each for each in markup.elements(text) if each.name == frame and each.apart]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from mind_tui.clients.fields import Record, string
-from mind_tui.domain.work import Event, Role
+from mind_tui.domain.work import Event, Launch, Role
 
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+?)\s*$", re.M)
 _TARGET_FIELDS = ("pattern", "glob_pattern", "query", "url", "skill", "name", "prompt")
@@ -24,6 +24,8 @@ class Origin:
     turn: str | None = None
     remote: str | None = None
     commit: str | None = None
+    lineage: str | None = None
+    launch: Launch = Launch.TERMINAL
 
     def said(self, role: Role, text: str, aside: str | None = None) -> Event:
         """Words have no id that hooks and transcripts share, so they go without one."""
@@ -71,6 +73,8 @@ class Origin:
             remote=self.remote,
             commit=self.commit,
             turn=None if call else self.turn,
+            lineage=self.lineage,
+            launch=self.launch,
         )
 
 

@@ -15,15 +15,25 @@ class HookFormat(Protocol):
     def reply(self, signal: Signal, context: str, notice: str) -> str: ...
 
 
-def read(client: str, raw: bytes, now: float, cwd: str | None, cursor_dir: str | None) -> Signal:
-    """`cwd` and `cursor_dir` (CURSOR_PROJECT_DIR) are the hook's, for a payload with no folder."""
+def read(
+    client: str,
+    raw: bytes,
+    now: float,
+    cwd: str | None,
+    cursor_dir: str | None,
+    entrypoint: str = "",
+) -> Signal:
+    """`cwd` and `cursor_dir` (CURSOR_PROJECT_DIR) are the hook's, for a payload with no folder.
+
+    So is `entrypoint` (CLAUDE_CODE_ENTRYPOINT), which no payload states.
+    """
     if client not in CLIENTS:
         raise BadPayload(f"Unknown client {client[:40]!r}; expected one of {', '.join(CLIENTS)}.")
     payload = decode(raw)
     if client == "cursor" or "cursor_version" in payload:
         # Cursor starts hooks in its own settings folder, which is nobody's project.
         client, cwd = "cursor", cursor_dir
-    return _format(client).read(payload, now, cwd)
+    return _format(client).read({"entrypoint": entrypoint, **payload}, now, cwd)
 
 
 def reply(signal: Signal, context: str = "", notice: str = "") -> str:

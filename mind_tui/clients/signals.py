@@ -2,12 +2,13 @@
 
 import json
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from mind_tui.clients.events import Origin
 from mind_tui.clients.fields import Record
-from mind_tui.domain.work import Event, Role
+from mind_tui.domain.work import Event, Launch, Role
 from mind_tui.errors import MindError
 
 
@@ -24,6 +25,10 @@ class Signal:
     window: str | None = None
     """Names a context window that has replaced the session's first."""
     event: Event | None = None
+    asides: tuple[Event, ...] = ()
+    """More of the dialogue: from a tool's result, or from the transcript's last turn."""
+    overdue: Origin | None = None
+    """Set when the asides are of an earlier turn, which was interrupted: where that one began."""
     action: str | None = None
     """What context is wanted for: "" asks for the standing rules, None for nothing."""
     forgets: bool = False
@@ -42,6 +47,15 @@ class Signal:
     def starting(self, source: str) -> "Signal":
         lost = source in ("compact", "clear")
         return replace(self, action="", forgets=lost, greets=source != "compact")
+
+    def launched(self, launch: Launch) -> "Signal":
+        return replace(self, origin=replace(self.origin, launch=launch))
+
+    def overhearing(self, asides: Iterable[Event]) -> "Signal":
+        """The hook knows the session and the folder better than a part of a transcript does."""
+        here = self.origin
+        found = (replace(e, session=here.session, cwd=here.cwd) for e in asides)
+        return replace(self, asides=tuple(found))
 
     def prompted(self, prompt: str) -> "Signal":
         # A subagent's prompt was written by a model.
@@ -83,6 +97,8 @@ def opening(client: str, payload: Record, now: float, cwd: str | None) -> Signal
     session = field(payload, "conversation_id", "session_id")
     if not name or not session:
         raise BadPayload(f"The payload has no {'session id' if name else 'hook_event_name'}.")
+    if transcript := field(payload, "transcript_path"):
+        transcript = os.path.join(cwd or "", transcript)
     if stated := field(payload, "cwd"):
         cwd = os.path.join(cwd or "", stated)
     turn = field(payload, "prompt_id", "turn_id", "generation_id") or None
@@ -90,7 +106,7 @@ def opening(client: str, payload: Record, now: float, cwd: str | None) -> Signal
         Origin(client, session, now, cwd, turn),
         name,
         subagent=field(payload, "agent_id") or None,
-        transcript=field(payload, "transcript_path") or None,
+        transcript=transcript or None,
     )
 
 

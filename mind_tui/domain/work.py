@@ -40,6 +40,18 @@ CHOICE = "choice"
 
 ASIDES = (REFUSAL, ANSWER, INTERJECTION, QUESTION, CHOICE)
 
+REQUEST = "request"
+"""The `tool` of an event that starts a task without being prose: a slash command or a plan."""
+
+
+class Launch(StrEnum):
+    """How a client was started. Only at a terminal or in an editor is a person sure to be there."""
+
+    TERMINAL = "terminal"
+    HEADLESS = "headless"
+    UNRECORDED = "unrecorded"
+    """Headless, and keeping no transcript."""
+
 
 @dataclass(frozen=True, slots=True)
 class Event:
@@ -67,6 +79,17 @@ class Event:
     """The commit that was checked out, where known."""
     turn: str | None = None
     """The client's id for the turn or call, which tells a repeat from a second sighting."""
+    lineage: str | None = None
+    """An id of the turn which its copy in a forked session keeps."""
+    former: str = ""
+    """What a hook or an earlier release took for its text, where a reader knows that."""
+    launch: Launch = Launch.TERMINAL
+    template_signs: int = 0
+    """Of a headless prompt: how many things suggest that a program wrote it."""
+
+    @property
+    def is_request(self) -> bool:
+        return self.role is Role.HUMAN or self.tool == REQUEST
 
     @property
     def is_aside(self) -> bool:

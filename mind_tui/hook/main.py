@@ -91,7 +91,8 @@ class Run:
         if self.options:
             raise MindError(f"Unknown arguments: {' '.join(self.options)[:100]}")
         self._holds_event, self._waiting_for, absent = True, "the processor or the disk", False
-        call = [self.client, repr(time.time()), _cwd(), os.getenv("CURSOR_PROJECT_DIR", "")]
+        call = [self.client, repr(time.time()), _cwd()]
+        call += [os.getenv(name, "") for name in ("CURSOR_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT")]
         if not _is_off("MIND_DAEMON"):
             try:
                 fields = (wire.pack_switches(), payload, *map(frames.encode, call))

@@ -13,7 +13,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from mind_tui.beliefs.rewriting import Said
-from mind_tui.capture.excerpts import REQUEST, identifier
+from mind_tui.capture.excerpts import identifier
 from mind_tui.capture.projects import resolve
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix, parse
@@ -28,7 +28,7 @@ from mind_tui.domain.items import (
     Status,
     Testimony,
 )
-from mind_tui.domain.work import REPORTED_TASK, Episode, Event, Outcome, Project, Role
+from mind_tui.domain.work import REPORTED_TASK, REQUEST, Episode, Event, Outcome, Project, Role
 from mind_tui.errors import MindError, NotFound, Refused
 from mind_tui.language.quotes import is_distinctive
 from mind_tui.learning.quoting import verify

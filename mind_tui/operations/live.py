@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Self
 from mind_tui.capture.excerpts import clean, identifier
 from mind_tui.capture.spool import Entry, Spool
 from mind_tui.clients import hooks
+from mind_tui.clients.events import Origin
 from mind_tui.config import Config
-from mind_tui.domain.work import Event, Project, Role
+from mind_tui.domain.work import Event, Launch, Project, Role
 from mind_tui.errors import MindError, StoreBusy, StoreError
 from mind_tui.operations.hook_log import HookLog
 
@@ -31,18 +32,21 @@ class Call:
     time: float
     cwd: str | None
     cursor_dir: str | None
+    entrypoint: str = ""
 
     @classmethod
     def of(cls, payload: bytes, words: Sequence[str]) -> Self:
-        client, time, cwd, cursor_dir = words
-        return cls(client, payload, float(time), cwd or None, cursor_dir or None)
+        client, time, cwd, cursor_dir, *entrypoint = words
+        return cls(client, payload, float(time), cwd or None, cursor_dir or None, *entrypoint)
 
 
 class Visit:
     """Creating one spools the call's event, which needs no store. `answer` does the rest."""
 
     def __init__(self, config: Config, call: Call) -> None:
-        self.signal = hooks.read(call.client, call.payload, call.time, call.cwd, call.cursor_dir)
+        self.signal = hooks.read(
+            call.client, call.payload, call.time, call.cwd, call.cursor_dir, call.entrypoint
+        )
         self.origin = self.signal.origin
         self.settings = config.for_path(self.origin.cwd) if self.origin.cwd else config
         self.sent = False
@@ -60,7 +64,8 @@ class Visit:
         wanted = signal.action is not None and self.settings.inject
         # A table under a project's name can turn on what is off elsewhere; names are in the store.
         undecided = bool(self._config.projects) and not (self._kept and self.settings.inject)
-        return wanted or undecided or signal.forgets or (self._awaits_exit_codes and self._kept)
+        unfinished = self._kept and (self._awaits_exit_codes or signal.overdue is not None)
+        return wanted or undecided or signal.forgets or unfinished
 
     @property
     def silence(self) -> str:
@@ -74,6 +79,9 @@ class Visit:
         if self._awaits_exit_codes and self._kept:
             with contextlib.suppress(StoreBusy):
                 self._fill_in_exit_codes(mind)
+        if self.signal.overdue and self._kept:
+            with contextlib.suppress(StoreBusy):
+                self._keep_overdue(mind, self.signal.overdue)
         tracked = self.take_back(mind) if self.signal.forgets else True
         if self.signal.action is None or not self.settings.inject:
             return self.silence
@@ -83,7 +91,7 @@ class Visit:
             budget=min(self.settings.budget, LARGEST_CONTEXT),
             client=self.origin.client,
             session=identifier(self.signal.listener) if tracked else None,
-            private=not self.settings.capture,
+            private=not self.settings.capture or project is None,
         )
         self.sent = bool(context.text)
         return hooks.reply(self.signal, context.text, self._notice(mind, context.notice))
@@ -107,8 +115,23 @@ class Visit:
         if self._kept or not self.settings.capture:
             return
         self._kept = True
+        if self.signal.overdue is None:
+            self._keep_asides()
         if self._event or self.signal.closes:
             self._spool(self._event, closes=self.signal.closes)
+
+    def _keep_asides(self, *, closes: bool = False) -> None:
+        for event in filter(None, map(clean, self.signal.asides)):
+            self._spool(event, closes=closes)
+
+    def _keep_overdue(self, mind: "Mind", start: Origin) -> None:
+        """Capture may have been paused during that turn. If so, its prompt is not in the store."""
+        from mind_tui.store.sightings import heard_turn
+
+        Spool(mind.home).drain(mind.store, mind.config, STORE_PATIENCE)
+        session, turn = identifier(self.origin.session), start.turn and identifier(start.turn)
+        if heard_turn(mind.store, self.origin.client, session, turn, start.time):
+            self._keep_asides(closes=self.signal.closes)
 
     def _spool(self, event: Event | None, *, closes: bool = False) -> None:
         entry = Entry(self.origin.client, identifier(self.origin.session), event, closes)
@@ -127,8 +150,13 @@ class Visit:
 
         if not self.origin.cwd:
             return None
+        # Only a person's prompt makes a project. Whose a headless one is, the recorder decides.
+        prompted = self._kept and self._event is not None and self._event.is_request
         with contextlib.suppress(StoreError):
-            return resolve(mind.store, self.origin.cwd, create=self.settings.capture)
+            if prompted and self.origin.launch is Launch.TERMINAL:
+                return resolve(mind.store, self.origin.cwd)
+            if prompted and resolve(mind.store, self.origin.cwd, create=False) is None:
+                Spool(mind.home).drain(mind.store, mind.config, STORE_PATIENCE)
         return resolve(mind.store, self.origin.cwd, create=False)
 
     def _fill_in_exit_codes(self, mind: "Mind") -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from mind_tui.clients import tails
 from mind_tui.clients.authorship import own_words
 from mind_tui.clients.claude_code.answers import ASKING, answers, refusal
 from mind_tui.clients.claude_code.tools import tool_event
@@ -13,7 +14,7 @@ from mind_tui.clients.claude_code.waiting import Waiting
 from mind_tui.clients.events import Calls, Origin
 from mind_tui.clients.fields import Record, mapping, mappings, moment, string, text_of
 from mind_tui.clients.records import Records
-from mind_tui.domain.work import ANSWER, INTERJECTION, Event, Role
+from mind_tui.domain.work import ANSWER, INTERJECTION, Event, Launch, Role
 
 CLIENT = "claude-code"
 
@@ -52,13 +53,27 @@ def read(records: Records) -> Iterator[Event]:
     yield from session.waiting.rest()
 
 
+def last_turn(path: str, now: float, *, interrupted: bool) -> tuple[Origin, list[Event]]:
+    """Where the latest turn began, and its asides. If asked, only of one that was cut short."""
+    records = tails.last_turn(path, _begins_turn)
+    session = _Session(now)
+    events = [event for record in records[:1] for event in session.take(record)]
+    start = session.origin
+    spoken = [record for record in records if record.get("type") in ("user", "assistant")]
+    if interrupted and not any(map(_is_interruption, spoken[-1:])):
+        return start, []
+    events += [event for record in records[1:] for event in session.take(record)]
+    # What still waits in the queue is about to become a prompt.
+    return start, [event for event in events + session.waiting.taken() if event.is_aside]
+
+
 class _Session:
     """Follows one file."""
 
     def __init__(self, time: float) -> None:
         self.waiting = Waiting()
         self._calls = Calls()
-        self._origin = Origin(CLIENT, "", time)
+        self.origin = Origin(CLIENT, "", time)
 
     def take(self, record: Record) -> Iterator[Event]:
         kind, attached = record.get("type"), mapping(record.get("attachment"))
@@ -77,14 +92,23 @@ class _Session:
             yield from self._turn(record)
 
     def _advance(self, record: Record) -> Origin:
-        self._origin = Origin(
+        turn, lineage = self.origin.turn, self.origin.lineage
+        if _begins_turn(record) and not record.get("isSidechain"):
+            # A fork's copies get its own `promptId`. They keep `turnPromptId` and `uuid`.
+            turn = string(record.get("turnPromptId") or record.get("promptId")) or turn
+            lineage = string(record.get("uuid")) or None
+        started_by = (string(record.get("entrypoint")), string(record.get("promptSource")))
+        is_sdk = any(name.startswith("sdk") for name in started_by)
+        self.origin = Origin(
             CLIENT,
             _session_of(record),
-            moment(record.get("timestamp")) or self._origin.time,
+            moment(record.get("timestamp")) or self.origin.time,
             string(record.get("cwd")) or None,
-            string(record.get("promptId")) or self._origin.turn,
+            turn or string(record.get("promptId")) or None,
+            lineage=lineage,
+            launch=Launch.HEADLESS if is_sdk else Launch.TERMINAL,
         )
-        return self._origin
+        return self.origin
 
     def _queue(self, record: Record) -> None:
         if record.get("operation") != "enqueue":
@@ -92,8 +116,8 @@ class _Session:
             return
         text = text_of(record.get("content"))
         # Before the first record there is no turn to interrupt. A command has its own record.
-        typed = self._origin.session and _is_typed(record) and own_words(text)
-        origin = replace(self._origin, time=moment(record.get("timestamp")) or self._origin.time)
+        typed = self.origin.session and _is_typed(record) and own_words(text)
+        origin = replace(self.origin, time=moment(record.get("timestamp")) or self.origin.time)
         self.waiting.add(origin.said(Role.HUMAN, text, INTERJECTION), heard=bool(typed))
 
     def _reply(self, record: Record) -> Iterator[Event]:
@@ -125,6 +149,16 @@ def _session_of(record: Record) -> str:
     # A fork starts with a copy of its parent, which must not count as a second witness.
     parent = string(mapping(record.get("forkedFrom")).get("sessionId"))
     return parent or string(record.get("sessionId"))
+
+
+def _begins_turn(record: Record) -> bool:
+    if record.get("type") != "user" or record.get("isMeta") or record.get("isCompactSummary"):
+        return False
+    return not (_results(record) or _is_interruption(record))
+
+
+def _is_interruption(record: Record) -> bool:
+    return text_of(mapping(record.get("message"))).startswith("[Request interrupted by user")
 
 
 def _has_content(record: Record) -> bool:

@@ -2,15 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from mind_tui.clients import tails
+from mind_tui.clients.codex.answers import ASKING, answers
+from mind_tui.clients.codex.forks import Ancestry
 from mind_tui.clients.codex.tools import SHELLS, script_of, shell_result, tool_event
 from mind_tui.clients.events import Calls, Origin, patch_files
 from mind_tui.clients.fields import Record, embedded, integer, mapping, moment, string, text_of
 from mind_tui.clients.records import Records
-from mind_tui.domain.work import Event, Role
+from mind_tui.domain.work import INTERJECTION, Event, Launch, Role
 
 CLIENT = "codex"
 
@@ -34,22 +37,27 @@ def recognises(record: Record) -> bool:
 
 
 def read(records: Records) -> Iterator[Event]:
-    rollout = _Rollout(records)
+    named = re.search(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", records.path.name)
+    origin = Origin(CLIENT, named[0] if named else records.path.stem, records.path.stat().st_mtime)
+    rollout = _Rollout(origin, records.skip_unknown)
     for record in records.lines():
         yield from filter(None, rollout.take(record))
     yield from rollout.unfinished()
 
 
+def last_turn(path: str, origin: Origin) -> list[Event]:
+    """The latest turn's answers, and what was typed while it ran."""
+
+    def begins(record: Record) -> bool:
+        return mapping(record.get("payload")).get("type") == "task_started"
+
+    rollout, records = _Rollout(origin, lambda: None), tails.last_turn(path, begins)
+    return [e for record in records for e in rollout.take(record) if e and e.is_aside]
+
+
 def find_exit_code(transcript_path: str | os.PathLike[str], call_id: str) -> int | None:
     """The exit code that Codex leaves out of its hook payload, if it has been written yet."""
-    try:
-        if not call_id or not os.path.isfile(transcript_path):
-            return None
-        with open(transcript_path, "rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
-            lines = file.read(_TAIL_BYTES).split(b"\n")
-    except (OSError, ValueError):
-        return None
+    lines = tails.tail(os.fspath(transcript_path), _TAIL_BYTES).split(b"\n") if call_id else []
     wanted = call_id.encode(errors="replace")
     for line in reversed(lines):
         if wanted not in line:
@@ -72,11 +80,13 @@ def _is_bare_header(record: Record) -> bool:
 class _Rollout:
     """Follows one file. It holds the same activity in two views, of which only one is read."""
 
-    def __init__(self, records: Records) -> None:
-        self._records = records
-        named = re.search(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", records.path.name)
-        session = named[0] if named else records.path.stem
-        self._origin = Origin(CLIENT, session, records.path.stat().st_mtime)
+    def __init__(self, origin: Origin, skip_unknown: Callable[[], None]) -> None:
+        self._origin, self._skip_unknown = origin, skip_unknown
+        self._thread, self._written = origin.session, origin.time
+        self._ancestry = Ancestry()
+        self._copied_after = 0.0
+        """How much later than they happened the present turn's records were written."""
+        self._in_turn = self._is_working = False
         self._has_header = self._paginated = self._is_subagent = False
         self._first_own = 0
         self._calls = Calls()
@@ -84,8 +94,8 @@ class _Rollout:
 
     def take(self, record: Record) -> Iterator[Event | None]:
         kind, payload = string(record.get("type")), mapping(record.get("payload"))
-        if time := moment(record.get("timestamp")):
-            self._origin = replace(self._origin, time=time)
+        self._written = moment(record.get("timestamp")) or self._written
+        self._origin = replace(self._origin, time=self._written - self._copied_after)
         if kind == "session_meta" or _is_bare_header(record):
             self._header(payload or record)
         elif "record_type" in record or _is_below(record.get("ordinal"), self._first_own):
@@ -95,20 +105,24 @@ class _Rollout:
         elif kind == "event_msg":
             yield self._notice(payload)
         elif kind == "response_item":
-            yield None if self._paginated else self._response(payload)
+            # No item holds a question and its answer.
+            if not self._paginated or payload.get("name", ASKING) == ASKING:
+                yield from self._response(payload)
         elif kind == "message":
             yield self._bare_message(record)
         elif kind in (*_CALLS, *_OUTPUTS, "reasoning"):
-            yield self._response(record)
+            yield from self._response(record)
         elif not _BOOKKEEPING.fullmatch(kind):
-            self._records.skip_unknown()
+            self._skip_unknown()
 
     def unfinished(self) -> list[Event]:
         return list(self._running.values())
 
     def _header(self, meta: Record) -> None:
+        if not self._is_subagent:
+            self._ancestry.add(meta, self._written)
         if self._has_header:
-            return  # a subagent's file repeats its parent's
+            return  # a subagent's file, or a fork's, repeats its parent's
         self._has_header = True
         self._paginated = meta.get("history_mode") == "paginated"
         spawned = mapping(meta.get("source")).get("subagent")
@@ -123,15 +137,37 @@ class _Rollout:
             cwd=string(meta.get("cwd")) or None,
             remote=string(git.get("repository_url")) or None,
             commit=string(git.get("commit_hash")) or None,
+            launch=Launch.HEADLESS if meta.get("source") in ("exec", "mcp") else Launch.TERMINAL,
         )
+        self._thread = self._origin.session
+
+    def _begin_turn(self, turn: Record) -> None:
+        self._is_working = False
+        if self._is_subagent:
+            return
+        own = self._thread, self._written
+        thread, began = self._ancestry.copied_from(turn, self._written) or own
+        self._copied_after = max(0.0, self._written - began)
+        time, lineage = min(began, self._written), string(turn.get("turn_id")) or None
+        self._origin = replace(self._origin, session=thread, time=time, lineage=lineage)
 
     def _said(self, role: Role, content: object) -> Event | None:
-        return None if self._is_subagent else self._origin.said(role, text_of(content))
+        if self._is_subagent:
+            return None
+        if role is Role.HUMAN and not self._in_turn:  # older files do not mark turns
+            self._begin_turn({})
+        steers = role is Role.HUMAN and self._in_turn and self._is_working
+        self._is_working = True
+        return self._origin.said(role, text_of(content), INTERJECTION if steers else None)
 
     def _notice(self, payload: Record) -> Event | None:
         if turn := string(payload.get("turn_id")):
             self._origin = replace(self._origin, turn=turn)
         kind = payload.get("type")
+        if kind == "task_started":
+            self._begin_turn(payload)
+        if kind in ("task_started", "task_complete", "turn_aborted"):
+            self._in_turn = kind == "task_started"
         if kind == "item_completed" and (self._paginated or not self._has_header):
             return self._item(mapping(payload.get("item")))
         if self._paginated:
@@ -171,13 +207,16 @@ class _Rollout:
         role = {"user": Role.HUMAN, "assistant": Role.AGENT}.get(string(record.get("role")))
         return self._said(role, text) if role else None
 
-    def _response(self, item: Record) -> Event | None:
+    def _response(self, item: Record) -> Iterator[Event | None]:
         call = string(item.get("call_id"))
         if item.get("type") in _CALLS:
             self._start(call, item)
         elif item.get("type") in _OUTPUTS and (started := self._calls.finish(call)):
-            return self._finish(call, *started, item.get("output"))
-        return None
+            name, arguments = started
+            if name == ASKING and not self._is_subagent:
+                yield from answers(self._origin, call, arguments, item.get("output"))
+            elif not self._paginated:
+                yield self._finish(call, name, arguments, item.get("output"))
 
     def _start(self, call: str, item: Record) -> None:
         name = string(item.get("name")) or "shell"
@@ -190,7 +229,8 @@ class _Rollout:
             name, command = "apply_patch", "\n".join(patch_files(patch))
         elif name == "write_stdin":
             command = str(integer(arguments.get("session_id")))
-        self._calls.start(call, name, {"command": command})
+        questions = {"questions": arguments.get("questions")} if name == ASKING else {}
+        self._calls.start(call, name, {"command": command, **questions})
 
     def _finish(self, call: str, name: str, arguments: Record, result: object) -> Event | None:
         output, code, process = shell_result(result)

@@ -2,14 +2,18 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from mind_tui.clients import tails
+from mind_tui.clients.authorship import STEERING, delegated_request, own_words
 from mind_tui.clients.events import Origin
 from mind_tui.clients.fields import Record, embedded, mapping, mappings, moment, string, text_of
+from mind_tui.clients.gemini.answers import dialogue
 from mind_tui.clients.gemini.tools import tool_event
 from mind_tui.clients.records import Records
-from mind_tui.domain.work import Event, Role
+from mind_tui.domain.work import INTERJECTION, Event, Role
 
 CLIENT = "gemini"
 
@@ -40,14 +44,37 @@ def read(records: Records) -> Iterator[Event]:
         time = moment(message.get("timestamp")) or time
         origin = Origin(CLIENT, session, time, cwd)
         if speaks and message.get("type") == "user":
-            typed = message.get("displayContent") or message.get("content")
-            yield origin.said(Role.HUMAN, text_of(typed))
+            yield _prompt(origin, message)
         elif message.get("type") == "gemini":
             if speaks:
                 yield origin.said(Role.AGENT, text_of(message.get("content")))
-            yield from filter(None, (_call(origin, c) for c in mappings(message.get("toolCalls"))))
+            for call in mappings(message.get("toolCalls")):
+                yield from filter(None, _call(origin, call))
         elif message.get("type") not in ("user", "info", "warning", "error"):
             records.skip_unknown()
+
+
+def last_turn(path: str, origin: Origin) -> list[Event]:
+    """Hints typed during the latest turn, and its prompt if a hook was given an expansion of it."""
+
+    def begins(record: Record) -> bool:
+        text = text_of(record.get("content"))
+        return record.get("type") == "user" and bool(text) and not text.startswith(STEERING)
+
+    prompts = (
+        _prompt(replace(origin, time=moment(record.get("timestamp")) or origin.time), record)
+        for record in tails.last_turn(path, begins)
+        if record.get("type") == "user"
+    )
+    return [event for event in prompts if event.former or event.is_aside]
+
+
+def _prompt(origin: Origin, message: Record) -> Event:
+    sent, shown = text_of(message.get("content")), text_of(message.get("displayContent"))
+    if sent.startswith(STEERING):
+        return origin.said(Role.HUMAN, sent, INTERJECTION)
+    event = origin.said(Role.HUMAN, shown or sent)
+    return replace(event, former=own_words(sent)) if delegated_request(shown) else event
 
 
 def _settled(stream: Iterator[Record], records: Records) -> Iterator[Record]:
@@ -85,9 +112,9 @@ def _patched(message: Record, change: Record) -> Record:
     return {**message, **change, "toolCalls": list(calls.values())}
 
 
-def _call(origin: Origin, call: Record) -> Event | None:
+def _call(origin: Origin, call: Record) -> Sequence[Event | None]:
     if call.get("status", "success") not in ("success", "error"):
-        return None
+        return []
     answers = [
         mapping(mapping(part.get("functionResponse")).get("response"))
         for part in mappings(call.get("result"))
@@ -95,7 +122,8 @@ def _call(origin: Origin, call: Record) -> Event | None:
     output = "\n".join(string(answer.get("output") or answer.get("error")) for answer in answers)
     name, arguments = string(call.get("name")), mapping(call.get("args"))
     failed = call.get("status") == "error"
-    return tool_event(origin, string(call.get("id")), name, arguments, output, failed=failed)
+    given = origin, string(call.get("id")), name, arguments, output
+    return dialogue(*given) or [tool_event(*given, failed=failed)]
 
 
 def _workspace(path: Path, header: Record) -> str | None:

@@ -1,0 +1,69 @@
+"""Keeps out the sessions in which another tool, not a person, prompts the client."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from mind_tui.clients.templates import template_of
+from mind_tui.domain.work import Event, Launch, Role
+from mind_tui.store.database import Store
+from mind_tui.store.events import Events, Session, Sessions
+
+if TYPE_CHECKING:  # a person's prompt must not wait for Peewee
+    from mind_tui.store.lineage import HeadlessRuns
+
+_ENOUGH_SIGNS = 2
+_ENOUGH_RUNS = 3
+
+
+class Programs:
+    """Lives for one batch of events, inside its transaction."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._verdicts: dict[tuple[str, str], bool] = {}
+        self.mistaken: list[Session] = []
+        """Earlier runs of what has now turned out to be a template."""
+
+    def wrote(self, event: Event, session: Session | None) -> bool:
+        """`session` is None until something of it is stored."""
+        if event.role is Role.HUMAN and event.launch is not Launch.TERMINAL and not event.is_aside:
+            return self._wrote_prompt(event, opens=session is None)
+        return session is None and not event.is_request and self._is_programs(event)
+
+    def _wrote_prompt(self, prompt: Event, *, opens: bool) -> bool:
+        signs = prompt.template_signs + (prompt.launch is Launch.UNRECORDED)
+        by_program = signs >= _ENOUGH_SIGNS or not prompt.text
+        template = template_of(prompt.text, signs)
+        if not (by_program or template):
+            return False
+        name = prompt.client, prompt.session
+        others = self._other_runs(template, name) if template else []
+        recurs = len(others) >= _ENOUGH_RUNS - 1
+        if not opens:  # a person may carry on from a program's run
+            return not prompt.text or ((by_program or recurs) and self._is_programs(prompt))
+        self._verdicts[name] = by_program or recurs
+        self._runs.add(*name, template, by_program=by_program or recurs)
+        self.mistaken += filter(None, others if recurs else ())
+        return by_program or recurs
+
+    def _other_runs(self, template: str, name: tuple[str, str]) -> list[Session | None]:
+        """Those that never became a dialogue, each with its session if that was stored."""
+        sessions = (
+            Sessions(self._store).find(run.client, run.session)
+            for run in self._runs.sharing(template, _ENOUGH_RUNS)
+            if (run.client, run.session) != name
+        )
+        events = Events(self._store)
+        return [s for s in sessions if s is None or len(events.prompts(s.id, limit=2)) < 2]
+
+    def _is_programs(self, event: Event) -> bool:
+        name = event.client, event.session
+        if name not in self._verdicts:
+            self._verdicts[name] = self._runs.is_programs(*name)
+        return self._verdicts[name]
+
+    @cached_property
+    def _runs(self) -> "HeadlessRuns":
+        from mind_tui.store.lineage import HeadlessRuns
+
+        return HeadlessRuns(self._store)
