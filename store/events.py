@@ -95,6 +95,7 @@ class Events:
 
     def redate(self, number: int, time: float) -> None:
         self._store.run("UPDATE events SET time = ? WHERE id = ?", (time, number))
+        self._store.run("UPDATE evidence SET time = ? WHERE event_id = ?", (time, number))
 
     def rewrite(self, number: int, role: Role, tool: str | None, text: str) -> None:
         """Evidence follows its quote to its new place in the text."""
