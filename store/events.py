@@ -67,6 +67,23 @@ class Events:
             (session, start[0], limit - len(tied)),
         )
 
+    def neighbours(self, event: StoredEvent) -> tuple[StoredEvent | None, StoredEvent | None]:
+        """The messages before and after it in its session, passing over tool calls."""
+        earlier, later = (
+            self.where(
+                f"e.session_id = ?1 AND e.time {sign}= ?2 AND (e.time, e.id) {sign} (?2, ?3) "
+                f"AND e.role != 'tool' ORDER BY e.time {order}, e.id {order} LIMIT 1",
+                (event.session_id, event.time, event.number),
+            )
+            for sign, order in (("<", "DESC"), (">", "ASC"))
+        )
+        return next(iter(earlier), None), next(iter(later), None)
+
+    def has_gaps(self, session: int) -> bool:
+        """Whether any of its events were pruned or forgotten."""
+        sql = "SELECT 1 FROM event_tombstones WHERE session_id = ? LIMIT 1"
+        return bool(self._store.rows(sql, (session,)))
+
     def commit_of(self, event: int) -> str | None:
         commit: str | None = self._store.value(
             "SELECT commit_hash FROM events WHERE id = ?", (event,)

@@ -71,8 +71,17 @@ class EvidenceRows:
     def _where(self, condition: str, value: Any) -> list[Evidence]:
         rows = self._store.rows(
             "SELECT n.id, n.item_id, n.source, n.supports, n.quote, n.actor, n.time, n.revision, "
-            "n.event_id, v.episode_id, coalesce(v.project_id, n.project_id), n.check_run_id "
+            "n.event_id, v.episode_id, coalesce(v.project_id, n.project_id), n.check_run_id, "
+            # The occasion still names the session when its event has been forgotten.
+            "coalesce(v.session_id, CASE WHEN n.occasion GLOB 'session *' "
+            "THEN CAST(substr(n.occasion, 9) AS INTEGER) END), n.span_start, n.span_end "
             f"FROM evidence n LEFT JOIN events v ON v.id = n.event_id WHERE {condition}",
             (value,),
         )
-        return [Evidence(row[0], row[1], Source(row[2]), bool(row[3]), *row[4:]) for row in rows]
+        return [_evidence(row) for row in rows]
+
+
+def _evidence(row: Any) -> Evidence:
+    number, item, source, supports, *rest, start, end = row
+    rest.append(None if start is None or end is None else (start, end))
+    return Evidence(number, item, Source(source), bool(supports), *rest)

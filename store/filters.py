@@ -91,9 +91,8 @@ def _term(store: Store, term: Term, now: float, one_row: bool) -> tuple[str, lis
         case Field.FROM:
             return "i.batch = ? OR instr(i.origin, ?)", [value, value]
         case Field.OLDER | Field.NEWER:
-            return f"i.created_at {'<' if term.field is Field.OLDER else '>'} ?", [
-                now - float(value)
-            ]
+            sign = "<" if term.field is Field.OLDER else ">"
+            return f"{standing.AGED_FROM} {sign} ?", [now - float(value)]
         case Field.ID:
             return "i.id = ?", [int(value[1:])]
         case Field.TEXT:

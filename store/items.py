@@ -17,7 +17,7 @@ _COLUMNS = f"""
     i.channel, i.origin, i.batch, i.episode_id, i.created_at, i.updated_at, i.revalidated_at,
     i.stale, i.snoozed_until, i.confidence, i.worth,
     {standing.SUPPORTS}, {standing.PROOFS}, {standing.CONTRADICTIONS}, i.worded_by,
-    i.pinned, i.weak, i.expired, {standing.CONTESTED}, {standing.DISPUTED}
+    {standing.RAISED_AT}, i.pinned, i.weak, i.expired, {standing.CONTESTED}, {standing.DISPUTED}
 """
 _ORDERS = {Order.WORTH: "2 DESC, 1", Order.NEWEST: "1 DESC"}
 _STORED_FLAGS = (Flag.PINNED, Flag.WEAK, Flag.EXPIRED, Flag.CONTESTED, Flag.DISPUTED)
@@ -159,7 +159,7 @@ def _paths(stored: str) -> tuple[str, ...]:
 def _item(row: Any, now: float) -> Item:
     kind, status = Kind(row[2]), Status(row[3])
     stale, snoozed_until, proofs = row[18], row[19], row[23]
-    flags = {flag for flag, held in zip(_STORED_FLAGS, row[26:], strict=True) if held}
+    flags = {flag for flag, held in zip(_STORED_FLAGS, row[27:], strict=True) if held}
     if stale:
         flags.add(Flag.STALE)
     if snoozed_until is not None and snoozed_until > now:
@@ -169,4 +169,4 @@ def _item(row: Any, now: float) -> Item:
     if status is Status.ACCEPTED and kind is Kind.OBSERVATION and not proofs:
         flags.add(Flag.UNVERIFIED)
     values: list[Any] = [*row[:2], kind, status, frozenset(flags), *row[4:8], _paths(row[8])]
-    return Item(*values, *row[9:26])
+    return Item(*values, *row[9:27])

@@ -11,6 +11,7 @@ from mind_tui.domain.reflections import Answer, Claim, Concern, Finding, Reflect
 from mind_tui.domain.society import Change
 from mind_tui.store.database import Store
 from mind_tui.store.models import Table
+from mind_tui.store.standing import RAISED_AT
 
 _RECENT = 200
 
@@ -75,9 +76,9 @@ class Reflections:
         return [Claim(id, client, bool(failed)) for id, client, failed, _ in reversed(rows)]
 
     def waiting(self, project_id: int | None, now: float) -> dict[str, float]:
-        """When each candidate belief in the main review view was proposed."""
+        """When each candidate belief in the main review view was raised."""
         rows = self._store.rows(
-            "SELECT id, created_at FROM items WHERE project_id IS ? AND status = 'candidate' "
+            f"SELECT id, {RAISED_AT} FROM items i WHERE project_id IS ? AND status = 'candidate' "
             "AND kind != 'skill' AND NOT weak AND NOT expired AND coalesce(snoozed_until, 0) < ?",
             (project_id, now),
         )

@@ -16,6 +16,9 @@ PROOFS = (
 )
 CONTRADICTIONS = f"(SELECT {_OCCASIONS} {_STANDING} AND supports = 0)"
 
+RAISED_AT = "coalesce((SELECT raised_at FROM learned_cards WHERE item_id = i.id), i.created_at)"
+AGED_FROM = f"CASE i.status WHEN 'candidate' THEN {RAISED_AT} ELSE i.created_at END"
+
 LIVE = "IN ('candidate', 'accepted')"
 CONTESTED = (
     f"(i.status {LIVE} AND EXISTS (SELECT 1 {_STANDING} AND supports = 0 AND id > i.weighed))"

@@ -77,6 +77,8 @@ class Editing(Proposals):
     def _reconsider(self, entry: Writer, old: Item, new: Item) -> None:
         """Hold the new revision to the rules that a new belief would meet."""
         entry.update("items", new.number, weak=0, expired=0)
+        if new.text != old.text:
+            entry.update("items", new.number, worded_by="")
         if new.text != old.text and rules.is_rewording(old.text, new.text):
             texts = {one.number: one.text for one in self._items.revisions(new.number)}
             for piece in self._evidence.of_item(new.number):

@@ -2,9 +2,12 @@
 
 from functools import cached_property
 
+from mind_tui.beliefs.changes import describe
 from mind_tui.beliefs.editing import Editing
+from mind_tui.beliefs.provenance import Ref
 from mind_tui.beliefs.upkeep import Upkeep
 from mind_tui.beliefs.verdicts import Verdicts
+from mind_tui.domain.items import Actor, Item, Resolution
 
 
 class Beliefs(Verdicts, Editing):
@@ -13,3 +16,21 @@ class Beliefs(Verdicts, Editing):
     @cached_property
     def upkeep(self) -> Upkeep:
         return Upkeep(self._store)
+
+    def accept_as(
+        self,
+        ref: Ref,
+        text: str | None,
+        actor: Actor,
+        anyway: str = "",
+        resolution: Resolution | None = None,
+    ) -> Item:
+        """Accept it in these words, if any are given, as one entry and so one undo."""
+        if text is None:
+            return self.accept(ref, actor, anyway, resolution)
+        with self._verdict(ref, actor, "accept", anyway, None) as (entry, item):
+            # In this order, the resolution settles the conflicts that the person was shown.
+            self.accept(item.id, actor, anyway, resolution)
+            item = self.edit(item.id, actor, text=text)
+            entry.summary = describe("accept", item.id, item.text)
+        return item

@@ -1,13 +1,18 @@
 """Items and their cards, for people and as JSON."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
+from mind_tui.beliefs.exchanges import Exchange, exchange
+from mind_tui.beliefs.recurrence import recurrence
+from mind_tui.beliefs.wordings import wordings
 from mind_tui.cli.shell import iso, item_json, safe, say, table
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Card, Entry, Evidence, Item, Status
 from mind_tui.language.display import one_line
+from mind_tui.store.database import Store
 
 _STYLES = {Status.ACCEPTED: "green", Status.CANDIDATE: "yellow"}
 _EVIDENCE_ROWS = 8
@@ -45,15 +50,19 @@ def print_item(verb: str, item: Item) -> None:
     say(verb, safe(item.id, "cyan"), f"({item.kind}, {standing(item)}):", one_line(item.text))
 
 
-def print_card(card: Card) -> None:
-    item = card.item
+def print_card(card: Card, store: Store) -> None:
+    item, offered = card.item, wordings(card)
     state = safe(standing(item), _STYLES.get(item.status, "dim"))
     say(safe(item.id, "bold cyan"), item.kind, state, safe(f"revision {item.revision}", "dim"))
     say(safe(item.text, "bold"))
+    if repeated := recurrence(card):
+        first, last = (local(moment).split()[0] for moment in (repeated.first, repeated.last))
+        say(f"{repeated.sentence}, " + (f"on {last}." if first == last else f"{first} to {last}."))
     say()
     when = local(item.revalidated_at) if item.revalidated_at else "never"
     answers = {
         "Proposed by": _proposer(item),
+        "Worded by": {"mind": "Mind"}.get(item.worded_by, item.worded_by),
         "Supports": _evidence_lines(card.supporting) or "nothing",
         "Contradicts": _evidence_lines(card.contradicting) or "nothing",
         "Scope": scope(item),
@@ -64,6 +73,8 @@ def print_card(card: Card) -> None:
         "Conflicts with": _named(card.conflicts),
         "Stale because": item.stale_reason,
         "Warning": card.warning if item.status.is_live else "",
+        "Exchange": _exchange_lines(exchange(store, offered[0].evidence)),
+        "Wordings": _wording_lines(item, [each.text for each in offered]),
     }
     grid = table("", "")
     grid.columns[0].no_wrap = True
@@ -86,8 +97,9 @@ def print_entries(entries: Sequence[Entry]) -> None:
     say(listing)
 
 
-def card_json(card: Card) -> dict[str, Any]:
-    item = card.item
+def card_json(card: Card, store: Store) -> dict[str, Any]:
+    item, offered, repeated = card.item, wordings(card), recurrence(card)
+    around = exchange(store, offered[0].evidence)
     return {
         **item_json(item),
         "provenance": {
@@ -106,6 +118,18 @@ def card_json(card: Card) -> dict[str, Any]:
         "superseded_by": [other.id for other in card.superseded_by],
         "stale_reason": item.stale_reason or None,
         "warning": card.warning or None,
+        "recurrence": repeated
+        and {
+            "source": repeated.source,
+            "sessions": repeated.sessions,
+            "first": iso(repeated.first),
+            "last": iso(repeated.last),
+        },
+        "exchange": around and {**asdict(around), "evidence": around.evidence.id},
+        "wordings": [
+            {"number": number, "text": each.text, "evidence": each.evidence and each.evidence.id}
+            for number, each in enumerate(offered, 1)
+        ],
     }
 
 
@@ -150,6 +174,21 @@ def _evidence_lines(pieces: Sequence[Evidence]) -> str:
     ]
     more = len(pieces) - _EVIDENCE_ROWS
     return "\n".join(lines + ([f"and {more} more"] if more > 0 else []))
+
+
+def _exchange_lines(around: Exchange | None) -> str:
+    if around is None:
+        return ""
+    said = f"{around.lead}«{around.quote}»{around.trail}"
+    turns = ((around.client, around.before), ("you", said), (around.client, around.reply))
+    return "\n".join(one_line(f"{speaker}: {words}") for speaker, words in turns if words)
+
+
+def _wording_lines(item: Item, texts: Sequence[str]) -> str:
+    if len(texts) < 2:
+        return ""
+    numbered = (f"{number:>2}. {one_line(text)}" for number, text in enumerate(texts, 1))
+    return "\n".join([*numbered, f"Choose one: mind accept {item.id} --wording N"])
 
 
 def _named(items: Sequence[Item]) -> str:

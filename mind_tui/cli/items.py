@@ -131,9 +131,9 @@ def show(
 
             show_episode(mind, short_id, as_json)
         elif as_json:
-            emit(card_json(_card(mind, short_id)))
+            emit(card_json(_card(mind, short_id), mind.store))
         else:
-            print_card(_card(mind, short_id))
+            print_card(_card(mind, short_id), mind.store)
 
 
 def _card(mind: Mind, short_id: str) -> Card:
@@ -168,7 +168,7 @@ def _proposal(
 def _report(mind: Mind, verb: str, item: Item, as_json: bool) -> None:
     card = _card(mind, item.id)
     if as_json:
-        emit(card_json(card))
+        emit(card_json(card, mind.store))
         return
     print_item(verb, item)
     for old in card.overrides:

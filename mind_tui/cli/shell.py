@@ -131,4 +131,6 @@ def item_json(item: Item) -> dict[str, Any]:
         "paths": item.paths,
         "revision": item.revision,
         "created_at": iso(item.created_at),
+        "raised_at": iso(item.raised_at),
+        "worded_by": item.worded_by or None,
     }

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from mind_tui.beliefs.authority import require_person
+from mind_tui.beliefs.wordings import wordings
 from mind_tui.cli.item_output import entry_json, print_entries, print_item
 from mind_tui.cli.shell import (
     Json,
@@ -19,8 +21,9 @@ from mind_tui.cli.shell import (
     say,
 )
 from mind_tui.domain.durations import DAY
-from mind_tui.domain.items import Item, Kind, Resolution, Seen
+from mind_tui.domain.items import Item, Kind, Resolution, Seen, Status
 from mind_tui.errors import MindError
+from mind_tui.language.display import count
 from mind_tui.mind import Mind
 from mind_tui.operations import verdicts
 
@@ -47,6 +50,10 @@ def accept(
     override: Annotated[
         bool, typer.Option("--override", help="Hold here in place of a global belief.")
     ] = False,
+    wording: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="In another wording that `mind show` lists."),
+    ] = None,
     revision: RevisionOption = None,
     project: ProjectPath = None,
     as_json: Json = False,
@@ -56,21 +63,35 @@ def accept(
     chosen = [resolution for resolution, given in flags if given]
     if len(chosen) > 1 or (chosen and len(short_ids) > 1):
         raise MindError("Settle one conflict at a time: --supersede, --keep-both or --override.")
+    if wording and len(short_ids) > 1:
+        raise MindError("--wording takes one id, since each card has wordings of its own.")
     if len(short_ids) > 1:
         _bulk("accept", "Accepted", short_ids, anyway, revision, project, as_json)
         return
     with open_mind(project) as mind:
         seen = Seen(short_ids[0], revision)
+        text = _wording(mind, seen, wording) if wording else None
         if mind.beliefs.get(seen).kind is Kind.SKILL:
             item = mind.skills.activate(seen, actor(), anyway=anyway)
         else:
-            item = mind.beliefs.accept(seen, actor(), anyway, next(iter(chosen), None))
+            item = mind.beliefs.accept_as(seen, text, actor(), anyway, next(iter(chosen), None))
         report(mind, "Accepted", item, as_json)
         if conflicts := mind.beliefs.card(item.id).conflicts:
             note(
                 f"It still conflicts with {', '.join(other.id for other in conflicts)}. Run this "
                 "again with --supersede, --keep-both or --override to settle that."
             )
+
+
+def _wording(mind: Mind, seen: Seen, number: int) -> str:
+    require_person(actor(), "accept a memory")
+    card = mind.beliefs.card(seen)
+    id, offered = card.item.id, wordings(card)
+    if card.item.status is not Status.CANDIDATE:
+        raise MindError(f"{id} is {card.item.status}; reword it with `mind edit`.")
+    if number > len(offered):
+        raise MindError(f"{id} has {count(len(offered), 'wording')}; see `mind show {id}`.")
+    return offered[number - 1].text
 
 
 @commands.command()

@@ -109,6 +109,13 @@ class Item:
     contradictions: int
     worded_by: str = ""
     """Who put it into words, if not its proposer: `mind`, a client, or an extractor by name."""
+    raised_at: float = 0.0
+    """When Mind made the card. For imported history that is long after `created_at`."""
+
+    @property
+    def aged_from(self) -> float:
+        """A candidate has waited since it was raised, however old its words are."""
+        return self.raised_at if self.status is Status.CANDIDATE else self.created_at
 
     @property
     def id(self) -> str:
@@ -193,6 +200,8 @@ class Evidence:
     project_id: int | None
     """The project of its event. A client is never shown evidence from another."""
     check_run: int | None
+    session: int | None = None
+    span: tuple[int, int] | None = None
 
     @property
     def id(self) -> str:

@@ -31,7 +31,7 @@ class Records:
     contests: Sequence[Contest]
     claims: Sequence[Claim]
     waiting: Mapping[str, float]
-    """When each candidate in the main review view was proposed."""
+    """When each candidate in the main review view was raised."""
     tuning: Tuning
     now: float
 

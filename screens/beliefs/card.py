@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 
 from textual.content import Content
 
+from mind_tui.beliefs.exchanges import Exchange
+from mind_tui.beliefs.recurrence import recurrence
 from mind_tui.domain.checks import Check
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Card, Evidence, Item, Kind, Source, Status
 from mind_tui.domain.reflections import Advice, Debate
 from mind_tui.language.display import count
 from mind_tui.screens.beliefs import labels
+from mind_tui.screens.beliefs.exchange import exchange_lines
 from mind_tui.screens.shell.text import (
     BAD,
     BLANK,
@@ -50,6 +53,8 @@ _CHANNELS = {
 _VOTES = {Advice.ACCEPT: GOOD, Advice.WAIT: WARN, Advice.REJECT: BAD}
 _CHECK_STATES = {"passed": GOOD, "failed": BAD}
 _EVIDENCE_SHOWN = 30
+_QUOTED_IN_FULL = 3
+"""Past this many from one source, each piece takes one line."""
 _ROOMY = 20
 """The height from which answers may wrap and the questions are written out."""
 
@@ -63,20 +68,23 @@ class CardView:
     debate: Debate | None = None
     notes: Sequence[tuple[str, Piece]] = ()
     """Labelled lines from the screen, such as which keys settle a conflict."""
+    exchange: Exchange | None = None
+    wording: str | None = None
+    """Shown in place of the claim, while the person looks through the other wordings."""
 
     def lines(self, width: int, height: int) -> list[Drawn]:
         item, roomy = self.card.item, height >= _ROOMY
         gap = [BLANK] if roomy else []
         alerts = self._alerts(width, roomy)
         spare = 6 if roomy else max(2 if height >= 8 else 1, height - 6 - len(alerts))
-        whole = wrap(quoting((item.text, STRONG)), width)
-        claim = (
-            wrap(quoting((item.text, STRONG)), width, limit=spare) if len(whole) > spare else whole
-        )
+        words = quoting((self.wording or item.text, STRONG))
+        whole = wrap(words, width)
+        claim = wrap(words, width, limit=spare) if len(whole) > spare else whole
         if len(claim) == 1 and spare > 1:
             claim = [*claim, BLANK]  # the answers stay in one place from card to card
         sections = (
             ("In full", whole if len(whole) > len(claim) else []),
+            self._exchange(width),
             ("Evidence", self._evidence(width)),
             ("Checks", self._checks(width)),
             ("Committee", self._voices(width)),
@@ -102,15 +110,9 @@ class CardView:
             against = joined(
                 [rivals, against] if card.contradicting else [text("it conflicts with ", rivals)]
             )
-        # Say-so is all that the person's own rule needs, and too little for anything else.
-        backed = item.proofs or (item.kind.is_personal and item.proposer == "human")
         answers: list[tuple[str, str, Piece]] = [
             ("Proposed by", "Who proposed it?", self._proposer(brief=roomy and width < 75)),
-            (
-                "Supports",
-                "What supports it?",
-                _summary(card.supporting, GOOD if backed else WARN, not roomy),
-            ),
+            ("Supports", "What supports it?", self._support(roomy)),
             ("Contradicts", "What contradicts it?", against),
             ("Scope", "Where does it hold?", line(labels.scope(item))),
             (replaces, "What does it replace?", joined(replaced) if replaced else _NOTHING),
@@ -125,6 +127,26 @@ class CardView:
             )
         ]
 
+    def _support(self, roomy: bool) -> Piece:
+        card, item = self.card, self.card.item
+        repeated = recurrence(card)
+        # Say-so is all that the person's own rule needs, and too little for anything else.
+        backed = item.proofs or (item.kind.is_personal and (item.proposer == "human" or repeated))
+        style = GOOD if backed else WARN
+        if repeated is None:
+            return _summary(card.supporting, style, not roomy)
+        first, last = (when(moment, self.now) for moment in (repeated.first, repeated.last))
+        dates = (f", {last}" if first == last else f", {first} to {last}", MUTED)
+        others = [piece for piece in card.supporting if piece.source is not repeated.source]
+        also = [_summary(others, style, False)] if others else []
+        return joined([text((repeated.sentence, f"bold {style}"), dates), *also], "; ")
+
+    def _exchange(self, width: int) -> tuple[str, Sequence[Drawn]]:
+        if self.exchange is None:
+            return "", []
+        title = f"Exchange, {when(self.exchange.evidence.time, self.now)}"
+        return title, exchange_lines(self.exchange, width)
+
     def _proposer(self, *, brief: bool) -> Content:
         item = self.card.item
         name = labels.who(item.proposer)
@@ -132,6 +154,8 @@ class CardView:
             name = f"the file {item.origin}" if name == "file" else f"{name}, from {item.origin}"
         elif item.channel not in (item.proposer, ""):
             name = name + _CHANNELS.get(item.channel, f" in {item.channel}")
+        if item.worded_by and not self.wording:
+            name += f", worded by {labels.who(item.worded_by)}"
         episode = text(", ", (Prefix.EPISODE.of(item.episode), ID)) if item.episode else ""
         since = when(item.created_at, self.now) if brief else ago(item.created_at, self.now)
         return text(line(name), f", {since}", episode)
@@ -166,9 +190,13 @@ class CardView:
     def _evidence(self, width: int) -> list[Drawn]:
         page: list[Drawn] = []
         for side in (self.card.contradicting, self.card.supporting):
+            sources = Counter(evidence.source for evidence in side)
             for evidence in side[:_EVIDENCE_SHOWN]:
-                page.append(self._source(evidence, self.card.item))
-                page.extend(wrap(evidence.quote.strip(), width, indent=2, limit=4))
+                if evidence.supports and sources[evidence.source] > _QUOTED_IN_FULL:
+                    page.append(self._in_one_line(evidence, width))
+                else:
+                    page.append(self._source(evidence, self.card.item))
+                    page.extend(wrap(evidence.quote.strip(), width, indent=2, limit=4))
             if (more := len(side) - _EVIDENCE_SHOWN) > 0:
                 page.append(text((f"and {more:,} more: mind show {self.card.item.id}", MUTED)))
         return page
@@ -186,8 +214,17 @@ class CardView:
             parts.append((Prefix.EPISODE.of(evidence.episode), ID))
         if evidence.revision < item.revision and item.kind is not Kind.SKILL:
             parts.append((f"for revision {evidence.revision}", MUTED))
+        return self._leading_to(evidence, joined(parts))
+
+    def _in_one_line(self, evidence: Evidence, width: int) -> Link:
+        who = "output" if evidence.source.is_proof else labels.who(evidence.actor)
+        date = fit((when(evidence.time, self.now), MUTED), 9)
+        row = text(("+ ", GOOD), date, line(who, GOOD), " ", line(evidence.quote))
+        return self._leading_to(evidence, fit(row, width))
+
+    def _leading_to(self, evidence: Evidence, label: Content) -> Link:
         target = Prefix.EVENT.of(evidence.event) if evidence.event else evidence.id
-        return replace(self.link(joined(parts), target), subject=evidence)
+        return replace(self.link(label, target), subject=evidence)
 
     def _checks(self, width: int) -> list[Drawn]:
         page: list[Drawn] = []

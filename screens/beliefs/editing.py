@@ -1,6 +1,7 @@
 """Writing a belief and rewording one, in the editor."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mind_tui.domain.items import BELIEF_KINDS, HUMAN, Item, Kind, Proposal, Scope, Seen
@@ -40,17 +41,24 @@ def _draft_of(item: Item) -> Draft:
 
 
 def edit_belief(
-    screen: ConsoleScreen, id: str, then: Callable[[str], object] | None = None
+    screen: ConsoleScreen,
+    id: str,
+    then: Callable[[str], object] | None = None,
+    start: str | None = None,
 ) -> None:
+    """`start` stands in the editor at first, in place of the belief's own words."""
     mind, item = screen.mind, screen.mind.beliefs.get(id)
     if item.kind is Kind.SKILL:
         raise Refused(f"A skill is edited on Skills: {screen.key_for('open')} goes there.")
     places = _places(screen, item)
 
+    begun_at = item.revision
+
     def load() -> Draft:
         nonlocal item
         item = mind.beliefs.get(id)
-        return _draft_of(item)
+        draft = _draft_of(item)
+        return replace(draft, text=start) if start and item.revision == begun_at else draft
 
     def save(draft: Draft) -> Item:
         scope = None

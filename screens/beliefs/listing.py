@@ -7,7 +7,9 @@ from typing import ClassVar, NamedTuple
 
 from textual.content import Content
 
+from mind_tui.beliefs.exchanges import exchange
 from mind_tui.beliefs.grammar import parse
+from mind_tui.beliefs.wordings import Wording, wordings
 from mind_tui.domain.filters import Field, Order
 from mind_tui.domain.items import (
     Card,
@@ -74,6 +76,9 @@ class Listing(ConsoleScreen):
         self._drawn: dict[Hashable, Content] = {}
         self._unseen: tuple[str | None, str] | None = None
         """The row under the cursor, and how another process changed what was there."""
+        self.wordings: list[Wording] = []
+        """Those of the card on show."""
+        self._preview: tuple[Seen, str] | None = None
 
     def draw_row(self, row: Row, width: int) -> Content:
         raise NotImplementedError
@@ -256,13 +261,42 @@ class Listing(ConsoleScreen):
 
     def show_detail(self) -> None:
         if not isinstance(item := self.rows.current, Item):
+            self.wordings, self._preview = [], None
             self.detail.show(lambda width, height: (), title="")
             return
         card = self.mind.beliefs.card(item.id)
         checks = self.mind.checks.of(item.id)
-        view = CardView(card, time.time(), self.link, checks, self.advice(card), self.notes(card))
-        self.detail.show(view.lines, title=labels.title(item), subject=item.id)
+        self.wordings = wordings(card)
+        place = self._place_of_preview(item)
+        if self._preview != (Seen.of(item), self.wordings[place].text):
+            self._preview = None
+        around = exchange(self.mind.store, self.wordings[place].evidence)
+        remarks = (self.advice(card), self.notes(card))
+        view = CardView(card, time.time(), self.link, checks, *remarks, around, self.preview(item))
+        counter = [(f"wording {place + 1} of {len(self.wordings)}", KEY)] if self._preview else []
+        self.detail.show(view.lines, title=joined([*counter, labels.title(item)]), subject=item.id)
         self.detail.entitle(subtitle=line(labels.where(item)))
+
+    def preview(self, item: Item) -> str | None:
+        """The other wording that is on show for it. It lasts while the cursor stays."""
+        seen, words = self._preview or (None, None)
+        return words if seen == Seen.of(item) and words != item.text else None
+
+    def _place_of_preview(self, item: Item) -> int:
+        shown = None if self.marks else self.preview(item)
+        return next((at for at, each in enumerate(self.wordings) if each.text == shown), 0)
+
+    def action_wording(self, by: int) -> None:
+        item = self.item
+        if self.marks:
+            raise Refused("Marked cards are accepted as they are worded. Unmark them first.")
+        if len(self.wordings) < 2:
+            raise Refused(
+                f"{item.id} has no other wording. {self.key_for('belief.edit')} edits it."
+            )
+        place = (self._place_of_preview(item) + by) % len(self.wordings)
+        self._preview = Seen.of(item), self.wordings[place].text
+        self.show_detail()
 
     def advice(self, card: Card) -> Debate | None:
         return None
@@ -284,6 +318,8 @@ class Listing(ConsoleScreen):
         self._show_marks()
 
     def _show_marks(self) -> None:
+        if self._preview:  # a verdict on marks takes each card as it is worded
+            self.show_detail()
         self.rows.repaint()
         self.show_bar()
         self.show_footer()

@@ -84,9 +84,13 @@ class BeliefScreen(Listing):
             self.ask_reason(card, partial(self.accept_item, item, resolution))
         else:
             beside = "beside" if resolution is Resolution.KEEP_BOTH else "in place of"
+            words = self.preview(item)
+            did = f"Accepted {item.id}" + (" in the wording shown" if words else "")
             self.decide(
-                partial(self.mind.beliefs.accept, Seen.of(item), HUMAN, reason, resolution),
-                f"Accepted {item.id}" + (f", {beside} {others}." if others else "."),
+                partial(
+                    self.mind.beliefs.accept_as, Seen.of(item), words, HUMAN, reason, resolution
+                ),
+                did + (f", {beside} {others}." if others else "."),
             )
 
     def dismiss_item(self, item: Item, reason: str = "") -> None:
@@ -127,7 +131,8 @@ class BeliefScreen(Listing):
         self.shell.write(work, done)
 
     def ask_reason(self, card: Card, then: Callable[[str], object]) -> None:
-        claim = line(card.item.text, STRONG).truncate(260, ellipsis=True)
+        words = self.preview(card.item) or card.item.text
+        claim = line(words, STRONG).truncate(260, ellipsis=True)
         body = text(claim, (f"\n\n{card.warning}", WARN) if card.warning else "")
         self.ask(f"Why accept {card.item.id} anyway?", then, body=body)
 
@@ -138,7 +143,8 @@ class BeliefScreen(Listing):
 
         self._unseen = None
         if not self.sent_to_skills():
-            edit_belief(self, self.item.id, self.reveal)  # its new words may not match the filter
+            # Revealed afterwards, since its new words may not match the filter.
+            edit_belief(self, self.item.id, self.reveal, self.preview(self.item))
 
     def action_change(self, what: str) -> None:
         from mind_tui.screens.beliefs.changes import Changes

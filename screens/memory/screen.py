@@ -181,7 +181,7 @@ class MemoryScreen(BeliefScreen):
             shown = (row.id, ID), labels.KINDS[row.kind], text(near, claim)
             flags = labels.flags(row) if row.status is Status.ACCEPTED else []
             standing = flags[0] if flags else labels.status(row)
-            place, since = labels.where(row), row.created_at
+            place, since = labels.where(row), row.aged_from
         return self._columns(
             width, *shown, standing, (place, MUTED), (age(since, time.time()), MUTED)
         )

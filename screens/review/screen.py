@@ -36,8 +36,11 @@ from mind_tui.screens.beliefs import labels
 from mind_tui.screens.beliefs.listing import Row
 from mind_tui.screens.beliefs.screen import CHANGING, BeliefScreen, resolutions
 from mind_tui.screens.review.views import (
+    HEADINGS,
     VIEWS,
     effect_of_accepting,
+    elsewhere,
+    row_columns,
     today_line,
     today_parts,
     trail_lines,
@@ -56,7 +59,6 @@ from mind_tui.screens.shell.text import (
     WARN,
     Piece,
     age,
-    columns,
     joined,
     line,
     text,
@@ -83,6 +85,8 @@ class ReviewScreen(BeliefScreen):
         key("review.anyway", "A", "anyway", "anyway", "Accept despite a warning, with a reason"),
         key("review.reject", "x", "reject", "reject", "Reject, or retire what was accepted"),
         key("review.reject_because", "X", "reject_because", "reject", "Reject with a reason"),
+        key("review.wording", "w", "wording(1)", "wording", "Show the next of your wordings"),
+        key("review.wording_back", "W", "wording(-1)", "wording", "Show the wording before"),
         key("review.snooze", "s", "snooze", "snooze", "Snooze until tomorrow, or wake the card"),
         key("review.shelve", "z", "snooze(True)", "shelve", "Snooze until there is new evidence"),
         key(
@@ -143,21 +147,15 @@ class ReviewScreen(BeliefScreen):
         if self.counted and not self.filter:
             self._counts[self.view] = self.rows.length
         if not self.rows.length and not self.filter:
-            self.rows.empty = text(self.rows.empty, self._elsewhere())
+            skills = self.count_of("is:candidate is:skill")
+            self.rows.empty = text(
+                self.rows.empty, elsewhere(skills, self.key_for("screen.skills"))
+            )
             self.rows.repaint()
         entries, now = Journal(self.mind.store).recent(_TRAIL, by_person=True), time.time()
         self._trail.show(lambda width, height: trail_lines(entries, now, width))
         self.show_bar()
         self.shell.read("review.counts", self._count_all, self._counted, lazily=not self.counted)
-
-    def _elsewhere(self) -> Piece:
-        skills = self.count_of("is:candidate is:skill")
-        where = (self.key_for("screen.skills"), KEY)
-        return (
-            text(f"\n\nSkills to try or approve: {skills:,}. ", where, " goes there.")
-            if skills
-            else ""
-        )
 
     def _count_all(self) -> tuple[list[int | None], Today]:
         figures = today(self.mind.store, self.project, time.time())
@@ -193,21 +191,8 @@ class ReviewScreen(BeliefScreen):
             *super().bar_notes(),
         ]
 
-    def _columns(self, width: int, *row: Piece) -> Content:
-        id, kind, claim, project, tally, since = row
-        named = self.project is None and width >= 70
-        return columns(
-            width,
-            (id, self.id_width),
-            (kind, 5),
-            (claim, 0),
-            *([(project, 10 if width < 90 else 16)] if named else []),
-            (tally, -6),
-            *([(since, -5)] if width >= 70 else []),
-        )
-
     def draw_header(self, width: int) -> Content:
-        return self._columns(width, "id", "kind", "claim", "project", "ev.", "age")
+        return row_columns(width, self.id_width, self.project is None, *HEADINGS)
 
     def remark(self, row: Row) -> tuple[str, str]:
         assert isinstance(row, Item)
@@ -218,14 +203,16 @@ class ReviewScreen(BeliefScreen):
 
     def draw_row(self, row: Row, width: int) -> Content:
         assert isinstance(row, Item)
-        return self._columns(
+        return row_columns(
             width,
+            self.id_width,
+            self.project is None,
             (row.id, ID),
             labels.KINDS[row.kind],
             text(self.remark(row), line(row.text)),
             (labels.where(row), MUTED),
             labels.tally(row),
-            (age(row.created_at, time.time()), MUTED),
+            (age(row.aged_from, time.time()), MUTED),
         )
 
     def show_detail(self) -> None:
@@ -286,6 +273,8 @@ class ReviewScreen(BeliefScreen):
             verdicts = ["belief.revalidate", ("review.reject", "retire")]
         elif card.warning:
             verdicts[0] = ("review.anyway", "accept anyway")
+        if len(self.wordings) > 1:
+            verdicts.append("review.wording")
         rest = ("review.snooze", "belief.edit", "undo", "open", "filter", "belief.merge")
         return [*verdicts, *rest, "belief.scope", "mark", "next"]
 

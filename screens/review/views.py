@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
+from textual.content import Content
+
 from mind_tui.domain.checks import Today
 from mind_tui.domain.items import Card, Entry
 from mind_tui.language.display import count
 from mind_tui.screens.beliefs.listing import View
 from mind_tui.screens.shell.text import (
     BAD,
+    KEY,
     MUTED,
     STRONG,
     WARN,
@@ -50,6 +53,28 @@ VIEWS = (
         "Nothing was accepted automatically. Only a check of yours can do that: `mind check`.",
     ),
 )
+
+
+HEADINGS = ("id", "kind", "claim", "project", "ev.", "age")
+
+
+def row_columns(width: int, id_width: int, all_projects: bool, *row: Piece) -> Content:
+    id, kind, claim, project, tally, since = row
+    return columns(
+        width,
+        (id, id_width),
+        (kind, 5),
+        (claim, 0),
+        *([(project, 10 if width < 90 else 16)] if all_projects and width >= 70 else []),
+        (tally, -7),
+        *([(since, -5)] if width >= 70 else []),
+    )
+
+
+def elsewhere(skills: int, key: str) -> Piece:
+    if not skills:
+        return ""
+    return text(f"\n\nSkills to try or approve: {skills:,}. ", (key, KEY), " goes there.")
 
 
 def today_parts(today: Today) -> list[Piece]:
