@@ -56,8 +56,8 @@ class Plan:
     def terms(self, setting: str) -> list[tuple[str, str]]:
         """What the person agrees to, as labels and sentences."""
         what = (
-            f"{count(self.messages, 'message')} of yours in {_named(self.projects)}, the client's "
-            f"turns around them ({self.characters:,} characters), and the cards there. "
+            f"{count(self.messages, 'message')} of yours in {_named(self.projects)}; the client's "
+            f"turns around them ({self.characters:,} characters in all); and the cards there. "
             "Known secrets are redacted. No files or tool output."
         )
         calls = f"{len(self.calls)} now"
@@ -66,7 +66,7 @@ class Plan:
         rows = [
             ("Sends", what if self.calls else "No history: there is none that it has not read."),
             ("To", f"{Command(setting, 0).recipient}."),
-            ("Calls", f"{calls}. While it is on, what you say from now on is sent too."),
+            ("Calls", f"{calls}. While it is on, new messages in any project are sent too."),
         ]
         return rows + [("Paused", f"Nothing from {_named(self.paused)}.")] * bool(self.paused)
 
@@ -120,6 +120,8 @@ def lend(mind: Mind, setting: str, actor: Actor) -> None:
     """Turn the extractor on or, with an empty setting, off."""
     require_person(actor, "choose an extractor")
     settings.change(mind.home, "extractor_command", setting or None)
+    mind.config = replace(mind.config, extractor_command=setting)
+    vars(mind).pop("learner", None)  # it was made with the old setting
 
 
 def carry_out(

@@ -35,6 +35,7 @@ from mind_tui.screens.base import Hints
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.beliefs.listing import Row
 from mind_tui.screens.beliefs.screen import CHANGING, BeliefScreen, resolutions
+from mind_tui.screens.review.lending import Lending
 from mind_tui.screens.review.views import (
     HEADINGS,
     VIEWS,
@@ -108,6 +109,7 @@ class ReviewScreen(BeliefScreen):
         *CHANGING,
         key("open", "enter", "enter", "open", "Open the episode behind the card or its evidence"),
         key("review.import", "i", "import", "import", "Import the sessions on this machine"),
+        key("review.lend", "L", "lend", "lend", "Lend Mind your model, to read your history"),
         key("review.demo", "d", "demo", "demo", "Open the demo, while the store is empty"),
         *MARKING,
     ]
@@ -115,6 +117,7 @@ class ReviewScreen(BeliefScreen):
     def __init__(self) -> None:
         super().__init__()
         self.welcome = Welcome(self)
+        self._lending = Lending(self, self.welcome.after_import)
         self._today = Detail("Today", id="today", classes="wide-only")
         self._trail = Detail("Last decisions", id="trail", classes="wide-only")
         self._today.can_focus = self._trail.can_focus = False
@@ -187,6 +190,7 @@ class ReviewScreen(BeliefScreen):
     def bar_notes(self) -> list[Piece]:
         return [
             *self.welcome.bar_notes(),
+            *self._lending.bar_notes(),
             *([(f"+{self._arrived:,} new", GOOD)] if self._arrived else []),
             *super().bar_notes(),
         ]
@@ -254,7 +258,7 @@ class ReviewScreen(BeliefScreen):
     def hints(self) -> Hints:
         card = self._card
         if self.welcome.shown:
-            return ["review.import", "review.demo", "quit"]
+            return ["review.import", "review.lend", "review.demo", "quit"]
         if self.marks:
             return [
                 ("review.accept", f"accept {len(self.marks):,}"),
@@ -320,6 +324,9 @@ class ReviewScreen(BeliefScreen):
 
     def action_import(self) -> None:
         self.welcome.start_import()
+
+    def action_lend(self) -> None:
+        self._lending.start()
 
     def action_demo(self) -> None:
         if not self.welcome.shown:

@@ -1,6 +1,7 @@
 """The first screen of an empty store, and importing from inside the console."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from mind_tui.errors import MindError, Refused
 from mind_tui.language.display import count
 from mind_tui.operations.importing import running
 from mind_tui.screens.beliefs.listing import Listing
+from mind_tui.screens.review.lending import offer_in_brief
 from mind_tui.screens.shell.text import (
     BLANK,
     HEADING,
@@ -46,6 +48,7 @@ class Welcome:
         self._progress: Progress | None = None
         self._importing = self._stopping = False
         self._reported = 0.0
+        self._sequel: Callable[[], None] | None = None
 
     def update(self) -> None:
         screen, mind = self._screen, self._screen.mind
@@ -88,13 +91,17 @@ class Welcome:
             offer("review.import", "import", "Import the sessions on this machine"),
             *(each for piece in self._findings() for each in prose(piece, 3)),
             BLANK,
+            offer("review.lend", "lend", "Import, and have your own model write the cards"),
+            *prose((offer_in_brief(sum(found.sessions for found in self._found or ())), MUTED), 3),
+            BLANK,
             offer("review.demo", "demo", "Look around a demo first"),
             *prose(("A week on two projects, in a store that is thrown away.", MUTED), 3),
             BLANK,
             *prose(
                 (
-                    "Everything stays on this machine, and secrets are redacted before anything "
-                    "is written. To capture work as it happens, run `mind connect`.",
+                    "Unless you lend a model, everything stays on this machine. Secrets are "
+                    "redacted before anything is written. To capture work as it happens, run "
+                    "`mind connect`.",
                     MUTED,
                 )
             ),
@@ -118,6 +125,15 @@ class Welcome:
         else:
             screen.shell.read("welcome", _discover, self._confirm)
 
+    def after_import(self, then: Callable[[], None]) -> None:
+        """At once, unless an import is under way or the first screen has one to offer."""
+        if self.shown and self._found and not self._importing:
+            self._begin()
+        if self._importing:
+            self._sequel = then
+        else:
+            then()
+
     def _confirm(self, found: "list[Found]") -> None:
         if not found:
             raise Refused("No sessions in the clients' usual folders. Use `mind import PATH`.")
@@ -128,7 +144,7 @@ class Welcome:
         self._screen.choose("Import sessions", ("i", "Import them", self._begin), body=body)
 
     def _begin(self) -> None:
-        self._importing, self._stopping = True, False
+        self._importing, self._stopping, self._sequel = True, False, None
         self._screen.say(f"Importing… {self._screen.key_for('review.import')} stops it.")
         self._screen.shell.job(self._import, self._imported, self._stopped)
 
@@ -179,6 +195,8 @@ class Welcome:
 
     def _imported(self, report: "Report") -> Piece:
         self._ended()
+        if self._sequel:
+            self._sequel()
         cards = count(report.candidates, "new candidate")
         said = f"Imported {count(report.events, 'event')}; {cards}."
         if not report.failed:
