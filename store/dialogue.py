@@ -87,7 +87,7 @@ class Dialogue:
     def waiting(self) -> list[Message]:
         """The messages that are to be sent to it unasked, oldest first."""
         marked = _LearnedRow.select(_LearnedRow.id).where(_LearnedRow.awaits_extractor)
-        return self._unread(_EventRow.id.in_(marked))
+        return self._unread(_EventRow.id.in_(marked) & (_EventRow.role != Role.TOOL.value))
 
     def still_unread(self, numbers: Sequence[int]) -> list[Message]:
         return self._unread(_EventRow.id.in_(numbers))

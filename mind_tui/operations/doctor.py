@@ -120,7 +120,9 @@ def _opened(config: Config, path: Path, spool: Spool) -> Iterator[Finding]:
                 "store", Level.OK, f"{path} is whole, {path.stat().st_size / 1e6:.1f} MB."
             )
             for problem in mind.learner.problems():
-                remedy = "Its work waits. `mind consolidate` tries again."
+                remedy = (
+                    "Its work waits. `mind consolidate` tries again; for history, `mind extract`."
+                )
                 yield Finding("learning", Level.WARNING, problem, remedy)
     except StoreBusy:
         detail = f"Another process has been holding {path} for writing."
