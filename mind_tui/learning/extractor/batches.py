@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from mind_tui.domain.work import Role, StoredEvent
+from mind_tui.domain.work import ANSWER, REFUSAL, Role, StoredEvent
 from mind_tui.store.database import Store
 from mind_tui.store.dialogue import Dialogue, Message
 
@@ -46,6 +46,8 @@ class Batch:
             if event.session_id != session:
                 session = event.session_id
                 line["date"] = datetime.fromtimestamp(event.time, UTC).date().isoformat()
+            if event.tool == REFUSAL:
+                line["while"] = "refusing a tool call"
             yield json.dumps({**line, "from": event.role, "text": turn.text}, ensure_ascii=False)
 
 
@@ -96,7 +98,7 @@ def _exchanges(said: Sequence[StoredEvent], wanted: set[int]) -> Iterator[list[T
             continue
         exchange = [Turn(event, _without_pastes(event.text))]
         if at and (before := said[at - 1]).role is Role.AGENT:
-            in_full = before.number in wanted or _is_answer(event.text, before.text)
+            in_full = before.number in wanted or _is_answer(event, before.text)
             limit = _ANSWERED_TURN if in_full else _OTHER_TURN
             exchange.insert(0, Turn(before, _ends(before.text, limit)))
         if at == last_prompt and said[-1].role is Role.AGENT and said[-1].number not in wanted:
@@ -104,9 +106,10 @@ def _exchanges(said: Sequence[StoredEvent], wanted: set[int]) -> Iterator[list[T
         yield exchange
 
 
-def _is_answer(message: str, turn: str) -> bool:
+def _is_answer(message: StoredEvent, turn: str) -> bool:
     """The client ended on a question, or the person picks from a list."""
-    return bool(_QUESTION.search(turn[-300:]) or _CHOICE.search(message[:40]))
+    picks = message.tool == ANSWER or _CHOICE.search(message.text[:40])
+    return bool(picks or _QUESTION.search(turn[-300:]))
 
 
 def _ends(text: str, limit: int) -> str:
