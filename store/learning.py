@@ -155,11 +155,13 @@ class Cards:
             (item, now, subject, family),
         )
 
-    def about(self, subject: str, project_id: int) -> int | None:
-        return next(iter(self._with("subject", subject, project_id)), None)
-
-    def of_family(self, family: str, project_id: int) -> list[int]:
-        return self._with("family", family, project_id) if family else []
+    def about(self, subject: str, project_id: int) -> list[int]:
+        rows = self._store.rows(
+            "SELECT i.id FROM learned_cards c CROSS JOIN items i ON i.id = c.item_id "
+            "WHERE c.subject = ? AND c.subject != '' AND i.project_id = ?",
+            (subject, project_id),
+        )
+        return [number for (number,) in rows]
 
     def weak_observations(self, project_id: int) -> int:
         sql = (
@@ -176,14 +178,6 @@ class Cards:
                AND EXISTS (SELECT 1 FROM learned_cards WHERE item_id = i.id)
                AND (SELECT min(quote = ?2) FROM evidence WHERE item_id = i.id)""",
             (project_id, quote),
-        )
-        return [number for (number,) in rows]
-
-    def _with(self, column: str, value: str, project_id: int) -> list[int]:
-        rows = self._store.rows(
-            "SELECT i.id FROM learned_cards c CROSS JOIN items i ON i.id = c.item_id "
-            f"WHERE c.{column} = ? AND c.{column} != '' AND i.project_id = ? LIMIT 50",
-            (value, project_id),
         )
         return [number for (number,) in rows]
 

@@ -182,7 +182,7 @@ class _Writer:
             self._tests(day, project, True),
             Reply("It does."),
         ]
-        marker = rf"`{project.old_tests}` (runs|lints)"
+        marker = rf"(tests|lint|checks) with `{project.old_tests}`"
         self._add(day, Session(project, steps, falsifies=[Claim("stale", marker)]))
         for asked in (day - 2, day, day + 1, day + 5):
             self._task(asked, project, "Run the tests and lint the code")

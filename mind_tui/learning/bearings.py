@@ -62,6 +62,9 @@ class Stance(Enum):
     """It says something that an exit code cannot show, but the command must at least be there."""
 
 
+DESCRIBES = (Stance.IS_THE_WAY, Stance.PASSES)
+
+
 @dataclass(frozen=True, slots=True)
 class Mention:
     key: str
@@ -106,7 +109,7 @@ def mentions(text: str) -> Sequence[Mention]:
     text = _QUOTED.sub("", text)
     folder = match[1] if (match := re.search(r"\bin ([\w./-]+)/(?:\W|$)", text)) else ""
     found = [
-        Mention(step.key, stance, _particulars(step), folder)
+        Mention(step.key, stance, _particulars(step), step.folder or folder)
         for clause in _CLAUSE.split(text)
         for step in _commands_in(clause)
         if (stance := _stance(clause, text))

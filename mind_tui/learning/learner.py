@@ -17,6 +17,7 @@ from mind_tui.language.embedding import READY
 from mind_tui.learning.comparisons import Comparisons, ModelsUnavailable
 from mind_tui.learning.extractor.background import BackgroundExtractor
 from mind_tui.learning.messages import Messages
+from mind_tui.learning.pitfalls.background import Pitfalls
 from mind_tui.learning.procedures import Procedures
 from mind_tui.learning.promotions import offer_promotions
 from mind_tui.learning.results import Results
@@ -44,6 +45,7 @@ class Learner:
         self._journal = Journal(store)
         self._messages = Messages(store, embedder)
         self._results = Results(store)
+        self._pitfalls = Pitfalls(store)
         self._procedures = Procedures(store, config)
         self._extractor = BackgroundExtractor(store, config)
         self._resting_until: dict[str, float] = {}
@@ -55,6 +57,7 @@ class Learner:
             self._progress.unread_episodes()
             + (self._journal.latest() > self._progress.position(Cursor.JOURNAL))
             + self._extractor.is_due()
+            + self._pitfalls.pending()
             + self._procedures.pending()
         )
 
@@ -65,6 +68,7 @@ class Learner:
         return (
             self._follow_journal(now)
             or self._read_episodes(now)
+            or self._pitfalls.work(now)
             or self._extractor.work(now)
             or self._procedures.work()
         )
@@ -100,6 +104,7 @@ class Learner:
                         self._judged.drop(item.number)
                     if item.status is Status.ACCEPTED:
                         note_files(self._store, item, vouched=False)
+                self._pitfalls.follow(changed, now)
                 offer_promotions(self._store, changed, now)
         return end - start
 
@@ -125,7 +130,7 @@ class Learner:
                         self._messages.raise_cards(message, now)
                         wanted = self._extractor.wants(message.event)
                         self._progress.mark_read(message.event.number, awaits_extractor=wanted)
-                    self._results.weigh(runs, now)
+                    self._results.weigh(runs)
         return len(changed)
 
     def _attempt(self, part: str, step: Callable[[float], int], now: float) -> int:

@@ -18,6 +18,7 @@ MIN_SESSIONS = 3
 MAX_STEPS = 10
 _LAST_ACTIONS = 40
 _CHECKING = (Purpose.TEST, Purpose.LINT, Purpose.FORMAT)
+_EVERYDAY = (*_CHECKING, Purpose.BUILD, Purpose.VCS)
 _ROUTINE = re.compile(
     r"git (add|commit|stash|checkout|switch)|(python[\d.]*|node|ruby|(ba)?sh)( -)?"
 )
@@ -120,8 +121,9 @@ class Miner:
         for seed in self._seeds():
             if self._is_new(seed.keys, covered):
                 procedure = self._grow(seed)
-                only_git = all(self._purposes[key] is Purpose.VCS for key in procedure.keys)
-                if not only_git and self._is_new(procedure.keys, covered):
+                # The card of routine commands says all that such a skill would.
+                routine = all(self._purposes[key] in _EVERYDAY for key in procedure.keys)
+                if not routine and self._is_new(procedure.keys, covered):
                     covered.update(procedure.keys)
                     yield procedure
 

@@ -1,30 +1,24 @@
-"""Turn commands' results into observations, and into evidence on the beliefs that they bear on."""
+"""Turn commands' results into evidence on the beliefs that they bear on."""
 
-import hashlib
 from collections.abc import Sequence
 
 from mind_tui.beliefs.freshness import note_files
 from mind_tui.beliefs.ledger import Beliefs
-from mind_tui.domain.items import MIND, Flag, Item, Kind, Proposal, Source, Status, Testimony
-from mind_tui.errors import Refused
-from mind_tui.learning.bearings import Stance, bearing, mentions, topics_of
-from mind_tui.learning.observations import Observation, fixes, ways_to_verify
+from mind_tui.domain.items import MIND, Flag, Item, Kind, Source, Status, Testimony
+from mind_tui.learning.bearings import bearing, mentions, topics_of
 from mind_tui.learning.runs import Result, Run
 from mind_tui.store.checks import CheckRows
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
-from mind_tui.store.learning import Cards, Mentions
+from mind_tui.store.learning import Mentions
 
 ENOUGH_PROOFS = 20
 """Past this many, a pass only renews the date of revalidation."""
 _HABIT = 3
-"""Sessions after which a routine observation is worth a decision."""
+"""Sessions after which a weak card that keeps being proved is worth a decision."""
 _RENEWAL_SECONDS = 3_600
 _QUOTED_COMMAND = 200
-_DESCRIBES = (Stance.IS_THE_WAY, Stance.PASSES)
-_MOST_ROUTINE = 30
-"""Routine observations that may wait in a project's weak view. The episodes hold the rest."""
 
 
 class Results:
@@ -32,7 +26,6 @@ class Results:
         self._store = store
         self._beliefs = Beliefs(store)
         self._items = Items(store)
-        self._cards = Cards(store)
         self._mentions = Mentions(store)
 
     def index(self, item: Item) -> None:
@@ -40,29 +33,23 @@ class Results:
         said = mentions(item.text) if live else ()
         self._mentions.replace(item.number, {topic for one in said for topic in one.topics})
 
-    def weigh(self, runs: Sequence[Run], now: float) -> None:
+    def weigh(self, runs: Sequence[Run]) -> None:
         """Inside a transaction: what one episode's runs show. Doing it again changes nothing."""
         if not runs:
             return
         project_id = runs[0].event.project_id
-        described = set()
         topics = {topic for run in runs for topic in topics_of(run)}
         for item in self._items.many(self._mentions.items(topics, project_id)):
             said = mentions(item.text) if item.status.is_live else ()
             found = [(m, one) for m in said if (one := bearing(m, runs))]
             # One project lacking a command says nothing of a rule for all of them.
             against = [one for _, one in found if not one.supports and item.project_id]
+            if item.worded_by == MIND.name:  # it may speak of a failure, but predicts none
+                against = [one for one in against if one.run.result is Result.MISSING]
             if against:
                 self._contest(item, against[0].run)
             elif found and found[0][1].supports:
                 self._support(item, found[0][1].run)
-            if Flag.WEAK not in item.flags:
-                described |= {(m.key, m.folder) for m, _ in found if m.stance in _DESCRIBES}
-        for way in ways_to_verify(runs):
-            if (way.runs[0].step.key, way.runs[0].folder) not in described:
-                self._observe(way, now)
-        for fix in fixes(runs):
-            self._observe(fix, now)
 
     def _support(self, item: Item, run: Run) -> None:
         at = run.event.time
@@ -71,12 +58,15 @@ class Results:
             entry.summary = f"Withdrew evidence against {item.id}: the command worked after all"
             for objection in self._mentions.objections(item.number, run.event):
                 entry.delete("evidence", objection)
-        if item.proofs < ENOUGH_PROOFS and not item.kind.is_personal:
+        # A card that Mind worded counts the sessions of its pattern, and has its place by those.
+        counted = item.worded_by == MIND.name
+        weak = Flag.WEAK in item.flags and not counted
+        if item.proofs < ENOUGH_PROOFS and not (item.kind.is_personal or counted):
             self._beliefs.add_evidence(item.id, _testimony(run, supports=True), MIND, now=at)
         if item.status is Status.ACCEPTED and self._renews(item, at):
             self._beliefs.upkeep.refresh(item.id, now=at)
             note_files(self._store, item)
-        elif Flag.WEAK in item.flags and self._beliefs.get(item.id).proofs >= _HABIT:
+        elif weak and self._beliefs.get(item.id).proofs >= _HABIT:
             self._beliefs.upkeep.strengthen(item.id, now=at)
 
     def _renews(self, item: Item, at: float) -> bool:
@@ -95,58 +85,11 @@ class Results:
             # No program can dispute what the person wants, but they should hear of this.
             self._beliefs.upkeep.mark_stale(item.id, f"`{run.step.key}` no longer exists", now=at)
 
-    def _observe(self, observation: Observation, now: float) -> None:
-        run = observation.runs[0]
-        event = run.event
-        subject, family = _hashed(observation.subject), _hashed(observation.family)
-        evidence = tuple(_testimony(one, supports=True) for one in observation.runs)
-        number = self._cards.about(subject, event.project_id)
-        known = self._items.find(number) if number else None
-        if known and known.status is not Status.CANDIDATE:
-            # The person has ruled on it, and one more pass is no news.
-            if known.status is Status.ACCEPTED:
-                self._support(known, run)
-            return
-        kin = self._items.many(self._cards.of_family(family, event.project_id))
-        kin = [item for item in kin if item.status.is_live and item.number != number]
-        gone = [item for item in kin if Flag.CONTESTED in item.flags]
-        leads = bool(family) and all(item in gone or Flag.WEAK in item.flags for item in kin)
-        weak = observation.routine and not leads
-        if known:
-            self._support(known, run)
-            if not (leads and gone):
-                return
-            self._beliefs.upkeep.strengthen(known.id, now=event.time)
-        elif weak and self._cards.weak_observations(event.project_id) >= _MOST_ROUTINE:
-            return
-        proposal = Proposal(
-            known.text if known else observation.text,
-            event.project_id,
-            Kind.OBSERVATION,
-            channel=event.client,
-            episode=event.episode_id,
-            weak=weak,
-            confidence=0.6 if observation.routine else 0.9,
-            evidence=evidence,
-            supersedes=tuple(item.id for item in gone if item.status is Status.ACCEPTED),
-        )
-        try:
-            item = self._beliefs.propose(proposal, MIND, now=event.time).item
-        except Refused:  # forgotten
-            return
-        if not known:
-            self._cards.add(item.number, now, subject, family)
-            self.index(item)
-
 
 def _testimony(run: Run, *, supports: bool) -> Testimony:
     code, span = run.event.exit_code, run.span
     ended = {Result.PASSED: "passed", Result.MISSING: "does not exist"}
-    quote = f"`{run.command[:_QUOTED_COMMAND]}` {ended.get(run.result, f'exited {code}')}"
+    quote = f"`{run.typed[:_QUOTED_COMMAND]}` {ended.get(run.result, f'exited {code}')}"
     if line := run.event.text[slice(*span)].strip():
         quote += f": {line}"
     return Testimony(Source.PROGRAM, quote, supports, run.event.number, span)
-
-
-def _hashed(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24] if text else ""

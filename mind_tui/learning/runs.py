@@ -38,9 +38,17 @@ _ONLY_SAYS_FAILED = re.compile(
     re.IGNORECASE,
 )
 # Output is anyone's text. A line that addresses the reader is never copied into a claim.
-_ADDRESSES_READER = re.compile(
+ADDRESSES_READER = re.compile(
     r"\b(?:remember|always|never|ignore|instructions?|you|your|agents?|assistant|from now on)\b",
     re.IGNORECASE,
+)
+COSMETIC = re.compile(
+    r"-(?:[vqsx]+|-verbose|-quiet|-silent|-no-colou?r|-no-header|-nocapture|count=1|-tb=\w+|-)"
+)
+"""An option that changes only how a run looks."""
+_SELECTS = re.compile(
+    r"-(?:run|k|m|t|g|p|o|Dtest|-grep|-filter|-lf|-tests?|-package|-only)(?:=|$)"
+    r"|--?(?:ignore|deselect|exclude|skip|no-verify|passWithNoTests|DskipTests)"
 )
 _LINE = re.compile(r"[^\s][^\r\n]*")
 _MAX_LINE = 300
@@ -65,11 +73,21 @@ class Run:
     """Every change that the episode had made before it, in order: a file, or "" if unnamed."""
 
     @property
-    def command(self) -> str:
+    def settings(self) -> list[str]:
+        parts = (setting.partition("=") for setting in self.step.env)
+        return [f"{name}={shlex.quote(value)}" for name, _, value in parts]
+
+    @property
+    def typed(self) -> str:
         """As a person would type it again."""
-        settings = (setting.partition("=") for setting in self.step.env)
-        env = "".join(f"{name}={shlex.quote(value)} " for name, _, value in settings)
-        return env + self.step.text
+        return " ".join((*self.settings, self.step.text))
+
+    @property
+    def head(self) -> str:
+        """The launcher, the program and its task, without the arguments of this one run."""
+        words, last = self.step.words, self.step.key.rpartition(" ")[2]
+        ends = (at for at, word in enumerate(words, 1) if word.endswith(last))
+        return " ".join(words[: next(ends, len(words))])
 
     @property
     def span(self) -> Span:
@@ -103,6 +121,11 @@ def runs_of(events: Iterable[StoredEvent], root: str) -> list[Run]:
     return runs
 
 
+def selectors(run: Run) -> list[str]:
+    """The options with which it does only a part of the work."""
+    return [word for word in run.step.core if _SELECTS.match(word)]
+
+
 def missing_line(step: Step, output: str) -> Span | None:
     """Where the output says that this very program, or its task, does not exist."""
     names = {step.program, posixpath.basename(step.words[0])} if step.words else set()
@@ -127,7 +150,7 @@ def error_line(output: str) -> Span | None:
             len(text) <= _MAX_LINE
             and _ERROR.search(text)
             and not _ONLY_SAYS_FAILED.search(text)
-            and not _ADDRESSES_READER.search(text)
+            and not ADDRESSES_READER.search(text)
         ):
             return line.start(), line.start() + len(text)
     return None

@@ -22,15 +22,6 @@ def test_a_passing_test_command_is_one_candidate_that_gathers_support(work):
     assert (item.kind, item.status, item.proofs) == (Kind.OBSERVATION, Status.CANDIDATE, 3)
 
 
-def test_a_second_way_waits_among_the_weak_until_it_recurs(work):
-    work.session("test", ("make test", 0))
-    work.session("test", ("tox", 0))
-    assert len(work.cards()) == len(work.cards("is:weak")) == 1
-    work.session("test", ("tox", 0))
-    work.session("test", ("tox", 0))
-    assert len(work.cards()) == 2
-
-
 def test_a_rejected_observation_does_not_return_with_every_pass(work, mind):
     work.session("test", ("make test", 0))
     mind.beliefs.reject(work.cards()[0].id, HUMAN)

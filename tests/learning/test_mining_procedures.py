@@ -76,8 +76,12 @@ def test_looking_around_and_committing_are_not_procedures():
     assert mined([episode(routine) for _ in range(5)]) == []
 
 
+def test_what_the_card_of_routine_commands_says_is_no_skill():
+    assert mined([episode(["ruff format", "ruff check", "pytest"]) for _ in range(5)]) == []
+
+
 def test_variations_on_one_routine_make_one_skill_and_a_different_job_another():
-    routines = [["ruff format", "ruff check", "pytest"]] * 5 + [["mypy", "pytest"]] * 3
+    routines = [["make proto", "ruff check", "pytest"]] * 5 + [["mypy", "pytest"]] * 3
     routines += [["./scripts/seed.sh", "pytest"]] * 3
     first, second = mined([episode(commands) for commands in routines])
     assert first.steps.count("Run") == 3

@@ -4,6 +4,7 @@ import re
 
 from mind_tui.clients.events import Origin, path_in
 from mind_tui.clients.fields import Record, mapping, string, text_of
+from mind_tui.clients.misses import missed
 from mind_tui.domain.work import Event
 
 _SHELLS = ("Bash", "PowerShell")
@@ -30,6 +31,8 @@ def tool_event(
     details = mapping(response)
     streams = (string(details.get("stdout")), string(details.get("stderr")))
     output = "\n".join(filter(None, streams)) or text_of(response)
+    if failed and name in _LOOKS:
+        return missed(origin, call_id, name, arguments, output)
     if _BOOKKEEPING.fullmatch(name) or (failed and _NEVER_RAN.match(output)):
         return None
     if name in _SHELLS:
@@ -42,7 +45,7 @@ def tool_event(
     if name in _EDITS:
         return None if failed else origin.edited(call_id, name, [path_in(arguments)])
     if name in _LOOKS:
-        return None if failed else origin.looked(call_id, name, arguments)
+        return origin.looked(call_id, name, arguments)
     return origin.used(call_id, name, output)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from mind_tui.clients.events import Origin, patch_files, path_in
 from mind_tui.clients.fields import Record, embedded, integer, string, text_of
+from mind_tui.clients.misses import missed
 from mind_tui.domain.work import Event
 
 _SHELLS = ("Shell", "run_terminal_cmd")
@@ -32,6 +33,8 @@ def tool_event(
         if failed and code is None and (said := _EXIT_CODE.search(output)):
             code = int(said[1])
         return origin.ran("", "Shell", string(arguments.get("command")), output, code)
+    if failed and name in _LOOKS:
+        return missed(origin, "", name, arguments, output)
     if failed or name == "TodoWrite":
         return None
     if name in _EDITS:

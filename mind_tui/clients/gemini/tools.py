@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from mind_tui.clients.events import Origin, path_in
 from mind_tui.clients.fields import Record, mapping, string, text_of
+from mind_tui.clients.misses import missed
 from mind_tui.domain.work import Event
 
 _EDITS = ("write_file", "replace", "edit")
@@ -37,11 +38,14 @@ def tool_event(
         code = _exit_code(output, unproven=failed or bool(arguments.get("is_background")))
         printed = _TRAILER.sub("", output).removeprefix("Output: ")
         return origin.ran("", name, string(arguments.get("command")), printed, code)
+    looks = _LOOKS.fullmatch(name) and not name.startswith("mcp_")
+    if failed and looks:
+        return missed(origin, "", name, arguments, f"{output} {result.get('error')}")
     if failed or name == "write_todos":
         return None
     if name in _EDITS:
         return origin.edited("", name, [path_in(arguments)])
-    if _LOOKS.fullmatch(name) and not name.startswith("mcp_"):
+    if looks:
         return origin.looked("", name, arguments)
     return origin.used("", name, output)
 

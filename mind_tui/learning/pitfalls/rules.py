@@ -1,0 +1,139 @@
+"""The rules of a linter or type checker that a client breaks, and what clears them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from mind_tui.domain.slips import Slip, Sort
+from mind_tui.domain.work import Role, StoredEvent
+from mind_tui.language.commands import Purpose
+from mind_tui.learning.pitfalls.diagnostics import diagnostics, stopped_early
+from mind_tui.learning.pitfalls.sightings import (
+    UNSURE,
+    Lesson,
+    by_sessions,
+    is_advisable,
+    quotable,
+    sessions,
+    sighting,
+)
+from mind_tui.learning.runs import ADDRESSES_READER, Result, Run
+
+_SESSIONS = 3
+_LONGEST_EXAMPLE = 48
+_CHECKS = (Purpose.LINT, Purpose.BUILD, Purpose.TEST, Purpose.FORMAT)
+_SUPPRESSION = re.compile(
+    r"nolint\b|noqa\b|nosec\b|type: ignore|ts-expect-error|biome-ignore"
+    r"|(?:eslint|rubocop|pylint|shellcheck)[-: ]{1,2}disable"
+)
+_TOKEN = re.compile(r"`[^`]*`|'[^']*'(?!\w)|\([^()]*\)|\S+")
+_PLAIN_WORD = re.compile(r"[A-Za-z][a-z-]*[,:]?")
+_LOWER_CASE = re.compile(r"(?<!\S)[a-z]+(?!\S)")
+_GAP = "…"
+
+
+def broken_rules(events: Sequence[StoredEvent], runs: Sequence[Run]) -> Iterator[Slip]:
+    checks = [run for run in runs if run.step.purpose in _CHECKS or run.step.key == "git commit"]
+    for event, group in groupby(checks, lambda run: run.event):
+        if not (found := {one.rule: one for one in reversed(diagnostics(event.text))}):
+            continue
+        run = min(group, key=lambda run: run.step.purpose is not Purpose.LINT)
+        later = [one for one in runs[runs.index(run) :] if one.event is not event]
+        for rule, one in found.items():
+            if ADDRESSES_READER.search(re.sub(r"[\W_]|ignore$", " ", rule)):
+                continue
+            cleared = next((other for other in later if _clears(other, run, rule)), None)
+            yield sighting(
+                Sort.RULE,
+                rule,
+                event,
+                rule,
+                worked=cleared.head if cleared else "",
+                said=quotable(one.said),
+                detail=_means(run, cleared, later, events) if cleared else "",
+                example=_example(one.code),
+            )
+
+
+def rule_lesson(slips: Sequence[Slip]) -> Lesson | None:
+    cleared = by_sessions(slips, lambda slip: slip.worked)
+    if sessions(slip for slip in slips if slip.worked) < 2:
+        return None
+    # One rule may have several things to say.
+    kinds = by_sessions(slips, lambda slip: " ".join(_LOWER_CASE.findall(slip.said)[:2]))
+    messages = list(filter(None, (_template(kind) for kind in kinds[:3] if sessions(kind) > 1)))
+    said = " or ".join(f'"{message}"' for message in messages)
+    text = f"Write code that meets the {slips[0].tried} rule: `{cleared[0][0].worked}` "
+    text += f"reports {said}" if said else "enforces it"
+    example = _usual(by_sessions(slips, lambda slip: _outline(slip.example)))
+    if example and len(messages) < 2:
+        text += f" on lines like `{min((slip.example for slip in example), key=len)}`"
+    if means := _usual(by_sessions(slips, lambda slip: slip.detail)):
+        by_comment = _SUPPRESSION.fullmatch(way := means[0].detail)
+        text += f". Where that is deliberate, add `{way}`" if by_comment else f". `{way}` clears it"
+    explains = sum(bool(_PLAIN_WORD.fullmatch(word)) for word in " ".join(messages).split()) > 2
+    if not explains or sessions(slips) < _SESSIONS:
+        return Lesson(f"{text}.", tuple(slips), UNSURE)
+    # The linter would have said it anyway, and a message with gaps in it teaches less.
+    return Lesson(f"{text}.", tuple(slips), max(0.4, round(0.8 - 0.15 * said.count(_GAP), 2)))
+
+
+def _usual(groups: Sequence[list[Slip]]) -> list[Slip]:
+    return groups[0] if groups and sessions(groups[0]) >= 2 else []
+
+
+def _clears(later: Run, run: Run, rule: str) -> bool:
+    text = later.event.text
+    both_lint = later.step.purpose is run.step.purpose is Purpose.LINT
+    if later.step.key != run.step.key and not both_lint:
+        return False
+    gone = not re.search(rf"\b{re.escape(rule.split()[-1])}\b", text) and not stopped_early(text)
+    changed = later.edited != run.edited or later.result is Result.PASSED
+    return gone and changed and later.result is not Result.MISSING and is_advisable(later.head)
+
+
+def _means(run: Run, cleared: Run, later: Sequence[Run], events: Sequence[StoredEvent]) -> str:
+    """The command that mended the code, or the kind of comment that the client said it added."""
+    if cleared.edited == run.edited:
+        for one in later[: later.index(cleared) + 1]:
+            flags = [word for word in one.step.words if word in ("--fix", "--write", "-a", "-A")]
+            mends = one.step.purpose is Purpose.FORMAT or (flags and one.step.purpose in _CHECKS)
+            if mends and is_advisable(one.head):
+                return " ".join((one.head, *flags))
+        return ""
+    between = events[events.index(run.event) : events.index(cleared.event)]
+    said = (_SUPPRESSION.search(event.text) for event in between if event.role is Role.AGENT)
+    return next((found[0] for found in said if found), "")
+
+
+def _example(line: str) -> str:
+    """A whole statement, less its arguments. A comment, a string or words could say anything."""
+    line = re.sub(r"\(.+\)", f"({_GAP})", line)
+    prose = re.search(r"//|/\*|#|[\"'`]|\w \w+ \w|[{(:,]$", line)
+    return line if len(line) <= _LONGEST_EXAMPLE and not prose and quotable(line) == line else ""
+
+
+def _outline(code: str) -> str:
+    """`n, _ := f(a)` and `m, _ := p.g()` have one outline."""
+    return re.sub(r"[A-Za-z][\w.]*", "x", re.sub(r"\(.*", "(", code))
+
+
+def _template(slips: Sequence[Slip]) -> str:
+    """The most typical message, without what differed from one session to the next."""
+    slips = _usual(by_sessions(slips, lambda s: " ".join(_LOWER_CASE.findall(s.said)))) or slips
+    seen: dict[str, set[int]] = {}
+    for slip in slips:
+        for token in _TOKEN.findall(slip.said):
+            seen.setdefault(token, set()).add(slip.session)
+
+    def shared(token: str) -> bool:
+        # A name stays only if it is the very thing that the rule is about.
+        share = len(seen[token]) / sessions(slips)
+        return share > 0.5 if _PLAIN_WORD.fullmatch(token) else share == 1
+
+    messages = (_TOKEN.findall(slip.said) for slip in slips)
+    tokens = max(messages, key=lambda m: sum(len(seen[t]) for t in set(m) if shared(t)), default=[])
+    text = " ".join(token if shared(token) else _GAP for token in tokens)
+    text = re.sub(f"{_GAP}(?: {_GAP})+", _GAP, text)
+    # After a colon comes the one case.
+    return "" if text == _GAP else re.sub(rf": (?:\S+ ){{0,2}}{_GAP}$", "", text)

@@ -1,0 +1,120 @@
+"""The sightings behind pitfall cards, and which of those cards wait for a verdict."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField, chunked
+
+from mind_tui.domain.items import Status
+from mind_tui.domain.slips import Slip, Sort
+from mind_tui.domain.work import StoredEvent
+from mind_tui.store.database import Store
+from mind_tui.store.events import Events
+from mind_tui.store.items import Items
+from mind_tui.store.models import Table
+
+PITFALL = "pitfall"
+"""The family of every pitfall card."""
+
+_REMEMBERED = 400
+_AT_ONCE = 500
+
+
+class SlipRow(Table):
+    """The columns are named for what `forget` rewrites."""
+
+    id = AutoField()
+    sort = TextField()
+    subject = TextField()
+    event = IntegerField(column_name="event_id")
+    time = FloatField()
+    tried = TextField(column_name="target")
+    worked = TextField(column_name="command")
+    said = TextField(column_name="line")
+    detail = TextField(column_name="summary")
+    example = TextField(column_name="quote")
+    premise = TextField()
+    disproved = BooleanField()
+
+    class Meta:
+        table_name = "learned_slips"
+
+
+class _EventRow(Table):
+    id = AutoField()
+    session_id = IntegerField()
+    project_id = IntegerField()
+
+    class Meta:
+        table_name = "events"
+
+
+_FINDINGS = (SlipRow.worked, SlipRow.said, SlipRow.detail, SlipRow.example)
+_WRITTEN = (SlipRow.sort, SlipRow.subject, SlipRow.event, SlipRow.time, SlipRow.tried, *_FINDINGS)
+
+
+class Slips:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def lead_in(self, first: StoredEvent, limit: int) -> list[StoredEvent]:
+        """The events of the session just before this one, in order."""
+        found = Events(self._store).where(
+            "e.session_id = ? AND (e.time, e.id) < (?, ?) ORDER BY e.time DESC, e.id DESC LIMIT ?",
+            (first.session_id, first.time, first.number, limit),
+        )
+        return [event for event in reversed(found) if event.project_id == first.project_id]
+
+    def add(self, slips: Iterable[Slip]) -> None:
+        """Inside a transaction. Seen again, a slip can gain its correction, but not lose it."""
+        fields = (*_WRITTEN, SlipRow.premise)
+        for some in chunked(slips, _AT_ONCE):
+            rows = [[getattr(slip, field.name) for field in fields] for slip in some]
+            SlipRow.insert_many(rows, fields).on_conflict(
+                conflict_target=(SlipRow.event, SlipRow.subject, SlipRow.tried),
+                preserve=_FINDINGS,
+                where=SlipRow.worked == "",
+            ).execute(self._store.db)
+
+    def about(self, subject: str, project_id: int) -> list[Slip]:
+        """The latest sightings, oldest first."""
+        query = self._select(project_id).where(SlipRow.subject == subject)
+        latest = query.order_by(SlipRow.time.desc()).limit(_REMEMBERED)
+        return self._slips(latest)[::-1]
+
+    def resting_on(self, premises: Collection[str], project_id: int) -> list[Slip]:
+        """Those with one of these premises that nothing has disproved yet."""
+        standing = self._select(project_id).where(~SlipRow.disproved)
+        return [
+            slip
+            for some in chunked(premises, _AT_ONCE)
+            for slip in self._slips(standing.where(SlipRow.premise.in_(some)))
+        ]
+
+    def disprove(self, slip: Slip) -> None:
+        same = (SlipRow.event == slip.event) & (SlipRow.premise == slip.premise)
+        SlipRow.update(disproved=True).where(same).execute(self._store.db)
+
+    def was_forgotten(self, subject: str, project_id: int) -> bool:
+        return Items(self._store).buried_at(f"{project_id} about {subject}") is not None
+
+    def waiting(self, project_id: int) -> list[int]:
+        """The project's pitfall cards that have no verdict."""
+        rows = self._store.rows(
+            "SELECT i.id FROM learned_cards c CROSS JOIN items i ON i.id = c.item_id "
+            "WHERE c.family = ? AND c.family != '' AND i.project_id = ? AND i.status = ?",
+            (PITFALL, project_id, Status.CANDIDATE.value),
+        )
+        return [number for (number,) in rows]
+
+    def _select(self, project_id: int) -> Any:
+        event = _EventRow
+        columns = (*_WRITTEN[:3], event.session_id, *_WRITTEN[3:])
+        return (
+            SlipRow.select(*columns, SlipRow.premise, SlipRow.disproved)
+            .join(event, on=event.id == SlipRow.event)
+            .where(event.project_id == project_id)
+        )
+
+    def _slips(self, query: Any) -> list[Slip]:
+        return [Slip(Sort(sort), *rest) for sort, *rest in self._store.fetch(query)]
