@@ -187,7 +187,7 @@ def test_a_preference_accepted_in_two_projects_is_offered_as_global(work, mind, 
 
 def test_a_weak_card_expires_without_being_deleted(work, mind):
     work.clock -= 100 * DAY
-    work.session("fix it", ("pytest x.py", 1, "KeyError: 1"), ("edit", "a.py"), ("pytest x.py", 0))
+    work.session("fix it", ("pytest x.py", 1, "KeyError: 1"), ("TZ=UTC pytest x.py", 0))
     mind.learner.upkeep.work()
     (item,) = work.cards("is:weak")
     mind.learner.upkeep.work(time.time() + 15 * DAY)

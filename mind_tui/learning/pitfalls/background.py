@@ -77,6 +77,9 @@ class Pitfalls:
         slips = [one for one in seen if isinstance(one, Slip)]
         self._slips.add(slips)
         subjects = dict.fromkeys(slip.subject for slip in slips)
+        routine = [slip for slip in slips if slip.subject == ROUTINE]
+        if routine and cards.confirm_routine(routine):
+            del subjects[ROUTINE]
         disproofs = [one for one in seen if isinstance(one, Disproof)]
         latest = {one.premise: one for one in sorted(disproofs, key=lambda one: one.event.time)}
         standing = self._slips.resting_on(latest, project.id)

@@ -24,6 +24,7 @@ from mind_tui.learning.pitfalls.sightings import (
     digest,
     sessions,
 )
+from mind_tui.learning.results import ENOUGH_PROOFS
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
 from mind_tui.store.items import Items
@@ -68,6 +69,19 @@ class ProjectCards:
             self._update(card, lesson, "later work disproved it")
         elif lesson and (lesson.confidence > UNSURE or self._has_room()):
             self._raise(subject, lesson)
+
+    def confirm_routine(self, slips: Sequence[Slip]) -> bool:
+        """True if these runs are all on the card already, so that it needs no review."""
+        card = self._card(ROUTINE)
+        ran = {slip.tried for slip in slips}
+        if not card or Flag.EXPIRED in card.flags or any(f"`{c}`" not in card.text for c in ran):
+            return False
+        if card.status is Status.CANDIDATE:
+            written = instructions_in(self._project.root)
+            if any(self._is_known(command, written) for command in ran):
+                return False
+        self._update(card, Lesson(card.text, tuple(slips)), "")
+        return True
 
     def contest(self, subject: str, disproof: Disproof) -> None:
         """An accepted card is the person's to withdraw, but they should hear of this."""
@@ -203,7 +217,7 @@ class ProjectCards:
         proposal = self._proposal(lesson, last)
         if untouched and card.text != rules.wording(lesson.text) and len(lesson.text) <= _LONGEST:
             self._own.restate(card, proposal, now=self._now)
-        elif last.sort is not Sort.ROUTINE or self._own.was_own(card):
+        elif last.sort is not Sort.ROUTINE or card.proofs < ENOUGH_PROOFS:
             self._own.support(card, proposal.evidence, now=last.time)
         if untouched:
             self._own.rate(card, proposal.confidence, now=self._now)
@@ -215,15 +229,17 @@ class ProjectCards:
         assert event is not None
         # One a session, and by preference one that shows the correction.
         each = {s.session: s for s in sorted(lesson.slips, key=lambda s: (bool(s.worked), s.time))}
+        cited = sorted(each.values(), key=lambda slip: slip.time)
+        routine = last.sort is Sort.ROUTINE
         return Proposal(
             lesson.text,
             self._project.id,
             Kind.OBSERVATION,
             channel=event.client,
             episode=event.episode_id,
-            weak=last.sort is not Sort.ROUTINE,
+            weak=not routine,
             confidence=lesson.confidence,
-            evidence=tuple(map(_testimony, each.values())),
+            evidence=tuple(map(_testimony, cited[-ENOUGH_PROOFS:] if routine else cited)),
             supersedes=tuple(item.id for item in replacing),
             worded_by=MIND.name,
         )
