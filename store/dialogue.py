@@ -8,7 +8,7 @@ from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField,
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
-from mind_tui.store.models import ChangeRow, EvidenceRow, JournalRow, Table
+from mind_tui.store.models import ChangeRow, EventRow, EvidenceRow, JournalRow, Table
 
 _AT_ONCE = 500
 
@@ -26,27 +26,6 @@ class _LearnedRow(Table):
 
     class Meta:
         table_name = "learned_messages"
-
-
-class _EventRow(Table):
-    id = AutoField()
-    session_id = IntegerField()
-    project_id = IntegerField()
-    merged_from = IntegerField(null=True)
-    episode_id = IntegerField(null=True)
-    source = TextField()
-    turn = TextField(null=True)
-    time = FloatField()
-    role = TextField()
-    tool = TextField(null=True)
-    exit_code = IntegerField(null=True)
-    commit_hash = TextField(null=True)
-    files = TextField(null=True)
-    command = TextField(null=True)
-    text = TextField()
-
-    class Meta:
-        table_name = "events"
 
 
 class _SessionRow(Table):
@@ -82,15 +61,15 @@ class Dialogue:
 
     def unread(self) -> list[Message]:
         """The person's messages that the extractor has not read, oldest first."""
-        return self._unread(_EventRow.role == Role.HUMAN.value)
+        return self._unread(EventRow.role == Role.HUMAN.value)
 
     def waiting(self) -> list[Message]:
         """The messages that are to be sent to it unasked, oldest first."""
         marked = _LearnedRow.select(_LearnedRow.id).where(_LearnedRow.awaits_extractor)
-        return self._unread(_EventRow.id.in_(marked) & (_EventRow.role != Role.TOOL.value))
+        return self._unread(EventRow.id.in_(marked) & (EventRow.role != Role.TOOL.value))
 
     def still_unread(self, numbers: Sequence[int]) -> list[Message]:
-        return self._unread(_EventRow.id.in_(numbers))
+        return self._unread(EventRow.id.in_(numbers))
 
     def mark_read(self, numbers: Collection[int]) -> None:
         for some in chunked(numbers, _AT_ONCE):
@@ -109,7 +88,7 @@ class Dialogue:
 
     def latest_sessions(self, project_id: int, limit: int) -> list[SessionSpan]:
         """Of the sessions last begun, those in which the person spoke here. Last heard first."""
-        event, session = _EventRow, _SessionRow
+        event, session = EventRow, _SessionRow
         recent = session.select(session.id).order_by(session.id.desc()).limit(limit)
         times = (fn.min(event.time), fn.max(event.time))
         query = (
@@ -137,7 +116,7 @@ class Dialogue:
         return bool(self._store.fetch(query.limit(1)))
 
     def _unread(self, condition: Any) -> list[Message]:
-        event = _EventRow
+        event = EventRow
         query = (
             event.select(event.id, event.session_id, event.project_id, event.time)
             .where(condition, event.id.not_in(ExtractedRow.select(ExtractedRow.id)))

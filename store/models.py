@@ -94,3 +94,24 @@ class TombstoneRow(Table):
 
     class Meta:
         table_name = "item_tombstones"
+
+
+class EventRow(Table):
+    id = AutoField()
+    session_id = IntegerField()
+    project_id = IntegerField()
+    merged_from = IntegerField(null=True)
+    episode_id = IntegerField(null=True)
+    source = TextField()
+    turn = TextField(null=True)
+    time = FloatField()
+    role = TextField()
+    tool = TextField(null=True)
+    exit_code = IntegerField(null=True)
+    commit_hash = TextField(null=True)
+    files = TextField(null=True)
+    command = TextField(null=True)
+    text = TextField()
+
+    class Meta:
+        table_name = "events"

@@ -11,7 +11,7 @@ from mind_tui.domain.work import StoredEvent
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
 from mind_tui.store.items import Items
-from mind_tui.store.models import Table
+from mind_tui.store.models import EventRow, Table
 
 PITFALL = "pitfall"
 """The family of every pitfall card."""
@@ -38,15 +38,6 @@ class SlipRow(Table):
 
     class Meta:
         table_name = "learned_slips"
-
-
-class _EventRow(Table):
-    id = AutoField()
-    session_id = IntegerField()
-    project_id = IntegerField()
-
-    class Meta:
-        table_name = "events"
 
 
 _FINDINGS = (SlipRow.worked, SlipRow.said, SlipRow.detail, SlipRow.example)
@@ -108,12 +99,11 @@ class Slips:
         return [number for (number,) in rows]
 
     def _select(self, project_id: int) -> Any:
-        event = _EventRow
-        columns = (*_WRITTEN[:3], event.session_id, *_WRITTEN[3:])
+        columns = (*_WRITTEN[:3], EventRow.session_id, *_WRITTEN[3:])
         return (
             SlipRow.select(*columns, SlipRow.premise, SlipRow.disproved)
-            .join(event, on=event.id == SlipRow.event)
-            .where(event.project_id == project_id)
+            .join(EventRow, on=EventRow.id == SlipRow.event)
+            .where(EventRow.project_id == project_id)
         )
 
     def _slips(self, query: Any) -> list[Slip]:
