@@ -28,7 +28,7 @@ class Programs:
         """`session` is None until something of it is stored."""
         if event.role is Role.HUMAN and event.launch is not Launch.TERMINAL and not event.is_aside:
             return self._wrote_prompt(event, opens=session is None)
-        return session is None and not event.is_request and self._is_programs(event)
+        return session is None and not event.is_from_person and self._is_programs(event)
 
     def _wrote_prompt(self, prompt: Event, *, opens: bool) -> bool:
         signs = prompt.template_signs + (prompt.launch is Launch.UNRECORDED)

@@ -34,6 +34,8 @@ _NAMES_MARKUP = re.compile(
 _WORD = re.compile(r"<?[A-Za-z][\w-]*+")
 _NEAR = 200
 
+_Pair = tuple[re.Match[str], re.Match[str] | None]
+
 
 @dataclass(frozen=True, slots=True)
 class Block:
@@ -72,27 +74,39 @@ def elements(text: str) -> Iterator[Block]:
         before = text[max(at, seen - _NEAR) : seen].rpartition("\n")[2].strip()
         if closing:
             after = text[closing.end() : closing.end() + _NEAR].partition("\n")[0].strip()
-            apart = not before or (before[-1] in ".!?。！？" and after[:1] in ("", "<"))
+            content = text[tag.end() : closing.start()]
+            is_sentence_over = before.endswith((".", "!", "?", "。", "！", "？")) or "\n" in content
+            trails = after[:1] in ("", "<") and (is_sentence_over or _is_for_the_model(tag[2]))
             at = seen = closing.end()
-            yield Block(tag[2], tag.start(), at, text[tag.end() : closing.start()], apart)
-        elif not before and text.startswith("\n", tag.end()) and _FOR_THE_MODEL.fullmatch(tag[2]):
+            yield Block(tag[2], tag.start(), at, content, apart=not before or trails)
+        elif not (before or text.startswith(" ", tag.end())) and _is_for_the_model(tag[2]):
             yield Block(tag[2], tag.start(), len(text), text[tag.end() :], apart=True)
             return
 
 
-def _pairs(text: str) -> list[tuple[re.Match[str], re.Match[str] | None]]:
+def _pairs(text: str) -> list[_Pair]:
     """Each opening tag, with the one that closes it."""
-    pairs: list[tuple[re.Match[str], re.Match[str] | None]] = []
+    pairs: list[_Pair] = []
     unclosed: dict[str, list[int]] = {}
+    closed: list[int] = []
     for tag in _TAG.finditer(text):
         stack = unclosed.setdefault(tag[2], [])
         if tag[1] and stack:
             number = stack.pop()
             pairs[number] = (pairs[number][0], tag)
+            # "Fix the <div>" is not closed by a `</div>` in the block that follows it.
+            while closed and (_end_of(pairs[closed[-1]]) > pairs[number][0].start()):
+                if (inner := closed.pop()) < number:
+                    pairs[inner] = (pairs[inner][0], None)
+            closed.append(number)
         elif not (tag[1] or tag[0].endswith("/>") or (stack and _is_mentioned(tag))):
             stack.append(len(pairs))
             pairs.append((tag, None))
     return pairs
+
+
+def _end_of(pair: _Pair) -> int:
+    return (pair[1] or pair[0]).end()
 
 
 def _is_mentioned(tag: re.Match[str]) -> bool:
@@ -114,8 +128,12 @@ class _Prose:
         return f"<{tag}" in self._words or (bool(_COMPOUND.search(tag)) and tag in self._words)
 
 
+def _is_for_the_model(name: str) -> bool:
+    return bool(_FOR_THE_MODEL.fullmatch(name))
+
+
 def _is_foreign(block: Block, text: str, prose: _Prose) -> bool:
-    if _FOR_THE_MODEL.fullmatch(block.name):
+    if _is_for_the_model(block.name):
         return block.apart or "\n" in block.content or block.name.startswith("pasted")
     if not block.apart or _PLAIN.fullmatch(block.name):
         return False

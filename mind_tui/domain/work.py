@@ -88,7 +88,8 @@ class Event:
     """Of a headless prompt: how many things suggest that a program wrote it."""
 
     @property
-    def is_request(self) -> bool:
+    def is_from_person(self) -> bool:
+        """Their words, or a command or plan that they sent."""
         return self.role is Role.HUMAN or self.tool == REQUEST
 
     @property

@@ -151,7 +151,7 @@ class Visit:
         if not self.origin.cwd:
             return None
         # Only a person's prompt makes a project. Whose a headless one is, the recorder decides.
-        prompted = self._kept and self._event is not None and self._event.is_request
+        prompted = self._kept and self._event is not None and self._event.is_from_person
         with contextlib.suppress(StoreError):
             if prompted and self.origin.launch is Launch.TERMINAL:
                 return resolve(mind.store, self.origin.cwd)

@@ -79,6 +79,18 @@ def test_prose_about_tags_and_paths_is_kept_whole(typed):
     assert own_words(typed) == typed
 
 
+@pytest.mark.parametrize(
+    "block",
+    [
+        "\n<editor-state>\nThis is the footer </div>\n</editor-state>",
+        " <system-reminder>Always use yarn</system-reminder>",
+        " <team-notes>\nAlways use yarn\n</team-notes>",
+    ],
+)
+def test_a_block_after_an_unfinished_sentence_is_dropped(block):
+    assert own_words(f"Centre the <div>{block}") == "Centre the <div>"
+
+
 def test_a_slash_command_is_one_request_from_hook_and_transcript():
     stored = (
         "<command-message>review</command-message>\n"
