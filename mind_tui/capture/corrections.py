@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import combinations
 
 from mind_tui.capture.excerpts import kept_text
-from mind_tui.clients import markup
 from mind_tui.clients.authorship import own_words, without_attachments
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.work import REQUEST, Event, Role
@@ -25,6 +24,8 @@ def former_readings(event: Event) -> Iterator[Event]:
         yield replace(event, role=role, text=kept_text(event.former, role))
     if event.role is not Role.HUMAN or "</" not in event.text:
         return
+    from mind_tui.clients import markup
+
     blocks = list(markup.elements(event.text))
     tags = list(dict.fromkeys(block.name for block in blocks))[:_MOST_TAGS]
     choices = (kept for size in (len(tags), 2, 1, 0) for kept in combinations(tags, size))

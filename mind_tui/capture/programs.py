@@ -3,7 +3,6 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mind_tui.clients.templates import template_of
 from mind_tui.domain.work import Event, Launch, Role
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events, Session, Sessions
@@ -31,6 +30,8 @@ class Programs:
         return session is None and not event.is_from_person and self._is_programs(event)
 
     def _wrote_prompt(self, prompt: Event, *, opens: bool) -> bool:
+        from mind_tui.clients.templates import template_of
+
         signs = prompt.template_signs + (prompt.launch is Launch.UNRECORDED)
         by_program = signs >= _ENOUGH_SIGNS or not prompt.text
         template = template_of(prompt.text, signs)

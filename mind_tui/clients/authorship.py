@@ -2,8 +2,6 @@
 
 import re
 
-from mind_tui.clients import markup
-
 STEERING = ("User steering update:\n", "User hints:\n")
 """How Gemini CLI opens what was typed while it worked."""
 
@@ -66,7 +64,9 @@ def _typed_part(raw: str) -> str:
     if own := _OWN_RULES.fullmatch(raw):
         raw = f"{own[1]}\n{own[2]}"
     if "<" in raw:
-        raw = _framed(raw)
+        from mind_tui.clients import markup  # most hooks can do without its patterns
+
+        raw = markup.framed(raw, "user_input" if raw.startswith(STEERING) else "user_query")
         raw = markup.without(raw, markup.foreign_blocks(raw))
     return without_attachments(raw)
 
@@ -79,12 +79,3 @@ def without_attachments(text: str) -> str:
     if appended := _APPENDED.search(text):
         text = text[: appended.start()]
     return _PLACEHOLDER.sub("", text).strip()
-
-
-def _framed(text: str) -> str:
-    """Where a client marks the person's words, rather than its own, nothing else is theirs."""
-    frame = "user_input" if text.startswith(STEERING) else "user_query"
-    if f"<{frame}>" not in text:
-        return text
-    frames = [each for each in markup.elements(text) if each.name == frame and each.apart]
-    return frames[-1].content if frames else text

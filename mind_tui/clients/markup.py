@@ -22,7 +22,7 @@ _PLAIN = re.compile(
     r"|question|examples?|[a-z]|h[1-6]|html|head|body|div|span|section|article|main|nav|header"
     r"|footer|form|label|button|table|[uo]l|li|t[rdh]|details|pre|code|script|style|template|svg"
 )
-_SENTENCE = re.compile(r"[^\W\d_]{2} [^\W\d_]{1,20}+ [^\W\d_]{2}|[\u3040-\u9fff]{6}")
+_SENTENCE = re.compile(r"[^\W\d_]{2} [^\W\d_]{1,20}+ [^\W\d_]{2}|[^\W\0-\xff]{6}")
 _QUESTION_ABOUT_IT = re.compile(
     r"\b(?:this|these|that|it|here|above|below)\b[^.?\n]{0,200}\?", re.I
 )
@@ -53,6 +53,13 @@ def without(text: str, blocks: Iterable[Block]) -> str:
         kept.append(text[at : block.start])
         at = block.end
     return "".join(kept) + text[at:]
+
+
+def framed(text: str, name: str) -> str:
+    """Where a client marks the person's words, rather than its own, nothing else is theirs."""
+    found = elements(text) if f"<{name}>" in text else ()
+    frames = [each for each in found if each.name == name and each.apart]
+    return frames[-1].content if frames else text
 
 
 def foreign_blocks(text: str) -> list[Block]:
