@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mind_tui.clients import instruction_files
 from mind_tui.domain.slips import Slip, Sort
+from mind_tui.errors import MindError
 from mind_tui.language.commands import Purpose, steps
 from mind_tui.language.programs import operands, task_of
 from mind_tui.learning.pitfalls.sightings import (
@@ -19,6 +20,7 @@ from mind_tui.learning.pitfalls.sightings import (
     sighting,
 )
 from mind_tui.learning.runs import COSMETIC, Result, Run, selectors
+from mind_tui.textfiles import read_text
 
 ROUTINE = digest(Sort.ROUTINE, "")
 """The subject of a project's one card."""
@@ -41,7 +43,7 @@ _FILES = (
     *("*.md", ".*rules", ".claude/CLAUDE.md", ".claude/rules/**/*.md", ".cursor/rules/**/*.mdc"),
     *(".github/*.md", ".github/instructions/*.md"),
 )
-_MOST_FILES, _MOST_BYTES = 40, 200_000
+_MOST_FILES, _MOST_BYTES = 40, 1_000_000
 
 
 def routine_runs(runs: Sequence[Run]) -> Iterator[Slip | Disproof]:
@@ -97,11 +99,10 @@ def instructions_in(root: str) -> str:
 
 def _read(path: Path) -> str:
     try:
-        if not path.is_file():
-            return ""
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return instruction_files.read(file.read(_MOST_BYTES)).markdown
-    except OSError:
+        return (
+            instruction_files.read(read_text(path, _MOST_BYTES)).markdown if path.is_file() else ""
+        )
+    except (OSError, MindError):
         return ""
 
 
