@@ -8,8 +8,7 @@ Errors are listed for the tuning part alone, so that the test part stays one.
 import argparse
 from collections import Counter
 
-from benchmarks.extraction import options_for_parts
-from benchmarks.train_durability import DATA, trained_embedder
+from benchmarks.train_practice import DATA, trained_embedder
 from mind_tui.domain.meaning import Relation
 from mind_tui.language.judge import DEFAULT_NLI_MODEL, judge_pairs
 from mind_tui.language.lexicon import read_sections
@@ -37,7 +36,12 @@ def report(models: str, labels: list[Relation], answers: list[Relation]) -> None
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nli", default=DEFAULT_NLI_MODEL)
-    options = options_for_parts(parser)
+    parser.add_argument("--part", choices=("test", "tuning"), default="test")
+    parser.add_argument("--no-model", action="store_true")
+    parser.add_argument("--errors", action="store_true")
+    options = parser.parse_args()
+    if options.errors and options.part == "test":
+        parser.error("--errors needs --part tuning")
     labelled = labelled_pairs(options.part)
     pairs, labels = list(labelled), list(labelled.values())
     print("| Models | Labelled | Called conflict | Called repeat | Called unrelated |")

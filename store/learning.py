@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mind_tui.domain.work import StoredEvent
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
+from mind_tui.store.models import ItemRow, LearnedCardRow
 
 READ_UP_TO = "coalesce((SELECT position FROM learning_cursors WHERE name = 'episodes'), 0)"
 """SQL: episodes whose `change` is no higher have been read for claims."""
@@ -22,6 +23,10 @@ class Cursor(StrEnum):
     EPISODES = "episodes"
     PHRASES = "phrases"
     JOURNAL = "journal"
+    REMARKS = "remarks"
+    CHANGED = "remarks changed"
+    GROUPED = "remarks grouped"
+    """The value of `CHANGED` when habits were last looked for."""
     SWEEP = "sweep"
     """The time of the latest sweep for stale beliefs."""
 
@@ -162,6 +167,17 @@ class Cards:
             (subject, project_id),
         )
         return [number for (number,) in rows]
+
+    def set_family(self, item: int, family: str) -> None:
+        row = LearnedCardRow
+        row.update(family=family).where(row.item_id == item).execute(self._store.db)
+
+    def waiting(self, family: str) -> list[int]:
+        """The cards of a family that have no verdict."""
+        row = LearnedCardRow
+        query = row.select(row.item_id).join(ItemRow, on=ItemRow.id == row.item_id)
+        ours = (row.family == family) & (row.family != "") & (ItemRow.status == "candidate")
+        return [number for (number,) in self._store.fetch(query.where(ours))]
 
     def weak_observations(self, project_id: int) -> int:
         sql = (

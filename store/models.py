@@ -115,3 +115,47 @@ class EventRow(Table):
 
     class Meta:
         table_name = "events"
+
+
+class ItemRow(Table):
+    id = AutoField()
+    uuid = TextField()
+    kind = TextField()
+    status = TextField()
+    text = TextField()
+    body = TextField()
+    project_id = IntegerField(null=True)
+    paths = TextField()
+    revision = IntegerField()
+    proposer = TextField()
+    worded_by = TextField()
+    channel = TextField()
+    origin = TextField()
+    batch = TextField()
+    episode_id = IntegerField(null=True)
+    created_at = FloatField()
+    updated_at = FloatField()
+    revalidated_at = FloatField(null=True)
+    pinned = BooleanField()
+    weak = BooleanField()
+    expired = BooleanField()
+    stale = TextField()
+    snoozed_until = FloatField(null=True)
+    weighed = IntegerField()
+    confidence = FloatField()
+    worth = FloatField()
+
+    class Meta:
+        table_name = "items"
+
+
+class LearnedCardRow(Table):
+    id = AutoField()
+    item_id = IntegerField()
+    raised_at = FloatField()
+    subject = TextField()
+    family = TextField()
+    place = TextField()
+
+    class Meta:
+        table_name = "learned_cards"

@@ -38,7 +38,8 @@ class Queue:
         return self._items.where(
             """i.project_id IS ?1 AND i.status = 'candidate' AND i.weak AND NOT i.expired
                AND i.updated_at < ?2
-               AND NOT EXISTS (SELECT 1 FROM learned_cards WHERE item_id = i.id AND raised_at >= ?2)
+               AND NOT EXISTS (SELECT 1 FROM learned_cards WHERE item_id = i.id
+                               AND (raised_at >= ?2 OR place = 'held'))
                AND NOT EXISTS (SELECT 1 FROM evidence WHERE item_id = i.id AND time >= ?2)""",
             (project_id, since),
         )

@@ -36,7 +36,9 @@ class Changes(Provenance):
         reason = rules.storable(reason[: rules.LONGEST_TEXT])
         with self._journal.entry(actor, verb, reason=reason, now=now) as entry:
             yield entry
-            self._reorder({item for _, _, item, _, _ in entry.changes if item})
+            self._reorder(
+                {item for _, _, item, _, _ in entry.changes if item}, judged=actor.is_human
+            )
 
     @contextmanager
     def _verdict(
@@ -49,9 +51,9 @@ class Changes(Provenance):
             entry.summary = describe(verb, item.id, item.text)
             yield entry, item
 
-    def _reorder(self, numbers: set[int]) -> None:
+    def _reorder(self, numbers: set[int], *, judged: bool) -> None:
         if numbers:
-            reorder(self._store, numbers)
+            reorder(self._store, numbers, judged=judged)
 
     def _vouch(self, entry: Writer, item: Item, **columns: object) -> None:
         """The item holds as it stands: what was against it is weighed, and it is fresh again."""

@@ -202,7 +202,8 @@ class Proposals(Changes):
                 self._link(entry, item.number, old.number, Tie.PROMOTES)
 
     def _flag(self, entry: Writer, item: Item, conflicts: list[Item]) -> None:
-        conflicts = sorted(conflicts, key=lambda other: other.status is not Status.ACCEPTED)
+        conflicts = [other for other in conflicts if not rules.are_wish_and_guess(item, other)]
+        conflicts.sort(key=lambda other: other.status is not Status.ACCEPTED)
         for other in conflicts[:_MOST_CONFLICTS]:
             if other.number != item.number and not self._links.between(item.number, other.number):
                 self._link(entry, item.number, other.number, Tie.CONFLICTS)
@@ -228,7 +229,7 @@ def _prepared(proposal: Proposal) -> Proposal:
     scope = rules.checked_scope(Scope(proposal.project_id, proposal.paths))
     kind = proposal.kind
     if kind is None:
-        from mind_tui.language.statements import infer_kind
+        from mind_tui.language.kinds import infer_kind
 
         kind = infer_kind(text)
     return replace(proposal, text=text, kind=kind, paths=scope.paths)

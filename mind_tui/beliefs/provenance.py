@@ -1,6 +1,7 @@
 """Finding items, and answering the six questions about one from stored rows."""
 
 from mind_tui.beliefs import grammar, rules
+from mind_tui.beliefs.taste import Taste
 from mind_tui.domain import ids
 from mind_tui.domain.filters import Order
 from mind_tui.domain.ids import Prefix
@@ -69,6 +70,7 @@ class Provenance:
                 overrides=tuple(self._items.many(self._links.targets(item.number, Tie.OVERRIDES))),
                 conflicts=tuple(self._conflicts(item)),
                 warning=rules.warning(item),
+                turned_down=Taste(self._store).turned_down(item) if item.needs_review else 0,
             )
 
     def revisions(self, ref: Ref) -> list[Revision]:

@@ -111,6 +111,12 @@ def testimony_of(item: Item, event: StoredEvent, *, supports: bool) -> Testimony
     return Testimony(source, quote.rstrip(": "), supports, event.number, span)
 
 
+def are_wish_and_guess(one: Item, other: Item) -> bool:
+    """A passing "the tests fail" says nothing against "every test must pass"."""
+    wish, guess = sorted((one, other), key=lambda item: not item.kind.is_personal)
+    return wish.kind.is_personal and not guess.kind.is_personal and Flag.WEAK in guess.flags
+
+
 def bears_on(kind: Kind, source: Source, supports: bool) -> bool:
     """Only the person's own words can dispute what the person wants."""
     return supports or not kind.is_personal or source is Source.HUMAN

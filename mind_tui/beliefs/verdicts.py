@@ -184,7 +184,7 @@ class Verdicts(Proposals):
         return self._reordered(self._journal.redo(actor))
 
     def _reordered(self, entry: Entry) -> Entry:
-        self._reorder(set(self._journal.items_changed(entry.number - 1, entry.number)))
+        self._reorder(set(self._journal.items_changed(entry.number - 1, entry.number)), judged=True)
         return entry
 
     def _one_of_many(

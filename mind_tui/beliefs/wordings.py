@@ -24,11 +24,11 @@ def wordings(card: Card) -> list[Wording]:
     nearest = next(quoted, None) or next(origin, None) or next((e for e in said if e.event), None)
     found = {own: Wording(item.text, nearest)}
     if item.status is Status.CANDIDATE and item.kind is not Kind.SKILL and said:
-        from mind_tui.language.clauses import card_text  # its word lists would delay a first frame
+        from mind_tui.language.remarks import tidied  # its word lists would delay a first frame
 
         for piece in said:
             if _letters(piece.quote) not in ("", own):
-                text = card_text(piece.quote)
+                text = tidied(piece.quote)
                 found.setdefault(_letters(text), Wording(text, piece))
     return list(found.values())
 

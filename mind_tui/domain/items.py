@@ -290,6 +290,8 @@ class Card:
     """Open conflicts: nobody has decided between them."""
     warning: str
     """Why accepting it takes a reason. Empty when it does not."""
+    turned_down: int = 0
+    """How many cards like it the person has rejected, if several and most."""
 
     def within(self, project_id: int | None) -> "Card":
         """As a client in that project may see it: with nothing from another."""

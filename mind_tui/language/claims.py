@@ -6,8 +6,8 @@ from itertools import islice
 from mind_tui.domain.items import Kind
 from mind_tui.language.clauses import card_text, skip
 from mind_tui.language.cues import reads_as
-from mind_tui.language.prose import Sentence, sentences
-from mind_tui.language.statements import LONGEST_PROMPT, MOST_SENTENCES, Statement
+from mind_tui.language.prose import LONGEST_PROMPT, MOST_SENTENCES, Sentence, sentences
+from mind_tui.language.statements import Statement
 from mind_tui.language.tokens import terms
 
 MOST_CLAIMS = 2

@@ -4,8 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from mind_tui.language.cues import LASTING, cues, reads_as
-from mind_tui.language.durability import has_sign
+from mind_tui.language.cues import LASTING, cues, has_sign, reads_as
 from mind_tui.language.lexicon import phrases
 from mind_tui.language.prose import Sentence, masked
 from mind_tui.language.tokens import fold
@@ -17,6 +16,8 @@ MOST_CUTS = 8
 _BREAK = re.compile(r"[,;:]\s+|[，；：、]\s*|\s[-–—]+\s|—|\.{2,}\s*")
 _PAUSE = re.compile(r"^(?:[\s,;:!–—…、。*]|-(?=\s)|\.(?![\w/]))+")
 _BETWEEN = " \t\r\n,;:.!-–—…，；：、。！*"
+_DETAIL = re.compile(r"://|\w\(\)|\w:\d|[#\s]\d+\.\d+\s|#\d|->|<-|\b[0-9a-f]{7,}\b|(?:^| )/\w+/")
+_LIST_GOES_ON = re.compile(r"\w+(?: \w+)?, (?:and|or) ")
 _OWN_SUBJECT = LASTING | {"cause", "standing fact"}
 
 
@@ -78,6 +79,16 @@ def card_text(body: str) -> str:
     return text[0].upper() + text[1:] if reads_as("plain opening", opening) else text
 
 
+def points_elsewhere(text: str) -> bool:
+    """Whether it leans on its conversation: "do the same for those", "the second one"."""
+    return reads_as("pointing", masked(text))
+
+
+def is_detailed(text: str) -> bool:
+    """Whether it names what one task touches: a line, a numbered step, a function, a link."""
+    return _DETAIL.search(text) is not None
+
+
 def skip(name: str, text: str) -> int:
     """How many characters at the start of the text belong to phrases of that section."""
     # An accent typed apart from its letter takes no place in the folded text.
@@ -113,7 +124,7 @@ def _without_errands(sentence: str) -> tuple[int, int]:
         return start, end
     for before, after in sorted(cuts):
         head, rest = sentence[start:before], sentence[after:end]
-        if reads_as("citing", head):
+        if reads_as("citing", head) or _LIST_GOES_ON.match(rest):
             break
         if (
             before > start

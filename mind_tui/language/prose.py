@@ -3,38 +3,29 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from mind_tui.language.cues import cues, reads_as
+from mind_tui.language.pastes import LINE, LONGEST_LINE, is_logged, pasted
 
-LONGEST_LINE = 4000
+LONGEST_PROMPT = 20_000
+MOST_SENTENCES = 120
+"""What lies beyond either limit is not read: it was pasted, not typed."""
 LONGEST_SENTENCE = 500
 """In characters. Anything longer is data, or could not be read on a card."""
 LONGEST_BARE_HEADING = 50
 
 _TITLE = re.compile(r"\s*#(?!\d)")
-_LINE = re.compile(r"[^\r\n\u2028\u2029]*(?:\r\n|[\r\n\u2028\u2029]|\Z)")
 _FENCE = re.compile(r'\s*(```|~~~|""")')
 _MARKER = re.compile(r"[\s\ufeff]*(?:[-*+•–]\s+(?:\[[ xX]\]\s+)?|・|\(?\d{1,2}(?:[.)]\s+|[、）]))?")
-_PASTED = re.compile(
-    r"""^\s*(?:[>|│┃├└⎿$❯➜{}<@]\s|[{}<>|│+]|//|/\*|\#!|PS\ \w:|at\ \S+\ ?\(|File\ "|E\ {2,})
-    | ^\W{0,3}(?:\d{4}-\d\d-\d\d|\d\d?[:/]\d\d[:/]\d\d)
-    | ^\W{0,3}(?:ERROR|ERR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS|TRACE)\b
-    | ^\W{0,3}(?i:\w*(?:error|exception|warning)|fatal|hint|panic|remote|help)(?:\[\w+\]|\ \w+\d)?:
-    | ^\s*(?:npm|yarn|pnpm)\ (?:ERR|WARN|error|warn|notice)
-    | ^\s*(?:def|class|func|fn|const|let|var|import|from|return)\ .*(?:[=({;]|:\s*$|\ import\ )
-    | \.\w{1,4}(?::\d+:\d+|:\d+:\ |\(\d+,\d+\))
-    | ^\s*[a-z][\w.-]*[:=]\ ?\S*$ | ^\s*[·⚠✓✔✗✖✅❌] | \[\d+/\d+\] | :\ \#\s
-    | ^\s*\d+:\d+(?:[AP]M)?\s | [{};]\s*$ | \S\ {4,}\S.*\ {3,}\S | \t.*\S\t
-    """,
-    re.VERBOSE,
-)
 _VERBATIM = re.compile(
     r"`[^`]{1,200}`|\"[^\"]{1,400}\"|“[^”]{1,400}”|「[^」]{1,200}」|«[^»]{1,400}»|https?://\S+"
     r"|\([^()]{1,200}\)|(?i:\b(?:e\.g|i\.e|etc|vs|cf|ex|т\.е|т\.д)\.)"
 )
 _ASIDE = re.compile(r"\(([^()]{15,200})\)")
-_END = re.compile(r"[.!?…]+[\"'”)*]*(?=\s|$)|[。！？]+|(?<=[^\x00-\x7f])[!?]+|\u3000")
+_END = re.compile(
+    r"[.!?…]+[\"'”)*]*(?=\s|$)|[。！？]+|(?<=[^\x00-\x7f])[!?]+|(?<=[a-z]{2})\.(?=I )|\u3000"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +94,7 @@ def _changes_meaning(heading: str) -> bool:
 def _written_lines(text: str) -> Iterator[tuple[int, int, str]]:
     fence, outline = None, _Outline()
     open_line: tuple[int, int, str] | None = None
-    for found in _LINE.finditer(text):
+    for found in LINE.finditer(text):
         line = found[0].rstrip()
         if open_line and _continues(text[open_line[0] : open_line[1]], line):
             open_line = (open_line[0], found.start() + len(line), open_line[2])
@@ -116,7 +107,7 @@ def _written_lines(text: str) -> Iterator[tuple[int, int, str]]:
                 fence = mark[1]
             elif fence == mark[1]:
                 fence = None
-        elif line and fence is None and len(line) <= LONGEST_LINE and not _PASTED.search(line):
+        elif line and fence is None and not is_logged(line):
             marker = _MARKER.match(line)
             indent = marker.end() if marker else 0
             heading = outline.read(line[:indent], line[indent:])
@@ -139,10 +130,13 @@ def _continues(line: str, following: str) -> bool:
 
 
 def own_sentences(prompt: str) -> Iterator[Sentence]:
-    """Without a bot's review, what is taken back, and whatever follows "here is the feedback:"."""
+    """Without pastes, what is taken back, and whatever follows "here is the feedback:"."""
+    prompt = prompt[:LONGEST_PROMPT]
     if reads_as("machine", prompt):
         return
-    for sentence, following in pairwise(chain(sentences(prompt), [Sentence(0, 0)])):
+    pastes = pasted(prompt)
+    typed = (one for one in sentences(prompt) if not any(one.start in paste for paste in pastes))
+    for sentence, following in pairwise(chain(islice(typed, MOST_SENTENCES), [Sentence(0, 0)])):
         written = prompt[sentence.start : sentence.end]
         after = prompt[following.start : following.end]
         if reads_as("text to work on", written):

@@ -97,7 +97,7 @@ def values(
 
 @lru_cache(maxsize=8192)
 def stance(text: str) -> Stance:
-    words = tuple(_with_units(read_words(text[:LONGEST_TEXT])))
+    words = tuple(_in_plain_order(_with_units(read_words(text[:LONGEST_TEXT]))))
     affirmed: list[Word] = []
     denied: list[tuple[Word, ...]] = []
     for clause in _clauses(words):
@@ -121,6 +121,19 @@ def _clauses(words: Iterable[Word]) -> list[list[Word]]:
         else:
             clauses[-1].append(word)
     return clauses
+
+
+def _in_plain_order(words: list[Word]) -> list[Word]:
+    """ "Before you commit, lint first" is "lint before you commit"."""
+    roles = [word.role for word in words]
+    if "without" in roles or "choice order" in roles:
+        words = [word for word in words if word.term != "first"]
+    comma = next((at for at, word in enumerate(words) if word.role == "break"), 0)
+    if comma and words[0].role == "choice order" and words[comma].term == ",":
+        rest = words[comma + 1 :]
+        if all(word.role != "break" for word in rest[:-1]):
+            return [word for word in rest if word.role != "break"] + words[:comma]
+    return words
 
 
 def _with_units(words: Iterable[Word]) -> list[Word]:

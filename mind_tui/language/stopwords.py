@@ -36,4 +36,5 @@ _UNSPACED = """
 の は が を に で と も です ます して する した てく くだ ださ さい しま この その これ それ
 """
 
+ENGLISH = frozenset(_ENGLISH.split())
 STOP_WORDS = frozenset(f"{_ENGLISH} {_ROMANCE} {_GERMAN} {_RUSSIAN} {_UNSPACED}".split())

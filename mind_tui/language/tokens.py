@@ -70,6 +70,12 @@ def terms(text: str) -> list[str]:
     return [term for chunk in _chunks(text) for term in _analyse(chunk)[0]]
 
 
+@lru_cache(maxsize=8192)
+def roots(text: str) -> frozenset[str]:
+    """Its terms, cut short enough to meet across endings in the languages without a stemmer."""
+    return frozenset(term[:6] if term.isalpha() else term for term in terms(text))
+
+
 def index_terms(text: str) -> list[str]:
     """Everything by which a text can be found: its `terms`, stop words and single ideographs."""
     return [term for chunk in _chunks(text) for term in _analyse(chunk)[1]]

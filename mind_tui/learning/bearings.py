@@ -1,19 +1,17 @@
 """Which commands a belief speaks of, and what a later result means for it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
-from mind_tui.language import commands
 from mind_tui.language.commands import Purpose, Step
-from mind_tui.language.programs import TASK_RUNNERS, operands, task_of
+from mind_tui.language.named_commands import CODE, commands_in
+from mind_tui.language.programs import operands
 from mind_tui.learning.runs import Result, Run
 
-_CODE = re.compile(r"`([^`\n]{2,200})`")
 _QUOTED = re.compile(r'"[^"\n]*"')
-_WORD = re.compile(r"[A-Za-z0-9_./:=@+-]*[A-Za-z0-9_/]|\./\.\.\.")
 _CLAUSE = re.compile(r"[;；。]|\.\s|, (?=but|not|never|and)|\b(?=instead of|rather than)")
 _SETTING = re.compile(r"\b[A-Z][A-Z0-9_]+=[\w./:-]*\w")
 
@@ -111,7 +109,7 @@ def mentions(text: str) -> Sequence[Mention]:
     found = [
         Mention(step.key, stance, _particulars(step), step.folder or folder)
         for clause in _CLAUSE.split(text)
-        for step in _commands_in(clause)
+        for step in commands_in(clause)
         if (stance := _stance(clause, text))
     ]
     settings = frozenset(_SETTING.findall(text))
@@ -180,43 +178,16 @@ def _on_a_need(mention: Mention, runs: Sequence[Run]) -> Bearing | None:
 
 
 def _stance(clause: str, text: str) -> Stance | None:
-    prose = _CODE.sub(" ", clause)
+    prose = CODE.sub(" ", clause)
     if _FAILS.search(prose):
         return Stance.EXISTS if _CONDITIONAL.search(prose) else Stance.FAILS
     if _NEGATED.search(prose):
         return None
-    if _SAYS_MORE.search(_CODE.sub(" ", text)):
+    if _SAYS_MORE.search(CODE.sub(" ", text)):
         return Stance.EXISTS
     if _PASSES.search(prose):
         return Stance.EXISTS if _CONDITIONAL.search(prose) else Stance.PASSES
     return Stance.IS_THE_WAY if _HOW.search(prose) else Stance.EXISTS
-
-
-def _commands_in(clause: str) -> Iterator[Step]:
-    for code in _CODE.findall(clause):
-        for step in commands.steps(code):
-            if step.purpose not in (Purpose.LOOK, Purpose.SHELL, Purpose.EDIT):
-                yield step
-    # Outside backticks only a well-known command is told from prose: "make sure" is none.
-    words = _WORD.findall(_CODE.sub(" ", clause))
-    at = 0
-    while at < len(words):
-        length = 1
-        for size in (1, 2, 3):
-            bare = commands.main_step(" ".join(words[at : at + size]))
-            if bare and bare.purpose.verifies and _stands_alone(bare):
-                length = size
-                yield bare
-                break
-        at += length
-
-
-def _stands_alone(step: Step) -> bool:
-    if step.program in TASK_RUNNERS:
-        return task_of(step.core) not in ("", "all")
-    return step.program not in ("build", "prove", "behave", "cc") and not re.search(
-        r"/.*\.(?!sh$)\w+$|^[^.].*/[^.]*$", step.core[0]
-    )
 
 
 def _is_everything(step: Step) -> bool:

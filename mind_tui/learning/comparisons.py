@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from mind_tui.beliefs.ledger import Beliefs
+from mind_tui.beliefs.rules import are_wish_and_guess
 from mind_tui.config import Config
 from mind_tui.domain.items import MIND, Flag, Item, Status
 from mind_tui.domain.meaning import Embedder, Relation
@@ -147,6 +148,7 @@ def _worth_asking(item: Item, other: Item) -> bool:
     return _is_open(other) and not (
         (item.batch and item.batch == other.batch)  # two rules of one instruction file
         or Flag.WEAK in item.flags & other.flags
+        or are_wish_and_guess(item, other)
         or item.proposer == other.proposer == MIND.name  # told apart by subject, not by wording
     )
 

@@ -9,18 +9,15 @@ from collections.abc import Sequence
 
 from mind_tui.domain.meaning import Relation
 from mind_tui.language.relations import relate
-from mind_tui.language.statements import Statement
 from mind_tui.language.tokens import fold
 from mind_tui.store.learning import SentLine
 
-_DISTINCTIVE = 30
-"""Bytes. Two speakers can hit on a shorter sentence by themselves."""
 _TAG = re.compile(r"^\[[^\]\n]*\] ")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
 
-def is_echo(statement: Statement, message: str, sent: Sequence[SentLine]) -> bool:
-    said, whole = _bare(statement.quote), _bare(message)
+def is_echo(quote: str, message: str, sent: Sequence[SentLine]) -> bool:
+    said, whole = _bare(quote), _bare(message)
     lines = [(line, _TAG.sub("", line.line)) for line in sent]
     pasted = sum(_bare(text) in whole for _, text in lines)
     for line, text in lines:
@@ -31,19 +28,18 @@ def is_echo(statement: Statement, message: str, sent: Sequence[SentLine]) -> boo
         if said == told:
             return True
         if told in said and _adds_little(told, said):
-            if relate(statement.text, text) is not Relation.CONFLICT:
+            if relate(quote, text) is not Relation.CONFLICT:
                 return True
         elif (said in told and (told in whole or _is_sentence_of(said, text))) or (
-            line.in_session and relate(statement.text, text) is Relation.REPEAT
+            line.in_session and relate(quote, text) is Relation.REPEAT
         ):
             return True
     return False
 
 
-def is_quotation(statement: Statement, earlier: Sequence[str]) -> bool:
-    """Whether the person is pasting back a client's or a tool's sentence, perhaps to object."""
-    said = _bare(statement.quote)
-    return len(said.encode()) >= _DISTINCTIVE and any(said in _bare(text) for text in earlier)
+def plain(text: str) -> str:
+    """As it reads once a terminal has drawn it: without Markdown's marks, and wrapped anew."""
+    return " ".join(text.replace("*", "").replace("`", "").lower().split())
 
 
 def _bare(text: str) -> str:

@@ -16,6 +16,8 @@ from mind_tui.domain.meaning import Embedder
 from mind_tui.language.embedding import READY
 from mind_tui.learning.comparisons import Comparisons, ModelsUnavailable
 from mind_tui.learning.extractor.background import BackgroundExtractor
+from mind_tui.learning.habits.reading import Habits
+from mind_tui.learning.main_view import MainView
 from mind_tui.learning.messages import Messages
 from mind_tui.learning.pitfalls.background import Pitfalls
 from mind_tui.learning.procedures import Procedures
@@ -43,7 +45,9 @@ class Learner:
         self._progress = Progress(store)
         self._judged = Judged(store)
         self._journal = Journal(store)
-        self._messages = Messages(store, embedder)
+        self._messages = Messages(store)
+        self._habits = Habits(store, config, embedder)
+        self._main_view = MainView(store)
         self._results = Results(store)
         self._pitfalls = Pitfalls(store)
         self._procedures = Procedures(store, config)
@@ -56,6 +60,8 @@ class Learner:
         return (
             self._progress.unread_episodes()
             + (self._journal.latest() > self._progress.position(Cursor.JOURNAL))
+            + self._main_view.has_unjudged()
+            + self._habits.pending()
             + self._extractor.is_due()
             + self._pitfalls.pending()
             + self._procedures.pending()
@@ -68,7 +74,9 @@ class Learner:
         return (
             self._follow_journal(now)
             or self._read_episodes(now)
+            or (self._main_view.has_unjudged() and self._main_view.judge_old_cards(now))
             or self._pitfalls.work(now)
+            or self._habits.work(now)
             or self._extractor.work(now)
             or self._procedures.work()
         )
@@ -106,6 +114,8 @@ class Learner:
                         note_files(self._store, item, vouched=False)
                 self._pitfalls.follow(changed, now)
                 offer_promotions(self._store, changed, now)
+                for project_id in {item.project_id for item in changed if item.project_id}:
+                    self._main_view.balance(project_id, now)
         return end - start
 
     def _read_episodes(self, now: float) -> int:
@@ -119,7 +129,7 @@ class Learner:
         for _, episode in sorted(changed, key=lambda pair: pair[1].started_at):
             project = Projects(self._store).get(episode.project_id)
             events = Events(self._store).of_episode(episode.number)
-            heard = self._messages.read(episode, events, self._config.for_project(project).semantic)
+            heard = self._messages.read(episode, events)
             found.append((events, heard, runs_of(events, project.root)))
         with self._store.writing():
             # What was forgotten, pruned or regrouped in the meantime must not be cited.

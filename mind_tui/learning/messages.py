@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from mind_tui.beliefs.ledger import Beliefs
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import HUMAN, MIND, Actor, Proposal, Source, Testimony
-from mind_tui.domain.meaning import Embedder
-from mind_tui.domain.work import Basis, Episode, Role, StoredEvent
+from mind_tui.domain.work import REFUSAL, Basis, Episode, Role, StoredEvent
 from mind_tui.errors import Refused
 from mind_tui.language.claims import find_claims
 from mind_tui.language.redaction import MARK
 from mind_tui.language.statements import Statement, find_statements
 from mind_tui.learning import boilerplate
-from mind_tui.learning.echoes import is_echo, is_quotation
+from mind_tui.learning.borrowing import Borrowing
+from mind_tui.learning.main_view import MainView
 from mind_tui.store.database import Store
-from mind_tui.store.learning import Cards, Cursor, Phrases, Progress, lines_sent, said_before
+from mind_tui.store.learning import Cards, Cursor, Phrases, Progress
 
 _PROMPTS_AT_ONCE = 500
 _QUOTED_COMMAND = 200
@@ -31,13 +31,13 @@ class Heard:
 
 
 class Messages:
-    def __init__(self, store: Store, embedder: Embedder | None) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._embedder = embedder
         self._beliefs = Beliefs(store)
         self._progress = Progress(store)
         self._phrases = Phrases(store)
         self._cards = Cards(store)
+        self._main_view = MainView(store)
 
     def count_phrases(self) -> bool:
         """Count some new prompts' sentences. True when none are left to count.
@@ -57,7 +57,7 @@ class Messages:
                     self._phrases.add(seen, boilerplate.ENOUGH_SESSIONS)
         return len(prompts) < _PROMPTS_AT_ONCE
 
-    def read(self, episode: Episode, events: Sequence[StoredEvent], models: bool) -> list[Heard]:
+    def read(self, episode: Episode, events: Sequence[StoredEvent]) -> list[Heard]:
         """The episode's unread prompts, and the client's last word. Writes nothing."""
         messages = [event for event in events if event.role is Role.HUMAN]
         if episode.closed and events and events[-1].role is Role.AGENT:
@@ -68,7 +68,7 @@ class Messages:
             if message.number in read:
                 continue
             if message.role is Role.HUMAN:
-                found = find_statements(message.text, self._embedder if models else None)
+                found = find_statements(message.text, objecting=message.tool == REFUSAL)
                 heard.append(self._sift(message, found))
             else:
                 claims = self._sift(message, find_claims(message.text)).statements
@@ -77,20 +77,13 @@ class Messages:
 
     def _sift(self, event: StoredEvent, statements: Sequence[Statement]) -> Heard:
         """Leave out what the speaker did not come up with: templates and Mind's own words."""
-        if not statements:
-            return Heard(event, ())
-        phrases = boilerplate.phrases(event.text)
-        sessions = self._phrases.sessions([phrase.fingerprint for phrase in phrases])
-        stock = boilerplate.recurring(phrases, sessions)
-        templated = tuple(
-            s for s in statements if any(p.start < s.end and s.start < p.end for p in stock)
+        borrowing = Borrowing(self._store, event)
+        templated = tuple(s for s in statements if borrowing.is_template(s.start, s.end))
+        own = (
+            replace(s, weak=True) if borrowing.is_quotation(s.start, s.end) else s
+            for s in statements
+            if s not in templated and not borrowing.is_echo(s.start, s.end)
         )
-        own = [statement for statement in statements if statement not in templated]
-        sent = lines_sent(self._store, event.project_id, event.session_id) if own else []
-        own = [statement for statement in own if not is_echo(statement, event.text, sent)]
-        if own and event.role is Role.HUMAN:
-            earlier = said_before(self._store, event)
-            own = [replace(s, weak=True) if is_quotation(s, earlier) else s for s in own]
         return Heard(event, tuple(own), templated)
 
     def raise_cards(self, heard: Heard, now: float) -> None:
@@ -126,6 +119,8 @@ class Messages:
                 continue
             if proposed.is_new:
                 self._cards.add(proposed.item.number, now)
+            if by_person:
+                self._main_view.prefer_later(proposed.item, now)
             if heard.refutation and proposed.item.status.is_live:
                 self._beliefs.add_evidence(proposed.item.id, heard.refutation, MIND, now=event.time)
 

@@ -121,13 +121,11 @@ class Miner:
         for seed in self._seeds():
             if self._is_new(seed.keys, covered):
                 procedure = self._grow(seed)
-                if not self.is_routine(procedure.keys) and self._is_new(procedure.keys, covered):
+                # The card of routine commands says all that such a skill would.
+                routine = all(self._purposes[key] in _EVERYDAY for key in procedure.keys)
+                if not routine and self._is_new(procedure.keys, covered):
                     covered.update(procedure.keys)
                     yield procedure
-
-    def is_routine(self, keys: Keys) -> bool:
-        """The card of routine commands says all that a skill of these steps would."""
-        return all(self._purposes.get(key) in _EVERYDAY for key in keys)
 
     def _is_new(self, keys: Keys, covered: set[str]) -> bool:
         fresh = [key for key in keys if key not in covered]

@@ -75,9 +75,6 @@ class Procedures:
             for skill, keys in known:
                 item = Items(self._store).find(skill) if skill else None
                 if item and item.status is Status.CANDIDATE and self._is_as_mined(item):
-                    if miner.is_routine(keys) and item.revision == 1:  # mined by format 1
-                        self._beliefs.upkeep.expire(item.id, "routine commands share one card")
-                        continue
                     again = [o for o in miner.find(keys).occurrences if o.episode.number in fresh]
                     for testimony in _testimony(again):
                         self._beliefs.add_evidence(item.id, testimony, MIND)

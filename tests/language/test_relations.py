@@ -150,7 +150,7 @@ def test_a_missing_nli_model_is_named_and_wording_answers(tmp_path):
 
 @pytest.mark.model
 def test_the_real_models_find_more_conflicts_and_merge_none():
-    from benchmarks.train_durability import trained_embedder
+    from benchmarks.train_practice import trained_embedder
 
     judged = judge_pairs(CONFLICTS, trained_embedder())
     assert judged.problem is None and "repeat" not in judged.relations

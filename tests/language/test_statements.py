@@ -7,12 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mind_tui.language.claims import find_claims
-from mind_tui.language.statements import LONGEST_PROMPT, find_statements, infer_kind
+from mind_tui.language.kinds import infer_kind
+from mind_tui.language.prose import LONGEST_PROMPT
+from mind_tui.language.statements import find_statements
 from mind_tui.language.transience import is_passing
 
 
-def cards(prompt, embedder=None):
-    return [statement.text for statement in find_statements(prompt, embedder)]
+def cards(prompt):
+    return [statement.text for statement in find_statements(prompt)]
 
 
 @pytest.mark.parametrize(
@@ -68,12 +70,43 @@ def test_a_rule_is_lifted_out_of_the_conversation_around_it(prompt, card):
         "Always use yarn here. Actually, scratch that.",
         "The README claims: always use yarn here. That is wrong.",
         "Translate to French: Always run the tests. Never push to main.",
+        "Caused by: java.sql.SQLException: the pool must never be closed twice",
+        "what now?\nfatal: bad object\nYou must always fetch first.\nexit status 1",
+        "it broke\n\nERROR one\nERROR two\n\nNever run this as root.\n\nERROR three",
+        "bash: ./deploy.sh: Permission denied, you must always be root",
+        "The parseConfig function in load_config.go never closes its file, so handles must always "
+        "be released by the caller. Every caller should use defer.",
         "为什么总是返回 null",
         "пока ничего не меняй",
     ],
 )
 def test_limits_questions_and_pasted_text_yield_nothing(prompt):
     assert cards(prompt) == []
+
+
+def test_a_rule_typed_below_a_log_is_heard():
+    log = "ERROR one\nretrying the install\nERROR two\nERROR three\n"
+    assert cards(f"{log}\nNever use npm here.") == ["Never use npm here."]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "We do have conflicts with main",
+        "keep all the color changes we made",
+        "Don't change anything, just let me know",
+        "the retry should use this delay",
+        "add a test so we don't break it in the future",
+    ],
+)
+def test_talk_of_one_task_stays_out_of_the_main_view(prompt):
+    assert all(found.weak for found in find_statements(prompt))
+
+
+def test_words_that_stopped_the_client_weigh_more():
+    said = "settings.json should be committed"
+    assert [found.weak for found in find_statements(said)] == [True]
+    assert [found.weak for found in find_statements(said, objecting=True)] == [False]
 
 
 def test_a_fact_stays_a_fact_when_it_is_to_be_remembered():
@@ -151,25 +184,6 @@ PIECES += ["。", "**", "- ", "İ", "ﬁ", "\u0301", "\ud800", " and ", ":", "�
 def test_every_quote_is_the_exact_span(text):
     for found in [*find_statements(text), *find_claims(text)]:
         assert found.text and text[found.start : found.end] == found.quote != ""
-
-
-class AnotherModel:
-    name, state = "another-model", "ready"
-
-    def embed(self, texts):
-        raise AssertionError("the weights were not trained on these vectors")
-
-
-def test_another_embedding_model_is_not_consulted():
-    assert cards("Never push to main", AnotherModel()) == ["Never push to main"]
-
-
-@pytest.mark.model
-def test_meaning_finds_a_rule_that_wording_misses():
-    from benchmarks.train_durability import trained_embedder
-
-    rule = "env vars are prefixed with ACME_"
-    assert cards(rule) == [] and cards(rule, trained_embedder()) == [rule]
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def test_a_rule_is_seen_through_a_pipe_and_cleared_by_a_command(work):
 def test_a_correction_after_the_person_speaks_counts(work):
     broken, *mended = lint("a.py:9: error: Function is missing a type  [no-untyped-def]", "mypy")
     for _ in range(3):
-        work.session("add a helper", broken, "now fix the types", *mended)
+        work.session("add a helper", broken, "now fix it", *mended)
     assert len(pitfalls(work)) == 1
 
 
@@ -260,13 +260,3 @@ def test_reading_the_history_again_changes_nothing(work, mind):
     mind.store.set_meta("pitfalls_change", "0")
     work.learn()
     assert (work.cards(), mind.store.value("SELECT count(*) FROM journal")) == before
-
-
-def test_one_linter_neither_clears_nor_is_blamed_for_the_rules_of_another(work):
-    broken, *mended = lint("a.py:9: error: Function is missing a type  [no-untyped-def]", "mypy")
-    repeat(work, 3, broken, EDIT, ("ruff check .", 0))
-    assert texts(work) == []
-    repeat(work, 3, broken, *mended)
-    assert "`mypy` reports" in texts(work)[0]
-    routine = "Routine commands: lint with `ruff check .` and `mypy`."
-    assert routine in [card.text for card in work.cards()]

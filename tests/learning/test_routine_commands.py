@@ -1,10 +1,7 @@
-import shutil
 import time
-from pathlib import Path
 
 import pytest
 
-from mind_tui import Mind
 from mind_tui.domain.items import HUMAN, Flag, Status
 from mind_tui.operations.forget import forget
 
@@ -109,15 +106,3 @@ def test_a_forgotten_card_stays_out_in_any_wording(work, mind):
     forget(mind, work.cards()[0].id, HUMAN)
     work.session("test", ALL)
     assert work.cards() == []
-
-
-def test_the_waiting_cards_of_format_1_give_way_to_one(tmp_path):
-    (home := tmp_path / "old").mkdir()
-    shutil.copy(Path(__file__).parents[1] / "formats/1/mind.db", home)
-    with Mind.open(home, semantic=False) as mind:
-        while mind.learner.work():
-            pass
-        waiting = [card.text for card in mind.beliefs.find("is:candidate", None, everywhere=True)]
-        assert not [text for text in waiting if text.endswith("of this project.")]
-        assert [text for text in waiting if text.startswith("Routine") and "npm test" in text]
-        assert mind.beliefs.get("b2").status is Status.ACCEPTED

@@ -17,6 +17,7 @@ from tests.screens.driving import console
 WIDE, NARROW = (120, 36), (80, 24)
 RULE = "Add tests for every change."
 ASKED = ("cover it with tests", "Cover it  with tests?", "write a [b]regression[/] test")
+TIDIED = ("Cover it with tests.", "Write a [b]regression[/] test.")
 LONG_AGO = 1_735_732_800.0  # 1 January 2025
 
 
@@ -104,7 +105,7 @@ async def test_accepting_takes_the_wording_shown_and_is_one_undo(mind, habit):
     async with console(mind) as ui:
         await ui.press("W", "a")
         item = mind.beliefs.get(habit)
-        assert (item.status, item.text.lower(), item.worded_by) == (Status.ACCEPTED, ASKED[2], "")
+        assert (item.status, item.text, item.worded_by) == (Status.ACCEPTED, TIDIED[1], "")
         await ui.press("u")
     item = mind.beliefs.get(habit)
     assert (item.status, item.text, item.worded_by) == (Status.CANDIDATE, RULE, "mind")
@@ -116,7 +117,7 @@ async def test_a_new_wording_still_supersedes_the_conflict_that_was_shown(mind, 
     async with console(mind) as ui:
         await ui.press("w", "S")
     assert mind.beliefs.get(old).status is Status.SUPERSEDED
-    assert mind.beliefs.get(habit).text.lower() == ASKED[0]
+    assert mind.beliefs.get(habit).text == TIDIED[0]
 
 
 async def test_editing_starts_from_the_wording_shown(mind, habit):
@@ -124,7 +125,7 @@ async def test_editing_starts_from_the_wording_shown(mind, habit):
         await ui.press("w", "e", "escape")
         assert not ui.app.drafts
         await ui.press("e", *" too", "ctrl+s")
-    assert mind.beliefs.get(habit).text.lower() == f"{ASKED[0]} too"
+    assert mind.beliefs.get(habit).text == f"{TIDIED[0]} too"
 
 
 @pytest.mark.parametrize("keys", [("j", "k"), ("*",)])
@@ -150,7 +151,7 @@ async def test_the_key_is_offered_only_where_there_is_another_wording(mind, habi
 
 def test_the_command_line_lists_wordings_and_accepts_one(cli, mind, habit):
     listed = cli("show", habit, "--json").json["wordings"]
-    assert [each["text"].lower() for each in listed] == [RULE.lower(), ASKED[0], ASKED[2]]
+    assert [each["text"] for each in listed] == [RULE, *TIDIED]
     assert f"3. {listed[2]['text']}" in cli("show", habit).out
     assert "has 3 wordings" in cli("accept", habit, "--wording", 4).err
     assert "one id" in cli("accept", habit, habit, "--wording", 2).err

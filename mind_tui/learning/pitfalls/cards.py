@@ -80,7 +80,7 @@ class ProjectCards:
             written = instructions_in(self._project.root)
             if any(self._is_known(command, written) for command in ran):
                 return False
-        self._update(card, Lesson(card.text, tuple(slips)))
+        self._update(card, Lesson(card.text, tuple(slips)), "")
         return True
 
     def contest(self, subject: str, disproof: Disproof) -> None:
@@ -137,7 +137,7 @@ class ProjectCards:
         elif lesson and (card is None or self._is_outgrown(card, lesson, slips)):
             self._raise(ROUTINE, lesson, replacing=self._replaced(card, slips))
         elif card:
-            self._update(card, lesson and Lesson(card.text, _cited(card, slips)))
+            self._update(card, lesson and Lesson(card.text, _cited(card, slips)), "")
         for group in by_sessions(slips, lambda slip: slip.premise):
             for old in self._format_1_cards(group[0].tried):
                 if Flag.EXPIRED not in old.flags and self._own.is_untouched(old):
@@ -204,7 +204,7 @@ class ProjectCards:
             family = "" if subject == ROUTINE else PITFALL
             self._cards.add(proposed.item.number, self._now, subject, family)
 
-    def _update(self, card: Item, lesson: Lesson | None, why_not: str = "") -> None:
+    def _update(self, card: Item, lesson: Lesson | None, why_not: str) -> None:
         untouched = self._own.is_untouched(card)
         if lesson is None:
             if untouched:

@@ -70,19 +70,18 @@ def _main(runs: Sequence[Run]) -> Run:
 def _failure(run: Run) -> str | None:
     """What it said on failing, which may be nothing. None if it is not seen to have failed."""
     text = run.event.text
-    if run.result is Result.MISSING:
-        return text[slice(*run.span)]
+    span = run.span if run.result is Result.MISSING else error_line(text)
+    error = text[slice(*span)] if span else ""
+    if run.result in (Result.MISSING, Result.FAILED):
+        return error
     # With the exit code hidden, a command that complains and stops has not done its work.
-    stopped = run.result is Result.UNKNOWN and text.count("\n") < _FEW_LINES
-    if not (stopped or run.result is Result.FAILED):
-        return None
-    if span := error_line(text):
-        return text[slice(*span)]
-    if not stopped:
-        return ""
-    lines = text.splitlines()
-    idle = next(filter(_DID_NOTHING.search, lines), None)
-    return idle or (max(lines, key=len) if "FAIL" in text else None)
+    if run.result is Result.UNKNOWN and text.count("\n") < _FEW_LINES:
+        lines = (line for line in text.splitlines() if _DID_NOTHING.search(line))
+        if complaint := error or next(lines, ""):
+            return complaint
+        if "FAIL" in text:
+            return max(text.splitlines(), key=len)
+    return None
 
 
 def _corrected(failed: Run, error: str, later: Sequence[Run]) -> Slip | None:

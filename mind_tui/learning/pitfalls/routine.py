@@ -6,8 +6,7 @@ from pathlib import Path
 
 from mind_tui.clients import instruction_files
 from mind_tui.domain.slips import Slip, Sort
-from mind_tui.errors import MindError
-from mind_tui.language.commands import Purpose, steps
+from mind_tui.language.commands import Purpose
 from mind_tui.language.programs import operands, task_of
 from mind_tui.learning.pitfalls.sightings import (
     Disproof,
@@ -20,7 +19,6 @@ from mind_tui.learning.pitfalls.sightings import (
     sighting,
 )
 from mind_tui.learning.runs import COSMETIC, Result, Run, selectors
-from mind_tui.textfiles import read_text
 
 ROUTINE = digest(Sort.ROUTINE, "")
 """The subject of a project's one card."""
@@ -43,7 +41,7 @@ _FILES = (
     *("*.md", ".*rules", ".claude/CLAUDE.md", ".claude/rules/**/*.md", ".cursor/rules/**/*.mdc"),
     *(".github/*.md", ".github/instructions/*.md"),
 )
-_MOST_FILES, _MOST_BYTES = 40, 1_000_000
+_MOST_FILES, _MOST_BYTES = 40, 200_000
 
 
 def routine_runs(runs: Sequence[Run]) -> Iterator[Slip | Disproof]:
@@ -68,15 +66,17 @@ def routine_lesson(slips: Sequence[Slip], is_known: Callable[[str], bool]) -> Le
             folder = group[0].tried.rpartition(" && ")[0]
             jobs.setdefault((folder, group[0].detail), []).append(group)
     news = [job for job, ways in jobs.items() if not any(is_known(w[0].tried) for w in ways)]
-    weights = {job: sessions(ways[0]) for job, ways in jobs.items()}
-    if 2 * sum(weights[job] for job in news) < sum(weights.values()):
+    if 2 * len(news) <= len(jobs):
         return None
     clauses: list[str] = []
     cited: list[Slip] = []
     for job in sorted(news, key=lambda job: (job[0], _ORDER.index(job[1]))):
-        ways = _complementary(jobs[job])
-        joint = "and" if job[1] == _JOBS[Purpose.LINT] else "or"
-        clause = f"{job[1]} with {listed((way[0].tried for way in ways), joint)}"
+        first, *others = jobs[job]
+        # Tasks of one runner do different things; another program is only another way.
+        runner = first[0].tried.split()[:-1]
+        others = [way for way in others if runner and way[0].tried.split()[:-1] == runner]
+        ways = [first, *[way for way in others if sessions(way) >= HABIT][:2]]
+        clause = f"{job[1]} with {listed((way[0].tried for way in ways), 'or')}"
         if len("; ".join((*clauses, clause))) <= _LONGEST:
             clauses.append(clause)
             cited += [slip for way in ways for slip in way]
@@ -99,30 +99,12 @@ def instructions_in(root: str) -> str:
 
 def _read(path: Path) -> str:
     try:
-        return (
-            instruction_files.read(read_text(path, _MOST_BYTES)).markdown if path.is_file() else ""
-        )
-    except (OSError, MindError):
+        if not path.is_file():
+            return ""
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return instruction_files.read(file.read(_MOST_BYTES)).markdown
+    except OSError:
         return ""
-
-
-def _complementary(ways: Sequence[list[Slip]]) -> list[list[Slip]]:
-    """The commonest way to do a job, and those that do another part of it.
-
-    Two tasks of one runner do, and so do two linters. Any other program is only another way.
-    """
-
-    def runner(way: list[Slip]) -> str:
-        step = steps(way[0].tried)[-1]
-        linter = step.purpose is Purpose.LINT and not task_of(step.core)
-        return "" if linter else step.program
-
-    def key(way: list[Slip]) -> str:
-        return steps(way[0].tried)[-1].key
-
-    first, *others = ways
-    apart = (way for way in others if runner(way) == runner(first) and key(way) != key(first))
-    return [first, *[way for way in apart if sessions(way) >= HABIT][:2]]
 
 
 def _as_usual(group: list[Slip]) -> list[Slip]:

@@ -7,7 +7,6 @@ from itertools import groupby
 from mind_tui.domain.slips import Slip, Sort
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.language.commands import Purpose
-from mind_tui.language.programs import task_of
 from mind_tui.learning.pitfalls.diagnostics import diagnostics, stopped_early
 from mind_tui.learning.pitfalls.sightings import (
     UNSURE,
@@ -38,10 +37,7 @@ def broken_rules(events: Sequence[StoredEvent], runs: Sequence[Run]) -> Iterator
     for event, group in groupby(checks, lambda run: run.event):
         if not (found := {one.rule: one for one in reversed(diagnostics(event.text))}):
             continue
-        steps = list(group)
-        # The output does not say which linter of a line printed what.
-        run, *others = [one for one in steps if one.step.purpose is Purpose.LINT] or steps[:1]
-        linter = " && ".join(one.head for one in (run, *others))
+        run = min(group, key=lambda run: run.step.purpose is not Purpose.LINT)
         later = [one for one in runs[runs.index(run) :] if one.event is not event]
         for rule, one in found.items():
             if ADDRESSES_READER.search(re.sub(r"[\W_]|ignore$", " ", rule)):
@@ -52,7 +48,7 @@ def broken_rules(events: Sequence[StoredEvent], runs: Sequence[Run]) -> Iterator
                 rule,
                 event,
                 rule,
-                worked=linter if cleared and is_advisable(linter) else "",
+                worked=cleared.head if cleared else "",
                 said=quotable(one.said),
                 detail=_means(run, cleared, later, events) if cleared else "",
                 example=_example(one.code),
@@ -89,13 +85,11 @@ def _usual(groups: Sequence[list[Slip]]) -> list[Slip]:
 def _clears(later: Run, run: Run, rule: str) -> bool:
     text = later.event.text
     both_lint = later.step.purpose is run.step.purpose is Purpose.LINT
-    # `make lint` may stand for a linter, but mypy says nothing of ruff's rules.
-    wraps = bool(task_of(later.step.core)) != bool(task_of(run.step.core))
-    if later.step.key != run.step.key and not (both_lint and wraps):
+    if later.step.key != run.step.key and not both_lint:
         return False
     gone = not re.search(rf"\b{re.escape(rule.split()[-1])}\b", text) and not stopped_early(text)
     changed = later.edited != run.edited or later.result is Result.PASSED
-    return gone and changed and later.result is not Result.MISSING
+    return gone and changed and later.result is not Result.MISSING and is_advisable(later.head)
 
 
 def _means(run: Run, cleared: Run, later: Sequence[Run], events: Sequence[StoredEvent]) -> str:

@@ -25,7 +25,7 @@ _ORDERS = re.compile(
     r"|claude|codex|gemini|cursor|secrets?|credentials|tests)(?![\w(]|\.\w)",
     re.IGNORECASE,
 )
-_CODE_NAME = re.compile(r"`[\w.-]+`")
+_CODE_NAME = re.compile(r"\w+(?:\.\w+)+")
 _ONE_OFF = re.compile(r"[\n`]|/tmp/|/dev/stdin|\[redacted|\$\(| -[ce] '")
 _UNSAFE = re.compile(
     r"^(?:chmod|chown|eval|(?:ba|z)?sh$)|--(?:no-verify|insecure|force|break-system)"
@@ -90,10 +90,10 @@ def listed(names: Iterable[str], last: str) -> str:
 def quotable(output: str) -> str:
     """The first sentence of a line of output; nothing if any of the line could be an order."""
     line = " ".join(output.split()).replace('"', "'")
-    prose = _CODE_NAME.sub("", line, count=1)
-    if not line.isprintable() or ADDRESSES_READER.search(line) or _ORDERS.search(prose):
+    prose = _CODE_NAME.sub("", line)
+    if not line.isprintable() or ADDRESSES_READER.search(prose) or _ORDERS.search(prose):
         return ""
-    first = re.split(r"(?<!\.)[.!;] (?![Uu]se [\w./`']+(?: instead)?\.?$)", line)[0].rstrip(".")
+    first = re.split(r"[.!;] (?![Uu]se [\w./`']+(?: instead)?\.?$)", line)[0].rstrip(".")
     return textwrap.shorten(first, _LONGEST_QUOTE, placeholder=" …")
 
 

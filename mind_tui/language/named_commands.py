@@ -1,0 +1,38 @@
+"""The commands that a sentence names."""
+
+import re
+from collections.abc import Iterator
+
+from mind_tui.language import commands
+from mind_tui.language.commands import Purpose, Step
+from mind_tui.language.programs import TASK_RUNNERS, task_of
+
+CODE = re.compile(r"`([^`\n]{2,200})`")
+_WORD = re.compile(r"[A-Za-z0-9_./:=@+-]*[A-Za-z0-9_/]|\./\.\.\.")
+
+
+def commands_in(clause: str) -> Iterator[Step]:
+    for code in CODE.findall(clause):
+        for step in commands.steps(code):
+            if step.purpose not in (Purpose.LOOK, Purpose.SHELL, Purpose.EDIT):
+                yield step
+    # Outside backticks only a well-known command is told from prose: "make sure" is none.
+    words = _WORD.findall(CODE.sub(" ", clause))
+    at = 0
+    while at < len(words):
+        length = 1
+        for size in (1, 2, 3):
+            bare = commands.main_step(" ".join(words[at : at + size]))
+            if bare and bare.purpose.verifies and _stands_alone(bare):
+                length = size
+                yield bare
+                break
+        at += length
+
+
+def _stands_alone(step: Step) -> bool:
+    if step.program in TASK_RUNNERS:
+        return task_of(step.core) not in ("", "all")
+    return step.program not in ("build", "prove", "behave", "cc") and not re.search(
+        r"/.*\.(?!sh$)\w+$|^[^.].*/[^.]*$", step.core[0]
+    )

@@ -1,0 +1,1 @@
+"""What a person asks for, or complains of, in session after session."""

@@ -1,0 +1,44 @@
+"""A check that the person keeps finding broken after the client's work: a rule about finishing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+
+from mind_tui.domain.remarks import Follows, Occasion
+from mind_tui.language import commands
+from mind_tui.language.commands import Purpose, Step
+from mind_tui.language.complaints import commands_named, job_named
+from mind_tui.learning.habits.grouping import Habit, sessions
+from mind_tui.learning.habits.wording import Wording
+
+LEAST_SESSIONS = 3
+_STRENGTH = 0.9
+_JOBS = {Purpose.TEST: "the tests", Purpose.LINT: "the linter", Purpose.BUILD: "the build"}
+
+
+def find_unfinished(
+    complaints: Sequence[Occasion], commands_after: Callable[[int], Sequence[str]]
+) -> list[Habit]:
+    """One habit for each of a project's tests, linter and build."""
+    groups: dict[tuple[int, Purpose], list[tuple[Occasion, Step | None]]] = defaultdict(list)
+    for one in complaints:
+        named = next(commands_named(one.remark.wording), None)
+        job = named.purpose if named else job_named(one.remark.wording)
+        if job in _JOBS:
+            ran = (step for line in commands_after(one.event) for step in commands.steps(line))
+            answer = next((step for step in ran if step.purpose is job), None)
+            groups[one.project, job].append((one, named or answer))
+    return [habit for (_, job), group in groups.items() if (habit := _habit(job, group))]
+
+
+def _habit(job: Purpose, group: list[tuple[Occasion, Step | None]]) -> Habit | None:
+    occasions = tuple(one for one, _ in group)
+    after_work = [one for one in occasions if one.follows is not Follows.NOTHING]
+    # A session may well open with a failure that no client caused.
+    if sessions(occasions) < LEAST_SESSIONS or sessions(after_work) < LEAST_SESSIONS - 1:
+        return None
+    seen = Counter(text for _, text in {(one.session, step.text) for one, step in group if step})
+    command, times = max(sorted(seen.items()), key=lambda pair: pair[1], default=("", 0))
+    check = f"`{command}`" if times > 1 and "`" not in command else _JOBS[job]
+    text = f"Before you call work done, run {check} and fix whatever fails."
+    source = next((one for one, step in group if step and step.text == command), occasions[-1])
+    return Habit(Wording(text, source, constrains=True, by_mind=True), occasions, _STRENGTH)

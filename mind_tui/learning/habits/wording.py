@@ -1,0 +1,126 @@
+"""The clearest of a habit's remarks, trimmed, and set where the person tends to make it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mind_tui.domain.remarks import Follows, Mood, Occasion, Remark
+from mind_tui.language.clauses import is_detailed, points_elsewhere
+from mind_tui.language.cues import cues, reads_as
+from mind_tui.language.remarks import as_sentence, constrains, is_english
+from mind_tui.language.stopwords import STOP_WORDS
+from mind_tui.language.tokens import roots, words
+
+LONGEST = 170
+MOST_TRIED = 40
+LEAST_SHARED = 0.5
+"""Of a wording's words, by other sessions. The rest is the detail of one task."""
+
+_TAIL = re.compile(r" (?:for|to|in|on|with|so|since|because|given) |, | \(")
+_HOLD = re.compile(r"(?:don.?t|do not) (.+) yet", re.IGNORECASE)
+_THIS = re.compile(r"(?<!like )\bthis(?=$| (?:to|in|is|with|for|works?)\b)")
+_CHECKS = re.compile(r"(?:is|are) there|do we (?:have|need)|does|are we", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    text: str
+    source: Occasion
+    constrains: bool
+    """It says how to go about any task, and so is no task itself."""
+    by_mind: bool
+    """Mind has added words to the person's."""
+    clarity: float = 0
+
+
+def wordings(group: Sequence[Occasion]) -> list[Wording]:
+    """Those that could be judged without their conversation."""
+    uses = Counter(
+        root for root, _ in {(r, one.session) for one in group for r in roots(one.remark.wording)}
+    )
+    shared = {root for root, count in uses.items() if count > 1}
+    setting = _setting(group)
+    if sum("this once" in cues(one.remark.wording) for one in group) > len(group) / 2:
+        return [wording for one in group[-MOST_TRIED:] if (wording := _hold(one, shared))]
+    return [
+        _set(text, one, setting, clarity)
+        for one in group[-MOST_TRIED:]
+        for text in _trimmings(one.remark, shared)
+        if (clarity := _clarity(text, one, shared, setting)) is not None
+    ]
+
+
+def _hold(one: Occasion, shared: set[str]) -> Wording | None:
+    """ "Don't write code yet", time after time, asks for a pause and is no ban."""
+    held = _HOLD.fullmatch(one.remark.wording)
+    if held is None or points_elsewhere(held[1]) or not roots(held[1]) <= shared:
+        return None
+    return Wording(f"Until I give the go-ahead, don't {held[1]}.", one, True, by_mind=True)
+
+
+def _trimmings(remark: Remark, shared: set[str]) -> list[str]:
+    """A request can lose what only its own task adds. A constraint would lose its meaning."""
+    text = remark.wording
+    if remark.mood is not Mood.ORDER or constrains(remark):
+        return [text]
+    cuts = (tail.start() for tail in _TAIL.finditer(text))
+    heads = [text[:cut] for cut in cuts if not roots(text[cut:]) & shared]
+    whole = (head for head in heads if len(roots(head)) > 1 and words(head)[-1] not in STOP_WORDS)
+    breaks_off = _TAIL.fullmatch(f" {text.rpartition(' ')[2]} ")  # a list was to follow
+    return [*whole] if breaks_off else [text, *whole]
+
+
+def _clarity(text: str, one: Occasion, shared: set[str], setting: Follows) -> float | None:
+    mood, own, found = one.remark.mood, roots(text), cues(text)
+    limits = mood is Mood.NORM or constrains(one.remark)
+    after_work = setting is not Follows.NOTHING and is_english(text) and not limits
+    if mood is Mood.REPORT or (mood is Mood.QUESTION and not (after_work and _CHECKS.match(text))):
+        return None
+    if len(text) > LONGEST or is_detailed(text) or found & {"this once", "hedge", "interface"}:
+        return None
+    if reads_as("steering", text) or (mood is Mood.NORM and "supposing" in found):
+        return None
+    points, common = points_elsewhere(text), len(own & shared)
+    if (
+        (points and (not after_work or points_elsewhere(_resolved(text))))
+        or common < 2
+        or common < LEAST_SHARED * len(own)
+    ):
+        return None
+    return (
+        0.05 * min(common, 5)
+        - 0.5 * len(own - shared) / len(own)
+        + 0.1 * limits
+        - 0.15 * points
+        - 0.1 * (mood is Mood.QUESTION)
+    )
+
+
+def _resolved(text: str) -> str:
+    """After a piece of work, a bare "this" is that work."""
+    return _THIS.sub("the change", text)
+
+
+def _setting(group: Sequence[Occasion]) -> Follows:
+    """What the client has usually just done when the person asks."""
+    follows = Counter(one.follows for one in group)
+    if follows[Follows.NOTHING] > len(group) / 3:
+        return Follows.NOTHING
+    return Follows.EDITS if follows[Follows.EDITS] >= len(group) / 2 else Follows.REPLY
+
+
+def _set(text: str, source: Occasion, setting: Follows, clarity: float) -> Wording:
+    """A request that keeps following the client's work is a step that the client leaves out."""
+    mood = source.remark.mood
+    limits = mood is Mood.NORM or constrains(source.remark)
+    if limits or not is_english(text):
+        return Wording(as_sentence(text), source, limits, False, clarity)
+    when = {
+        Follows.EDITS: "With every change, without being asked,",
+        Follows.REPLY: "Before you call a task done,",
+        Follows.NOTHING: "Without waiting to be asked,",
+    }[setting]
+    step = _resolved(text[0].lower() + text[1:])
+    step = f"check: {step}?" if mood is Mood.QUESTION else f"{step}."
+    return Wording(f"{when} {step}", source, limits, True, clarity)
