@@ -54,7 +54,7 @@ def test_an_export_is_read_however_it_was_saved(cli, elsewhere, save):
         (lambda text: text[: text.rindex('{"rows"')], "incomplete"),
         (lambda text: text.replace(f'"{RULE}"', '"torn', 1), "damaged"),
         (lambda text: text.replace('"mind_export": 1', '"mind_export": 9'), "newer Mind"),
-        (lambda text: text.replace('"store_format": 1', '"store_format": 9'), "Upgrade"),
+        (lambda text: text.replace('"store_format": ', '"store_format": 9'), "Upgrade"),
         (lambda text: text.replace('"table": "items"', '"table": "items\\"; --"'), "lacks"),
         (lambda text: text.replace('"directive"', '"decree"'), "cannot be read"),
     ],
