@@ -48,6 +48,7 @@ class Welcome:
         self._progress: Progress | None = None
         self._importing = self._stopping = False
         self._reported = 0.0
+        self._began = 0.0
         self._sequel: Callable[[], None] | None = None
 
     def update(self) -> None:
@@ -145,6 +146,7 @@ class Welcome:
 
     def _begin(self) -> None:
         self._importing, self._stopping, self._sequel = True, False, None
+        self._began = time.monotonic()
         self._screen.say(f"Importing… {self._screen.key_for('review.import')} stops it.")
         self._screen.shell.job(self._import, self._imported, self._stopped)
 
@@ -195,6 +197,9 @@ class Welcome:
 
     def _imported(self, report: "Report") -> Piece:
         self._ended()
+        # The cursor has followed an early card down the list. Nobody was reading it.
+        if self._screen.shell.last_key < self._began:
+            self._screen.reload(restart=True)
         if self._sequel:
             self._sequel()
         cards = count(report.candidates, "new candidate")

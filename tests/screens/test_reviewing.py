@@ -236,6 +236,31 @@ async def test_enter_opens_the_episode_behind_the_card(mind, folder, tmp_path):
         assert "$ pytest -x  exit 1" in ui.text
 
 
+async def test_an_import_that_nobody_watched_ends_on_the_best_card(mind, monkeypatch):
+    from mind_tui.operations.importing import importer
+
+    carry_on = threading.Event()
+
+    def slow_import(own, progress):
+        project_id = own.own_project().id
+        own.beliefs.propose(Proposal("The API is slow.", project_id, Kind.HYPOTHESIS), HUMAN)
+        progress(importer.Progress(importer.READING, 1, 4))
+        carry_on.wait(60)
+        own.beliefs.propose(Proposal("Use pnpm.", project_id, Kind.DIRECTIVE), HUMAN)
+        return importer.Report(events=9)
+
+    monkeypatch.setattr(importer, "discover", lambda: [importer.Found("Codex", (), 4)])
+    monkeypatch.setattr(importer, "import_paths", slow_import)
+    async with console(mind) as ui:
+        await ui.pilot.press("i")
+        async with asyncio.timeout(60):
+            while "The API is slow." not in ui.text:
+                await ui.pilot.pause(0.01)
+        carry_on.set()
+        await ui.settle()
+        assert "b2 · directive" in ui.text
+
+
 async def test_an_empty_store_offers_the_sessions_it_found(mind, folder, tmp_path):
     transcripts = tmp_path / "user/.claude/projects/shop"
     transcripts.mkdir(parents=True)
