@@ -1,21 +1,11 @@
 """Gathering what a person said on many occasions into one card."""
 
-from collections.abc import Iterable
-
 from mind_tui.beliefs.changes import describe
 from mind_tui.beliefs.own_cards import OwnCards
-from mind_tui.domain.items import HUMAN, MIND, Item, Proposal, Testimony
+from mind_tui.domain.items import HUMAN, MIND, Item, Proposal
 
 
 class Gathering(OwnCards):
-    def cite(self, item: Item, evidence: Iterable[Testimony], *, now: float) -> None:
-        cited = {piece.event for piece in self._evidence.of_item(item.number)}
-        with self._entry(MIND, "evidence", now=now) as entry:
-            entry.summary = describe("evidence for", item.id, item.text)
-            for said in evidence:
-                if said.event not in cited:
-                    self._testify(entry, item, said, HUMAN)
-
     def reword(self, item: Item, proposal: Proposal, *, now: float) -> None:
         """The evidence stays: the new words are for the same thing."""
         if (item.text, item.confidence) == (proposal.text, proposal.confidence):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from mind_tui.beliefs import rules
 from mind_tui.beliefs.changes import describe
 from mind_tui.beliefs.upkeep import Upkeep
-from mind_tui.domain.items import MIND, Item, Proposal, Status, Testimony
+from mind_tui.domain.items import MIND, Actor, Item, Proposal, Status, Testimony
 
 
 class OwnCards(Upkeep):
@@ -19,13 +19,15 @@ class OwnCards(Upkeep):
         revisions = self._items.revisions(item.number)
         return any(one.actor == MIND.name and one.text == item.text for one in revisions)
 
-    def support(self, item: Item, evidence: Iterable[Testimony], *, now: float) -> None:
+    def support(
+        self, item: Item, evidence: Iterable[Testimony], by: Actor = MIND, *, now: float
+    ) -> None:
         cited = {piece.event for piece in self._evidence.of_item(item.number)}
         with self._entry(MIND, "evidence", now=now) as entry:
             entry.summary = describe("evidence for", item.id, item.text)
             for said in evidence:
                 if said.event not in cited:
-                    self._testify(entry, item, said, MIND)
+                    self._testify(entry, item, said, by)
 
     def restate(self, item: Item, proposal: Proposal, *, now: float) -> None:
         """New words, with the evidence for those in place of what was gathered for the old."""

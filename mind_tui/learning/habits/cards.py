@@ -71,7 +71,7 @@ class HabitCards:
             self._own.reword(card, proposal, now=self._now)
             self._cards.set_family(card.number, HABIT)
         if card.status.is_live:
-            self._own.cite(self._own.get(card.id), proposal.evidence, now=self._now)
+            self._own.support(self._own.get(card.id), proposal.evidence, HUMAN, now=self._now)
         if is_ours:
             self._place(card, habit)
         elif card.status.is_live:  # only the person can settle it now
