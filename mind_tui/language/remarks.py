@@ -22,6 +22,7 @@ _MENTION = re.compile(r"(?<!\S)@(?=[\w.])")
 _COURTESY = re.compile(
     r"[ ,]*\b(?:please|plz|pls|for me|too|as well|and|again)\W*$|[\s.,;:!?…。！？]+$", re.I
 )
+_WITHOUT_I = re.compile(r"(?:don.?t )?(?:need|want|like|see|think|know) ", re.IGNORECASE)
 _FINITE = re.compile(r"(?:(?!that|if|whether|wh)\S+ ){1,4}(?:is|are|was|were|has|'s|looks|seems) ")
 
 
@@ -89,6 +90,8 @@ def _mood(said: str) -> Mood:
     # The second half of "can you look at it and update the docs?" is no question.
     if reads_as("question", said.rstrip("?") if "request" in cues(said) else said):
         return Mood.QUESTION
+    if _WITHOUT_I.match(said):
+        return Mood.REPORT
     found = cues(said)
     if found & {"prohibition", "standing order", "desist", "henceforth"} or _opens_with_verb(said):
         return Mood.ORDER

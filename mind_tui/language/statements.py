@@ -29,7 +29,8 @@ _GENERAL = {"general rule", "ban", "desist", "convention", "we do", "taste", "se
 _MODAL = re.compile(r"\b(?:should|must|needs?|ha(?:s|ve) to)\b", re.IGNORECASE)
 _LONGEST_SUBJECT = 8
 _EVERYWHERE = {"universal", "project"}
-_ASIDE = re.compile(r"(?<=\w{3}) (?:where|which|since|because|so that|so we) ")
+_ASIDE = re.compile(r"(?<=\w{3}) (?:where|which|since|because|if|so that|so we) ")
+_LATE_WE = re.compile(r"(?:(?!(?:we|our)\b)[^\s,;:]+ ){3,}(?:we|our)\b|(?:if|when|for \d+) ", re.I)
 _OF_ONE_THING = re.compile(
     r"(?:\S+, )*(?:\S+ ){1,3}(?:the|an?|this|that|these|those|my|your|it|them)\b", re.I
 )
@@ -88,6 +89,8 @@ def _reach(sentence: Sentence, clause: Clause, *, brief: bool, pointed: bool) ->
         return ANNOUNCED
     # What a clause on the side says of "we" or "always" only describes.
     main = cues(_ASIDE.split(masked(clause.wording), maxsplit=1)[0])
+    if _LATE_WE.match(clause.wording) and "project" not in main:  # "No keys we don't expect"
+        main -= {"we do"}
     demands = bool(found & _NORMS) or reads_as("order", clause.card)
     is_errand = "request" in main and not main & {"manner", "tongue"}
     if is_errand and _OF_ONE_THING.match(clause.wording):
@@ -100,6 +103,8 @@ def _reach(sentence: Sentence, clause: Clause, *, brief: bool, pointed: bool) ->
         return ANNOUNCED
     if found & {"this once", "symptom"} or not found & (LASTING | FAINT):
         return 0
+    if {"request", "universal"} <= main and not main & {"each time", "general rule", "usage"}:
+        return POSSIBLE if brief else 0  # in an order, "all" is the extent of one task
     stressed = pointed or _SHOUTED.search(masked(clause.wording))
     if main & _GENERAL or (demands and stressed) or _binds_all(clause.wording):
         return GENERAL
@@ -119,7 +124,7 @@ def _is_general(clause: Clause, main: frozenset[str]) -> bool:
     """Signs that are enough where the sentence is most of its message."""
     # "Use tabs" is about every file. "Use the helper" is about one place, and "don't change
     # anything" only asks the client to wait.
-    orders = main & {"usage", "prohibition"} and "universal" not in main
+    orders = main & {"usage", "prohibition"} and not main & {"universal", "wish"}
     if orders and not _OF_ONE_THING.match(clause.wording):
         return True
     if "cause" in cues(clause.wording):

@@ -97,6 +97,13 @@ def test_a_rule_typed_below_a_log_is_heard():
         "Don't change anything, just let me know",
         "the retry should use this delay",
         "add a test so we don't break it in the future",
+        "I don't like that colour name",
+        "If the cache is cold, we use the slow path",
+        "No config keys we don't recognise",
+        "Each one should have a heading",
+        "Go through EVERY file in the folder and list what we should delete",
+        "Press q to stop following",
+        "保存したのに勝手に消えるのはなぜ",
     ],
 )
 def test_talk_of_one_task_stays_out_of_the_main_view(prompt):

@@ -52,6 +52,7 @@ def test_repeats_within_one_session_are_no_habit(work):
     [
         ["go ahead and make these changes", "yes, make these changes", "make the changes"] * 2,
         ["can you figure out what is going on?", "figure out what's going on here"] * 3,
+        ["tackle 12 and 14"] * 3,
         [
             "show the shadow branch in the session list",
             "why is the shadow branch missing from the list?",

@@ -39,7 +39,7 @@ def wordings(group: Sequence[Occasion]) -> list[Wording]:
     uses = Counter(
         root for root, _ in {(r, one.session) for one in group for r in roots(one.remark.wording)}
     )
-    shared = {root for root, count in uses.items() if count > 1}
+    shared = {root for root, count in uses.items() if count > 1 and not root.isdigit()}
     setting = _setting(group)
     if sum("this once" in cues(one.remark.wording) for one in group) > len(group) / 2:
         return [wording for one in group[-MOST_TRIED:] if (wording := _hold(one, shared))]
