@@ -13,7 +13,7 @@ TESTS = (
     "looks right. please add tests",
     "could we add a test for the new flag?",
 )
-RULE = "With every change, without being asked, add tests."
+RULE = "When a change calls for it, and without being asked, add tests."
 
 
 def after_work(work, remarks, **where):
@@ -39,7 +39,14 @@ def test_a_request_that_keeps_following_the_work_is_one_card_with_every_session(
 
 def test_a_step_that_has_to_be_asked_for_again_needs_no_known_topic(work):
     after_work(work, ["bump the version", "can you bump the version?", "ok, bump the version too"])
-    assert texts(work) == ["With every change, without being asked, bump the version."]
+    assert texts(work) == [RULE.replace("add tests", "bump the version")]
+
+
+def test_a_request_that_often_follows_no_work_is_only_offered(work):
+    after_work(work, TESTS[:2])
+    for remark in TESTS[2:]:
+        work.session(remark, *DONE)
+    assert texts(work) == ["When it applies, offer to add tests."]
 
 
 def test_repeats_within_one_session_are_no_habit(work):

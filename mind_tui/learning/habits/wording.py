@@ -111,15 +111,19 @@ def _setting(group: Sequence[Occasion]) -> Follows:
 
 
 def _set(text: str, source: Occasion, setting: Follows, clarity: float) -> Wording:
-    """A request that keeps following the client's work is a step that the client leaves out."""
+    """A request that keeps following the client's work is a step that the client leaves out.
+
+    The frame claims no more: nobody asks after every change, and what follows no work may not be
+    wanted unasked.
+    """
     mood = source.remark.mood
     limits = mood is Mood.NORM or constrains(source.remark)
     if limits or not is_english(text):
         return Wording(as_sentence(text), source, limits, False, clarity)
     when = {
-        Follows.EDITS: "With every change, without being asked,",
+        Follows.EDITS: "When a change calls for it, and without being asked,",
         Follows.REPLY: "Before you call a task done,",
-        Follows.NOTHING: "Without waiting to be asked,",
+        Follows.NOTHING: "When it applies, offer to",
     }[setting]
     step = _resolved(text[0].lower() + text[1:])
     step = f"check: {step}?" if mood is Mood.QUESTION else f"{step}."
