@@ -124,7 +124,7 @@ def _habit(members: list[int], occasions: Sequence[Occasion], table: Likeness) -
     if 2 * sum(reads_as("steering", one.remark.wording) for one in group) >= len(group):
         return None
     rated = []
-    for wording in wordings(group):
+    for wording in wordings(group, _translated(group, table[np.ix_(members, members)])):
         alike = table[members[group.index(wording.source)], members].tolist()
         # A session that dwells on a subject must not outweigh the others.
         echoes = {
@@ -146,6 +146,13 @@ def _habit(members: list[int], occasions: Sequence[Occasion], table: Likeness) -
     around = (occasions[at] for at in np.flatnonzero(table[members].max(axis=0) >= ECHOES).tolist())
     against = tuple(one for one in around if opposes(one.remark, wording.source.remark))
     return Habit(wording, agreeing, strength, against)
+
+
+def _translated(group: Sequence[Occasion], table: Likeness) -> list[Occasion]:
+    english = np.array([is_english(one.remark.wording) for one in group])
+    session = np.array([one.session for one in group])
+    pairs = (table >= SAME) & (english[:, None] != english) & (session[:, None] != session)
+    return [group[at] for at in np.flatnonzero(pairs.any(axis=1)).tolist()]
 
 
 def _chance(wording: Wording, echoes: Sequence[tuple[float, Occasion]]) -> float:

@@ -34,12 +34,16 @@ class Wording:
     clarity: float = 0
 
 
-def wordings(group: Sequence[Occasion]) -> list[Wording]:
-    """Those that could be judged without their conversation."""
+def wordings(group: Sequence[Occasion], translated: Sequence[Occasion]) -> list[Wording]:
+    """Those that could be judged without their conversation.
+
+    What another session says in translation is no detail of one task, though it shares no word.
+    """
     uses = Counter(
         root for root, _ in {(r, one.session) for one in group for r in roots(one.remark.wording)}
     )
     shared = {root for root, count in uses.items() if count > 1 and not root.isdigit()}
+    shared.update(*(roots(one.remark.wording) for one in translated))
     setting = _setting(group)
     if sum("this once" in cues(one.remark.wording) for one in group) > len(group) / 2:
         return [wording for one in group[-MOST_TRIED:] if (wording := _hold(one, shared))]
