@@ -69,6 +69,8 @@ def use(places: Sequence[Path]) -> list[Figures]:
         work(*arguments)
         times[at].setdefault(name, []).append((time.perf_counter() - started) * 1000)
 
+    # First, because a child's peak memory starts from this process's own.
+    consoles = [[children.python(at / "home", "-c", _CONSOLE) for _ in range(5)] for at in places]
     chance = random.Random(1)
     with contextlib.ExitStack() as stack:
         minds = [stack.enter_context(_open(place)) for place in places]
@@ -82,8 +84,7 @@ def use(places: Sequence[Path]) -> list[Figures]:
                 clock(at, "Importing a new session", _import, mind, log)
                 clock(at, "Consolidating it", finish, mind)
     figures: list[Figures] = []
-    for place, taken in zip(places, times, strict=True):
-        starts = [children.python(place / "home", "-c", _CONSOLE) for _ in range(5)]
+    for starts, taken in zip(consoles, times, strict=True):
         figures.append(
             {f"{name}, median ms": median(each) for name, each in taken.items()}
             | {
