@@ -147,10 +147,18 @@ def _worth_asking(item: Item, other: Item) -> bool:
     """A pair costs the cross-encoder a tenth of a second, and an import can bring thousands."""
     return _is_open(other) and not (
         (item.batch and item.batch == other.batch)  # two rules of one instruction file
-        or Flag.WEAK in item.flags & other.flags
+        or (_is_provisional(item) and _is_provisional(other))
         or are_wish_and_guess(item, other)
         or item.proposer == other.proposer == MIND.name  # told apart by subject, not by wording
     )
+
+
+def _is_provisional(item: Item) -> bool:
+    """Weak, or in Mind's words, whose frames make any two cards read alike.
+
+    A habit's opposite is found among the person's remarks, and needs no cross-encoder.
+    """
+    return Flag.WEAK in item.flags or item.worded_by == MIND.name
 
 
 def _is_open(item: Item) -> bool:

@@ -106,6 +106,22 @@ def test_a_large_import_of_rules_is_not_put_to_the_models_pair_by_pair(folder, j
         assert judge.asked == []
 
 
+def test_cards_in_minds_words_are_compared_with_the_persons_but_not_with_each_other(folder, judge):
+    with opened() as mind:
+        project = mind.own_project().id
+        for proposal in (
+            Proposal(TRUNK, project, Kind.DIRECTIVE, worded_by="mind"),
+            Proposal(PUSH, project, Kind.DIRECTIVE, worded_by="mind"),
+            Proposal("The cache is cold.", project, Kind.DIRECTIVE, weak=True),
+        ):
+            mind.beliefs.propose(proposal, HUMAN)
+        finish(mind)
+        assert judge.asked == []
+        say(mind, MAIN)
+        finish(mind)
+        assert {(TRUNK, MAIN), (PUSH, MAIN)} <= set(judge.asked)
+
+
 def test_making_cards_never_waits_for_a_comparison(folder, judge):
     with opened() as mind:
         say(mind, MAIN), say(mind, PUSH)
