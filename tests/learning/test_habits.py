@@ -13,7 +13,7 @@ TESTS = (
     "looks right. please add tests",
     "could we add a test for the new flag?",
 )
-RULE = "When a change calls for it, and without being asked, add tests."
+RULE = "Add tests, without being asked, when a change calls for it."
 
 
 def after_work(work, remarks, **where):
@@ -39,14 +39,22 @@ def test_a_request_that_keeps_following_the_work_is_one_card_with_every_session(
 
 def test_a_step_that_has_to_be_asked_for_again_needs_no_known_topic(work):
     after_work(work, ["bump the version", "can you bump the version?", "ok, bump the version too"])
-    assert texts(work) == [RULE.replace("add tests", "bump the version")]
+    assert texts(work) == [RULE.replace("Add tests", "Bump the version")]
 
 
 def test_a_request_that_often_follows_no_work_is_only_offered(work):
     after_work(work, TESTS[:2])
     for remark in TESTS[2:]:
         work.session(remark, *DONE)
-    assert texts(work) == ["When it applies, offer to add tests."]
+    assert texts(work) == ["Offer to add tests, when it applies."]
+
+
+def test_a_question_that_keeps_following_the_work_becomes_a_check(work):
+    after_work(work, ["do we need to update the changelog?"] * 3)
+    assert texts(work) == [
+        "Do we need to update the changelog? "
+        "Check that, without being asked, when a change calls for it."
+    ]
 
 
 def test_repeats_within_one_session_are_no_habit(work):
@@ -100,7 +108,7 @@ def test_a_pause_that_is_asked_for_again_and_again_is_no_ban(work):
 def test_a_check_found_broken_after_the_work_is_a_rule_about_finishing(work, complaints, check):
     for n, complaint in enumerate(complaints):
         work.session(f"build part {n}", *DONE, complaint, ("make lint", None), ("agent", "Fixed."))
-    assert texts(work) == [f"Before you call work done, run {check} and fix whatever fails."]
+    assert texts(work) == [f"Run {check} before you call work done, and fix whatever fails."]
 
 
 def test_failures_that_sessions_open_with_are_nobodys_habit(work):

@@ -39,6 +39,6 @@ def _habit(job: Purpose, group: list[tuple[Occasion, Step | None]]) -> Habit | N
     seen = Counter(text for _, text in {(one.session, step.text) for one, step in group if step})
     command, times = max(sorted(seen.items()), key=lambda pair: pair[1], default=("", 0))
     check = f"`{command}`" if times > 1 and "`" not in command else _JOBS[job]
-    text = f"Before you call work done, run {check} and fix whatever fails."
+    text = f"Run {check} before you call work done, and fix whatever fails."
     source = next((one for one, step in group if step and step.text == command), occasions[-1])
     return Habit(Wording(text, source, constrains=True, by_mind=True), occasions, _STRENGTH)

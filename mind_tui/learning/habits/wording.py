@@ -21,6 +21,16 @@ _TAIL = re.compile(r" (?:for|to|in|on|with|so|since|because|given) |, | \(")
 _HOLD = re.compile(r"(?:don.?t|do not) (.+) yet", re.IGNORECASE)
 _THIS = re.compile(r"(?<!like )\bthis(?=$| (?:to|in|is|with|for|works?)\b)")
 _CHECKS = re.compile(r"(?:is|are) there|do we (?:have|need)|does|are we", re.IGNORECASE)
+_FRAMES = {
+    Follows.EDITS: "{}, without being asked, when a change calls for it.",
+    Follows.REPLY: "{} before you call a task done.",
+    Follows.NOTHING: "offer to {}, when it applies.",
+}
+"""The step comes first: a row of the review list shows only a card's opening words."""
+_QUESTION_FRAMES = {
+    Follows.EDITS: "{}? Check that, without being asked, when a change calls for it.",
+    Follows.REPLY: "{}? Check that before you call a task done.",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,11 +134,7 @@ def _set(text: str, source: Occasion, setting: Follows, clarity: float) -> Wordi
     limits = mood is Mood.NORM or constrains(source.remark)
     if limits or not is_english(text):
         return Wording(as_sentence(text), source, limits, False, clarity)
-    when = {
-        Follows.EDITS: "When a change calls for it, and without being asked,",
-        Follows.REPLY: "Before you call a task done,",
-        Follows.NOTHING: "When it applies, offer to",
-    }[setting]
     step = _resolved(text[0].lower() + text[1:])
-    step = f"check: {step}?" if mood is Mood.QUESTION else f"{step}."
-    return Wording(f"{when} {step}", source, limits, True, clarity)
+    frame = (_QUESTION_FRAMES if mood is Mood.QUESTION else _FRAMES)[setting]
+    framed = frame.format(step)
+    return Wording(framed[0].upper() + framed[1:], source, limits, True, clarity)
