@@ -23,7 +23,7 @@ _THIS = re.compile(r"(?<!like )\bthis(?=$| (?:to|in|is|with|for|works?)\b)")
 _CHECKS = re.compile(r"(?:is|are) there|do we (?:have|need)|does|are we", re.IGNORECASE)
 _FRAMES = {
     Follows.EDITS: "{}, without being asked, when a change calls for it.",
-    Follows.REPLY: "{} before you call a task done.",
+    Follows.REPLY: "{}. Do that before you call a task done.",
     Follows.NOTHING: "offer to {}, when it applies.",
 }
 """The step comes first: a row of the review list shows only a card's opening words."""
