@@ -20,9 +20,9 @@ from mind_tui.domain.items import HUMAN, Kind, Proposal
 from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.work import Event, Role
 from mind_tui.language.embedding import load_embedder
-from mind_tui.recall.attention import Attention, Focus
-from mind_tui.recall.composing import Composer
-from mind_tui.recall.offers import Offer
+from mind_tui.recall.context.attention import Attention, Focus
+from mind_tui.recall.context.composing import Composer
+from mind_tui.recall.context.offers import Offer
 from mind_tui.store.episodes import Episodes
 
 SOCIETY = "society"

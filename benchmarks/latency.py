@@ -34,7 +34,7 @@ from benchmarks.stores import (
 from benchmarks.yardstick import plain_install
 from mind_tui.config import Config
 from mind_tui.domain.meaning import Embedder
-from mind_tui.recall.matching import Effort
+from mind_tui.recall.search.matching import Effort
 from mind_tui.recall.service import Recall
 
 MEM0 = ("mem0ai==2.2.1", "sentence-transformers", "torch==2.13.0")

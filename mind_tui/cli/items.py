@@ -11,7 +11,7 @@ from mind_tui.domain.filters import Order
 from mind_tui.domain.items import BELIEF_KINDS, Card, Item, Kind, Proposal, Status
 from mind_tui.errors import MindError
 from mind_tui.mind import Mind
-from mind_tui.recall.paths import as_typed
+from mind_tui.recall.context.paths import as_typed
 from mind_tui.repository import locate
 
 commands = typer.Typer()

@@ -165,8 +165,8 @@ def _hit_json(hit: "Hit", names: dict[int | None, str], mode: str) -> dict[str, 
 
 def _print_hits(hits: "list[Hit]", query: str, names: dict[int | None, str] | None) -> None:
     from mind_tui.language.tokens import query_terms
-    from mind_tui.recall.retelling import excerpt
-    from mind_tui.recall.voicing import sentences
+    from mind_tui.recall.context.retelling import excerpt
+    from mind_tui.recall.context.voicing import sentences
 
     listing = table("Id", "Standing", *(["Project"] if names is not None else []), "Text")
     wanted = query_terms(query)

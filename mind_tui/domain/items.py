@@ -113,6 +113,11 @@ class Item:
     """When Mind made the card. For imported history that is long after `created_at`."""
 
     @property
+    def doubts(self) -> list[str]:
+        doubting = (Flag.CONTESTED, Flag.DISPUTED, Flag.STALE, Flag.UNVERIFIED)
+        return [str(flag) for flag in doubting if flag in self.flags]
+
+    @property
     def aged_from(self) -> float:
         """A candidate has waited since it was raised, however old its words are."""
         return self.raised_at if self.status is Status.CANDIDATE else self.created_at

@@ -170,3 +170,11 @@ class Episode:
     @property
     def id(self) -> str:
         return Prefix.EPISODE.of(self.number)
+
+    @property
+    def standing(self) -> str:
+        if self.basis is Basis.CONTRADICTED:
+            return "self-report contradicted by a failed command"
+        if self.basis is Basis.NONE or self.outcome is Outcome.UNKNOWN:
+            return "unverified"
+        return f"{self.basis} {self.outcome}"

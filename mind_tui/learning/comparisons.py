@@ -26,7 +26,7 @@ from mind_tui.store.queue import Queue
 from mind_tui.store.vectors import VectorLog
 
 if TYPE_CHECKING:
-    from mind_tui.recall.vectors import Vector
+    from mind_tui.recall.search.vectors import Vector
 
 _AT_ONCE = 300
 _SHORTLIST = 32
@@ -43,7 +43,7 @@ class ModelsUnavailable(MindError):
 
 class Comparisons:
     def __init__(self, store: Store, config: Config, embedder: Embedder) -> None:
-        from mind_tui.recall.vectors import VectorCache  # numpy
+        from mind_tui.recall.search.vectors import VectorCache  # numpy
 
         self._store, self._config, self._embedder = store, config, embedder
         self._items = Items(store)

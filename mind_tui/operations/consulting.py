@@ -34,7 +34,7 @@ from mind_tui.language.quotes import is_distinctive
 from mind_tui.learning.quoting import verify
 from mind_tui.mind import Mind
 from mind_tui.operations.live import LARGEST_CONTEXT
-from mind_tui.recall import wrapper
+from mind_tui.recall.context import wrapper
 from mind_tui.store.dialogue import Dialogue
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Sessions
@@ -93,11 +93,9 @@ class Consultation:
 
     def search(self, query: str, limit: int) -> str:
         self._may_read()
-        recall, lines = self._mind.recall, []
-        room = wrapper.space(LARGEST_CONTEXT)
-        for hit in recall.search(query, self._project, limit, admissible=True):
-            line = recall.readable(hit.id, self._project)
-            if line and (size := len(line.encode()) + 1) <= room:
+        lines, room = [], wrapper.space(LARGEST_CONTEXT)
+        for line in self._mind.recall.look_up(query, self._project, limit):
+            if (size := len(line.encode()) + 1) <= room:
                 lines.append(line)
                 room -= size
         return _wrapped(lines) or NOTHING

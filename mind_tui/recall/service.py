@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,18 +11,15 @@ from mind_tui.domain.context import Context, Hit, MemoryType, Request
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.meaning import Embedder
-from mind_tui.domain.shelves import Document, Sort, Source
+from mind_tui.domain.shelves import Sort, Source
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, StoreError
 from mind_tui.language.redaction import redact
-from mind_tui.language.tokens import query_terms, terms
-from mind_tui.recall.admission import Admission, Occasion
-from mind_tui.recall.gathering import DEPTHS, FLOOD_DEPTHS, is_flooded
-from mind_tui.recall.hits import Hits
-from mind_tui.recall.indexing import BATCH, Indexer
-from mind_tui.recall.matching import Effort, Matcher, Meaning
-from mind_tui.recall.searching import Searcher, shelves_of
-from mind_tui.recall.vagueness import Vagueness
+from mind_tui.language.tokens import query_terms
+from mind_tui.recall.search.indexing import BATCH, Indexer
+from mind_tui.recall.search.matching import Effort, Matcher
+from mind_tui.recall.search.queries import EMBEDDED_AT_ONCE, Queries
+from mind_tui.recall.search.searching import Searcher, shelves_of
 from mind_tui.store.backlog import Backlog
 from mind_tui.store.database import Store
 from mind_tui.store.index import Index
@@ -31,21 +27,12 @@ from mind_tui.store.traces import Traces
 from mind_tui.store.vectors import VectorLog
 
 if TYPE_CHECKING:  # a hook pays for neither numpy nor the Why screen's reader
-    from mind_tui.recall.composing import Composer
-    from mind_tui.recall.explaining import Explanations
-    from mind_tui.recall.vectors import Vector
+    from mind_tui.recall.context.composing import Composer
+    from mind_tui.recall.context.explaining import Explanations
 
-HYBRID = "hybrid"
 MOST_HITS = 1000
-MOST_BUDGET = 1_000_000
 LONGEST_ACTION = 2000
 """In characters. Of a longer one, the start and the end are read."""
-EMBEDDED_AT_ONCE = 64
-
-_ADMISSIBLE = (Sort.BELIEF, Sort.SKILL, Sort.EPISODE, Sort.FAILURE)
-# How much a query takes in before it answers. A hook can spare less time than a person.
-_IN_SESSION = {Source.ITEM: 150, Source.EPISODE: 20}
-_OTHERWISE = {Source.ITEM: 20_000, Source.EPISODE: 2000, Source.EVENT: 20_000}
 
 
 class Recall:
@@ -59,11 +46,8 @@ class Recall:
         self._store, self._config, self._embedder = store, config, embedder
         self._indexer, self._matcher = Indexer(store), Matcher(store, effort)
         self._backlog, self._log = Backlog(store), VectorLog(store)
-        self._admission = Admission(store, config)
-        self._vagueness = Vagueness()
-        self._searcher = Searcher(store, self._matcher, self._admission)
-        self.served = "text"
-        """The mode in which the latest query was answered: `hybrid`, or `text` and the reason."""
+        self._queries = Queries(store, config, embedder)
+        self._searcher = Searcher(store, self._matcher)
 
     def search(
         self,
@@ -72,36 +56,31 @@ class Recall:
         limit: int = 10,
         *,
         types: Collection[MemoryType] | None = None,
-        admissible: bool = False,
         everywhere: bool = False,
         prefix: bool = False,
     ) -> list[Hit]:
         """The best matches in a project and global scope, whatever their standing.
 
-        `admissible` keeps to what a context may hold. `everywhere` is every project, and only for
-        the person. `prefix` takes the last word as unfinished, and hardly waits for the store.
+        `everywhere` is every project, and only for the person. `prefix` takes the last word as
+        unfinished, and hardly waits for the store.
         """
         if not 1 <= limit <= MOST_HITS:
             raise MindError(f"The limit must be from 1 to {MOST_HITS:,}, not {limit}.")
         query, types = _bounded(query), types or tuple(MemoryType)
-        sorts = [sort for sort in (_ADMISSIBLE if admissible else Sort) if sort.type in types]
+        sorts = [sort for sort in Sort if sort.type in types]
         if not query.strip() or not sorts:
             return []
-        unindexed, _ = self._catch_up(max(sorts), hurried=prefix)
-        meaning = self._meaning(query, project, max(sorts), hurried=prefix, sharpen=True)
+        unindexed, _ = self._queries.catch_up(max(sorts), hurried=prefix)
+        meaning = self._queries.meaning(query, project, max(sorts), hurried=prefix, sharpen=True)
         project_id = project.id if project else None
         with self._store.reading():
-            scopes = self._searcher.scopes(project_id, everywhere and not admissible)
+            scopes = self._searcher.scopes(project_id, everywhere)
             words = query_terms(query)
             if not words:
-                literal = query.strip()
-                return [] if admissible else self._searcher.literal(literal, types, scopes, limit)
+                return self._searcher.literal(query.strip(), types, scopes, limit)
             if prefix:
                 words |= self._searcher.completed(query, shelves_of(sorts, scopes))
-            occasion = Occasion(project, time.time(), words)
-            return self._searcher.search(
-                occasion, meaning, sorts, scopes, limit, unindexed, admissible
-            )
+            return self._searcher.search(words, meaning, sorts, scopes, limit, unindexed)
 
     def context(
         self,
@@ -128,17 +107,21 @@ class Recall:
         request = Request(
             0, moment, project_id, client, session or None, action, budget, 0, 0, 0, ""
         )
-        return self._answer(request, project, keep, private)
+        return self._composer.answer(request, project, keep=keep, private=private)
 
     def readable(self, memory_id: str, project: Project | None) -> str | None:
         """The line that a context would show for a memory here; None if none may hold it."""
-        return Hits(self._store, self._admission).readable(
-            memory_id, Occasion(project, time.time())
-        )
+        return self._composer.readable(memory_id, project)
+
+    def look_up(self, query: str, project: Project | None, limit: int) -> list[str]:
+        """A client's search: only what a context may hold, in the lines that it would use."""
+        return self._composer.look_up(_bounded(query), project, limit)
 
     def retry(self, request: Request, project: Project | None, budget: int) -> Context:
         """An earlier request at another budget, on today's memory. Nothing is saved."""
-        return self._answer(replace(request, budget=budget), project, keep=False, private=False)
+        return self._composer.answer(
+            replace(request, budget=budget), project, keep=False, private=False
+        )
 
     def reset_session(self, client: str, session: str) -> None:
         """The session no longer has what it was sent: it was compacted, or the reply was lost."""
@@ -146,23 +129,16 @@ class Recall:
 
     @cached_property
     def why(self) -> "Explanations":
-        from mind_tui.recall.explaining import Explanations
+        from mind_tui.recall.context.explaining import Explanations
 
         return Explanations(self._store)
 
     def mode(self, project: Project | None = None) -> str:
-        """How a query would be answered now. Never waits."""
-        if not self._config.for_project(project).semantic and not self._embedder:
-            return "text (models are off)"
-        if self._embedder is None:
-            return "text (no model loaded)"
-        if self._config.semantic and not self._config.for_project(project).semantic:
-            return "text (models are off for this project)"
-        if (state := self._embedder.state) != "ready":
-            return f"text ({state})"
-        if self._log.edition().model not in ("", self._embedder.name):
-            return "text (the model changed; embedding again)"
-        return HYBRID
+        return self._queries.mode(project)
+
+    @property
+    def served(self) -> str:
+        return self._queries.served
 
     def unindexed(self) -> int:
         return self._backlog.size()
@@ -219,78 +195,9 @@ class Recall:
 
     @cached_property
     def _composer(self) -> "Composer":
-        from mind_tui.recall.composing import Composer
+        from mind_tui.recall.context.composing import Composer
 
-        return Composer(self._store, self._config, self._admission)
-
-    def _answer(
-        self, request: Request, project: Project | None, keep: bool, private: bool
-    ) -> Context:
-        if not 0 <= request.budget <= MOST_BUDGET:
-            raise MindError(f"A budget is from 0 to {MOST_BUDGET:,} bytes, not {request.budget:,}.")
-        hurried = request.session is not None or not keep
-        unindexed, writable = self._catch_up(Sort.EPISODE, hurried)
-        # "ok, thanks" is about nothing, in words or in meaning.
-        words = query_terms(request.action) if terms(request.action) else {}
-        matches = []
-        self.served = self.mode(project)
-        if words:
-            meaning = self._meaning(request.action, project, Sort.DRAFT, hurried or not writable)
-            shelves = shelves_of(DEPTHS, {None, request.project_id})
-            scale = max(1, request.budget // 4096)
-            depths = {**DEPTHS, Sort.BELIEF: min(MOST_HITS, DEPTHS[Sort.BELIEF] * scale)}
-            with self._store.reading():
-                matches = self._matcher.match(words, meaning, shelves, depths, unindexed)
-                if is_flooded(matches, words):
-                    depths |= FLOOD_DEPTHS
-                    matches = self._matcher.match(words, meaning, shelves, depths, unindexed)
-        wait = 0.0 if not writable else 0.15 if hurried else 5.0
-        return self._composer.compose(
-            replace(request, mode=self.served),
-            Occasion(project, request.time, words),
-            matches,
-            wait=wait if keep else None,
-            private=private,
-        )
-
-    def _catch_up(self, up_to: Sort, hurried: bool) -> tuple[list[Document], bool]:
-        """Returns the items that still wait, and whether the store could be written to."""
-        last = Source.EVENT if up_to is Sort.EVENT else Source(up_to >= Sort.EPISODE)
-        try:
-            for source, limit in (_IN_SESSION if hurried else _OTHERWISE).items():
-                if source <= last:
-                    self._indexer.index(source, limit, wait=0.05 if hurried else 2.0)
-        except StoreError:
-            return self._indexer.unindexed(_IN_SESSION[Source.ITEM]), False
-        return [], True
-
-    def _meaning(
-        self, text: str, project: Project | None, up_to: Sort, hurried: bool, sharpen: bool = False
-    ) -> Meaning:
-        """Starts the model on the text, so that it works while the postings are read."""
-        self.served = self.mode(project)
-        if (embedder := self._embedder) is None or self.served != HYBRID:
-            return lambda: None
-        from concurrent.futures import ThreadPoolExecutor  # a hook with no model is spared it
-
-        worker = ThreadPoolExecutor(1, "query")
-        coming = worker.submit(embedder.embed, [text])
-        worker.shutdown(wait=False)
-        # What was remembered a moment ago should be found now, not after the next background pass.
-        with suppress(StoreError):
-            wait = 0.0 if hurried else 0.5
-            if self._indexer.adopt(embedder, wait):
-                if hurried or self._log.waiting(EMBEDDED_AT_ONCE + 1, up_to)[EMBEDDED_AT_ONCE:]:
-                    up_to = Sort.SKILL
-                self._indexer.embed(embedder, 4 if hurried else EMBEDDED_AT_ONCE, up_to, wait)
-
-        def arrived() -> "Vector | None":
-            if (vectors := coming.result()) is None:
-                self.served = "text (the model did not answer)"
-                return None
-            return self._vagueness.removed(vectors[0], text, embedder) if sharpen else vectors[0]
-
-        return arrived
+        return Composer(self._store, self._config, self._queries, self._matcher)
 
     def _expiry(self) -> float:
         return time.time() - self._config.trace_days * DAY

@@ -7,7 +7,7 @@ from mind_tui import Mind
 from mind_tui.capture.excerpts import TEXT_LIMITS, clean
 from mind_tui.clients.events import Origin
 from mind_tui.domain.work import Role
-from mind_tui.recall import wrapper
+from mind_tui.recall.context import wrapper
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
 

@@ -2,9 +2,9 @@ import pytest
 
 from mind_tui.domain.context import Fate
 from mind_tui.domain.items import HUMAN, Proposal
-from mind_tui.recall.orders import gives_order
-from mind_tui.recall.retelling import retell
-from mind_tui.recall.voicing import Censor
+from mind_tui.recall.context.orders import gives_order
+from mind_tui.recall.context.retelling import retell
+from mind_tui.recall.context.voicing import Censor
 from mind_tui.store.episodes import Episodes
 from tests.recall.world import ids
 

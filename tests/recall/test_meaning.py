@@ -7,8 +7,8 @@ import pytest
 from mind_tui import Mind
 from mind_tui.domain.items import HUMAN
 from mind_tui.domain.shelves import Document
+from mind_tui.recall.search.vectors import VectorCache, pack
 from mind_tui.recall.service import Recall
-from mind_tui.recall.vectors import VectorCache, pack
 from mind_tui.store.vectors import VectorLog
 from tests.recall.lexicon import Lexicon
 from tests.recall.world import World, ids

@@ -4,22 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from mind_tui.domain.shelves import Sort
-from mind_tui.domain.work import Episode
-from mind_tui.language.tokens import terms
-from mind_tui.recall.matching import Match
-from mind_tui.recall.relevance import telling
+from mind_tui.recall.context.relevance import telling
+from mind_tui.recall.search.matching import Match
 
 ALIKE = 0.5
 """The share of their terms that two goals must have in common."""
 MANY = 5
 SAME_ANGLE = 3
 """Episodes that meet the action in the same words and ended the same way get this many lines."""
-
-
-def gist(episode: Episode) -> str:
-    """Its ending, then the terms of its goal. Numbers are what differ between repeats."""
-    words = [term for term in terms(episode.goal[:400]) if not any(map(str.isdigit, term))]
-    return " ".join([f"{episode.outcome}/{episode.basis}", *dict.fromkeys(words)])
 
 
 def fold(matches: Sequence[Match], most: int) -> list[list[Match]]:

@@ -8,11 +8,11 @@ from mind_tui.domain.context import Decision, Fate
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.shelves import Sort
 from mind_tui.domain.work import Episode
-from mind_tui.recall import relevance
-from mind_tui.recall.admission import Admission, Occasion, left_out
-from mind_tui.recall.folding import fold, setbacks
-from mind_tui.recall.matching import Match
-from mind_tui.recall.offers import Offer
+from mind_tui.recall.context import relevance
+from mind_tui.recall.context.admission import Admission, Occasion, left_out
+from mind_tui.recall.context.folding import fold, setbacks
+from mind_tui.recall.context.offers import Offer
+from mind_tui.recall.search.matching import Match
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.memories import Memories

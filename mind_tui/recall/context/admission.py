@@ -10,13 +10,13 @@ from mind_tui.domain.context import Decision, Fate, MemoryType
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Flag, Item, Kind, Status
 from mind_tui.domain.work import Basis, Episode, Project
-from mind_tui.recall import paths, wrapper
-from mind_tui.recall.loaded import LoadedFiles
-from mind_tui.recall.matching import Match
-from mind_tui.recall.offers import Offer
-from mind_tui.recall.relevance import telling
-from mind_tui.recall.retelling import day, retell, standing
-from mind_tui.recall.voicing import Censor, terms_of
+from mind_tui.recall.context import paths, wrapper
+from mind_tui.recall.context.loaded import LoadedFiles
+from mind_tui.recall.context.offers import Offer
+from mind_tui.recall.context.relevance import telling
+from mind_tui.recall.context.retelling import day, retell
+from mind_tui.recall.context.voicing import Censor, terms_of
+from mind_tui.recall.search.matching import Match
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.links import Links
@@ -28,7 +28,6 @@ CLAIMS_READ = 150
 """Of each kind and status, this many of the latest unbelieved claims are held against episodes,
 besides those that the episodes voiced and those that match the action."""
 
-_DOUBTS = (Flag.CONTESTED, Flag.DISPUTED, Flag.STALE, Flag.UNVERIFIED)
 _STATUSES = {
     Status.CANDIDATE: "is a candidate: nobody has accepted it yet",
     Status.REJECTED: "was rejected",
@@ -62,10 +61,6 @@ def not_accepted(status: Status) -> str:
 def left_out(short_id: str, text: str, fate: Fate, reason: str, revision: int = 0) -> Decision:
     start = text if len(text) <= PREVIEW else f"{text[: PREVIEW - 1]}…"
     return Decision(short_id, fate, reason, start or "…", revision=revision)
-
-
-def doubts(item: Item) -> list[str]:
-    return [str(flag) for flag in _DOUBTS if flag in item.flags]
 
 
 class Admission:
@@ -177,7 +172,7 @@ def _refusal(
             reason = f"It holds only for {', '.join(item.paths)}, and this work is not there."
             return Fate.OTHER_PATHS, reason
     # The file cannot say that its rule is in doubt.
-    is_plain = not doubts(item) and caveat is None
+    is_plain = not item.doubts and caveat is None
     if is_plain and occasion.loaded and (file := occasion.loaded.holding(item.origin, item.text)):
         return Fate.ALREADY_LOADED, f"The client already loads it from {file}."
     return None
@@ -187,7 +182,7 @@ def _offer(
     item: Item, occasion: Occasion, caveat: Caveat | None, bears: bool, match: Match | None
 ) -> Offer:
     is_skill, pinned = item.kind is Kind.SKILL, Flag.PINNED in item.flags
-    doubted = list(dict.fromkeys([*doubts(item), *([caveat.label] if caveat else [])]))
+    doubted = list(dict.fromkeys([*item.doubts, *([caveat.label] if caveat else [])]))
     labels = [str(item.kind), *doubted]
     if item.paths:
         labels.append(f"only for {' '.join(item.paths)}")
@@ -220,7 +215,7 @@ def _episode_offer(
     name = f"episode x{len(folded) + 1}" if folded else "episode"
     # Only the exit code was observed, not what anyone said about it.
     caution = ["quotes unverified"] if episode.basis is Basis.OBSERVED and '"' in text else []
-    labels = (name, standing(episode), *caution, day(episode.ended_at))
+    labels = (name, episode.standing, *caution, day(episode.ended_at))
     return Offer(
         episode.id,
         MemoryType.EPISODE,

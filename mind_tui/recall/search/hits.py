@@ -1,17 +1,12 @@
 """Matches as search results, each with its standing."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 
 from mind_tui.domain.context import Hit, MemoryType
-from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import Item, Kind, Status
 from mind_tui.domain.shelves import Source
 from mind_tui.domain.work import Episode, Role, StoredEvent
-from mind_tui.recall import retelling
-from mind_tui.recall.admission import Admission, Occasion, doubts
-from mind_tui.recall.indexing import event_text
-from mind_tui.recall.matching import Match
-from mind_tui.recall.offers import Offer
+from mind_tui.recall.search.indexing import event_text
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.items import Items
@@ -21,9 +16,8 @@ from mind_tui.store.memories import Memories
 class Hits:
     """Reads each memory as it is now, so a stale index can lose a hit but not show a wrong one."""
 
-    def __init__(self, store: Store, admission: Admission) -> None:
+    def __init__(self, store: Store) -> None:
         self._items, self._episodes, self._memories = Items(store), Episodes(store), Memories(store)
-        self._admission = admission
 
     def everything(self, scores: Mapping[int, float], with_events: bool) -> list[Hit]:
         keys = list(scores)
@@ -44,35 +38,6 @@ class Hits:
                 found[key] = _of_event(event, scores[key])
         return [found[key] for key in keys if key in found]
 
-    def readable(self, memory_id: str, occasion: Occasion) -> str | None:
-        prefix, number = parse(memory_id, Prefix.BELIEF, Prefix.SKILL, Prefix.EPISODE)
-        if prefix is Prefix.EPISODE:
-            groups = [(episode, None, ()) for episode in self._episodes.many([number])]
-            judged = self._admission.episodes(groups, occasion)
-        else:
-            judged = self._admission.items([number], occasion, {number: None})
-        return next((each.line for each in judged if isinstance(each, Offer)), None)
-
-    def admissible(
-        self, matches: Sequence[Match], occasion: Occasion, claims: Sequence[int]
-    ) -> Iterator[Hit]:
-        """Only what a context may hold, in the words and with the labels that it would use."""
-        items = {m.document.number: m for m in matches if not m.document.is_episode}
-        told = {m.document.number: m for m in matches if m.document.is_episode}
-        groups = [(each, told[each.number], ()) for each in self._episodes.many(told)]
-        judged = [
-            *self._admission.items(list(items), occasion, items),
-            *self._admission.episodes(groups, occasion, claims),
-        ]
-        offers = {each.id: each for each in judged if isinstance(each, Offer)}
-        for match in matches:
-            if offer := offers.get(match.document.id):
-                project_id = match.document.shelf // 8 or None
-                standing, score = ", ".join(offer.labels), match.score
-                yield Hit(
-                    offer.id, offer.type, offer.text, None, standing, score, offer.time, project_id
-                )
-
 
 def _of_item(item: Item, score: float) -> Hit:
     is_skill = item.kind is Kind.SKILL
@@ -82,7 +47,7 @@ def _of_item(item: Item, score: float) -> Hit:
         MemoryType.SKILL if is_skill else MemoryType.BELIEF,
         item.text,
         None,
-        ", ".join([f"{status} {item.kind}", *(doubts(item) if item.status.is_live else [])]),
+        ", ".join([f"{status} {item.kind}", *(item.doubts if item.status.is_live else [])]),
         score,
         item.updated_at,
         item.project_id,
@@ -96,7 +61,7 @@ def _of_episode(episode: Episode, score: float) -> Hit:
         MemoryType.EPISODE,
         text or "\n".join(f"$ {run.command}" for run in episode.commands[-3:]),
         None,
-        retelling.standing(episode),
+        episode.standing,
         score,
         episode.ended_at,
         episode.project_id,

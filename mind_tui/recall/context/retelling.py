@@ -4,10 +4,10 @@ import time
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from mind_tui.domain.work import REPORTED_TASK, Basis, Episode, Outcome
-from mind_tui.recall.orders import gives_order, states_rule
-from mind_tui.recall.relevance import telling
-from mind_tui.recall.voicing import Censor, is_quoted, sentences, terms_of
+from mind_tui.domain.work import REPORTED_TASK, Episode
+from mind_tui.recall.context.orders import gives_order, states_rule
+from mind_tui.recall.context.relevance import telling
+from mind_tui.recall.context.voicing import Censor, is_quoted, sentences, terms_of
 from mind_tui.store.memories import Claim
 
 GOAL, REPORT, COMMAND = 200, 280, 120
@@ -22,14 +22,6 @@ class Retelling(NamedTuple):
     """Empty when nothing may be said."""
     silenced: Claim | None
     """A claim because of which something was left out."""
-
-
-def standing(episode: Episode) -> str:
-    if episode.basis is Basis.CONTRADICTED:
-        return "self-report contradicted by a failed command"
-    if episode.basis is Basis.NONE or episode.outcome is Outcome.UNKNOWN:
-        return "unverified"
-    return f"{episode.basis} {episode.outcome}"
 
 
 def day(moment: float) -> str:

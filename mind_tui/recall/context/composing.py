@@ -1,5 +1,6 @@
 """One request for context, from the action to the stored trace."""
 
+import time
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,20 +9,34 @@ from typing import NamedTuple
 from mind_tui.config import Config
 from mind_tui.domain.context import Context, Decision, Fate, MemoryType, Part, Request, Trace
 from mind_tui.domain.durations import DAY
+from mind_tui.domain.ids import Prefix, parse
+from mind_tui.domain.shelves import Sort
 from mind_tui.domain.society import Choice
-from mind_tui.errors import StoreBusy, StoreError
-from mind_tui.recall import paths, wrapper
-from mind_tui.recall.admission import Admission, Occasion, left_out
-from mind_tui.recall.attention import Attention, Focus
-from mind_tui.recall.gathering import Gatherer, SessionState
-from mind_tui.recall.loaded import LoadedFiles
-from mind_tui.recall.matching import Match
-from mind_tui.recall.offers import Offer
+from mind_tui.domain.work import Project
+from mind_tui.errors import MindError, StoreBusy, StoreError
+from mind_tui.language.tokens import query_terms, terms
+from mind_tui.recall.context import paths, wrapper
+from mind_tui.recall.context.admission import Admission, Occasion, left_out
+from mind_tui.recall.context.attention import Attention, Focus
+from mind_tui.recall.context.gathering import (
+    DEPTHS,
+    FLOOD_DEPTHS,
+    Gatherer,
+    SessionState,
+    is_flooded,
+)
+from mind_tui.recall.context.loaded import LoadedFiles
+from mind_tui.recall.context.offers import Offer
+from mind_tui.recall.search.matching import Match, Matcher
+from mind_tui.recall.search.queries import Queries
+from mind_tui.recall.search.searching import shelves_of
 from mind_tui.store.backlog import writing_within
 from mind_tui.store.database import Store
+from mind_tui.store.episodes import Episodes
 from mind_tui.store.memories import Memories
 from mind_tui.store.traces import Traces
 
+MOST_BUDGET = 1_000_000
 PRIVATE = "(not recorded: capture is off)"
 
 
@@ -33,12 +48,61 @@ class _Draft(NamedTuple):
 
 
 class Composer:
-    def __init__(self, store: Store, config: Config, admission: Admission) -> None:
+    def __init__(self, store: Store, config: Config, queries: Queries, matcher: Matcher) -> None:
+        self._queries, self._matcher = queries, matcher
+        self._admission = admission = Admission(store, config)
         self._store, self._config = store, config
         self._traces, self._memories = Traces(store), Memories(store)
         self._gatherer, self._attention = Gatherer(store, admission), Attention(store, config)
         self._unsaved: deque[_Draft] = deque(maxlen=100)
         self._unreleased: set[tuple[str, str]] = set()
+
+    def answer(
+        self, request: Request, project: Project | None, *, keep: bool, private: bool
+    ) -> Context:
+        if not 0 <= request.budget <= MOST_BUDGET:
+            raise MindError(f"A budget is from 0 to {MOST_BUDGET:,} bytes, not {request.budget:,}.")
+        queries, hurried = self._queries, request.session is not None or not keep
+        unindexed, writable = queries.catch_up(Sort.EPISODE, hurried)
+        # "ok, thanks" is about nothing, in words or in meaning.
+        words = query_terms(request.action) if terms(request.action) else {}
+        matches = []
+        queries.served = queries.mode(project)
+        if words:
+            meaning = queries.meaning(request.action, project, Sort.DRAFT, hurried or not writable)
+            shelves = shelves_of(DEPTHS, {None, request.project_id})
+            scale = max(1, request.budget // 4096)
+            depths = {**DEPTHS, Sort.BELIEF: min(1000, DEPTHS[Sort.BELIEF] * scale)}
+            with self._store.reading():
+                matches = self._matcher.match(words, meaning, shelves, depths, unindexed)
+                if is_flooded(matches, words):
+                    depths |= FLOOD_DEPTHS
+                    matches = self._matcher.match(words, meaning, shelves, depths, unindexed)
+        wait = 0.0 if not writable else 0.15 if hurried else 5.0
+        return self.compose(
+            replace(request, mode=queries.served),
+            Occasion(project, request.time, words),
+            matches,
+            wait=wait if keep else None,
+            private=private,
+        )
+
+    def readable(self, memory_id: str, project: Project | None) -> str | None:
+        prefix, number = parse(memory_id, Prefix.BELIEF, Prefix.SKILL, Prefix.EPISODE)
+        occasion = Occasion(project, time.time())
+        if prefix is Prefix.EPISODE:
+            groups = [(episode, None, ()) for episode in Episodes(self._store).many([number])]
+            judged = self._admission.episodes(groups, occasion)
+        else:
+            judged = self._admission.items([number], occasion, {number: None})
+        return next((each.line for each in judged if isinstance(each, Offer)), None)
+
+    def look_up(self, query: str, project: Project | None, limit: int) -> list[str]:
+        unindexed, _ = self._queries.catch_up(Sort.EPISODE, False)
+        meaning = self._queries.meaning(query, project, Sort.FAILURE, False)
+        shelves = shelves_of(DEPTHS, {None, project.id if project else None})
+        found = self._matcher.match(query_terms(query), meaning, shelves, DEPTHS, unindexed)
+        return [*filter(None, (self.readable(m.document.id, project) for m in found))][:limit]
 
     def compose(
         self,

@@ -5,9 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from mind_tui.domain.context import Hit, MemoryType
 from mind_tui.domain.shelves import Document, Sort, Source
 from mind_tui.language.tokens import stem, words
-from mind_tui.recall.admission import Admission, Occasion
-from mind_tui.recall.hits import Hits
-from mind_tui.recall.matching import Match, Matcher, Meaning, effort_for
+from mind_tui.recall.search.hits import Hits
+from mind_tui.recall.search.matching import Match, Matcher, Meaning, effort_for
 from mind_tui.store.database import Store
 from mind_tui.store.index import Index
 from mind_tui.store.memories import Memories
@@ -23,9 +22,9 @@ def shelves_of(sorts: Collection[Sort], scopes: Collection[int | None]) -> list[
 
 
 class Searcher:
-    def __init__(self, store: Store, matcher: Matcher, admission: Admission) -> None:
+    def __init__(self, store: Store, matcher: Matcher) -> None:
         self._index, self._memories = Index(store), Memories(store)
-        self._matcher, self._hits = matcher, Hits(store, admission)
+        self._matcher, self._hits = matcher, Hits(store)
 
     def scopes(self, project_id: int | None, everywhere: bool) -> list[int | None]:
         if everywhere:
@@ -45,37 +44,28 @@ class Searcher:
 
     def search(
         self,
-        occasion: Occasion,
+        words: Mapping[str, str],
         meaning: Meaning,
         sorts: Collection[Sort],
         scopes: Sequence[int | None],
         limit: int,
         unindexed: Sequence[Document],
-        admissible: bool,
     ) -> list[Hit]:
-        # Claims are never shown to a client, but they tell which episodes may not be either.
-        read = {*sorts, Sort.CLAIM} if admissible else sorts
         events = self._index.sizes(shelves_of([Sort.EVENT], scopes)).values()
         event_depth = int(EVENT_DEPTH * effort_for(sum(count for count, _ in events)))
         depths = {
             sort: max(2 * limit, event_depth if sort is Sort.EVENT else OTHER_DEPTH)
-            for sort in sorted(read)
+            for sort in sorted(sorts)
         }
-        found = self._matcher.match(
-            occasion.words, meaning, shelves_of(read, scopes), depths, unindexed
-        )
-        matches = _worth_showing([m for m in found if m.document.sort in sorts], occasion.words)
-        claims = [m.document.number for m in found if m.document.sort is Sort.CLAIM]
+        found = self._matcher.match(words, meaning, shelves_of(sorts, scopes), depths, unindexed)
+        matches = _worth_showing(found, words)
         hits: list[Hit] = []
         step = limit + 5
         for start in range(0, len(matches), step):
             page = matches[start : start + step]
-            if admissible:
-                hits += self._hits.admissible(page, occasion, claims)
-            else:
-                scores = {match.document.key: match.score for match in page}
-                shown = self._hits.everything(scores, with_events=Sort.EVENT in sorts)
-                hits += [hit for hit in shown if hit.project_id in scopes]
+            scores = {match.document.key: match.score for match in page}
+            shown = self._hits.everything(scores, with_events=Sort.EVENT in sorts)
+            hits += [hit for hit in shown if hit.project_id in scopes]
             if len(hits) >= limit:
                 break
         return hits[:limit]

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mind_tui.domain.context import MemoryType
 from mind_tui.domain.shelves import Document, Sort, sort_of
-from mind_tui.recall.wording import Wording
+from mind_tui.recall.search.wording import Wording
 from mind_tui.store.database import Store
 from mind_tui.store.index import Index
 from mind_tui.store.vectors import VectorLog
 
 if TYPE_CHECKING:  # numpy costs a hook 100 ms
-    from mind_tui.recall.vectors import Vector, VectorCache
+    from mind_tui.recall.search.vectors import Vector, VectorCache
 
 MEANING_SHARE = 0.35
 NOISE = 0.2
@@ -155,7 +155,7 @@ class Matcher:
 
     def _vectors(self) -> "VectorCache":
         if self._cache is None:
-            from mind_tui.recall.vectors import VectorCache
+            from mind_tui.recall.search.vectors import VectorCache
 
             self._cache = VectorCache(self._log)
         return self._cache

@@ -10,7 +10,7 @@ from mind_tui.domain.meaning import Embedder
 from mind_tui.language.tokens import words
 
 if TYPE_CHECKING:
-    from mind_tui.recall.vectors import Vector
+    from mind_tui.recall.search.vectors import Vector
 
 SHORT = 3
 """In words. A longer query has little of it."""

@@ -8,8 +8,8 @@ from mind_tui.config import Config
 from mind_tui.domain.society import Carry, Choice, Contest, Signals
 from mind_tui.domain.work import Project
 from mind_tui.language.tokens import stem
-from mind_tui.recall.offers import Offer
-from mind_tui.recall.relevance import telling
+from mind_tui.recall.context.offers import Offer
+from mind_tui.recall.context.relevance import telling
 from mind_tui.society.arousal import arouse, infer_room
 from mind_tui.society.competition import compete, grow
 from mind_tui.society.definition import Society, Symbol

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from mind_tui.domain.items import Status
 from mind_tui.language.tokens import fold, terms
-from mind_tui.recall.relevance import telling
+from mind_tui.recall.context.relevance import telling
 from mind_tui.store.memories import Claim
 
 COVERED = 0.75

@@ -7,8 +7,7 @@ from mind_tui.domain.items import Kind, Status
 from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.shelves import Document, Sort, Source
 from mind_tui.domain.work import Basis, Episode, Outcome, Role, StoredEvent
-from mind_tui.language.tokens import index_terms
-from mind_tui.recall.folding import gist
+from mind_tui.language.tokens import index_terms, terms
 from mind_tui.store.backlog import Backlog, writing_within
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
@@ -67,7 +66,7 @@ class Indexer:
         """Make missing vectors. The model runs outside the write lock."""
         if not (keys := self._log.waiting(limit, up_to)):
             return 0
-        from mind_tui.recall.vectors import pack
+        from mind_tui.recall.search.vectors import pack
 
         edition = self._log.edition()
         entries = [
@@ -117,6 +116,12 @@ def event_text(event: StoredEvent) -> str:
     return f"$ {event.command}\n{event.text}".rstrip() if event.command else event.text
 
 
+def _gist(episode: Episode) -> str:
+    """Its ending, then the terms of its goal. Numbers are what differ between repeats."""
+    words = [term for term in terms(episode.goal[:400]) if not any(map(str.isdigit, term))]
+    return " ".join([f"{episode.outcome}/{episode.basis}", *dict.fromkeys(words)])
+
+
 def _document(key: int, shelf: int, text: str) -> Document:
     terms = index_terms(text)
     return Document(key, shelf, len(terms), f" {' '.join(terms)} ")
@@ -139,7 +144,7 @@ def _of_episode(episode: Episode) -> Entry:
     went_wrong = episode.outcome is Outcome.FAILURE or episode.basis is Basis.CONTRADICTED
     sort = Sort.FAILURE if went_wrong else Sort.EPISODE
     key, shelf = Source.EPISODE.key(episode.number), sort.shelf(episode.project_id)
-    document = _document(key, shelf, text)._replace(gist=gist(episode))
+    document = _document(key, shelf, text)._replace(gist=_gist(episode))
     return Entry(document, f"{episode.goal[:300]}\n{episode.report[:200]}".strip() or text)
 
 

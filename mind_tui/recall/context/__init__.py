@@ -1,0 +1,1 @@
+"""What a client is told: gather, admit, choose, render, trace."""

@@ -1,0 +1,1 @@
+"""The index, and finding memories in it by words and by meaning."""

@@ -1,0 +1,87 @@
+"""What every query needs first: an index that has caught up, and its own meaning."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from mind_tui.config import Config
+from mind_tui.domain.meaning import Embedder
+from mind_tui.domain.shelves import Document, Sort, Source
+from mind_tui.domain.work import Project
+from mind_tui.errors import StoreError
+from mind_tui.recall.search.indexing import Indexer
+from mind_tui.recall.search.matching import Meaning
+from mind_tui.recall.search.vagueness import Vagueness
+from mind_tui.store.database import Store
+from mind_tui.store.vectors import VectorLog
+
+if TYPE_CHECKING:  # numpy costs a hook 100 ms
+    from mind_tui.recall.search.vectors import Vector
+
+HYBRID = "hybrid"
+EMBEDDED_AT_ONCE = 64
+
+# How much a query takes in before it answers. A hook can spare less time than a person.
+_IN_SESSION = {Source.ITEM: 150, Source.EPISODE: 20}
+_OTHERWISE = {Source.ITEM: 20_000, Source.EPISODE: 2000, Source.EVENT: 20_000}
+
+
+class Queries:
+    def __init__(self, store: Store, config: Config, embedder: Embedder | None) -> None:
+        self._config, self._embedder = config, embedder
+        self._indexer, self._log = Indexer(store), VectorLog(store)
+        self._vagueness = Vagueness()
+        self.served = "text"
+        """The mode in which the latest query was answered: `hybrid`, or `text` and the reason."""
+
+    def mode(self, project: Project | None = None) -> str:
+        """How a query would be answered now. Never waits."""
+        if not self._config.for_project(project).semantic and not self._embedder:
+            return "text (models are off)"
+        if self._embedder is None:
+            return "text (no model loaded)"
+        if self._config.semantic and not self._config.for_project(project).semantic:
+            return "text (models are off for this project)"
+        if (state := self._embedder.state) != "ready":
+            return f"text ({state})"
+        if self._log.edition().model not in ("", self._embedder.name):
+            return "text (the model changed; embedding again)"
+        return HYBRID
+
+    def catch_up(self, up_to: Sort, hurried: bool) -> tuple[list[Document], bool]:
+        """Returns the items that still wait, and whether the store could be written to."""
+        last = Source.EVENT if up_to is Sort.EVENT else Source(up_to >= Sort.EPISODE)
+        try:
+            for source, limit in (_IN_SESSION if hurried else _OTHERWISE).items():
+                if source <= last:
+                    self._indexer.index(source, limit, wait=0.05 if hurried else 2.0)
+        except StoreError:
+            return self._indexer.unindexed(_IN_SESSION[Source.ITEM]), False
+        return [], True
+
+    def meaning(
+        self, text: str, project: Project | None, up_to: Sort, hurried: bool, sharpen: bool = False
+    ) -> Meaning:
+        """Starts the model on the text, so that it works while the postings are read."""
+        self.served = self.mode(project)
+        if (embedder := self._embedder) is None or self.served != HYBRID:
+            return lambda: None
+        from concurrent.futures import ThreadPoolExecutor  # a hook with no model is spared it
+
+        worker = ThreadPoolExecutor(1, "query")
+        coming = worker.submit(embedder.embed, [text])
+        worker.shutdown(wait=False)
+        # What was remembered a moment ago should be found now, not after the next background pass.
+        with suppress(StoreError):
+            wait = 0.0 if hurried else 0.5
+            if self._indexer.adopt(embedder, wait):
+                if hurried or self._log.waiting(EMBEDDED_AT_ONCE + 1, up_to)[EMBEDDED_AT_ONCE:]:
+                    up_to = Sort.SKILL
+                self._indexer.embed(embedder, 4 if hurried else EMBEDDED_AT_ONCE, up_to, wait)
+
+        def arrived() -> "Vector | None":
+            if (vectors := coming.result()) is None:
+                self.served = "text (the model did not answer)"
+                return None
+            return self._vagueness.removed(vectors[0], text, embedder) if sharpen else vectors[0]
+
+        return arrived
