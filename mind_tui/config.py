@@ -30,6 +30,7 @@ SETTINGS = {
     "daemon": Setting("Start the daemon on demand.", per_project=True),
     "capture": Setting("Record what hooks see.", per_project=True),
     "inject": Setting("Send context to clients.", per_project=True),
+    "episodes": Setting("Send episodes too. Off: only what you reviewed.", per_project=True),
     "budget": Setting("Bytes of context for one request.", True, (1, 1_000_000)),
     "model": Setting("The embedding model: a sentence-transformers name or a folder."),
     "nli_model": Setting("The cross-encoder that judges conflicts."),
@@ -52,6 +53,7 @@ class Config:
     daemon: bool = True
     capture: bool = True
     inject: bool = True
+    episodes: bool = True
     budget: int = 4096
     model: str = "paraphrase-multilingual-MiniLM-L12-v2"
     nli_model: str = "cross-encoder/nli-deberta-v3-xsmall"
@@ -131,7 +133,8 @@ def checked(key: str, value: object, project: str | None = None) -> Value:
         near = get_close_matches(key, SETTINGS, n=1)
         hint = f"Did you mean `{near[0]}`?" if near else f"The settings: {', '.join(SETTINGS)}."
         raise MindError(f"{where} is not a setting. {hint}")
-    setting, default, word = SETTINGS[key], getattr(Config, key), str(value).strip().lower()
+    setting, default = SETTINGS[key], getattr(Config, key)
+    word = str(value).strip().strip("\"'").lower()
     if project and not setting.per_project:
         raise MindError(f"{where} cannot be set for one project.")
     if isinstance(default, bool):
@@ -171,7 +174,17 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise MindError(f"{path} is not valid TOML: {error}.") from None
+        raise invalid(path, text, error) from None
+
+
+def invalid(path: Path, text: str, error: Exception) -> MindError:
+    """TOML has no bare words, so `episodes = off` is the likeliest slip: show how to write it."""
+    import re
+
+    bare = r"^[ \t]*(\w+)[ \t]*=[ \t]*(?!(?:true|false)\b)([A-Za-z][\w./-]*)[ \t]*(?:#.*)?\r?$"
+    slip = re.search(bare, text, re.MULTILINE)
+    hint = f' A word needs quotes: write `{slip[1]} = "{slip[2]}"`.' if slip else ""
+    return MindError(f"{path} is not valid TOML: {error}.{hint}")
 
 
 def _table(name: str, value: object) -> dict[str, Any]:

@@ -60,12 +60,16 @@ def get(key: Key, project: OneProject = None, as_json: Json = False) -> None:
 @settings.command("set")
 def set_setting(
     key: Key,
-    value: Annotated[str, typer.Argument(metavar="VALUE")],
+    value: Annotated[list[str], typer.Argument(metavar="VALUE")],
     project: OneProject = None,
     as_json: Json = False,
 ) -> None:
     """Change a setting."""
-    _change(key, value, project, as_json)
+    if len(value) == 2 and value[0] == "=":  # as the file and this command's answer write it
+        value = value[1:]
+    if len(value) > 1:
+        raise MindError(f"`{key}` takes one value. Put quotes around one that holds spaces.")
+    _change(key, value[0], project, as_json)
 
 
 @settings.command()

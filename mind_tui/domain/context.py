@@ -55,6 +55,8 @@ class Fate(StrEnum):
     OTHER_PROJECT = "other project"
     WITHHELD = "withheld"
     SUPPRESSED = "suppressed"
+    MUTED = "muted"
+    UNHELPFUL = "did not help"
     IRRELEVANT = "irrelevant"
 
 

@@ -33,10 +33,11 @@ def change(home: Path, key: str, value: object | None, project: str | None = Non
     homes.make_private(home)
     path = home / config.FILE
     with FileLock(home / "config.lock"):
+        text = config.text_of(path)
         try:
-            document = tomlkit.parse(config.text_of(path))
+            document = tomlkit.parse(text)
         except TOMLKitError as error:
-            raise MindError(f"{path} is not valid TOML: {error}.") from None
+            raise config.invalid(path, text, error) from None
         table: Any = document
         for step in route:
             table = table.setdefault(step, tomlkit.table(is_super_table=step == "projects"))
