@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection
 
 from mind_tui.store.database import Store
+from mind_tui.store.traces import ERASED
 
 _IN = "IN (SELECT value FROM json_each(?1))"
 _VOICING = (
@@ -80,6 +81,17 @@ def erase_within(store: Store, episode: int, rewrite: Callable[[str], str]) -> N
             "UPDATE episodes SET goal = rewritten(goal), report = rewritten(report) WHERE id = ?",
             (episode,),
         )
+
+
+def erase_actions(store: Store, holds: Callable[[str], bool]) -> None:
+    """A long action is kept as its start and its end, and only the start can be recognised."""
+    marks = store.rows("SELECT id, action FROM unhelpful")
+    store.run_many("DELETE FROM unhelpful WHERE id = ?", [(n,) for n, said in marks if holds(said)])
+    cut = store.rows("SELECT id, action FROM requests WHERE instr(action, ' … ')")
+    store.run_many(
+        "UPDATE requests SET action = ? WHERE id = ?",
+        [(ERASED, number) for number, said in cut if holds(said)],
+    )
 
 
 def erase_symbols(store: Store, words: Collection[str]) -> None:

@@ -32,7 +32,8 @@ class Feedback:
         found: dict[str, list[str]] = {}
         for item, episode, action in self._store.rows(
             "SELECT item_id, episode_id, action FROM unhelpful "
-            f"WHERE (item_id {_AMONG} OR episode_id {_AMONG}) AND project_id IS ? ORDER BY id",
+            f"WHERE (item_id {_AMONG} OR episode_id {_AMONG}) AND project_id IS ? AND stands "
+            "ORDER BY id",
             (json.dumps(items), json.dumps(episodes), project_id),
         ):
             found.setdefault(named[item is None, item or episode], []).append(action)

@@ -45,6 +45,11 @@ class Pruning:
                     (*self._bounds, after),
                 )
                 if not rows:
+                    self._store.run(
+                        "DELETE FROM unhelpful WHERE NOT stands AND time < ?1 "
+                        "AND (?2 IS NULL OR project_id = ?2)",
+                        self._bounds,
+                    )
                     return events, episodes
                 among = "id IN (SELECT value FROM json_each(?))"
                 numbers, owners = (json.dumps(column) for column in zip(*rows, strict=True))

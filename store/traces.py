@@ -11,6 +11,9 @@ MOST_REQUESTS = 5000
 _EXPIRED_AT_ONCE = 20
 """Each new trace clears a few old ones, so no request pays for a long absence."""
 
+ERASED = "(erased with a forgotten memory)"
+"""Stands in for an action that held a forgotten memory's words."""
+
 _NEVER = 1 << 62
 _REQUEST = (
     "r.id, r.time, r.project_id, r.client, r.session, r.action, r.budget, r.used, r.sent, "
@@ -152,11 +155,9 @@ class Traces:
         theirs, named = "memory IN (SELECT value FROM json_each(?))", (json.dumps(memories),)
         # An action that matched a memory did so by holding its words.
         matched = "(instr(parts, 'wording (') OR fate IN ('irrelevant', 'not accepted'))"
-        self._store.run(
-            "UPDATE requests SET action = '(erased with a forgotten memory)' WHERE id IN "
-            f"(SELECT request_id FROM request_decisions WHERE {theirs} AND {matched})",
-            named,
-        )
+        holding = f"IN (SELECT request_id FROM request_decisions WHERE {theirs} AND {matched})"
+        self._store.run(f"UPDATE requests SET action = ? WHERE id {holding}", (ERASED, *named))
+        self._store.run(f"DELETE FROM unhelpful WHERE request {holding}", named)
         self._store.run(
             "UPDATE request_decisions SET line = '[' || memory || ' ' || ? || ']', parts = '[]', "
             f"reason = iif(fate = 'irrelevant', 'It did not bear on the action.', reason) "

@@ -12,6 +12,7 @@ from mind_tui.errors import NotFound
 if TYPE_CHECKING:
     from mind_tui.domain.context import Decision, Delivery, Request, Trace
     from mind_tui.mind import Mind
+    from mind_tui.recall.context.explaining import Remarks
 
 commands = typer.Typer()
 
@@ -41,22 +42,24 @@ def why(
             trace = latest or _no_request(mind)
         decision = explanations.decision(trace, item) if item else None
         since = explanations.since(decision, trace.request) if decision else ""
+        said = explanations.said_of(decision.id, trace.request) if decision else ""
+        listed = [decision] if decision else trace.decisions
+        remarks = explanations.remarks(trace.request, listed)
         later = None
         if item and latest and latest.request.number > trace.request.number:
             later = (latest.request, explanations.decision(latest, item))
     if as_json:
-        listed = [decision] if decision else trace.decisions
         answer = _request_json(trace.request) | {"text": trace.text}
-        answer["items"] = [_decision_json(each) for each in listed]
+        answer["items"] = [_decision_json(each, remarks) for each in listed]
         if decision:
             answer["sent_in"] = [_request_json(each.request) for each in deliveries]
         emit(answer)
         return
     _print_head(trace.request)
     if decision is None:
-        _print_all(trace)
+        _print_all(trace, remarks)
         return
-    _print_one(decision, since)
+    _print_one(decision, f"{said} {since}".strip())
     if later:
         say(f"It was not in the latest request, {later[0].id}. {later[1].reason}")
     _print_deliveries(deliveries)
@@ -82,12 +85,14 @@ def _request_json(request: "Request") -> dict[str, object]:
     }
 
 
-def _decision_json(decision: "Decision") -> dict[str, object]:
+def _decision_json(decision: "Decision", remarks: "Remarks") -> dict[str, object]:
     return {
         "id": decision.id,
         "included": decision.included,
         "reason": decision.reason,
         "fate": decision.fate,
+        "muted": decision.id in remarks.muted,
+        "unhelpful": decision.id in remarks.unhelpful,
         "text": decision.line,
         "bytes": decision.size or None,
         "revision": decision.revision or None,
@@ -112,7 +117,7 @@ def _print_head(request: "Request") -> None:
     say(f"{request.used:,} of {request.budget:,} bytes; search: {request.mode}{overflow}\n")
 
 
-def _print_all(trace: "Trace") -> None:
+def _print_all(trace: "Trace", remarks: "Remarks") -> None:
     from itertools import groupby
 
     if not trace.decisions:
@@ -123,12 +128,14 @@ def _print_all(trace: "Trace") -> None:
         alike = list(group)
         shown = alike if included or len(alike) <= _ALIKE_SHOWN + 1 else alike[:_ALIKE_SHOWN]
         for each in shown:
+            label = remarks.label(each.id)
+            now = f" Marked: {label}." if label and label != each.fate else ""
             listing.add_row(
                 safe("in", "green") if included else safe("out", "dim"),
                 safe(each.id, "cyan"),
                 safe("" if each.score is None else f"{each.score:.1f}"),
                 safe(_short(each.words, 90), "" if included else "dim"),
-                safe(reason),
+                safe(reason) + safe(now, "yellow"),
             )
         if more := len(alike) - len(shown):
             listing.add_row(

@@ -125,6 +125,7 @@ def _erase(
             erasing.erase_episode(store, target.episode.number)
             gone.append(target.episode.id)
         spared = erasing.items_holding(store, erasure.finds)
+        erasing.erase_actions(store, lambda action: erasure.apply(action) != action)
         places = prose.rewrite_all(store, erasure.apply, sparing=set(spared))
         erasing.erase_symbols(
             store, {w for text in target.texts for w in (*terms(text), *words(text))}

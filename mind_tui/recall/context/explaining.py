@@ -1,7 +1,7 @@
 """Why a memory went into a context or stayed out, read from the stored traces."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from mind_tui.domain.context import Decision, Delivery, Fate, Request, Trace
 from mind_tui.domain.ids import Prefix, parse
@@ -11,17 +11,37 @@ from mind_tui.errors import NotFound
 from mind_tui.recall.context.admission import left_out, not_accepted
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
+from mind_tui.store.feedback import Feedback
 from mind_tui.store.items import Items
+from mind_tui.store.marks import Marks
 from mind_tui.store.projects import Projects
 from mind_tui.store.traces import Traces
 
 MEMORIES = (Prefix.BELIEF, Prefix.SKILL, Prefix.EPISODE)
+_EPISODE_PASSED_OVER = (
+    "It was not considered. An episode goes only to a prompt that asks about the past or "
+    "concerns the very same thing, and never while `episodes` is off."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Remarks:
+    """What the person has said of the memories in one request, as it stands today."""
+
+    muted: frozenset[str] = frozenset()
+    unhelpful: frozenset[str] = frozenset()
+    """Those that did not help in this very request."""
+
+    def label(self, memory_id: str) -> str:
+        marks = ((Fate.MUTED, self.muted), (Fate.UNHELPFUL, self.unhelpful))
+        return ", ".join(word for word, ids in marks if memory_id in ids)
 
 
 class Explanations:
     def __init__(self, store: Store) -> None:
         self._traces, self._projects = Traces(store), Projects(store)
         self._items, self._episodes = Items(store), Episodes(store)
+        self._feedback, self._marks = Feedback(store), Marks(store)
 
     def trace(self, request_id: str) -> Trace:
         _, number = parse(request_id, Prefix.REQUEST)
@@ -49,11 +69,11 @@ class Explanations:
 
     def deliveries(self, memory_id: str) -> list[Delivery]:
         """Each time that it was sent, the latest first, for as long as traces are kept."""
-        return self._traces.deliveries(self._named(memory_id))
+        return self._traces.deliveries(self.named(memory_id))
 
     def decision(self, trace: Trace, memory_id: str) -> Decision:
         """About any memory at all, whether or not the request considered it."""
-        short_id = self._named(memory_id)
+        short_id = self.named(memory_id)
         if stored := next((each for each in trace.decisions if each.id == short_id), None):
             return stored
         prefix, number = parse(short_id)
@@ -71,6 +91,8 @@ class Explanations:
             return Decision(short_id, Fate.OTHER_PROJECT, "It belongs to another project.")
         if born > request.time:
             return left_out(short_id, text, Fate.IRRELEVANT, "It did not exist yet.")
+        if prefix is Prefix.EPISODE:
+            return left_out(short_id, text, Fate.IRRELEVANT, _EPISODE_PASSED_OVER)
         return left_out(short_id, text, *_passed_over(item, request))
 
     def since(self, decision: Decision, request: Request) -> str:
@@ -92,6 +114,34 @@ class Explanations:
             return f"Its standing has changed since; it is {item.status} now."
         return "Unchanged since this request."
 
+    def remarks(self, request: Request, decisions: Sequence[Decision]) -> Remarks:
+        ids = [parse(each.id) for each in decisions]
+        muted = self._feedback.muted(number for prefix, number in ids if prefix is Prefix.EPISODE)
+        marked = (mark.memory for mark in self._marks.in_request(request.number))
+        return Remarks(frozenset(map(Prefix.EPISODE.of, muted)), frozenset(marked))
+
+    def said_of(self, memory_id: str, request: Request | None = None) -> str:
+        """In sentences, whether it is muted and where it did not help. Empty if neither."""
+        prefix, number = parse(memory_id)
+        said = []
+        if prefix is Prefix.EPISODE and self._feedback.muted([number]):
+            said.append("You muted it, so it is not sent.")
+        places = [
+            "this request" if request and mark.request == request.id else mark.request
+            for mark in self._marks.of(memory_id)
+            if request is None or mark.project_id == request.project_id
+        ]
+        if places:
+            more = f" and {len(places) - 5:,} more" if len(places) > 5 else ""
+            said.append(f"You said that it did not help in {', '.join(places[:5])}{more}.")
+        return " ".join(said)
+
+    def require_stored(self, memory_id: str) -> None:
+        """A trace outlives what it names."""
+        prefix, number = parse(memory_id)
+        if (self._episodes if prefix is Prefix.EPISODE else self._items).find(number) is None:
+            raise NotFound(f"{memory_id} does not exist, or has been pruned or forgotten.")
+
     def readable(self, trace: Trace) -> Trace:
         """A trace names the crowd that stayed out by id alone; this adds their present words."""
         bare = [parse(each.id) for each in trace.decisions if not each.line]
@@ -108,7 +158,7 @@ class Explanations:
         )
         return replace(trace, decisions=tuple(filled))
 
-    def _named(self, memory_id: str) -> str:
+    def named(self, memory_id: str) -> str:
         """The id in its usual spelling. A whole line pasted from a context will do."""
         prefix, number = parse((memory_id.split() or [""])[0], *MEMORIES)
         item = None if prefix is Prefix.EPISODE else self._items.find(number)

@@ -15,10 +15,12 @@ CREATE TABLE unhelpful (
     request INTEGER NOT NULL,
     action TEXT NOT NULL,
     time REAL NOT NULL,
+    stands INTEGER NOT NULL,  -- 0 once it is taken back
     CHECK ((item_id IS NULL) != (episode_id IS NULL))
 );
 CREATE UNIQUE INDEX unhelpful_items ON unhelpful (item_id, request);
 CREATE UNIQUE INDEX unhelpful_episodes ON unhelpful (episode_id, request);
+CREATE INDEX unhelpful_by_request ON unhelpful (request);
 
 -- An episode whose events now belong to another was absorbed by it.
 CREATE TRIGGER unhelpful_follows_absorbed BEFORE DELETE ON episodes BEGIN
