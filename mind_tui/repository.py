@@ -27,9 +27,7 @@ class Place:
 def locate(path: str | os.PathLike[str]) -> Place:
     folder = _folder(path)
     exists = os.path.isdir(folder)
-    found = _find_git(folder)
-    # A home folder kept in git says nothing about the projects below it.
-    if found is None or (found[0] != folder and found[0] == _folder("~")):
+    if (found := _own_git(folder)) is None:
         return Place(folder, None, None, exists)
     root, git_dir = found
     common = _common_dir(git_dir)
@@ -48,6 +46,14 @@ def head_commit(path: str | os.PathLike[str]) -> str | None:
             packed = re.search(rf"^(\w+) {re.escape(name)}$", _read(common, "packed-refs"), re.M)
             head = packed[1] if packed else ""
     return head if re.fullmatch("[0-9a-f]{40,64}", head) else None
+
+
+def head_branch(path: str | os.PathLike[str]) -> str | None:
+    """The branch that is checked out there. None outside git, and when HEAD is detached."""
+    found = _own_git(_folder(path))
+    # A repository in the reftable format keeps the placeholder `.invalid` in this file.
+    named = re.fullmatch(r"ref:\s*refs/heads/([^.\s]\S*)", _read(found[1], "HEAD") if found else "")
+    return named[1] if named else None
 
 
 def normalise_remote(url: str) -> str | None:
@@ -79,6 +85,12 @@ def _folder(path: str | os.PathLike[str]) -> str:
         return text.replace("\\", "/").rstrip("/")  # recorded on another system
     folder = os.path.realpath(os.path.expanduser(text))
     return os.path.dirname(folder) if os.path.isfile(folder) else folder
+
+
+def _own_git(folder: str) -> tuple[str, str] | None:
+    """A home folder kept in git says nothing about the projects below it."""
+    found = _find_git(folder)
+    return None if found and found[0] != folder and found[0] == _folder("~") else found
 
 
 def _find_git(folder: str) -> tuple[str, str] | None:

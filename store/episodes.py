@@ -10,8 +10,8 @@ from mind_tui.store.events import Position
 
 _SELECT = (
     "SELECT p.id, p.session_id, p.project_id, s.client, p.started_at, p.ended_at, p.goal, "
-    "p.report, p.commands, p.files, p.outcome, p.basis, p.proof, p.commit_hash, p.closed, p.change "
-    "FROM episodes p CROSS JOIN sessions s ON s.id = p.session_id"
+    "p.report, p.commands, p.files, p.outcome, p.basis, p.proof, p.commit_hash, p.closed, "
+    "p.branch, p.change FROM episodes p CROSS JOIN sessions s ON s.id = p.session_id"
 )
 _COUNTER = "episode_change"
 
@@ -82,6 +82,7 @@ class Episodes:
             "proof": episode.proof,
             "commit_hash": episode.commit,
             "closed": episode.closed,
+            "branch": episode.branch,
         }
         names, marks = ", ".join(values), ", ".join("?" * len(values))
         if number is None:
@@ -149,4 +150,5 @@ def _episode(row: Any) -> Episode:
         proof=row[12],
         commit=row[13],
         closed=bool(row[14]),
+        branch=row[15],
     )

@@ -12,10 +12,10 @@ Position = tuple[float, int]
 
 _SELECT = (
     "SELECT e.id, e.session_id, e.project_id, e.episode_id, s.client, e.source, e.time, e.role, "
-    "e.text, e.tool, e.command, e.exit_code, e.files "
+    "e.text, e.tool, e.command, e.exit_code, e.files, e.branch "
     "FROM events e CROSS JOIN sessions s ON s.id = e.session_id"
 )
-_SIGHTING = "SELECT id, time, turn, exit_code, tool FROM events"
+_SIGHTING = "SELECT id, time, turn, exit_code, tool, branch FROM events"
 _ROLES = {role.value: role for role in Role}
 
 
@@ -34,6 +34,7 @@ class Sighting(NamedTuple):
     turn: str | None
     exit_code: int | None
     tool: str | None
+    branch: str | None
 
 
 class Events:
@@ -94,10 +95,11 @@ class Events:
         files = json.dumps(event.files, ensure_ascii=False) if event.files else None
         cursor = self._store.run(
             "INSERT INTO events (session_id, project_id, source, turn, time, role, tool, "
-            "exit_code, commit_hash, files, command, text) VALUES (?,?,?,?,?,?,?,?,?,?,?,?)",
+            "exit_code, commit_hash, branch, files, command, text) "
+            "VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
             (
                 *(session, project, source, event.turn, event.time, event.role.value, event.tool),
-                *(event.exit_code, event.commit, files, event.command, event.text),
+                *(event.exit_code, event.commit, event.branch, files, event.command, event.text),
             ),
         )
         return cursor.lastrowid or 0
@@ -109,6 +111,16 @@ class Events:
             self._store.run(
                 "UPDATE events SET text = ? WHERE id = ? AND text = ''", (output, number)
             )
+
+    def set_branch(self, number: int, branch: str) -> None:
+        """Its episode follows at once. Nothing else in it changes, so it is not learned anew."""
+        self._store.run("UPDATE events SET branch = ? WHERE id = ?", (branch, number))
+        self._store.run(
+            "UPDATE episodes SET branch = (SELECT e.branch FROM events e WHERE e.episode_id = "
+            "episodes.id AND e.branch IS NOT NULL ORDER BY e.time DESC, e.id DESC LIMIT 1) "
+            "WHERE id = (SELECT episode_id FROM events WHERE id = ?) AND branch IS NOT ?",
+            (number, branch),
+        )
 
     def redate(self, number: int, time: float) -> None:
         self._store.run("UPDATE events SET time = ? WHERE id = ?", (time, number))
@@ -215,9 +227,9 @@ class Sessions:
 
 def _event(row: Any) -> StoredEvent:
     number, session, project, episode, client, source, time, role, text, tool, command, code = row[
-        :-1
+        :-2
     ]
-    files = tuple(json.loads(row[-1])) if row[-1] else ()
+    files = tuple(json.loads(row[-2])) if row[-2] else ()
     return StoredEvent(
         number,
         session,
@@ -232,4 +244,5 @@ def _event(row: Any) -> StoredEvent:
         command,
         code,
         files,
+        row[-1],
     )

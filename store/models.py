@@ -96,6 +96,42 @@ class TombstoneRow(Table):
         table_name = "item_tombstones"
 
 
+class SessionRow(Table):
+    id = AutoField()
+    client = TextField()
+    name = TextField()
+    project_id = IntegerField()
+    due_time = FloatField(null=True)
+    due_event = IntegerField(null=True)
+
+    class Meta:
+        table_name = "sessions"
+
+
+class EpisodeRow(Table):
+    id = AutoField()
+    session_id = IntegerField()
+    project_id = IntegerField()
+    merged_from = IntegerField(null=True)
+    first_event = IntegerField()
+    started_at = FloatField()
+    ended_at = FloatField()
+    goal = TextField()
+    report = TextField()
+    commands = TextField()
+    files = TextField()
+    outcome = TextField()
+    basis = TextField()
+    proof = IntegerField(null=True)
+    commit_hash = TextField(null=True)
+    branch = TextField(null=True)
+    closed = BooleanField()
+    change = IntegerField()
+
+    class Meta:
+        table_name = "episodes"
+
+
 class EventRow(Table):
     id = AutoField()
     session_id = IntegerField()
@@ -109,6 +145,7 @@ class EventRow(Table):
     tool = TextField(null=True)
     exit_code = IntegerField(null=True)
     commit_hash = TextField(null=True)
+    branch = TextField(null=True)
     files = TextField(null=True)
     command = TextField(null=True)
     text = TextField()

@@ -10,7 +10,7 @@ from mind_tui.store.transfer import tables
 COLUMNS = frozenset(
     (
         *("text", "quote", "command", "goal", "report", "reason", "summary", "action", "line"),
-        *("output", "log", "stale", "target", "pattern", "task", "opening"),
+        *("output", "log", "stale", "target", "pattern", "task", "opening", "branch"),
     )
 )
 """A column with one of these names holds prose. Statuses, ids and hashes are never rewritten."""

@@ -89,6 +89,7 @@ def _describe(task: Sequence[StoredEvent], *, commit: str | None, closed: bool) 
         proof=finding.proof,
         commit=commit,
         closed=closed,
+        branch=next((event.branch for event in reversed(task) if event.branch), None),
     )
 
 

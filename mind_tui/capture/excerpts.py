@@ -65,7 +65,14 @@ def clean(event: Event) -> Event | None:
         cwd=event.cwd and masked_path(event.cwd[: 4 * _PATH_LIMIT]),
         remote=event.remote and _without_credentials(event.remote),
         commit=event.commit if re.fullmatch("[0-9a-f]{7,64}", event.commit or "") else None,
+        branch=kept_branch(event.branch),
     )
+
+
+def kept_branch(name: str | None) -> str | None:
+    """Clients write "HEAD" when no branch is checked out."""
+    kept = " ".join(excerpt(name, _NAME_LIMIT).split()).removeprefix("refs/heads/") if name else ""
+    return kept if kept not in ("", "HEAD") else None
 
 
 def kept_text(text: str, role: Role) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from mind_tui.capture.corrections import correct, disown, former_readings
 from mind_tui.capture.episodes import catch_up
-from mind_tui.capture.excerpts import clean, identifier
+from mind_tui.capture.excerpts import clean, identifier, kept_branch
 from mind_tui.capture.placement import Placement, with_relative_files
 from mind_tui.capture.programs import Programs
 from mind_tui.capture.sources import Occurrences, latest_namesake, live_source
@@ -114,7 +114,7 @@ class Recorder:
                 continue  # an earlier release missed it, in a task that has since been forgotten
             if known and event.time < known.time and not _redates(event, known):
                 floor = known.time  # what hooks missed keeps its place among what they saw
-            tests = (_completes, _redates, _corrects)
+            tests = (_completes, _redates, _corrects, _names_branch)
             if known and not any(test(cleaned or event, known) for test in tests):
                 continue
             if cleaned := cleaned or clean(event):
@@ -201,6 +201,8 @@ class Recorder:
         if _redates(event, known):
             self._events.redate(known.number, event.time)
             position = event.time, known.number
+        if event.branch and known.branch is None:
+            self._events.set_branch(known.number, event.branch)
         return position
 
 
@@ -215,6 +217,10 @@ def _corrects(event: Event, known: Sighting) -> bool:
 
 def _completes(event: Event, known: Sighting) -> bool:
     return known.exit_code is None and event.exit_code is not None
+
+
+def _names_branch(event: Event, known: Sighting) -> bool:
+    return known.branch is None and kept_branch(event.branch) is not None
 
 
 def _with_commit(event: Event) -> Event:

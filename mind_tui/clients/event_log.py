@@ -46,6 +46,7 @@ def read(records: Records) -> Iterator[Event]:
                 role=role,
                 text=text or "",
                 cwd=cwd or None,
+                branch=string(fields.get("branch")) or None,
                 tool=string(fields.get("tool")) or None,
                 command=command or None,
                 exit_code=integer(fields.get("exit_code", fields.get("exitcode"))),

@@ -26,6 +26,7 @@ class Origin:
     commit: str | None = None
     lineage: str | None = None
     launch: Launch = Launch.TERMINAL
+    branch: str | None = None
 
     def said(self, role: Role, text: str, aside: str | None = None) -> Event:
         """Words have no id that hooks and transcripts share, so they go without one."""
@@ -72,6 +73,7 @@ class Origin:
             files=files,
             remote=self.remote,
             commit=self.commit,
+            branch=self.branch,
             turn=None if call else self.turn,
             lineage=self.lineage,
             launch=self.launch,

@@ -5,6 +5,7 @@ from typing import Protocol, cast
 
 from mind_tui.clients.fields import Record
 from mind_tui.clients.signals import BadPayload, Signal, decode
+from mind_tui.repository import head_branch
 
 CLIENTS = ("claude-code", "codex", "cursor", "gemini")
 
@@ -33,7 +34,9 @@ def read(
     if client == "cursor" or "cursor_version" in payload:
         # Cursor starts hooks in its own settings folder, which is nobody's project.
         client, cwd = "cursor", cursor_dir
-    return _format(client).read({"entrypoint": entrypoint, **payload}, now, cwd)
+    signal = _format(client).read({"entrypoint": entrypoint, **payload}, now, cwd)
+    # Now, because a spooled event may be stored when another branch is checked out.
+    return signal.on_branch(head_branch(signal.origin.cwd)) if signal.origin.cwd else signal
 
 
 def reply(signal: Signal, context: str = "", notice: str = "") -> str:

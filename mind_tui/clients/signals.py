@@ -51,6 +51,15 @@ class Signal:
     def launched(self, launch: Launch) -> "Signal":
         return replace(self, origin=replace(self.origin, launch=launch))
 
+    def on_branch(self, branch: str | None) -> "Signal":
+        """An aside keeps the branch that the transcript gives it, since it was said earlier."""
+        return replace(
+            self,
+            origin=replace(self.origin, branch=branch),
+            event=self.event and replace(self.event, branch=branch),
+            asides=tuple(replace(aside, branch=aside.branch or branch) for aside in self.asides),
+        )
+
     def overhearing(self, asides: Iterable[Event]) -> "Signal":
         """The hook knows the session and the folder better than a part of a transcript does."""
         here = self.origin

@@ -77,6 +77,8 @@ class Event:
     """The git remote, where the client records it."""
     commit: str | None = None
     """The commit that was checked out, where known."""
+    branch: str | None = None
+    """The branch that was checked out, where known."""
     turn: str | None = None
     """The client's id for the turn or call, which tells a repeat from a second sighting."""
     lineage: str | None = None
@@ -112,6 +114,7 @@ class StoredEvent:
     command: str | None
     exit_code: int | None
     files: tuple[str, ...]
+    branch: str | None = None
 
     @property
     def id(self) -> str:
@@ -166,6 +169,8 @@ class Episode:
     """The event whose result shows, or contradicts, the outcome."""
     commit: str | None
     closed: bool
+    branch: str | None = None
+    """That of its last event with one: a task that creates a branch belongs to the new one."""
 
     @property
     def id(self) -> str:

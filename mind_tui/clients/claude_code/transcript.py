@@ -107,6 +107,7 @@ class _Session:
             turn or string(record.get("promptId")) or None,
             lineage=lineage,
             launch=Launch.HEADLESS if is_sdk else Launch.TERMINAL,
+            branch=string(record.get("gitBranch")) or None,
         )
         return self.origin
 

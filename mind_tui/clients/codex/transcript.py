@@ -23,6 +23,8 @@ _BOOKKEEPING = re.compile(r"compacted|world_state|token_usage\w*|inter_agent\w*|
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _OLD_CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: (.+)")
+_SWITCHES = re.compile(r"\b(?:git (?:checkout|switch)|gh pr checkout)\b")
+_SWITCHED = re.compile(r"^(?:Switched to [a-z ]*branch '(\S+)'|HEAD is now at )", re.M)
 
 
 def folders() -> list[Path]:
@@ -137,6 +139,7 @@ class _Rollout:
             cwd=string(meta.get("cwd")) or None,
             remote=string(git.get("repository_url")) or None,
             commit=string(git.get("commit_hash")) or None,
+            branch=string(git.get("branch")) or None,
             launch=Launch.HEADLESS if meta.get("source") in ("exec", "mcp") else Launch.TERMINAL,
         )
         self._thread = self._origin.session
@@ -198,7 +201,13 @@ class _Rollout:
 
     def _command(self, call: str, item: Record) -> Event:
         output, code = string(item.get("aggregated_output")), integer(item.get("exit_code"))
-        return self._origin.ran(call, "Bash", script_of(item.get("command")), output, code)
+        return self._ran(call, script_of(item.get("command")), output, code)
+
+    def _ran(self, call: str, command: str, output: str, code: int | None) -> Event:
+        # The header names only the branch on which the session began.
+        if _SWITCHES.search(command) and (switched := _SWITCHED.findall(output)):
+            self._origin = replace(self._origin, branch=switched[-1] or None)
+        return self._origin.ran(call, "Bash", command, output, code)
 
     def _bare_message(self, record: Record) -> Event | None:
         text = text_of(record.get("content"))
@@ -246,7 +255,7 @@ class _Rollout:
             return replace(event, text=event.text + output, exit_code=code)
         if name not in SHELLS:
             return tool_event(self._origin, call, name, arguments, result)
-        event = self._origin.ran(call, "Bash", command, output, code)
+        event = self._ran(call, command, output, code)
         if process is None or process in self._running or len(self._running) >= _MOST_RUNNING:
             return event
         self._running[process] = event
