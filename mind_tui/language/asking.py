@@ -1,0 +1,68 @@
+"""Whether a prompt asks for work, or for something that only earlier sessions can tell."""
+
+import re
+from enum import Enum, auto
+
+from mind_tui.language.lexicon import phrases
+from mind_tui.language.tokens import fold
+
+LONGEST_QUESTION = 300
+"""In characters. What is longer was pasted, or describes a task."""
+LONGEST_PROMPT = 700
+
+_CODE = re.compile(r"```.*?(?:```|\Z)|^>.*?$", re.DOTALL | re.MULTILINE)
+_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n|\s[—–]\s")
+
+
+class Intent(Enum):
+    WORK = auto()
+    QUESTION = auto()
+    """Of fact, with nothing in it to say that it means the past: "Which queue do we use?"."""
+    PAST = auto()
+    GO_ON = auto()
+    """A bare "continue", which means earlier work only in a session that has none of its own."""
+    LEFT_OFF = auto()
+
+
+def intent_of(prompt: str) -> Intent:
+    typed = fold(_CODE.sub("\n", prompt)).strip()
+    if len(typed) > LONGEST_PROMPT:
+        typed = typed[:LONGEST_QUESTION].partition("\n")[0]
+    said = [bare for each in _END.split(typed) if (bare := _without_lead_in(each))]
+    if len(said) == 1 and phrases("asking", "go on").fullmatch(said[0].rstrip(" .!?。！？")):
+        return Intent.GO_ON
+    if _has("leaving off", typed):
+        return Intent.LEFT_OFF
+    questions = [each for each in said if _has("question", each)]
+    plain = [each for each in questions if not _has("errand", each)]
+    if (
+        _has("reminder", typed)
+        or any(_has("shared past", each) for each in questions)
+        or (plain and _has("earlier", typed))
+    ):
+        return Intent.PAST
+    is_asking = plain and said[-1] == plain[-1] and len(prompt) <= LONGEST_QUESTION
+    return Intent.QUESTION if is_asking else Intent.WORK
+
+
+def subject_of(question: str) -> str:
+    """What is left of it without "what did we decide about" and "last time"."""
+    kept = question
+    for name in ("leaving off", "frame", "earlier"):
+        # Folding seldom changes a length; where it does, the folded text serves as well.
+        folded = fold(kept)
+        kept = kept if len(folded) == len(kept) else folded
+        for found in reversed(list(phrases("asking", name).finditer(folded))):
+            kept = f"{kept[: found.start()]} {kept[found.end() :]}"
+    return " ".join(kept.split())
+
+
+def _has(name: str, folded: str) -> bool:
+    return phrases("asking", name).search(folded) is not None
+
+
+def _without_lead_in(sentence: str) -> str:
+    bare = phrases("asking", "lead-in").sub("", sentence.strip(), count=1)
+    # "Can you ..." is an errand, unless nothing but going on is asked.
+    is_errand = _has("errand", sentence) and not phrases("asking", "go on").match(bare)
+    return sentence.strip() if is_errand else bare
