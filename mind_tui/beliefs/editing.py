@@ -57,8 +57,8 @@ class Editing(Proposals):
 
     def pin(self, ref: Ref, actor: Actor, pinned: bool = True, *, now: float | None = None) -> Item:
         with self._verdict(ref, actor, "pin" if pinned else "unpin", "", now) as (entry, item):
-            if pinned and item.status is not Status.ACCEPTED:
-                raise Refused(f"{item.id} is {item.status}; only what is accepted can be pinned.")
+            if pinned:
+                rules.require_accepted(item, "pinned")
             entry.update("items", item.number, pinned=int(pinned))
         return self.get(item.id)
 

@@ -6,6 +6,7 @@ Every way of changing a belief goes through these, whichever front end it came f
 import hashlib
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from mind_tui.domain.items import (
     HEADING_MARK,
@@ -155,6 +156,24 @@ def require_belief(item: Item, instead: str) -> None:
 def require_live(item: Item, action: str) -> None:
     if not item.status.is_live:
         raise Refused(f"{item.id} is {item.status}. Restore it before you {action} it.")
+
+
+def require_accepted(item: Item, done: str) -> None:
+    if item.status is not Status.ACCEPTED:
+        raise Refused(f"{item.id} is {item.status}; only what is accepted can be {done}.")
+
+
+def require_waiting(item: Item, conflicts: Sequence[Item]) -> None:
+    if not item.needs_review and not conflicts:
+        raise Refused(f"{item.id} is {item.status} and waits for no verdict.")
+
+
+def require_undisputed(item: Item, conflicts: Sequence[Item]) -> None:
+    """What is in dispute is not accepted in bulk."""
+    if Flag.CONTESTED in item.flags:
+        raise Refused(f"{item.id} is contested; decide on it by itself.")
+    if conflicts:
+        raise Refused(f"{item.id} conflicts with {conflicts[0].id}; decide on it by itself.")
 
 
 def replacement_tie(project_id: int | None, old: Item) -> Tie:

@@ -103,8 +103,7 @@ class Verdicts(Proposals):
     ) -> Item:
         """Until a time or, by default, until there is new evidence."""
         with self._verdict(ref, actor, "snooze", "", now) as (entry, item):
-            if not item.needs_review and not self._conflicts(item):
-                raise Refused(f"{item.id} is {item.status} and waits for no verdict.")
+            rules.require_waiting(item, self._conflicts(item))
             entry.update("items", item.number, snoozed_until=until or UNTIL_NEW_EVIDENCE)
         return self.get(item.id)
 
@@ -116,8 +115,7 @@ class Verdicts(Proposals):
     def revalidate(self, ref: Ref, actor: Actor, *, now: float | None = None) -> Item:
         """The person says that an accepted item still holds."""
         with self._verdict(ref, actor, "revalidate", "", now) as (entry, item):
-            if item.status is not Status.ACCEPTED:
-                raise Refused(f"{item.id} is {item.status}; only what is accepted is revalidated.")
+            rules.require_accepted(item, "revalidated")
             self._vouch(entry, item, revalidated_at=entry.now)
         return self.get(item.id)
 
@@ -195,10 +193,7 @@ class Verdicts(Proposals):
         if verb != "accept":
             return {"reject": self.reject, "retire": self.retire}[verb](ref, actor, reason)
         item = self.get(ref)
-        if Flag.CONTESTED in item.flags:
-            raise Refused(f"{item.id} is contested; decide on it by itself.")
-        if conflicts := self._conflicts(item):
-            raise Refused(f"{item.id} conflicts with {conflicts[0].id}; decide on it by itself.")
+        rules.require_undisputed(item, self._conflicts(item))
         return self.accept(ref, actor, reason)
 
     def _end(

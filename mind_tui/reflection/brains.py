@@ -100,12 +100,10 @@ class Brains:
 
     def apply(self, seen: Reflection, actor: Actor, now: float | None = None) -> str:
         require_person(actor, "apply a proposal")
-        if (change := seen.finding.proposal) is None:
-            raise Refused(f"{seen.id} proposes nothing; it can only be dismissed.")
+        change = self.applicable(seen)
         summary = f"Applied {seen.id}: {tunings.describe(change)}"
         with Journal(self._store).entry(actor, "apply", summary, now=now) as entry:
-            if self._unchanged(seen).answer is Answer.APPLIED:
-                raise Refused(f"{seen.id} has already been applied.")
+            self.applicable(self._unchanged(seen))
             replaced = tunings.value_of(self.steering.tuning(seen.project_id), change)
             answer = {"answer": Answer.APPLIED, "answered_at": entry.now, "replaced": replaced}
             entry.update("reflections", seen.number, **answer)
@@ -116,10 +114,22 @@ class Brains:
         require_person(actor, "dismiss a reflection")
         summary = f"Dismissed {seen.id}"
         with Journal(self._store).entry(actor, "dismiss", summary, now=now) as entry:
-            if (answer := self._unchanged(seen).answer) is not Answer.OPEN:
-                raise Refused(f"{seen.id} has already been {answer}.")
+            self.require_open(self._unchanged(seen))
             entry.update("reflections", seen.number, answer=Answer.DISMISSED, answered_at=entry.now)
         return summary
+
+    @staticmethod
+    def applicable(reflection: Reflection) -> Change:
+        if reflection.finding.proposal is None:
+            raise Refused(f"{reflection.id} proposes nothing; it can only be dismissed.")
+        if reflection.answer is Answer.APPLIED:
+            raise Refused(f"{reflection.id} has already been applied.")
+        return reflection.finding.proposal
+
+    @staticmethod
+    def require_open(reflection: Reflection) -> None:
+        if reflection.answer is not Answer.OPEN:
+            raise Refused(f"{reflection.id} has already been {reflection.answer}.")
 
     def _unchanged(self, seen: Reflection) -> Reflection:
         current = self.get(seen.id)
