@@ -12,7 +12,7 @@ from mind_tui.cli.shell import Json, ProjectPath
 PANELS = {
     "Review": ("console", "verdicts", "checks"),
     "Memory": ("items", "editing", "projects"),
-    "Recall": ("recall", "recent", "why"),
+    "Recall": ("recall", "recent", "why", "feedback"),
     "Skills": ("skills", "pilot"),
     "Society": ("society",),
     "Clients": ("connecting", "pausing", "daemon", "doctor"),

@@ -1,5 +1,6 @@
 """An episode with its events, for people and as JSON."""
 
+from mind_tui.cli.feedback import mark_json
 from mind_tui.cli.item_output import local
 from mind_tui.cli.shell import emit, iso, safe, say, table
 from mind_tui.domain import ids
@@ -9,6 +10,8 @@ from mind_tui.errors import NotFound
 from mind_tui.mind import Mind
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
+from mind_tui.store.feedback import Feedback
+from mind_tui.store.marks import Marks
 
 _EXCERPT = 400
 
@@ -30,12 +33,16 @@ def show_episode(mind: Mind, short_id: str, as_json: bool) -> None:
                 "commands": [
                     {"command": run.command, "exit_code": run.exit_code} for run in episode.commands
                 ],
+                "muted": bool(Feedback(mind.store).muted([number])),
+                "unhelpful": [mark_json(mark) for mark in Marks(mind.store).of(episode.id)],
                 "events": [_event_json(event) for event in events],
             }
         )
         return
     outcome = f"{episode.outcome} ({episode.basis})"
     say(safe(episode.id, "bold cyan"), episode.client, local(episode.started_at), outcome)
+    if said := mind.recall.why.said_of(episode.id):
+        say(safe(said, "yellow"))
     listing = table("", "", "")
     for event in events:
         listing.add_row(safe(event.id, "dim"), safe(event.role), safe(_told(event, _EXCERPT)))
