@@ -69,7 +69,11 @@ def _describe(task: Sequence[StoredEvent], *, commit: str | None, closed: bool) 
     first, finding = task[0], judge(task)
     goal = next((event.text for event in task if _is_request(event)), "")
     commands = (
-        CommandRun(event.number, event.command, trusted_exit_code(event.command, event.exit_code))
+        CommandRun(
+            event.number,
+            event.command,
+            trusted_exit_code(event.command, event.exit_code, event.text),
+        )
         for event in task
         if event.command
     )

@@ -1,19 +1,25 @@
 """How a task ended, and how that is known. A program's result outranks the client's word."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from mind_tui.capture.reports import claimed_outcome, claims_tests_pass
+from mind_tui.capture.expectations import asks_for_failing_test
+from mind_tui.capture.reports import claimed_outcome, claims_tests_pass, gives_up, tells_of_failure
 from mind_tui.domain.work import Basis, Outcome, Role, StoredEvent
-from mind_tui.language.commands import Purpose, Step, main_step, steps, trusted_exit_code
+from mind_tui.language.commands import Purpose, Step, main_step, results, steps, trusted_exit_code
 from mind_tui.language.programs import operands
+from mind_tui.language.tallies import ran_no_tests
 
 _OPENING = 300
 _COULD_NOT_START = (126, 127)
-_INTERRUPTED = (130, 143)
+_INTERRUPTED = (130, 141, 143)
+_TIMED_OUT = 124
+_TROUBLE = re.compile(r"error|(?<!\b0 )fail|panic|fatal|exception", re.I)
 _PREPARATION = (Purpose.SHELL, Purpose.EDIT, Purpose.VCS, Purpose.INSTALL)
+_SEARCHES = ("grep", "egrep", "fgrep", "rg", "ag", "pgrep", "which", "lsof", "ls")
 _PACKAGE_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 _PLACE_FLAGS = ("-C", "--prefix", "--cwd", "--dir", "--directory", "--workspace")
 
@@ -40,10 +46,17 @@ def judge(events: Sequence[StoredEvent]) -> Finding:
     answered_only = not any(event.files or event.command for event in events)
     opening_only = answered_only and not claims_tests_pass(report)
     claim = claimed_outcome(report[:_OPENING] if opening_only else report)
-    failure, success = _evidence(events)
-    if failure:
-        basis = Basis.CONTRADICTED if claim is Outcome.SUCCESS else Basis.OBSERVED
-        return Finding(Outcome.FAILURE, basis, failure.event, report)
+    failures, success = _evidence(events)
+    if wanted := _asked_for(failures, events, report):
+        # They may have failed for the wrong reason, so they prove no success either.
+        failures, success = [each for each in failures if each not in wanted], None
+        if tells_of_failure(report, wanted[-1].step) and not gives_up(report):
+            claim = Outcome.SUCCESS
+    if failures:
+        untold = [each for each in failures if not tells_of_failure(report, each.step)]
+        if untold and claim is Outcome.SUCCESS:
+            return Finding(Outcome.FAILURE, Basis.CONTRADICTED, untold[-1].event, report)
+        return Finding(Outcome.FAILURE, Basis.OBSERVED, failures[-1].event, report)
     if success and claim is not Outcome.FAILURE:
         # A clean lint says nothing about the tests.
         beside_the_point = success.step.purpose in (Purpose.BUILD, Purpose.LINT)
@@ -66,8 +79,21 @@ def _report(events: Sequence[StoredEvent]) -> str:
     return last_words
 
 
-def _evidence(events: Sequence[StoredEvent]) -> tuple[_Run | None, _Run | None]:
-    """Since the last edit: the latest failure that still stands, and the most telling pass."""
+def _asked_for(failures: Sequence[_Run], events: Sequence[StoredEvent], report: str) -> list[_Run]:
+    """The failed tests that the person wanted, unless the client says only that tests pass."""
+    tests = [
+        run
+        for run in failures
+        if run.step.purpose is Purpose.TEST
+        and run.exit_code not in _COULD_NOT_START
+        and (tells_of_failure(report, run.step) or not claims_tests_pass(report))
+    ]
+    said = "\n".join(event.text for event in events if event.role is Role.HUMAN)
+    return tests if tests and asks_for_failing_test(said) else []
+
+
+def _evidence(events: Sequence[StoredEvent]) -> tuple[list[_Run], _Run | None]:
+    """Since the last edit: the failures that still stand, and the most telling pass."""
     failures: list[_Run] = []
     success: _Run | None = None
     failed_before: set[str] = set()
@@ -85,7 +111,7 @@ def _evidence(events: Sequence[StoredEvent]) -> tuple[_Run | None, _Run | None]:
             success = run
         elif run.step.purpose.verifies:
             success = success or run
-    return failures[-1] if failures else None, success
+    return failures, success
 
 
 def _runs_and_edits(events: Sequence[StoredEvent]) -> Iterator[_Run | None]:
@@ -130,10 +156,20 @@ def _changes_code(step: Step) -> bool:
 def _run(event: StoredEvent) -> _Run | None:
     if not event.command or event.exit_code is None or event.exit_code in _INTERRUPTED:
         return None
-    step, code = main_step(event.command), trusted_exit_code(event.command, event.exit_code)
-    if step is None or code is None or step.purpose is Purpose.LOOK:
+    step = main_step(event.command)
+    code = trusted_exit_code(event.command, event.exit_code, event.text)
+    if step is None or code is None or (step.only_asks and not step.purpose.verifies):
         return None
-    return _Run(event.number, event.command, step, code)
+    run = _Run(event.number, event.command, step, code)
+    return None if code and _is_no_fault(run, event.text) else run
+
+
+def _is_no_fault(failed: _Run, output: str) -> bool:
+    """The exit code has another likely cause, and the output names no trouble."""
+    stopped = failed.exit_code == _TIMED_OUT and not failed.step.purpose.verifies
+    # In `make && grep -c TODO log` the search may be what came up empty.
+    searched = any(shown and step.program in _SEARCHES for step, shown in results(failed.line, 0))
+    return (stopped or searched or ran_no_tests(output)) and not _TROUBLE.search(output)
 
 
 def _makes_good(passed: _Run, failed: _Run) -> bool:

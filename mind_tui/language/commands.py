@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 
 from mind_tui.language import shell
 from mind_tui.language.programs import Purpose, operands, program_of, purpose_of, task_of
+from mind_tui.language.tallies import ran_no_tests
 
 __all__ = [
     "Purpose",
@@ -45,6 +46,11 @@ _DESTRUCTIVE = re.compile(
     r"|.*\b(?i:drop (?:table|database|schema)|delete from|truncate table|flushall"
     r"|db:(?:drop|reset)|migrate reset)\b"
 )
+_ASKS_ONLY = re.compile(
+    r".* --(?:help|version|get)\b"
+    r"|\S+ (?:\S+ )?(?:view|diff|list|ls|ps|status|logs|show|doc|get)(?: |$)"
+    r"|git config (?:-\S+ )*\w\S*$|gh api (?!.*(?<!\S)(?:-[XfF]|--method|--(?:raw-)?field|--input))"
+)
 _NETWORK = re.compile(
     r"(?:curl|wget|ssh|scp|sftp|rsync|nc|ping|gh|glab|aws|gcloud|az|kubectl|helm|terraform|twine"
     r"|vercel|fly|flyctl|heroku|netlify)(?: |$)|git (?:.* )?(?:push|pull|fetch|clone|ls-remote)\b"
@@ -79,6 +85,11 @@ class Step:
     @property
     def program(self) -> str:
         return program_of(self.core)
+
+    @property
+    def only_asks(self) -> bool:
+        """It reads or enquires, so its exit code is an answer and no judgement of the work."""
+        return self.purpose is Purpose.LOOK or bool(_ASKS_ONLY.match(_flat(self)))
 
     @cached_property
     def key(self) -> str:
@@ -139,7 +150,7 @@ def normal_form(line: str) -> str:
     return " && ".join(kept)
 
 
-def results(line: str, exit_code: int | None) -> list[tuple[Step, bool | None]]:
+def results(line: str, exit_code: int | None, output: str = "") -> list[tuple[Step, bool | None]]:
     """For each step, whether the line's exit code shows that it passed; None if it cannot."""
     found = steps(line)
     shown = _shown(found) if exit_code is not None else []
@@ -147,12 +158,19 @@ def results(line: str, exit_code: int | None) -> list[tuple[Step, bool | None]]:
         # A failed chain does not say which link broke, unless only one of them does any work.
         suspects = [at for at in shown if found[at].purpose is not Purpose.SHELL]
         shown = suspects if len(suspects) == 1 else []
+    else:
+        shown = [at for at in shown if not _tested_nothing(found[at], output)]
     return [(step, exit_code == 0 if at in shown else None) for at, step in enumerate(found)]
 
 
-def trusted_exit_code(line: str, exit_code: int | None) -> int | None:
-    """The exit code, or None if it is not the main step's: `pytest | tail`, `make || true`."""
+def trusted_exit_code(line: str, exit_code: int | None, output: str = "") -> int | None:
+    """The exit code, or None if it proves nothing of the main step.
+
+    It may be another step's (`pytest | tail`, `make || true`), or a pass with no test run.
+    """
     found, main = steps(line), main_step(line)
+    if exit_code == 0 and main and _tested_nothing(main, output):
+        return None
     return exit_code if any(found[at] is main for at in _shown(found)) else None
 
 
@@ -166,6 +184,10 @@ def uses_network(line: str) -> bool:
     return any(
         step.purpose is Purpose.INSTALL or _NETWORK.match(_flat(step)) for step in steps(line)
     )
+
+
+def _tested_nothing(step: Step, output: str) -> bool:
+    return step.purpose is Purpose.TEST and ran_no_tests(output)
 
 
 def _flat(step: Step) -> str:

@@ -22,9 +22,6 @@ _EVERYDAY = (*_CHECKING, Purpose.BUILD, Purpose.VCS)
 _ROUTINE = re.compile(
     r"git (add|commit|stash|checkout|switch)|(python[\d.]*|node|ruby|(ba)?sh)( -)?"
 )
-_ASKS_ONLY = re.compile(
-    r".* --(help|version|get)\b|\S+ (\S+ )?(view|diff|list|ls|ps|status|logs|show|doc|get)( |$)"
-)
 _SCRATCH = re.compile(r"(?<![\w.])(/private)?/(tmp|var/folders)\b|\$TMPDIR")
 _ASKING = frozenset(
     {"please", "fix", "add", "make", "run", "update", "new", "need", "want", "let's"}
@@ -184,7 +181,7 @@ def _is_work(step: Step) -> bool:
         return False
     # An edit whose target was a redirection has lost it, and an inline script is a one-off.
     writes_unseen = step.purpose is Purpose.EDIT and step.program in ("cat", "echo", "printf")
-    return not writes_unseen and "\n" not in step.text and not _ASKS_ONLY.match(" ".join(step.core))
+    return not writes_unseen and "\n" not in step.text and not step.only_asks
 
 
 def _shared(procedure: Procedure, features: Callable[[Occurrence], Iterable[str]]) -> list[str]:

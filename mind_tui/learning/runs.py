@@ -107,7 +107,7 @@ def runs_of(events: Iterable[StoredEvent], root: str) -> list[Run]:
     runs: list[Run] = []
     edited: tuple[str, ...] = ()
     for event in events:
-        for step, passed in commands.results(event.command or "", event.exit_code):
+        for step, passed in commands.results(event.command or "", event.exit_code, event.text):
             folder = _inside(step.folder, root)
             if folder is None or step.purpose in (Purpose.LOOK, Purpose.SHELL):
                 continue

@@ -7,6 +7,7 @@ from itertools import groupby
 from mind_tui.domain.slips import Slip, Sort
 from mind_tui.language.commands import Purpose
 from mind_tui.language.programs import task_of
+from mind_tui.language.tallies import ran_no_tests
 from mind_tui.learning.pitfalls.diagnostics import diagnostics
 from mind_tui.learning.pitfalls.sightings import (
     UNSURE,
@@ -112,7 +113,8 @@ def _corrected(failed: Run, error: str, later: Sequence[Run]) -> Slip | None:
 def _gets_further(run: Run, error: str) -> bool:
     if run.result is not Result.UNKNOWN:
         return run.result is Result.PASSED
-    return bool(error) and error not in run.event.text and _failure(run) is None
+    text = run.event.text
+    return bool(error) and error not in text and _failure(run) is None and not ran_no_tests(text)
 
 
 def _change(failed: Run, run: Run, between: Sequence[Run]) -> tuple[Sort, str, str] | None:
