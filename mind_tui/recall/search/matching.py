@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -83,18 +83,22 @@ class Matcher:
         shelves: Sequence[int],
         depths: Mapping[Sort, int],
         unindexed: Sequence[Document] = (),
+        *,
+        among: Collection[int] | None = None,
     ) -> list[Match]:
         """The best of each sort to its depth, the best first.
 
-        `unindexed` documents stand in for what the index holds under their keys.
+        `unindexed` documents stand in for what the index holds under their keys. With `among`,
+        only those keys compete, and none of them is passed over to save effort.
         """
         fresh = {document.key: document for document in unindexed}
-        wording = Wording(self._index, terms, shelves, unindexed)
+        wording = Wording(self._index, terms, shelves, unindexed, among)
         filled = [shelf for shelf in shelves if shelf in wording.sizes]
         on_shelves = set(shelves)
 
         def scored(documents: Iterable[Document]) -> list[Match]:
-            return [Match(d, *wording.score(d)) for d in documents if d.shelf in on_shelves]
+            wanted = (d for d in documents if among is None or d.key in among)
+            return [Match(d, *wording.score(d)) for d in wanted if d.shelf in on_shelves]
 
         held = {*self._by_words(wording, filled, depths), *fresh}
         matches = scored([*self._index.documents(held - fresh.keys()), *fresh.values()])
@@ -142,8 +146,12 @@ class Matcher:
                 share = _share(sort) * effort_for(sum(wording.sizes[shelf] for shelf in own))
                 rescored = max(int(self._effort.rescored * share), 2 * count)
                 nearest = self._vectors().nearest(vector, own, count, rescored)
-                keys += [key for cosine, key in nearest[:depth] if cosine > NOISE]
                 cosines += [cosine for cosine, _ in nearest]
+                if wording.among is not None:
+                    each = (self._vectors().cosines(vector, shelf, wording.among) for shelf in own)
+                    pairs = ((cosine, key) for found in each for key, cosine in found.items())
+                    nearest = sorted(pairs, reverse=True)
+                keys += [key for cosine, key in nearest[:depth] if cosine > NOISE]
         cosines.sort(reverse=True)
         return keys, max([NOISE, *cosines[NOISE_RANK - 1 : NOISE_RANK]])
 

@@ -6,7 +6,7 @@ takes its statistics from all projects at once, and scores everything zero in a 
 
 import heapq
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from mind_tui.domain.shelves import LENGTH_CLASSES, Document
 from mind_tui.store.index import Index
@@ -27,8 +27,9 @@ class Wording:
         terms: Iterable[str],
         shelves: Sequence[int],
         unindexed: Sequence[Document] = (),
+        among: Collection[int] | None = None,
     ) -> None:
-        self._index = index
+        self._index, self.among = index, among
         terms = list(terms)
         self._counts = index.frequencies(shelves, terms)
         sizes = index.sizes(shelves)
@@ -64,11 +65,14 @@ class Wording:
         )
         sums: dict[int, float] = {}
         for place, (length, shelf, term) in enumerate(lists):
-            if length > postings * 0.7:
+            if length > postings * 0.7 and self.among is None:
                 length = max(count, int(postings / (len(lists) - place)))
             postings = max(0, postings - length)
+            found = self._index.postings(shelf, term, length)
+            if self.among is not None:
+                found = [posting for posting in found if posting >> 4 in self.among]
             # Most postings are in one list only, so the bulk of this runs in C.
-            added = dict.fromkeys(self._index.postings(shelf, term, length), self._rarity[term])
+            added = dict.fromkeys(found, self._rarity[term])
             for posting in added.keys() & sums.keys():
                 added[posting] += sums[posting]
             sums.update(added)
