@@ -10,6 +10,7 @@ from mind_tui.screens.dialogs.prompts import PICKING, SUBMIT
 from mind_tui.screens.dialogs.reader import READING
 from mind_tui.screens.shell.keys import keys_of
 from mind_tui.screens.shell.registry import SCREENS, screen_class
+from mind_tui.screens.why.day import DAY
 
 PAGE = Path(__file__).with_name("console.md")
 MARK = "<!-- Below: written by `python docs/keys.py`. -->\n"
@@ -19,6 +20,7 @@ def tables() -> str:
     groups = [
         *reversed(COMMON),
         *(sections(screen_class(name))[0] for name in SCREENS),
+        ("A day's sessions", DAY),
         ("Editing", EDITING),
         ("Windows", [*DIALOG, SUBMIT, *PICKING, *PROJECTS, *READING]),
     ]

@@ -1,7 +1,9 @@
 """The frame of every screen: header, bar, panes, status line and footer, and the common keys."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
@@ -58,7 +60,7 @@ class ConsoleScreen(Navigating):
         raise NotImplementedError
 
     def hints(self) -> Hints:
-        """Binding ids for the footer, most useful first. Call `show_footer` when they change."""
+        """Binding ids for the footer, most useful first. Those that would refuse are left out."""
         return [id for id, binding in self.keys().items() if binding.show] + ["undo"]
 
     def home_pane(self) -> Pane:
@@ -171,16 +173,21 @@ class ConsoleScreen(Navigating):
             health[-1:],
         )
 
+    def show_hints(self) -> None:
+        if self._ready:
+            self.show_footer()
+
     def show_footer(self) -> None:
         if self._field:
-            self._footer.show(self.hint_links([("open", "keep the filter"), ("back", "clear it")]))
+            hints = [("open", "keep the filter"), ("back", "clear it")]
+            self._footer.show([*self.hint_links(hints)])
             return
         width = self.app.size.width
-        links = self.hint_links(self.hints())[: 7 if width < WIDE else None]
-        last = self.hint_links(["palette", "help"] if width >= 120 else ["help"])
+        links = [*islice(self.hint_links(self.hints()), 7 if width < WIDE else None)]
+        last = [*self.hint_links(["palette", "help"] if width >= 120 else ["help"])]
         while links and cells([*links, *last]) > width - 1:
             links.pop()
-        last[-1] = Link(last[-1].content.rstrip(), last[-1].follow)
+        last[-1] = replace(last[-1], content=last[-1].content.rstrip())
         self._footer.show(links, last)
 
     # The filter
@@ -199,13 +206,15 @@ class ConsoleScreen(Navigating):
         else:
             self.say("")
 
-    def action_filter(self) -> None:
-        from mind_tui.screens.shell.field import LineInput
-
+    def require_filter(self) -> None:
         if not self.FILTER_HINT:
             raise Refused(
                 f"Nothing to filter here. {self.key_for('screen.memory')} searches Memory."
             )
+
+    def action_filter(self) -> None:
+        from mind_tui.screens.shell.field import LineInput
+
         self._filter_origin = self._pane()
         self._field = LineInput(self.filter, placeholder=self.FILTER_HINT, id="filter")
         self.shell.await_before_next_key(self.mount(self._field, after=self.bar))
@@ -225,6 +234,11 @@ class ConsoleScreen(Navigating):
                 self.set_focus(self._filter_origin)
             self.shell.await_before_next_key(field.remove())
             self.show_footer()
+
+    def require(self, action: str) -> None:
+        """While the filter is being typed, keys are text and refuse nothing."""
+        if self._field is None:
+            super().require(action)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return self._field is None or action in _WHILE_FILTERING
@@ -264,6 +278,12 @@ class ConsoleScreen(Navigating):
     def action_enlarge(self) -> None:
         self._enlarged = not self._enlarged
         self._arrange()
+
+    def require_enter(self) -> None:
+        if not (isinstance(pane := self._pane(), Detail) and pane.link):
+            self.require("open")
+        elif pane.link.leads_to:
+            self.require_reachable(pane.link.leads_to)
 
     def action_enter(self) -> None:
         pane = self._pane()

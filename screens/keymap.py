@@ -10,10 +10,11 @@ from mind_tui.screens.dialogs.reader import Reader
 from mind_tui.screens.shell.keys import keys_of, spelled
 from mind_tui.screens.shell.registry import SCREENS, screen_class
 from mind_tui.screens.shell.shell import Keyed
+from mind_tui.screens.why.day import DayWindow
 
 
 def keyed_classes() -> list[type[Keyed]]:
-    return [*(screen_class(name) for name in SCREENS), Editor, Switcher, Reader]
+    return [*(screen_class(name) for name in SCREENS), Editor, Switcher, Reader, DayWindow]
 
 
 @cache

@@ -53,22 +53,38 @@ class Navigating(Asking):
             else:
                 page._arriving = id
 
+    def require_reachable(self, id: str) -> None:
+        prefix, _ = parse(id)
+        if prefix is Prefix.EVIDENCE:
+            raise Refused("That evidence came from no session, so there is no episode to open.")
+        if prefix is Prefix.REQUEST:
+            self.mind.recall.why.trace(id)
+        elif prefix in (Prefix.BELIEF, Prefix.SKILL):
+            self.mind.beliefs.get(id)
+        elif prefix is Prefix.EPISODE:
+            self.mind.recall.why.require_stored(id)
+        elif prefix not in (*_HOMES, Prefix.EVENT):
+            raise Refused(f"{id} is shown with the item it belongs to.")
+
     def go_to(self, id: str) -> None:
         """Show whatever an id names, wherever that is."""
         prefix, number = parse(id)
+        self.require_reachable(prefix.of(number))
         if prefix in (Prefix.EPISODE, Prefix.EVENT):
             from mind_tui.screens.dialogs.episode import episode_page
 
             self.shell.open(episode_page(self.mind, prefix, number))
-        elif prefix in _HOMES:
-            self.go(_HOMES[prefix], prefix.of(number))
-        elif prefix is Prefix.EVIDENCE:
-            raise Refused("That evidence came from no session, so there is no episode to open.")
         else:
-            raise Refused(f"{prefix.of(number)} is shown with the item it belongs to.")
+            self.go(_HOMES[prefix], prefix.of(number))
 
     def link(self, content: Piece, id: str) -> Link:
-        return Link(text(content), partial(self.shell.attempt, partial(self.go_to, id)), id)
+        follow = partial(self.shell.attempt, partial(self.go_to, id))
+        return Link(text(content), follow, leads_to=id)
+
+    def require_open(self) -> None:
+        if not (id := self.current_id()):
+            raise Refused("Nothing is selected.")
+        self.require_reachable(id)
 
     def action_open(self) -> None:
         if id := self.current_id():
@@ -82,6 +98,9 @@ class Navigating(Asking):
             raise Refused("Nothing here has an id to copy.")
         self.app.copy_to_clipboard(id)
         self.say(f"Copied {id}.")
+
+    def require_undo(self) -> None:
+        self.shell.require_undoable()
 
     def action_undo(self) -> None:
         from mind_tui.operations.verdicts import undo

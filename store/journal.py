@@ -29,6 +29,7 @@ _OUTSTANDING = (
 )
 """The person's actions, less each undo and the redo that cancelled it."""
 _REVISED = ("text", "body", "kind", "project_id", "paths")
+_FORESEEN = 50
 _open_entries = threading.local()
 
 
@@ -82,10 +83,7 @@ class Writer:
             self._note(table, number, row, row, None)
 
     def read(self, table: str, number: int) -> Row | None:
-        cursor = self._store.run(f"SELECT * FROM {_quoted(table)} WHERE id = ?", (number,))
-        rows = cursor.fetchall()
-        names = [column[0] for column in cursor.description]
-        return dict(zip(names, rows[0], strict=True)) if rows else None
+        return _read(self._store, table, number)
 
     def _note(
         self, table: str, number: int, row: Row, before: Row | None, after: Row | None
@@ -127,10 +125,7 @@ class Journal:
     def undo(self, actor: Actor, number: int | None = None) -> Entry:
         """Reverse an entry: by default the person's latest that still stands."""
         with self._store.writing():
-            number = number or next((entry.number for entry in self._entries(_UNDOABLE, 1)), None)
-            if number is None:
-                raise Refused("There is nothing to undo.")
-            return self._reverse(self.get(number), actor)
+            return self._reverse(self.get(number) if number else self._next_undo(), actor)
 
     def redo(self, actor: Actor) -> Entry:
         """Reverse the latest undo, unless the person has done something else since."""
@@ -139,6 +134,15 @@ class Journal:
             if not latest or latest[0].verb != UNDO:
                 raise Refused("There is nothing to redo.")
             return self._reverse(latest[0], actor)
+
+    def require_undoable(self) -> None:
+        """Refuse as `undo` would, without writing. Of a large entry, only the end is looked at."""
+        entry, rows = self._next_undo(), dict[int, Row]()
+        for table, number, before, after in self._changes(entry, _FORESEEN):
+            if table == "items" and before is not None and after is not None:
+                row = rows.get(number) or _read(self._store, table, number)
+                if row is not None:
+                    rows[number] = row | _as_before(entry, table, row, before, after)
 
     def get(self, number: int) -> Entry:
         if not (found := self._entries(JournalRow.id == number, 1)):
@@ -163,7 +167,15 @@ class Journal:
         )
         return [item for (item,) in rows]
 
-    def _reverse(self, entry: Entry, actor: Actor) -> Entry:
+    def _next_undo(self) -> Entry:
+        if not (found := self._entries(_UNDOABLE, 1)):
+            raise Refused("There is nothing to undo.")
+        return found[0]
+
+    def _changes(
+        self, entry: Entry, limit: int | None = None
+    ) -> list[tuple[str, int, Row | None, Row | None]]:
+        """What reversing it must put back, the last first."""
         if entry.undone:
             raise Refused(f"{entry.id} ({entry.summary}) has already been undone.")
         changes = self._store.fetch(
@@ -172,13 +184,17 @@ class Journal:
             )
             .where(ChangeRow.entry_id == entry.number)
             .order_by(ChangeRow.id.desc())
+            .limit(limit)
         )
         if not changes:
             raise Refused(f"{entry.id} ({entry.summary}) cannot be undone.")
+        return [(table, row, _load(before), _load(after)) for table, row, before, after in changes]
+
+    def _reverse(self, entry: Entry, actor: Actor) -> Entry:
         verb = REDO if entry.verb == UNDO else UNDO
         writer = Writer(self._store, actor, verb, entry.summary, "", time.time())
-        for table, number, before, after in changes:
-            _restore(writer, entry, table, number, _load(before), _load(after))
+        for change in self._changes(entry):
+            _restore(writer, entry, *change)
         self._store.run("UPDATE journal SET undone = 1 WHERE id = ?", (entry.number,))
         return self.get(self._save(writer, reverses=entry.number))
 
@@ -228,11 +244,7 @@ class Journal:
 def _restore(
     writer: Writer, entry: Entry, table: str, number: int, before: Row | None, after: Row | None
 ) -> None:
-    """Put one row back. What has changed again since is left as it now is.
-
-    The exception is an item's status and wording: reversing half of a verdict would leave a state
-    that nobody decided on, so that is refused.
-    """
+    """Put one row back."""
     row = writer.read(table, number)
     if before is None:
         writer.delete(table, number)
@@ -248,13 +260,29 @@ def _restore(
                     "with a later change."
                 ) from None
     elif row is not None:
-        moved = {name for name in after if row[name] not in (after[name], before[name])}
-        if table == "items" and moved & {"status", *_REVISED}:
-            raise Changed(
-                f"{entry.id} ({entry.summary}) cannot be undone: the item has changed since. "
-                "Undo the later change first; `mind journal` lists them."
-            )
-        writer.update(table, number, **{k: v for k, v in before.items() if k not in moved})
+        writer.update(table, number, **_as_before(entry, table, row, before, after))
+
+
+def _as_before(entry: Entry, table: str, row: Row, before: Row, after: Row) -> Row:
+    """The columns to put back. What has changed again since is left as it now is.
+
+    The exception is an item's status and wording: reversing half of a verdict would leave a state
+    that nobody decided on, so that is refused.
+    """
+    moved = {name for name in after if row[name] not in (after[name], before[name])}
+    if table == "items" and moved & {"status", *_REVISED}:
+        raise Changed(
+            f"{entry.id} ({entry.summary}) cannot be undone: the item has changed since. "
+            "Undo the later change first; `mind journal` lists them."
+        )
+    return {name: value for name, value in before.items() if name not in moved}
+
+
+def _read(store: Store, table: str, number: int) -> Row | None:
+    cursor = store.run(f"SELECT * FROM {_quoted(table)} WHERE id = ?", (number,))
+    rows = cursor.fetchall()
+    names = [column[0] for column in cursor.description]
+    return dict(zip(names, rows[0], strict=True)) if rows else None
 
 
 def _quoted(name: str) -> str:

@@ -93,6 +93,26 @@ class Traces:
         )
         return [Request(*row) for row in rows]
 
+    def between(self, project_id: int | None, since: float, until: float) -> list[Request]:
+        """In the order in which they were made."""
+        where, params = _chosen(project_id, ())
+        rows = self._store.rows(
+            f"SELECT {_REQUEST} FROM requests r WHERE {where} AND r.time >= ? AND r.time < ? "
+            "ORDER BY r.time, r.id",
+            (*params, since, until),
+        )
+        return [Request(*row) for row in rows]
+
+    def next_sending(
+        self, project_id: int | None, words: Sequence[str], start: int, later: bool
+    ) -> int | None:
+        """The nearest request on one side of `start` that sent anything."""
+        where, params = _chosen(project_id, words)
+        side = "> ? ORDER BY r.id" if later else "< ? ORDER BY r.id DESC"
+        sql = f"SELECT r.id FROM requests r WHERE {where} AND r.sent AND r.id {side} LIMIT 1"
+        number: int | None = self._store.value(sql, (*params, start))
+        return number
+
     def count(self, project_id: int | None, words: Sequence[str] = (), after: int = 0) -> int:
         where, params = _chosen(project_id, words)
         sql = f"SELECT count(*) FROM requests r WHERE {where} AND r.id > ?"

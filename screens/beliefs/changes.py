@@ -16,7 +16,6 @@ from mind_tui.domain.items import (
     Source,
     Testimony,
 )
-from mind_tui.errors import Refused
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.dialogs.projects import project_entries
@@ -146,8 +145,6 @@ class Changes:
             )
             for each in (*card.contradicting, *card.supporting)
         ]
-        if not entries:
-            raise Refused(f"{self._item.id} has no evidence to remove.")
         title = f"Which evidence does not belong to {self._item.id}?"
         self._screen.pick(title, partial(matching, entries), "Type words")
 

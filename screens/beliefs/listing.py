@@ -15,7 +15,6 @@ from mind_tui.domain.items import (
     Card,
     Evidence,
     Item,
-    Kind,
     Seen,
 )
 from mind_tui.domain.reflections import Debate
@@ -237,12 +236,6 @@ class Listing(ConsoleScreen):
             raise Changed(f"Not done: {unseen[1]} Read the card, then press again.")
         return self.item
 
-    @property
-    def belief(self) -> Item:
-        if (item := self.target).kind is Kind.SKILL:
-            raise Refused(f"That is done on Skills. {self.key_for('open')} opens {item.id} there.")
-        return item
-
     # The card
 
     def _moved(self) -> None:
@@ -286,7 +279,7 @@ class Listing(ConsoleScreen):
         shown = None if self.marks else self.preview(item)
         return next((at for at, each in enumerate(self.wordings) if each.text == shown), 0)
 
-    def action_wording(self, by: int) -> None:
+    def require_wording(self, by: int) -> None:
         item = self.item
         if self.marks:
             raise Refused("Marked cards are accepted as they are worded. Unmark them first.")
@@ -294,6 +287,9 @@ class Listing(ConsoleScreen):
             raise Refused(
                 f"{item.id} has no other wording. {self.key_for('belief.edit')} edits it."
             )
+
+    def action_wording(self, by: int) -> None:
+        item = self.item
         place = (self._place_of_preview(item) + by) % len(self.wordings)
         self._preview = Seen.of(item), self.wordings[place].text
         self.show_detail()

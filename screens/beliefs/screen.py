@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from mind_tui.beliefs import rules
 from mind_tui.domain.items import (
     HUMAN,
     BulkResult,
@@ -13,6 +14,7 @@ from mind_tui.domain.items import (
     Seen,
     Status,
 )
+from mind_tui.errors import Refused
 from mind_tui.language.display import count
 from mind_tui.operations.verdicts import settle
 from mind_tui.screens.beliefs import labels
@@ -99,6 +101,17 @@ class BeliefScreen(Listing):
         work = partial(verdict, Seen.of(item), HUMAN, reason)
         self.decide(work, f"{'Rejected' if candidate else 'Retired'} {item.id}.")
 
+    def require_dismissible(self) -> None:
+        if not self.marks:
+            rules.require_live(self.item, "retire")
+        elif not any(seen.status is None or seen.status.is_live for seen in self.marks.values()):
+            raise Refused("All that is marked has already been rejected, retired or superseded.")
+
+    def require_belief(self) -> Item:
+        if (item := self.item).kind is Kind.SKILL:
+            raise Refused(f"That is done on Skills. {self.key_for('open')} opens {item.id} there.")
+        return item
+
     def sent_to_skills(self) -> bool:
         """A skill is approved and edited beside its steps and its trial."""
         if is_skill := self.item.kind is Kind.SKILL:
@@ -138,6 +151,11 @@ class BeliefScreen(Listing):
 
     # Changes; their modules bring in the dialogs
 
+    def require_edit(self) -> Item:
+        return self.item
+
+    require_history = require_mark = require_edit
+
     def action_edit(self) -> None:
         from mind_tui.screens.beliefs.editing import edit_belief
 
@@ -146,10 +164,22 @@ class BeliefScreen(Listing):
             # Revealed afterwards, since its new words may not match the filter.
             edit_belief(self, self.item.id, self.reveal, self.preview(self.item))
 
+    def require_change(self, what: str) -> None:
+        item = self.require_belief()
+        if what == "merge":
+            rules.require_live(item, "merge")
+        elif what == "revalidate" and not any(c.approved for c in self.mind.checks.of(item.id)):
+            rules.require_accepted(item, "revalidated")
+
     def action_change(self, what: str) -> None:
         from mind_tui.screens.beliefs.changes import Changes
 
-        getattr(Changes(self, self.belief), what)()
+        getattr(Changes(self, self.target), what)()
+
+    def require_unlink(self) -> None:
+        card = self.mind.beliefs.card(self.item.id)
+        if not (card.supporting or card.contradicting):
+            raise Refused(f"{card.item.id} has no evidence to remove.")
 
     def action_unlink(self) -> None:
         from mind_tui.screens.beliefs.changes import Changes

@@ -11,6 +11,7 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen, Screen
 from textual.strip import Strip
 from textual.style import Style
+from textual.widgets import Input
 
 from mind_tui.screens.shell.keys import key
 from mind_tui.screens.shell.lines import Line
@@ -30,6 +31,7 @@ class Dialog(Keyed, ModalScreen[None], inherit_bindings=False):
         self.window.border_title = text(title)
         self.hint_line = Line(id="hints")
         self._behind: list[str] = []
+        self._warning = False
 
     def opening_over(self, screen: Screen[object]) -> None:
         self._behind = [strip.text for strip in screen._compositor.render_strips()]
@@ -56,12 +58,17 @@ class Dialog(Keyed, ModalScreen[None], inherit_bindings=False):
         self.show_hints()
 
     def show_hints(self) -> None:
-        self.hint_line.show(self.hint_links(self.hints()))
+        if not self._warning:
+            self.hint_line.show([*self.hint_links(self.hints())])
 
     def before_key(self) -> None:
+        self._warning = False
+
+    def on_input_changed(self, event: Input.Changed) -> None:
         self.show_hints()
 
     def warn(self, message: str) -> None:
+        self._warning = True
         self.hint_line.show([(message, BAD)])
 
     def finish(self, then: Callable[[], object]) -> None:

@@ -54,6 +54,14 @@ class Switcher(Picker):
             raise Refused(f"Move to a project first, with {self.key_for('dialog.down')}.")
         return entry.subject
 
+    def require_rename(self) -> None:
+        self._chosen()
+
+    def require_merge(self) -> None:
+        self._chosen()
+        if len(Projects(self.mind.store).all()) < 2:
+            raise Refused("There is no other project to merge it into.")
+
     def action_rename(self) -> None:
         project, shell = self._chosen(), self.shell
 
@@ -84,7 +92,5 @@ class Switcher(Picker):
             shell.open(Choose(f"Merge {source.name} into {target.name}?", [choice], body, False))
 
         others = [entry for entry in project_entries(shell, confirm) if entry.subject != source]
-        if not others:
-            raise Refused("There is no other project to merge it into.")
         dialog = Picker(f"Merge {source.name} into", partial(matching, others), "Type a name")
         self.finish(partial(shell.open, dialog))

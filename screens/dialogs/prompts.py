@@ -11,6 +11,7 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Input
 
+from mind_tui.errors import Refused
 from mind_tui.screens.dialogs.dialog import DIALOG, Dialog
 from mind_tui.screens.shell.field import LineInput
 from mind_tui.screens.shell.keys import key
@@ -63,11 +64,13 @@ class Ask(Dialog):
     def hints(self) -> Sequence[str | tuple[str, str]]:
         return ["dialog.submit", ("dialog.close", "cancel")]
 
+    def require_submit(self) -> None:
+        if not (self._input.value.strip() or self._optional):
+            close = self.key_for("dialog.close")
+            raise Refused(f"Type something first, or press {close} to cancel.")
+
     def action_submit(self) -> None:
-        if (answer := self._input.value.strip()) or self._optional:
-            self.finish(partial(self._then, answer))
-        else:
-            self.warn(f"Type something first, or press {self.key_for('dialog.close')} to cancel.")
+        self.finish(partial(self._then, self._input.value.strip()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,6 +173,11 @@ class Picker(Dialog):
     def action_move(self, by: int) -> None:
         self._search()
         self.rows.move(by)
+
+    def require_submit(self) -> None:
+        self._search()
+        if self.rows.current is None:
+            raise Refused("Nothing matches, so there is nothing to choose.")
 
     def action_submit(self) -> None:
         self._search()

@@ -10,11 +10,13 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from mind_tui import styles
+from mind_tui.beliefs import rules
 from mind_tui.domain.filters import Order
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import HUMAN, Card, Flag, Item, Kind, Seen, Status
 from mind_tui.domain.work import Episode
 from mind_tui.errors import Refused
+from mind_tui.screens import muting
 from mind_tui.screens.base import Hints
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.beliefs.listing import Row, View
@@ -74,6 +76,7 @@ class MemoryScreen(BeliefScreen):
         key("memory.supersede", "S", "supersede", "supersede", "Supersede it with a new belief"),
         key("memory.pin", "P", "pin", "pin", "Pin it into every context, or unpin it"),
         key("memory.where", "w", "where", "where", "Show where it was injected"),
+        muting.MUTE,
         *CHANGING,
         key("memory.forget", "ctrl+d", "forget", "erase", "Erase for good, after a confirmation"),
         key("filter", "/", "filter", "search", "Search by words or meaning, and filter"),
@@ -97,9 +100,9 @@ class MemoryScreen(BeliefScreen):
         return self.VIEWS[self.view] is EPISODES
 
     def reload(self, *, restart: bool = False) -> None:
-        words, fields = words_in(self.filter), fields_in(self.filter)
-        if self._on_episodes and fields:
-            raise Refused("Episodes are searched by words alone.")
+        words = words_in(self.filter)
+        if self._on_episodes:
+            self._require_episode_filter()
         self._projects = {project.id: project.name for project in Projects(self.mind.store).all()}
         if restart or not words:
             self._related = []
@@ -192,7 +195,11 @@ class MemoryScreen(BeliefScreen):
 
             self.detail.show(
                 lambda width, height: episode_lines(self.mind, episode, width, preview=True),
-                title=text((episode.id, ID), " · episode"),
+                title=text(
+                    (episode.id, ID),
+                    " · episode",
+                    (" · muted" * muting.is_muted(self, episode.id), WARN),
+                ),
                 subject=episode.id,
             )
         else:
@@ -214,7 +221,7 @@ class MemoryScreen(BeliefScreen):
                 "undo",
             ]
         if not isinstance(row, Item):
-            about = ["open", "memory.where", "memory.forget"] if row else []
+            about = ("open", muting.hint(self, self.current_id()), "memory.where", "memory.forget")
             return ["filter", *about, "memory.new", "next", "undo"]
         verdict = {Status.ACCEPTED: "memory.retire", Status.CANDIDATE: "memory.accept"}
         return [
@@ -243,19 +250,50 @@ class MemoryScreen(BeliefScreen):
         else:
             super().action_open()
 
+    def _chosen_id(self) -> str:
+        return self.current_id() or self.item.id
+
+    require_forget = _chosen_id
+
+    def require_where(self) -> str:
+        id = self._chosen_id()
+        self.mind.recall.why.require_delivered(id, self.mind.config.trace_days)
+        return id
+
     def action_where(self) -> None:
-        self.go("why", self.current_id() or self.item.id)
+        self.go("why", self.require_where())
+
+    def require_mute(self) -> str:
+        return muting.require_episode(self, self._chosen_id())
+
+    def action_mute(self) -> None:
+        muting.toggle(self, self.require_mute())
+
+    def require_step(self, by: int) -> None:
+        if self.VIEWS[(self.view + by) % len(self.VIEWS)] is EPISODES:
+            self._require_episode_filter()
+
+    def _require_episode_filter(self) -> None:
+        if fields_in(self.filter):
+            raise Refused("Episodes are searched by words alone.")
 
     def action_new(self) -> None:
         self._write(None)
 
+    def require_supersede(self) -> None:
+        rules.require_live(self.require_belief(), "supersede")
+
     def action_supersede(self) -> None:
-        self._write(self.belief)
+        self._write(self.target)
 
     def _write(self, old: Item | None) -> None:
         from mind_tui.screens.beliefs.editing import write_belief
 
         write_belief(self, lambda new: self.reveal(new.id), old)
+
+    def require_accept(self) -> None:
+        if not self.marks and self.item.status is Status.ACCEPTED and not self.item.needs_review:
+            raise Refused(f"{self.item.id} is already accepted.")
 
     def action_accept(self) -> None:
         if self.marks:
@@ -266,16 +304,20 @@ class MemoryScreen(BeliefScreen):
                 partial(self.mind.beliefs.restore, Seen.of(item), HUMAN),
                 lambda new: self.undoable(f"Restored {new.id}: it is {new.status} again."),
             )
-        elif self.item.status is Status.ACCEPTED and not self.item.needs_review:
-            raise Refused(f"{self.item.id} is already accepted.")
         elif not self.sent_to_skills():
             self.accept_item(self.target)
+
+    def require_retire(self) -> None:
+        self.require_dismissible()
 
     def action_retire(self) -> None:
         if self.marks:
             self.decide_marked("retire", "Retired")
         else:
             self.dismiss_item(self.target)
+
+    def require_pin(self) -> None:
+        rules.require_accepted(self.item, "pinned")
 
     def action_pin(self) -> None:
         item = self.target

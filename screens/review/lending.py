@@ -48,13 +48,19 @@ class Lending:
             screen.choose("Your model is reading", ("s", "Stop it", self._stop))
         elif setting := screen.mind.config.extractor_command:
             self._chosen(setting)
-        elif presets := extracting.installed_presets():
+        else:
             choices = (
                 (str(n), f"{one.title} ({one.provider})", partial(self._chosen, one.name))
-                for n, one in enumerate(presets, 1)
+                for n, one in enumerate(extracting.installed_presets(), 1)
             )
             screen.choose(_TITLE, *choices, body=_PITCH)
-        else:
+
+    def require_lender(self) -> None:
+        from mind_tui.operations.extracting import installed_presets
+
+        if not (
+            self._progress or self._screen.mind.config.extractor_command or installed_presets()
+        ):
             raise Refused("No claude, codex or gemini on the PATH. See `mind extract --help`.")
 
     def bar_notes(self) -> list[Piece]:

@@ -11,6 +11,7 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from mind_tui import styles
+from mind_tui.beliefs import rules
 from mind_tui.beliefs.grammar import unparse
 from mind_tui.beliefs.today import today
 from mind_tui.domain.checks import Today
@@ -28,7 +29,7 @@ from mind_tui.domain.items import (
     Status,
 )
 from mind_tui.domain.reflections import Debate
-from mind_tui.errors import Refused
+from mind_tui.errors import MindError, Refused
 from mind_tui.language.display import count
 from mind_tui.reflection.committee import debate
 from mind_tui.screens.base import Hints
@@ -68,6 +69,8 @@ from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
 
 _TRAIL = 5
+_FORESEEN = 20
+"""Of more marks than this, the verdict itself finds out which it must skip."""
 
 
 class ReviewScreen(BeliefScreen):
@@ -155,6 +158,7 @@ class ReviewScreen(BeliefScreen):
                 self.rows.empty, elsewhere(skills, self.key_for("screen.skills"))
             )
             self.rows.repaint()
+            self.welcome.look_for_sessions()
         entries, now = Journal(self.mind.store).recent(_TRAIL, by_person=True), time.time()
         self._trail.show(lambda width, height: trail_lines(entries, now, width))
         self.show_bar()
@@ -256,9 +260,9 @@ class ReviewScreen(BeliefScreen):
         return [f"review.{how.name.lower()}" for how in resolutions(card)]
 
     def hints(self) -> Hints:
-        card = self._card
+        card, importing = self._card, ["review.import"] * self.welcome.has_offer
         if self.welcome.shown:
-            return ["review.import", "review.lend", "review.demo", "quit"]
+            return [*importing, "review.lend", "review.demo", "quit"]
         if self.marks:
             return [
                 ("review.accept", f"accept {len(self.marks):,}"),
@@ -267,7 +271,7 @@ class ReviewScreen(BeliefScreen):
         if self.focused is self.detail:
             return [("down", "next"), "open", "belief.unlink", "belief.evidence", "back", "undo"]
         if card is None:
-            return [("next", "next view"), "review.import", "undo", "project", "quit"]
+            return [("next", "next view"), *importing, "undo", "project", "quit"]
         verdicts: list[str | tuple[str, str]] = ["review.accept", "review.reject"]
         if card.item.kind is Kind.SKILL:
             return [("open", "open in Skills"), "review.reject", "review.snooze", "undo"]
@@ -277,10 +281,8 @@ class ReviewScreen(BeliefScreen):
             verdicts = ["belief.revalidate", ("review.reject", "retire")]
         elif card.warning:
             verdicts[0] = ("review.anyway", "accept anyway")
-        if len(self.wordings) > 1:
-            verdicts.append("review.wording")
         rest = ("review.snooze", "belief.edit", "undo", "open", "filter", "belief.merge")
-        return [*verdicts, *rest, "belief.scope", "mark", "next"]
+        return [*verdicts, "review.wording", *rest, "belief.scope", "mark", "next"]
 
     # Moving about
 
@@ -325,12 +327,17 @@ class ReviewScreen(BeliefScreen):
     def action_import(self) -> None:
         self.welcome.start_import()
 
+    def require_lend(self) -> None:
+        self._lending.require_lender()
+
     def action_lend(self) -> None:
         self._lending.start()
 
-    def action_demo(self) -> None:
+    def require_demo(self) -> None:
         if not self.welcome.shown:
             raise Refused("The demo has a store of its own: run `mind demo`.")
+
+    def action_demo(self) -> None:
         self.shell.wants_demo = True
         self.app.exit()
 
@@ -339,6 +346,27 @@ class ReviewScreen(BeliefScreen):
     def decide(self, work: Callable[[], Item], message: Piece) -> None:
         self._arrived = 0
         super().decide(work, message)
+
+    def require_accept(self) -> Item | None:
+        if not self.marks:
+            return self.item
+        if len(self.marks) > _FORESEEN:
+            return None
+        refusals = []
+        for id in self.marks:
+            try:
+                return self._acceptable_in_bulk(self.mind.beliefs.card(id))
+            except MindError as refusal:
+                refusals.append(str(refusal))
+        raise Refused(" ".join(refusals[:4]))
+
+    def _acceptable_in_bulk(self, card: Card) -> Item:
+        rules.require_belief(card.item, "It is approved on Skills.")
+        rules.require_undisputed(card.item, card.conflicts)
+        if card.warning:
+            anyway = self.key_for("review.anyway")
+            raise Refused(f"{card.item.id} is not proven; {anyway} accepts it, with a reason.")
+        return card.item
 
     def action_accept(self) -> None:
         if self.marks:
@@ -362,18 +390,26 @@ class ReviewScreen(BeliefScreen):
             item = self.target
             self.ask_reason(self.mind.beliefs.card(item.id), partial(self.accept_item, item, None))
 
-    def action_settle(self, how: str) -> None:
-        item = self.belief
-        if not self.mind.beliefs.card(item.id).conflicts:
+    def require_settle(self, how: str) -> None:
+        item = self.require_belief()
+        card = self._card or self.mind.beliefs.card(item.id)
+        if not card.conflicts:
             accept = self.key_for("review.accept")
             raise Refused(f"{item.id} conflicts with nothing. {accept} accepts it.")
-        self.accept_item(item, Resolution(how))
+        for other in card.conflicts if how == Resolution.SUPERSEDE else ():
+            rules.replacement_tie(item.project_id, other)
+
+    def action_settle(self, how: str) -> None:
+        self.accept_item(self.target, Resolution(how))
 
     def _reject(self, item: Item | None, reason: str = "") -> None:
         if item is None:
             self.decide_marked("reject", "Rejected", reason)
         else:
             self.dismiss_item(item, reason)
+
+    def require_reject(self) -> None:
+        self.require_dismissible()
 
     def action_reject(self) -> None:
         self._reject(None if self.marks else self.target)
@@ -383,6 +419,11 @@ class ReviewScreen(BeliefScreen):
         what = item.id if item else count(len(self.marks), "card")
         body = line(item.text, STRONG) if item else ""
         self.ask(f"Why reject {what}?", partial(self._reject, item), body=body)
+
+    def require_snooze(self, until_evidence: bool = False) -> None:
+        if self.marks or (Flag.SNOOZED in self.item.flags and not until_evidence):
+            return
+        rules.require_waiting(self.item, self._card.conflicts if self._card else ())
 
     def action_snooze(self, until_evidence: bool = False) -> None:
         item, beliefs = None if self.marks else self.target, self.mind.beliefs

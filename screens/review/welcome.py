@@ -65,8 +65,17 @@ class Welcome:
         if self.shown != was_shown:
             screen.set_class(self.shown, "-welcome")
             screen.set_focus(screen.home_pane())
-        if self.shown and self._found is None:
-            screen.shell.read("welcome", _discover, self._discovered)
+        if self.shown:
+            self.look_for_sessions()
+
+    def look_for_sessions(self) -> None:
+        if self._found is None:
+            self._screen.shell.read("welcome.look", _discover, self._discovered)
+
+    @property
+    def has_offer(self) -> bool:
+        """Whether the last look found anything to import. The key itself looks again."""
+        return self._importing or bool(self._found)
 
     def _discovered(self, found: "list[Found]") -> None:
         self._found = found

@@ -2,23 +2,24 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from textual import events
+from textual import actions, events
 from textual.app import App
 from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
 
 from mind_tui.domain.work import Project
-from mind_tui.errors import MindError
+from mind_tui.errors import MindError, Refused
 from mind_tui.screens.shell.keys import keys_of, only_keys
 from mind_tui.screens.shell.lanes import Lane
 from mind_tui.screens.shell.lines import hint
 from mind_tui.screens.shell.text import BAD, BLANK, WARN, Link, Piece, text
+from mind_tui.store.journal import Journal
 from mind_tui.store.projects import Projects
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ class Shell(App[None], inherit_bindings=False):
         self._awaited: set[asyncio.Task[None]] = set()
         self._reads: dict[str, asyncio.Task[None]] = {}
         self._jobs: set[asyncio.Task[None]] = set()
+        self._undo_checked: tuple[int | None, str] = None, ""
         self._opening: list[Awaitable[object]] = []
 
     @property
@@ -73,6 +75,19 @@ class Shell(App[None], inherit_bindings=False):
         if self._writes:
             return "A change is still waiting for the store."
         return f"A draft is not saved ({', '.join(self.drafts)})." if self.drafts else ""
+
+    def require_undoable(self) -> None:
+        """Asked for every footer, so the answer is kept until the store changes."""
+        if self._writes:  # the change to undo is still on its way
+            return
+        if (version := self.mind.store.data_version()) != self._undo_checked[0]:
+            try:
+                Journal(self.mind.store).require_undoable()
+                self._undo_checked = version, ""
+            except Refused as refusal:
+                self._undo_checked = version, str(refusal)
+        if reason := self._undo_checked[1]:
+            raise Refused(reason)
 
     def say(self, message: Piece, style: str = "") -> None:
         self.status = text(message).stylize_before(style)
@@ -125,6 +140,8 @@ class Shell(App[None], inherit_bindings=False):
         else:
             await super().on_event(event)
             await self._drain(focused or screen)
+        if isinstance(screen, Keyed) and screen.is_current:
+            screen.after_key()
 
     @staticmethod
     async def _drain(node: Any) -> None:
@@ -133,9 +150,15 @@ class Shell(App[None], inherit_bindings=False):
             with suppress(TimeoutError):
                 await asyncio.wait_for(done.wait(), _PATIENCE_SECONDS)
 
-    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+    async def run_action(
+        self, action: Any, default_namespace: Any = None, namespaces: Any = None
+    ) -> bool:
         try:
-            return await super().run_action(*args, **kwargs)
+            if isinstance(action, str):
+                node = self.screen if action.startswith("screen.") else default_namespace
+                if isinstance(node, Keyed):
+                    node.require(action)
+            return await super().run_action(action, default_namespace, namespaces)
         except MindError as error:
             self._refuse(error)
             return True
@@ -200,6 +223,8 @@ class Shell(App[None], inherit_bindings=False):
     ) -> asyncio.Task[None]:
         def ended(task: asyncio.Task[None]) -> None:
             tasks.discard(task)
+            if not task.cancelled() and self.is_running and self.screen_stack and self.page:
+                self.page.show_hints()
             finishing.close()
             if not task.cancelled() and isinstance(error := task.exception(), Exception):
                 self._handle_exception(error)
@@ -248,11 +273,13 @@ class Shell(App[None], inherit_bindings=False):
         if self.page:
             self.page.reload()
             self.page.show_status()
+            self.page.show_hints()
 
     def poll(self) -> None:
         if not self._writes and self.page and self.mind.store.data_version() != self.version:
             self.version = self.mind.store.data_version()
             self.page.store_changed()
+            self.page.show_hints()
 
     def on_unmount(self) -> None:
         self.closing = True
@@ -263,7 +290,11 @@ class Shell(App[None], inherit_bindings=False):
 
 
 class Keyed(Screen[None], inherit_bindings=False):
-    """A screen or dialog whose keys have ids."""
+    """A screen or dialog whose keys have ids.
+
+    An action that can refuse has a `require_NAME` beside its `action_NAME`, which raises the
+    reason and changes nothing. It runs before the action, and a key that it refuses is not offered.
+    """
 
     _styled = False
 
@@ -292,14 +323,21 @@ class Keyed(Screen[None], inherit_bindings=False):
         """The key to name in a message, as the person has mapped it."""
         return keys_of(self.keys()[id], self.shell.keymap)[0]
 
-    def hint_links(self, hints: Iterable[str | tuple[str, str]]) -> list[Link]:
+    def require(self, action: str) -> None:
+        _, name, parameters = actions.parse(action)
+        if requirement := getattr(self, f"require_{name}", None):
+            requirement(*parameters)
+
+    def hint_links(self, hints: Iterable[str | tuple[str, str]]) -> Iterator[Link]:
         """Clickable `key label` pairs, from binding ids or from ids with a label of their own."""
-        keys, links = self.keys(), []
+        keys = self.keys()
         for each in hints:
             id, label = (each, keys[each].description) if isinstance(each, str) else each
-            shown = keys_of(keys[id], self.shell.keymap)[0]
-            links.append(Link(hint(shown, label), partial(self.perform, keys[id].action)))
-        return links
+            try:
+                self.require(keys[id].action)
+            except MindError:
+                continue
+            yield Link(hint(self.key_for(id), label), partial(self.perform, keys[id].action), id)
 
     def perform(self, action: str) -> None:
         self.app.call_next(self.shell.run_action, action, self)
@@ -309,6 +347,12 @@ class Keyed(Screen[None], inherit_bindings=False):
 
     def before_key(self) -> None:
         """A key is about to be handled."""
+
+    def after_key(self) -> None:
+        self.show_hints()
+
+    def show_hints(self) -> None:
+        """Draw the keys that are on offer."""
 
     def opening_over(self, screen: Screen[object]) -> None:
         """It is about to cover that screen."""

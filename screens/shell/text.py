@@ -34,6 +34,8 @@ class Link:
     follow: Callable[[], object]
     subject: object = None
     """What it stands for, for keys that act on the selected link."""
+    leads_to: str | None = None
+    """The id that it opens, if it opens one."""
 
 
 Drawn = Content | Link

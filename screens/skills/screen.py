@@ -12,6 +12,7 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from mind_tui import styles
+from mind_tui.beliefs import rules
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import HUMAN, Item, Seen, Status
@@ -198,13 +199,20 @@ class SkillsScreen(ConsoleScreen):
     def action_scroll_detail(self, direction: int) -> None:
         self.detail.scroll_lines(3 * direction)
 
+    def require_open(self) -> None:
+        self._chosen()
+
+    require_edit = require_open
+
     def action_open(self) -> None:
         card = self._chosen()
         self.show_text(views.title(card), partial(views.whole, card.content))
 
+    def require_diff(self) -> None:
+        self.mind.skills.changes(self._chosen().item)
+
     def action_diff(self) -> None:
         item = self._chosen().item
-        self.mind.skills.changes(item)  # refuses when there is nothing to compare
         history = self.mind.beliefs.revisions(item.id)
         self.show_text(f"{item.id}: changes, newest first", partial(views.changes, history))
 
@@ -228,7 +236,7 @@ class SkillsScreen(ConsoleScreen):
 
         self.shell.write(work, self.undoable)
 
-    def _candidate(self) -> SkillCard:
+    def require_anyway(self) -> SkillCard:
         card = self._chosen()
         if card.item.status is Status.ACCEPTED and not card.item.needs_review:
             raise Refused(f"{card.item.id} is already active.")
@@ -236,22 +244,26 @@ class SkillsScreen(ConsoleScreen):
             raise Refused(f"Refused: {card.gate.reason}.")
         return card
 
-    def action_approve(self) -> None:
-        card = self._candidate()
-        if card.gate.passage is Passage.NEEDS_REASON:
+    def require_approve(self) -> None:
+        if self.require_anyway().gate.passage is Passage.NEEDS_REASON:
             anyway = self.key_for("skills.anyway")
             raise Refused(
                 f"The trial was inconclusive. {anyway} activates it anyway, with a reason."
             )
-        self._activate(card.item, "")
+
+    def action_approve(self) -> None:
+        self._activate(self._chosen().item, "")
 
     def action_anyway(self) -> None:
-        card = self._candidate()
+        card = self._chosen()
         why = f"{card.gate.reason[0].upper()}{card.gate.reason[1:]}."
         self.ask(f"Why activate {card.item.id}?", partial(self._activate, card.item), body=why)
 
     def _activate(self, item: Item, reason: str) -> None:
         self._decide("Activated", partial(self.mind.skills.activate, Seen.of(item), HUMAN, reason))
+
+    def require_reject(self) -> None:
+        rules.require_live(self._chosen().item, "reject")
 
     def action_reject(self) -> None:
         item, beliefs = self._chosen().item, self.mind.beliefs
@@ -259,6 +271,10 @@ class SkillsScreen(ConsoleScreen):
             self._decide("Retired", partial(beliefs.retire, Seen.of(item), HUMAN))
         else:
             self._decide("Rejected", partial(beliefs.reject, Seen.of(item), HUMAN))
+
+    def require_snooze(self) -> None:
+        if (item := self._chosen().item).status.is_live:
+            rules.require_waiting(item, ())
 
     def action_snooze(self) -> None:
         item, beliefs = self._chosen().item, self.mind.beliefs
@@ -278,11 +294,13 @@ class SkillsScreen(ConsoleScreen):
                 ("n", "Until there is new evidence", partial(snooze, None)),
             )
 
+    def require_install(self) -> None:
+        if (item := self._chosen().item).status is not Status.ACCEPTED:
+            raise Refused(f"{item.id} is not active. Only an active skill is written for clients.")
+
     def action_install(self) -> None:
         card, skills = self._chosen(), self.mind.skills
         item = card.item
-        if item.status is not Status.ACCEPTED:
-            raise Refused(f"{item.id} is not active. Only an active skill is written for clients.")
         home = item.project_id is None
         root = Path.home() if home else Path(skills.trials.project_for(item, self.project).root)
         if card.written_to:
@@ -295,6 +313,11 @@ class SkillsScreen(ConsoleScreen):
             ("y", label, partial(self.shell.write, work, " ".join)),
             body=f".claude/skills and .agents/skills in {where}",
         )
+
+    def require_trial(self) -> None:
+        item = self._chosen().item
+        if not (self._flow and self._flow.running):
+            self.mind.skills.trials.project_for(item, self.project)
 
     def action_trial(self) -> None:
         from mind_tui.screens.skills.trial_flow import TrialFlow

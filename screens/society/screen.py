@@ -102,7 +102,7 @@ class SocietyScreen(ConsoleScreen):
             ["society.apply", "society.dismiss"] if chosen and chosen.reflection.awaits else []
         )
         rest = ["society.try", "society.why", "society.strength", "open", "undo", "society.klines"]
-        return [follow, "next", *answers, *rest]
+        return [follow, ("previous", "earlier"), ("next", "later"), *answers, *rest]
 
     # Reading
 
@@ -272,6 +272,11 @@ class SocietyScreen(ConsoleScreen):
         self.reload()
         self.show_footer()
 
+    def require_step(self, by: int) -> None:
+        rounds = self._watched().rounds
+        if not (self._shown and 0 <= self._shown.at + by < len(rounds)):
+            self.require_request(by)
+
     def action_step(self, by: int) -> None:
         contest, shown = self._watched(), self._shown
         assert shown is not None
@@ -281,28 +286,39 @@ class SocietyScreen(ConsoleScreen):
         else:
             self._to_neighbour(by, last_round=by < 0)
 
+    def require_request(self, by: int) -> Contest:
+        request = self._watched().request
+        if by > 0:
+            other = self.mind.reflection.contests.after(self._project_id, request)
+        else:
+            other = self._contests[-2] if len(self._contests) > 1 else None
+        if other is None:
+            raise Refused(f"That is the {'latest' if by > 0 else 'earliest'} on record.")
+        return other
+
     def action_request(self, by: int) -> None:
-        self._watched()
         self._pause()
         self._to_neighbour(by, last_round=False)
 
     def _to_neighbour(self, by: int, *, last_round: bool) -> None:
-        if by > 0:
-            other = self.mind.reflection.contests.after(self._project_id, self._watched().request)
-        else:
-            other = self._contests[-2] if len(self._contests) > 1 else None
-        if other is None:
-            self.say(f"That is the {'latest' if by > 0 else 'earliest'} on record.")
-        else:
-            self._load(other.request, len(other.rounds) if last_round else 0)
+        other = self.require_request(by)
+        self._load(other.request, len(other.rounds) if last_round else 0)
 
     def _watched(self) -> Contest:
         if self._contest is None:
             raise Refused(f"No request yet. Press {self.key_for('society.try')} to try an action.")
         return self._contest
 
+    def require_why(self) -> None:
+        request = Prefix.REQUEST.of(self._watched().request)
+        if not (self._shown and self._shown.trace):
+            raise Refused(f"The trace of {request} has expired.")
+
     def action_why(self) -> None:
         self.go("why", Prefix.REQUEST.of(self._watched().request))
+
+    def require_open(self) -> None:
+        """There is always an agency to show."""
 
     def action_open(self) -> None:
         shown, standing, chosen = self._shown, self.agencies.current, self.reflections.current
@@ -339,8 +355,14 @@ class SocietyScreen(ConsoleScreen):
             body="What a person might ask a client to do, such as: fix the flaky checkout test",
         )
 
+    def require_apply(self) -> None:
+        self.mind.reflection.applicable(self._chosen())
+
     def action_apply(self) -> None:
         controls.change(self, partial(self.mind.reflection.apply, self._chosen(), HUMAN))
+
+    def require_dismiss_reflection(self) -> None:
+        self.mind.reflection.require_open(self._chosen())
 
     def action_dismiss_reflection(self) -> None:
         controls.change(self, partial(self.mind.reflection.dismiss, self._chosen(), HUMAN))

@@ -19,6 +19,7 @@ from mind_tui.screens.shell.text import (
     text,
     wrap,
 )
+from mind_tui.screens.why.rows import action_of
 
 _TALL = 16
 _UNCHANGED = "Unchanged"
@@ -32,6 +33,7 @@ def lines(
     decision: Decision,
     request: Request,
     since: str,
+    said: str,
     deliveries: Sequence[Delivery],
     width: int,
     height: int,
@@ -48,7 +50,7 @@ def lines(
         " " if since else "",
         (history, MUTED),
     )
-    reason = wrap((decision.reason, STRONG), width)
+    reason = [*wrap((decision.reason, STRONG), width), *(wrap((said, WARN), width) if said else ())]
     if height < _TALL:
         label = "Sent: " if decision.included else "Text: "
         return [
@@ -67,6 +69,11 @@ def lines(
         takes = "It took" if decision.included else "It would take"
         drawn += wrap((f"{takes} {decision.size:,} of the {request.budget:,} bytes.", MUTED), width)
     return [*drawn, *wrap(after, width)]
+
+
+def prompt_lines(request: Request, width: int, height: int) -> list[Content]:
+    """For a request that considered nothing, the prompt is all there is to show."""
+    return wrap(request.action or action_of(request), width)
 
 
 def _sum(decision: Decision) -> Content:

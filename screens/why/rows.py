@@ -6,6 +6,7 @@ from textual.content import Content
 
 from mind_tui.domain.context import Decision, Delivery, Fate, Request, Trace
 from mind_tui.language.display import count
+from mind_tui.recall.context.explaining import Remarks
 from mind_tui.screens.shell.text import (
     BAD,
     FAINT,
@@ -39,7 +40,7 @@ def listed(trace: Trace, asked: Decision | None) -> list[Row]:
     if crowded:
         rows += [f"no room: {request.budget - request.used:,} B left", *crowded]
     if kept_out:
-        rows += ["left out", *kept_out]
+        rows += ["left out" if sent or crowded else "nothing was sent; left out", *kept_out]
     if asked is not None and all(each.id != asked.id for each in trace.decisions):
         rows += ["you asked about", asked]
     return rows
@@ -49,16 +50,18 @@ def item_header(width: int) -> Content:
     return _item_columns(width, "", "id", "item", "because", "score", "bytes")
 
 
-def item_row(row: Row, width: int) -> Content:
+def item_row(row: Row, remarks: Remarks, width: int) -> Content:
     if isinstance(row, str):
         return text(("── ", FAINT), (row, MUTED), (" ".ljust(width - len(row) - 3, "─"), FAINT))
     score = "" if row.score is None else f"{row.score:.1f}"
+    label = remarks.label(row.id)
+    mark = (f"{label}: " if label and (row.parts or label != row.fate) else "", WARN)
     return _item_columns(
         width,
         ("in", GOOD) if row.included else ("out", WARN if row.fate is Fate.NO_ROOM else MUTED),
         (row.id, ID),
-        line(row.words, "" if row.included else MUTED),
-        None if row.parts else (row.fate, MUTED),
+        text(mark, line(row.words, "" if row.included else MUTED)),
+        None if row.parts else (row.fate, WARN if label == row.fate else MUTED),
         score,
         f"{row.size:,}" if row.size else "",
     )
@@ -84,8 +87,16 @@ def request_row(request: Request, width: int) -> Content:
         ((when(request.time, time.time()), MUTED), 6),
         (line(request.client), 11),
         (action_of(request), 0),
-        ((f"{request.sent} in", WARN if request.overflow else MUTED), -5),
+        ((f"{request.sent} in" if request.sent else "-", _loudness(request)), -5),
     )
+
+
+def _loudness(request: Request) -> str:
+    return WARN if request.overflow else GOOD if request.sent else MUTED
+
+
+def bytes_sent(size: int) -> Piece:
+    return (f"{size:,} B", GOOD) if size else ("nothing", MUTED)
 
 
 def delivery_row(delivery: Delivery, width: int) -> Content:
@@ -119,9 +130,20 @@ def gauge(request: Request, width: int) -> Content:
     )
 
 
+def silence(request: Request, ask_key: str) -> str:
+    if not request.action:
+        return "The session began with nothing from Mind: no standing rule applied."
+    return (
+        "Nothing bore on this prompt, so Mind sent nothing. That is usual: an episode goes only "
+        "to a prompt that asks about the past or concerns the very same thing.\n\n"
+        f"If you expected something, {ask_key} says why it stayed out."
+    )
+
+
 def summary(trace: Trace) -> str:
     request = trace.request
-    parts = [f"{request.sent} sent, {len(trace.decisions) - request.sent:,} left out"]
+    left_out = len(trace.decisions) - request.sent
+    parts = [f"{request.sent or 'Nothing'} sent" + (f", {left_out:,} left out" if left_out else "")]
     if request.overflow:
         parts.append(f"{count(request.overflow, 'standing rule')} did not fit")
     how = (

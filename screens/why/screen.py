@@ -1,5 +1,6 @@
 """Why: each request for context, read from the trace that was stored when it was answered."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import ClassVar
@@ -9,10 +10,14 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from mind_tui import styles
+from mind_tui.beliefs import rules
 from mind_tui.domain.context import Context, Decision, MemoryType, Request, Trace
 from mind_tui.domain.ids import Prefix, parse
-from mind_tui.domain.items import HUMAN, Kind, Seen
+from mind_tui.domain.items import HUMAN, Item, Kind, Seen
 from mind_tui.errors import MindError, NotFound, Refused
+from mind_tui.operations import feedback
+from mind_tui.recall.context.explaining import Remarks
+from mind_tui.screens import muting
 from mind_tui.screens.base import ConsoleScreen, Hints
 from mind_tui.screens.dialogs.prompts import Entry, matching
 from mind_tui.screens.shell.keys import Command, key
@@ -21,6 +26,7 @@ from mind_tui.screens.shell.panes import Detail, Rows, Stack
 from mind_tui.screens.shell.text import ID, MUTED, line, text, wrap
 from mind_tui.screens.why import reason, rows
 from mind_tui.screens.why.rows import Row
+from mind_tui.store.episodes import Episodes
 
 _LISTED = 200
 
@@ -36,6 +42,13 @@ class WhyScreen(ConsoleScreen):
         key("open", "enter", "enter", "open", "Open the item where it lives"),
         key("next", "],right", "step(1)", "later", "Next request, later in time"),
         key("previous", "[,left", "step(-1)", "earlier", "Previous request"),
+        key("why.later", "}", "sending(1)", "later sent", "Next request that sent something"),
+        key("why.earlier", "{", "sending(-1)", "last sent", "Previous request that sent something"),
+        key("why.day", "D", "day", "sessions", "A day's sessions, and what each was sent"),
+        muting.MUTE,
+        key(
+            "why.unhelpful", "!", "unhelpful", "no help", "It did not help here; or take that back"
+        ),
         key("why.budget", "b", "budget", "budget", "Try another budget, without saving"),
         key("why.output", "o", "output", "exact text", "Show the exact text sent"),
         key("why.ask", "W", "ask", "why not", "Ask why any belief was not sent"),
@@ -50,7 +63,7 @@ class WhyScreen(ConsoleScreen):
         super().__init__()
         self.items: Rows[Row] = Rows(
             "Items",
-            rows.item_row,
+            lambda row, width: rows.item_row(row, self._remarks, width),
             identify=lambda row: row if isinstance(row, str) else row.id,
             moved=self._explain,
             header=rows.item_header,
@@ -70,24 +83,27 @@ class WhyScreen(ConsoleScreen):
         self._trial: Trace | None = None
         self._asked: Decision | None = None
         self._jumped_to: str | None = None
+        self._remarks = Remarks()
 
     def panes(self) -> ComposeResult:
         yield Stack(self.items, self.requests, id="lists")
         yield self.detail
 
     def hints(self) -> Hints:
-        if self.wide:
-            return [
-                "previous",
-                "why.budget",
-                "why.output",
-                "why.ask",
-                "why.where",
-                "why.edit",
-                "why.retire",
-                "undo",
-            ]
-        return ["why.requests", "why.budget", "why.output", "why.ask", "why.retire", "undo"]
+        id, remarks = self._item_id, self._remarks
+        mute = muting.hint(self, id)
+        unhelpful = ("why.unhelpful", "take back" if id in remarks.unhelpful else "no help")
+        silent = self._stored and not self._stored.request.sent
+        return [
+            *(["previous", "next"] if self.wide else ["why.requests"]),
+            *(["why.earlier"] if silent else []),
+            *("why.day", mute, unhelpful, "why.retire", "undo", "why.ask", "why.output"),
+            *("why.budget", "why.edit", "why.where", "open"),
+        ]
+
+    @property
+    def _item_id(self) -> str | None:
+        return row.id if isinstance(row := self.items.current, Decision) else None
 
     def reload(self) -> None:
         why, project, words = self.mind.recall.why, self.project, self.filter.split()
@@ -138,17 +154,73 @@ class WhyScreen(ConsoleScreen):
         self._list()
         return True
 
+    def require_open(self) -> None:
+        if self.focused is not self.requests:
+            self.require_reachable(self._decision().id)
+
     def action_open(self) -> None:
         if self.focused is self.requests:
             self.set_focus(self.items)
         else:
             self.go_to(self._decision().id)
 
-    def action_step(self, by: int) -> None:
+    def require_step(self, by: int) -> None:
         self._shown()
         if self.requests.at(self.requests.cursor - by) is None:
             raise Refused(f"This is the {'latest' if by > 0 else 'earliest'} request.")
+
+    def action_step(self, by: int) -> None:
         self.requests.move(-by)
+
+    def require_sending(self, by: int) -> int:
+        why, start = self.mind.recall.why, self._shown().request
+        number = why.next_sending(self.project, self.filter.split(), start, later=by > 0)
+        if number is None:
+            raise Refused(f"No {'later' if by > 0 else 'earlier'} request sent anything.")
+        return number
+
+    def action_sending(self, by: int) -> None:
+        words, number = self.filter.split(), self.require_sending(by)
+        self.requests.jump(self.mind.recall.why.count(self.project, words, after=number))
+
+    def require_day(self) -> None:
+        project = self.project.id if self.project else None
+        if self._stored is None and not Episodes(self.mind.store).page(project, 0, 1):
+            raise Refused("There is no session yet. `mind import` reads past ones.")
+
+    def action_day(self) -> None:
+        from mind_tui.screens.why.day import DayWindow, first_day
+
+        request = self._stored.request if self._stored else None
+        self.shell.open(DayWindow(first_day(self.shell, request), request, self.go_to))
+
+    def require_mute(self) -> str:
+        return muting.require_episode(self, self._decision().id)
+
+    def action_mute(self) -> None:
+        muting.toggle(self, self.require_mute())
+
+    def require_unhelpful(self) -> str:
+        if self._trial:
+            raise Refused(f"This was only tried, not sent. {self.key_for('back')} returns.")
+        return feedback.require_sent(self.mind, self._shown(), self._decision().id)
+
+    def action_unhelpful(self) -> None:
+        id, request = self.require_unhelpful(), self._shown().request.id
+        change: Callable[..., object] = feedback.mark_unhelpful
+        if id in self._remarks.unhelpful:
+            change, said = feedback.take_back, f"Took back that {id} did not help."
+        elif feedback.is_sent_regardless(self.mind, id):
+            said = f"Noted. {id} is a standing rule, so it is sent until you retire it."
+        else:
+            said = f"Noted: prompts like this one will not get {id}."
+        work = partial(change, self.mind, id, request, None, HUMAN)
+        self.shell.write(work, lambda _: self.undoable(said))
+
+    def require_budget(self) -> None:
+        self._shown()
+
+    require_ask = require_requests = require_contest = require_output = require_budget
 
     def action_budget(self) -> None:
         shown = self._shown().request
@@ -210,7 +282,6 @@ class WhyScreen(ConsoleScreen):
         self.pick(f"Why was it not in {trace.request.id}?", find, "an id, or some of its words")
 
     def action_requests(self) -> None:
-        self._shown()
         width = min(self.app.size.width - 14, 70)
 
         def find(query: str) -> list[Entry]:
@@ -222,23 +293,31 @@ class WhyScreen(ConsoleScreen):
 
         self.pick("Requests", find, self.FILTER_HINT)
 
+    def require_where(self) -> None:
+        self.mind.recall.why.require_delivered(self._decision().id, self.mind.config.trace_days)
+
     def action_where(self) -> None:
         self._show_deliveries(self._decision().id)
+
+    def require_edit(self) -> Item:
+        return self._belief("edited")
 
     def action_edit(self) -> None:
         from mind_tui.screens.beliefs.editing import edit_belief
 
-        edit_belief(self, self._belief("edited"))
+        edit_belief(self, self.require_edit().id)
 
-    def action_retire(self) -> None:
-        decision = self._decision()
-        item = self.mind.beliefs.get(self._belief("retired"))
-        if item.kind is Kind.SKILL:
-            raise Refused(f"A skill is retired on Skills: {self.key_for('open')} goes there.")
-        if decision.revision not in (0, item.revision):
+    def require_retire(self) -> Item:
+        item = self._belief("retired")
+        rules.require_live(item, "retire")
+        if self._decision().revision not in (0, item.revision):
             raise Refused(
                 f"{item.id} was edited since; {self.key_for('open')} shows it as it is now."
             )
+        return item
+
+    def action_retire(self) -> None:
+        item = self.require_retire()
         self.shell.write(
             lambda: self.mind.beliefs.retire(Seen.of(item), HUMAN),
             lambda _: self.undoable(f"Retired {item.id}. What was already sent stays sent."),
@@ -248,9 +327,8 @@ class WhyScreen(ConsoleScreen):
         self.go("society", self._shown().request.id)
 
     def _show_deliveries(self, id: str) -> None:
-        sent, days = self.mind.recall.why.deliveries(id), self.mind.config.trace_days
-        if not sent:
-            raise Refused(f"{id} has not been sent to any client in the last {days} days.")
+        self.mind.recall.why.require_delivered(id, self.mind.config.trace_days)
+        sent = self.mind.recall.why.deliveries(id)
 
         def visit(request: Request) -> None:
             self.reveal(request.id)
@@ -275,10 +353,15 @@ class WhyScreen(ConsoleScreen):
             raise Refused("This request considered nothing.")
         return self.items.current
 
-    def _belief(self, verb: str) -> str:
+    def _belief(self, verb: str) -> Item:
         if (id := self._decision().id).startswith(Prefix.EPISODE):
-            raise Refused(f"An episode is a record of what happened, and cannot be {verb}.")
-        return id
+            raise Refused(
+                f"An episode is a record of what happened, and cannot be {verb}. "
+                f"{self.key_for('episode.mute')} mutes it."
+            )
+        if (item := self.mind.beliefs.get(id)).kind is Kind.SKILL:
+            raise Refused(f"A skill is {verb} on Skills: {self.key_for('open')} goes there.")
+        return item
 
     def _turn(self) -> None:
         """Show the request under the cursor."""
@@ -297,9 +380,7 @@ class WhyScreen(ConsoleScreen):
     def _list(self, cursor: int | None = None) -> None:
         trace = self._trial or self._stored
         if trace is not None:
-            self.items.empty = (
-                "Nothing bore on this action and there are no standing rules, so nothing was sent."
-            )
+            self.items.empty = rows.silence(trace.request, self.key_for("why.ask"))
         elif self.filter:
             self.items.empty = f"No request matches. {self.key_for('back')} clears the filter."
         else:
@@ -312,7 +393,11 @@ class WhyScreen(ConsoleScreen):
         if trace and self.filter and not self.wide:  # the filter's field hides the bar
             title = f"{trace.request.id} {trace.request.client} · {title}"
         self.items.entitle(title)
-        self.items.show(rows.listed(trace, self._asked) if trace else [], cursor=cursor)
+        listed = rows.listed(trace, self._asked) if trace else []
+        decisions = [row for row in listed if isinstance(row, Decision)]
+        why = self.mind.recall.why
+        self._remarks = why.remarks(trace.request, decisions) if trace else Remarks()
+        self.items.show(listed, cursor=cursor)
         self.set_vacant(not self.items.length)
         self._draw_bar()
 
@@ -327,13 +412,18 @@ class WhyScreen(ConsoleScreen):
 
     def _explain(self) -> None:
         trace, decision = self._trial or self._stored, self.items.current
-        if trace is None or not isinstance(decision, Decision):
+        self.show_hints()
+        if trace is None:
             self.detail.show(lambda width, height: (), title="Why")
             return
+        if not isinstance(decision, Decision):
+            self.detail.show(partial(reason.prompt_lines, trace.request), title="The prompt")
+            return
         why = self.mind.recall.why
+        said, sendings = why.said_of(decision.id, trace.request), why.deliveries(decision.id)
         since = "" if self._trial else why.since(decision, trace.request)
         self.detail.show(
-            partial(reason.lines, decision, trace.request, since, why.deliveries(decision.id)),
+            partial(reason.lines, decision, trace.request, since, said, sendings),
             title=reason.title(decision),
             subject=(trace.request.number, decision.id),
         )

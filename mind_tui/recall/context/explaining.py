@@ -7,7 +7,7 @@ from mind_tui.domain.context import Decision, Delivery, Fate, Request, Trace
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import Item, Status
 from mind_tui.domain.work import Project
-from mind_tui.errors import NotFound
+from mind_tui.errors import NotFound, Refused
 from mind_tui.recall.context.admission import left_out, not_accepted
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
@@ -63,6 +63,17 @@ class Explanations:
 
     def count(self, project: Project | None, words: Sequence[str] = (), after: int = 0) -> int:
         return self._traces.count(project.id if project else None, words, after)
+
+    def next_sending(
+        self, project: Project | None, words: Sequence[str], start: Request, *, later: bool
+    ) -> int | None:
+        return self._traces.next_sending(
+            project.id if project else None, words, start.number, later
+        )
+
+    def require_delivered(self, memory_id: str, days: int) -> None:
+        if not self._traces.deliveries(memory_id, 1):
+            raise Refused(f"{memory_id} has not been sent to any client in the last {days} days.")
 
     def project_of(self, request: Request) -> Project | None:
         return self._projects.get(request.project_id) if request.project_id else None
