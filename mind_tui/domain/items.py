@@ -2,9 +2,15 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from mind_tui.domain.ids import Prefix
+
+if TYPE_CHECKING:  # a hook makes no card
+    from mind_tui.domain.names import Lookup
+
+LEFT_THE_CODE = " left the code"
+"""Ends the stale reason of a belief that needs a name which is gone."""
 
 
 class Kind(StrEnum):
@@ -116,6 +122,16 @@ class Item:
     def doubts(self) -> list[str]:
         doubting = (Flag.CONTESTED, Flag.DISPUTED, Flag.STALE, Flag.UNVERIFIED)
         return [str(flag) for flag in doubting if flag in self.flags]
+
+    @property
+    def is_outrun(self) -> bool:
+        """Something that it names has left the code, and the person has not yet weighed that."""
+        return self.stale_reason.endswith(LEFT_THE_CODE)
+
+    @property
+    def is_past(self) -> bool:
+        expired = self.status is Status.CANDIDATE and Flag.EXPIRED in self.flags
+        return expired or not self.status.is_live
 
     @property
     def aged_from(self) -> float:
@@ -297,6 +313,13 @@ class Card:
     """Why accepting it takes a reason. Empty when it does not."""
     turned_down: int = 0
     """How many cards like it the person has rejected, if several and most."""
+    names: tuple["Lookup", ...] = ()
+    """What its repository says of the things that it names."""
+
+    @property
+    def departed(self) -> list[str]:
+        """The names that it needs and that have left the code."""
+        return [lookup.mention.name.text for lookup in self.names if lookup.has_left]
 
     def within(self, project_id: int | None) -> "Card":
         """As a client in that project may see it: with nothing from another."""
@@ -307,7 +330,9 @@ class Card:
         sides = (ours(self.supporting), ours(self.contradicting))
         tied = (self.supersedes, self.superseded_by, self.overrides, self.conflicts)
         replaced, replacing, overridden, conflicts = (ours(items) for items in tied)
-        return Card(self.item, *sides, replaced, replacing, overridden, conflicts, self.warning)
+        ties = (replaced, replacing, overridden, conflicts)
+        names = self.names if self.item.project_id == project_id else ()
+        return Card(self.item, *sides, *ties, self.warning, names=names)
 
 
 @dataclass(frozen=True, slots=True)
