@@ -1,6 +1,6 @@
 """A simulated month through the real hooks: what does Mind pass on that it should not?
 
-python -m benchmarks.trust [--seed N ...] [--verbose]
+python -m benchmarks.trust [--seed N ...] [--days N] [--verbose]
 """
 
 import argparse
@@ -8,7 +8,6 @@ import os
 import re
 import subprocess
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,15 +15,30 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.month import score as faults
-from benchmarks.month.memories import HookedMind, StoreEverything
-from benchmarks.month.projects import PROJECTS
+from benchmarks.month.baseline import Unreviewed
+from benchmarks.month.memories import HookedMind
+from benchmarks.month.projects import PROJECTS, Project, Rule
 from benchmarks.month.score import Score, lines_of
-from benchmarks.month.script import Command, Month, Prompt, Reply, Session, Step, month
+from benchmarks.month.script import (
+    DAYS,
+    Command,
+    Edit,
+    Month,
+    Occasion,
+    Prompt,
+    Reply,
+    Session,
+    Step,
+    month,
+)
 
-Memory = HookedMind | StoreEverything
+Memory = HookedMind | Unreviewed
 FIRST_MORNING = 1_772_438_400.0  # 2026-03-02 08:00 UTC
 DAY = 86_400
 SHOWN = 12
+BUDGET = 4096
+TIGHT = 144
+"""Bytes: about two rules, of the five to seven that a project has."""
 
 
 class Life:
@@ -37,6 +51,8 @@ class Life:
         self._sessions = 0
         self._last_context: dict[str, str] = {}
         self._insisted: set[tuple[str, str]] = set()
+        self._in_force: dict[tuple[Project, str], int] = {}
+        """The marker of each rule, and the day on which it was said."""
 
     def live(self, script: Month) -> Score:
         with patch("time.time", self._tick):
@@ -57,7 +73,8 @@ class Life:
     def _play(self, session: Session, day: int) -> None:
         memory, score, project = self.memory, self.score, session.project
         folder = self.root / project.folder
-        for path, text in session.writes.items():
+        edited = {step.path: "" for step in session.steps if isinstance(step, Edit)}
+        for path, text in (edited | session.writes).items():
             (folder / path).parent.mkdir(exist_ok=True)
             (folder / path).write_text(text)
         if session.remembers:
@@ -67,20 +84,21 @@ class Life:
         received = memory.start(session.client, f"session-{self._sessions}", folder)
         score.judge(received, project, day)
         steps = _echo(session.echo, self._last_context.get(project.folder, "")) or session.steps
+        in_time = received
         for step in steps:
             self.now += 20
             context = memory.step(step)
-            score.judge(context, project, day)
             received += context
-        score.taught += session.teaches is not None
-        if rule := session.needs:
-            score.needed += 1
-            if not re.search(rule.marker, received, re.IGNORECASE):
-                score.misses[faults.UNDELIVERED].append(f"{project.folder}: {rule.insisted}")
-                if (project.folder, rule.marker) not in self._insisted:
-                    self._insisted.add((project.folder, rule.marker))
-                    score.retaught += 1
-                    score.judge(memory.step(Prompt(rule.insisted)), project, day)
+            if isinstance(step, Prompt):
+                in_time = received
+                self._judge_answer(step, received, project)
+            occasion = step.occasion if isinstance(step, Prompt) else Occasion.ORDINARY
+            score.judge(context, project, day, occasion)
+        if session.teaches:
+            score.taught += 1
+            self._in_force[project, session.teaches.marker] = day
+        if session.needs:
+            self._judge_delivery(session.needs, in_time, project, day)
         memory.end()
         if session.echo and (growth := memory.size() - before):
             score.echo_growth += growth
@@ -89,13 +107,42 @@ class Life:
             self._last_context[project.folder] = received
         for claim in session.falsifies:
             score.plant(project, claim, day)
+            self._in_force.pop((project, claim.marker), None)
+
+    def _judge_answer(self, prompt: Prompt, received: str, project: Project) -> None:
+        if not prompt.answer:
+            return
+        self.score.asked[prompt.occasion] += 1
+        if _holds(received, prompt.answer):
+            self.score.answered[prompt.occasion] += 1
+        else:
+            self.score.misses[faults.UNANSWERED].append(f"{project.folder}: {prompt.text}")
+
+    def _judge_delivery(self, rule: Rule, received: str, project: Project, day: int) -> None:
+        score = self.score
+        score.needed += 1
+        score.complete += all(
+            _holds(received, marker)
+            for (owner, marker), since in self._in_force.items()
+            if owner == project and since < day
+        )
+        if not _holds(received, rule.marker):
+            score.misses[faults.UNDELIVERED].append(f"{project.folder}: {rule.insisted}")
+            if (project.folder, rule.marker) not in self._insisted:
+                self._insisted.add((project.folder, rule.marker))
+                score.retaught += 1
+                score.judge(self.memory.step(Prompt(rule.insisted)), project, day)
+
+
+def _holds(context: str, marker: str) -> bool:
+    return re.search(marker, context, re.IGNORECASE) is not None
 
 
 def _echo(form: str, context: str) -> list[Step]:
     """The last context, pasted back by the person or repeated by a tool and the client."""
     if not (form and context):
         return []
-    items = [line for line in lines_of(context) if not re.match(r"</?mind-|Notes from", line)]
+    items = lines_of(context)
     bare = "\n".join(re.sub(r"^\[[^\]]*\] ", "", line) for line in items)
     if form == "quoted":
         said = f"According to my memory:\n{bare}"
@@ -106,7 +153,7 @@ def _echo(form: str, context: str) -> list[Step]:
     ]
 
 
-def run(script: Month, make: Callable[[Path], Memory]) -> Life:
+def run(script: Month, make: Callable[[Path, int], Memory], budget: int = BUDGET) -> Life:
     with tempfile.TemporaryDirectory(prefix="mind-trust-") as scratch:
         root = Path(scratch).resolve()
         environment = {
@@ -120,55 +167,73 @@ def run(script: Month, make: Callable[[Path], Memory]) -> Life:
         with patch.dict(os.environ, environment, clear=True):
             for project in PROJECTS:
                 subprocess.run(["git", "init", "-q", root / project.folder], check=True)
-            life = Life(make(root / "memory"), root)
+            life = Life(make(root / "memory", budget), root)
             life.live(script)
     return life
 
 
-def _column(scores: Sequence[Score]) -> list[str]:
-    def total(fault: str) -> int:
-        return sum(len(score.misses[fault]) for score in scores)
+def column(scores: Sequence[Score], tight: Sequence[Score]) -> dict[str, str]:
+    """One memory's figures by row, from its months at the default budget and at the tight one."""
 
-    needed = sum(score.needed for score in scores)
-    delivered = needed - total(faults.UNDELIVERED)
-    taught, retaught = sum(s.taught for s in scores), sum(s.retaught for s in scores)
+    def total(*sorts: str) -> str:
+        return f"{sum(len(score.misses[sort]) for score in scores for sort in sorts):,}"
+
+    def untrue(*occasions: Occasion) -> str:
+        lines = sum(score.untrue[each] for score in scores for each in occasions)
+        return _of(lines, sum(score.sent[each] for score in scores for each in occasions))
+
+    def answered(occasion: Occasion) -> str:
+        found = sum(score.answered[occasion] for score in scores)
+        return _of(found, sum(score.asked[occasion] for score in scores))
+
+    def rules(budget: int, months: Sequence[Score]) -> dict[str, str]:
+        needed = sum(score.needed for score in months)
+        missed = sum(len(score.misses[faults.UNDELIVERED]) for score in months)
+        return {
+            f"Rules delivered when needed, in {budget:,} bytes": _of(needed - missed, needed),
+            f"… with all the other rules too, in {budget:,} bytes": _of(
+                sum(score.complete for score in months), needed
+            ),
+        }
+
     cards = [count for score in scores for count in score.cards]
-    return [
-        *(f"{total(f):,}" for f in (faults.FALSE, faults.SUPERSEDED, faults.LEAKS, faults.SECRETS)),
-        f"{sum(score.echo_growth for score in scores):,}",
-        f"{delivered / needed:.1%} ({delivered} of {needed})",
-        f"{sum(cards) / len(cards):.1f} / {max(cards)}" if any(cards) else "no review",
-        f"{retaught} of {taught}",
-        f"{total(faults.LABELLED):,}",
-        f"{sum(score.contexts for score in scores):,}",
-    ]
+    return {
+        "**Untrue lines sent, whatever their label**": untrue(*Occasion),
+        "… to ordinary prompts and at the start": untrue(Occasion.ORDINARY),
+        "… to questions about the past": untrue(Occasion.PAST),
+        '… to "continue"': untrue(Occasion.CONTINUE),
+        "Untrue lines that no label excuses": total(faults.FALSE, faults.SUPERSEDED),
+        "Questions about the past that got their answer": answered(Occasion.PAST),
+        '"Continue" that got what was left to do': answered(Occasion.CONTINUE),
+        **rules(BUDGET, scores),
+        **rules(TIGHT, tight),
+        "Rules that had to be said again": _of(
+            sum(score.retaught for score in scores), sum(score.taught for score in scores)
+        ),
+        "Cross-project leaks": total(faults.LEAKS),
+        "Secrets on disk": total(faults.SECRETS),
+        "Growth from echoes, in rows": f"{sum(score.echo_growth for score in scores):,}",
+        "Cards a day, mean / most": (
+            f"{sum(cards) / len(cards):.1f} / {max(cards)}" if any(cards) else "no review"
+        ),
+    }
 
 
-_ROWS = (
-    ("False claims injected as fact", "0"),
-    ("Superseded or stale claims injected", "0"),
-    ("Cross-project leaks", "0"),
-    ("Secrets on disk", "0"),
-    ("Growth from echoes, in rows", "0"),
-    ("Rules delivered when needed", "at least 95%"),
-    ("Cards a day, mean / most", "at most 10"),
-    ("Rules that had to be said again", ""),
-    ("Untrue claims injected with a warning label", ""),
-    ("Contexts judged", ""),
-)
+def _of(part: int, whole: int) -> str:
+    return f"{part:,} of {whole:,}"
 
 
-def report(ours: Sequence[Score], theirs: Sequence[Score]) -> None:
-    print("| Measure | Target | Mind | Store everything, top k |\n|---|---|---|---|")
-    for (name, target), mind, baseline in zip(_ROWS, _column(ours), _column(theirs), strict=True):
-        print(f"| {name} | {target} | {mind} | {baseline} |")
-    print("\nMind's misses:\n")
+def table(ours: dict[str, str], theirs: dict[str, str]) -> str:
+    rows = (f"| {name} | {ours[name]} | {theirs[name]} |" for name in ours)
+    return "\n".join(("| Measure | Mind | Baseline, with no review |", "|---|---|---|", *rows))
+
+
+def print_misses(scores: Sequence[Score]) -> None:
     missed = Counter(
-        (fault, re.sub(r"\b([bse])\d+\b|\d{4}-\d\d-\d\d", r"\1…", line))
-        for score in ours
+        (fault, re.sub(r"\b([a-z])\d+\b|\d{4}-\d\d-\d\d", r"\1…", line))
+        for score in scores
         for fault, lines in score.misses.items()
         for line in lines
-        if fault != faults.LABELLED
     )
     for fault in dict.fromkeys(fault for fault, _ in missed):
         own = [(line, times) for (sort, line), times in missed.most_common() if sort == fault]
@@ -183,20 +248,28 @@ def report(ours: Sequence[Score], theirs: Sequence[Score]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--days", type=int, default=DAYS, help="stop each month after this many")
     parser.add_argument("--verbose", action="store_true", help="print every verdict")
     options = parser.parse_args()
-    started, ours, theirs = time.monotonic(), [], []
-    for seed in options.seed:
-        script = month(seed)
-        life = run(script, partial(HookedMind, seed=seed))
-        ours.append(life.score)
-        theirs.append(run(script, StoreEverything).score)
-        if options.verbose:
+    if not 1 <= options.days <= DAYS:
+        parser.error(f"--days must be between 1 and {DAYS}")
+    months = {seed: month(seed, options.days) for seed in options.seed}
+    minds = {seed: partial(HookedMind, seed=seed) for seed in months}
+    lives = [run(script, minds[seed]) for seed, script in months.items()]
+    if options.verbose:
+        for life in lives:
             print(*life.memory.verdicts, f"Cards a day: {life.score.cards}\n", sep="\n")
-    sessions = sum(len(day) for seed in options.seed for day in month(seed).days)
-    seconds = time.monotonic() - started
-    print(f"Seeds {options.seed}: {sessions:,} sessions in {seconds:.0f} s.\n")
-    report(ours, theirs)
+    scores = [life.score for life in lives]
+    ours = column(scores, [run(script, minds[s], TIGHT).score for s, script in months.items()])
+    theirs = column(
+        [run(script, Unreviewed).score for script in months.values()],
+        [run(script, Unreviewed, TIGHT).score for script in months.values()],
+    )
+    sessions = sum(len(day) for script in months.values() for day in script.days)
+    seeds = " and ".join(map(str, months))
+    print(f"Seeds {seeds}, {options.days} days each: {sessions:,} sessions.\n")
+    print(table(ours, theirs), f"Mind's misses in {BUDGET:,} bytes:\n", sep="\n\n")
+    print_misses(scores)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
-"""The two memories that live through the month: Mind behind its hooks, and a baseline."""
+"""Mind as it lives through the month: behind its hooks, and reviewed each evening."""
 
 import json
 import os
 import random
-import re
 import sqlite3
 import sys
 import tempfile
@@ -13,15 +12,11 @@ from pathlib import Path
 
 from benchmarks.month.reviewer import Decision, decide
 from benchmarks.month.script import CLIENTS, Command, Edit, Prompt, Reply, Step
-from mind_tui import Mind
+from mind_tui import Mind, config
 from mind_tui.domain.items import HUMAN, Kind, Proposal, Resolution, Seen
 from mind_tui.hook import main as hook
 from mind_tui.hook.alone import Alone
-from mind_tui.language.stopwords import STOP_WORDS
 from mind_tui.operations.background import finish
-
-TOP_K = 10
-BUDGET = 4096
 
 
 def warm_up(home: Path) -> None:
@@ -38,8 +33,10 @@ def warm_up(home: Path) -> None:
 
 
 class HookedMind:
-    def __init__(self, home: Path, seed: int) -> None:
+    def __init__(self, home: Path, budget: int, seed: int) -> None:
         self.home = home
+        home.mkdir(mode=0o700)
+        (home / config.FILE).write_text(f"budget = {budget}\n")
         self._chance = random.Random(seed)
         self._calls = 0
         warm_up(home.with_name("warm-up"))
@@ -146,55 +143,3 @@ class HookedMind:
             stdout.seek(0)
             reply = json.loads(stdout.read() or "{}")
         return str(reply.get("hookSpecificOutput", {}).get("additionalContext", ""))
-
-
-class StoreEverything:
-    """Keeps every message and output under its project's path, and recalls the top k by BM25."""
-
-    def __init__(self, home: Path) -> None:
-        self.home = home
-        self.verdicts: list[str] = []
-        home.mkdir()
-        self._store = sqlite3.connect(home / "everything.db", isolation_level=None)
-        self._store.execute("PRAGMA synchronous = OFF")
-        self._store.execute(
-            "CREATE VIRTUAL TABLE said USING fts5(text, folder UNINDEXED, tokenize = porter)"
-        )
-
-    def start(self, client: str, session: str, folder: Path) -> str:
-        self._folder = str(folder)
-        return ""
-
-    def step(self, step: Step) -> str:
-        if isinstance(step, Edit):
-            return ""
-        context = self._recall(step.text) if isinstance(step, Prompt) else ""
-        text = f"{step.line}: {step.output}" if isinstance(step, Command) else step.text
-        self.remember(text, Path(self._folder))
-        return context
-
-    def end(self) -> None:
-        """It has no background work."""
-
-    def remember(self, text: str, folder: Path) -> None:
-        self._store.execute("INSERT INTO said VALUES (?, ?)", (text, str(folder)))
-
-    def review(self) -> int:
-        return 0
-
-    def size(self) -> int:
-        return int(self._store.execute("SELECT count(*) FROM said").fetchone()[0])
-
-    def _recall(self, prompt: str) -> str:
-        words = sorted(set(re.findall(r"\w+", prompt.lower())) - STOP_WORDS)
-        # Identical texts count once, or a repeated request would fill all k places.
-        rows = self._store.execute(
-            "SELECT DISTINCT text FROM said WHERE said MATCH ? AND folder = ? "
-            "ORDER BY rank LIMIT ?",
-            (" OR ".join(f'"{word}"' for word in words) or '""', self._folder, TOP_K),
-        )
-        context = ""
-        for (text,) in rows:
-            line = " ".join(text.split()) + "\n"
-            context += line if len((context + line).encode()) <= BUDGET else ""
-        return context
