@@ -64,7 +64,7 @@ class _Excerpt:
             head, tail = kept[: self._limit // 2], kept[self._limit // 2 :]
             gap = f"\n[about {self._dropped} bytes left out]\n".encode()
             kept = head.rpartition(b"\n")[0] + gap + tail.partition(b"\n")[2]
-        return kept.decode(errors="replace").replace("\0", "")
+        return kept.decode(errors="replace")
 
 
 def run(
@@ -76,6 +76,7 @@ def run(
     env: Mapping[str, str] | None = None,
     output_limit: int = OUTPUT_LIMIT,
     keep_stderr: bool = True,
+    keep_nul: bool = False,
     cancelled: Callable[[], bool] = lambda: False,
 ) -> Finished:
     """Run a shell line, or a program with its arguments. `env` is added to Mind's own.
@@ -106,7 +107,8 @@ def run(
         finally:
             _stop(process)
     exit_code = process.returncode if ending is Ending.EXITED else None
-    return Finished(ending, exit_code, excerpt.text(), time.monotonic() - started)
+    output = excerpt.text() if keep_nul else excerpt.text().replace("\0", "")
+    return Finished(ending, exit_code, output, time.monotonic() - started)
 
 
 def _watchdog(group: int) -> "subprocess.Popen[bytes]":

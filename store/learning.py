@@ -27,6 +27,8 @@ class Cursor(StrEnum):
     CHANGED = "remarks changed"
     GROUPED = "remarks grouped"
     """The value of `CHANGED` when habits were last looked for."""
+    NAMES = "names"
+    """The journal entry up to which beliefs have been read for what they name."""
     SWEEP = "sweep"
     """The time of the latest sweep for stale beliefs."""
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from mind_tui.beliefs import rules
 from mind_tui.beliefs.authority import require_person
-from mind_tui.beliefs.freshness import note_files
+from mind_tui.beliefs.freshness import note_files, release_absent_files
 from mind_tui.beliefs.provenance import Provenance, Ref
 from mind_tui.beliefs.worth import reorder
 from mind_tui.domain.durations import DAY
@@ -60,6 +60,9 @@ class Changes(Provenance):
         weighed = self._evidence.latest()
         entry.update("items", item.number, stale="", weighed=weighed, **SETTLED, **columns)
         note_files(self._store, self.get(item.id))
+        if item.is_outrun:
+            # The person keeps it without the files that have gone, so they no longer withhold it.
+            release_absent_files(self._store, item)
 
     def _link(self, entry: Writer, item: int, other: int, tie: Tie) -> None:
         """Two items have one tie at a time."""

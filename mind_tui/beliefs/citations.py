@@ -12,7 +12,7 @@ _WELL_KNOWN = re.compile(r"(?:Make|Docker|Just|Gem|Rake|Proc|Jenkins)file")
 _QUOTED = re.compile(r'"[^"\n]* [^"\n]*"')
 _ABOUT_ABSENCE = re.compile(
     r"\b(?:never|not|no|\w+n['’]t|avoid|instead|without|creat\w+|generat\w+|delet\w+|remov\w+"
-    r"|renamed|moved|gone|missing|ignored?|copy|writes?|nunca|não|не|никогда)\b|不要|别|禁止|ない",
+    r"|renamed|replac\w+|moved|gone|missing|ignored?|copy|writes?|nunca|não|не|никогда)\b|不要|别|禁止|ない",
     re.IGNORECASE,
 )
 

@@ -50,6 +50,7 @@ class Freshness:
             caveat = (
                 self._failed_check(item, own, root)
                 or absent.get(item.number)
+                or _outrun(item)
                 or _passing_state(item, now)
                 or (_changed(item, watched, root) if root else None)
                 or self._aged(item, now)
@@ -100,7 +101,7 @@ class Freshness:
                 reason = f"It cites {path}, which is not in this working tree."
                 found[item.number] = Caveat(True, reason)
             elif is_surely_a_file(path) and not item.kind.is_personal:
-                reason = f"Mind has never seen {path}; the path may be partial or mistyped."
+                reason = f"There is no {path}; the path may be partial, mistyped or out of date."
                 found.setdefault(item.number, Caveat(False, reason, "file not found"))
         return found
 
@@ -133,6 +134,14 @@ def note_files(store: Store, item: Item, *, vouched: bool = True) -> None:
         files.replace(item.number, noted)
 
 
+def release_absent_files(store: Store, item: Item) -> None:
+    files = CitedFiles(store)
+    noted, root = files.of_items([item.number]).get(item.number, {}), files.root_of(item.project_id)
+    if root and os.path.isdir(root):
+        present = (path for path in noted if os.path.exists(os.path.join(root, path)))
+        files.replace(item.number, {path: noted[path] for path in present})
+
+
 def changed_file(item: Item, noted: Mapping[str, str], root: str) -> str | None:
     """The first cited file whose content has moved on. Only a fact can be overtaken like that."""
     if item.kind.is_personal:
@@ -145,6 +154,13 @@ def changed_file(item: Item, noted: Mapping[str, str], root: str) -> str | None:
 
 def last_known_true(item: Item) -> float:
     return max(item.created_at, item.revalidated_at or 0)
+
+
+def _outrun(item: Item) -> Caveat | None:
+    """A rule is the person's to withdraw, so it is only labelled."""
+    if not item.is_outrun:
+        return None
+    return Caveat(not item.kind.is_personal, f"{item.stale_reason}.", STALE)
 
 
 def _changed(item: Item, noted: Mapping[str, str], root: str) -> Caveat | None:

@@ -58,6 +58,8 @@ class Provenance:
         return self._items.count(grammar.parse(text), project.id if project else None, everywhere)
 
     def card(self, ref: Ref) -> Card:
+        from mind_tui.store.names import NameRows
+
         with self._store.reading():
             item = self.get(ref)
             evidence = self._evidence.of_item(item.number)
@@ -71,6 +73,7 @@ class Provenance:
                 conflicts=tuple(self._conflicts(item)),
                 warning=rules.warning(item),
                 turned_down=Taste(self._store).turned_down(item) if item.needs_review else 0,
+                names=NameRows(self._store).shown(item),
             )
 
     def revisions(self, ref: Ref) -> list[Revision]:

@@ -172,6 +172,8 @@ def require_undisputed(item: Item, conflicts: Sequence[Item]) -> None:
     """What is in dispute is not accepted in bulk."""
     if Flag.CONTESTED in item.flags:
         raise Refused(f"{item.id} is contested; decide on it by itself.")
+    if item.is_outrun:
+        raise Refused(f"{item.id} is stale: {item.stale_reason}; decide on it by itself.")
     if conflicts:
         raise Refused(f"{item.id} conflicts with {conflicts[0].id}; decide on it by itself.")
 

@@ -16,7 +16,7 @@ def today(store: Store, project: Project | None, now: float) -> Today:
     return Today(
         sessions=queue.sessions_since(scope, midnight),
         new_cards=queue.cards_since(scope, midnight),
-        contested=beliefs.count("is:contested", project, everywhere=not project),
-        stale=beliefs.count("is:stale", project, everywhere=not project),
+        contested=beliefs.count("is:contested -is:weak", project, everywhere=not project),
+        stale=beliefs.count("is:stale -is:weak", project, everywhere=not project),
         auto_accepted=queue.auto_accepted_since(scope, midnight),
     )

@@ -29,7 +29,9 @@ class Upkeep(Proposals):
             item = self.get(short_id)
             entry.summary = describe("revalidate", item.id, item.text)
             if entry.now > (item.revalidated_at or 0):
-                entry.update("items", item.number, revalidated_at=entry.now, stale="")
+                # That its command runs does not bring back a name that has gone.
+                stale = item.stale_reason if item.is_outrun else ""
+                entry.update("items", item.number, revalidated_at=entry.now, stale=stale)
         return self.get(short_id)
 
     def mark_stale(self, short_id: str, reason: str, *, now: float | None = None) -> Item:

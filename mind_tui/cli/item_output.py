@@ -11,6 +11,7 @@ from mind_tui.beliefs.wordings import wordings
 from mind_tui.cli.shell import iso, item_json, safe, say, table
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Card, Entry, Evidence, Item, Status
+from mind_tui.domain.names import Lookup
 from mind_tui.language.display import one_line
 from mind_tui.store.database import Store
 
@@ -64,7 +65,8 @@ def print_card(card: Card, store: Store) -> None:
         "Proposed by": _proposer(item),
         "Worded by": {"mind": "Mind"}.get(item.worded_by, item.worded_by),
         "Supports": _evidence_lines(card.supporting) or "nothing",
-        "Contradicts": _evidence_lines(card.contradicting) or "nothing",
+        "Contradicts": _evidence_lines(card.contradicting) or card.departure or "nothing",
+        "In the code": "\n".join(map(str, card.names)),
         "Scope": scope(item),
         "Replaces": _named(card.supersedes) or "nothing",
         "Revalidated": when,
@@ -117,6 +119,7 @@ def card_json(card: Card, store: Store) -> dict[str, Any]:
         "overrides": [other.id for other in card.overrides],
         "superseded_by": [other.id for other in card.superseded_by],
         "stale_reason": item.stale_reason or None,
+        "names": [_lookup_json(lookup) for lookup in card.names],
         "warning": card.warning or None,
         "recurrence": repeated
         and {
@@ -156,6 +159,20 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         "reason": entry.reason,
         "undone": entry.undone,
         "items": entry.items,
+    }
+
+
+def _lookup_json(lookup: Lookup) -> dict[str, Any]:
+    name, found = lookup.mention.name, lookup.finding
+    return {
+        "name": name.text,
+        "sort": name.sort,
+        "needed": lookup.mention.needed,
+        "presence": found.presence,
+        "files": found.files,
+        "last_commit": found.commit or None,
+        "last_seen": iso(found.seen_at),
+        "text": str(lookup),
     }
 
 

@@ -1,5 +1,6 @@
 """Beliefs and skills, with what stands for and against them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, TypeVar
@@ -9,8 +10,13 @@ from mind_tui.domain.ids import Prefix
 if TYPE_CHECKING:  # a hook makes no card
     from mind_tui.domain.names import Lookup
 
-LEFT_THE_CODE = " left the code"
-"""Ends the stale reason of a belief that needs a name which is gone."""
+_LEFT = " left the code"
+
+
+def left_the_code(names: Sequence[str]) -> str:
+    """The stale reason of a belief that needs these names. Empty for none."""
+    listed = ", ".join(f"`{name}`" for name in names)
+    return listed and f"{listed} {'have' if names[1:] else 'has'}{_LEFT}"
 
 
 class Kind(StrEnum):
@@ -126,7 +132,7 @@ class Item:
     @property
     def is_outrun(self) -> bool:
         """Something that it names has left the code, and the person has not yet weighed that."""
-        return self.stale_reason.endswith(LEFT_THE_CODE)
+        return self.stale_reason.endswith(_LEFT)
 
     @property
     def is_past(self) -> bool:
@@ -317,9 +323,9 @@ class Card:
     """What its repository says of the things that it names."""
 
     @property
-    def departed(self) -> list[str]:
-        """The names that it needs and that have left the code."""
-        return [lookup.mention.name.text for lookup in self.names if lookup.has_left]
+    def departure(self) -> str:
+        """What the repository has against it. No program's word is evidence against a rule."""
+        return left_the_code([one.mention.name.text for one in self.names if one.has_left])
 
     def within(self, project_id: int | None) -> "Card":
         """As a client in that project may see it: with nothing from another."""

@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable
 
 from mind_tui.beliefs.checks import Checks
-from mind_tui.beliefs.citations import needs_its_files
 from mind_tui.beliefs.freshness import PASSING_DAYS, changed_file, last_known_true
 from mind_tui.beliefs.ledger import Beliefs
-from mind_tui.beliefs.working_tree import digest, on_a_branch
+from mind_tui.beliefs.names.watch import NameWatch
+from mind_tui.beliefs.working_tree import digest
 from mind_tui.config import Config
 from mind_tui.domain.durations import DAY
-from mind_tui.domain.items import Item, Status
+from mind_tui.domain.items import Status
 from mind_tui.language.transience import is_passing
 from mind_tui.store.checks import CheckRows, CitedFiles
 from mind_tui.store.database import Store
@@ -20,7 +20,7 @@ from mind_tui.store.projects import Projects
 from mind_tui.store.queue import Queue
 
 _SWEEP_SECONDS = 600
-_CHANGED, _GONE = " has changed", " is gone"
+_CHANGED = " has changed"
 
 
 class Upkeep:
@@ -28,6 +28,7 @@ class Upkeep:
         self._store, self._config = store, config
         self._progress = Progress(store)
         self._beliefs = Beliefs(store).upkeep
+        self.names = NameWatch(store)
 
     def pending(self, now: float | None = None) -> int:
         # A clock that jumped back must not put the next sweep off.
@@ -39,6 +40,7 @@ class Upkeep:
         now = now or time.time()
         with self._store.writing():
             self._progress.advance(Cursor.SWEEP, self._progress.position(Cursor.SWEEP), int(now))
+        self.names.reopen()
         done = Checks(self._store, self._config).run_due(now, cancelled or (lambda: False))
         return done + self._watch_files(now) + self._watch_ages(now)
 
@@ -51,10 +53,13 @@ class Upkeep:
             root = files.root_of(item.project_id)
             if item.status is not Status.ACCEPTED or not root or not digest(root, ".", ""):
                 continue
-            reason = _overtaken(item, dict(noted[item.number]), root)
-            if reason and not item.stale_reason:
-                self._beliefs.mark_stale(item.id, reason, now=now)
-            elif not reason and item.stale_reason.endswith((_CHANGED, _GONE)):
+            changed = changed_file(item, noted[item.number], root)
+            was_changed = item.stale_reason.removesuffix(_CHANGED)
+            if changed and not item.stale_reason:
+                self._beliefs.mark_stale(item.id, changed + _CHANGED, now=now)
+            elif (
+                not changed and was_changed in noted[item.number] and digest(root, was_changed, "")
+            ):
                 self._beliefs.refresh(item.id, now=now)  # the file is back as it was
             else:
                 continue
@@ -77,12 +82,3 @@ class Upkeep:
                     self._beliefs.mark_stale(item.id, reason, now=now)
                     done += 1
         return done
-
-
-def _overtaken(item: Item, noted: dict[str, str], root: str) -> str:
-    if path := changed_file(item, noted, root):
-        return path + _CHANGED
-    absent = {path for path in noted if digest(root, path, item.text) is None}
-    # A file on another branch only withholds the belief from this one.
-    gone = absent - on_a_branch(root, absent) if needs_its_files(item.text) else set()
-    return min(gone) + _GONE if gone else ""

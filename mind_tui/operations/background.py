@@ -25,19 +25,25 @@ class Job(NamedTuple):
 _turns_waited: "WeakKeyDictionary[Mind, Counter[str]]" = WeakKeyDictionary()
 
 
-def jobs(mind: Mind, vectors: bool = True, comparisons: bool = True) -> dict[str, Job]:
+def jobs(
+    mind: Mind, vectors: bool = True, comparisons: bool = True, lookups: bool = True
+) -> dict[str, Job]:
     learner, upkeep = mind.learner, mind.learner.upkeep
     compare = Job(Motive.UNCOMPARED, learner.pending_comparisons, learner.compare)
+    look_up = Job(Motive.STALE, upkeep.names.pending, upkeep.names.work)
     return {
         "learn": Job(Motive.BACKLOG, learner.pending, learner.work),
         "index": Job(Motive.EMBEDDINGS, mind.recall.pending, partial(mind.recall.work, vectors)),
         **({"compare": compare} if comparisons else {}),
         "check": Job(Motive.STALE, upkeep.pending, upkeep.work),
+        **({"look up": look_up} if lookups else {}),
         "reflect": Job(Motive.UNREFLECTED, mind.reflection.pending, mind.reflection.work),
     }
 
 
-def step(mind: Mind, *, vectors: bool = True, comparisons: bool = True) -> bool:
+def step(
+    mind: Mind, *, vectors: bool = True, comparisons: bool = True, lookups: bool = True
+) -> bool:
     """Do one piece of work. False when there was none.
 
     Embedding memories and comparing wordings are most of the work, and make no card.
@@ -48,7 +54,7 @@ def step(mind: Mind, *, vectors: bool = True, comparisons: bool = True) -> bool:
     if mind.capture.pending() and mind.capture.work():
         return True
     waited = _turns_waited.setdefault(mind, Counter())
-    offered = jobs(mind, vectors, comparisons)
+    offered = jobs(mind, vectors, comparisons, lookups)
     due = {name: (job, n) for name, job in offered.items() if (n := job.pending())}
     urgencies: dict[str, float] = {
         job.motive: motives.urgency(amount, waited[name]) for name, (job, amount) in due.items()
@@ -65,7 +71,8 @@ def catch_up(mind: Mind, seconds: float) -> None:
     """For a short-lived reader that cannot count on a daemon having done the work."""
     deadline = time.monotonic() + seconds
     with suppress(StoreError):
-        while time.monotonic() < deadline and step(mind):
+        # One search of a large repository could outlast its patience.
+        while time.monotonic() < deadline and step(mind, lookups=False):
             pass
 
 

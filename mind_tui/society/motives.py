@@ -21,6 +21,7 @@ EFFECTS: dict[str, dict[str, float]] = {
     "index": {Motive.EMBEDDINGS: 3},
     "compare": {Motive.UNCOMPARED: 3},
     "check": {Motive.STALE: 2},
+    "look up": {Motive.STALE: 1},
     "reflect": {Motive.UNREFLECTED: 2},
 }
 """How much each background job relieves, or worsens, each motive."""

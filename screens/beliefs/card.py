@@ -11,6 +11,7 @@ from mind_tui.beliefs.recurrence import recurrence
 from mind_tui.domain.checks import Check
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Card, Evidence, Item, Kind, Source, Status
+from mind_tui.domain.names import Presence
 from mind_tui.domain.reflections import Advice, Debate
 from mind_tui.language.display import count
 from mind_tui.screens.beliefs import labels
@@ -84,6 +85,7 @@ class CardView:
             claim = [*claim, BLANK]  # the answers stay in one place from card to card
         sections = (
             ("In full", whole if len(whole) > len(claim) else []),
+            ("In the code", self._names(width)),
             self._exchange(width),
             ("Evidence", self._evidence(width)),
             ("Checks", self._checks(width)),
@@ -105,10 +107,14 @@ class CardView:
             text(("here only: ", MUTED), labels.mention(other)) for other in card.overrides
         ]
         against = _summary(card.contradicting, BAD, not roomy)
+        if card.departure and not card.contradicting:
+            against = line(card.departure, WARN)
         if card.conflicts:
             rivals = (", ".join(other.id for other in card.conflicts), BAD)
             against = joined(
-                [rivals, against] if card.contradicting else [text("it conflicts with ", rivals)]
+                [rivals, against]
+                if card.contradicting or card.departure
+                else [text("it conflicts with ", rivals)]
             )
         answers: list[tuple[str, str, Piece]] = [
             ("Proposed by", "Who proposed it?", self._proposer(brief=roomy and width < 75)),
@@ -175,7 +181,9 @@ class CardView:
             alert(label, BAD, text(labels.mention(other), standing), 1 if several else 2, other.id)
         for other in card.superseded_by:
             alert("Replaced by", WARN, labels.mention(other), 1, other.id)
-        if card.item.stale_reason:
+        if card.item.is_outrun and card.departure:
+            alert("Stale", WARN, line(str(card.names[0])), 2)
+        elif card.item.stale_reason:
             alert("Stale", WARN, card.item.stale_reason, 2)
         for label, note in self.notes:
             alert(label, MUTED, note, 1)
@@ -225,6 +233,16 @@ class CardView:
     def _leading_to(self, evidence: Evidence, label: Content) -> Link:
         target = Prefix.EVENT.of(evidence.event) if evidence.event else evidence.id
         return replace(self.link(label, target), subject=evidence)
+
+    def _names(self, width: int) -> list[Drawn]:
+        page: list[Drawn] = []
+        # The first that has left is in the alert above.
+        for lookup in self.card.names[self.card.item.is_outrun and bool(self.card.departure) :]:
+            is_found = lookup.finding.presence is Presence.FOUND
+            style = WARN if lookup.has_left else GOOD if is_found else MUTED
+            name = quoting((f"`{lookup.mention.name.text}`", STRONG))
+            page += wrap(text(name, ": ", line(lookup.answer, style)), width)
+        return page
 
     def _checks(self, width: int) -> list[Drawn]:
         page: list[Drawn] = []

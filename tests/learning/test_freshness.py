@@ -5,6 +5,7 @@ import pytest
 
 from mind_tui.beliefs.citations import cited_files
 from mind_tui.domain.items import HUMAN, Actor, Flag, Kind, Proposal
+from mind_tui.operations.background import finish
 
 DAY = 86_400
 ASK = "where are the retries configured"
@@ -37,7 +38,7 @@ def test_a_belief_about_another_branchs_file_is_withheld_here(mind, folder, beli
     git(folder, "checkout", "-q", remembered_on)
     item = believe("The retries are configured in src/backoff.py.", "observation")
     git(folder, "checkout", "-q", "main")
-    mind.learner.upkeep.work()
+    finish(mind, revalidate=True)
     context = mind.context(ASK)
     assert item.text not in context.text
     assert "not in this working tree" in context.trace.decisions[0].reason
@@ -51,8 +52,8 @@ def test_a_deleted_file_withholds_the_fact_and_sends_it_back(mind, folder, belie
     git(folder, "rm", "src/net.py")
     git(folder, "commit", "-qm", "Remove")
     assert FACT not in mind.context(ASK).text
-    mind.learner.upkeep.work()
-    assert mind.beliefs.get(item.id).stale_reason == "src/net.py is gone"
+    finish(mind, revalidate=True)
+    assert mind.beliefs.get(item.id).stale_reason == "`src/net.py` has left the code"
 
 
 def test_a_changed_file_stales_a_fact_until_the_person_revalidates(work, mind, folder, believe):

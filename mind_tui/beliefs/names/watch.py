@@ -1,0 +1,128 @@
+"""The background job: read changed beliefs for names, and visit one project's folder a step."""
+
+import os
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from mind_tui.beliefs import rules
+from mind_tui.beliefs.names.alarms import Alarms
+from mind_tui.beliefs.names.mentions import mentions
+from mind_tui.beliefs.names.search import Earlier, Search
+from mind_tui.beliefs.names.tree import Tree
+from mind_tui.domain.items import Item, Kind
+from mind_tui.domain.names import Finding, Name, Sort
+from mind_tui.store.checks import CitedFiles
+from mind_tui.store.database import Store
+from mind_tui.store.items import Items
+from mind_tui.store.journal import Journal
+from mind_tui.store.learning import Cursor, Progress
+from mind_tui.store.names import NameRows, Watched
+
+NAMES_AT_ONCE = 500
+_ENTRIES_AT_ONCE = 200
+_PUT_OFF = "-"
+"""The stamp of a name that could not be looked up. The next sweep tries again."""
+
+
+class Look(NamedTuple):
+    finding: Finding
+    stamp: str
+    head: str
+
+
+class NameWatch:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._rows, self._items = NameRows(store), Items(store)
+        self._journal, self._progress = Journal(store), Progress(store)
+        self._alarms = Alarms(store)
+        self._to_visit: set[int] = set()
+
+    def reopen(self) -> None:
+        """Have every project visited again. One whose tree is unchanged is not searched."""
+        self._to_visit = self._rows.projects(due=False)
+
+    def pending(self) -> int:
+        unread = self._journal.latest() > self._progress.position(Cursor.NAMES)
+        return unread + len(self._to_visit | self._rows.projects(due=True))
+
+    def work(self, now: float | None = None) -> int:
+        now = now or time.time()
+        if read := self._read_changes(now):
+            return read
+        if not (waiting := self._to_visit | self._rows.projects(due=True)):
+            return 0
+        self._to_visit.discard(project_id := min(waiting))
+        self._visit(project_id, now)
+        return 1
+
+    def _read_changes(self, now: float) -> int:
+        start = self._progress.position(Cursor.NAMES)
+        end = min(self._journal.latest(), start + _ENTRIES_AT_ONCE)
+        if end <= start:
+            return 0
+        with self._store.writing():
+            if self._progress.advance(Cursor.NAMES, start, end):
+                for item in self._items.many(self._journal.items_changed(start, end)):
+                    if item.status.is_live and item.kind is not Kind.SKILL:
+                        self._read(item, now)
+        return end - start
+
+    def _read(self, item: Item, now: float) -> None:
+        before = self._rows.of_item(item.number)
+        known = {one.mention.name: one for one in before}
+        said = mentions(item.text, is_rule=item.kind.is_personal) if item.project_id else []
+        watched = [replace(known.get(one.name, Watched(one)), mention=one) for one in said]
+        if watched != before:
+            self._alarms.record(item, watched, now)
+
+    def _visit(self, project_id: int, now: float) -> None:
+        by_item = self._rows.of_project(project_id)
+        looks = self._look(project_id, by_item, now)
+        for number, watched in by_item.items():
+            if all(one.stamp and one.mention.name not in looks for one in watched):
+                continue
+            with self._store.writing():  # and read again: the person may have acted meanwhile
+                item = self._items.find(number)
+                if item and item.status.is_live and item.project_id == project_id:
+                    asked = {one.mention.name for one in watched}
+                    rows = self._rows.of_item(number)
+                    rows = [_after(r, looks) if r.mention.name in asked else r for r in rows]
+                    self._alarms.record(item, rows, now)
+
+    def _look(
+        self, project_id: int, by_item: Mapping[int, Sequence[Watched]], now: float
+    ) -> dict[Name, Look]:
+        files = CitedFiles(self._store)
+        tree = Tree(files.root_of(project_id) or os.devnull)
+        if tree.stamp is None:
+            return {}
+        rows = [one for watched in by_item.values() for one in watched]
+        stamps = {one.mention.name: _stamp(tree, one.mention.name) for one in rows}
+        due = sorted({one.mention.name for one in rows if one.stamp != stamps[one.mention.name]})
+        if not (names := due[:NAMES_AT_ONCE]):
+            return {}
+        earlier = {one.mention.name: Earlier(one.finding, one.head) for one in rows if one.finding}
+        whole_paths = {path for noted in files.of_items([*by_item]).values() for path in noted}
+        found = Search(tree, now, whole_paths).find(names, earlier)
+        # Files that change under a search, as in a checkout, can hide a name from every pass.
+        if Tree(tree.root).stamp != tree.stamp:
+            return {}
+        if len(due) > len(names):
+            self._to_visit.add(project_id)
+        return {name: Look(found[name], stamps[name], tree.position) for name in names}
+
+
+def _after(one: Watched, looks: Mapping[Name, Look]) -> Watched:
+    if (look := looks.get(one.mention.name)) is None:
+        return replace(one, stamp=one.stamp or _PUT_OFF)
+    place, document = map(rules.storable, (look.finding.place, look.finding.document))
+    finding = replace(look.finding, place=place, document=document)
+    return replace(one, finding=finding, stamp=look.stamp, head=look.head)
+
+
+def _stamp(tree: Tree, name: Name) -> str:
+    """The tree's own stamp leaves out what git ignores."""
+    return f"{tree.stamp}{'+' * (name.sort is Sort.PATH and tree.holds(name.text))}"
