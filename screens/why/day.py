@@ -97,17 +97,19 @@ class DayWindow(Dialog):
         self.sessions.entitle(
             joined([count(len(sessions), "session"), f"{total:,} B sent" if total else "none sent"])
         )
+        self.sessions.styles.height = max(2, len(sessions)) + 2
         own = (at for at, each in enumerate(sessions) if self._request in each.requests)
         self.sessions.show(sessions, cursor=next(own, 0))
 
     def _session_row(self, session: Attendance, width: int) -> Content:
         roomy, projects = width >= _ROOMY, self._projects
+        branched = any(each.branch for each in self._day.sessions)
         return columns(
             width,
             ((f"{self._clock(session.started_at)}-{self._clock(session.ended_at)}", MUTED), 11),
             (line(session.client), 11),
             *[(line(projects.get(session.project_id, ""), MUTED), 10)] * bool(roomy and projects),
-            (line(session.branch or "", ID), 16 if roomy else 10),
+            *[(line(session.branch or "", ID), 20 if roomy else 12)] * branched,
             (line(session.summary), 0),
             (bytes_sent(session.bytes_sent), -9),
         )

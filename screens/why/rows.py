@@ -40,7 +40,7 @@ def listed(trace: Trace, asked: Decision | None) -> list[Row]:
     if crowded:
         rows += [f"no room: {request.budget - request.used:,} B left", *crowded]
     if kept_out:
-        rows += ["left out" if sent or crowded else "nothing was sent; left out", *kept_out]
+        rows += ["left out", *kept_out]
     if asked is not None and all(each.id != asked.id for each in trace.decisions):
         rows += ["you asked about", asked]
     return rows
