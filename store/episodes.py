@@ -27,6 +27,10 @@ class Episodes:
         wanted = json.dumps(list(numbers))
         return self.where("p.id IN (SELECT value FROM json_each(?)) ORDER BY p.id", (wanted,))
 
+    def branches(self, numbers: Iterable[int]) -> dict[int, str | None]:
+        sql = "SELECT id, branch FROM episodes WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self._store.rows(sql, (json.dumps(list(numbers)),)))
+
     def of_session(self, session: int) -> list[Episode]:
         return self.where("p.session_id = ? ORDER BY p.started_at, p.first_event", (session,))
 

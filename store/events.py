@@ -1,7 +1,7 @@
 """Sessions and their events. Every hook and import comes through here, so it is plain SQL."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from mind_tui.domain.work import Event, Role, StoredEvent
@@ -194,6 +194,10 @@ class Sessions:
     def get(self, session: int) -> Session:
         sql = "SELECT id, client, name, project_id FROM sessions WHERE id = ?"
         return Session(*self._store.rows(sql, (session,))[0])
+
+    def names(self, sessions: Iterable[int]) -> dict[int, str]:
+        sql = "SELECT id, name FROM sessions WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self._store.rows(sql, (json.dumps(list(sessions)),)))
 
     def find(self, client: str, name: str) -> Session | None:
         sql = "SELECT id, client, name, project_id FROM sessions WHERE client = ? AND name = ?"

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from mind_tui.domain.filters import Field, Filter, Term
+from mind_tui.domain.filters import WORK_FIELDS, Field, Filter, Term
 from mind_tui.store import standing
 from mind_tui.store.database import Store
 
@@ -61,10 +61,16 @@ def conditions(store: Store, terms: Filter, now: float) -> list[tuple[str, list[
     one_row = any(term.field is Field.ID and not term.negated for term in terms)
     clauses, params = [], []
     for term in terms:
-        if term != review:
+        if term != review and term.field not in WORK_FIELDS:
             sql, values = _term(store, term, now, one_row)
             clauses.append(f"NOT coalesce(({sql}), 0)" if term.negated else f"({sql})")
             params += values
+    if work := tuple(term for term in terms if term.field in WORK_FIELDS):
+        from mind_tui.store.narrowing import Narrowing
+
+        sql, values = Narrowing(store, work).cited_by()
+        clauses.append(f"i.id IN ({sql})")
+        params += values
     return [
         (" AND ".join([part, *clauses]).replace(":now", repr(now)), params)
         for part in (_REVIEW if review in terms else ("1",))
@@ -95,7 +101,7 @@ def _term(store: Store, term: Term, now: float, one_row: bool) -> tuple[str, lis
             return f"{standing.AGED_FROM} {sign} ?", [now - float(value)]
         case Field.ID:
             return "i.id = ?", [int(value[1:])]
-        case Field.TEXT:
+        case _:
             return _contains(store, value, one_row)
 
 

@@ -33,16 +33,13 @@ class Sittings:
 
         Only tasks on `branch`, and under way at some time from `since` to before `until`, count.
         """
-        wanted = [
-            condition(value)
-            for value, condition in (
-                (project_id, lambda value: EpisodeRow.project_id == value),
-                (branch, lambda value: EpisodeRow.branch == value),
-                (since, lambda value: EpisodeRow.ended_at >= value),
-                (until, lambda value: EpisodeRow.started_at < value),
-            )
-            if value is not None
-        ]
+        conditions = (
+            (project_id, EpisodeRow.project_id == project_id),
+            (branch, EpisodeRow.branch == branch),
+            (since, EpisodeRow.ended_at >= since),
+            (until, EpisodeRow.started_at < until),
+        )
+        wanted = [condition for given, condition in conditions if given is not None]
         with self._store.reading():
             return [self._sitting(session, wanted) for session in self._latest(wanted, limit)]
 

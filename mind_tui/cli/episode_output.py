@@ -25,7 +25,7 @@ def show_episode(mind: Mind, short_id: str, as_json: bool) -> None:
         raise NotFound(f"There is no episode {prefix.of(number)}.")
     events = Events(mind.store).of_episode(number)
     if as_json:
-        fields = ("id", "client", "goal", "report", "outcome", "basis", "files")
+        fields = ("id", "client", "goal", "report", "outcome", "basis", "files", "branch")
         emit(
             {name: getattr(episode, name) for name in fields}
             | {
@@ -40,7 +40,8 @@ def show_episode(mind: Mind, short_id: str, as_json: bool) -> None:
         )
         return
     outcome = f"{episode.outcome} ({episode.basis})"
-    say(safe(episode.id, "bold cyan"), episode.client, local(episode.started_at), outcome)
+    where = [f"on {episode.branch}"] if episode.branch else []
+    say(safe(episode.id, "bold cyan"), episode.client, local(episode.started_at), outcome, *where)
     if said := mind.recall.why.said_of(episode.id):
         say(safe(said, "yellow"))
     listing = table("", "", "")
@@ -71,7 +72,7 @@ def _told(event: StoredEvent, length: int) -> str:
 
 
 def _event_json(event: StoredEvent) -> dict[str, object]:
-    fields = ("id", "source", "role", "text", "command", "exit_code", "files")
+    fields = ("id", "source", "role", "text", "command", "exit_code", "files", "branch")
     episode = Prefix.EPISODE.of(event.episode_id) if event.episode_id else None
     return {name: getattr(event, name) for name in fields} | {
         "time": iso(event.time),

@@ -5,7 +5,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mind_tui.cli.shell import Json, ProjectPath, actor, emit, note, open_mind, safe, say, table
+from mind_tui.cli.recent import Branch, Since, Until
+from mind_tui.cli.shell import (
+    Json,
+    ProjectPath,
+    actor,
+    console,
+    emit,
+    note,
+    open_mind,
+    safe,
+    say,
+    table,
+)
 from mind_tui.domain.context import MemoryType
 from mind_tui.errors import MindError
 
@@ -17,33 +29,52 @@ commands = typer.Typer()
 model = typer.Typer(help="Inspect or fetch the embedding model.")
 commands.add_typer(model, name="model")
 
-_EXCERPT = 160
+_MARGIN = len("2026-03-02  ")
+_LEAST_ROOM, _WIDE = 40, 120
 
 
 @commands.command()
 def search(
-    query: Annotated[list[str], typer.Argument(help="Words, a question, a path or a name.")],
+    query: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="Words, a question, a path or a name; and since: until: on: session: branch:."
+        ),
+    ] = None,
     limit: Annotated[int, typer.Option(help="The most hits to show.")] = 10,
     types: Annotated[
         list[MemoryType] | None, typer.Option("--type", help="Only this type. Can be repeated.")
     ] = None,
+    since: Since = None,
+    until: Until = None,
+    on: Annotated[str | None, typer.Option(metavar="DATE", help="Only this day or month.")] = None,
+    session: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this session, by its name's start.")
+    ] = None,
+    branch: Branch = None,
     everywhere: Annotated[bool, typer.Option("--all", help="Search every project.")] = False,
     project: ProjectPath = None,
     as_json: Json = False,
 ) -> None:
     """Find beliefs, skills, episodes and events, each with its standing."""
+    from mind_tui.beliefs.grammar import split_search, work_terms
     from mind_tui.operations import asking
 
-    words = " ".join(query)
+    words, within = split_search(" ".join(query or ()))
+    flags = {"since": since, "until": until, "on": on, "session": session, "branch": branch}
+    for name, value in flags.items():
+        within += () if value is None else work_terms(name, value, flag=True)
+    if not (query or within):
+        raise MindError("Give words to search for, or a filter such as --since yesterday.")
     with open_mind(project) as mind:
-        hits, mode = asking.search(mind, words, limit, types, everywhere)
+        hits, mode = asking.search(mind, words, limit, types, everywhere, within)
         names = _project_names(mind)
         if words.strip():
             _note_shortfalls(mind, mode)
         if (
             not hits
             and not everywhere
-            and mind.recall.search(words, None, 1, types=types, everywhere=True)
+            and mind.recall.search(words, None, 1, types=types, everywhere=True, within=within)
         ):
             note("Other projects have matches: add --all.")
     if as_json:
@@ -159,25 +190,47 @@ def _hit_json(hit: "Hit", names: dict[int | None, str], mode: str) -> dict[str, 
         "score": round(hit.score, 4),
         "time": datetime.fromtimestamp(hit.time, UTC).isoformat(timespec="seconds"),
         "project": names.get(hit.project_id),
+        "session": hit.session,
+        "branch": hit.branch,
+        "episode": hit.episode,
         "mode": mode,
     }
 
 
 def _print_hits(hits: "list[Hit]", query: str, names: dict[int | None, str] | None) -> None:
-    from mind_tui.language.tokens import query_terms
-    from mind_tui.recall.context.retelling import excerpt
-    from mind_tui.recall.context.voicing import sentences
+    """A message takes two lines, so that the best of ten does not scroll off a small screen."""
+    from datetime import date
 
-    listing = table("Id", "Standing", *(["Project"] if names is not None else []), "Text")
-    wanted = query_terms(query)
+    from rich.text import Text
+
+    from mind_tui.language.passages import passage
+    from mind_tui.language.tokens import query_terms
+    from mind_tui.recall.search.subjects import read_subject
+
+    wanted, screen = query_terms(read_subject(query).words), console()
+    room = max(_LEAST_ROOM, screen.width - _MARGIN)
+    listing = table("", "")
+    listing.columns[0].no_wrap = True
     for hit in hits:
         is_item = hit.type in (MemoryType.BELIEF, MemoryType.SKILL)
         standing = f"episode, {hit.standing}" if hit.type is MemoryType.EPISODE else hit.standing
-        is_believed = standing.startswith(("accepted", "active"))
-        listing.add_row(
-            safe(hit.id, "cyan"),
-            safe(standing, "green" if is_believed else "yellow" if is_item else "dim"),
-            *([safe(names.get(hit.project_id, "global"))] if names is not None else []),
-            safe(hit.text if is_item else excerpt(sentences(hit.text), wanted, _EXCERPT)),
+        about = (
+            standing,
+            names.get(hit.project_id, "global") if names is not None else None,
+            hit.branch if screen.width >= _WIDE else None,
         )
+        style = "green" if hit.is_believed else "yellow" if is_item else "dim"
+        label = safe(f"{' · '.join(filter(None, about))}: ", style)
+        length = sys.maxsize if is_item else max(_LEAST_ROOM, 2 * room - len(label))
+        while True:
+            shown = passage(hit.text, wanted, length)
+            words = safe(shown.text)
+            for start, end in shown.marks:
+                words.stylize("bold", start, end)
+            told = Text.assemble(label, words)
+            if is_item or length <= _LEAST_ROOM or len(told.wrap(screen, room)) <= 2:
+                break
+            length = length * 9 // 10  # wrapping wastes some room, and wide characters take two
+        day = safe(date.fromtimestamp(hit.time).isoformat(), "dim")
+        listing.add_row(Text.assemble(safe(hit.id, "cyan"), "\n", day), told)
     say(listing)

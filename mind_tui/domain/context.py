@@ -31,6 +31,20 @@ class Hit:
     """Comparable within one search only."""
     time: float
     project_id: int | None
+    session: str | None = None
+    """For an episode or event, the client's id for its session."""
+    branch: str | None = None
+    """An event's is that of its episode."""
+    episode: str | None = None
+    """The id of the episode that it is, or is part of."""
+    role: str | None = None
+    """For an event: `human`, `agent` or `tool`."""
+    is_past: bool = False
+    """Rejected, superseded, retired or expired."""
+
+    @property
+    def is_believed(self) -> bool:
+        return self.standing.startswith(("accepted", "active"))
 
 
 @dataclass(frozen=True, slots=True)

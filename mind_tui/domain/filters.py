@@ -15,6 +15,15 @@ class Field(StrEnum):
     FROM = "from"
     OLDER = "older"
     NEWER = "newer"
+    SINCE = "since"
+    """Its value is a time, as is that of UNTIL, which is the first moment left out."""
+    UNTIL = "until"
+    SESSION = "session"
+    BRANCH = "branch"
+
+
+WORK_FIELDS = (Field.SINCE, Field.UNTIL, Field.SESSION, Field.BRANCH)
+"""These choose episodes and their events, and the items that have evidence there."""
 
 
 @dataclass(frozen=True, slots=True)

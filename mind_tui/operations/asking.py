@@ -3,20 +3,29 @@
 from collections.abc import Collection
 
 from mind_tui.domain.context import Context, Hit, MemoryType
+from mind_tui.domain.filters import Filter
 from mind_tui.mind import Mind
 from mind_tui.operations import warm
 from mind_tui.operations.models import choose_embedder
 
 
 def search(
-    mind: Mind, query: str, limit: int, types: Collection[MemoryType] | None, everywhere: bool
+    mind: Mind,
+    query: str,
+    limit: int,
+    types: Collection[MemoryType] | None,
+    everywhere: bool,
+    within: Filter = (),
 ) -> tuple[list[Hit], str]:
     """The hits, and the mode that served them."""
-    if found := warm.search(mind, query, limit, types, everywhere):
+    if found := warm.search(mind, query, limit, types, everywhere, within):
         return found
     project = mind.project()
-    mind.embedder = choose_embedder(mind.config.for_project(project))
-    hits = mind.recall.search(query, project, limit, types=types, everywhere=everywhere)
+    if query.strip():
+        mind.embedder = choose_embedder(mind.config.for_project(project))
+    hits = mind.recall.search(
+        query, project, limit, types=types, everywhere=everywhere, within=within
+    )
     return hits, mind.recall.served
 
 

@@ -5,11 +5,12 @@ Each question answers None when the daemon cannot serve it, and the caller then 
 
 import json
 from collections.abc import Collection
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import Any
 
 from mind_tui.capture.projects import resolve
 from mind_tui.domain.context import Context, Decision, Fate, Hit, MemoryType, Part, Request, Trace
+from mind_tui.domain.filters import Field, Filter, Term
 from mind_tui.mind import Mind
 from mind_tui.wire import client
 
@@ -22,9 +23,10 @@ def search(
     limit: int,
     types: Collection[MemoryType] | None = None,
     everywhere: bool = False,
+    within: Filter = (),
 ) -> tuple[list[Hit], str] | None:
     """The hits, and the mode that served them."""
-    found = _ask(mind, "search", query, limit, list(types or ()), everywhere)
+    found = _ask(mind, "search", query, limit, list(types or ()), everywhere, *map(astuple, within))
     if found is None:
         return None
     return [Hit(**hit | {"type": MemoryType(hit["type"])}) for hit in found["hits"]], found["mode"]
@@ -53,9 +55,12 @@ def answer(mind: Mind, question: bytes) -> bytes:
     if verb == "context":
         action, *options = arguments
         return json.dumps(asdict(mind.recall.context(action, project, *options))).encode()
-    query, limit, types, everywhere = arguments
+    query, limit, types, everywhere, *terms = arguments
+    within = tuple(Term(Field(field), *rest) for field, *rest in terms)
     wanted = [MemoryType(name) for name in types]
-    hits = mind.recall.search(query, project, limit, types=wanted, everywhere=everywhere)
+    hits = mind.recall.search(
+        query, project, limit, types=wanted, everywhere=everywhere, within=within
+    )
     return json.dumps({"hits": list(map(asdict, hits)), "mode": mind.recall.served}).encode()
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from mind_tui.config import Config
 from mind_tui.domain.context import Context, Hit, MemoryType, Request
 from mind_tui.domain.durations import DAY
+from mind_tui.domain.filters import Filter
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.shelves import Sort, Source
@@ -20,6 +21,7 @@ from mind_tui.recall.search.indexing import BATCH, Indexer
 from mind_tui.recall.search.matching import Effort, Matcher
 from mind_tui.recall.search.queries import EMBEDDED_AT_ONCE, Queries
 from mind_tui.recall.search.searching import Searcher, shelves_of
+from mind_tui.recall.search.subjects import read_subject
 from mind_tui.store.backlog import Backlog
 from mind_tui.store.database import Store
 from mind_tui.store.index import Index
@@ -58,29 +60,42 @@ class Recall:
         types: Collection[MemoryType] | None = None,
         everywhere: bool = False,
         prefix: bool = False,
+        within: Filter = (),
     ) -> list[Hit]:
         """The best matches in a project and global scope, whatever their standing.
 
         `everywhere` is every project, and only for the person. `prefix` takes the last word as
-        unfinished, and hardly waits for the store.
+        unfinished, and hardly waits for the store. `within` holds dates, a session or a branch:
+        unless `types` says otherwise, it leaves episodes and events; with no query, episodes.
         """
         if not 1 <= limit <= MOST_HITS:
             raise MindError(f"The limit must be from 1 to {MOST_HITS:,}, not {limit}.")
-        query, types = _bounded(query), types or tuple(MemoryType)
+        subject = read_subject(_bounded(query))
+        query = subject.words
+        work = [MemoryType.EPISODE, *[MemoryType.EVENT] * bool(query.strip())]
+        types = types or (work if within else tuple(MemoryType))
         sorts = [sort for sort in Sort if sort.type in types]
-        if not query.strip() or not sorts:
+        project_id = project.id if project else None
+        place = None if everywhere else project_id
+        if not sorts or not (query.strip() or within) or (within and not (everywhere or project)):
             return []
+        if not query.strip():
+            with self._store.reading():
+                keys = self._searcher.within(within, types, place, newest=limit)
+                return self._searcher.latest(keys, types, limit)
         unindexed, _ = self._queries.catch_up(max(sorts), hurried=prefix)
         meaning = self._queries.meaning(query, project, max(sorts), hurried=prefix, sharpen=True)
-        project_id = project.id if project else None
         with self._store.reading():
             scopes = self._searcher.scopes(project_id, everywhere)
             words = query_terms(query)
             if not words:
-                return self._searcher.literal(query.strip(), types, scopes, limit)
+                return [] if within else self._searcher.literal(query.strip(), types, scopes, limit)
             if prefix:
                 words |= self._searcher.completed(query, shelves_of(sorts, scopes))
-            return self._searcher.search(words, meaning, sorts, scopes, limit, unindexed)
+            among = set(self._searcher.within(within, types, place)) if within else None
+            return self._searcher.search(
+                words, meaning, sorts, scopes, limit, unindexed, subject=subject, among=among
+            )
 
     def context(
         self,

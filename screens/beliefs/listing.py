@@ -90,6 +90,7 @@ class Listing(ConsoleScreen):
             self.id_width,
             self.project,
             self.view,
+            self.filter,
             self.remark(row),
             time.time() // 60,
         )
@@ -126,6 +127,11 @@ class Listing(ConsoleScreen):
         """The view's filter and the person's, in the CLI's grammar."""
         return f"{self.VIEWS[self.view].query} {self.filter}"
 
+    @property
+    def listed_query(self) -> str:
+        """The part of its matches that is fetched by the page."""
+        return self.query_text
+
     # The list
 
     def count_of(self, query: str) -> int:
@@ -141,7 +147,7 @@ class Listing(ConsoleScreen):
         return self.count_of(f"{id} {query}") > 0
 
     def reload(self, *, restart: bool = False) -> None:
-        query = self.query_text
+        query = self.listed_query
         near, guess = (0, 0) if restart else (self.rows.cursor, self.rows.length)
         # Typing on after the last match has gone would read every row again for each letter.
         hopeless = restart and self._fruitless and narrows(self._fruitless, query)
@@ -168,7 +174,7 @@ class Listing(ConsoleScreen):
 
     def count_now(self) -> None:
         if isinstance(rows := self.rows.rows, Paged) and not rows.counted:
-            self._set_total(rows, self.count_of(self.query_text))
+            self._set_total(rows, self.count_of(self.listed_query))
 
     def action_edge(self, direction: int) -> None:
         self.count_now()
@@ -192,7 +198,7 @@ class Listing(ConsoleScreen):
     def list_rows(self, rows: Paged[Row], *, restart: bool) -> None:
         """The cursor follows its row if that is still listed; looking for one that left is slow."""
         view, before = self.VIEWS[self.view], None if restart else self.rows.current
-        stays = isinstance(before, Episode) or (before and self.holds(self.query_text, before.id))
+        stays = isinstance(before, Episode) or (before and self.holds(self.listed_query, before.id))
         no_match = f"Nothing here matches. {self.key_for('back')} clears the filter."
         self.rows.empty = no_match if self.filter else view.empty
         self.rows.entitle(

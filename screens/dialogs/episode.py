@@ -30,13 +30,15 @@ from mind_tui.screens.shell.text import (
     wrap,
 )
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.events import Events
+from mind_tui.store.events import Events, Sessions
 from mind_tui.store.projects import Projects
 
 if TYPE_CHECKING:
     from mind_tui.mind import Mind
 
 _CITED = "▶ "
+_SESSION_NAME = 18
+"""Enough of it for `session:`."""
 _OUTPUT_LINES = 6
 """Of a tool's output, unless it is the one cited or decides the outcome."""
 _PREVIEW_EVENTS, _PREVIEW_LINES = 12, 4
@@ -63,6 +65,8 @@ def episode_lines(
         *field("Outcome", outcome(episode), width, label_width=9),
         *field("Work of", origin, width, label_width=9),
     ]
+    where = (Sessions(mind.store).get(episode.session_id).name[:_SESSION_NAME], episode.branch)
+    page += field("Session", " on ".join(filter(None, where)), width, label_width=9)
     if episode.files:
         page += field("Changed", ", ".join(episode.files), width, label_width=9, limit=3)
     page += [BLANK, heading("What happened", width)]

@@ -11,7 +11,7 @@ from textual.content import Content
 
 from mind_tui import styles
 from mind_tui.beliefs import rules
-from mind_tui.domain.filters import Order
+from mind_tui.domain.filters import Field, Order
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import HUMAN, Card, Flag, Item, Kind, Seen, Status
 from mind_tui.domain.work import Episode
@@ -21,7 +21,15 @@ from mind_tui.screens.base import Hints
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.beliefs.listing import Row, View
 from mind_tui.screens.beliefs.screen import CHANGING, BeliefScreen
-from mind_tui.screens.memory.finding import fields_in, found_episodes, related_items, words_in
+from mind_tui.screens.memory.finding import (
+    STANDING,
+    FoundEpisode,
+    Query,
+    episodes_in_order,
+    find,
+    past_items,
+)
+from mind_tui.screens.memory.matches import matched, matched_lines, speaker
 from mind_tui.screens.shell.keys import MARKING, key
 from mind_tui.screens.shell.paged import Paged
 from mind_tui.screens.shell.text import (
@@ -31,6 +39,7 @@ from mind_tui.screens.shell.text import (
     MUTED,
     STRONG,
     WARN,
+    Drawn,
     Piece,
     age,
     columns,
@@ -38,7 +47,7 @@ from mind_tui.screens.shell.text import (
     text,
     wrap,
 )
-from mind_tui.store.episodes import Episodes
+from mind_tui.store.narrowing import Narrowing
 from mind_tui.store.projects import Projects
 
 EPISODES = View(
@@ -62,11 +71,12 @@ class MemoryScreen(BeliefScreen):
         EPISODES,
     )
     ABOUT = (
-        "Everything Mind holds, with its standing. Search with /: rows that hold all your words "
-        "come first, then those marked ~, which are only close to them. Every change can be "
-        "undone, except erasing."
+        "Everything Mind holds, with its standing. Search with /, by words or a question: "
+        "beliefs that hold all your words come first, then messages and the beliefs marked ~, "
+        "which are only close, and last what no longer stands. since: until: on: session: and "
+        "branch: choose episodes. Every change can be undone, except erasing."
     )
-    FILTER_HINT = 'words or "a phrase"  is:accepted  kind:skill  by:codex  scope:global  age:>30d'
+    FILTER_HINT = "words or a question  since:7d  on:yesterday  branch:main  is:accepted  by:codex"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("memory.new", "N", "new", "new", "Write a new belief"),
         key(
@@ -87,6 +97,8 @@ class MemoryScreen(BeliefScreen):
     def __init__(self) -> None:
         super().__init__()
         self._related: list[Row] = []
+        self._past: list[Item] = []
+        self._searching = False
         self._projects: dict[int, str] = {}
 
     def panes(self) -> ComposeResult:
@@ -97,49 +109,67 @@ class MemoryScreen(BeliefScreen):
 
     @property
     def _on_episodes(self) -> bool:
-        return self.VIEWS[self.view] is EPISODES
+        """In All, a date, session or branch means episodes, unless another term means beliefs."""
+        query = Query.of(self.query_text)
+        return self.VIEWS[self.view] is EPISODES or bool(query.within and not query.of_items)
+
+    @property
+    def listed_query(self) -> str:
+        """What no longer stands follows everything else, unless a state was asked for."""
+        query = Query.of(self.query_text)
+        sinks = query.words and not any(term.field is Field.IS for term in query.of_items)
+        return f"{STANDING} {query.text}" if sinks else query.text
 
     def reload(self, *, restart: bool = False) -> None:
-        words = words_in(self.filter)
+        query = Query.of(self.query_text)
         if self._on_episodes:
             self._require_episode_filter()
         self._projects = {project.id: project.name for project in Projects(self.mind.store).all()}
-        if restart or not words:
-            self._related = []
+        if restart or not query.words:
+            self._related, self._past = [], []
+        self._searching = bool(query.words or query.within)
         if self._on_episodes:
-            episodes, project = Episodes(self.mind.store), self.project.id if self.project else None
-            total = 0 if words else episodes.count(project)
-            self.list_rows(Paged(total, partial(episodes.page, project)), restart=restart)
+            project = self.project.id if self.project else None
+            work = Narrowing(self.mind.store, query.within, project)
+
+            def page(offset: int, limit: int) -> list[Episode]:
+                return episodes_in_order(self.mind, work.episodes(offset, limit))
+
+            self.list_rows(
+                Paged(0 if query.words else work.count_episodes(), page), restart=restart
+            )
         else:
             super().reload(restart=restart)
         self._search(typing=restart)
 
     def list_rows(self, rows: Paged[Row], *, restart: bool) -> None:
-        rows.tail = self._related
+        rows.tail = self._tail()
         super().list_rows(rows, restart=restart)
 
+    def _tail(self) -> list[Row]:
+        """Of what no longer stands too, exact matches come before those that are only close."""
+        sunk = [row for row in self._related if isinstance(row, Item) and row.is_past]
+        return [*(row for row in self._related if row not in sunk), *self._past, *sunk]
+
     def _search(self, *, typing: bool) -> None:
-        """Words answer at once. Meaning needs the daemon, and follows when the keys pause."""
-        mind, query, project = self.mind, self.query_text, self.project
-        items, episodes = not self._on_episodes, not fields_in(query)
+        """Words answer at once. Meaning, and events not yet indexed, follow when the keys pause."""
+        mind, query, project = self.mind, Query.of(self.query_text), self.project
+        items = not self._on_episodes
+        sinks = items and self.listed_query != query.text
 
-        def find() -> list[Row]:
-            if not words_in(query):
-                return []
-            return [
-                *(related_items(mind, query, project, typing) if items else ()),
-                *(found_episodes(mind, query, project, typing) if episodes else ()),
-            ]
+        def search() -> tuple[list[Row], list[Item]]:
+            related = find(mind, query, project, typing=typing, items=items)
+            return related, past_items(mind, query, project) if sinks else []
 
-        def found(rows: list[Row]) -> None:
-            self._show_related(rows)
-            if typing and words_in(query) and mind.embedder:
+        def found(rows: tuple[list[Row], list[Item]]) -> None:
+            self._related, self._past = rows
+            self._show_tail(self._tail())
+            if typing and query.words and (mind.embedder or mind.recall.unindexed()):
                 self._search(typing=False)
 
-        self.shell.read("memory.search", find, found, lazily=not (typing and self.counted))
+        self.shell.read("memory.search", search, found, lazily=not (typing and self.counted))
 
-    def _show_related(self, related: list[Row]) -> None:
-        self._related = related
+    def _show_tail(self, related: list[Row]) -> None:
         if isinstance(listed := self.rows.rows, Paged) and listed.tail != related:
             chosen = self.current_id() if self.focused is self.rows else None
             listed.tail = related
@@ -149,6 +179,16 @@ class MemoryScreen(BeliefScreen):
 
     def _columns(self, width: int, *row: Piece) -> Content:
         id, kind, claim, standing, project, since = row
+        if self._searching:
+            return columns(
+                width,
+                (id, self.id_width),
+                (kind, 5),
+                (claim, 0),
+                *([(standing, 10)] if standing else []),
+                *([(project, 10)] if self._shows_scope(width) else []),
+                (since, 10),
+            )
         return columns(
             width,
             (id, self.id_width),
@@ -159,14 +199,29 @@ class MemoryScreen(BeliefScreen):
             *([(since, -4)] if width >= 90 else []),
         )
 
+    def _shows_scope(self, width: int) -> bool:
+        return width >= 90 and self.project is None
+
+    def _dated(self, then: float) -> Piece:
+        day = time.strftime("%Y-%m-%d", time.localtime(then))
+        return day if self._searching else age(then, time.time()), MUTED
+
     def draw_header(self, width: int) -> Content:
+        if self._searching:
+            return self._columns(width, "id", "kind", "text", "", "scope", "date")
         return self._columns(width, "id", "kind", "text", "standing", "scope", "age")
 
     def remark(self, row: Row) -> tuple[str, str]:
-        return "~ " if not self._on_episodes and row in self._related else "", KEY
+        return "~ " if isinstance(row, Item) and row in self._related else "", KEY
 
     def draw_row(self, row: Row, width: int) -> Content:
         near = self.remark(row)
+        if isinstance(row, FoundEpisode):
+            best = row.hits[0]
+            room = width - self.id_width - 18 - 11 * self._shows_scope(width)
+            said = (row.id, ID), speaker(best), matched(best, row.terms, room), ""
+            scope = self._projects.get(row.project_id, ""), MUTED
+            return self._columns(width, *said, scope, self._dated(best.time))
         if isinstance(row, Episode):
             from mind_tui.screens.dialogs.episode import outcome
 
@@ -185,16 +240,18 @@ class MemoryScreen(BeliefScreen):
             flags = labels.flags(row) if row.status is Status.ACCEPTED else []
             standing = flags[0] if flags else labels.status(row)
             place, since = labels.where(row), row.aged_from
-        return self._columns(
-            width, *shown, standing, (place, MUTED), (age(since, time.time()), MUTED)
-        )
+        return self._columns(width, *shown, standing, (place, MUTED), self._dated(since))
 
     def show_detail(self) -> None:
         if isinstance(episode := self.rows.current, Episode):
             from mind_tui.screens.dialogs.episode import episode_lines
 
+            def lines(width: int, height: int) -> list[Drawn]:
+                matches = matched_lines(episode, width) if isinstance(episode, FoundEpisode) else []
+                return matches + episode_lines(self.mind, episode, width, preview=True)
+
             self.detail.show(
-                lambda width, height: episode_lines(self.mind, episode, width, preview=True),
+                lines,
                 title=text(
                     (episode.id, ID),
                     " · episode",
@@ -247,6 +304,8 @@ class MemoryScreen(BeliefScreen):
         row = self.rows.current
         if isinstance(row, Item) and row.kind is not Kind.SKILL:
             self.action_history()
+        elif isinstance(row, FoundEpisode):
+            self.go_to(row.hits[0].id)
         else:
             super().action_open()
 
@@ -274,8 +333,8 @@ class MemoryScreen(BeliefScreen):
             self._require_episode_filter()
 
     def _require_episode_filter(self) -> None:
-        if fields_in(self.filter):
-            raise Refused("Episodes are searched by words alone.")
+        if Query.of(self.filter).of_items:
+            raise Refused("Episodes take only words and since: until: on: session: branch:")
 
     def action_new(self) -> None:
         self._write(None)
@@ -336,7 +395,7 @@ class MemoryScreen(BeliefScreen):
             self.say(f"Erasing {row.id}…")
             self.marks.pop(row.id, None)
             self.shell.drafts.pop(row.id, None)
-            self._related = []
+            self._related, self._past = [], []
             seen = row.id if isinstance(row, Episode) else Seen.of(row)
             self.shell.write(partial(forget, self.mind, seen, HUMAN), erased)
 

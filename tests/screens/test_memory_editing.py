@@ -90,7 +90,7 @@ async def test_search_reaches_episodes_and_other_forms_of_a_word(mind, remember,
     remember("Every migration needs a down step")
     async with console(mind) as ui:
         await ui.press("4", "/", *"login")
-        assert any("e1" in line and "task" in line for line in ui.lines)
+        assert any("e1" in line and "login" in line for line in ui.lines)
         await ui.press("ctrl+u", *"migrations")
         assert "~ Every migration" in ui.text
         await ui.press(*" is:rejected")

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 
 from mind_tui.domain.context import Hit, MemoryType
-from mind_tui.domain.items import Item, Kind, Status
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.items import Flag, Item, Kind, Status
 from mind_tui.domain.shelves import Source
 from mind_tui.domain.work import Episode, Role, StoredEvent
 from mind_tui.recall.search.indexing import event_text
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
+from mind_tui.store.events import Sessions
 from mind_tui.store.items import Items
 from mind_tui.store.memories import Memories
 
@@ -18,6 +20,7 @@ class Hits:
 
     def __init__(self, store: Store) -> None:
         self._items, self._episodes, self._memories = Items(store), Episodes(store), Memories(store)
+        self._sessions = Sessions(store)
 
     def everything(self, scores: Mapping[int, float], with_events: bool) -> list[Hit]:
         keys = list(scores)
@@ -27,34 +30,42 @@ class Hits:
                 key = Source.ITEM.key(item.number)
                 found[key] = _of_item(item, scores[key])
         if numbers := Source.EPISODE.numbers(keys):
-            for episode in self._episodes.many(numbers):
+            episodes = self._episodes.many(numbers)
+            names = self._sessions.names(episode.session_id for episode in episodes)
+            for episode in episodes:
                 # One that only talked adds nothing to its events.
                 if episode.commands or episode.files or not with_events:
                     key = Source.EPISODE.key(episode.number)
-                    found[key] = _of_episode(episode, scores[key])
+                    found[key] = _of_episode(episode, scores[key], names[episode.session_id])
         if numbers := Source.EVENT.numbers(keys):
-            for event in self._memories.events(numbers):
+            events = self._memories.events(numbers)
+            names = self._sessions.names(event.session_id for event in events)
+            branches = self._episodes.branches(event.episode_id or 0 for event in events)
+            for event in events:
+                branch = branches.get(event.episode_id or 0, event.branch)
                 key = Source.EVENT.key(event.number)
-                found[key] = _of_event(event, scores[key])
+                found[key] = _of_event(event, scores[key], names[event.session_id], branch)
         return [found[key] for key in keys if key in found]
 
 
 def _of_item(item: Item, score: float) -> Hit:
     is_skill = item.kind is Kind.SKILL
     status = "active" if is_skill and item.status is Status.ACCEPTED else item.status
+    doubts = [] if not item.status.is_live else [Flag.EXPIRED] if item.is_past else item.doubts
     return Hit(
         item.id,
         MemoryType.SKILL if is_skill else MemoryType.BELIEF,
         item.text,
         None,
-        ", ".join([f"{status} {item.kind}", *(item.doubts if item.status.is_live else [])]),
+        ", ".join([f"{status} {item.kind}", *doubts]),
         score,
         item.updated_at,
         item.project_id,
+        is_past=item.is_past,
     )
 
 
-def _of_episode(episode: Episode, score: float) -> Hit:
+def _of_episode(episode: Episode, score: float, session: str) -> Hit:
     text = "\n".join(filter(None, [episode.goal, episode.report]))
     return Hit(
         episode.id,
@@ -65,10 +76,13 @@ def _of_episode(episode: Episode, score: float) -> Hit:
         score,
         episode.ended_at,
         episode.project_id,
+        session,
+        episode.branch,
+        episode.id,
     )
 
 
-def _of_event(event: StoredEvent, score: float) -> Hit:
+def _of_event(event: StoredEvent, score: float, session: str, branch: str | None) -> Hit:
     if event.role is Role.TOOL:
         standing = "tool output" + ("" if event.exit_code is None else f", exit {event.exit_code}")
     else:
@@ -82,4 +96,8 @@ def _of_event(event: StoredEvent, score: float) -> Hit:
         score,
         event.time,
         event.project_id,
+        session,
+        branch,
+        Prefix.EPISODE.of(event.episode_id) if event.episode_id else None,
+        event.role,
     )

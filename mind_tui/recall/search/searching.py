@@ -3,18 +3,27 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from mind_tui.domain.context import Hit, MemoryType
+from mind_tui.domain.filters import Filter, Order
 from mind_tui.domain.shelves import Document, Sort, Source
+from mind_tui.domain.work import Role
 from mind_tui.language.tokens import stem, words
 from mind_tui.recall.search.hits import Hits
 from mind_tui.recall.search.matching import Match, Matcher, Meaning, effort_for
+from mind_tui.recall.search.ordering import answers_first, standing_first
+from mind_tui.recall.search.subjects import Subject
 from mind_tui.store.database import Store
 from mind_tui.store.index import Index
+from mind_tui.store.items import Items
 from mind_tui.store.memories import Memories
 
 EVENT_DEPTH, OTHER_DEPTH = 150, 50
+CLAIM_DEPTH = 200
+"""Candidates share a shelf with all that was rejected, which must not take their places."""
+ANSWERS = 60
+"""At least this many hits are weighed for a question."""
 COMPLETIONS = 12
 LEAST_SHARE = 0.08
-"""A match that scores less than this share of the best is noise."""
+"""A match that scores less than this share of the best is noise, unless it has every term."""
 
 
 def shelves_of(sorts: Collection[Sort], scopes: Collection[int | None]) -> list[int]:
@@ -23,6 +32,7 @@ def shelves_of(sorts: Collection[Sort], scopes: Collection[int | None]) -> list[
 
 class Searcher:
     def __init__(self, store: Store, matcher: Matcher) -> None:
+        self._store, self._items = store, Items(store)
         self._index, self._memories = Index(store), Memories(store)
         self._matcher, self._hits = matcher, Hits(store)
 
@@ -36,8 +46,11 @@ class Searcher:
         if query[-1:].isspace() or not (typed := words(query)):
             return {}
         last = typed[-1]
+        is_known = bool(self._index.frequencies(shelves, [stem(last)]))
+        if is_known and len(typed) > 1:
+            return {}  # a dozen rare names that begin with "tests" would outweigh the other words
         found = self._index.completions(shelves, last, COMPLETIONS)
-        if not found and not self._index.frequencies(shelves, [stem(last)]):
+        if not found and not is_known:
             # `migrati` is already longer than the stem that is indexed, `migrat`.
             found = [last[:end] for end in range(max(4, len(last) - 5), len(last))]
         return dict.fromkeys(found, last)
@@ -50,25 +63,58 @@ class Searcher:
         scopes: Sequence[int | None],
         limit: int,
         unindexed: Sequence[Document],
+        *,
+        subject: Subject,
+        among: Collection[int] | None = None,
     ) -> list[Hit]:
         events = self._index.sizes(shelves_of([Sort.EVENT], scopes)).values()
         event_depth = int(EVENT_DEPTH * effort_for(sum(count for count, _ in events)))
-        depths = {
-            sort: max(2 * limit, event_depth if sort is Sort.EVENT else OTHER_DEPTH)
-            for sort in sorted(sorts)
-        }
-        found = self._matcher.match(words, meaning, shelves_of(sorts, scopes), depths, unindexed)
+        deeper = {Sort.EVENT: event_depth, Sort.CLAIM: CLAIM_DEPTH}
+        depths = {sort: max(2 * limit, deeper.get(sort, OTHER_DEPTH)) for sort in sorted(sorts)}
+        shelves = shelves_of(sorts, scopes)
+        found = self._matcher.match(words, meaning, shelves, depths, unindexed, among=among)
         matches = _worth_showing(found, words)
         hits: list[Hit] = []
-        step = limit + 5
+        ranked: list[Hit] = []
+        step = max(limit + 5, ANSWERS * subject.is_asked)
         for start in range(0, len(matches), step):
             page = matches[start : start + step]
             scores = {match.document.key: match.score for match in page}
-            shown = self._hits.everything(scores, with_events=Sort.EVENT in sorts)
+            # Logs can fill the events' depth. Then an episode stands in for its messages.
+            with_events = Sort.EVENT in sorts and not subject.is_shared
+            shown = self._hits.everything(scores, with_events)
             hits += [hit for hit in shown if hit.project_id in scopes]
-            if len(hits) >= limit:
+            ranked = answers_first(hits, subject.is_shared) if subject.is_asked else hits
+            lesser = (hit.is_past or (subject.is_asked and hit.role == Role.TOOL) for hit in ranked)
+            if len(ranked) - sum(lesser) >= limit:
                 break
-        return hits[:limit]
+        return standing_first(ranked, limit)
+
+    def within(
+        self,
+        terms: Filter,
+        types: Collection[MemoryType],
+        project_id: int | None,
+        newest: int | None = None,
+    ) -> list[int]:
+        """The keys that a filter leaves, in a project or in all; or the newest of each source."""
+        from mind_tui.store.narrowing import Narrowing
+
+        work, keys = Narrowing(self._store, terms, project_id), list[int]()
+        if MemoryType.EPISODE in types:
+            keys += map(Source.EPISODE.key, work.episodes(limit=newest))
+        if MemoryType.EVENT in types:
+            keys += map(Source.EVENT.key, work.events(newest))
+        if MemoryType.BELIEF in types or MemoryType.SKILL in types:
+            items = self._items.numbers(terms, project_id, 0, None, Order.NEWEST, not project_id)
+            keys += map(Source.ITEM.key, items)
+        return keys
+
+    def latest(self, keys: Sequence[int], types: Collection[MemoryType], limit: int) -> list[Hit]:
+        """With no words to rank by, the newest come first."""
+        hits = self._hits.everything(dict.fromkeys(keys, 0.0), with_events=False)
+        wanted = [hit for hit in hits if hit.type in types]
+        return standing_first(sorted(wanted, key=lambda hit: -hit.time), limit)
 
     def literal(
         self, text: str, types: Collection[MemoryType], scopes: Sequence[int | None], limit: int
@@ -76,13 +122,13 @@ class Searcher:
         """A query with no word in it, such as `=>`, is looked for as it stands in beliefs."""
         keys = map(Source.ITEM.key, self._memories.holding(text, scopes, limit))
         hits = self._hits.everything(dict.fromkeys(keys, 1.0), with_events=False)
-        return [hit for hit in hits if hit.type in types]
+        return standing_first([hit for hit in hits if hit.type in types], limit)
 
 
 def _worth_showing(matches: Sequence[Match], terms: Mapping[str, str]) -> list[Match]:
     """Someone who looks up a word or two that exist wants where they occur, not what was nearby."""
     least = LEAST_SHARE * matches[0].score if matches else 0.0
-    kept = [match for match in matches if match.score > least]
+    kept = [match for match in matches if match.score > least or len(match.matched) == len(terms)]
     if terms and len(terms) <= 3 and any(len(match.matched) == len(terms) for match in kept):
         is_one_name = len(terms) == 1 or not next(iter(terms)).isalpha()
         if is_one_name or len(terms) == 2:

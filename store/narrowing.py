@@ -1,0 +1,79 @@
+"""The work that a filter's dates, session and branch leave. An event follows its episode."""
+
+from typing import Any
+
+from peewee import fn
+
+from mind_tui.domain.filters import Field, Filter, Term
+from mind_tui.store.database import Store
+from mind_tui.store.models import EpisodeRow, EventRow, EvidenceRow, SessionRow
+
+
+class Narrowing:
+    """`project_id` None is every project."""
+
+    def __init__(self, store: Store, terms: Filter, project_id: int | None = None) -> None:
+        self._store, self._terms, self._project_id = store, terms, project_id
+
+    def episodes(self, offset: int = 0, limit: int | None = None) -> list[int]:
+        """The newest first."""
+        query = self._episodes(EpisodeRow.id)
+        query = query.order_by(EpisodeRow.ended_at.desc(), EpisodeRow.id.desc())
+        return self._numbers(query.offset(offset).limit(limit))
+
+    def count_episodes(self) -> int:
+        return self._numbers(self._episodes(fn.count(EpisodeRow.id)))[0]
+
+    def events(self, newest: int | None = None) -> list[int]:
+        """All of them in any order, or so many of the newest."""
+        query = self._events()
+        if newest is not None:
+            query = query.order_by(EventRow.time.desc(), EventRow.id.desc()).limit(newest)
+        return self._numbers(query)
+
+    def cited_by(self) -> tuple[str, list[Any]]:
+        """A query for the items that have evidence in this work."""
+        query = EvidenceRow.select(EvidenceRow.item_id).where(
+            EvidenceRow.event_id.in_(self._events()), ~EvidenceRow.removed
+        )
+        sql, params = self._store.db.get_sql_context().sql(query).query()
+        return sql, params
+
+    def _episodes(self, column: Any) -> Any:
+        wanted = [self._condition(term) for term in self._terms]
+        if self._project_id is not None:
+            wanted.append(EpisodeRow.project_id == self._project_id)
+        return EpisodeRow.select(column).where(True, *wanted)
+
+    def _events(self) -> Any:
+        dates = (
+            EventRow.time >= float(term.value)
+            if term.field is Field.SINCE
+            else EventRow.time < float(term.value)
+            for term in self._terms
+            if term.field in (Field.SINCE, Field.UNTIL)
+        )
+        within = EventRow.episode_id.in_(self._episodes(EpisodeRow.id))
+        return EventRow.select(EventRow.id).where(within, *dates)
+
+    def _condition(self, term: Term) -> Any:
+        if term.field is Field.SINCE:
+            return EpisodeRow.ended_at >= float(term.value)
+        if term.field is Field.UNTIL:
+            return EpisodeRow.started_at < float(term.value)
+        if term.field is Field.SESSION:
+            condition = EpisodeRow.session_id.in_(self._sessions(term.value))
+        else:
+            condition = EpisodeRow.branch == term.value
+        return ~fn.coalesce(condition, False) if term.negated else condition
+
+    def _sessions(self, start: str) -> Any:
+        """A whole name means that session alone, even if other names begin with it."""
+        exact = SessionRow.select(SessionRow.id).where(SessionRow.name == start)
+        if self._numbers(exact):
+            return exact
+        begins = fn.substr(SessionRow.name, 1, len(start)) == start
+        return SessionRow.select(SessionRow.id).where(begins)
+
+    def _numbers(self, query: Any) -> list[int]:
+        return [number for (number,) in self._store.fetch(query)]
