@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField, chunked, fn
+from peewee import AutoField, BooleanField, chunked, fn
 
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
-from mind_tui.store.models import ChangeRow, EventRow, EvidenceRow, JournalRow, Table
+from mind_tui.store.models import ChangeRow, EventRow, EvidenceRow, JournalRow, SessionRow, Table
 
 _AT_ONCE = 500
 
@@ -26,18 +26,6 @@ class _LearnedRow(Table):
 
     class Meta:
         table_name = "learned_messages"
-
-
-class _SessionRow(Table):
-    id = AutoField()
-    client = TextField()
-    name = TextField()
-    project_id = IntegerField()
-    due_time = FloatField(null=True)
-    due_event = IntegerField(null=True)
-
-    class Meta:
-        table_name = "sessions"
 
 
 class Message(NamedTuple):
@@ -88,7 +76,7 @@ class Dialogue:
 
     def latest_sessions(self, project_id: int, limit: int) -> list[SessionSpan]:
         """Of the sessions last begun, those in which the person spoke here. Last heard first."""
-        event, session = EventRow, _SessionRow
+        event, session = EventRow, SessionRow
         recent = session.select(session.id).order_by(session.id.desc()).limit(limit)
         times = (fn.min(event.time), fn.max(event.time))
         query = (
