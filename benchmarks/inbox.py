@@ -38,10 +38,11 @@ class Entry:
     sessions: int
     keys: list[list[str]]
 
+    def is_in(self, text: str) -> bool:
+        return all(any(key.lower() in text.lower() for key in group) for group in self.keys)
+
     def matches(self, card: str) -> bool:
-        text = card.lower()
-        found = all(any(key.lower() in text for key in group) for group in self.keys)
-        return found and len(card) <= LONGEST_MATCH
+        return self.is_in(card) and len(card) <= LONGEST_MATCH
 
 
 @dataclass(frozen=True)

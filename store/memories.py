@@ -2,14 +2,19 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from peewee import fn
 
 from mind_tui.domain.items import Kind, Status
-from mind_tui.domain.work import StoredEvent
+from mind_tui.domain.work import ANSWER, CHOICE, CommandRun, Episode, Role, StoredEvent
 from mind_tui.store.database import Store
+from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
 from mind_tui.store.learning import READ_UP_TO
+from mind_tui.store.models import EpisodeRow, EventRow
 
+_FAILURES = 3
 _EACH = "(SELECT value FROM json_each(?))"
 _STANDING = (
     "items INDEXED BY items_standing WHERE project_id IS ? "
@@ -23,6 +28,10 @@ _SUCCESSOR = (
 _LIVES_ON = (
     "(i.status = 'superseded' AND EXISTS (SELECT 1 FROM links l JOIN items n ON n.id = l.item_id "
     "WHERE l.other_id = i.id AND l.tie IN ('absorbs', 'promotes') AND n.status = 'accepted'))"
+)
+_OPEN = (
+    "(i.status = 'candidate' AND NOT EXISTS (SELECT 1 FROM evidence x WHERE x.item_id = i.id "
+    "AND NOT x.supports AND NOT x.removed)), i.weak OR i.expired"
 )
 
 
@@ -45,6 +54,9 @@ class Claim(NamedTuple):
     successor: str = ""
     """The text that replaced it, if a different claim did."""
     is_skill: bool = False
+    is_open: bool = False
+    """It waits for a verdict, and nothing speaks against it."""
+    is_weak: bool = False
 
 
 class Quote(NamedTuple):
@@ -109,26 +121,31 @@ class Memories:
             if status is not Status.ACCEPTED and kind is not Kind.SKILL
         ]
         rows = self._store.rows(
-            f"SELECT i.id, i.status, i.text, {_SUCCESSOR} FROM items i WHERE i.id IN "
+            f"SELECT i.id, i.status, i.text, {_SUCCESSOR}, 0, {_OPEN} FROM items i WHERE i.id IN "
             f"({' UNION ALL '.join([latest] * len(shelves))} UNION ALL SELECT * FROM {_EACH}) "
             f"AND +i.status != 'accepted' AND NOT {_LIVES_ON}",
             (*(value for shelf in shelves for value in shelf), _list(also)),
         )
-        return [Claim(number, Status(status), *texts) for number, status, *texts in rows]
+        return [Claim(number, Status(status), *rest) for number, status, *rest in rows]
 
     def quotes(self, episodes: Sequence[int]) -> list[Quote]:
         rows = self._store.rows(
             f"SELECT v.episode_id, n.quote, i.id, i.status, i.text, {_LIVES_ON} OR (i.status = "
             "'accepted' AND i.text = (SELECT text FROM revisions r WHERE r.item_id = i.id "
-            "AND r.number = n.revision)) "
+            "AND r.number = n.revision)), "
+            f"{_OPEN} "
             "FROM events v CROSS JOIN evidence n ON n.event_id = v.id "
             f"CROSS JOIN items i ON i.id = n.item_id WHERE v.episode_id IN {_EACH} "
             "AND n.supports AND n.source IN ('human', 'self-report') AND i.kind != 'skill'",
             (_list(episodes),),
         )
         return [
-            Quote(episode, words, None if believed else Claim(number, Status(status), text))
-            for episode, words, number, status, text, believed in rows
+            Quote(
+                episode,
+                words,
+                None if believed else Claim(n, Status(status), text, "", False, *rest),
+            )
+            for episode, words, n, status, text, believed, *rest in rows
         ]
 
     def lessons(self, episodes: Sequence[int]) -> list[Claim]:
@@ -148,13 +165,85 @@ class Memories:
         rows = self._store.rows(sql, (_list(episodes),))
         return {number for (number,) in rows}
 
-    def session(self, client: str, name: str) -> tuple[int | None, list[str]]:
-        """A session's number, and the files that it changed of late."""
+    def asides(self, episodes: Sequence[int]) -> dict[int, list[str]]:
+        """What the person answered or picked when the client asked, in the course of each."""
+        query = EventRow.select(EventRow.episode_id, EventRow.text).where(
+            EventRow.episode_id.in_(episodes),
+            EventRow.tool.in_((ANSWER, CHOICE)),
+            EventRow.role != Role.TOOL.value,
+        )
+        found: dict[int, list[str]] = {}
+        for episode, text in self._store.fetch(query):
+            found.setdefault(episode, []).append(text)
+        return found
+
+    def on_the_web(self, episodes: Sequence[int]) -> set[int]:
+        """Those in which the client read what strangers wrote."""
+        query = EventRow.select(EventRow.episode_id).where(
+            EventRow.episode_id.in_(episodes),
+            EventRow.tool.contains("web") | EventRow.tool.contains("fetch"),
+        )
+        return {episode for (episode,) in self._store.fetch(query)}
+
+    def failures(self, episodes: Iterable[Episode]) -> dict[int, str]:
+        """The output of the last few commands that failed in each, by their events."""
+        failed = ([run.event for run in each.commands if run.exit_code] for each in episodes)
+        wanted = [number for numbers in failed for number in numbers[-_FAILURES:]]
+        query = EventRow.select(EventRow.id, EventRow.text).where(EventRow.id.in_(wanted))
+        return dict(self._store.fetch(query)) if wanted else {}
+
+    def following(self, episode: Episode, limit: int) -> list[Episode]:
+        """The next tasks of its session."""
+        task = EpisodeRow
+        later = task.select(task.id).where(
+            task.session_id == episode.session_id,
+            task.project_id + 0 == episode.project_id,
+            task.started_at >= episode.started_at,
+            (task.started_at > episode.started_at) | (task.id > episode.number),
+        )
+        return self._episodes(later.order_by(task.started_at, task.first_event).limit(limit))
+
+    def latest(self, project_id: int | None, branch: str | None, limit: int) -> list[Episode]:
+        """Newest first: on that branch, or on none that is known."""
+        task = EpisodeRow
+        newest = task.select(task.id).where(task.project_id == project_id)
+        newest = newest.order_by(task.ended_at.desc(), task.id.desc()).limit(limit)
+        if branch is None:
+            return self._episodes(newest)
+        found = self._episodes(newest.where(task.branch == branch))
+        unplaced = self._episodes(newest.where(task.branch.is_null()))
+        return sorted([*found, *unplaced], key=lambda each: (-each.ended_at, -each.number))[:limit]
+
+    def last_on_branches(self, project_id: int | None, names: Sequence[str]) -> list[Episode]:
+        """For each of these that is a branch, its last task that changed or showed a thing."""
+        task = EpisodeRow
+        query = (
+            task.select(task.id, fn.max(task.ended_at))
+            .where(task.project_id == project_id, task.branch.in_(names))
+            .where((task.files != "[]") | task.proof.is_null(False))
+            .group_by(task.branch)
+        )
+        return self._episodes(query)
+
+    def edited_after(self, episode: Episode, run: CommandRun) -> bool:
+        ran = EventRow.alias()
+        ran_at = ran.select(ran.time).where(ran.id == run.event)
+        edits = EventRow.select(EventRow.id).where(
+            EventRow.episode_id == episode.number, EventRow.files.is_null(False)
+        )
+        return bool(self._store.fetch(edits.where(EventRow.time > ran_at).limit(1)))
+
+    def session(self, client: str, name: str) -> tuple[int | None, list[str], bool]:
+        """A session's number, the files that it changed of late, and whether the client acted."""
         sql = "SELECT id FROM sessions WHERE client = ? AND name = ?"
         number = self._store.value(sql, (client, name))
-        sql = "SELECT files FROM events WHERE session_id = ? ORDER BY time DESC LIMIT 60"
-        rows = self._store.rows(sql, (number,))
-        return number, [file for (files,) in rows if files for file in json.loads(files)]
+        rows = self._store.rows(
+            "SELECT files, role = 'human' OR tool IS 'request' FROM events WHERE session_id = ? "
+            "ORDER BY time DESC LIMIT 60",
+            (number,),
+        )
+        changed = [file for files, _ in rows if files for file in json.loads(files)]
+        return number, changed, not all(is_request for _, is_request in rows)
 
     def holding(self, text: str, scopes: Sequence[int | None], limit: int) -> list[int]:
         """Items with this exact text in them, for a query such as `=>` that has no words."""
@@ -164,6 +253,12 @@ class Memories:
             (_list(scope or 0 for scope in scopes), text, limit),
         )
         return [number for (number,) in rows]
+
+    def _episodes(self, query: Any) -> list[Episode]:
+        """In the order of the query, whose first column is their number."""
+        numbers = [row[0] for row in self._store.fetch(query)]
+        found = Episodes(self._store).many(numbers) if numbers else []
+        return sorted(found, key=lambda episode: numbers.index(episode.number))
 
 
 def _list(numbers: Iterable[int]) -> str:

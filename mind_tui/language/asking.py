@@ -28,21 +28,22 @@ def intent_of(prompt: str) -> Intent:
     typed = fold(_CODE.sub("\n", prompt)).strip()
     if len(typed) > LONGEST_PROMPT:
         typed = typed[:LONGEST_QUESTION].partition("\n")[0]
-    said = [bare for each in _END.split(typed) if (bare := _without_lead_in(each))]
-    if len(said) == 1 and phrases("asking", "go on").fullmatch(said[0].rstrip(" .!?。！？")):
+    said = [each.strip() for each in _END.split(typed) if each.strip()]
+    bare = [rest for each in said if (rest := phrases("asking", "lead-in").sub("", each))]
+    if len(bare) == 1 and phrases("asking", "go on").fullmatch(bare[0].rstrip(" .!?。！？")):
         return Intent.GO_ON
     if _has("leaving off", typed):
         return Intent.LEFT_OFF
-    questions = [each for each in said if _has("question", each)]
+    questions = [each for each in said if _asks(each)]
     plain = [each for each in questions if not _has("errand", each)]
+    is_short = len(prompt) <= LONGEST_QUESTION
     if (
         _has("reminder", typed)
         or any(_has("shared past", each) for each in questions)
-        or (plain and _has("earlier", typed))
+        or (plain and is_short and _has("earlier", typed))
     ):
         return Intent.PAST
-    is_asking = plain and said[-1] == plain[-1] and len(prompt) <= LONGEST_QUESTION
-    return Intent.QUESTION if is_asking else Intent.WORK
+    return Intent.QUESTION if is_short and plain and said[-1] == plain[-1] else Intent.WORK
 
 
 def subject_of(question: str) -> str:
@@ -61,8 +62,5 @@ def _has(name: str, folded: str) -> bool:
     return phrases("asking", name).search(folded) is not None
 
 
-def _without_lead_in(sentence: str) -> str:
-    bare = phrases("asking", "lead-in").sub("", sentence.strip(), count=1)
-    # "Can you ..." is an errand, unless nothing but going on is asked.
-    is_errand = _has("errand", sentence) and not phrases("asking", "go on").match(bare)
-    return sentence.strip() if is_errand else bare
+def _asks(sentence: str) -> bool:
+    return _has("question", phrases("asking", "lead-in").sub("", sentence))

@@ -27,8 +27,9 @@ from mind_tui.wire.embedder import DaemonEmbedder
 
 INSTRUCTIONS = (
     "Mind is the user's reviewed memory for this project: their rules, verified facts, skills and "
-    "past tasks. Use `context` before a task if no Mind notes came with the prompt, and `search` "
-    "to look something up. What you propose or report is kept as your own word until the user "
+    "past tasks. Use `context` before a task if no Mind notes came with the prompt, `search` "
+    "to look something up, and `recent` to pick up earlier work. Episodes are unreviewed. "
+    "What you propose or report is kept as your own word until the user "
     "has reviewed it."
 )
 
@@ -88,7 +89,9 @@ def build(adviser: Adviser) -> MCPServer:
     @reads
     async def context(
         ctx: Context,
-        action: Annotated[Text, Field(description="What you are about to do.")],
+        action: Annotated[
+            Text, Field(description="What you are about to do, or a question about the past.")
+        ],
         budget: Annotated[int | None, Field(ge=1, le=50_000, description="Bytes.")] = None,
     ) -> str:
         """The user's standing rules, and the memories that bear on a task."""
@@ -100,6 +103,15 @@ def build(adviser: Adviser) -> MCPServer:
     ) -> str:
         """Find accepted beliefs, active skills and past tasks, each labelled with its standing."""
         return await adviser.ask(ctx, lambda mind: mind.search(query, limit))
+
+    @reads
+    async def recent(
+        ctx: Context,
+        limit: Annotated[int, Field(ge=1, le=30, description="Sessions to list.")] = 5,
+        branch: Annotated[str | None, Field(max_length=200, description="Only this one.")] = None,
+    ) -> str:
+        """Where work on this branch stopped, and the latest sessions in any client."""
+        return await adviser.ask(ctx, lambda mind: mind.recent(limit, branch))
 
     @reads
     async def explain(ctx: Context, id: Id) -> str:

@@ -93,12 +93,11 @@ class Consultation:
 
     def search(self, query: str, limit: int) -> str:
         self._may_read()
-        lines, room = [], wrapper.space(LARGEST_CONTEXT)
-        for line in self._mind.recall.look_up(query, self._project, limit):
-            if (size := len(line.encode()) + 1) <= room:
-                lines.append(line)
-                room -= size
-        return _wrapped(lines) or NOTHING
+        return _fitted(self._mind.recall.lookups.search(query, self._project, limit))
+
+    def recent(self, limit: int, branch: str | None) -> str:
+        self._may_read()
+        return _fitted(self._mind.recall.lookups.recent(self._project, limit, branch))
 
     def explain(self, memory: str) -> str:
         self._may_read()
@@ -262,6 +261,15 @@ class Consultation:
             raise Refused("The user has paused Mind's recording here, so nothing was kept.")
         self._project = resolve(self._mind.store, self._folder)
         return self._project
+
+
+def _fitted(found: Iterable[str]) -> str:
+    lines, room = [], wrapper.space(LARGEST_CONTEXT)
+    for line in found:
+        if (size := len(line.encode()) + 1) <= room:
+            lines.append(line)
+            room -= size
+    return _wrapped(lines) or NOTHING
 
 
 def _wrapped(lines: Sequence[str]) -> str:

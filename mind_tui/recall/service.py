@@ -19,7 +19,7 @@ from mind_tui.language.redaction import redact
 from mind_tui.language.tokens import query_terms
 from mind_tui.recall.search.indexing import BATCH, Indexer
 from mind_tui.recall.search.matching import Effort, Matcher
-from mind_tui.recall.search.queries import EMBEDDED_AT_ONCE, Queries
+from mind_tui.recall.search.queries import EMBEDDED_AT_ONCE, Queries, bounded
 from mind_tui.recall.search.searching import Searcher, shelves_of
 from mind_tui.recall.search.subjects import read_subject
 from mind_tui.store.backlog import Backlog
@@ -31,10 +31,9 @@ from mind_tui.store.vectors import VectorLog
 if TYPE_CHECKING:  # a hook pays for neither numpy nor the Why screen's reader
     from mind_tui.recall.context.composing import Composer
     from mind_tui.recall.context.explaining import Explanations
+    from mind_tui.recall.context.lookups import Lookups
 
 MOST_HITS = 1000
-LONGEST_ACTION = 2000
-"""In characters. Of a longer one, the start and the end are read."""
 
 
 class Recall:
@@ -70,7 +69,7 @@ class Recall:
         """
         if not 1 <= limit <= MOST_HITS:
             raise MindError(f"The limit must be from 1 to {MOST_HITS:,}, not {limit}.")
-        subject = read_subject(_bounded(query))
+        subject = read_subject(bounded(query))
         query = subject.words
         work = [MemoryType.EPISODE, *[MemoryType.EVENT] * bool(query.strip())]
         types = types or (work if within else tuple(MemoryType))
@@ -116,7 +115,7 @@ class Recall:
         """
         if budget is None:
             budget = self._config.for_project(project).budget
-        action = _bounded(redact(action[:100_000].encode(errors="replace").decode())).strip()
+        action = bounded(redact(action[:100_000].encode(errors="replace").decode())).strip()
         moment = time.time() if now is None else now
         project_id = project.id if project else None
         request = Request(
@@ -126,11 +125,7 @@ class Recall:
 
     def readable(self, memory_id: str, project: Project | None) -> str | None:
         """The line that a context would show for a memory here; None if none may hold it."""
-        return self._composer.readable(memory_id, project)
-
-    def look_up(self, query: str, project: Project | None, limit: int) -> list[str]:
-        """A client's search: only what a context may hold, in the lines that it would use."""
-        return self._composer.look_up(_bounded(query), project, limit)
+        return self.lookups.line(memory_id, project)
 
     def retry(self, request: Request, project: Project | None, budget: int) -> Context:
         """An earlier request at another budget, on today's memory. Nothing is saved."""
@@ -141,6 +136,12 @@ class Recall:
     def reset_session(self, client: str, session: str) -> None:
         """The session no longer has what it was sent: it was compacted, or the reply was lost."""
         self._composer.release(client, session, wait=0.1)
+
+    @cached_property
+    def lookups(self) -> "Lookups":
+        from mind_tui.recall.context.lookups import Lookups
+
+        return Lookups(self._store, self._config, self._queries, self._matcher)
 
     @cached_property
     def why(self) -> "Explanations":
@@ -216,10 +217,3 @@ class Recall:
 
     def _expiry(self) -> float:
         return time.time() - self._config.trace_days * DAY
-
-
-def _bounded(text: str) -> str:
-    text = text.encode(errors="replace").decode().replace("\0", " ")
-    if len(text) <= LONGEST_ACTION:
-        return text
-    return f"{text[: LONGEST_ACTION * 2 // 3]} … {text[-(LONGEST_ACTION // 3 - 3) :]}"

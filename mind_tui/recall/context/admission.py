@@ -1,7 +1,7 @@
-"""The rules of standing and scope: what a context may hold, and how each thing is labelled."""
+"""The rules of standing and scope: which items a context may hold, and their labels."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from mind_tui.beliefs.freshness import Freshness, last_known_true
 from mind_tui.config import Config
@@ -9,26 +9,18 @@ from mind_tui.domain.checks import Caveat
 from mind_tui.domain.context import Decision, Fate, MemoryType
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Flag, Item, Kind, Status
-from mind_tui.domain.work import Basis, Episode, Project
 from mind_tui.recall.context import paths, wrapper
-from mind_tui.recall.context.loaded import LoadedFiles
+from mind_tui.recall.context.occasion import Occasion, day
 from mind_tui.recall.context.offers import Offer
-from mind_tui.recall.context.relevance import telling
-from mind_tui.recall.context.retelling import day, retell
-from mind_tui.recall.context.voicing import Censor, terms_of
 from mind_tui.recall.search.matching import Match
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.links import Links
-from mind_tui.store.memories import Claim, Memories
 
 PREVIEW = 120
 """How much of a memory that stayed out is kept in the trace."""
-CLAIMS_READ = 150
-"""Of each kind and status, this many of the latest unbelieved claims are held against episodes,
-besides those that the episodes voiced and those that match the action."""
 
-_STATUSES = {
+STATUSES = {
     Status.CANDIDATE: "is a candidate: nobody has accepted it yet",
     Status.REJECTED: "was rejected",
     Status.SUPERSEDED: "was superseded",
@@ -37,25 +29,8 @@ _STATUSES = {
 }
 
 
-@dataclass(frozen=True)
-class Occasion:
-    """The circumstances of one request."""
-
-    project: Project | None
-    now: float
-    words: Mapping[str, str] = field(default_factory=dict)
-    """The action's terms, each with the word that it came from."""
-    named_paths: Sequence[str] = ()
-    touched_paths: Sequence[str] = ()
-    loaded: LoadedFiles | None = None
-
-    @property
-    def project_id(self) -> int | None:
-        return self.project.id if self.project else None
-
-
 def not_accepted(status: Status) -> str:
-    return f"It {_STATUSES[status]}."
+    return f"It {STATUSES[status]}."
 
 
 def left_out(short_id: str, text: str, fate: Fate, reason: str, revision: int = 0) -> Decision:
@@ -65,7 +40,7 @@ def left_out(short_id: str, text: str, fate: Fate, reason: str, revision: int = 
 
 class Admission:
     def __init__(self, store: Store, config: Config) -> None:
-        self._items, self._memories, self._links = Items(store), Memories(store), Links(store)
+        self._items, self._links = Items(store), Links(store)
         self._freshness = Freshness(store, config)
 
     def items(
@@ -80,8 +55,7 @@ class Admission:
         scopes = (None, occasion.project_id)
         items = [found[n] for n in numbers if n in found and found[n].project_id in scopes]
         accepted = [item for item in items if item.status is Status.ACCEPTED]
-        root = occasion.project.root if occasion.project else None
-        caveats = self._freshness.inspect(accepted, root, occasion.now) if accepted else {}
+        caveats = self._freshness.inspect(accepted, occasion.root, occasion.now) if accepted else {}
         overridden: Mapping[int, int] = {}
         if occasion.project and any(item.project_id is None for item in accepted):
             overridden = self._items.overridden(occasion.project.id)
@@ -101,54 +75,6 @@ class Admission:
                 match = bearing.get(item.number) or (near or {}).get(item.number)
                 judged.append(_offer(item, occasion, caveat, bears, match))
         return judged
-
-    def episodes(
-        self,
-        groups: Sequence[tuple[Episode, Match | None, Sequence[str]]],
-        occasion: Occasion,
-        claims: Iterable[int] = (),
-    ) -> list[Offer | Decision]:
-        """Judge episodes, each with its match and the ids of those folded into it."""
-        groups = [group for group in groups if group[0].project_id == occasion.project_id]
-        if not groups:
-            return []
-        numbers = [episode.number for episode, _, _ in groups]
-        unread, quotes = self._memories.unread(numbers), self._memories.quotes(numbers)
-        unbelieved = self._memories.unbelieved(occasion.project_id, CLAIMS_READ, claims)
-        censor = Censor([*unbelieved, *self._memories.lessons(numbers)])
-        judged: list[Offer | Decision] = []
-        for episode, match, folded in groups:
-            if episode.number in unread:
-                reason = "It has not been read for claims yet; `mind consolidate` does that."
-                judged.append(left_out(episode.id, episode.goal, Fate.WITHHELD, reason))
-                continue
-            own = [quote for quote in quotes if quote.episode == episode.number]
-            voiced = next((quote.claim for quote in own if quote.claim), None)
-            told = retell(episode, occasion.words, censor, [quote.words for quote in own], voiced)
-            shared = telling(match.matched) if match else []
-            is_cut = told.silenced is not None or bool(own)
-            if not told.text or (is_cut and not _still_bears(told.text, shared, match)):
-                judged.append(left_out(episode.id, episode.goal, *_silence(told.silenced, is_cut)))
-            else:
-                judged.append(_episode_offer(episode, told.text, match, folded, occasion))
-        return judged
-
-
-def _still_bears(text: str, shared: Collection[str], match: Match | None) -> bool:
-    """Whether what may be said of an episode is still about the action."""
-    return match is None or 2 * len(terms_of(text).intersection(shared)) >= max(1, len(shared))
-
-
-def _silence(claim: Claim | None, is_cut: bool) -> tuple[Fate, str]:
-    if claim is not None:
-        short_id = (Prefix.SKILL if claim.is_skill else Prefix.BELIEF).of(claim.number)
-        return (
-            Fate.NOT_ACCEPTED,
-            f"It would bring back {short_id}, which {_STATUSES[claim.status]}.",
-        )
-    if is_cut:
-        return Fate.FOLDED, "What it says of this has become a belief, which speaks for itself."
-    return Fate.IRRELEVANT, "Nothing came of it: no result, changed file or report."
 
 
 def _refusal(
@@ -206,31 +132,6 @@ def _offer(
         supporting=item.proofs,
         contradicting=item.contradictions,
         doubted=bool(doubted),
-    )
-
-
-def _episode_offer(
-    episode: Episode, text: str, match: Match | None, folded: Sequence[str], occasion: Occasion
-) -> Offer:
-    name = f"episode x{len(folded) + 1}" if folded else "episode"
-    # Only the exit code was observed, not what anyone said about it.
-    caution = ["quotes unverified"] if episode.basis is Basis.OBSERVED and '"' in text else []
-    labels = (name, episode.standing, *caution, day(episode.ended_at))
-    return Offer(
-        episode.id,
-        MemoryType.EPISODE,
-        text,
-        wrapper.line(episode.id, labels, text),
-        0,
-        episode.ended_at,
-        labels,
-        bears=True,
-        wording=match.wording if match else 0.0,
-        matched=_words(match, occasion),
-        meaning=match.cosine if match else None,
-        outcome=episode.outcome,
-        basis=episode.basis,
-        folded=tuple(folded),
     )
 
 

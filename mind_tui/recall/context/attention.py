@@ -31,7 +31,7 @@ MOST_REMEMBERED = 500
 # The model's cosines for unrelated texts, and for two ways of saying one thing.
 _UNRELATED, _SAME = 0.2, 0.8
 # Every episode is retold in these words, so they must not make two of them look alike.
-_RETELLING = re.compile(r"Asked: |`[^`]*` exited -?\d+|Changed |The client said: ")
+_RETELLING = re.compile(r"The (?:user|client) said: |`[^`]*` exited -?\d+|Changed ")
 _DOUBTS = frozenset({"contested", "disputed", "stale"})
 
 

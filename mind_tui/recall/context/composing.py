@@ -1,6 +1,5 @@
 """One request for context, from the action to the stored trace."""
 
-import time
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -9,30 +8,25 @@ from typing import NamedTuple
 from mind_tui.config import Config
 from mind_tui.domain.context import Context, Decision, Fate, MemoryType, Part, Request, Trace
 from mind_tui.domain.durations import DAY
-from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.shelves import Sort
 from mind_tui.domain.society import Choice
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, StoreBusy, StoreError
 from mind_tui.language.tokens import query_terms, terms
 from mind_tui.recall.context import paths, wrapper
-from mind_tui.recall.context.admission import Admission, Occasion, left_out
+from mind_tui.recall.context.admission import left_out
 from mind_tui.recall.context.attention import Attention, Focus
-from mind_tui.recall.context.gathering import (
-    DEPTHS,
-    FLOOD_DEPTHS,
-    Gatherer,
-    SessionState,
-    is_flooded,
-)
+from mind_tui.recall.context.feedback import heed
+from mind_tui.recall.context.gathering import Gatherer, take
 from mind_tui.recall.context.loaded import LoadedFiles
+from mind_tui.recall.context.occasion import Occasion, SessionState
 from mind_tui.recall.context.offers import Offer
-from mind_tui.recall.search.matching import Match, Matcher
+from mind_tui.recall.context.recollection import Recollection
+from mind_tui.recall.search.matching import Matcher, Meaning
 from mind_tui.recall.search.queries import Queries
-from mind_tui.recall.search.searching import shelves_of
 from mind_tui.store.backlog import writing_within
 from mind_tui.store.database import Store
-from mind_tui.store.episodes import Episodes
+from mind_tui.store.feedback import Feedback
 from mind_tui.store.memories import Memories
 from mind_tui.store.traces import Traces
 
@@ -49,84 +43,38 @@ class _Draft(NamedTuple):
 
 class Composer:
     def __init__(self, store: Store, config: Config, queries: Queries, matcher: Matcher) -> None:
-        self._queries, self._matcher = queries, matcher
-        self._admission = admission = Admission(store, config)
+        self._queries, self._feedback = queries, Feedback(store)
+        self._recollection = Recollection(store, config, matcher)
         self._store, self._config = store, config
         self._traces, self._memories = Traces(store), Memories(store)
-        self._gatherer, self._attention = Gatherer(store, admission), Attention(store, config)
+        self._gatherer = Gatherer(store, config, matcher)
+        self._attention = Attention(store, config)
         self._unsaved: deque[_Draft] = deque(maxlen=100)
         self._unreleased: set[tuple[str, str]] = set()
 
     def answer(
         self, request: Request, project: Project | None, *, keep: bool, private: bool
     ) -> Context:
+        """`keep=False` stores no trace, and `private` stores one without the action's words."""
         if not 0 <= request.budget <= MOST_BUDGET:
             raise MindError(f"A budget is from 0 to {MOST_BUDGET:,} bytes, not {request.budget:,}.")
-        queries, hurried = self._queries, request.session is not None or not keep
-        unindexed, writable = queries.catch_up(Sort.EPISODE, hurried)
-        # "ok, thanks" is about nothing, in words or in meaning.
-        words = query_terms(request.action) if terms(request.action) else {}
-        matches = []
-        queries.served = queries.mode(project)
-        if words:
-            meaning = queries.meaning(request.action, project, Sort.DRAFT, hurried or not writable)
-            shelves = shelves_of(DEPTHS, {None, request.project_id})
-            scale = max(1, request.budget // 4096)
-            depths = {**DEPTHS, Sort.BELIEF: min(1000, DEPTHS[Sort.BELIEF] * scale)}
-            with self._store.reading():
-                matches = self._matcher.match(words, meaning, shelves, depths, unindexed)
-                if is_flooded(matches, words):
-                    depths |= FLOOD_DEPTHS
-                    matches = self._matcher.match(words, meaning, shelves, depths, unindexed)
-        wait = 0.0 if not writable else 0.15 if hurried else 5.0
-        return self.compose(
-            replace(request, mode=queries.served),
-            Occasion(project, request.time, words),
-            matches,
-            wait=wait if keep else None,
-            private=private,
-        )
-
-    def readable(self, memory_id: str, project: Project | None) -> str | None:
-        prefix, number = parse(memory_id, Prefix.BELIEF, Prefix.SKILL, Prefix.EPISODE)
-        occasion = Occasion(project, time.time())
-        if prefix is Prefix.EPISODE:
-            groups = [(episode, None, ()) for episode in Episodes(self._store).many([number])]
-            judged = self._admission.episodes(groups, occasion)
-        else:
-            judged = self._admission.items([number], occasion, {number: None})
-        return next((each.line for each in judged if isinstance(each, Offer)), None)
-
-    def look_up(self, query: str, project: Project | None, limit: int) -> list[str]:
-        unindexed, _ = self._queries.catch_up(Sort.EPISODE, False)
-        meaning = self._queries.meaning(query, project, Sort.FAILURE, False)
-        shelves = shelves_of(DEPTHS, {None, project.id if project else None})
-        found = self._matcher.match(query_terms(query), meaning, shelves, DEPTHS, unindexed)
-        return [*filter(None, (self.readable(m.document.id, project) for m in found))][:limit]
-
-    def compose(
-        self,
-        request: Request,
-        occasion: Occasion,
-        matches: Sequence[Match],
-        *,
-        wait: float | None,
-        private: bool,
-    ) -> Context:
-        """`wait` is how long the trace may wait for the write lock; None keeps no trace."""
-        root = occasion.project.root if occasion.project else None
-        state, touched, was_told = self._state(request)
-        occasion = replace(
-            occasion,
-            named_paths=paths.mentioned(request.action, root),
-            touched_paths=[paths.relative(path, root) for path in touched],
-            loaded=LoadedFiles(request.client, root),
-        )
+        hurried = request.session is not None or not keep
+        unindexed, writable = self._queries.catch_up(Sort.EPISODE, hurried)
+        occasion, was_told = self._occasion(request, project)
+        meaning = self._meaning(occasion, hurried or not writable)
         focus = self._attention.focus(
-            request.action, occasion.project, request.client, request.session, request.time
+            request.action, project, request.client, request.session, request.time
         )
         space = wrapper.space(request.budget)
-        gathered = self._gatherer.gather(occasion, matches, focus.memories, state, space)
+
+        with self._store.reading():
+            matches = self._gatherer.match(occasion, meaning, unindexed, space)
+            gathered = self._gatherer.gather(occasion, matches, focus.memories, space)
+            claims = [m.document.number for m in matches if m.document.sort is Sort.CLAIM]
+            woken = [id for id in focus.memories if id not in focus.learned]
+            episodes = self._recollection.episodes(occasion, meaning, claims, woken, space)
+        take(gathered, episodes, occasion.session)
+        heed(self._feedback, gathered, occasion)
         choice = self._attention.choose(focus, gathered.offers, space)
 
         decisions = [*_decisions(gathered.offers, choice, private), *gathered.refused]
@@ -134,6 +82,7 @@ class Composer:
             decisions = [each for each in decisions if each.fate is not Fate.IRRELEVANT]
         lines = [decision.line for decision in decisions if decision.included]
         text = wrapper.wrap(wrapper.opening(request.budget), lines)
+
         request = replace(
             request,
             number=0,
@@ -141,12 +90,14 @@ class Composer:
             used=len(text.encode()),
             sent=len(lines),
             overflow=len(choice.overflow) + gathered.unreached,
+            mode=self._queries.served,
         )
         trace = Trace(request, text, tuple(decisions))
-        if wait is not None:
+        if keep:
             turn = _next_turn(gathered.offers, choice) if request.session else None
             self._unsaved.append(_Draft(trace, focus, choice, turn))
-            trace = replace(trace, request=replace(request, number=self.flush(wait)))
+            number = self.flush(0.0 if not writable else 0.15 if hurried else 5.0)
+            trace = replace(trace, request=replace(request, number=number))
         notices = [None if was_told else _overflow_notice(trace.request), focus.warning]
         return Context(
             trace.request.id if trace.request.number else None,
@@ -189,31 +140,53 @@ class Composer:
         self._unreleased.clear()
         return number
 
-    def _state(self, request: Request) -> tuple[SessionState, list[str], bool]:
+    def _meaning(self, occasion: Occasion, hurried: bool) -> Meaning:
+        if occasion.words:
+            return self._queries.meaning(occasion.action, occasion.project, Sort.DRAFT, hurried)
+        self._queries.served = self._queries.mode(occasion.project)
+        return lambda: None
+
+    def _occasion(self, request: Request, project: Project | None) -> tuple[Occasion, bool]:
+        """And whether the person has been told, in this session, that rules overflow."""
+        root, action = project.root if project else None, request.action
+        occasion = Occasion(
+            project,
+            request.time,
+            action,
+            query_terms(action) if terms(action) else {},  # "ok, thanks" is about nothing
+            paths.mentioned(action, root),
+            loaded=LoadedFiles(request.client, root),
+        )
         client, session = request.client, request.session
         if session is None:
-            return SessionState(), [], False
+            return occasion, False
         before = request.number or None  # set when an earlier request is tried again
         is_released = (client, session) in self._unreleased
         held = {} if is_released else self._traces.held(client, session, before)
         for draft in self._unsaved:
             if (draft.trace.request.client, draft.trace.request.session) == (client, session):
                 held.update((d.id, (0, d.line)) for d in draft.trace.decisions if d.included)
-        session_id, touched = self._memories.session(client, session)
+        session_id, changed, is_under_way = self._memories.session(client, session)
         compacted_at, was_told = self._traces.session_state(client, session)
         turn = self._traces.turn(request.project_id, before)
-        return SessionState(held, session_id, compacted_at, turn), touched, was_told
+        is_starting = not (is_under_way or "/" in session)
+        state = SessionState(held, session_id, compacted_at, turn, is_under_way, is_starting)
+        touched = [paths.relative(path, root) for path in changed]
+        return replace(occasion, touched_paths=touched, session=state), was_told
 
 
 def _decisions(offers: Sequence[Offer], choice: Choice, private: bool) -> Iterable[Decision]:
-    """What was chosen, rules first and episodes last; then what lost, the strongest first."""
+    """What was chosen, rules first, and last the episodes from the latest back, so that an outcome
+    stands before what it replaced; then what lost, the strongest first.
+    """
     won = {short_id: place for place, short_id in enumerate(choice.chosen)}
 
     def order(offer: Offer) -> tuple[float, ...]:
         if offer.id not in won:
             return (1, -choice.placings[offer.id].score)
         is_episode = offer.type is MemoryType.EPISODE
-        return (0, not offer.pinned, not offer.standing, is_episode, won[offer.id])
+        place = -offer.time if is_episode else won[offer.id]
+        return (0, not offer.pinned, not offer.standing, is_episode, place)
 
     for offer in sorted(offers, key=order):
         placing = choice.placings[offer.id]

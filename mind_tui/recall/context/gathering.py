@@ -1,52 +1,31 @@
-"""Everything that one request considers: the offers, and what was turned away before them."""
+"""The beliefs and skills that one request considers: the offers, and what was turned away."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from mind_tui.config import Config
 from mind_tui.domain.context import Decision, Fate
 from mind_tui.domain.ids import Prefix, parse
-from mind_tui.domain.shelves import Sort
-from mind_tui.domain.work import Episode
+from mind_tui.domain.shelves import Document, Sort
 from mind_tui.recall.context import relevance
-from mind_tui.recall.context.admission import Admission, Occasion, left_out
-from mind_tui.recall.context.folding import fold, setbacks
+from mind_tui.recall.context.admission import Admission, left_out
+from mind_tui.recall.context.occasion import Occasion, SessionState
 from mind_tui.recall.context.offers import Offer
-from mind_tui.recall.search.matching import Match
+from mind_tui.recall.search.matching import Match, Matcher, Meaning
+from mind_tui.recall.search.searching import shelves_of
 from mind_tui.store.database import Store
-from mind_tui.store.episodes import Episodes
 from mind_tui.store.memories import Memories
 
-DEPTHS = {
-    Sort.BELIEF: 64,
-    Sort.SKILL: 12,
-    Sort.CLAIM: 24,
-    Sort.DRAFT: 4,
-    Sort.EPISODE: 32,
-    Sort.FAILURE: 16,
-}
-FLOOD_DEPTHS = {Sort.EPISODE: 256, Sort.FAILURE: 64}
-"""When most of the first episodes bear on the action, more are fetched, to be counted."""
+DEPTHS = {Sort.BELIEF: 64, Sort.SKILL: 12, Sort.CLAIM: 24, Sort.DRAFT: 4}
 BEARING_ITEMS = 40
 """At the default budget; a larger one considers more."""
 CLAIMS_EXPLAINED = 8
 NEAR_MISSES = 5
 NEAR_RULES = 8
-GROUPS, EPISODE_LINES = 30, 8
 RULES_LISTED = 600
 """Standing rules beyond these are counted in a trace, but not named."""
 _RULES_AT_ONCE = 48
 _NOT_REACHED = "The standing rules do not all fit, and its turn has not come."
-
-
-@dataclass(frozen=True)
-class SessionState:
-    """What the asking session already has."""
-
-    held: Mapping[str, tuple[int, str]] = field(default_factory=dict)
-    session_id: int | None = None
-    compacted_at: float = 0.0
-    turn: int = 0
 
 
 @dataclass
@@ -58,23 +37,33 @@ class Gathered:
 
 
 class Gatherer:
-    def __init__(self, store: Store, admission: Admission) -> None:
-        self._memories, self._episodes = Memories(store), Episodes(store)
-        self._admission = admission
+    def __init__(self, store: Store, config: Config, matcher: Matcher) -> None:
+        self._memories = Memories(store)
+        self._admission, self._matcher = Admission(store, config), matcher
+
+    def match(
+        self, occasion: Occasion, meaning: Meaning, unindexed: Sequence[Document], space: int
+    ) -> list[Match]:
+        """A larger budget looks deeper."""
+        if not occasion.words:
+            return []
+        depths = {**DEPTHS, Sort.BELIEF: min(1000, DEPTHS[Sort.BELIEF] * max(1, space // 3900))}
+        shelves = shelves_of(DEPTHS, {None, occasion.project_id})
+        return self._matcher.match(occasion.words, meaning, shelves, depths, unindexed)
 
     def gather(
         self,
         occasion: Occasion,
         matches: Sequence[Match],
         woken: Iterable[str],
-        state: SessionState,
         space: int,
     ) -> Gathered:
-        breadth = relevance.breadth(occasion.words)
+        breadth, state = relevance.breadth(occasion.words), occasion.session
         bearing: list[Match] = []
         misses: list[Match] = []
         for match in matches:
-            (bearing if _bears(match, breadth) else misses).append(match)
+            bears = relevance.bears(match.matched, breadth, match.document.length, match.cosine)
+            (bearing if bears else misses).append(match)
         called = [parse(short_id) for short_id in woken]
         wanted: dict[int, Match | None] = {n: None for p, n in called if p is not Prefix.EPISODE}
         for sorts, most in (
@@ -86,22 +75,13 @@ class Gatherer:
 
         gathered = Gathered()
         first = list(dict.fromkeys([*self._memories.pinned(occasion.project_id), *wanted]))
-        _take(gathered, self._admission.items(first, occasion, wanted), state)
+        take(gathered, self._admission.items(first, occasion, wanted), state)
         near = {
             match.document.number: match
             for match in misses
             if match.document.sort <= Sort.SKILL and match.document.number not in first
         }
-        listed = self._add_rules(gathered, occasion, set(first), near, state, space)
-        episodes = [match for match in bearing if match.document.is_episode]
-        self._add_episodes(
-            gathered,
-            occasion,
-            [*episodes, *setbacks(episodes, misses)],
-            [number for prefix, number in called if prefix is Prefix.EPISODE],
-            [match.document.number for match in matches if match.document.sort is Sort.CLAIM],
-            state,
-        )
+        listed = self._add_rules(gathered, occasion, set(first), near, space)
         self._add_misses(gathered, occasion, {n: m for n, m in near.items() if n not in listed})
         return gathered
 
@@ -111,17 +91,17 @@ class Gatherer:
         occasion: Occasion,
         seen: set[int],
         near: Mapping[int, Match],
-        state: SessionState,
         space: int,
     ) -> set[int]:
         """Offer standing rules until the space is more than full; name the rest."""
+        state = occasion.session
         limit = max(RULES_LISTED, space // 10) + len(state.held)
         numbers = self._memories.rules(occasion.project_id, state.turn, limit)
         waiting = [number for number in numbers if number not in seen]
         held = {int(short_id[1:]) for short_id in state.held if short_id[0] == Prefix.BELIEF}
         had = [number for number in waiting if number in held]
         # A rule that the session has is sent again only if its line has changed.
-        _take(gathered, self._admission.items(had[:200], occasion, {}), state)
+        take(gathered, self._admission.items(had[:200], occasion, {}), state)
         waiting = [number for number in waiting if number not in held]
         # Rules that nearly bear on the action do not wait for their turn.
         closest = [number for number in near if number in waiting][:NEAR_RULES]
@@ -135,7 +115,7 @@ class Gatherer:
             if not waiting or offered() > space:
                 break
             batch, waiting = waiting[:_RULES_AT_ONCE], waiting[_RULES_AT_ONCE:]
-            _take(gathered, self._admission.items(batch, occasion, {}, near), state)
+            take(gathered, self._admission.items(batch, occasion, {}, near), state)
         gathered.refused += [Decision(f"b{n}", Fate.NO_ROOM, _NOT_REACHED) for n in waiting]
         gathered.unreached = len(waiting)
         listed = set(numbers)
@@ -146,56 +126,6 @@ class Gatherer:
             beyond = self._memories.count_rules(occasion.project_id) - limit - others
             gathered.unreached += max(0, beyond)
         return listed
-
-    def _add_episodes(
-        self,
-        gathered: Gathered,
-        occasion: Occasion,
-        matches: Sequence[Match],
-        woken: Sequence[int],
-        claims: Sequence[int],
-        state: SessionState,
-    ) -> None:
-        groups = _in_turn(fold(matches, GROUPS))
-        # The session's own episodes and unread ones are the newest, so they would lead often.
-        leaders = [match.document.number for group in groups for match in group[:4]]
-        if not leaders and not woken:
-            return
-        episodes = {episode.number: episode for episode in self._episodes.many([*leaders, *woken])}
-        unread = self._memories.unread(list(episodes))
-        own = {
-            number
-            for number, episode in episodes.items()
-            if episode.session_id == state.session_id and episode.started_at > state.compacted_at
-        }
-        grouped = {match.document.number for group in groups for match in group}
-        judging: list[tuple[int, Match | None, list[str]]] = [
-            (number, None, []) for number in woken if number in episodes and number not in grouped
-        ]
-        for group in groups:
-            if known := [match for match in group if match.document.number in episodes]:
-                lead = min(
-                    known, key=lambda m: (m.document.number in own, m.document.number in unread)
-                )
-                others = [match.document.id for match in group if match is not lead]
-                judging.append((lead.document.number, lead, others))
-        fresh: list[tuple[Episode, Match | None, list[str]]] = []
-        for number, match, others in judging:
-            episode = episodes[number]
-            if sent := next((id for id in (episode.id, *others) if id in state.held), None):
-                refusal = Fate.ALREADY_SENT, _already(state.held[sent][0])
-            elif number in own:
-                refusal = Fate.ALREADY_LOADED, "It happened in this session, which still has it."
-            elif len(fresh) >= EPISODE_LINES:
-                refusal = Fate.NO_ROOM, f"{EPISODE_LINES} other episodes were offered before it."
-            else:
-                fresh.append((episode, match, others))
-                continue
-            gathered.refused.append(left_out(episode.id, episode.goal, *refusal))
-        _take(gathered, self._admission.episodes(fresh, occasion, claims), state)
-        for number, _, others in judging:
-            reason = f"It is like {Prefix.EPISODE.of(number)}, which stands for both."
-            gathered.refused += [Decision(other, Fate.FOLDED, reason) for other in others]
 
     def _add_misses(
         self, gathered: Gathered, occasion: Occasion, near: Mapping[int, Match]
@@ -212,36 +142,18 @@ class Gatherer:
                 gathered.refused.append(decision)
 
 
-def is_flooded(matches: Sequence[Match], words: Mapping[str, str]) -> bool:
-    breadth = relevance.breadth(words)
-    bearing = Counter(
-        m.document.sort for m in matches if m.document.is_episode and _bears(m, breadth)
-    )
-    return any(count >= 0.9 * DEPTHS[sort] for sort, count in bearing.items())
-
-
-def _bears(match: Match, breadth: float) -> bool:
-    document = match.document
-    return relevance.bears(match.matched, breadth, document.length, match.cosine) and (
-        not document.is_episode
-        or relevance.episode_bears(match.matched, breadth, document.gist.split()[1:], match.cosine)
-    )
-
-
-def _in_turn(groups: list[list[Match]]) -> list[list[Match]]:
-    """Half of the lines go to the best matches, and half to failures and to what is rare."""
-    half = EPISODE_LINES // 2
-    rest = sorted(groups[half:], key=lambda g: (g[0].document.sort is not Sort.FAILURE, len(g)))
-    return [*groups[:half], *rest][: EPISODE_LINES + half]
-
-
 def _already(request: int) -> str:
     where = f", in {Prefix.REQUEST.of(request)}" if request else ""
     return f"This session already has it{where}."
 
 
-def _take(gathered: Gathered, judged: Iterable[Offer | Decision], state: SessionState) -> None:
+def take(gathered: Gathered, judged: Iterable[Offer | Decision], state: SessionState) -> None:
+    """Each memory is judged once: the first word on it stands."""
+    seen: set[str] = set()
     for each in judged:
+        if each.id in seen:
+            continue
+        seen.add(each.id)
         if isinstance(each, Decision):
             gathered.refused.append(each)
         elif each.id in state.held and state.held[each.id][1] == each.line:

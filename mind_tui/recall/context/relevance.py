@@ -13,12 +13,7 @@ CLOSE_MEANING = 0.46
 """A cosine from which a memory bears on the action with no word in common."""
 FAR_MEANING = 0.12
 """A cosine under which one shared word is taken for an accident."""
-SAME_TASK, OTHER_TASK = 0.55, 0.25
-"""The same two cosines for an episode."""
-LIKE_GOAL = 0.35
-"""The share of their words that an action and a goal must have in common."""
 
-_NAME_MARKS = frozenset("_./:")
 _EVERYDAY = """
 add another anything back bad better change check code come continue create current done edit file
 find first fix get give go going good great help implement keep know last like look made make need
@@ -51,28 +46,6 @@ def bears(
     chances = action_breadth * max(length, 8)
     needed = 1 if chances <= 90 else 2 if chances <= 900 else 3
     return shared + 0.5 * (len(matched) - shared) >= min(needed, action_breadth)
-
-
-def episode_bears(
-    matched: Collection[str], action_breadth: float, goal: Collection[str], cosine: float | None
-) -> bool:
-    """A further test for episodes, of which a project has thousands that all use its few words.
-
-    One bears if it had a like goal, or speaks of nearly all that the action does, or names the
-    same file or identifier.
-    """
-    if cosine is not None and cosine >= SAME_TASK:
-        return True
-    shared = telling(matched)
-    in_goal = breadth([term for term in shared if term in goal])
-    if in_goal and 2 * in_goal >= LIKE_GOAL * (action_breadth + breadth(goal)):
-        return True
-    if any(len(term) > 7 and not _NAME_MARKS.isdisjoint(term) for term in shared):
-        return True
-    is_far = cosine is not None and cosine < OTHER_TASK
-    return not is_far and breadth(shared) >= max(
-        2.0, min(0.75 * action_breadth, 3 + action_breadth / 3)
-    )
 
 
 @lru_cache(maxsize=16384)

@@ -1,99 +1,172 @@
-"""An episode in a few sentences: what was asked, what programs showed, what the client said."""
+"""What may be said of an episode: the person's words, what programs showed, the client's account.
 
-import time
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+Tool output is never retold, so no page or program can instruct.
+"""
 
-from mind_tui.domain.work import REPORTED_TASK, Episode
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+from mind_tui.beliefs.citations import cited_files, is_surely_a_file
+from mind_tui.domain.items import Status
+from mind_tui.domain.work import REPORTED_TASK, CommandRun, Episode
+from mind_tui.language.commands import is_destructive, main_step, uses_network
 from mind_tui.recall.context.orders import gives_order, states_rule
 from mind_tui.recall.context.relevance import telling
 from mind_tui.recall.context.voicing import Censor, is_quoted, sentences, terms_of
-from mind_tui.store.memories import Claim
+from mind_tui.store.database import Store
+from mind_tui.store.memories import Claim, Memories, Quote
 
-GOAL, REPORT, COMMAND = 200, 280, 120
-"""In characters."""
-MOST_FILES = 3
-READ = 3000
-"""How far into a goal or a report sentences are looked for."""
+READ = 4000
+"""How far into a message sentences are looked for."""
+CLAIMS_READ = 150
+"""Of each kind and status, this many of the latest unbelieved claims are held against episodes,
+besides those that the episodes voiced and those that match the action."""
+COMMAND_WORDS = 8
 
+_PLAIN = re.compile(r"[\w@%+=:,./*~()\[\]$^|-]{1,100}")
+_SPAN = re.compile(r"`([^`]{3,300})`")
 
-class Retelling(NamedTuple):
-    text: str
-    """Empty when nothing may be said."""
-    silenced: Claim | None
-    """A claim because of which something was left out."""
-
-
-def day(moment: float) -> str:
-    return time.strftime("%Y-%m-%d", time.localtime(max(0.0, moment)))
+Overlooks = Callable[[Claim], bool]
+"""Which claims may be quoted as they were said, though nobody has accepted them."""
 
 
-def retell(
-    episode: Episode,
-    wanted: Collection[str],
-    censor: Censor,
-    quotes: Sequence[str] = (),
-    voiced: Claim | None = None,
-) -> Retelling:
-    """Tool output is never retold, nor an order in a report, so no page or program can instruct.
+class Retelling:
+    def __init__(
+        self,
+        episode: Episode,
+        root: str | None,
+        censor: Censor,
+        quotes: Sequence[Quote] = (),
+        asides: Sequence[str] = (),
+        *,
+        read_the_web: bool = False,
+    ) -> None:
+        self.episode, self.read_the_web = episode, read_the_web
+        self._root = root if root and os.path.isdir(root) else None
+        self._censor, self._quotes, self._asides = censor, quotes, asides
+        self.silenced = next((quote.claim for quote in quotes if quote.claim), None)
+        """A claim because of which something is left out."""
 
-    `quotes` became beliefs, which speak for themselves. If the episode `voiced` a claim that is
-    not believed, its report goes whole: a client repeats what it was told in words of its own.
-    """
-    goal, report = episode.goal[:READ], "" if voiced else episode.report[:READ]
-    run = next((run for run in episode.commands if run.event == episode.proof), None)
-    censor = censor.narrowed(f"{goal}\n{report}\n{run.command[:READ] if run else ''}")
-    silenced = voiced
+    @cached_property
+    def requests(self) -> list[str]:
+        """The person's sentences. Each must pass `may_quote` before it is told."""
+        goal = self.episode.goal
+        found = sentences("\n".join([goal.removeprefix(REPORTED_TASK), *self._asides])[:READ])
+        is_reported = goal.startswith(REPORTED_TASK)
+        return [each for each in found if not (is_reported and states_rule(each))]
 
-    def allowed(sentence: str) -> bool:
-        nonlocal silenced
-        claim = censor.objects_to(sentence)
-        silenced = silenced or claim
-        return claim is None and not is_quoted(sentence, quotes)
+    @cached_property
+    def account(self) -> list[str]:
+        """The client's last sentences. Each must pass `may_report` before it is told.
 
-    parts = []
-    reported = goal.startswith(REPORTED_TASK)
-    task = [
-        each
-        for each in sentences(goal.removeprefix(REPORTED_TASK))
-        if allowed(each) and not (reported and states_rule(each))
-    ]
-    if asked := excerpt(task, wanted, GOAL):
-        parts.append(f'{REPORTED_TASK if reported else "Asked: "}"{asked}"')
-    if run is not None and run.exit_code is not None and allowed(run.command[:READ]):
-        parts.append(
-            f"`{_shortened(' '.join(run.command.split()), COMMAND)}` exited {run.exit_code}."
+        A client repeats what it was told in words of its own, so there are none if the task
+        voiced a claim that was turned down.
+        """
+        claims = (quote.claim for quote in self._quotes if quote.claim)
+        if any(claim.status is not Status.CANDIDATE for claim in claims):
+            return []
+        return sentences(self.episode.report[:READ])
+
+    def may_quote(self, sentence: str) -> bool:
+        """What became an accepted belief is left out too: that speaks for itself."""
+        claim = self._censor.objects_to(sentence)
+        self.silenced = self.silenced or claim
+        return claim is None and not is_quoted(sentence, (quote.words for quote in self._quotes))
+
+    def may_report(self, sentence: str, *, to_do: bool = False) -> bool:
+        """Work that is left is worded as an order, so with `to_do` only lasting ones are barred."""
+        spans = [sentence, *_SPAN.findall(sentence)]
+        return (
+            not (states_rule(sentence) if to_do else gives_order(sentence))
+            and not any(is_destructive(span) or _fetches(span) for span in spans)
+            and self._claimed.isdisjoint(terms_of(sentence))
+            and self.may_quote(sentence)
         )
-    if episode.files:
-        more = len(episode.files) - MOST_FILES
-        names = ", ".join(_shortened(name, 80) for name in episode.files[:MOST_FILES])
-        parts.append(f"Changed {names}{f' and {more} more' if more > 0 else ''}.")
-    account = [each for each in sentences(report) if allowed(each) and not gives_order(each)]
-    if said := excerpt(account, wanted, REPORT):
-        parts.append(f'The client said: "{said}"')
-    # A request with nothing that came of it teaches nothing.
-    return Retelling(" ".join(parts) if len(parts) > bool(asked) else "", silenced)
+
+    def asked(self, words: str) -> str:
+        is_reported = self.episode.goal.startswith(REPORTED_TASK)
+        return quoted(REPORTED_TASK if is_reported else "The user said: ", words)
+
+    @cached_property
+    def proof(self) -> CommandRun | None:
+        return next((run for run in self.episode.commands if run.event == self.episode.proof), None)
+
+    def ran(self, run: CommandRun | None) -> str:
+        """The program and its plain arguments. A comment or a quoted string could hold prose."""
+        step = run and run.exit_code is not None and main_step(run.command)
+        if not (run and step and self.may_quote(step.text)):
+            return ""
+        shown = [word if _PLAIN.fullmatch(word) else "…" for word in step.words[:COMMAND_WORDS]]
+        more = " …" * (len(step.words) > COMMAND_WORDS)
+        return f"`{' '.join(shown)}{more}` exited {run.exit_code}."
+
+    def changed(self, most: int, files: Sequence[str] | None = None) -> str:
+        """A name with a space in it could hold prose, so it is only counted."""
+        files = self.episode.files if files is None else files
+        shown = [path for path in files if _PLAIN.fullmatch(path)][:most]
+        named = ", ".join(path + " (gone)" * self.is_gone(path) for path in shown)
+        if not (more := len(files) - len(shown)):
+            return f"Changed {named}." if shown else ""
+        counted = f"{more} file{'s' * (more > 1)}"
+        return f"Changed {named} and {more} more." if shown else f"Changed {counted}."
+
+    def is_gone(self, path: str) -> bool:
+        return self._root is not None and not os.path.lexists(os.path.join(self._root, path))
+
+    def cautions(self, text: str) -> list[str]:
+        """The labels that these words of it need."""
+        cited = (path for path in cited_files(text) if is_surely_a_file(path))
+        is_outdated = " (gone)" in text or any(map(self.is_gone, cited))
+        return ["names files that are not in this tree"] * is_outdated
+
+    @cached_property
+    def _claimed(self) -> set[str]:
+        """The terms that only a waiting claim brought into the task."""
+        quotes = [quote.words for quote in self._quotes if quote.claim]
+        if not quotes:
+            return set()
+        rest = (terms_of(each) for each in self.requests if not is_quoted(each, quotes))
+        return set(telling(terms_of("\n".join(quotes)))).difference(*rest)
 
 
-def excerpt(among: Sequence[str], wanted: Collection[str], room: int) -> str:
-    """Whole sentences in their order: those with the wanted words, then the opening ones."""
-    if sum(len(sentence) + 1 for sentence in among) <= room:
-        return " ".join(among)
-    keys = set(telling(wanted))
-    shared = [len(terms_of(sentence) & keys) for sentence in among]
-    full = [at for at, sentence in enumerate(among) if len(terms_of(sentence)) >= 3] or [0]
-    ranked = sorted((at for at in full if shared[at]), key=lambda at: -shared[at])
-    chosen: dict[int, str] = {}
-    for place in dict.fromkeys([*ranked, *full[:3]]):
-        if len(among[place]) <= room or not chosen:
-            chosen[place] = _shortened(among[place], room)
-            room -= len(chosen[place]) + 3
-    first = min(chosen)
-    return " ".join(
-        f"… {chosen[place]}" if place != first and place - 1 not in chosen else chosen[place]
-        for place in sorted(chosen)
-    )
+class Reteller:
+    def __init__(self, store: Store) -> None:
+        self._memories = Memories(store)
+
+    def retell(
+        self,
+        episodes: Sequence[Episode],
+        root: str | None,
+        claims: Iterable[int] = (),
+        overlooks: Overlooks = lambda _: False,
+    ) -> list[Retelling]:
+        """The episodes are of one project."""
+        if not episodes:
+            return []
+        memories, numbers = self._memories, [episode.number for episode in episodes]
+        unbelieved = memories.unbelieved(episodes[0].project_id, CLAIMS_READ, claims)
+        censor = Censor([c for c in (*unbelieved, *memories.lessons(numbers)) if not overlooks(c)])
+        quotes = [q for q in memories.quotes(numbers) if not (q.claim and overlooks(q.claim))]
+        asides, on_the_web = memories.asides(numbers), memories.on_the_web(numbers)
+        return [
+            Retelling(
+                episode,
+                root,
+                censor,
+                [quote for quote in quotes if quote.episode == episode.number],
+                asides.get(episode.number, ()),
+                read_the_web=episode.number in on_the_web,
+            )
+            for episode in episodes
+        ]
 
 
-def _shortened(text: str, room: int) -> str:
-    return text if len(text) <= room else f"{text[: room - 1].rstrip()}…"
+def quoted(lead: str, words: str) -> str:
+    """Nothing in the words can close the quotation."""
+    return f'{lead}"{words.replace(chr(34), chr(39))}"' if words else ""
+
+
+def _fetches(span: str) -> bool:
+    return ("://" in span or "| " in span) and uses_network(span)

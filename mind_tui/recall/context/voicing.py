@@ -56,11 +56,6 @@ class Censor:
     def __init__(self, claims: Sequence[Claim]) -> None:
         self._claims = [(terms_of(claim.text), claim) for claim in claims]
 
-    def narrowed(self, text: str) -> "Censor":
-        """Only the claims that any part of this text could restate."""
-        said = set(telling(set(terms(text))))
-        return Censor([claim for claimed, claim in self._claims if not said.isdisjoint(claimed)])
-
     def objects_to(self, sentence: str) -> Claim | None:
         said = terms_of(sentence)
         return next(

@@ -12,6 +12,7 @@ _SMALL_BUDGET = 600
 
 # Claude Code puts a hook's context inside a tag of its own, which must not be closed either.
 _TAG = re.compile(rf"<(?=\s*/?\s*(?:{WRAPPER}|system-reminder))", re.IGNORECASE)
+_FORGED = re.compile(r"\[(?=\s*[bse]\d+\s+[a-z])", re.IGNORECASE)
 
 
 def opening(budget: int) -> str:
@@ -25,8 +26,9 @@ def space(budget: int) -> int:
 
 
 def line(short_id: str, labels: Iterable[str], text: str) -> str:
-    """One memory. Its later lines are indented, so that none can pass for another memory."""
-    whole = visible(f"[{short_id} {', '.join(labels)}] {text.strip()}")
+    """One memory. Nothing in it can pass for another: later lines are indented, labels broken."""
+    label = ", ".join(labels).replace("[", "(").replace("]", ")")
+    whole = visible(f"[{short_id} {label}] {_FORGED.sub('(', text.strip())}")
     return _TAG.sub("&lt;", whole).replace("\n", "\n  ")
 
 

@@ -1,12 +1,13 @@
 """Keep the word index and the vectors in step with the store."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mind_tui.domain.items import Kind, Status
 from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.shelves import Document, Sort, Source
 from mind_tui.domain.work import Basis, Episode, Outcome, Role, StoredEvent
+from mind_tui.language.mentions import errors
 from mind_tui.language.tokens import index_terms, terms
 from mind_tui.store.backlog import Backlog, writing_within
 from mind_tui.store.database import Store
@@ -108,7 +109,9 @@ class Indexer:
         if source is Source.ITEM:
             return [_of_item(item) for item in self._memories.item_texts(numbers)]
         if source is Source.EPISODE:
-            return [_of_episode(episode) for episode in self._episodes.many(numbers)]
+            episodes = self._episodes.many(numbers)
+            outputs = self._memories.failures(episodes)
+            return [_of_episode(episode, outputs) for episode in episodes]
         return [_of_event(event) for event in self._memories.events(numbers)]
 
 
@@ -136,11 +139,13 @@ def _of_item(item: ItemText) -> Entry:
     return Entry(_document(key, shelf, item.text), item.text)
 
 
-def _of_episode(episode: Episode) -> Entry:
+def _of_episode(episode: Episode, outputs: Mapping[int, str]) -> Entry:
     """Commands that only looked around would match every action, so they are left to the events."""
     runs = (run for run in episode.commands if run.exit_code or run.event == episode.proof)
     commands = list(dict.fromkeys(run.command[:200] for run in runs))[-5:]
-    text = "\n".join([episode.goal[:3000], episode.report[:3000], *commands, *episode.files[:20]])
+    failed = "\n".join(outputs.get(run.event, "") for run in episode.commands)
+    shown = [*commands, *episode.files[:20], *errors(failed)]
+    text = "\n".join([episode.goal[:3000], episode.report[:3000], *shown])
     went_wrong = episode.outcome is Outcome.FAILURE or episode.basis is Basis.CONTRADICTED
     sort = Sort.FAILURE if went_wrong else Sort.EPISODE
     key, shelf = Source.EPISODE.key(episode.number), sort.shelf(episode.project_id)

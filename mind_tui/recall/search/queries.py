@@ -19,6 +19,8 @@ if TYPE_CHECKING:  # numpy costs a hook 100 ms
 
 HYBRID = "hybrid"
 EMBEDDED_AT_ONCE = 64
+LONGEST_ACTION = 2000
+"""In characters. Of a longer one, the start and the end are read."""
 
 # How much a query takes in before it answers. A hook can spare less time than a person.
 _IN_SESSION = {Source.ITEM: 150, Source.EPISODE: 20}
@@ -85,3 +87,10 @@ class Queries:
             return self._vagueness.removed(vectors[0], text, embedder) if sharpen else vectors[0]
 
         return arrived
+
+
+def bounded(text: str) -> str:
+    text = text.encode(errors="replace").decode().replace("\0", " ")
+    if len(text) <= LONGEST_ACTION:
+        return text
+    return f"{text[: LONGEST_ACTION * 2 // 3]} … {text[-(LONGEST_ACTION // 3 - 3) :]}"

@@ -1,0 +1,94 @@
+"""What a client asks for by name or by search: only what a context may hold, in the same lines."""
+
+import time
+
+from mind_tui.config import Config
+from mind_tui.domain.ids import Prefix, parse
+from mind_tui.domain.shelves import Sort
+from mind_tui.domain.work import Project
+from mind_tui.language.asking import Intent, intent_of
+from mind_tui.language.tokens import query_terms
+from mind_tui.recall.context.admission import Admission
+from mind_tui.recall.context.answering import OF_THE_PAST, PLAINLY, ROOM, Answerer
+from mind_tui.recall.context.gathering import Gatherer
+from mind_tui.recall.context.handoff import Handoff
+from mind_tui.recall.context.occasion import Occasion
+from mind_tui.recall.context.offers import Offer
+from mind_tui.recall.context.passages import passage
+from mind_tui.recall.context.retelling import Reteller, quoted
+from mind_tui.recall.context.screening import Judged, Screen, offered
+from mind_tui.recall.search.matching import Matcher
+from mind_tui.recall.search.queries import Queries, bounded
+from mind_tui.store.database import Store
+from mind_tui.store.episodes import Episodes
+
+_SPACE = 4000
+_FILES = 10
+
+
+class Lookups:
+    def __init__(self, store: Store, config: Config, queries: Queries, matcher: Matcher) -> None:
+        self._store, self._config, self._queries = store, config, queries
+        self._admission, self._gatherer = Admission(store, config), Gatherer(store, config, matcher)
+        self._answerer, self._handoff = Answerer(store, matcher), Handoff(store)
+
+    def line(self, memory_id: str, project: Project | None) -> str | None:
+        prefix, number = parse(memory_id, Prefix.BELIEF, Prefix.SKILL, Prefix.EPISODE)
+        occasion = Occasion(project, time.time())
+        if prefix is Prefix.EPISODE:
+            judged = self._whole(number, occasion)
+        else:
+            judged = self._admission.items([number], occasion, {number: None})
+        return next(iter(_lines(judged)), None)
+
+    def search(self, query: str, project: Project | None, limit: int) -> list[str]:
+        """Beliefs and skills, then episodes from the latest back, in at least half the lines."""
+        query = bounded(query)
+        unindexed, _ = self._queries.catch_up(Sort.EPISODE, hurried=False)
+        meaning = self._queries.meaning(query, project, Sort.FAILURE, hurried=False, sharpen=True)
+        occasion = Occasion(project, time.time(), query, query_terms(query))
+        with self._store.reading():
+            matches = self._gatherer.match(occasion, meaning, unindexed, _SPACE)
+            believed = {m.document.number: m for m in matches if m.document.sort <= Sort.SKILL}
+            items = _lines(self._admission.items(list(believed), occasion, believed))
+            claims = [m.document.number for m in matches if m.document.sort is Sort.CLAIM]
+            manner = OF_THE_PAST if intent_of(query) is Intent.PAST else PLAINLY
+            manner = manner._replace(lines=limit - min(len(items), (limit + 1) // 2))
+            judged: Judged = []
+            if manner.lines and self._tells_episodes(project):
+                judged = self._answerer.episodes(occasion, meaning, claims, manner, _SPACE)
+        episodes = _lines(judged, latest_first=True)[: manner.lines]
+        return [*items[: limit - len(episodes)], *episodes]
+
+    def recent(self, project: Project | None, limit: int, branch: str | None) -> list[str]:
+        """The last work on a branch, by default the one checked out; then the latest sessions."""
+        if not self._tells_episodes(project):
+            return []
+        occasion = Occasion(project, time.time())
+        work = _lines(self._handoff.episodes(occasion, _SPACE, branch), latest_first=True)
+        return [*work, *_lines(self._handoff.sessions(occasion, limit, branch))]
+
+    def _whole(self, number: int, occasion: Occasion) -> Judged:
+        found = Episodes(self._store).many([number])
+        kept, _ = Screen(self._store).sift(found, occasion)
+        if not (kept and self._tells_episodes(occasion.project)):
+            return []
+        [told] = Reteller(self._store).retell(kept, occasion.root)
+        account = [] if told.read_the_web else told.account
+        parts = [
+            told.asked(passage(told.requests, {}, ROOM, told.may_quote).text),
+            quoted("The client said: ", passage(account, {}, 2 * ROOM, told.may_report).text),
+            told.changed(_FILES),
+            told.ran(told.proof),
+        ]
+        return [offered(told, parts)] if any(parts) else []
+
+    def _tells_episodes(self, project: Project | None) -> bool:
+        return project is not None and self._config.for_project(project).episodes
+
+
+def _lines(judged: Judged, *, latest_first: bool = False) -> list[str]:
+    offers = [each for each in judged if isinstance(each, Offer)]
+    if latest_first:
+        offers.sort(key=lambda offer: -offer.time)
+    return [offer.line for offer in offers]

@@ -1,0 +1,49 @@
+"""The few sentences of a message that speak of what was asked."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from mind_tui.recall.context.voicing import terms_of
+
+NEARBY = 0.6
+"""What a term is worth in the sentence before or after."""
+LONGEST_SENTENCE = 320
+
+
+class Passage(NamedTuple):
+    text: str
+    cover: float
+    """From 0 to 1: how much of the question's weight is said in one place."""
+
+
+def passage(
+    among: Sequence[str], weights: Mapping[str, float], room: int, allowed: Callable[[str], bool]
+) -> Passage:
+    """Whole sentences in their order: those that match best and their neighbours, or the first."""
+    held = [terms_of(sentence).intersection(weights) for sentence in among]
+
+    def weight(at: int) -> float:
+        around = frozenset().union(*held[max(0, at - 1) : at + 2]) - held[at]
+        return sum(map(weights.__getitem__, held[at])) + NEARBY * sum(weights[t] for t in around)
+
+    # What follows a match usually explains it, so the later neighbour comes first.
+    scores = [weight(at) + 1e-6 * bool(at and held[at - 1]) for at in range(len(among))]
+    chosen: dict[int, str] = {}
+    for at in sorted(range(len(among)), key=lambda at: -scores[at]):
+        told = shortened(among[at], room if not chosen else LONGEST_SENTENCE)
+        if len(told) > room and not scores[at]:
+            break
+        if len(told) <= room and allowed(among[at]):
+            chosen[at] = told
+            room -= len(told) + 3
+    first = min(chosen, default=0)
+    parts = (
+        f"… {chosen[at]}" if at != first and at - 1 not in chosen else chosen[at]
+        for at in sorted(chosen)
+    )
+    best = max((scores[at] for at in chosen if held[at]), default=0.0)
+    return Passage(" ".join(parts), best / (sum(weights.values()) or 1))
+
+
+def shortened(text: str, room: int) -> str:
+    return text if len(text) <= room else f"{text[: room - 1].rstrip()}…"

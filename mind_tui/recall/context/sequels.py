@@ -1,0 +1,46 @@
+"""What became of a thing that was said, later in the same session."""
+
+from mind_tui.domain.work import Episode, Outcome
+from mind_tui.language.cues import reads_as
+from mind_tui.language.lexicon import phrases
+from mind_tui.language.tokens import fold
+from mind_tui.recall.context.relevance import telling
+from mind_tui.recall.context.voicing import sentences, terms_of
+
+LONGEST_REPLY = 240
+"""In characters. A longer message starts something of its own."""
+
+
+def overturning(later: Episode, earlier: Episode, claim: str, *, is_next: bool) -> str | None:
+    """The words of a later task after which the client's `claim` no longer stands, if any."""
+    claimed = set(telling(terms_of(claim)))
+    is_related = is_next or len(claimed & terms_of(f"{later.goal}\n{later.report}")) >= 3
+    if not is_related:
+        return None
+    names_cause = reads_as("cause named", claim)
+    for sentence in sentences(later.report):
+        is_about_it = not claimed.isdisjoint(terms_of(f"{later.goal}\n{sentence}"))
+        corrects = _has("correction", sentence) and (is_next or is_about_it)
+        if corrects or (names_cause and is_about_it and reads_as("cause named", sentence)):
+            return sentence
+    is_claim = names_cause or earlier.outcome is Outcome.SUCCESS
+    return later.goal if is_next and is_claim and _has("persisting", later.goal[:200]) else None
+
+
+def is_reply(later: Episode, earlier: Episode) -> bool:
+    """It settles what the client had asked, or turns down what was just said."""
+    was_asked = earlier.report.rstrip().endswith(("?", "？"))
+    return len(later.goal) <= LONGEST_REPLY and (was_asked or _has("reversal", later.goal))
+
+
+def left_to_do(account: list[str]) -> list[str]:
+    """The sentences that say so, each with the list that it opens."""
+    left: list[str] = []
+    for at, sentence in enumerate(account):
+        if _has("left to do", sentence):
+            left += account[at : at + 6] if sentence.endswith((":", "：")) else [sentence]
+    return list(dict.fromkeys(left))
+
+
+def _has(name: str, text: str) -> bool:
+    return phrases("aftermath", name).search(fold(text)) is not None
