@@ -4,6 +4,9 @@ import time
 from dataclasses import dataclass
 from enum import StrEnum
 
+UNCOUNTED = "/"
+"""The place of a name that was found by a search cut short. No file has this path."""
+
 
 class Sort(StrEnum):
     IDENTIFIER = "identifier"
@@ -98,6 +101,8 @@ class Lookup:
 
     def _whereabouts(self) -> str:
         found, name = self.finding, self.mention.name
+        if found.place == UNCOUNTED:
+            return f"in {found.files:,} or more files"
         if name.sort is Sort.BRANCH or (name.sort is Sort.PATH and not found.files):
             return "a branch"
         if name.sort is Sort.PATH:

@@ -347,7 +347,8 @@ def test_a_search_that_runs_out_of_time_proves_nothing(folder, believe, look, mo
 def test_a_common_word_does_not_crowd_out_the_others(folder, believe, look, monkeypatch):
     monkeypatch.setattr(tree, "_OUTPUT", 500)
     commit(folder, {**RENAMED, "a.py": "common_word\n" * 500})
-    assert look(believe(RULE + " Use `common_word`.", "directive")).item.is_outrun
+    card = look(believe(RULE + " Use `common_word`.", "directive"))
+    assert card.item.is_outrun and said(card)[1] == "`common_word`: in 1 or more files"
 
 
 def test_a_git_hooks_variables_do_not_mislead(folder, make_repo, believe, look, monkeypatch):

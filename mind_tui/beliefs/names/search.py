@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mind_tui.beliefs.names.trails import COMMIT, Change, Holders, Words, trails
 from mind_tui.beliefs.names.tree import Branch, Tree
-from mind_tui.domain.names import Finding, Name, Presence, Sort
+from mind_tui.domain.names import UNCOUNTED, Finding, Name, Presence, Sort
 
 _TOO_SLOW = Finding(Presence.UNKNOWN, place="not found before the search had to stop")
 _LONG_HISTORY = Finding(Presence.UNKNOWN, place="not found, nor in the recent history")
@@ -40,6 +40,7 @@ class Search:
         self._dated: Callable[[str], tuple[str, float] | None] = cache(tree.dated)
         self._unsettled: set[Name] = set()
         """Names of which some answer was cut short."""
+        self._uncounted: set[Name] = set()
 
     def find(self, names: Collection[Name], earlier: Mapping[Name, Earlier]) -> dict[Name, Finding]:
         # What was seen in another repository at this path says nothing about this one.
@@ -78,7 +79,7 @@ class Search:
                 if kept := {path for path in paths if not self._is_dirty(path)}:
                     holders[name] = kept
         found = {
-            name: Finding(Presence.FOUND, len(paths), "" if len(paths) > 1 else min(paths))
+            name: Finding(Presence.FOUND, len(paths), self._place(name, paths))
             for name, paths in holders.items()
         }
         tips = {branch.name: branch for branch in reversed(tree.branches)}
@@ -88,6 +89,11 @@ class Search:
             if branch and name not in found and (name.sort is Sort.BRANCH or "/" in name.text):
                 found[name] = Finding(Presence.FOUND, commit=branch.tip, seen_at=branch.time)
         return {name: replace(one, seen_at=one.seen_at or self._now) for name, one in found.items()}
+
+    def _place(self, name: Name, paths: Collection[str]) -> str:
+        if name in self._uncounted and name.sort is Sort.IDENTIFIER:
+            return UNCOUNTED
+        return "" if len(paths) > 1 else min(paths)
 
     def _past(
         self, names: Collection[Name], earlier: Mapping[Name, Earlier]
@@ -177,6 +183,7 @@ class Search:
                     found.setdefault(name, set()).update(kept)
             whole &= trail.whole
         if not whole and found:  # a common word may have used up the output
+            self._uncounted.update(found)
             return found | self._holders([name for name in names if name not in found], commit)
         if not whole:
             self._unsettled.update(names)
