@@ -1,6 +1,5 @@
 """Episodes for a question: the passages that answer it, with who said them and when."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -8,16 +7,15 @@ from typing import NamedTuple
 from mind_tui.domain.context import Decision, Fate
 from mind_tui.domain.shelves import Sort
 from mind_tui.domain.work import Episode
-from mind_tui.language.asking import Intent, intent_of, subject_of
-from mind_tui.language.tokens import terms
+from mind_tui.language.asking import Intent, intent_of
 from mind_tui.recall.context import sequels
 from mind_tui.recall.context.admission import left_out
 from mind_tui.recall.context.occasion import Occasion
 from mind_tui.recall.context.offers import Offer
 from mind_tui.recall.context.passages import Passage, passage
-from mind_tui.recall.context.relevance import telling
 from mind_tui.recall.context.retelling import Reteller, Retelling, quoted
 from mind_tui.recall.context.screening import Judged, Screen, offered, unsaid
+from mind_tui.recall.context.subjects import Subject, weigh
 from mind_tui.recall.context.voicing import terms_of
 from mind_tui.recall.search.matching import Match, Matcher, Meaning
 from mind_tui.recall.search.searching import shelves_of
@@ -33,8 +31,10 @@ RIVAL = 0.55
 """The share of the best answer's score from which another is told too."""
 CLIENT, BOTH = 0.7, 0.4
 """What the client's word is worth beside the person's, and what the lesser of the two adds."""
-UNRELATED = 0.3
-"""A cosine that tasks of one project reach by chance."""
+LEAST_COVER = 0.2
+"""The share of a question's weight that an answer has in one place."""
+CLOSE, CLOSER = 0.45, 0.55
+"""The cosines from which a task answers with one word of the question, and with none."""
 SEQUELS = 4
 """How many later tasks of a session are read for what became of an answer."""
 ALIKE = 0.8
@@ -45,14 +45,12 @@ class Manner(NamedTuple):
     """How freely a question is answered."""
 
     lines: int
-    least: float
-    """How well the best passage must fit for anything to be told."""
     of_the_past: bool
     """Only then are words quoted that still wait for review, and accounts drawn from the web."""
 
 
-OF_THE_PAST = Manner(7, 0.38, True)
-PLAINLY = Manner(3, 0.45, False)
+OF_THE_PAST = Manner(7, True)
+PLAINLY = Manner(3, False)
 
 
 @dataclass
@@ -69,12 +67,16 @@ class _Answer:
         low, high = sorted((self.said.cover, CLIENT * self.reported.cover))
         return high + BOTH * low
 
-    @property
-    def fit(self) -> float:
-        """By its words, or in meaning alone, as when it is asked in another language."""
-        cosine = self.match and self.match.cosine
-        closeness = 1.5 * max(0.0, (cosine or 0.0) - UNRELATED)
-        return max(self.said.cover, self.reported.cover) + closeness if self.words else 0.0
+    def fits(self, subject: Subject) -> bool:
+        """In words, of which one may be shared by accident; or in meaning, as across languages."""
+        cosine = (self.match and self.match.cosine) or 0.0
+        low, high = sorted((self.said.cover, self.reported.cover))
+        shared = subject.core & terms_of(self.words)
+        is_enough = len(shared) >= (1 if subject.is_familiar else 2) or not all(
+            map(str.isalpha, shared)
+        )
+        is_worded = is_enough and high + low / 2 >= LEAST_COVER
+        return bool(self.words) and (is_worded or cosine >= (CLOSE if shared else CLOSER))
 
     @property
     def words(self) -> str:
@@ -96,8 +98,8 @@ class Answerer:
         space: int,
     ) -> Judged:
         shelves = shelves_of(DEPTHS, [occasion.project_id])
-        weights = self._weights(occasion.action, shelves)
-        found = self._matcher.match(weights, meaning, shelves, DEPTHS) if weights else []
+        subject = weigh(occasion.action, self._index, shelves)
+        found = self._matcher.match(subject.weights, meaning, shelves, DEPTHS)
         matches = {match.document.number: match for match in found[: 2 * manner.lines + 2]}
         episodes = [each for each in self._episodes.many(matches) if not _is_echo(each)]
         kept, judged = self._screen.sift(episodes, occasion)
@@ -105,7 +107,7 @@ class Answerer:
         if best and best.report and occasion.session.remembers(best):
             return judged  # the session has the answer, and another day's could only be older
         # A character may take three bytes, and the label takes about a hundred.
-        reader = _Reader(weights, manner, max(LEAST_ROOM, min(ROOM, (space - 200) // 2)))
+        reader = _Reader(subject.weights, manner, max(LEAST_ROOM, min(ROOM, (space - 200) // 2)))
 
         def read(episodes: Sequence[Episode]) -> list[Retelling]:
             return self._reteller.retell(
@@ -114,7 +116,7 @@ class Answerer:
 
         answers = [reader.answer(told, matches[told.episode.number]) for told in read(kept)]
         answers.sort(key=lambda answer: (-round(answer.score, 2), -answer.told.episode.ended_at))
-        chosen, passed_over = _choose(answers, manner)
+        chosen, passed_over = _choose(answers, subject, manner.lines)
         later = self._follow_up(chosen, answers, episodes)
         allowed, _ = self._screen.sift([episode for episode, _, _ in later.values()], occasion)
         for told in read(allowed):
@@ -150,18 +152,6 @@ class Answerer:
                 break
         return later
 
-    def _weights(self, question: str, shelves: Sequence[int]) -> dict[str, float]:
-        """The terms of its subject, by their rarity."""
-        wanted = list(dict.fromkeys(terms(subject_of(question))))
-        counts = self._index.frequencies(shelves, wanted)
-        total = sum(count for count, _ in self._index.sizes(shelves).values())
-        holding = {term: sum(counts.get((shelf, term), 0) for shelf in shelves) for term in wanted}
-        strong = set(telling(wanted))
-        return {
-            term: math.log(1 + (total + 1) / (max(count, 1) + 0.5)) * (1 if term in strong else 0.3)
-            for term, count in holding.items()
-        }
-
 
 class _Reader(NamedTuple):
     weights: Mapping[str, float]
@@ -187,20 +177,22 @@ def _is_echo(episode: Episode) -> bool:
     )
 
 
-def _choose(answers: Sequence[_Answer], manner: Manner) -> tuple[list[_Answer], list[Decision]]:
+def _choose(
+    answers: Sequence[_Answer], subject: Subject, lines: int
+) -> tuple[list[_Answer], list[Decision]]:
     """The best, with repeats folded, and why the others were not."""
-    is_answered = any(answer.fit >= manner.least for answer in answers[:3])
+    is_answered = any(answer.fits(subject) for answer in answers[:lines])
     chosen: list[_Answer] = []
     passed_over: list[Decision] = []
     for answer in answers:
         episode = answer.told.episode
-        if not is_answered or answer.fit < RIVAL * manner.least:
+        if not (is_answered and (answer.cover >= LEAST_COVER / 2 or answer.fits(subject))):
             passed_over.append(unsaid(answer.told, "Nothing said in it answers the question."))
         elif twin := next((each for each in chosen if _are_alike(each, answer)), None):
             twin.folded.append(episode.id)
             reason = f"It is like {twin.told.episode.id}, which stands for both."
             passed_over.append(Decision(episode.id, Fate.FOLDED, reason))
-        elif len(chosen) < manner.lines and answer.score >= RIVAL * answers[0].score:
+        elif len(chosen) < lines and answer.score >= RIVAL * answers[0].score:
             chosen.append(answer)
         else:
             passed_over.append(

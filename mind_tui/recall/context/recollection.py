@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix, parse
-from mind_tui.language.asking import Intent, intent_of, subject_of
-from mind_tui.language.tokens import terms
+from mind_tui.language.asking import Intent, intent_of
 from mind_tui.recall.context.answering import OF_THE_PAST, PLAINLY, Answerer
 from mind_tui.recall.context.handoff import Handoff
 from mind_tui.recall.context.occasion import Occasion
-from mind_tui.recall.context.relevance import telling
 from mind_tui.recall.context.sameness import SameThing
 from mind_tui.recall.context.screening import Judged
+from mind_tui.recall.context.subjects import core_of
 from mind_tui.recall.search.matching import Matcher, Meaning
 from mind_tui.store.database import Store
 
@@ -35,7 +34,7 @@ class Recollection:
             return self._handoff.reminder(occasion) if occasion.session.is_starting else []
         # In a session under way, "continue" and a plain question are about the work in hand.
         intent, is_new = intent_of(occasion.action), not occasion.session.is_under_way
-        has_subject = intent is not Intent.WORK and telling(terms(subject_of(occasion.action)))
+        has_subject = intent is not Intent.WORK and core_of(occasion.action)
         if intent is Intent.LEFT_OFF or (intent is Intent.GO_ON and is_new):
             return self._handoff.episodes(occasion, space)
         if intent is Intent.PAST and has_subject:

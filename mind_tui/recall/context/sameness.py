@@ -29,7 +29,7 @@ MOST_LINES, MOST_NAMES = 2, 12
 EVERYDAY = 2
 """A name that was worked on in more sessions is the project's furniture, and no one matter."""
 SAME_MATTER = 0.3
-"""The share of the shorter request's other terms that the longer one must hold too."""
+"""The share of their other terms that two requests which name one thing must have in common."""
 REQUEST, FILES = 200, 3
 
 _AN_ERROR = "the same error"
@@ -117,10 +117,7 @@ def _matters(latest: _Link, links: Sequence[_Link], action: str) -> bool:
         return True
     named = terms_of(" ".join([thing, *episode.files]))
     asked, earlier = (set(telling(terms_of(text))) - named for text in (action, episode.goal))
-    shared = len(asked & earlier)
-    return shared >= min(2, len(asked) or 1) and shared >= SAME_MATTER * min(
-        len(asked), len(earlier)
-    )
+    return 2 * len(asked & earlier) >= SAME_MATTER * max(1, len(asked) + len(earlier))
 
 
 def _told(told: Retelling, link: _Link, occasion: Occasion) -> Offer | Decision:

@@ -7,6 +7,8 @@ from mind_tui.language.tokens import fold
 from mind_tui.recall.context.relevance import telling
 from mind_tui.recall.context.voicing import sentences, terms_of
 
+BARE_REPLY = 4
+"""Terms. "Yes" and "option 2, but async" mean nothing without the question."""
 LONGEST_REPLY = 240
 """In characters. A longer message starts something of its own."""
 
@@ -30,7 +32,10 @@ def overturning(later: Episode, earlier: Episode, claim: str, *, is_next: bool) 
 def is_reply(later: Episode, earlier: Episode) -> bool:
     """It settles what the client had asked, or turns down what was just said."""
     was_asked = earlier.report.rstrip().endswith(("?", "？"))
-    return len(later.goal) <= LONGEST_REPLY and (was_asked or _has("reversal", later.goal))
+    is_bare = len(telling(terms_of(later.goal))) <= BARE_REPLY
+    return (was_asked and is_bare) or (
+        len(later.goal) <= LONGEST_REPLY and _has("reversal", later.goal)
+    )
 
 
 def left_to_do(account: list[str]) -> list[str]:

@@ -1,0 +1,45 @@
+"""What a question is about, and how much each of its terms says."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from mind_tui.language.asking import subject_of
+from mind_tui.language.tokens import stem, terms, words
+from mind_tui.recall.context.relevance import telling
+from mind_tui.store.index import Index
+
+LESSER = 0.3
+"""What an everyday word is worth, or a part of a name that also counts whole."""
+UNHEARD = 0.7
+"""And a word that no episode has: the asker's own way of putting it, or another subject."""
+
+_INFLECTED = re.compile("[\u3041-\u309f]")
+
+
+class Subject(NamedTuple):
+    weights: Mapping[str, float]
+    core: frozenset[str]
+    is_familiar: bool
+    """The project has used two in three of the core's terms."""
+
+
+def core_of(question: str) -> frozenset[str]:
+    """A pair of characters with hiragana in it lies across an ending or a particle."""
+    subject = subject_of(question)
+    whole = telling({*map(stem, words(subject))}.intersection(terms(subject)))
+    return frozenset(term for term in whole if not _INFLECTED.search(term))
+
+
+def weigh(question: str, index: Index, shelves: Sequence[int]) -> Subject:
+    wanted, core = list(dict.fromkeys(terms(subject_of(question)))), core_of(question)
+    counts = index.frequencies(shelves, wanted)
+    total = sum(count for count, _ in index.sizes(shelves).values())
+    weights = {}
+    for term in wanted:
+        holding = sum(counts.get((shelf, term), 0) for shelf in shelves)
+        rarity = math.log(1 + (total + 1) / (max(holding, 1) + 0.5))
+        weights[term] = rarity * (1 if term in core else LESSER) * (1 if holding else UNHEARD)
+    heard = core.intersection(term for _, term in counts)
+    return Subject(weights, core, 3 * len(heard) >= 2 * len(core))
