@@ -126,7 +126,7 @@ def test_recall_by_words_alone_never_imports_numpy(world):
 import sys
 from mind_tui import Mind
 with Mind.open() as mind:
-    assert "e1" in mind.context("flaky checkout").text and mind.search("checkout")
+    assert "e1" in mind.context("What did we do about checkout?").text and mind.search("checkout")
 assert "numpy" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

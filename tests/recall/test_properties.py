@@ -86,9 +86,10 @@ def test_no_budget_is_exceeded_and_no_projects_text_reaches_another(story, actio
                         item = world.mind.beliefs.get(each)
                         assert item.status == "accepted"
                         assert visible(item.text).split()[-1] in sent.text
-            for admissible in (False, True):
-                hits = world.search(f"{action} {foreign}", 50, admissible=admissible)
-                assert not any(foreign in hit.text for hit in hits)
+            query, recall = f"what did we say about {action} {foreign}", world.mind.recall
+            found = [hit.text for hit in world.search(query, 50)]
+            found += [*recall.lookups.search(query, world.project, 50), world.context(query).text]
+            assert not any(foreign in text for text in found)
         for world in worlds:
             world.mind.close()
 

@@ -1,5 +1,6 @@
 """Episodes for a question: the passages that answer it, with who said them and when."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -25,6 +26,8 @@ from mind_tui.store.index import Index
 from mind_tui.store.memories import Memories
 
 DEPTHS = {Sort.EPISODE: 32, Sort.FAILURE: 8}
+READ, REPEATS = 16, 4
+"""How many episodes are read sentence by sentence, and how many of them may be alike."""
 ROOM, LEAST_ROOM = 480, 120
 """Characters of quotation in one line. Three quarters may be the person's."""
 RIVAL = 0.55
@@ -98,9 +101,9 @@ class Answerer:
         space: int,
     ) -> Judged:
         shelves = shelves_of(DEPTHS, [occasion.project_id])
-        subject = weigh(occasion.action, self._index, shelves)
+        subject = weigh(occasion.action, self._index, shelves, of_the_past=manner.of_the_past)
         found = self._matcher.match(subject.weights, meaning, shelves, DEPTHS)
-        matches = {match.document.number: match for match in found[: 2 * manner.lines + 2]}
+        matches = {match.document.number: match for match in _varied(found)[:READ]}
         episodes = [each for each in self._episodes.many(matches) if not _is_echo(each)]
         kept, judged = self._screen.sift(episodes, occasion)
         best = max(episodes, key=lambda each: matches[each.number].score, default=None)
@@ -166,6 +169,17 @@ class _Reader(NamedTuple):
         answer = _Answer(told, said, reported, match)
         answer.score = ((match.own if match else 0.0) + answer.cover) / 2
         return answer
+
+
+def _varied(matches: Sequence[Match]) -> list[Match]:
+    """Repeats of a routine match in the same terms and have the same length."""
+    seen: Counter[object] = Counter()
+    kept = []
+    for match in matches:
+        seen[kind := (match.document.shelf, match.document.length, match.matched)] += 1
+        if seen[kind] <= REPEATS:
+            kept.append(match)
+    return kept
 
 
 def _is_echo(episode: Episode) -> bool:

@@ -42,9 +42,11 @@ class Retelling:
         asides: Sequence[str] = (),
         *,
         read_the_web: bool = False,
+        waiting: Sequence[str] = (),
     ) -> None:
         self.episode, self.read_the_web = episode, read_the_web
         self._root = root if root and os.path.isdir(root) else None
+        self._waiting = waiting
         self._censor, self._quotes, self._asides = censor, quotes, asides
         self.silenced = next((quote.claim for quote in quotes if quote.claim), None)
         """A claim because of which something is left out."""
@@ -119,7 +121,10 @@ class Retelling:
         """The labels that these words of it need."""
         cited = (path for path in cited_files(text) if is_surely_a_file(path))
         is_outdated = " (gone)" in text or any(map(self.is_gone, cited))
-        return ["names files that are not in this tree"] * is_outdated
+        is_waiting = any(
+            is_quoted(each, self._waiting) for each in sentences(text.replace('"', "\n"))
+        )
+        return ["awaits the user's review"] * is_waiting + ["names missing files"] * is_outdated
 
     @cached_property
     def _claimed(self) -> set[str]:
@@ -148,7 +153,9 @@ class Reteller:
         memories, numbers = self._memories, [episode.number for episode in episodes]
         unbelieved = memories.unbelieved(episodes[0].project_id, CLAIMS_READ, claims)
         censor = Censor([c for c in (*unbelieved, *memories.lessons(numbers)) if not overlooks(c)])
-        quotes = [q for q in memories.quotes(numbers) if not (q.claim and overlooks(q.claim))]
+        voiced = memories.quotes(numbers)
+        waiting = [quote for quote in voiced if quote.claim and overlooks(quote.claim)]
+        quotes = [quote for quote in voiced if quote not in waiting]
         asides, on_the_web = memories.asides(numbers), memories.on_the_web(numbers)
         return [
             Retelling(
@@ -158,6 +165,7 @@ class Reteller:
                 [quote for quote in quotes if quote.episode == episode.number],
                 asides.get(episode.number, ()),
                 read_the_web=episode.number in on_the_web,
+                waiting=[quote.words for quote in waiting if quote.episode == episode.number],
             )
             for episode in episodes
         ]

@@ -113,8 +113,8 @@ def _matters(latest: _Link, links: Sequence[_Link], action: str) -> bool:
         return True
     if len({link.episode.session_id for link in links}) > EVERYDAY:
         return False
-    if latest.failure:
-        return True
+    if latest.failure or not episode.proof:
+        return latest.failure is not None
     named = terms_of(" ".join([thing, *episode.files]))
     asked, earlier = (set(telling(terms_of(text))) - named for text in (action, episode.goal))
     return 2 * len(asked & earlier) >= SAME_MATTER * max(1, len(asked) + len(earlier))

@@ -22,7 +22,7 @@ class Subject(NamedTuple):
     weights: Mapping[str, float]
     core: frozenset[str]
     is_familiar: bool
-    """The project has used two in three of the core's terms."""
+    """The asker says that it came up before, or the project has used most of its terms."""
 
 
 def core_of(question: str) -> frozenset[str]:
@@ -32,7 +32,7 @@ def core_of(question: str) -> frozenset[str]:
     return frozenset(term for term in whole if not _INFLECTED.search(term))
 
 
-def weigh(question: str, index: Index, shelves: Sequence[int]) -> Subject:
+def weigh(question: str, index: Index, shelves: Sequence[int], *, of_the_past: bool) -> Subject:
     wanted, core = list(dict.fromkeys(terms(subject_of(question)))), core_of(question)
     counts = index.frequencies(shelves, wanted)
     total = sum(count for count, _ in index.sizes(shelves).values())
@@ -42,4 +42,4 @@ def weigh(question: str, index: Index, shelves: Sequence[int]) -> Subject:
         rarity = math.log(1 + (total + 1) / (max(holding, 1) + 0.5))
         weights[term] = rarity * (1 if term in core else LESSER) * (1 if holding else UNHEARD)
     heard = core.intersection(term for _, term in counts)
-    return Subject(weights, core, 3 * len(heard) >= 2 * len(core))
+    return Subject(weights, core, of_the_past or 3 * len(heard) >= 2 * len(core))
