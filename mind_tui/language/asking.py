@@ -12,6 +12,7 @@ LONGEST_PROMPT = 700
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|^>.*?$", re.DOTALL | re.MULTILINE)
 _END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n|\s[—–]\s")
+_CLAUSE_END = re.compile(rf"{_END.pattern}|[,;，]| (?:and|then|but) ")
 
 
 class Intent(Enum):
@@ -20,7 +21,7 @@ class Intent(Enum):
     """Of fact, with nothing in it to say that it means the past: "Which queue do we use?"."""
     PAST = auto()
     GO_ON = auto()
-    """A bare "continue", which means earlier work only in a session that has none of its own."""
+    """To continue, which means earlier work only in a session that has none of its own."""
     LEFT_OFF = auto()
 
 
@@ -34,15 +35,21 @@ def intent_of(prompt: str) -> Intent:
         return Intent.GO_ON
     if _has("leaving off", typed):
         return Intent.LEFT_OFF
+    if bare and phrases("asking", "going on").match(bare[0]):
+        return Intent.GO_ON
     questions = [each for each in said if _asks(each)]
     plain = [each for each in questions if not _has("errand", each)]
     is_short = len(prompt) <= LONGEST_QUESTION
+    is_reminder = _has("reminder", typed)
     if (
-        _has("reminder", typed)
-        or any(_has("shared past", each) for each in questions)
-        or (plain and is_short and _has("earlier", typed))
+        any(_has("shared past", each) for each in questions)
+        or (is_reminder and not _has("at hand", typed))
+        or (is_short and (is_reminder or plain) and _has("earlier", typed))
+        or (is_short and (is_reminder or plain) and _has("talked", typed))
     ):
         return Intent.PAST
+    if is_short and is_reminder:
+        return Intent.QUESTION
     return Intent.QUESTION if is_short and plain and said[-1] == plain[-1] else Intent.WORK
 
 
@@ -56,6 +63,18 @@ def subject_of(question: str) -> str:
         for found in reversed(list(phrases("asking", name).finditer(folded))):
             kept = f"{kept[: found.start()]} {kept[found.end() :]}"
     return " ".join(kept.split())
+
+
+def picked_up(prompt: str) -> str:
+    """The subject of the clause that takes up earlier work, without what else the prompt asks."""
+    clauses = [each for each in _CLAUSE_END.split(fold(prompt[:LONGEST_PROMPT])) if each.strip()]
+    taking_up = (each for each in clauses if _has("leaving off", each) or _has("picking up", each))
+    return phrases("asking", "picking up").sub(" ", subject_of(next(taking_up, "")))
+
+
+def names_a_time(prompt: str) -> bool:
+    """One before this session, such as "yesterday"."""
+    return _has("earlier", fold(prompt[:LONGEST_PROMPT]))
 
 
 def _has(name: str, folded: str) -> bool:
