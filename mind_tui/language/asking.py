@@ -50,7 +50,8 @@ def intent_of(prompt: str) -> Intent:
         return Intent.PAST
     if is_short and is_reminder:
         return Intent.QUESTION
-    return Intent.QUESTION if is_short and plain and said[-1] == plain[-1] else Intent.WORK
+    is_asking = plain and plain == questions and said[-1] == plain[-1]
+    return Intent.QUESTION if is_short and is_asking else Intent.WORK
 
 
 def subject_of(question: str) -> str:

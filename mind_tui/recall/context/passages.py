@@ -7,6 +7,8 @@ from mind_tui.recall.context.voicing import terms_of
 
 NEARBY = 0.6
 """What a term is worth in the sentence before or after."""
+FOLLOWS = 0.8
+"""What follows a match usually explains it, so it takes this much of its weight."""
 LONGEST_SENTENCE = 320
 
 
@@ -26,13 +28,21 @@ def passage(
         around = frozenset().union(*held[max(0, at - 1) : at + 2]) - held[at]
         return sum(map(weights.__getitem__, held[at])) + NEARBY * sum(weights[t] for t in around)
 
-    # What follows a match usually explains it, so the later neighbour comes first.
-    scores = [weight(at) + 1e-6 * bool(at and held[at - 1]) for at in range(len(among))]
+    weighed = [weight(at) for at in range(len(among))]
+    scores = [
+        max(own, FOLLOWS * weighed[at - 1] if at and held[at - 1] else 0)
+        for at, own in enumerate(weighed)
+    ]
     chosen: dict[int, str] = {}
+    is_tight = sum(len(sentence) + 3 for sentence in among) > room
     for at in sorted(range(len(among)), key=lambda at: -scores[at]):
         told = shortened(among[at], room if not chosen else LONGEST_SENTENCE)
         if len(told) > room and not scores[at]:
             break
+        # "Done." and "Here is the plan:" take room and say nothing.
+        is_empty = len(terms_of(told)) < 3 or (told.endswith(":") and at + 1 not in chosen)
+        if is_tight and is_empty and not held[at]:
+            continue
         if len(told) <= room and allowed(among[at]):
             chosen[at] = told
             room -= len(told) + 3
@@ -41,7 +51,7 @@ def passage(
         f"… {chosen[at]}" if at != first and at - 1 not in chosen else chosen[at]
         for at in sorted(chosen)
     )
-    best = max((scores[at] for at in chosen if held[at]), default=0.0)
+    best = max((weighed[at] for at in chosen if held[at]), default=0.0)
     return Passage(" ".join(parts), best / (sum(weights.values()) or 1))
 
 

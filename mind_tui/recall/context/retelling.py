@@ -42,11 +42,12 @@ class Retelling:
         asides: Sequence[str] = (),
         *,
         read_the_web: bool = False,
-        waiting: Sequence[str] = (),
+        waiting: Sequence[Quote] = (),
     ) -> None:
         self.episode, self.read_the_web = episode, read_the_web
         self._root = root if root and os.path.isdir(root) else None
-        self._waiting = waiting
+        self.waiting = waiting
+        """Its words that a card quotes, and that may be told though the card has no verdict."""
         self._censor, self._quotes, self._asides = censor, quotes, asides
         self.silenced = next((quote.claim for quote in quotes if quote.claim), None)
         """A claim because of which something is left out."""
@@ -121,9 +122,8 @@ class Retelling:
         """The labels that these words of it need."""
         cited = (path for path in cited_files(text) if is_surely_a_file(path))
         is_outdated = " (gone)" in text or any(map(self.is_gone, cited))
-        is_waiting = any(
-            is_quoted(each, self._waiting) for each in sentences(text.replace('"', "\n"))
-        )
+        said, waiting = sentences(text.replace('"', "\n")), [quote.words for quote in self.waiting]
+        is_waiting = any(is_quoted(sentence, waiting) for sentence in said)
         return ["awaits the user's review"] * is_waiting + ["names missing files"] * is_outdated
 
     @cached_property
@@ -165,7 +165,7 @@ class Reteller:
                 [quote for quote in quotes if quote.episode == episode.number],
                 asides.get(episode.number, ()),
                 read_the_web=episode.number in on_the_web,
-                waiting=[quote.words for quote in waiting if quote.episode == episode.number],
+                waiting=[quote for quote in waiting if quote.episode == episode.number],
             )
             for episode in episodes
         ]
