@@ -40,17 +40,17 @@ def intent_of(prompt: str) -> Intent:
     questions = [each for each in said if _asks(each)]
     plain = [each for each in questions if not _has("errand", each)]
     is_short = len(prompt) <= LONGEST_QUESTION
-    is_reminder = _has("reminder", typed)
+    is_reminder, is_at_hand = _has("reminder", typed), _has("at hand", typed)
     if (
         any(_has("shared past", each) for each in questions)
-        or (is_reminder and not _has("at hand", typed))
+        or (is_reminder and not is_at_hand)
         or (is_short and (is_reminder or plain) and _has("earlier", typed))
         or (is_short and (is_reminder or plain) and _has("talked", typed))
     ):
         return Intent.PAST
     if is_short and is_reminder:
         return Intent.QUESTION
-    is_asking = plain and plain == questions and said[-1] == plain[-1]
+    is_asking = plain and plain == questions and said[-1] == plain[-1] and not is_at_hand
     return Intent.QUESTION if is_short and is_asking else Intent.WORK
 
 

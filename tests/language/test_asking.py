@@ -7,6 +7,9 @@ PROMPTS = {
     Intent.PAST: [
         "what did we decide about retries",
         "Didn't we already settle the port?",
+        "I thought we were using Railway?",
+        "¿Por qué quitamos Redis?",
+        "前にデプロイについて言ったこと、教えてください",
         "remind me why the cache is off",
         "The deploy hangs again. How was that fixed last time?",
         "what was the name of that flag again?",
@@ -19,6 +22,8 @@ PROMPTS = {
         "What is a good name for the module?",
         "why is the build failing?",
         "did we push?",
+        "What does this do?",
+        "It did not work. Did I set it up right?",
         "remind me to push",
         "Lint before you commit, as last time.",
         "Explain this:\n```\nwhat did we decide?\n```",

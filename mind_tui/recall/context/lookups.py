@@ -9,7 +9,8 @@ from mind_tui.domain.work import Project
 from mind_tui.language.asking import Intent, intent_of
 from mind_tui.language.tokens import query_terms
 from mind_tui.recall.context.admission import Admission
-from mind_tui.recall.context.answering import OF_THE_PAST, PLAINLY, ROOM, Answerer
+from mind_tui.recall.context.answering import OF_THE_PAST, PLAINLY, Answerer
+from mind_tui.recall.context.answers import ROOM
 from mind_tui.recall.context.gathering import Gatherer
 from mind_tui.recall.context.handoff import Handoff
 from mind_tui.recall.context.occasion import Occasion

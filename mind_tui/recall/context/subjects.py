@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mind_tui.language.asking import subject_of
-from mind_tui.language.tokens import stem, terms, words
+from mind_tui.language.tokens import is_unspaced, stem, terms, words
 from mind_tui.recall.context.relevance import telling
 from mind_tui.store.index import Index
 
@@ -40,6 +40,8 @@ def weigh(question: str, index: Index, shelves: Sequence[int], *, of_the_past: b
     for term in wanted:
         holding = sum(counts.get((shelf, term), 0) for shelf in shelves)
         rarity = math.log(1 + (total + 1) / (max(holding, 1) + 0.5))
-        weights[term] = rarity * (1 if term in core else LESSER) * (1 if holding else UNHEARD)
+        # A pair of characters that nobody has used most likely lies across two words.
+        trust = 1 if holding else LESSER if is_unspaced(term) else UNHEARD
+        weights[term] = rarity * (1 if term in core else LESSER) * trust
     heard = core.intersection(term for _, term in counts)
     return Subject(weights, core, of_the_past or 3 * len(heard) >= 2 * len(core))
