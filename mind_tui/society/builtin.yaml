@@ -95,7 +95,7 @@ agents:
     scales_with: [relevance]
 
   - id: repetition-censor
-    function: Opposes an episode that says what one already chosen says.
+    function: Opposes an episode that says what a later one, already chosen, says.
     knows: [overlap, relevance]
     strength: 28
     scales_with: [overlap, relevance]
@@ -115,6 +115,7 @@ agents:
     strength: 4
     scales_with: [relevance]
 
+  # Answers seldom fold so many. It stays because people's own files and stored changes name it.
   - id: habituation
     function: Tunes out an episode repeated so often that it is no longer news.
     knows: [repeats]
@@ -148,10 +149,10 @@ agencies:
     emergence: A failing test outranks "I fixed it".
 
   - id: recency
-    purpose: Carry on from the latest work.
+    purpose: Prefer the latest word.
     agents: [recency]
     coordination: strongest
-    emergence: A new session starts where the last one stopped.
+    emergence: Of two answers, the newer goes in first.
 
   - id: procedure
     purpose: Offer a proven way of doing it.
@@ -163,7 +164,7 @@ agencies:
     purpose: Keep the budget for what is worth reading.
     agents: [repetition-censor, routine, doubt, habituation, hearsay]
     coordination: oppose
-    emergence: A flood takes only a few lines.
+    emergence: The same thing is not told twice.
 
 rooms:
   - id: debugging

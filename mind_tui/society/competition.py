@@ -6,7 +6,7 @@ from mind_tui.domain.society import Bid, Choice, Entrant, Placing, Round, Signal
 from mind_tui.society.coalitions import SETTLES_FOR, form_coalitions
 from mind_tui.society.definition import Society
 from mind_tui.society.opinions import Opinion, Situation
-from mind_tui.society.purse import Purse
+from mind_tui.society.purse import HANDOFF, Purse
 from mind_tui.society.support import Support
 
 GROWTH = 1.0
@@ -65,6 +65,7 @@ class _Contest:
             if offer.pinned and purse.affords(at):
                 self._seat(at, Placing(True, "It is pinned, so it goes in before any round."))
         rules = [at for at in sorted(self._open) if offers[at].standing]
+        self._hand_over(sum(offers[at].size for at in rules))
         purse.promise(rules, self._support.facts["bearing"])
         if len(purse.promised) < len(rules):
             self._bearing = {at for at in rules if offers[at].bears}
@@ -95,6 +96,15 @@ class _Contest:
         items = {offer.id for offer in offers if offer.bears and offer.type != "episode"}
         bearing = tuple(id for id in chosen if id in items)
         return Choice(chosen, self._placings, rounds, overflow, self._space, episodes, bearing)
+
+    def _hand_over(self, for_rules: int) -> None:
+        """A handoff's lines are parts of one account, and no rivals. Rules keep half the space."""
+        left = max(self._purse.free // 2, self._purse.free - for_rules)
+        for at, offer in enumerate(self._offers):
+            if offer.kind == HANDOFF and offer.size <= left and self._purse.affords(at):
+                left -= offer.size
+                reason = "It tells where work stopped, so it goes in before any round."
+                self._seat(at, Placing(True, reason))
 
     def _line_up(self) -> None:
         """Each agency's offers, its favourite last. What the censors outweigh drops out."""

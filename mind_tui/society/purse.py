@@ -7,6 +7,8 @@ from mind_tui.domain.society import Signals
 
 GOVERNS = 0.5
 """The bearing from which a rule is taken to govern the action."""
+HANDOFF = "handoff"
+"""The kind of an episode's line that tells where work stopped."""
 
 
 class Purse:

@@ -35,9 +35,11 @@ class Support:
     def notice(self, chosen: int, episodes: Collection[int]) -> list[int]:
         """Tell the agents that an episode went in. Returns those that are like this one."""
         overlap, said = self.facts["overlap"], self.facts.terms_of(chosen)
-        outcome = self._offers[chosen].outcome
+        outcome, time = self._offers[chosen].outcome, self._offers[chosen].time
         alike = []
         for at in episodes:
+            if self._offers[at].time > time:
+                continue  # it may be what replaced the chosen one, in much the same words
             other = self.facts.terms_of(at)
             shared = len(said & other)
             likeness = shared / (len(said) + len(other) - shared) if shared else 0.0

@@ -30,8 +30,8 @@ MOST_REMEMBERED = 500
 
 # The model's cosines for unrelated texts, and for two ways of saying one thing.
 _UNRELATED, _SAME = 0.2, 0.8
-# Every episode is retold in these words, so they must not make two of them look alike.
-_RETELLING = re.compile(r"The (?:user|client) said: |`[^`]*` exited -?\d+|Changed ")
+# An episode's own words are its quotations and paths. The rest, and its command, it shares with any.
+_OWN_WORDS = re.compile(r'"([^"]*)"|`[^`]*`|([^\s"`]+[./]\w[^\s"`]*)')
 _DOUBTS = frozenset({"contested", "disputed", "stale"})
 
 
@@ -154,7 +154,7 @@ def _signals(offer: Offer, unlinked: bool) -> Signals:
         offer.id,
         offer.type,
         offer.size,
-        _RETELLING.sub(" ", offer.text) if offer.outcome else offer.text,
+        " ".join(map("".join, _OWN_WORDS.findall(offer.text))) if offer.outcome else offer.text,
         offer.kind or "",
         offer.standing,
         offer.pinned,
