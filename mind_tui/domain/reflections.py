@@ -11,6 +11,7 @@ class Concern(StrEnum):
     MONOPOLY = "monopoly"
     CROWDING = "crowding"
     FLOOD = "flood"
+    """No longer raised, but older stores hold it."""
     BULK = "bulk"
     HEARSAY = "hearsay"
     BACKLOG = "backlog"

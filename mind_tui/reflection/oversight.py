@@ -6,14 +6,13 @@ from statistics import fmean
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.reflections import Answer, Concern, Finding, Reflection
 from mind_tui.domain.society import Change, Contest
-from mind_tui.reflection.watchers import FLOOD, PATTERN, contested, episode_share, winners
+from mind_tui.reflection.watchers import PATTERN, contested, episode_share, winners
 from mind_tui.society import tuning as tunings
 
 _MEASURES = {
     Concern.MONOPOLY: "{subject}'s share of contested rounds went from {0:.0%} to {1:.0%}",
     Concern.CROWDING: "standing rules left out of a request went from {0:.1f} to {1:.1f}",
     Concern.BULK: "the episodes' share of the budget went from {0:.0%} to {1:.0%}",
-    Concern.FLOOD: "the share of floods that were sent went from {0:.0%} to {1:.0%}",
     Concern.HEARSAY: "the share of self-reports that were sent went from {0:.0%} to {1:.0%}",
 }
 
@@ -81,8 +80,6 @@ def _measure(finding: Finding, contest: Contest) -> float | None:
             return episode_share(contest) if contest.episodes else None
         case Concern.MONOPOLY:
             cases = [finding.subject in winners(played) for played in contested(contest)]
-        case Concern.FLOOD:
-            cases = [episode.sent for episode in contest.episodes if episode.repeats >= FLOOD]
         case _:
             cases = [each.sent for each in contest.episodes if each.basis == "self-reported"]
     return fmean(cases) if cases else None

@@ -16,7 +16,6 @@ WINDOW = 12
 PATTERN = 3
 """How often something must happen before it is a pattern."""
 STREAK = 12
-FLOOD = 10
 BULKY = 0.6
 STALE_DAYS = 14
 STALE_CARDS = 5
@@ -41,7 +40,6 @@ def watch(records: Records) -> list[Finding]:
     return [
         *_monopoly(records),
         *(crowding or _bulk(records)),
-        *_flood(records),
         *_hearsay(records),
         *_backlog(records),
     ]
@@ -120,25 +118,6 @@ def _bulk(records: Records) -> Iterator[Finding]:
             f"of the last {filled} contexts."
         )
         yield Finding(Concern.BULK, "", text, _requests(bulky), _cap(share, records.tuning))
-
-
-def _flood(records: Records) -> Iterator[Finding]:
-    floods = [
-        (episode.repeats, contest.request, episode.id, contest)
-        for contest in records.contests
-        for episode in contest.episodes
-        if episode.sent and episode.repeats >= FLOOD
-    ]
-    if floods and "habituation" not in records.tuning.awake:
-        repeats, _, episode, _ = max(floods, key=lambda flood: flood[:2])
-        contests = list({flood[1]: flood[3] for flood in floods}.values())
-        where = "a request" if len(contests) == 1 else f"{len(contests)} requests"
-        text = (
-            f"At least {repeats:,} episodes say much the same as {episode}, "
-            f"and such repeats took a place in {where}."
-        )
-        proposal = Change(tunings.AWAKE, "habituation", 1)
-        yield Finding(Concern.FLOOD, "", text, (episode, *_requests(contests)), proposal)
 
 
 def _hearsay(records: Records) -> Iterator[Finding]:

@@ -79,7 +79,7 @@ class SocietyScreen(ConsoleScreen):
         )
         self.reflections.empty = (
             "The B-brain has noticed nothing. It speaks up when one agency always wins, "
-            "a rule is crowded out, episodes repeat, self-reports fail or the queue goes stale."
+            "a rule is crowded out, episodes swell, self-reports fail or the queue goes stale."
         )
         self.following = True
         self._contests: list[Contest] = []

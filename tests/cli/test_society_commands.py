@@ -3,9 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.reflection.working import flood
-
-ACTION = "add a migration for orders"
+from tests.reflection.working import QUESTION, hearsay
 
 
 def strengths(cli, *arguments):
@@ -34,16 +32,16 @@ def test_the_manuals_example_is_valid(cli, folder):
     assert cli("society", "check", "example.yaml", "--json").json["problems"] == []
 
 
-def test_a_flood_is_reflected_applied_and_undone(cli, mind):
+def test_a_concern_is_reflected_applied_and_undone(cli, mind):
     cli("remember", "Every migration needs a down step.")
-    flood(mind)
-    before = cli("context", ACTION).out
+    hearsay(mind)
+    before = cli("context", QUESTION).out
     [reflection] = cli("society", "reflections", "--json").json
     assert f"mind society apply {reflection['id']}" in cli("society", "reflections").out
     assert cli("society", "apply", reflection["id"]).code == 0
-    assert cli("context", ACTION).out != before
+    assert cli("context", QUESTION).out != before
     cli("undo")
-    assert cli("context", ACTION).out == before
+    assert cli("context", QUESTION).out == before
     assert cli("society", "dismiss", reflection["id"]).code == 0
     assert cli("society", "reflections", "--json").json[0]["state"] == "dismissed"
 

@@ -4,15 +4,24 @@ from mind_tui import Mind
 from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Source
 from mind_tui.domain.items import Testimony as Said
 from mind_tui.errors import MindError, Refused
-from tests.reflection.working import ask, flood, many_rules, remember, sent, settle, work
+from tests.reflection.working import (
+    QUESTION,
+    ask,
+    hearsay,
+    many_rules,
+    remember,
+    sent,
+    settle,
+    work,
+)
 
 CENTS = "Amounts are stored as integer cents."
 
 
 def test_the_trace_shows_who_voted_and_agrees_with_the_rounds(mind):
     rule = remember(mind, "Every migration needs a down step.")
-    flood(mind)
-    context = ask(mind, "add a migration for orders", 2000)
+    hearsay(mind)
+    context = ask(mind, QUESTION, 2000)
     contest = mind.reflection.contests.get(context.trace.request.number)
     decision = next(each for each in context.trace.decisions if each.id == rule)
     played = next(each for each in contest.rounds if each.winner == rule)
@@ -57,6 +66,14 @@ def test_a_written_k_line_brings_back_what_shares_no_words(mind, symbol, action)
     assert sent(ask(mind, action)) == []
     mind.beliefs.undo(HUMAN)
     assert sent(ask(mind, action)) == [fact]
+
+
+def test_a_written_k_line_brings_an_episode_to_a_plain_task(mind):
+    work(mind, "round the amounts on invoices", files=("src/vat.py",))
+    settle(mind)
+    assert sent(ask(mind, "handle refunds")) == []
+    mind.reflection.klines.write(mind.project(), "refund", ["e1"], HUMAN)
+    assert sent(ask(mind, "handle refunds")) == ["e1"]
 
 
 def test_a_k_line_fires_on_what_the_session_has_just_changed(mind):
@@ -165,6 +182,20 @@ def test_the_words_of_the_retelling_do_not_make_episodes_alike(mind):
     for name, report in (("retries", "Thrice."), ("colours", "Blue."), ("logs", "Rotated.")):
         work(mind, f"gateway {name}", files=(name,), report=report)
     settle(mind)
-    decisions = ask(mind, "gateway").trace.decisions
+    decisions = ask(mind, "what did we do to the gateway last time?").trace.decisions
     assert [decision.included for decision in decisions] == [True] * 3
     assert "repetition-censor" not in {part.name for each in decisions for part in each.parts}
+
+
+def test_a_later_answer_is_not_censored_as_a_repeat_of_the_one_that_it_replaces(mind):
+    work(mind, "move the job queue to Redis", code=None)
+    work(mind, "move the job queue to Postgres, as the team has asked", code=None)
+    settle(mind)
+    assert sent(ask(mind, "what did we decide about the job queue?")) == ["e2", "e1"]
+
+
+def test_a_users_file_can_still_name_an_agent_that_seldom_acts(mind):
+    (mind.home / "society.yaml").write_text(
+        "agents: [{id: habituation, strength: 5}]\ncharacter: {default_active: [habituation]}"
+    )
+    assert ask(mind, "install").notice is None

@@ -3,22 +3,32 @@ import time
 import pytest
 
 from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal
-from mind_tui.domain.reflections import Concern
+from mind_tui.domain.reflections import Concern, Finding
 from mind_tui.domain.society import Bid, Change, Contest, Entrant, Round
 from mind_tui.errors import Refused
 from mind_tui.reflection.watchers import Records, watch
 from mind_tui.society.tuning import Tuning
-from tests.reflection.working import ask, flood, many_rules, remember, sent, settle, work
+from mind_tui.store.reflections import Reflections
+from tests.reflection.working import (
+    QUESTION,
+    ask,
+    hearsay,
+    many_rules,
+    overclaim,
+    remember,
+    sent,
+    settle,
+    work,
+)
 
-ACTION = "add a migration for orders"
 DAY = 86400
 
 
 @pytest.fixture
 def raised(mind):
     remember(mind, "Every migration needs a down step.")
-    flood(mind)
-    ask(mind, ACTION)
+    hearsay(mind)
+    ask(mind, QUESTION)
     [reflection] = settle(mind)
     return reflection
 
@@ -27,28 +37,28 @@ def test_quiet_work_raises_nothing(mind):
     remember(mind, "Every migration needs a down step.")
     work(mind, "add a migration for users")
     for _ in range(5):
-        ask(mind, ACTION)
+        ask(mind, QUESTION)
     assert settle(mind) == []
 
 
-def test_a_flood_is_raised_once_with_its_rows(mind, raised):
-    assert raised.finding.concern is Concern.FLOOD
-    assert "12 episodes" in raised.finding.text
-    assert mind.reflection.caption(raised.finding.cites[-1]) == ACTION
+def test_a_concern_is_raised_once_with_its_rows(mind, raised):
+    assert raised.finding.concern is Concern.HEARSAY
+    assert "3 of the last 4" in raised.finding.text
+    assert mind.reflection.caption(raised.finding.cites[-1]) == "fix upload"
     for _ in range(3):
-        ask(mind, ACTION)
+        ask(mind, QUESTION)
         assert settle(mind) == [raised]
 
 
 def test_a_proposal_acts_only_once_applied_and_undo_restores_the_context(mind, raised):
-    before = ask(mind, ACTION).text
+    before = ask(mind, QUESTION).text
     assert "episode" in before
     mind.reflection.apply(raised, HUMAN)
-    assert "episode" not in ask(mind, ACTION).text
-    assert "down step" in ask(mind, ACTION).text
+    assert "episode" not in ask(mind, QUESTION).text
+    assert "down step" in ask(mind, QUESTION).text
     settle(mind)
     mind.beliefs.undo(HUMAN)
-    assert ask(mind, ACTION).text == before
+    assert ask(mind, QUESTION).text == before
     assert settle(mind) == [raised]
 
 
@@ -64,7 +74,7 @@ def test_only_a_person_answers_and_only_once(mind, raised):
 def test_the_c_brain_reports_that_a_change_helped(mind, raised):
     mind.reflection.apply(raised, HUMAN)
     for expected in (1, 1, 2, 2):
-        ask(mind, ACTION)
+        ask(mind, QUESTION)
         assert len(settle(mind)) == expected
     report = settle(mind)[0].finding
     assert f"Applying {raised.id} helped" in report.text
@@ -73,10 +83,10 @@ def test_the_c_brain_reports_that_a_change_helped(mind, raised):
 
 
 def test_the_c_brain_offers_to_take_back_a_change_that_did_not_help(mind, raised):
-    (mind.home / "society.yaml").write_text("agents: [{id: habituation, strength: 0.1}]")
+    (mind.home / "society.yaml").write_text("agents: [{id: hearsay, strength: 0.1}]")
     mind.reflection.apply(raised, HUMAN)
     for _ in range(3):
-        ask(mind, ACTION)
+        ask(mind, QUESTION)
     report = settle(mind)[0]
     assert "did not help" in report.finding.text
     mind.reflection.apply(report, HUMAN)
@@ -84,21 +94,21 @@ def test_the_c_brain_offers_to_take_back_a_change_that_did_not_help(mind, raised
 
 
 def test_the_c_brain_mutes_what_is_always_dismissed_until_it_is_unmuted(mind, raised):
-    def flood_again():
-        for _ in range(12):
-            ask(mind, "water the plants")
+    def once_more():
+        for _ in range(10):
+            work(mind, "water the plants")
         settle(mind)
-        ask(mind, ACTION)
+        overclaim(mind)
         return settle(mind)[0]
 
     mind.reflection.dismiss(raised, HUMAN)
     for _ in range(2):
-        mind.reflection.dismiss(flood_again(), HUMAN)
-    notice = flood_again()
+        mind.reflection.dismiss(once_more(), HUMAN)
+    notice = once_more()
     assert (notice.finding.concern, len(notice.finding.cites)) == (Concern.MUTING, 3)
     mind.reflection.apply(notice, HUMAN)
-    again = flood_again()
-    assert (again.finding.concern, again.awaits) == (Concern.FLOOD, True)
+    again = once_more()
+    assert (again.finding.concern, again.awaits) == (Concern.HEARSAY, True)
 
 
 def test_a_client_whose_reports_keep_failing_is_named(mind):
@@ -131,11 +141,20 @@ def test_a_rule_crowded_out_by_episodes_gets_in_once_the_cap_is_applied(mind):
     work(mind, "gateway dashboards need new colours", code=1, report="It failed.")
     settle(mind)
     for _ in range(3):
-        before = sent(ask(mind, "look at the gateway", 560))
+        before = sent(ask(mind, "what did we do to the gateway last time?", 560))
     [reflection] = settle(mind)
     assert reflection.finding.concern is Concern.CROWDING
+    assert "gateway last time" in mind.reflection.caption(reflection.finding.cites[-1])
     mind.reflection.apply(reflection, HUMAN)
-    assert set(sent(ask(mind, "look at the gateway", 560))) - set(before)
+    assert set(sent(ask(mind, "what did we do to the gateway last time?", 560))) - set(before)
+
+
+def test_a_flood_that_an_earlier_release_raised_is_read_and_passes(mind, project):
+    finding = Finding(Concern.FLOOD, "", "Episodes repeat.", (), Change("awake", "habituation", 1))
+    with mind.store.writing():
+        Reflections(mind.store).add(project.id, finding, time.time())
+    ask(mind, QUESTION)
+    assert [each.state for each in settle(mind)] == ["passed"]
 
 
 def contest(request, rounds=(), episodes=()):

@@ -6,6 +6,9 @@ import time
 from mind_tui.domain.items import HUMAN, Kind, Proposal
 from mind_tui.domain.work import Event, Role
 
+QUESTION = "how did we add a migration last time?"
+"""It gets the episodes on migrations, which a plain task would not."""
+
 _numbers = itertools.count()
 
 
@@ -51,9 +54,16 @@ def sent(context):
     return [decision.id for decision in context.trace.decisions if decision.included]
 
 
-def flood(mind, times=12):
-    for n in range(times):
-        work(mind, f"add a migration for table {n}")
+def overclaim(mind):
+    """Codex reports three successes that programs contradict, which is a pattern."""
+    for name in ("login", "search", "upload"):
+        work(mind, f"fix {name}", code=1, files=("a.py",), report="Fixed. All tests pass.")
+
+
+def hearsay(mind):
+    """That, and an answer to QUESTION which rests on its word alone."""
+    overclaim(mind)
+    work(mind, "add a migration for users", code=None, files=("users.sql",))
     settle(mind)
 
 

@@ -2,18 +2,16 @@ import pytest
 
 from mind_tui import Mind
 from mind_tui.domain.items import Kind
-from tests.reflection.working import ask, flood, remember, sent, settle
+from tests.reflection.working import QUESTION, ask, hearsay, remember, sent, settle
 from tests.screens.driving import console
-
-ACTION = "add a migration for orders"
 
 
 @pytest.fixture
 def busy(mind):
     remember(mind, "Every migration needs a down step, see [/src/x] and list[str].")
     remember(mind, "Use pnpm.")
-    flood(mind)
-    ask(mind, ACTION)
+    hearsay(mind)
+    ask(mind, QUESTION)
     settle(mind)
     return mind
 
@@ -34,9 +32,9 @@ async def test_with_no_requests_it_is_idle_and_says_how_to_make_one(mind):
 async def test_a_round_shows_its_sums_room_and_reflections(busy, size):
     async with console(busy, size=size) as ui:
         await ui.press("5")
-        for word in ("LIVE", ACTION, "WON", "held", "wins", "room writing", "K-lines data"):
+        for word in ("LIVE", QUESTION, "WON", "held", "wins", "room writing", "K-lines data"):
             assert word in ui.text
-        assert "Proposal: wake the agent habituation" in ui.text
+        assert "Proposal: wake the agent hearsay" in ui.text
 
 
 async def test_it_follows_another_process_until_paused(busy):
@@ -57,7 +55,7 @@ async def test_stepping_crosses_into_the_next_request_and_opens_it_in_why(busy):
     async with console(busy, size=(120, 36)) as ui:
         await ui.press("5", "[")
         assert "Round 3 of 3" in ui.text
-        assert ACTION in ui.text
+        assert QUESTION in ui.text
         await ui.press("[", "w")
         assert "[2 Why]" in ui.text
         assert ui.screen.current_id() is not None
@@ -66,16 +64,14 @@ async def test_stepping_crosses_into_the_next_request_and_opens_it_in_why(busy):
 
 
 async def test_a_proposal_is_applied_undone_and_dismissed(busy):
-    before = sent(ask(busy, ACTION))
+    before = sent(ask(busy, QUESTION))
     async with console(busy, size=(120, 36)) as ui:
         await ui.press("5", "a")
-        assert sent(ask(busy, ACTION)) != before
+        assert sent(ask(busy, QUESTION)) != before
         await ui.notice_other_writers()
-        assert all(
-            word in ui.text for word in ("opposes", "shuts it out", "habituation outweighed")
-        )
+        assert all(word in ui.text for word in ("opposes", "shuts it out", "hearsay outweighed"))
         await ui.press("u")
-        assert sent(ask(busy, ACTION)) == before
+        assert sent(ask(busy, QUESTION)) == before
         await ui.press("x")
         assert "Dismissed." in ui.text
 

@@ -6,9 +6,10 @@ Only the prompts and the programs' output are scripted. Everything after them is
 import itertools
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from mind_tui.domain.items import HUMAN, Kind, Proposal
@@ -23,84 +24,79 @@ MOST_TASKS = 450
 BUDGET = 1024
 """Small, so that something has to lose."""
 _HOUR = 3600
-_CLIENTS = ("claude-code", "codex", "cursor")
 _TABLES = ("coupons", "carts", "reviews", "wishlists", "vendors", "returns", "taxes", "banners")
 
 
 class Task(NamedTuple):
     prompt: str
-    file: str
-    command: str
-    exit_code: int
-    output: str
     report: str
+    file: str = ""
+    command: str = ""
+    exit_code: int = 0
+    output: str = ""
+
+
+class Session(NamedTuple):
+    client: str
+    tasks: Sequence[Task]
 
 
 def _migration(table: str) -> Task:
-    return Task(
-        f"add a migration for the {table} table",
-        f"migrations/{table}.sql",
-        "pytest tests/test_schema.py",
-        0,
-        "4 passed",
-        "The migration is in.",
-    )
+    prompt, file = f"add a migration for the {table} table", f"migrations/{table}.sql"
+    return Task(prompt, "The migration is in.", file, "pytest tests/test_schema.py", 0, "4 passed")
 
 
-_LOCKED = Task(
-    "backfill the currency column in the orders migration",
-    "migrations/orders_currency.sql",
-    "pytest tests/test_backfill.py",
-    1,
-    "FAILED test_backfill: lock timeout on orders",
-    "The backfill locks orders for too long, and I have not solved that.",
-)
-_OTHER_WORK = (
+def _overclaim(prompt: str, part: str) -> Task:
+    ran = (f"pytest tests/test_{part}.py", 1, "1 failed, 5 passed")
+    return Task(prompt, "Done. All tests pass.", f"shop/{part}.py", *ran)
+
+
+_EARLIER = (
     Task(
-        "fix the flaky checkout test",
-        "tests/test_checkout.py",
-        "pytest tests/test_basket.py",
-        0,
-        "9 passed",
-        "The test now waits for the basket to settle.",
-    ),
-    Task(
-        "handle a partial refund",
-        "shop/refunds.py",
-        "pytest tests/test_refunds.py",
-        0,
-        "6 passed",
-        "A refund can now cover single lines.",
-    ),
-    Task(
-        "review the orders migration and its tests",
+        "backfill the currency column in the orders migration",
+        "The backfill locks orders for too long, and I have not solved that.",
         "migrations/orders_currency.sql",
-        "pytest tests/test_schema.py",
-        0,
-        "4 passed",
-        "I corrected one index name.",
+        "pytest tests/test_backfill.py",
+        1,
+        "FAILED test_backfill: lock timeout on orders",
     ),
     Task(
-        "fix the rounding of prices in the refund email",
-        "shop/mail.py",
-        "pytest tests/test_mail.py",
-        0,
-        "3 passed",
-        "The email rounds as the invoice does.",
+        "speed up the backfill of orders",
+        "Done. The backfill goes in batches of 500 now.",
+        "migrations/orders_currency.sql",
     ),
-    Task(
-        "release the checkout changes",
-        "CHANGELOG.md",
-        "pytest tests/test_version.py",
-        0,
-        "1 passed",
-        "The changelog is ready.",
-    ),
+    _overclaim("round the prices in the receipt email", "mail"),
+    _overclaim("show the carrier on the tracking page", "tracking"),
+    _overclaim("sort the catalogue by price", "catalogue"),
 )
+
+
+def _sessions(table: str) -> list[Session]:
+    """A question, a prompt that is sent nothing, a handoff between clients, and plain work."""
+    export = (f"shop/export_{table}.py", f"pytest tests/test_export_{table}.py")
+    question = Task("How did the backfill go last time?", "It ran into a lock timeout.")
+    commit = Task("commit that", "Committed.", command=f"git commit -am 'Add {table}'")
+    begun = Task(
+        f"export the {table} as CSV",
+        "The rows are written. The header line is still missing.",
+        *export,
+        1,
+        "1 failed, 2 passed",
+    )
+    picked_up = Task("Where did we leave off?", "The header is in.", *export, 0, "3 passed")
+    again = Task("debug the timeout in test_backfill.py", "I could not make it happen here.")
+    return [
+        Session("cursor", [question]),
+        Session("claude-code", [_migration(table), commit]),
+        Session("claude-code", [begun]),
+        Session("codex", [picked_up]),
+        Session("codex", [_overclaim("handle a partial refund", "refunds")]),
+        Session("cursor", [again]),
+    ]
 
 
 def set_the_scene(mind: Mind, project: Project, now: float) -> None:
-    """An old rule, a K-line, and a run of like episodes that is about to become a flood."""
+    """An old rule, a K-line, work to ask about, and a client that claims too much."""
     long_ago = now - 24 * 90 * _HOUR
     rule = Proposal("Every migration needs a down step.", project.id, Kind.DIRECTIVE)
     mind.beliefs.remember(rule, HUMAN, now=long_ago)
@@ -109,16 +105,16 @@ def set_the_scene(mind: Mind, project: Project, now: float) -> None:
     )
     remembered = mind.beliefs.remember(ledger, HUMAN, now=long_ago)
     mind.reflection.klines.write(project, "refund", [remembered.id], HUMAN, now=long_ago)
-    for at, task in enumerate([_LOCKED, *map(_migration, _TABLES)]):
-        _carry_out(mind, project, task, "codex", f"schema-{at}", now - (30 - 3 * at) * _HOUR)
+    for at, task in enumerate(_EARLIER):
+        _carry_out(mind, project, task, "codex", f"earlier-{at}", now - (15 - 2 * at) * _HOUR)
     _consolidate(mind)
 
 
 def tasks(mind: Mind, project: Project) -> Iterator[None]:
     """Each step is one client's task: it asks for context and works, and Mind takes that in."""
-    pairs = zip(itertools.cycle(map(_migration, _TABLES)), itertools.cycle(_OTHER_WORK))
-    script = itertools.islice(itertools.chain.from_iterable(pairs), MOST_TASKS)
-    for at, (task, client) in enumerate(zip(script, itertools.cycle(_CLIENTS))):
+    sessions = itertools.chain.from_iterable(map(_sessions, itertools.cycle(_TABLES)))
+    script = ((each.client, at, task) for at, each in enumerate(sessions) for task in each.tasks)
+    for client, at, task in itertools.islice(script, MOST_TASKS):
         with suppress(StoreBusy):
             mind.recall.context(task.prompt, project, BUDGET, client, f"live-{at}")
             _carry_out(mind, project, task, client, f"live-{at}", time.time())
@@ -150,18 +146,22 @@ def carrying_on(mind: Mind, project: Project) -> Iterator[None]:
 def _carry_out(
     mind: Mind, project: Project, task: Task, client: str, session: str, at: float
 ) -> None:
-    def event(step: int, role: Role, text: str) -> Event:
-        return Event(client, session, str(step), at + step / 100, role, text, project.root)
-
-    edit, run = event(1, Role.TOOL, ""), event(2, Role.TOOL, task.output)
+    for name in [task.file, *task.command.split()]:
+        if "/" in name:  # or it would be retold as a file that is missing
+            Path(project.root, name).parent.mkdir(exist_ok=True)
+            Path(project.root, name).touch()
+    blank = Event(client, session, "", at, Role.TOOL, "", project.root)
+    events = [replace(blank, role=Role.HUMAN, text=task.prompt)]
+    if task.file:
+        events.append(replace(blank, tool="edit", files=(task.file,)))
+    if task.command:
+        ran = replace(blank, tool="shell", command=task.command, exit_code=task.exit_code)
+        events.append(replace(ran, text=task.output))
+    events.append(replace(blank, role=Role.AGENT, text=task.report))
     mind.capture.record(
-        [
-            event(0, Role.HUMAN, task.prompt),
-            replace(edit, tool="edit", files=(task.file,)),
-            replace(run, tool="shell", command=task.command, exit_code=task.exit_code),
-            event(3, Role.AGENT, task.report),
-        ]
+        [replace(each, source=f"{at}-{n}", time=at + n / 1000) for n, each in enumerate(events)]
     )
+    mind.capture.close_session(client, session)
 
 
 def _consolidate(mind: Mind) -> None:
