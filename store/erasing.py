@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Collection
 
+from mind_tui.domain.work import TO_DO
 from mind_tui.store.database import Store
 from mind_tui.store.traces import ERASED
 
@@ -32,7 +33,8 @@ def voiced_during(store: Store, items: Collection[int]) -> list[int]:
 def replies_to(store: Store, items: Collection[int]) -> list[str]:
     """What clients said in the episodes in which these items were voiced."""
     rows = store.rows(
-        f"SELECT text FROM events WHERE role = 'agent' AND episode_id IN ({_VOICING})",
+        f"SELECT text FROM events WHERE (role = 'agent' OR tool = '{TO_DO}') "
+        f"AND episode_id IN ({_VOICING})",
         (json.dumps([*items]),),
     )
     return [text for (text,) in rows]
@@ -74,8 +76,9 @@ def erase_within(store: Store, episode: int, rewrite: Callable[[str], str]) -> N
     store.define("rewritten", rewrite)
     with store.writing():
         store.run(
-            "UPDATE events SET text = rewritten(text) WHERE episode_id = ? AND role != 'tool'",
-            (episode,),
+            "UPDATE events SET text = rewritten(text) WHERE episode_id = ? "
+            "AND (role != 'tool' OR tool = ?)",
+            (episode, TO_DO),
         )
         store.run(
             "UPDATE episodes SET goal = rewritten(goal), report = rewritten(report) WHERE id = ?",

@@ -22,7 +22,7 @@ from mind_tui.domain.items import (
     Tie,
 )
 from mind_tui.domain.meaning import Relation
-from mind_tui.domain.work import Role, StoredEvent
+from mind_tui.domain.work import TO_DO, Role, StoredEvent
 from mind_tui.errors import Changed, Refused
 from mind_tui.language.redaction import redact
 
@@ -103,9 +103,8 @@ def testimony_of(item: Item, event: StoredEvent, *, supports: bool) -> Testimony
     """A recorded event as evidence. It weighs what its speaker weighs, whoever attaches it."""
     if item.project_id not in (None, event.project_id):
         raise Refused(f"{event.id} took place in another project than {item.project_name}.")
-    source = {Role.HUMAN: Source.HUMAN, Role.TOOL: Source.PROGRAM}.get(
-        event.role, Source.SELF_REPORT
-    )
+    speaker = Role.AGENT if event.tool == TO_DO else event.role
+    source = {Role.HUMAN: Source.HUMAN, Role.TOOL: Source.PROGRAM}.get(speaker, Source.SELF_REPORT)
     ended = "" if event.exit_code is None else f" exited {event.exit_code}"
     quote = f"`{event.command}`{ended}: {event.text}" if event.command else event.text
     span = (0, min(len(event.text), LONGEST_QUOTE))

@@ -10,6 +10,8 @@ from mind_tui.domain.work import Event, Launch, Role
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+?)\s*$", re.M)
 _TARGET_FIELDS = ("pattern", "glob_pattern", "query", "url", "skill", "name", "prompt")
 _PATH_FIELDS = ("file_path", "path", "absolute_path", "notebook_path", "target_file", "dir_path")
+_TO_DO_FIELDS = ("subject", "taskId", "status")
+_LISTS = ("questions", "todos", "plan")
 _MINDS_TOOL = re.compile(r"mcp_+(?:plugin_\w+_)?mind_|MCP:mind\b|mind__")
 
 
@@ -103,11 +105,11 @@ class Calls:
             tool[:200],
             {
                 key: value if len(value) <= 2 * half else f"{value[:half]}\n{value[-half:]}"
-                for key in ("command", *_TARGET_FIELDS, *_PATH_FIELDS)
+                for key in ("command", *_TARGET_FIELDS, *_PATH_FIELDS, *_TO_DO_FIELDS)
                 if (value := string(arguments.get(key)))
             }
             | {"run_in_background": arguments.get("run_in_background") is True}
-            | ({"questions": arguments["questions"]} if "questions" in arguments else {}),
+            | {key: arguments[key] for key in _LISTS if isinstance(arguments.get(key), list)},
         )
         if len(self._waiting) > self._MOST:
             del self._waiting[next(iter(self._waiting))]

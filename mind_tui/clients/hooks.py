@@ -1,10 +1,12 @@
 """From any client's hook payload to a signal, and from an answer back to that client's reply."""
 
+from dataclasses import replace
 from importlib import import_module
 from typing import Protocol, cast
 
 from mind_tui.clients.fields import Record
 from mind_tui.clients.signals import BadPayload, Signal, decode
+from mind_tui.domain.work import TO_DO
 from mind_tui.repository import head_branch
 
 CLIENTS = ("claude-code", "codex", "cursor", "gemini")
@@ -35,6 +37,8 @@ def read(
         # Cursor starts hooks in its own settings folder, which is nobody's project.
         client, cwd = "cursor", cursor_dir
     signal = _format(client).read({"entrypoint": entrypoint, **payload}, now, cwd)
+    if signal.subagent and signal.event and signal.event.tool == TO_DO:
+        signal = replace(signal, event=None)  # it would pass for the session's own list
     # Now, because a spooled event may be stored when another branch is checked out.
     return signal.on_branch(head_branch(signal.origin.cwd)) if signal.origin.cwd else signal
 

@@ -43,6 +43,9 @@ ASIDES = (REFUSAL, ANSWER, INTERJECTION, QUESTION, CHOICE)
 REQUEST = "request"
 """The `tool` of an event that starts a task without being prose: a slash command or a plan."""
 
+TO_DO = "to-do"
+"""The `tool` of the client's own to-do list. It is neither a claim nor a program's output."""
+
 
 class Launch(StrEnum):
     """How a client was started. Only at a terminal or in an editor is a person sure to be there."""

@@ -2,6 +2,7 @@
 
 import re
 
+from mind_tui.clients import to_dos
 from mind_tui.clients.events import Origin, path_in
 from mind_tui.clients.fields import Record, mapping, string, text_of
 from mind_tui.clients.misses import missed
@@ -11,6 +12,7 @@ _SHELLS = ("Bash", "PowerShell")
 _EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _LOOKS = ("Read", "Grep", "Glob", "LS", "NotebookRead", "Skill", "WebFetch", "WebSearch")
 _BOOKKEEPING = re.compile(r"Todo\w+|Task(?:Create|Update|List|Get)|ToolSearch|\w+PlanMode")
+_CREATED = re.compile(r"Task #(\w+) created")
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b\n?")
 _NEVER_RAN = re.compile(
     r"<tool_use_error>|The user doesn't want to|Claude requested permissions|Permission (?:to|for) "
@@ -33,7 +35,9 @@ def tool_event(
     output = "\n".join(filter(None, streams)) or text_of(response)
     if failed and name in _LOOKS:
         return missed(origin, call_id, name, arguments, output)
-    if _BOOKKEEPING.fullmatch(name) or (failed and _NEVER_RAN.match(output)):
+    if _BOOKKEEPING.fullmatch(name):
+        return None if failed else _to_do(origin, call_id, name, arguments, details, output)
+    if failed and _NEVER_RAN.match(output):
         return None
     if name in _SHELLS:
         code: int | None = None
@@ -47,6 +51,22 @@ def tool_event(
     if name in _LOOKS:
         return origin.looked(call_id, name, arguments)
     return origin.used(call_id, name, output)
+
+
+def _to_do(
+    origin: Origin, call_id: str, name: str, arguments: Record, details: Record, output: str
+) -> Event | None:
+    subject = string(arguments.get("subject"))
+    if name == "TodoWrite":
+        return to_dos.listed(origin, call_id, arguments.get("todos"))
+    if name == "TaskCreate":
+        said = _CREATED.match(output)
+        number = mapping(details.get("task")).get("id") or (said and said[1])
+        return to_dos.changed(origin, call_id, number, subject, "pending")
+    if name == "TaskUpdate" and details.get("success") is not False:
+        status = string(arguments.get("status"))
+        return to_dos.changed(origin, call_id, arguments.get("taskId"), subject, status)
+    return None
 
 
 def _is_unproven(arguments: Record, details: Record, output: str) -> bool:

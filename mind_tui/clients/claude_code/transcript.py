@@ -14,7 +14,7 @@ from mind_tui.clients.claude_code.waiting import Waiting
 from mind_tui.clients.events import Calls, Origin
 from mind_tui.clients.fields import Record, mapping, mappings, moment, string, text_of
 from mind_tui.clients.records import Records
-from mind_tui.domain.work import ANSWER, INTERJECTION, Event, Launch, Role
+from mind_tui.domain.work import ANSWER, INTERJECTION, TO_DO, Event, Launch, Role
 
 CLIENT = "claude-code"
 
@@ -197,5 +197,6 @@ def _result(origin: Origin, block: Record, record: Record, calls: Calls) -> Iter
         yield from answers(origin, call_id, arguments, details, output)
     else:
         response = {**details, "stdout": output, "stderr": ""}
-        if event := tool_event(origin, call_id, name, arguments, response, failed=failed):
+        event = tool_event(origin, call_id, name, arguments, response, failed=failed)
+        if event and not (event.tool == TO_DO and record.get("isSidechain")):
             yield event

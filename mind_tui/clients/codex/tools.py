@@ -3,13 +3,15 @@
 import re
 import shlex
 
+from mind_tui.clients import to_dos
 from mind_tui.clients.events import Origin, patch_files
 from mind_tui.clients.fields import Record, embedded, integer, mapping, string, text_of
 from mind_tui.domain.work import Event
 
 SHELLS = ("Bash", "exec_command", "shell", "shell_command", "local_shell", "container.exec")
+PLANNING = "update_plan"
 
-_BOOKKEEPING = re.compile(r"update_plan|write_stdin|exec|wait|view_image|\w*_agents?|tool_search")
+_BOOKKEEPING = re.compile(r"write_stdin|exec|wait|view_image|\w*_agents?|tool_search")
 _HEADER_END = re.compile(r"^Output:\n?", re.M)
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})\b", re.M)
 _RUNNING = re.compile(r"^Process running with session ID (\d{1,10})", re.M)
@@ -29,6 +31,8 @@ def tool_event(
         return None if failed else origin.edited(call_id, name, patch_files(command))
     if name in SHELLS:
         return origin.ran(call_id, "Bash", command, text_of(response), None)
+    if name == PLANNING:
+        return None if failed else to_dos.listed(origin, call_id, arguments.get("plan"))
     if _BOOKKEEPING.fullmatch(name):
         return None
     return origin.used(call_id, name, text_of(response))

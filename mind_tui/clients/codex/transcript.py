@@ -9,7 +9,7 @@ from pathlib import Path
 from mind_tui.clients import tails
 from mind_tui.clients.codex.answers import ASKING, answers
 from mind_tui.clients.codex.forks import Ancestry
-from mind_tui.clients.codex.tools import SHELLS, script_of, shell_result, tool_event
+from mind_tui.clients.codex.tools import PLANNING, SHELLS, script_of, shell_result, tool_event
 from mind_tui.clients.events import Calls, Origin, patch_files
 from mind_tui.clients.fields import Record, embedded, integer, mapping, moment, string, text_of
 from mind_tui.clients.records import Records
@@ -107,8 +107,8 @@ class _Rollout:
         elif kind == "event_msg":
             yield self._notice(payload)
         elif kind == "response_item":
-            # No item holds a question and its answer.
-            if not self._paginated or payload.get("name", ASKING) == ASKING:
+            # No item holds a question and its answer, or the plan.
+            if not self._paginated or payload.get("name", ASKING) in (ASKING, PLANNING):
                 yield from self._response(payload)
         elif kind == "message":
             yield self._bare_message(record)
@@ -224,7 +224,7 @@ class _Rollout:
             name, arguments = started
             if name == ASKING and not self._is_subagent:
                 yield from answers(self._origin, call, arguments, item.get("output"))
-            elif not self._paginated:
+            elif not (self._is_subagent if name == PLANNING else self._paginated):
                 yield self._finish(call, name, arguments, item.get("output"))
 
     def _start(self, call: str, item: Record) -> None:
@@ -238,8 +238,8 @@ class _Rollout:
             name, command = "apply_patch", "\n".join(patch_files(patch))
         elif name == "write_stdin":
             command = str(integer(arguments.get("session_id")))
-        questions = {"questions": arguments.get("questions")} if name == ASKING else {}
-        self._calls.start(call, name, {"command": command, **questions})
+        lists = {key: arguments.get(key) for key in ("questions", "plan")}
+        self._calls.start(call, name, {"command": command, **lists})
 
     def _finish(self, call: str, name: str, arguments: Record, result: object) -> Event | None:
         output, code, process = shell_result(result)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from mind_tui.clients import to_dos
 from mind_tui.clients.events import Origin, patch_files, path_in
 from mind_tui.clients.fields import Record, embedded, integer, string, text_of
 from mind_tui.clients.misses import missed
@@ -35,8 +36,10 @@ def tool_event(
         return origin.ran("", "Shell", string(arguments.get("command")), output, code)
     if failed and name in _LOOKS:
         return missed(origin, "", name, arguments, output)
-    if failed or name == "TodoWrite":
+    if failed:
         return None
+    if name == "TodoWrite":
+        return to_dos.listed(origin, "", arguments.get("todos"), merge=bool(arguments.get("merge")))
     if name in _EDITS:
         patched = patch_files(string(arguments.get("patch")))
         # Hooks call every edit `Write`.

@@ -10,7 +10,7 @@ from mind_tui.clients.cursor.tools import tool_event
 from mind_tui.clients.events import Origin, path_in
 from mind_tui.clients.fields import Record, mapping, mappings, moment, string, text_of
 from mind_tui.clients.records import Records
-from mind_tui.domain.work import Event, Role
+from mind_tui.domain.work import TO_DO, Event, Role
 
 CLIENT = "cursor"
 
@@ -57,7 +57,8 @@ def read(records: Records) -> Iterator[Event]:
             if block.get("type") == "tool_use":
                 given = block.get("input")
                 arguments = {"patch": given} if isinstance(given, str) else mapping(given)
-                if event := tool_event(origin, "", string(block.get("name")), arguments, None):
+                event = tool_event(origin, "", string(block.get("name")), arguments, None)
+                if event and not (is_subagent and event.tool == TO_DO):
                     yield event
 
 

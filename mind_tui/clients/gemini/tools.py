@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from mind_tui.clients import to_dos
 from mind_tui.clients.events import Origin, path_in
 from mind_tui.clients.fields import Record, mapping, string, text_of
 from mind_tui.clients.misses import missed
@@ -41,8 +42,10 @@ def tool_event(
     looks = _LOOKS.fullmatch(name) and not name.startswith("mcp_")
     if failed and looks:
         return missed(origin, "", name, arguments, f"{output} {result.get('error')}")
-    if failed or name == "write_todos":
+    if failed:
         return None
+    if name == "write_todos":
+        return to_dos.listed(origin, "", arguments.get("todos"))
     if name in _EDITS:
         return origin.edited("", name, [path_in(arguments)])
     if looks:

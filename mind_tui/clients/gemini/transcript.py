@@ -13,7 +13,7 @@ from mind_tui.clients.fields import Record, embedded, mapping, mappings, moment,
 from mind_tui.clients.gemini.answers import dialogue
 from mind_tui.clients.gemini.tools import tool_event
 from mind_tui.clients.records import Records
-from mind_tui.domain.work import INTERJECTION, Event, Role
+from mind_tui.domain.work import INTERJECTION, TO_DO, Event, Role
 
 CLIENT = "gemini"
 
@@ -49,7 +49,7 @@ def read(records: Records) -> Iterator[Event]:
             if speaks:
                 yield origin.said(Role.AGENT, text_of(message.get("content")))
             for call in mappings(message.get("toolCalls")):
-                yield from filter(None, _call(origin, call))
+                yield from (e for e in _call(origin, call) if e and (speaks or e.tool != TO_DO))
         elif message.get("type") not in ("user", "info", "warning", "error"):
             records.skip_unknown()
 

@@ -9,7 +9,7 @@ from itertools import islice
 
 from mind_tui.clients.misses import missed_path
 from mind_tui.domain.slips import Slip, Sort
-from mind_tui.domain.work import Role, StoredEvent
+from mind_tui.domain.work import TO_DO, Role, StoredEvent
 from mind_tui.language import commands
 from mind_tui.language.commands import Purpose
 from mind_tui.language.programs import operands
@@ -154,7 +154,8 @@ def _top(events: Sequence[StoredEvent], root: str) -> str:
 
 
 def _is_look(event: StoredEvent) -> bool:
-    return event.role is Role.TOOL and not event.command and "\n" not in event.text
+    is_call = event.role is Role.TOOL and event.tool != TO_DO
+    return is_call and not event.command and "\n" not in event.text
 
 
 def _uses(events: Sequence[StoredEvent], root: str) -> Iterator[_Use]:
