@@ -23,7 +23,7 @@ PROMPTS = {
         "why is the build failing?",
         "did we push?",
         "What does this do?",
-        "It did not work. Did I set it up right?",
+        "Is this the one that was open before?",
         "remind me to push",
         "Lint before you commit, as last time.",
         "Explain this:\n```\nwhat did we decide?\n```",
