@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from peewee import fn
 
 from mind_tui.domain.items import Kind, Status
-from mind_tui.domain.work import ANSWER, CHOICE, CommandRun, Episode, Role, StoredEvent
+from mind_tui.domain.work import ANSWER, CHOICE, Episode, Role, StoredEvent
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
@@ -203,17 +203,6 @@ class Memories:
         )
         return self._episodes(later.order_by(task.started_at, task.first_event).limit(limit))
 
-    def latest(self, project_id: int | None, branch: str | None, limit: int) -> list[Episode]:
-        """Newest first: on that branch, or on none that is known."""
-        task = EpisodeRow
-        newest = task.select(task.id).where(task.project_id == project_id)
-        newest = newest.order_by(task.ended_at.desc(), task.id.desc()).limit(limit)
-        if branch is None:
-            return self._episodes(newest)
-        found = self._episodes(newest.where(task.branch == branch))
-        unplaced = self._episodes(newest.where(task.branch.is_null()))
-        return sorted([*found, *unplaced], key=lambda each: (-each.ended_at, -each.number))[:limit]
-
     def last_on_branches(self, project_id: int | None, names: Sequence[str]) -> list[Episode]:
         """For each of these that is a branch, its last task that changed or showed a thing."""
         task = EpisodeRow
@@ -224,14 +213,6 @@ class Memories:
             .group_by(task.branch)
         )
         return self._episodes(query)
-
-    def edited_after(self, episode: Episode, run: CommandRun) -> bool:
-        ran = EventRow.alias()
-        ran_at = ran.select(ran.time).where(ran.id == run.event)
-        edits = EventRow.select(EventRow.id).where(
-            EventRow.episode_id == episode.number, EventRow.files.is_null(False)
-        )
-        return bool(self._store.fetch(edits.where(EventRow.time > ran_at).limit(1)))
 
     def session(self, client: str, name: str) -> tuple[int | None, list[str], bool]:
         """A session's number, the files that it changed of late, and whether the client acted."""

@@ -1,8 +1,9 @@
-"""Reads from a test runner's output whether any test ran."""
+"""Reads from a test runner's output whether any test ran, and how they did."""
 
 import re
 from collections import Counter
 from functools import lru_cache
+from typing import NamedTuple
 
 _NAMES = {
     "passed": "pass|passed|passing|xfailed|xpassed|succeeded|successful",
@@ -30,6 +31,30 @@ _PART_PASSED = re.compile(
     r"ok\s+\S+\s+(?:\(cached\)|[\d.]+s)|> task \S*:\w*test(?: up-to-date| from-cache)?$"
 )
 _LONGEST_LINE = 300
+_FAILING = re.compile(
+    r"^\s*(?:--- FAIL:|FAILED|FAIL:?|ERROR:?) +([\w./:-]{3,100})(?:\[\S*\])?(?= \(| - |\s*$)"
+    r"|^test ([\w:]{3,100}) \.\.\. FAILED",
+    re.M | re.A,
+)
+_TEST_NAME = re.compile(r"(?i:test|spec)s?[_./A-Z]|[_.](?:test|spec)|::")
+
+
+class Tally(NamedTuple):
+    passed: int
+    failed: int
+    failing: tuple[str, ...]
+    """Only names that are identifiers: a test's title is prose."""
+
+
+def tally(output: str) -> Tally:
+    """By the last summary. With several, as from several packages, the last that has a failure."""
+    lines = (line.strip()[:_LONGEST_LINE] for line in output.lower().splitlines())
+    found = [_counts(line) for line in lines if not _NO_SUMMARY.match(line)]
+    summaries = [counts for counts in found if counts["passed"] or counts["failed"]]
+    last = ([each for each in summaries if each["failed"]] or summaries or [Counter()])[-1]
+    names = ("".join(groups) for groups in _FAILING.findall(output))
+    failing = tuple(dict.fromkeys(filter(_TEST_NAME.search, names)))
+    return Tally(last["passed"], last["failed"], failing)
 
 
 @lru_cache(maxsize=64)
@@ -52,13 +77,18 @@ def ran_no_tests(output: str) -> bool:
     return none
 
 
+def _counts(line: str) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for found in (*_NAME_FIRST.finditer(line), *_COUNT_FIRST.finditer(line)):
+        counts[next(sort for sort in _NAMES if found[sort])] += int(found["count"])
+    return counts
+
+
 def _ran(line: str) -> int | None:
     """How many ran, if the line is a summary: `3 passed, 1 skipped`, `Tests run: 4, Skipped: 4`."""
     if _NO_SUMMARY.match(line):
         return None
-    counts: Counter[str] = Counter()
-    for found in (*_NAME_FIRST.finditer(line), *_COUNT_FIRST.finditer(line)):
-        counts[next(sort for sort in _NAMES if found[sort])] += int(found["count"])
+    counts = _counts(line)
     if "passed" in counts:
         return counts["passed"] + counts["failed"]
     if "total" in counts:

@@ -1,6 +1,7 @@
 """Mind inside the real clients, driven only through its commands and their settings."""
 
 import json
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -161,3 +162,41 @@ def test_disconnected_clients_no_longer_call(machine):
     for client in ("claude-code", "codex"):
         assert RULE not in machine.ask(client, "Hello.", Say("Hello."))[0]
     assert machine.mind("status")["events"] == 0
+
+
+def test_work_left_in_claude_code_is_picked_up_in_codex(machine):
+    goal, left = "Add a CSV export to the billing page.", "Rounding the totals is still to do."
+    machine.clients.environment["CLAUDE_CODE_ENABLE_TODO_TOOLS"] = "1"
+    machine.ask(
+        "claude-code",
+        goal,
+        Call("TaskCreate", {"subject": "Document the columns", "description": "In the manual."}),
+        Call("Write", {"file_path": str(machine.repo / "export.py"), "content": "ROWS = []\n"}),
+        Shell(FAILING),
+        Say(f"I wrote the exporter. {left}"),
+    )
+
+    [request] = machine.ask("codex", "continue", Say("I will round them."))
+    start, handoff = re.findall("<mind-context>.*?</mind-context>", request)
+    assert "unfinished work on" in start and goal in start and left not in start
+    for part in (goal, "Changed export.py", f"`{FAILING}` exited 3", left, "Document the columns"):
+        assert part in handoff
+    assert "off by one" not in request
+
+
+@pytest.mark.parametrize("client", ["codex", "gemini"])
+def test_a_clients_open_items_reach_claude_code(machine, client):
+    item = {"step": "Round the totals", "status": "pending"}
+    step, flags = {
+        "codex": (
+            Call("update_plan", {"plan": [item]}),
+            ("-m", "gpt-5.5", "-c", "tools.update_plan.enabled=true"),
+        ),
+        "gemini": (
+            Call("write_todos", {"todos": [{"description": item["step"], "status": "pending"}]}),
+            (),
+        ),
+    }[client]
+    machine.ask(client, "Add a CSV export to the billing page.", step, Say("Later."), flags=flags)
+    assert machine.mind("import")["events"] == 0
+    assert item["step"] in machine.ask("claude-code", "Where did we leave off?", Say("There."))[0]

@@ -8,6 +8,7 @@ from mcp import Client, StdioServerParameters
 
 from benchmarks.sandbox import Sandbox
 from mind_tui.capture.projects import resolve
+from mind_tui.clients.events import Origin
 from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Source, Status
 from mind_tui.domain.items import Testimony as Word
 from mind_tui.domain.work import Event, Role
@@ -52,8 +53,13 @@ async def test_over_stdio_with_the_sdks_client(tmp_path, mind):
         }
         context = await client.call_tool("context", {"action": "add a column"})
         proposed = await client.call_tool("propose_belief", {"text": "The cache is per tenant."})
-    assert {name for name, reads in tools.items() if reads} == {"context", "search", "explain"}
-    assert len(tools) == 7
+    assert {name for name, reads in tools.items() if reads} == {
+        "context",
+        "search",
+        "recent",
+        "explain",
+    }
+    assert len(tools) == 8
     assert RULE in context.content[0].text and context.structured_content is None
     item = mind.beliefs.get(id_in(proposed.content[0].text))
     assert (item.status, item.channel) == (Status.CANDIDATE, "mcp") and item.proposer != "human"
@@ -138,7 +144,7 @@ async def test_a_lesson_does_not_return_through_its_episode(connected, mind):
             "record_outcome", task=task, outcome="success", summary=summary, lessons=[lesson]
         )
         finish(mind)
-        told = await call("context", action=task)
+        told = await call("context", action=f"how did we {task} last time?")
     assert "now batched" in told and "Redis" not in told
 
 
@@ -147,9 +153,26 @@ async def test_a_reported_task_is_not_passed_off_as_the_persons_request(connecte
     async with connected() as call:
         await call("record_outcome", task=task, outcome="success", summary="Rows are batched.")
         finish(mind)
-        told = await call("context", action="speed up the exporter")
+        told = await call("context", action="how did we speed up the exporter last time?")
     assert 'as the client reports it: "Speed up the exporter."' in told
     assert "Asked" not in told and "skip" not in told
+
+
+async def test_recent_tells_where_work_stopped_and_lists_sessions(connected, mind, folder):
+    (folder / ".git").mkdir()
+    (folder / ".git" / "HEAD").write_text("ref: refs/heads/main\n")
+    async with connected() as call:
+        assert "nothing" in await call("recent")
+        for at, (branch, goal) in enumerate([("main", "CSV export"), ("login", "login form")]):
+            origin = Origin("gemini", branch, 1e9 + at, str(folder), branch=branch)
+            asked = origin.said(Role.HUMAN, f"Add the {goal}")
+            mind.capture.record([asked, origin.edited("1", "replace", [f"{branch}.py"])])
+        here, there = await call("recent"), await call("recent", branch="login")
+        assert (await call("recent", limit=1)).count("session on") == 1
+        assert (await call("recent", limit=0)).startswith("error")
+    assert "last work on main" in here and "main.py" in here and "login.py" not in here
+    assert here.index("session on login") < here.index("session on main")
+    assert "login.py" in there and "CSV" not in there
 
 
 async def test_a_client_is_told_of_a_dispute_and_of_a_budget_too_small(connected, mind, project):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix, parse
-from mind_tui.language.asking import Intent, intent_of
+from mind_tui.language.asking import Intent, intent_of, names_a_time
 from mind_tui.recall.context.answering import OF_THE_PAST, PLAINLY, Answerer
 from mind_tui.recall.context.handoff import Handoff
 from mind_tui.recall.context.occasion import Occasion
@@ -35,7 +35,12 @@ class Recollection:
         # In a session under way, "continue" and a plain question are about the work in hand.
         intent, is_new = intent_of(occasion.action), not occasion.session.is_under_way
         has_subject = intent is not Intent.WORK and core_of(occasion.action)
-        if intent is Intent.LEFT_OFF or (intent is Intent.GO_ON and is_new):
+        looks_back = intent is Intent.LEFT_OFF and (
+            not occasion.touched_paths
+            or occasion.session.compacted_at
+            or names_a_time(occasion.action)
+        )
+        if looks_back or (intent is Intent.GO_ON and is_new):
             return self._handoff.episodes(occasion, space)
         if intent is Intent.PAST and has_subject:
             return self._answerer.episodes(occasion, meaning, claims, OF_THE_PAST, space)

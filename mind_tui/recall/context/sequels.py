@@ -38,14 +38,5 @@ def is_reply(later: Episode, earlier: Episode) -> bool:
     )
 
 
-def left_to_do(account: list[str]) -> list[str]:
-    """The sentences that say so, each with the list that it opens."""
-    left: list[str] = []
-    for at, sentence in enumerate(account):
-        if _has("left to do", sentence):
-            left += account[at : at + 6] if sentence.endswith((":", "：")) else [sentence]
-    return list(dict.fromkeys(left))
-
-
 def _has(name: str, text: str) -> bool:
     return phrases("aftermath", name).search(fold(text)) is not None

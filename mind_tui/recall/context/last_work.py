@@ -1,0 +1,197 @@
+"""Which tasks make up the last work on a branch, and the state in which they left it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from mind_tui.clients import to_dos
+from mind_tui.domain.durations import DAY
+from mind_tui.domain.work import CommandRun, Episode, Outcome
+from mind_tui.language.asking import Intent, intent_of
+from mind_tui.language.commands import Purpose, purpose, steps
+from mind_tui.language.tallies import Tally, tally
+from mind_tui.recall.context.relevance import breadth
+from mind_tui.recall.context.remainder import left_to_do
+from mind_tui.recall.context.voicing import terms_of
+from mind_tui.store.handoffs import Handoffs
+
+RECENT = 4 * DAY
+"""Long enough for a weekend."""
+SESSIONS = 4
+"""How far back past sessions that only talked, or only went on with earlier work, it looks."""
+OPENING = 300
+"""The characters of a request in which it names its subject."""
+LIST_OUTLIVES = 2
+"""A to-do list was abandoned once more tasks than this have changed files without touching it."""
+RUNS_READ = 6
+GOALS_TRIED = 3
+
+
+class Result(NamedTuple):
+    task: Episode
+    run: CommandRun
+    tally: Tally
+    is_edited: bool
+    """Files were changed after it."""
+    is_rerun: bool
+    """Such a check was run again, with a result that is not known or may not be told."""
+
+    @property
+    def has_failed(self) -> bool:
+        code = self.run.exit_code
+        return bool(self.tally.failed or self.tally.failing) if code is None else code != 0
+
+    @property
+    def stands(self) -> bool:
+        return not (self.is_edited or self.is_rerun)
+
+
+class Work:
+    def __init__(self, handoffs: Handoffs, tasks: Sequence[Episode], around: Sequence[Episode]):
+        """`tasks` may be told, and are in order. `around` is all of the branch's latest."""
+        self._handoffs, self.tasks, self.last = handoffs, tasks, tasks[-1]
+        self._around = list({task.number: task for task in (*tasks, *around)}.values())
+
+    @cached_property
+    def change(self) -> Episode | None:
+        return next((task for task in reversed(self.tasks) if task.files), None)
+
+    @cached_property
+    def in_hand(self) -> Sequence[Episode]:
+        """From the last task that did or planned something, backwards: a long session drifts."""
+        listing = {item.episode for item in self.to_dos}
+        active = [at for at, t in enumerate(self.tasks) if did_work(t) or t.number in listing]
+        return self.tasks[active[-1] :: -1] if active else self.tasks[::-1]
+
+    @cached_property
+    def is_cut_off(self) -> bool:
+        return self._handoffs.is_cut_off(self.last)
+
+    @cached_property
+    def result(self) -> Result | None:
+        """The last that is known. A clean lint does not hide tests that still fail."""
+        runs = [
+            (task, run)
+            for task in reversed(self.tasks)
+            for run in reversed(task.commands)
+            if run.event == task.proof or purpose(run.command).verifies
+        ]
+        known = [found for each in runs[:RUNS_READ] if (found := self._result(*each))]
+        tests = [each for each in known if purpose(each.run.command) is Purpose.TEST]
+        proofs = [each for each in known if each.run.event == each.task.proof and each.stands]
+        standing = [each for each in (*proofs[:1], *tests[:1]) if each.stands]
+        failing = (each for each in standing if each.has_failed and self._is_unanswered(each))
+        return next(iter([*failing, *standing, *known]), None)
+
+    @cached_property
+    def to_dos(self) -> Sequence[to_dos.Item]:
+        """The open items of the last session's list."""
+        session = [task for task in self._around if task.session_id == self.last.session_id]
+        written = self._handoffs.to_dos([task.number for task in session])
+        touched = next((t for t in session if written and t.number == written[-1][0]), None)
+        if touched is None:
+            return []
+        since = sum(bool(task.files) for task in session if task.started_at > touched.started_at)
+        return to_dos.still_open(written) if since <= LIST_OUTLIVES else []
+
+    @cached_property
+    def is_committed(self) -> bool:
+        """By the client, since its last edit."""
+        return any(
+            not (task.files and self._handoffs.edited_after(task, run))
+            for task in self.tasks
+            if self.change is None or task.started_at >= self.change.started_at
+            for run in task.commands
+            if not run.exit_code and any(step.key == "git commit" for step in steps(run.command))
+        )
+
+    def looks_unfinished(self, head: str | None) -> bool:
+        """`head` is the commit that is checked out. Mere words count only until the next one."""
+        last, result = self.last, self.result
+        if self.to_dos:
+            return True
+        if self.is_committed:
+            return False
+        if self.change and result and result.has_failed and result.stands:
+            return True
+        if head and last.commit and not head.startswith(last.commit):
+            return False
+        if self.is_cut_off:
+            return bool(last.files) or (self.change is not None and names_subject(last))
+        has_passed = result is not None and result.stands and not result.has_failed
+        gave_up = last.outcome is Outcome.FAILURE and bool(last.files)
+        return gave_up or bool(left_to_do(last.report, or_next=bool(last.files) and not has_passed))
+
+    def _result(self, task: Episode, run: CommandRun) -> Result | None:
+        counted = tally(self._handoffs.output(run))
+        if run.exit_code is None and not any(counted):
+            return None
+        later = [each for each in self._around if each.ended_at > task.ended_at]
+        own = task.commands[task.commands.index(run) + 1 :]
+        others = [each for after in later for each in after.commands]
+        # An episode's proof is known to come after its own edits.
+        suspects = others if run.event == task.proof else [*own, *others]
+        is_edited = (
+            any(each.files for each in later)
+            or any(purpose(each.command) is Purpose.EDIT for each in suspects)
+            or self._handoffs.edited_after(task, run)
+        )
+        check = _checks(run)
+        is_rerun = any(check & _checks(each) for each in suspects)
+        return Result(task, run, counted, is_edited, is_rerun)
+
+    def _is_unanswered(self, failed: Result) -> bool:
+        """Its task's own verdict knows of a repair by another command."""
+        return failed.run.exit_code is None or failed.task.outcome is not Outcome.SUCCESS
+
+
+def latest_stretch(kept: Sequence[Episode]) -> list[Episode]:
+    """From tasks that are newest first. It spans sessions that each began by going on."""
+    by_session: dict[int, list[Episode]] = {}
+    for task in kept:
+        by_session.setdefault(task.session_id, []).insert(0, task)
+    substantial = (tasks for tasks in by_session.values() if any(map(_has_substance, tasks)))
+    sessions = list(islice(substantial, SESSIONS))
+    # A question asked in passing does not hide the work that was in hand.
+    working = (
+        at
+        for at, tasks in enumerate(sessions)
+        if any(map(did_work, tasks)) and kept[0].ended_at - tasks[-1].ended_at < RECENT
+    )
+    found: list[Episode] = []
+    for tasks in sessions[next(working, 0) :]:
+        found = [*tasks, *found]
+        if not picks_up(tasks[0]):
+            break
+    while found and not _has_substance(found[-1]):
+        found.pop()
+    return found
+
+
+def telling_requests(tasks: Sequence[Episode]) -> list[Episode]:
+    """The first few that name a subject of their own, or else the first of all."""
+    named = (task for task in tasks if names_subject(task))
+    return sorted(islice(named, GOALS_TRIED), key=picks_up) or [*tasks[:1]]
+
+
+def names_subject(task: Episode) -> bool:
+    return breadth(terms_of(task.goal[:OPENING])) >= 2
+
+
+def did_work(task: Episode) -> bool:
+    return bool(task.files or task.proof)
+
+
+def picks_up(task: Episode) -> bool:
+    return intent_of(task.goal) in (Intent.GO_ON, Intent.LEFT_OFF)
+
+
+def _has_substance(task: Episode) -> bool:
+    """Not a farewell, nor the answer to an earlier handoff."""
+    is_busy = bool(task.report and task.commands)
+    return did_work(task) or ((is_busy or names_subject(task)) and not picks_up(task))
+
+
+def _checks(run: CommandRun) -> set[str]:
+    return {step.key for step in steps(run.command) if step.purpose.verifies} or {run.command}
