@@ -120,12 +120,14 @@ def test_a_session_under_way_has_its_own_work(desk):
 
 
 @pytest.mark.parametrize("branch", ["other", None])
-def test_another_branchs_work_is_never_sent(desk, branch):
+def test_another_branchs_work_is_not_handed_over_but_named_to_whoever_asks(desk, branch):
     desk.unfinished()
     desk.switch(branch)
-    context = desk.world.context("where did we leave off with the billing export?", None, "new")
+    context = desk.world.context("continue", None, "new")
     assert context.text == desk.start() == ""
     assert "another branch" in desk.world.fate(context, "e1").reason
+    text = desk.world.context("where did we leave off yesterday?", None, "new").text
+    assert "work on another branch" in text and GOAL in text and "exited" not in text
 
 
 def test_work_on_no_known_branch_gives_way_to_what_is_known(desk):

@@ -1,7 +1,7 @@
 """One request for context, from the action to the stored trace."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -77,7 +77,10 @@ class Composer:
         heed(self._feedback, gathered, occasion)
         choice = self._attention.choose(focus, gathered.offers, space)
 
-        decisions = [*_decisions(gathered.offers, choice, private), *gathered.refused]
+        decisions = [
+            *_decisions(gathered.offers, choice, {} if private else occasion.words),
+            *gathered.refused,
+        ]
         if private:
             decisions = [each for each in decisions if each.fate is not Fate.IRRELEVANT]
         lines = [decision.line for decision in decisions if decision.included]
@@ -175,9 +178,12 @@ class Composer:
         return replace(occasion, touched_paths=touched, session=state), was_told
 
 
-def _decisions(offers: Sequence[Offer], choice: Choice, private: bool) -> Iterable[Decision]:
+def _decisions(
+    offers: Sequence[Offer], choice: Choice, typed: Mapping[str, str]
+) -> Iterable[Decision]:
     """What was chosen, rules first, and last the episodes from the latest back, so that an outcome
-    stands before what it replaced; then what lost, the strongest first.
+    stands before what it replaced; then what lost, the strongest first. `typed` gives the
+    action's word for each term, and is empty if those may not be stored.
     """
     won = {short_id: place for place, short_id in enumerate(choice.chosen)}
 
@@ -190,12 +196,10 @@ def _decisions(offers: Sequence[Offer], choice: Choice, private: bool) -> Iterab
 
     for offer in sorted(offers, key=order):
         placing = choice.placings[offer.id]
-        words = ", ".join(offer.matched[:4])
+        words = ", ".join(typed.get(term, term) for term in offer.matched[:4]) if typed else ""
         parts = tuple(
             Part(
-                f"wording ({words})"
-                if vote.agent == "wording" and words and not private
-                else vote.agent,
+                f"wording ({words})" if vote.agent == "wording" and words else vote.agent,
                 round(vote.strength, 2),
             )
             for vote in placing.votes

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from mind_tui.domain.context import Decision, Fate
+from mind_tui.domain.context import Fate
 from mind_tui.domain.work import Episode
-from mind_tui.language.asking import picked_up
+from mind_tui.language.asking import Intent, intent_of, picked_up
 from mind_tui.language.display import count
 from mind_tui.recall.context.admission import left_out
 from mind_tui.recall.context.handoff_lines import Speaker, fitted, owed, placed
@@ -134,13 +134,19 @@ class Handoff:
         others = [task for task in tasks if not occasion.session.remembers(task)]
         return self._screen.sift(others, occasion, unread_too=True)
 
-    def _elsewhere(self, occasion: Occasion, branch: str | None) -> list[Decision]:
-        """For the trace alone: another branch's work is not this one's."""
-        return [
-            left_out(task.id, task.goal, Fate.IRRELEVANT, f"It was on another branch, {on}.")
-            for task in self._handoffs.last_anywhere(occasion.project_id)
-            if (on := task.branch) not in (None, branch)
-        ]
+    def _elsewhere(self, occasion: Occasion, branch: str | None) -> Judged:
+        """Another branch's work is not this one's. Whoever asks where it was is told only that."""
+        last = next(iter(self._handoffs.last_anywhere(occasion.project_id)), None)
+        if last is None or last.branch in (None, branch):
+            return []
+        latest = self._handoffs.latest(occasion.project_id, last.branch, TASKS_READ)
+        tasks = latest_stretch(self._sift(latest, occasion)[0])
+        if not tasks or intent_of(occasion.action) not in (Intent.LEFT_OFF, Intent.PAST):
+            reason = f"It was on another branch, {last.branch}."
+            return [left_out(last.id, last.goal, Fate.IRRELEVANT, reason)]
+        goal = self._goal(tasks, occasion)
+        parts = ["This branch has no recorded work.", goal.request(2 * REMINDER)]
+        return [owed(goal.told, parts, [f"work on another branch, {last.branch}"], brief=True)]
 
     def _goal(self, tasks: Sequence[Episode], occasion: Occasion) -> Speaker:
         opening = telling_requests(tasks)
