@@ -199,3 +199,18 @@ def test_a_users_file_can_still_name_an_agent_that_seldom_acts(mind):
         "agents: [{id: habituation, strength: 5}]\ncharacter: {default_active: [habituation]}"
     )
     assert ask(mind, "install").notice is None
+
+
+def test_a_rule_that_shares_one_word_of_a_long_question_is_not_crowded_out_by_answers(mind):
+    many_rules(mind)
+    rule = remember(mind, "A gateway must name its owner and its region in the manifest.")
+    for goal in ("repair the gateway handshake retries", "gateway dashboards need new colours"):
+        work(mind, goal)
+    settle(mind)
+    question = (
+        "what did we do last time about gateway handshake retries, dashboards, colours, sockets, "
+        "proxies, certificates, alarms, quotas and tunnels?"
+    )
+    contexts = [sent(ask(mind, question, budget)) for budget in range(300, 600, 40)]
+    assert all(rule in chosen for chosen in contexts)
+    assert any(id.startswith("e") for id in contexts[-1])

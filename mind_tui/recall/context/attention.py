@@ -30,7 +30,7 @@ MOST_REMEMBERED = 500
 
 # The model's cosines for unrelated texts, and for two ways of saying one thing.
 _UNRELATED, _SAME = 0.2, 0.8
-# An episode's own words are its quotations and paths. The rest, and its command, it shares with any.
+# An episode's own words are its quotations and paths. The rest, its command too, is common to all.
 _OWN_WORDS = re.compile(r'"([^"]*)"|`[^`]*`|([^\s"`]+[./]\w[^\s"`]*)')
 _DOUBTS = frozenset({"contested", "disputed", "stale"})
 
@@ -150,6 +150,8 @@ class Attention:
 
 def _signals(offer: Offer, unlinked: bool) -> Signals:
     cosine = offer.meaning or 0.0
+    # A rule is offered in any case, so even a word that may be shared by accident should rank it.
+    words = tuple(telling([*map(stem, offer.matched)])) if offer.standing and offer.matched else ()
     return Signals(
         offer.id,
         offer.type,
@@ -158,7 +160,7 @@ def _signals(offer: Offer, unlinked: bool) -> Signals:
         offer.kind or "",
         offer.standing,
         offer.pinned,
-        offer.bears and not (unlinked and not offer.wording and not offer.meaning),
+        bool(words) or (offer.bears and not (unlinked and not offer.wording and not offer.meaning)),
         offer.wording,
         min(1.0, (cosine - _UNRELATED) / (_SAME - _UNRELATED)) if cosine > _UNRELATED else 0.0,
         offer.time,
@@ -167,7 +169,7 @@ def _signals(offer: Offer, unlinked: bool) -> Signals:
         offer.basis or "",
         offer.supporting,
         offer.doubted,
-        tuple(telling([*map(stem, offer.matched)])) if offer.standing and offer.matched else (),
+        words,
     )
 
 
