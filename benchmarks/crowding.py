@@ -7,87 +7,42 @@ import argparse
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
+from benchmarks import crowding_methods as methods
 from benchmarks.crowding_cases import DAY, Case, Scenario, Work, scenarios
+from benchmarks.crowding_methods import Asked, Method, Sized
 from benchmarks.memories import Remembering
 from mind_tui import Mind
 from mind_tui.config import Config
 from mind_tui.domain.items import HUMAN, Kind, Proposal
 from mind_tui.domain.meaning import Embedder
+from mind_tui.domain.shelves import Sort
 from mind_tui.domain.work import Event, Role
+from mind_tui.language.asking import subject_of
 from mind_tui.language.embedding import load_embedder
-from mind_tui.recall.context.attention import Attention, Focus
-from mind_tui.recall.context.composing import Composer
-from mind_tui.recall.context.offers import Offer
+from mind_tui.language.tokens import query_terms
+from mind_tui.recall.context.attention import Attention
+from mind_tui.recall.context.gathering import Gatherer
+from mind_tui.recall.context.occasion import Occasion
+from mind_tui.recall.search.matching import Matcher, Meaning
+from mind_tui.recall.search.searching import shelves_of
 from mind_tui.store.episodes import Episodes
 
-SOCIETY = "society"
-TOP_K_DEPTH = 100
-
-
-@dataclass(frozen=True)
-class Asked:
-    """One real request, and what each method is given to choose from."""
-
-    governing: str
-    useful: str
-    chosen: tuple[str, ...]
-    focus: Focus
-    offers: Sequence[Offer]
-    space: int
-    ranked: Sequence[tuple[str, int]]
-    """The search results, unfolded and the best first, each with its size."""
-    scores: dict[str, float]
-    rules_fit: bool
-
-
-Method = Callable[[Asked], Sequence[str]]
-
-
-def fill(candidates: Iterable[tuple[str, int]], space: int) -> list[str]:
-    """Take each in turn, passing over what does not fit."""
-    chosen = []
-    for id, size in candidates:
-        if size <= space and id not in chosen:
-            chosen.append(id)
-            space -= size
-    return chosen
-
-
-def by_score(asked: Asked, *, standing: bool) -> list[tuple[str, int]]:
-    offers = [offer for offer in asked.offers if offer.standing is standing]
-    offers.sort(key=lambda offer: -asked.scores.get(offer.id, 0.0))
-    return [(offer.id, offer.size) for offer in offers]
-
-
-def top_k(asked: Asked) -> list[str]:
-    return fill(asked.ranked, asked.space)
-
-
-def rules_first(asked: Asked) -> list[str]:
-    return fill([*by_score(asked, standing=True), *by_score(asked, standing=False)], asked.space)
-
-
-def best_rule_first(asked: Asked) -> list[str]:
-    """A baseline made for this very test: one rule, then the folded episodes, then other rules."""
-    if asked.rules_fit:
-        return rules_first(asked)
-    rules = by_score(asked, standing=True)
-    return fill([*rules[:1], *by_score(asked, standing=False), *rules[1:]], asked.space)
-
-
-def without(attention: Attention, *agents: str) -> Method:
-    def choose(asked: Asked) -> Sequence[str]:
-        situation = asked.focus.situation
-        silenced = situation._replace(strengths={**situation.strengths, **dict.fromkeys(agents, 0)})
-        focus = asked.focus._replace(situation=silenced)
-        return attention.choose(focus, asked.offers, asked.space).chosen
-
-    return choose
+FORMS = {"task": "{}", "question": "{}. How did we handle this kind of thing last time?"}
+"""A plain task is sent no episode that is merely like it, so each case is asked both ways."""
+METHODS: dict[str, Method] = {
+    "Society": lambda asked: asked.chosen,
+    "Half for rules": methods.half_for_rules,
+    "Best rule first": methods.best_rule_first,
+    "Rules first": methods.rules_first,
+    "Top-k": methods.top_k,
+    "Offered": lambda asked: [offer.id for offer in asked.offers],
+}
+TOP_K_DEPTHS = {Sort.EPISODE: 256, Sort.FAILURE: 64}
 
 
 def events(name: str, session: str, work: Work, folder: str, now: float) -> list[Event]:
@@ -117,18 +72,20 @@ def build(mind: Mind, scenario: Scenario) -> None:
         pass
 
 
-def ask(mind: Mind, scenario: Scenario, case: Case) -> Asked:
+def ask(mind: Mind, scenario: Scenario, action: str, budget: int) -> Asked:
     with (
-        patch.object(Composer, "compose", autospec=True, side_effect=Composer.compose) as compose,
+        patch.object(Gatherer, "match", autospec=True, side_effect=Gatherer.match) as match,
         patch.object(Attention, "choose", autospec=True, side_effect=Attention.choose) as choose,
     ):
-        context = mind.context(case.action, case.budget)
-    matches, (_, focus, offers, space) = compose.call_args.args[3], choose.call_args.args
+        context = mind.context(action, budget)
+    (_, occasion, meaning, *_), (_, focus, offers, space) = match.call_args[0], choose.call_args[0]
+    scores = {each.document.id: each.own for each in Gatherer.match(*match.call_args[0])}
+    found = {**scores, **episode_scores(mind, occasion, meaning)}
     project = mind.own_project()
     rules = {item.text: item.id for item in mind.beliefs.find("is:accepted", project)}
     [useful] = Episodes(mind.store).where("p.goal = ?", (scenario.useful.goal,))
 
-    def sized(ids: Iterable[str]) -> list[tuple[str, int]]:
+    def sized(ids: Iterable[str]) -> list[Sized]:
         lines = ((id, mind.recall.readable(id, project)) for id in ids)
         return [(id, len(line.encode()) + 1) for id, line in lines if line]
 
@@ -139,10 +96,20 @@ def ask(mind: Mind, scenario: Scenario, case: Case) -> Asked:
         focus,
         offers,
         space,
-        sized(match.document.id for match in matches[:TOP_K_DEPTH]),
-        {match.document.id: match.score for match in matches},
+        sized(sorted(found, key=lambda id: -found[id])),
+        scores,
         sum(size for _, size in sized(rules.values())) <= space,
     )
+
+
+def episode_scores(mind: Mind, occasion: Occasion, meaning: Meaning) -> dict[str, float]:
+    """For top-k. They are searched apart from the rules, so that a flood cannot dull a rule."""
+    words = query_terms(subject_of(occasion.action))
+    shelves = shelves_of(TOP_K_DEPTHS, [occasion.project_id])
+    found = Matcher(mind.store).match(words, meaning, shelves, TOP_K_DEPTHS)
+    scores = {match.document.number: match.own for match in found}
+    episodes = sorted(Episodes(mind.store).many(scores), key=lambda each: -scores[each.number])
+    return {episode.id: scores[episode.number] for episode in methods.fold(episodes)}
 
 
 def overhead(mind: Mind, cases: Sequence[Case]) -> list[tuple[float, float]]:
@@ -160,11 +127,12 @@ def overhead(mind: Mind, cases: Sequence[Case]) -> list[tuple[float, float]]:
         return run
 
     project, pairs = mind.project(), []
+    requests = [(form.format(c.action), c.budget) for form in FORMS.values() for c in cases]
     steps = {name: timed(getattr(Attention, name)) for name in ("focus", "choose", "record")}
     with patch.multiple(Attention, **steps):
-        for case in [cases[0], *cases]:
+        for action, budget in [requests[0], *requests]:
             spent, start = 0.0, time.perf_counter()
-            mind.recall.context(case.action, project, case.budget, "codex", str(time.time_ns()))
+            mind.recall.context(action, project, budget, "codex", str(time.time_ns()))
             pairs.append((spent, time.perf_counter() - start - spent))
     return pairs[1:]
 
@@ -185,8 +153,23 @@ def row(name: str, method: Method, groups: Sequence[Sequence[Asked]]) -> str:
     return f"| {name} | {' | '.join(cells)} |"
 
 
-def report(asked: Sequence[Asked], attention: Attention) -> None:
+def duel(asked: Sequence[Asked], rival: Method) -> str:
+    """The cases in which only one of the two delivers."""
+
+    def hits(method: Method, wanted: Callable[[Asked], set[str]]) -> set[int]:
+        return {at for at, each in enumerate(asked) if wanted(each) <= set(method(each))}
+
+    aims: dict[str, Callable[[Asked], set[str]]] = {
+        "the rule": lambda each: {each.governing},
+        "both": lambda each: {each.governing, each.useful},
+    }
+    pairs = {name: (hits(METHODS["Society"], aim), hits(rival, aim)) for name, aim in aims.items()}
+    return "; ".join(f"{name} {len(a - b)} to {len(b - a)}" for name, (a, b) in pairs.items())
+
+
+def report(form: str, asked: Sequence[Asked], attention: Attention) -> None:
     groups = [[a for a in asked if a.rules_fit], [a for a in asked if not a.rules_fit]]
+    print(f"## Asked as a {form}\n")
     print(f"{len(groups[0])} cases where the rules fit, {len(groups[1])} where they overflow.\n")
     titles = [
         f"{group}: {measure}"
@@ -194,27 +177,23 @@ def report(asked: Sequence[Asked], attention: Attention) -> None:
         for measure in ("rule", "episode", "both", "routine lines")
     ]
     header = f"| Method | {' | '.join(titles)} |\n|---|{'---:|' * len(titles)}"
-    methods: dict[str, Method] = {
-        SOCIETY: lambda each: each.chosen,
-        "plain top-k": top_k,
-        "rules first, then folded top-k": rules_first,
-        "best rule, folded top-k, other rules": best_rule_first,
-        "everything offered (no budget)": lambda each: [offer.id for offer in each.offers],
-    }
-    print(header, *(row(name, method, groups) for name, method in methods.items()), sep="\n")
-    society = asked[0].focus.society
-    whole = row("", methods[SOCIETY], groups)
-    costs = {name: row("", without(attention, name), groups) for name in society.agents}
+    print(header, *(row(name, method, groups) for name, method in METHODS.items()), sep="\n")
+    print("\nCases that only the society delivers, to those that only a baseline does:")
+    for name in list(METHODS)[1:-1]:
+        print(f"- {name}: {duel(asked, METHODS[name])}")
+    whole = row("", METHODS["Society"], groups)
+    agents = asked[0].focus.society.agents
+    costs = {name: row("", methods.without(attention, name), groups) for name in agents}
     print(f"\n{header}")
     for name, cells in costs.items():
         if cells != whole:
             print(f"| without {name} {cells[2:].lstrip()}")
     idle = [name for name, cells in costs.items() if cells == whole]
-    print(f"\nNo figure changes without: {', '.join(idle)}.")
+    print(f"\nNo figure changes without: {', '.join(idle)}.\n")
 
 
 def run(folder: Path, seed: int, embedder: Embedder | None) -> None:
-    asked: list[Asked] = []
+    asked: Mapping[str, list[Asked]] = {name: [] for name in FORMS}
     timings: list[tuple[float, float]] = []
     remembering = Remembering(embedder) if embedder else None
     # Only the embedding model is under test; the model that finds conflicts has no part here.
@@ -226,15 +205,17 @@ def run(folder: Path, seed: int, embedder: Embedder | None) -> None:
         with Mind.open(home, project=project, embedder=remembering, environ=environ) as mind:
             if not is_built:
                 build(mind, scenario)
-            asked += [ask(mind, scenario, case) for case in scenario.cases]
+            for (name, form), case in product(FORMS.items(), scenario.cases):
+                asked[name].append(ask(mind, scenario, form.format(case.action), case.budget))
             attention = Attention(mind.store, mind.config)
         with Mind.open(home, project=project, embedder=embedder, environ=environ) as mind:
             timings += overhead(mind, scenario.cases)
-    report(asked, attention)
+    for name, requests in asked.items():
+        report(name, requests, attention)
     added = sorted(society / rest for society, rest in timings)
     own, rest = (1000 * statistics.median(column) for column in zip(*timings, strict=True))
     print(
-        f"\nThe society adds {statistics.median(added):.0%} to a warm request at the median "
+        f"The society adds {statistics.median(added):.0%} to a warm request at the median "
         f"({own:.1f} ms to {rest:.1f} ms), and {added[len(added) * 95 // 100]:.0%} at p95."
     )
 

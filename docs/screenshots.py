@@ -20,7 +20,8 @@ KEYS = {
     "why": ["2"],
     "society": ["5"],
 }
-TASKS = 6
+TASKS = 8
+"""The last is a question about the past, so Why and Society open on its answer."""
 FONTS = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace"
 
 
