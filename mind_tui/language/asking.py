@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from mind_tui.language.lexicon import phrases
 from mind_tui.language.tokens import fold
@@ -25,6 +26,7 @@ class Intent(Enum):
     LEFT_OFF = auto()
 
 
+@lru_cache(maxsize=512)
 def intent_of(prompt: str) -> Intent:
     typed = fold(_CODE.sub("\n", prompt)).strip()
     if len(typed) > LONGEST_PROMPT:

@@ -12,6 +12,7 @@ from mind_tui.domain.shelves import Sort
 from mind_tui.domain.society import Choice
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, StoreBusy, StoreError
+from mind_tui.language.asking import Intent, intent_of, subject_of
 from mind_tui.language.tokens import query_terms, terms
 from mind_tui.recall.context import paths, wrapper
 from mind_tui.recall.context.admission import left_out
@@ -71,8 +72,7 @@ class Composer:
             matches = self._gatherer.match(occasion, meaning, unindexed, space)
             gathered = self._gatherer.gather(occasion, matches, focus.memories, space)
             claims = [m.document.number for m in matches if m.document.sort is Sort.CLAIM]
-            woken = [id for id in focus.memories if id not in focus.learned]
-            episodes = self._recollection.episodes(occasion, meaning, claims, woken, space)
+            episodes = self._recollection.episodes(occasion, meaning, claims, focus.memories, space)
         take(gathered, episodes, occasion.session)
         heed(self._feedback, gathered, occasion)
         choice = self._attention.choose(focus, gathered.offers, space)
@@ -152,11 +152,12 @@ class Composer:
     def _occasion(self, request: Request, project: Project | None) -> tuple[Occasion, bool]:
         """And whether the person has been told, in this session, that rules overflow."""
         root, action = project.root if project else None, request.action
+        subject = subject_of(action) if intent_of(action) is Intent.PAST else action
         occasion = Occasion(
             project,
             request.time,
             action,
-            query_terms(action) if terms(action) else {},  # "ok, thanks" is about nothing
+            query_terms(subject) if terms(subject) else {},  # "ok, thanks" is about nothing
             paths.mentioned(action, root),
             loaded=LoadedFiles(request.client, root),
         )
