@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
 from peewee import fn
 
@@ -192,16 +193,24 @@ class Memories:
         query = EventRow.select(EventRow.id, EventRow.text).where(EventRow.id.in_(wanted))
         return dict(self._store.fetch(query)) if wanted else {}
 
-    def following(self, episode: Episode, limit: int) -> list[Episode]:
-        """The next tasks of its session."""
+    def following(self, episodes: Sequence[Episode], limit: int) -> dict[Episode, list[Episode]]:
+        """For each of these, which are of one project, the next tasks of its session."""
+        if not episodes:
+            return {}
         task = EpisodeRow
-        later = task.select(task.id).where(
-            task.session_id == episode.session_id,
-            task.project_id + 0 == episode.project_id,
-            task.started_at >= episode.started_at,
-            (task.started_at > episode.started_at) | (task.id > episode.number),
+        query = task.select(task.session_id, task.id).where(
+            task.session_id.in_([each.session_id for each in episodes]),
+            task.project_id + 0 == episodes[0].project_id,
         )
-        return self._episodes(later.order_by(task.started_at, task.first_event).limit(limit))
+        order: dict[int, list[int]] = {}
+        for session, number in self._store.fetch(query.order_by(task.started_at, task.first_event)):
+            order.setdefault(session, []).append(number)
+        after = {}
+        for each in episodes:
+            start = order[each.session_id].index(each.number) + 1
+            after[each] = order[each.session_id][start : start + limit]
+        found = {each.number: each for each in Episodes(self._store).many(chain(*after.values()))}
+        return {each: [found[number] for number in numbers] for each, numbers in after.items()}
 
     def last_on_branches(self, project_id: int | None, names: Sequence[str]) -> list[Episode]:
         """For each of these that is a branch, its last task that changed or showed a thing."""
@@ -212,7 +221,7 @@ class Memories:
             .where((task.files != "[]") | task.proof.is_null(False))
             .group_by(task.branch)
         )
-        return self._episodes(query)
+        return Episodes(self._store).many(number for number, _ in self._store.fetch(query))
 
     def session(self, client: str, name: str) -> tuple[int | None, list[str], bool]:
         """A session's number, the files that it changed of late, and whether the client acted."""
@@ -234,12 +243,6 @@ class Memories:
             (_list(scope or 0 for scope in scopes), text, limit),
         )
         return [number for (number,) in rows]
-
-    def _episodes(self, query: Any) -> list[Episode]:
-        """In the order of the query, whose first column is their number."""
-        numbers = [row[0] for row in self._store.fetch(query)]
-        found = Episodes(self._store).many(numbers) if numbers else []
-        return sorted(found, key=lambda episode: numbers.index(episode.number))
 
 
 def _list(numbers: Iterable[int]) -> str:

@@ -32,17 +32,18 @@ def intent_of(prompt: str) -> Intent:
     if len(typed) > LONGEST_PROMPT:
         typed = typed[:LONGEST_QUESTION].partition("\n")[0]
     said = [each.strip() for each in _END.split(typed) if each.strip()]
-    bare = [rest for each in said if (rest := phrases("asking", "lead-in").sub("", each))]
-    if len(bare) == 1 and phrases("asking", "go on").fullmatch(bare[0].rstrip(" .!?。！？")):
+    bare = [rest for each in said if (rest := _pattern("lead-in", each).sub("", each))]
+    if len(bare) == 1 and _pattern("go on", typed).fullmatch(bare[0].rstrip(" .!?。！？")):
         return Intent.GO_ON
     if _has("leaving off", typed):
         return Intent.LEFT_OFF
-    if bare and phrases("asking", "going on").match(bare[0]):
+    if bare and _pattern("going on", typed).match(bare[0]):
         return Intent.GO_ON
     questions = [each for each in said if _asks(each)]
     plain = [each for each in questions if not _has("errand", each)]
     is_short = len(prompt) <= LONGEST_QUESTION
-    is_reminder, is_at_hand = _has("reminder", typed), _has("at hand", typed)
+    is_reminder = _has("reminder", typed)
+    is_at_hand = bool(is_reminder or plain) and _has("at hand", typed)
     if (
         any(_has("shared past", each) for each in questions)
         or (is_reminder and not is_at_hand)
@@ -63,7 +64,7 @@ def subject_of(question: str) -> str:
         # Folding seldom changes a length; where it does, the folded text serves as well.
         folded = fold(kept)
         kept = kept if len(folded) == len(kept) else folded
-        for found in reversed(list(phrases("asking", name).finditer(folded))):
+        for found in reversed(list(_pattern(name, folded).finditer(folded))):
             kept = f"{kept[: found.start()]} {kept[found.end() :]}"
     return " ".join(kept.split())
 
@@ -80,9 +81,13 @@ def names_a_time(prompt: str) -> bool:
     return _has("earlier", fold(prompt[:LONGEST_PROMPT]))
 
 
+def _pattern(name: str, folded: str) -> re.Pattern[str]:
+    return phrases("asking", name, for_ascii=folded.isascii())
+
+
 def _has(name: str, folded: str) -> bool:
-    return phrases("asking", name).search(folded) is not None
+    return _pattern(name, folded).search(folded) is not None
 
 
 def _asks(sentence: str) -> bool:
-    return _has("question", phrases("asking", "lead-in").sub("", sentence))
+    return _has("question", _pattern("lead-in", sentence).sub("", sentence))

@@ -15,6 +15,7 @@ DATA = Path(__file__).with_name("data")
 _LETTER = "[a-z0-9_а-я]"
 # Not `\b`: an ideograph is a letter to `re`, and stands directly beside Latin words.
 _EDGE = f"(?:(?<!{_LETTER})|(?!{_LETTER}))"
+_ASCII_EDGE = r"(?:(?<!\w)|(?!\w))"
 
 
 def read_sections(path: Path) -> dict[str, list[str]]:
@@ -43,6 +44,15 @@ def entries(file: str) -> dict[str, list[list[str]]]:
 
 
 @cache
-def phrases(file: str, name: str) -> re.Pattern[str]:
-    alternatives = "|".join(entry for line in entries(file)[name] for entry in line)
-    return re.compile(f"{_EDGE}(?:{alternatives}){_EDGE}")
+def phrases(file: str, name: str, *, for_ascii: bool = False) -> re.Pattern[str]:
+    """`for_ascii` leaves out the other scripts, which take most of the time to compile."""
+    listed = [entry for line in entries(file)[name] for entry in line]
+    if for_ascii:
+        latin = "|".join(entry for entry in listed if not _is_in_another_script(entry))
+        return re.compile(f"{_ASCII_EDGE}(?:{latin or '(?!)'}){_ASCII_EDGE}")
+    return re.compile(f"{_EDGE}(?:{'|'.join(listed)}){_EDGE}")
+
+
+def _is_in_another_script(entry: str) -> bool:
+    letters = [each for each in re.sub(r"\\.", "", entry) if each.isalpha()]
+    return bool(letters) and not any(map(str.isascii, letters))

@@ -27,12 +27,18 @@ _ERROR = re.compile(
     r"|\bFAIL(?:ED)?:? |^E {2,})(.{6,200})",
     re.MULTILINE,
 )
+_BRANCH = re.compile(r"(?<![\w.])\w[\w.]*+[/-][\w./-]*\w")
 _ONLY_AN_ENDING = re.compile(r"exit(?:ed with)? (?:code|status):? \d+\W*$")
 
 
 def names(text: str) -> list[str]:
     """As written, in order. Of a path, the last part."""
     return list(dict.fromkeys(_NAME.findall(_ADDRESS.sub(" ", text))))
+
+
+def branches(text: str) -> list[str]:
+    """What could be one. A plain word is not taken for a branch."""
+    return _BRANCH.findall(text)
 
 
 def is_label(name: str) -> bool:

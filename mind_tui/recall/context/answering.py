@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from mind_tui.domain.context import Decision, Fate
 from mind_tui.domain.shelves import Sort
@@ -12,8 +11,9 @@ from mind_tui.recall.context import sequels
 from mind_tui.recall.context.admission import left_out
 from mind_tui.recall.context.answers import ROOM, SHORT, Answer, first_sight
 from mind_tui.recall.context.occasion import Occasion
+from mind_tui.recall.context.offers import Judged
 from mind_tui.recall.context.retelling import Reteller
-from mind_tui.recall.context.screening import Judged, Screen, unsaid
+from mind_tui.recall.context.screening import Screen, unsaid
 from mind_tui.recall.context.subjects import weigh
 from mind_tui.recall.search.matching import Match, Matcher, Meaning
 from mind_tui.recall.search.searching import shelves_of
@@ -33,18 +33,7 @@ SEQUELS = 4
 """How many later tasks of a session are read for what became of an answer."""
 LIKE_CLAIMS = 4
 LEAST_ROOM = 120
-
-
-class Manner(NamedTuple):
-    """How freely a question is answered."""
-
-    lines: int
-    of_the_past: bool
-    """Only then are words quoted that still wait for review, and accounts drawn from the web."""
-
-
-OF_THE_PAST = Manner(7, True)
-PLAINLY = Manner(3, False)
+LINES_OF_THE_PAST, LINES = 7, 3
 
 
 class Answerer:
@@ -58,39 +47,45 @@ class Answerer:
         occasion: Occasion,
         meaning: Meaning,
         claims: Sequence[int],
-        manner: Manner,
         space: int,
+        *,
+        of_the_past: bool,
+        lines: int | None = None,
     ) -> Judged:
-        """`claims` are the unaccepted beliefs that match the question, the best first."""
+        """`claims` are the unaccepted beliefs that match the question, the best first.
+
+        Only a question `of_the_past` is told words that wait for review, or an account drawn
+        from the web.
+        """
+        lines = lines or (LINES_OF_THE_PAST if of_the_past else LINES)
         shelves = shelves_of(DEPTHS, [occasion.project_id])
-        subject = weigh(occasion.action, self._index, shelves, of_the_past=manner.of_the_past)
+        subject = weigh(occasion.action, self._index, shelves, of_the_past=of_the_past)
         matches = _varied(self._matcher.match(subject.weights, meaning, shelves, DEPTHS))
-        odds = self._likeliest(matches, 2 * manner.lines + 2)
+        odds = self._likeliest(matches, 2 * lines + 2)
         kept, refused = self._screen.sift(list(odds), occasion)
         if any(each.report and occasion.session.remembers(each) for each in list(odds)[:1]):
             return refused  # the session has the answer, and another day's could only be older
 
         def read(episodes: Sequence[Episode]) -> list[Answer]:
             retold = self._reteller.retell(
-                episodes, occasion.root, claims, lambda claim: manner.of_the_past and claim.is_open
+                episodes, occasion.root, claims, lambda claim: of_the_past and claim.is_open
             )
-            is_safe = [manner.of_the_past or not told.read_the_web for told in retold]
+            is_safe = [of_the_past or not told.read_the_web for told in retold]
             return [
-                Answer(told, subject, matches.get(told.episode.number), has_account).read(ROOM)
+                Answer(told, subject, matches.get(told.episode.number), has_account)
                 for told, has_account in zip(retold, is_safe, strict=True)
             ]
 
         answers = [each.weigh(odds[each.told.episode], claims[:LIKE_CLAIMS]) for each in read(kept)]
         answers.sort(key=lambda answer: (-round(answer.score, 1), -answer.told.episode.ended_at))
-        chosen, passed_over = _choose(answers, manner.lines)
+        chosen, passed_over = _choose(answers, lines)
         later = self._follow_up(chosen, list(odds))
-        for sequel in read(self._screen.sift(list(later), occasion)[0]):
+        known = {each.told.episode: each for each in answers}
+        unknown, _ = self._screen.sift([each for each in later if each not in known], occasion)
+        for sequel in (*read(unknown), *(known[each] for each in later if each in known)):
             place, sequel.decisive = later[sequel.told.episode]
-            twin = next((each for each in chosen if each.told.episode == sequel.told.episode), None)
-            if twin is None:
+            if sequel not in chosen:
                 chosen.insert(place + 1, sequel)
-            else:
-                twin.decisive = sequel.decisive
 
         most = max(LEAST_ROOM, (space - 200) // 2)  # a character may take more than one byte
         offers = (
@@ -107,11 +102,8 @@ class Answerer:
         found.sort(key=lambda each: -matches[each.number].own)
         found = [each for at, each in enumerate(found) if at >= count or not _is_echo(each)]
         best = {each.session_id: matches[each.number].own for each in reversed(found)}
-        before = {
-            following: matches[each.number].own
-            for each in found[: LEADING + 1]
-            for following in self._memories.following(each, 1)
-        }
+        following = self._memories.following(found[: LEADING + 1], 1)
+        before = {task: matches[each.number].own for each in following for task in following[each]}
         usual = min((match.cosine for match in matches.values() if match.cosine), default=0.0)
         odds = {
             each: first_sight(
@@ -129,9 +121,10 @@ class Answerer:
         with the place of the answer that it bears on and the words that do it.
         """
         later: dict[Episode, tuple[int, str]] = {}
+        next_tasks = self._memories.following([each.told.episode for each in chosen], SEQUELS)
         for place, answer in enumerate(chosen):
             first, claim = answer.told.episode, answer.reported.text
-            following = self._memories.following(first, SEQUELS)
+            following = next_tasks[first]
             distant = (each for each in found if each.session_id == first.session_id)
             others = {*following, *(each for each in distant if each.started_at > first.started_at)}
             for each in sorted(others, key=lambda each: -each.started_at):
@@ -167,20 +160,20 @@ def _is_echo(episode: Episode) -> bool:
 
 def _choose(answers: Sequence[Answer], lines: int) -> tuple[list[Answer], list[Decision]]:
     """The best, with repeats folded, and why the others were not."""
-    is_answered = any(answer.fits for answer in answers[:lines])
+    is_answered = any(answer.read(ROOM).fits for answer in answers[:lines])
     chosen: list[Answer] = []
     passed_over: list[Decision] = []
     for answer in answers:
         episode = answer.told.episode
-        if not (is_answered and answer.words):
+        if is_answered and (len(chosen) == lines or answer.score < answers[0].score - RIVAL):
+            reason = "Others answer it better."
+            passed_over.append(left_out(episode.id, episode.goal, Fate.IRRELEVANT, reason))
+        elif not (is_answered and answer.read(ROOM).words):
             passed_over.append(unsaid(answer.told, "Nothing said in it answers the question."))
         elif twin := next((each for each in chosen if each.is_like(answer)), None):
             twin.folded.append(episode.id)
             reason = f"It is like {twin.told.episode.id}, which stands for both."
             passed_over.append(Decision(episode.id, Fate.FOLDED, reason))
-        elif len(chosen) < lines and answer.score >= answers[0].score - RIVAL:
-            chosen.append(answer)
         else:
-            reason = "Others answer it better."
-            passed_over.append(left_out(episode.id, episode.goal, Fate.IRRELEVANT, reason))
+            chosen.append(answer)
     return chosen, passed_over

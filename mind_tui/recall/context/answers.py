@@ -6,7 +6,7 @@ from typing import Self
 
 from mind_tui.domain.context import Decision
 from mind_tui.recall.context.offers import Offer
-from mind_tui.recall.context.passages import Passage, passage
+from mind_tui.recall.context.passages import Passage, cover, passage
 from mind_tui.recall.context.retelling import Retelling, quoted
 from mind_tui.recall.context.screening import offered, unsaid
 from mind_tui.recall.context.subjects import Subject
@@ -40,7 +40,7 @@ def first_sight(match: Match | None, in_session: float, before: float, usual: fl
     return own + SESSION * in_session + BEFORE * before
 
 
-@dataclass
+@dataclass(eq=False)
 class Answer:
     told: Retelling
     subject: Subject
@@ -53,9 +53,12 @@ class Answer:
     said: Passage = _NOTHING
     reported: Passage = _NOTHING
     folded: list[str] = field(default_factory=list)
+    _read_as: object = None
 
     def read(self, room: int) -> Self:
-        told, weights = self.told, self.subject.weights
+        if self._read_as == (how := (room, self.decisive, self.has_account)):
+            return self
+        told, weights, self._read_as = self.told, self.subject.weights, how
         if self.decisive:
             least = min(weights.values(), default=1.0)
             weights = {**dict.fromkeys(terms_of(self.decisive), least), **weights}
@@ -71,8 +74,8 @@ class Answer:
         self.decisive = " ".join(quote.words for quote in like)
         self.score = (
             at_first_sight
-            + SAID * self.said.cover
-            + REPORTED * self.reported.cover
+            + SAID * cover(self.told.requests, self.subject.weights)
+            + REPORTED * cover(self.told.account, self.subject.weights)
             + ON_A_CARD * bool(waiting)
             + ON_A_LIKE_CARD * bool(like)
             + PASTED * (len(self.told.episode.goal) > LONG_REQUEST)

@@ -18,8 +18,9 @@ from mind_tui.recall.context.last_work import (
     telling_requests,
 )
 from mind_tui.recall.context.occasion import Occasion, day
+from mind_tui.recall.context.offers import Judged
 from mind_tui.recall.context.retelling import Reteller
-from mind_tui.recall.context.screening import Judged, Screen, offered
+from mind_tui.recall.context.screening import Screen, offered
 from mind_tui.recall.context.subjects import core_of
 from mind_tui.recall.context.voicing import terms_of
 from mind_tui.repository import head_branch, head_commit

@@ -9,15 +9,15 @@ from mind_tui.domain.work import Project
 from mind_tui.language.asking import Intent, intent_of
 from mind_tui.language.tokens import query_terms
 from mind_tui.recall.context.admission import Admission
-from mind_tui.recall.context.answering import OF_THE_PAST, PLAINLY, Answerer
+from mind_tui.recall.context.answering import Answerer
 from mind_tui.recall.context.answers import ROOM
 from mind_tui.recall.context.gathering import Gatherer
 from mind_tui.recall.context.handoff import Handoff
 from mind_tui.recall.context.occasion import Occasion
-from mind_tui.recall.context.offers import Offer
+from mind_tui.recall.context.offers import Judged, Offer
 from mind_tui.recall.context.passages import passage
 from mind_tui.recall.context.retelling import Reteller, quoted
-from mind_tui.recall.context.screening import Judged, Screen, offered
+from mind_tui.recall.context.screening import Screen, offered
 from mind_tui.recall.search.matching import Matcher
 from mind_tui.recall.search.queries import Queries, bounded
 from mind_tui.store.database import Store
@@ -53,12 +53,16 @@ class Lookups:
             believed = {m.document.number: m for m in matches if m.document.sort <= Sort.SKILL}
             items = _lines(self._admission.items(list(believed), occasion, believed))
             claims = [m.document.number for m in matches if m.document.sort is Sort.CLAIM]
-            manner = OF_THE_PAST if intent_of(query) is Intent.PAST else PLAINLY
-            manner = manner._replace(lines=limit - min(len(items), (limit + 1) // 2))
+            is_past, room = (
+                intent_of(query) is Intent.PAST,
+                limit - min(len(items), (limit + 1) // 2),
+            )
             judged: Judged = []
-            if manner.lines and self._tells_episodes(project):
-                judged = self._answerer.episodes(occasion, meaning, claims, manner, _SPACE)
-        episodes = _lines(judged, latest_first=True)[: manner.lines]
+            if room and self._tells_episodes(project):
+                judged = self._answerer.episodes(
+                    occasion, meaning, claims, _SPACE, of_the_past=is_past, lines=room
+                )
+        episodes = _lines(judged, latest_first=True)[:room]
         return [*items[: limit - len(episodes)], *episodes]
 
     def recent(self, project: Project | None, limit: int, branch: str | None) -> list[str]:

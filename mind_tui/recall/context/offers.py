@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mind_tui.domain.context import MemoryType
+from mind_tui.domain.context import Decision, MemoryType
 from mind_tui.domain.work import Basis, Outcome
 
 
@@ -43,3 +43,7 @@ class Offer:
     @property
     def size(self) -> int:
         return len(self.line.encode()) + 1
+
+
+Judged = list[Offer | Decision]
+"""Each memory that was considered: offered, or left out with the reason."""

@@ -22,13 +22,7 @@ def passage(
     among: Sequence[str], weights: Mapping[str, float], room: int, allowed: Callable[[str], bool]
 ) -> Passage:
     """Whole sentences in their order: those that match best and their neighbours, or the first."""
-    held = [terms_of(sentence).intersection(weights) for sentence in among]
-
-    def weight(at: int) -> float:
-        around = frozenset().union(*held[max(0, at - 1) : at + 2]) - held[at]
-        return sum(map(weights.__getitem__, held[at])) + NEARBY * sum(weights[t] for t in around)
-
-    weighed = [weight(at) for at in range(len(among))]
+    held, weighed = _weighed(among, weights)
     scores = [
         max(own, FOLLOWS * weighed[at - 1] if at and held[at - 1] else 0)
         for at, own in enumerate(weighed)
@@ -53,6 +47,23 @@ def passage(
     )
     best = max((weighed[at] for at in chosen if held[at]), default=0.0)
     return Passage(" ".join(parts), best / (sum(weights.values()) or 1))
+
+
+def cover(among: Sequence[str], weights: Mapping[str, float]) -> float:
+    """As of a passage, without choosing one."""
+    return max(_weighed(among, weights)[1], default=0.0) / (sum(weights.values()) or 1)
+
+
+def _weighed(
+    among: Sequence[str], weights: Mapping[str, float]
+) -> tuple[list[frozenset[str]], list[float]]:
+    held = [terms_of(sentence).intersection(weights) for sentence in among]
+
+    def weight(at: int) -> float:
+        around = frozenset().union(*held[max(0, at - 1) : at + 2]) - held[at]
+        return sum(map(weights.__getitem__, held[at])) + NEARBY * sum(weights[t] for t in around)
+
+    return held, [weight(at) for at in range(len(among))]
 
 
 def shortened(text: str, room: int) -> str:

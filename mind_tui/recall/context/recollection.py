@@ -1,24 +1,28 @@
 """Which episodes a request may have. They are unreviewed, so most requests get none."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix, parse
+from mind_tui.language import mentions
 from mind_tui.language.asking import Intent, intent_of, names_a_time
-from mind_tui.recall.context.answering import OF_THE_PAST, PLAINLY, Answerer
-from mind_tui.recall.context.handoff import Handoff
 from mind_tui.recall.context.occasion import Occasion
-from mind_tui.recall.context.sameness import SameThing
-from mind_tui.recall.context.screening import Judged
+from mind_tui.recall.context.offers import Judged
 from mind_tui.recall.context.subjects import core_of
 from mind_tui.recall.search.matching import Matcher, Meaning
 from mind_tui.store.database import Store
 
+if TYPE_CHECKING:  # most prompts need none of them, and a hook pays for each import
+    from mind_tui.recall.context.answering import Answerer
+    from mind_tui.recall.context.handoff import Handoff
+    from mind_tui.recall.context.sameness import SameThing
+
 
 class Recollection:
     def __init__(self, store: Store, config: Config, matcher: Matcher) -> None:
-        self._config, self._handoff = config, Handoff(store)
-        self._same, self._answerer = SameThing(store, matcher), Answerer(store, matcher)
+        self._store, self._config, self._matcher = store, config, matcher
 
     def episodes(
         self,
@@ -43,10 +47,31 @@ class Recollection:
         if looks_back or (intent is Intent.GO_ON and is_new):
             return self._handoff.episodes(occasion, space)
         if intent is Intent.PAST and has_subject:
-            return self._answerer.episodes(occasion, meaning, claims, OF_THE_PAST, space)
+            return self._answerer.episodes(occasion, meaning, claims, space, of_the_past=True)
         if intent is Intent.PAST and is_new:  # "What did we do yesterday?"
             return self._handoff.episodes(occasion, space)
         if intent is Intent.QUESTION and is_new and has_subject:
-            return self._answerer.episodes(occasion, meaning, claims, PLAINLY, space)
+            return self._answerer.episodes(occasion, meaning, claims, space, of_the_past=False)
         linked = [number for prefix, number in map(parse, woken) if prefix is Prefix.EPISODE]
-        return self._same.episodes(occasion, claims, linked)
+        finders = (mentions.names, mentions.errors, mentions.branches)
+        if linked or any(find(occasion.action) for find in finders):
+            return self._same.episodes(occasion, claims, linked)
+        return []
+
+    @cached_property
+    def _answerer(self) -> "Answerer":
+        from mind_tui.recall.context.answering import Answerer
+
+        return Answerer(self._store, self._matcher)
+
+    @cached_property
+    def _handoff(self) -> "Handoff":
+        from mind_tui.recall.context.handoff import Handoff
+
+        return Handoff(self._store)
+
+    @cached_property
+    def _same(self) -> "SameThing":
+        from mind_tui.recall.context.sameness import SameThing
+
+        return SameThing(self._store, self._matcher)

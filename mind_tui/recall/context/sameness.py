@@ -1,6 +1,5 @@
 """Episodes for an ordinary prompt: only on the very same thing, and without the client's prose."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -12,11 +11,11 @@ from mind_tui.language import mentions
 from mind_tui.language.tokens import terms
 from mind_tui.recall.context.admission import left_out
 from mind_tui.recall.context.occasion import Occasion
-from mind_tui.recall.context.offers import Offer
+from mind_tui.recall.context.offers import Judged, Offer
 from mind_tui.recall.context.passages import passage
 from mind_tui.recall.context.relevance import telling
 from mind_tui.recall.context.retelling import Reteller, Retelling
-from mind_tui.recall.context.screening import Judged, Screen, offered, unsaid
+from mind_tui.recall.context.screening import Screen, offered, unsaid
 from mind_tui.recall.context.voicing import terms_of
 from mind_tui.recall.search.matching import Matcher
 from mind_tui.recall.search.searching import shelves_of
@@ -33,7 +32,6 @@ SAME_MATTER = 0.3
 REQUEST, FILES = 200, 3
 
 _AN_ERROR = "the same error"
-_BRANCH = re.compile(r"\w[\w.]*[/-][\w./-]*\w")
 
 
 class _Link(NamedTuple):
@@ -71,8 +69,8 @@ class SameThing:
         return [*told, *refused, *passed_over]
 
     def _on_branches(self, occasion: Occasion) -> list[_Link]:
-        """The last work on a branch that the prompt names. A plain word is not taken for one."""
-        named = _BRANCH.findall(occasion.action)[:MOST_NAMES]
+        """The last work on a branch that the prompt names."""
+        named = mentions.branches(occasion.action)[:MOST_NAMES]
         tasks = self._memories.last_on_branches(occasion.project_id, named) if named else []
         return [_Link(task, f"the branch {task.branch}") for task in tasks]
 

@@ -9,14 +9,12 @@ from mind_tui.domain.work import Basis, Episode
 from mind_tui.recall.context import wrapper
 from mind_tui.recall.context.admission import STATUSES, left_out
 from mind_tui.recall.context.occasion import Occasion, day
-from mind_tui.recall.context.offers import Offer
+from mind_tui.recall.context.offers import Judged, Offer
 from mind_tui.recall.context.retelling import Retelling
 from mind_tui.recall.search.matching import Match
 from mind_tui.store.database import Store
 from mind_tui.store.feedback import Feedback
 from mind_tui.store.memories import Memories
-
-Judged = list[Offer | Decision]
 
 UNREAD = "It has not been read for claims yet; `mind consolidate` does that."
 

@@ -39,4 +39,4 @@ def is_reply(later: Episode, earlier: Episode) -> bool:
 
 
 def _has(name: str, text: str) -> bool:
-    return phrases("aftermath", name).search(fold(text)) is not None
+    return phrases("aftermath", name, for_ascii=text.isascii()).search(fold(text)) is not None

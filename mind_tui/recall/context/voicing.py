@@ -1,6 +1,7 @@
 """Keep claims that are not believed from coming back through an episode's words."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -54,19 +55,20 @@ class Censor:
     """Finds the claim, if any, that a sentence would bring back."""
 
     def __init__(self, claims: Sequence[Claim]) -> None:
-        self._claims = [(terms_of(claim.text), claim) for claim in claims]
+        self._claims = claims
+        self._holding: dict[str, list[int]] = {}
+        for at, claim in enumerate(claims):
+            for term in terms_of(claim.text):
+                self._holding.setdefault(term, []).append(at)
 
     def objects_to(self, sentence: str) -> Claim | None:
-        said = terms_of(sentence)
-        return next(
-            (
-                claim
-                for claimed, claim in self._claims
-                if (claim.successor or len(said & claimed) * 2 >= len(claimed))
-                and restates(sentence, claim)
-            ),
-            None,
-        )
+        shared = Counter(at for term in terms_of(sentence) for at in self._holding.get(term, ()))
+        for at in sorted(shared):
+            claim = self._claims[at]
+            is_near = claim.successor or 2 * shared[at] >= len(terms_of(claim.text))
+            if is_near and restates(sentence, claim):
+                return claim
+        return None
 
 
 def _is_value(term: str) -> bool:
