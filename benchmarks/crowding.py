@@ -20,7 +20,7 @@ from mind_tui import Mind
 from mind_tui.config import Config
 from mind_tui.domain.items import HUMAN, Kind, Proposal
 from mind_tui.domain.meaning import Embedder
-from mind_tui.domain.shelves import Sort
+from mind_tui.domain.shelves import Sort, shelves_of
 from mind_tui.domain.work import Event, Role
 from mind_tui.language.asking import subject_of
 from mind_tui.language.embedding import load_embedder
@@ -29,7 +29,6 @@ from mind_tui.recall.context.attention import Attention
 from mind_tui.recall.context.gathering import Gatherer
 from mind_tui.recall.context.occasion import Occasion
 from mind_tui.recall.search.matching import Matcher, Meaning
-from mind_tui.recall.search.searching import shelves_of
 from mind_tui.store.episodes import Episodes
 
 FORMS = {"task": "{}", "question": "{}. How did we handle this kind of thing last time?"}

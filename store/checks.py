@@ -2,7 +2,7 @@
 
 import hmac
 import json
-import secrets
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -49,7 +49,7 @@ class CheckRows:
 
     def approve(self, writer: Writer, check: Check, folder: str) -> None:
         self._store.run(
-            "INSERT OR IGNORE INTO local_keys VALUES ('checks', ?)", (secrets.token_hex(32),)
+            "INSERT OR IGNORE INTO local_keys VALUES ('checks', ?)", (os.urandom(32).hex(),)
         )
         approval = _signature(self._key(), check.item, check.condition, folder)
         writer.update("checks", check.number, folder=folder, approval=approval)

@@ -1,7 +1,7 @@
 """The questions that recall asks of beliefs, episodes and events."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -108,8 +108,8 @@ class Memories:
         sql = f"SELECT count(*) FROM {_STANDING}"
         return sum(self._store.value(sql, (scope,)) for scope in {project_id, None})
 
-    def unbelieved(self, project_id: int | None, each: int, also: Iterable[int]) -> list[Claim]:
-        """The latest beliefs in scope of each status but accepted, and those in `also`."""
+    def unbelieved(self, project_id: int | None, each: int) -> list[Claim]:
+        """The latest beliefs in scope of each status but accepted."""
         latest = (
             "SELECT * FROM (SELECT id FROM items WHERE project_id IS ? AND status = ? AND kind = ? "
             "ORDER BY id DESC LIMIT ?)"
@@ -121,11 +121,18 @@ class Memories:
             for kind in Kind
             if status is not Status.ACCEPTED and kind is not Kind.SKILL
         ]
+        among = f"({' UNION ALL '.join([latest] * len(shelves))})"
+        return self._unbelieved(among, [value for shelf in shelves for value in shelf])
+
+    def claims(self, numbers: Collection[int]) -> list[Claim]:
+        """Those of these beliefs that are not accepted."""
+        return self._unbelieved(_EACH, [_list(numbers)]) if numbers else []
+
+    def _unbelieved(self, among: str, params: Sequence[object]) -> list[Claim]:
         rows = self._store.rows(
-            f"SELECT i.id, i.status, i.text, {_SUCCESSOR}, 0, {_OPEN} FROM items i WHERE i.id IN "
-            f"({' UNION ALL '.join([latest] * len(shelves))} UNION ALL SELECT * FROM {_EACH}) "
-            f"AND +i.status != 'accepted' AND NOT {_LIVES_ON}",
-            (*(value for shelf in shelves for value in shelf), _list(also)),
+            f"SELECT i.id, i.status, i.text, {_SUCCESSOR}, 0, {_OPEN} FROM items i "
+            f"WHERE i.id IN {among} AND +i.status != 'accepted' AND NOT {_LIVES_ON}",
+            params,
         )
         return [Claim(number, Status(status), *rest) for number, status, *rest in rows]
 

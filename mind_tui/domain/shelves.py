@@ -4,6 +4,7 @@ A query names its shelves, so it never reads another project's entries, and a fl
 cannot push a belief out of the running.
 """
 
+from collections.abc import Collection
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -33,6 +34,10 @@ class Sort(IntEnum):
 
     def shelf(self, project_id: int | None) -> int:
         return (project_id or 0) * 8 + self
+
+
+def shelves_of(sorts: Collection[Sort], scopes: Collection[int | None]) -> list[int]:
+    return [sort.shelf(scope) for scope in scopes for sort in sorts]
 
 
 def sort_of(shelf: int) -> Sort:

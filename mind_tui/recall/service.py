@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 from mind_tui.config import Config
 from mind_tui.domain.context import Context, Hit, MemoryType, Request
 from mind_tui.domain.durations import DAY
-from mind_tui.domain.filters import Filter
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.meaning import Embedder
-from mind_tui.domain.shelves import Sort, Source
+from mind_tui.domain.shelves import Sort, Source, shelves_of
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, StoreError
 from mind_tui.language.redaction import redact
@@ -20,7 +19,6 @@ from mind_tui.language.tokens import query_terms
 from mind_tui.recall.search.indexing import BATCH, Indexer
 from mind_tui.recall.search.matching import Effort, Matcher
 from mind_tui.recall.search.queries import EMBEDDED_AT_ONCE, Queries, bounded
-from mind_tui.recall.search.searching import Searcher, shelves_of
 from mind_tui.recall.search.subjects import read_subject
 from mind_tui.store.backlog import Backlog
 from mind_tui.store.database import Store
@@ -29,9 +27,11 @@ from mind_tui.store.traces import Traces
 from mind_tui.store.vectors import VectorLog
 
 if TYPE_CHECKING:  # a hook pays for neither numpy nor the Why screen's reader
+    from mind_tui.domain.filters import Filter
     from mind_tui.recall.context.composing import Composer
     from mind_tui.recall.context.explaining import Explanations
     from mind_tui.recall.context.lookups import Lookups
+    from mind_tui.recall.search.searching import Searcher
 
 MOST_HITS = 1000
 
@@ -48,7 +48,6 @@ class Recall:
         self._indexer, self._matcher = Indexer(store), Matcher(store, effort)
         self._backlog, self._log = Backlog(store), VectorLog(store)
         self._queries = Queries(store, config, embedder)
-        self._searcher = Searcher(store, self._matcher)
 
     def search(
         self,
@@ -59,7 +58,7 @@ class Recall:
         types: Collection[MemoryType] | None = None,
         everywhere: bool = False,
         prefix: bool = False,
-        within: Filter = (),
+        within: "Filter" = (),
     ) -> list[Hit]:
         """The best matches in a project and global scope, whatever their standing.
 
@@ -214,6 +213,12 @@ class Recall:
         from mind_tui.recall.context.composing import Composer
 
         return Composer(self._store, self._config, self._queries, self._matcher)
+
+    @cached_property
+    def _searcher(self) -> "Searcher":
+        from mind_tui.recall.search.searching import Searcher
+
+        return Searcher(self._store, self._matcher)
 
     def _expiry(self) -> float:
         return time.time() - self._config.trace_days * DAY

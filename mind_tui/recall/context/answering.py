@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from mind_tui.domain.context import Decision, Fate
-from mind_tui.domain.shelves import Sort
+from mind_tui.domain.shelves import Sort, shelves_of
 from mind_tui.domain.work import Episode
 from mind_tui.language.asking import Intent, intent_of
 from mind_tui.recall.context import sequels
@@ -16,17 +17,18 @@ from mind_tui.recall.context.retelling import Reteller
 from mind_tui.recall.context.screening import Screen, unsaid
 from mind_tui.recall.context.subjects import weigh
 from mind_tui.recall.search.matching import Match, Matcher, Meaning
-from mind_tui.recall.search.searching import shelves_of
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.index import Index
 from mind_tui.store.memories import Memories
 
 DEPTHS = {Sort.EPISODE: 32, Sort.FAILURE: 8}
+SHALLOW = {Sort.EPISODE: 12, Sort.FAILURE: 4}
+"""For few lines."""
 REPEATS = 4
 """How many runs of one routine are considered."""
 LEADING = 3
-"""The best answers are told at length, and the tasks that follow them are considered too."""
+"""The best answers are told at length."""
 RIVAL = 4.0
 """How far below the best an answer's log-odds may be."""
 SEQUELS = 4
@@ -60,7 +62,9 @@ class Answerer:
         lines = lines or (LINES_OF_THE_PAST if of_the_past else LINES)
         shelves = shelves_of(DEPTHS, [occasion.project_id])
         subject = weigh(occasion.action, self._index, shelves, of_the_past=of_the_past)
-        matches = _varied(self._matcher.match(subject.weights, meaning, shelves, DEPTHS))
+        depths = DEPTHS if lines > LINES else SHALLOW
+        found = self._matcher.match(subject.weights, meaning, shelves, depths)
+        matches = dict(islice(_varied(found).items(), 6 * lines))
         odds = self._likeliest(matches, 2 * lines + 2)
         kept, refused = self._screen.sift(list(odds), occasion)
         if any(each.report and occasion.session.remembers(each) for each in list(odds)[:1]):
@@ -102,7 +106,7 @@ class Answerer:
         found.sort(key=lambda each: -matches[each.number].own)
         found = [each for at, each in enumerate(found) if at >= count or not _is_echo(each)]
         best = {each.session_id: matches[each.number].own for each in reversed(found)}
-        following = self._memories.following(found[: LEADING + 1], 1)
+        following = self._memories.following(found[: count // 4], 1)
         before = {task: matches[each.number].own for each in following for task in following[each]}
         usual = min((match.cosine for match in matches.values() if match.cosine), default=0.0)
         odds = {

@@ -176,7 +176,7 @@ class Composer:
         is_starting = not (is_under_way or "/" in session)
         state = SessionState(held, session_id, compacted_at, turn, is_under_way, is_starting)
         touched = [paths.relative(path, root) for path in changed]
-        return replace(occasion, touched_paths=touched, session=state), was_told
+        return occasion._replace(touched_paths=touched, session=state), was_told
 
 
 def _decisions(

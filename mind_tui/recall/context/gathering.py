@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, replace
 from mind_tui.config import Config
 from mind_tui.domain.context import Decision, Fate
 from mind_tui.domain.ids import Prefix, parse
-from mind_tui.domain.shelves import Document, Sort
+from mind_tui.domain.shelves import Document, Sort, shelves_of
 from mind_tui.recall.context import relevance
 from mind_tui.recall.context.admission import Admission, left_out
 from mind_tui.recall.context.occasion import Occasion, SessionState
 from mind_tui.recall.context.offers import Offer
 from mind_tui.recall.search.matching import Match, Matcher, Meaning
-from mind_tui.recall.search.searching import shelves_of
 from mind_tui.store.database import Store
 from mind_tui.store.memories import Memories
 

@@ -2,17 +2,17 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import NamedTuple
 
 from mind_tui.domain.work import Episode, Project
 from mind_tui.recall.context.loaded import LoadedFiles
 
 
-@dataclass(frozen=True)
-class SessionState:
+class SessionState(NamedTuple):
     """What the asking session already has."""
 
-    held: Mapping[str, tuple[int, str]] = field(default_factory=dict)
+    held: Mapping[str, tuple[int, str]] = MappingProxyType({})
     session_id: int | None = None
     compacted_at: float = 0.0
     turn: int = 0
@@ -25,17 +25,16 @@ class SessionState:
         return episode.session_id == self.session_id and episode.started_at > self.compacted_at
 
 
-@dataclass(frozen=True)
-class Occasion:
+class Occasion(NamedTuple):
     project: Project | None
     now: float
     action: str = ""
-    words: Mapping[str, str] = field(default_factory=dict)
+    words: Mapping[str, str] = MappingProxyType({})
     """The action's terms, each with the word that it came from."""
     named_paths: Sequence[str] = ()
     touched_paths: Sequence[str] = ()
     loaded: LoadedFiles | None = None
-    session: SessionState = field(default_factory=SessionState)
+    session: SessionState = SessionState()
 
     @property
     def project_id(self) -> int | None:

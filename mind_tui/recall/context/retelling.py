@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import chain, filterfalse
 
 from mind_tui.beliefs.citations import cited_files, is_surely_a_file
 from mind_tui.domain.items import Status
@@ -16,6 +17,7 @@ from mind_tui.recall.context.orders import gives_order, states_rule
 from mind_tui.recall.context.relevance import telling
 from mind_tui.recall.context.voicing import Censor, is_quoted, sentences, terms_of
 from mind_tui.store.database import Store
+from mind_tui.store.journal import Journal
 from mind_tui.store.memories import Claim, Memories, Quote
 
 READ = 4000
@@ -37,7 +39,7 @@ class Retelling:
         self,
         episode: Episode,
         root: str | None,
-        censor: Censor,
+        objection: Callable[[str], Claim | None],
         quotes: Sequence[Quote] = (),
         asides: Sequence[str] = (),
         *,
@@ -48,7 +50,7 @@ class Retelling:
         self._root = root if root and os.path.isdir(root) else None
         self.waiting = waiting
         """Its words that a card quotes, and that may be told though the card has no verdict."""
-        self._censor, self._quotes, self._asides = censor, quotes, asides
+        self._objection, self._quotes, self._asides = objection, quotes, asides
         self.silenced = next((quote.claim for quote in quotes if quote.claim), None)
         """A claim because of which something is left out."""
 
@@ -74,7 +76,7 @@ class Retelling:
 
     def may_quote(self, sentence: str) -> bool:
         """What became an accepted belief is left out too: that speaks for itself."""
-        claim = self._censor.objects_to(sentence)
+        claim = self._objection(sentence)
         self.silenced = self.silenced or claim
         return claim is None and not is_quoted(sentence, (quote.words for quote in self._quotes))
 
@@ -138,7 +140,8 @@ class Retelling:
 
 class Reteller:
     def __init__(self, store: Store) -> None:
-        self._memories = Memories(store)
+        self._memories, self._journal = Memories(store), Journal(store)
+        self._latest: tuple[tuple[int, int], Censor] | None = None
 
     def retell(
         self,
@@ -151,8 +154,14 @@ class Reteller:
         if not episodes:
             return []
         memories, numbers = self._memories, [episode.number for episode in episodes]
-        unbelieved = memories.unbelieved(episodes[0].project_id, CLAIMS_READ, claims)
-        censor = Censor([c for c in (*unbelieved, *memories.lessons(numbers)) if not overlooks(c)])
+        latest = self._latest_claims(episodes[0].project_id)
+        older = memories.claims(set(claims) - latest.numbers)
+        others = Censor([*older, *memories.lessons(numbers)])
+
+        def objection(sentence: str) -> Claim | None:
+            found = chain(latest.objections(sentence), others.objections(sentence))
+            return next(filterfalse(overlooks, found), None)
+
         voiced = memories.quotes(numbers)
         waiting = [quote for quote in voiced if quote.claim and overlooks(quote.claim)]
         quotes = [quote for quote in voiced if quote not in waiting]
@@ -161,7 +170,7 @@ class Reteller:
             Retelling(
                 episode,
                 root,
-                censor,
+                objection,
                 [quote for quote in quotes if quote.episode == episode.number],
                 asides.get(episode.number, ()),
                 read_the_web=episode.number in on_the_web,
@@ -169,6 +178,13 @@ class Reteller:
             )
             for episode in episodes
         ]
+
+    def _latest_claims(self, project_id: int) -> Censor:
+        """Read again only when a belief has changed, since the daemon answers many prompts."""
+        state = project_id, self._journal.latest()
+        if self._latest is None or self._latest[0] != state:
+            self._latest = state, Censor(self._memories.unbelieved(project_id, CLAIMS_READ))
+        return self._latest[1]
 
 
 def quoted(lead: str, words: str) -> str:

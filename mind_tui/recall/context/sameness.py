@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mind_tui.domain.context import Decision, Fate
-from mind_tui.domain.shelves import Sort
+from mind_tui.domain.shelves import Sort, shelves_of
 from mind_tui.domain.work import CommandRun, Episode, Outcome
 from mind_tui.language import mentions
 from mind_tui.language.tokens import terms
@@ -18,7 +18,6 @@ from mind_tui.recall.context.retelling import Reteller, Retelling
 from mind_tui.recall.context.screening import Screen, offered, unsaid
 from mind_tui.recall.context.voicing import terms_of
 from mind_tui.recall.search.matching import Matcher
-from mind_tui.recall.search.searching import shelves_of
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.memories import Memories

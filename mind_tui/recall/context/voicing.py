@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from mind_tui.domain.items import Status
@@ -52,23 +52,22 @@ def is_quoted(sentence: str, quotes: Iterable[str]) -> bool:
 
 
 class Censor:
-    """Finds the claim, if any, that a sentence would bring back."""
+    """Finds the claims that a sentence would bring back."""
 
     def __init__(self, claims: Sequence[Claim]) -> None:
-        self._claims = claims
+        self._claims, self.numbers = claims, {claim.number for claim in claims}
         self._holding: dict[str, list[int]] = {}
         for at, claim in enumerate(claims):
             for term in terms_of(claim.text):
                 self._holding.setdefault(term, []).append(at)
 
-    def objects_to(self, sentence: str) -> Claim | None:
+    def objections(self, sentence: str) -> Iterator[Claim]:
         shared = Counter(at for term in terms_of(sentence) for at in self._holding.get(term, ()))
         for at in sorted(shared):
             claim = self._claims[at]
             is_near = claim.successor or 2 * shared[at] >= len(terms_of(claim.text))
             if is_near and restates(sentence, claim):
-                return claim
-        return None
+                yield claim
 
 
 def _is_value(term: str) -> bool:

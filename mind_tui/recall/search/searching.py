@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from mind_tui.domain.context import Hit, MemoryType
 from mind_tui.domain.filters import Filter, Order
-from mind_tui.domain.shelves import Document, Sort, Source
+from mind_tui.domain.shelves import Document, Sort, Source, shelves_of
 from mind_tui.domain.work import Role
 from mind_tui.language.tokens import stem, words
 from mind_tui.recall.search.hits import Hits
@@ -24,10 +24,6 @@ ANSWERS = 60
 COMPLETIONS = 12
 LEAST_SHARE = 0.08
 """A match that scores less than this share of the best is noise, unless it has every term."""
-
-
-def shelves_of(sorts: Collection[Sort], scopes: Collection[int | None]) -> list[int]:
-    return [sort.shelf(scope) for scope in scopes for sort in sorts]
 
 
 class Searcher:
