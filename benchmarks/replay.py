@@ -163,7 +163,8 @@ def ask(box: Sandbox, history: Path) -> Iterator[Asked]:
 
 def replay(history: Path, folder: Path, imported: float, *, models: bool) -> Result:
     """Default settings, and nothing accepted. Background work finishes between sessions."""
-    with Sandbox(folder, MIND_SEMANTIC="on" if models else "off") as box:
+    # A hook that ran out of time would pass for a silent one.
+    with Sandbox(folder, MIND_SEMANTIC="on" if models else "off", MIND_HOOK_TIMEOUT="60") as box:
         source = unpacked(history, folder)
         sessions = read_sessions(source, folder / "reading")
         cut = round(len(sessions) * imported)
@@ -177,7 +178,10 @@ def replay(history: Path, folder: Path, imported: float, *, models: bool) -> Res
             played.append(play(box, session))
         box.mind("consolidate")
         turns = [turn for _, own in played for turn in own]
-        return Result(history.name, [s for s, _ in played], turns, list(ask(box, history)))
+        result = Result(history.name, [s for s, _ in played], turns, list(ask(box, history)))
+        if (errors := box.home / "logs" / "hooks.log").exists():
+            raise SystemExit(f"Hooks failed, so silence means nothing:\n{errors.read_text()}")
+        return result
 
 
 def row(title: str, results: Sequence[Result]) -> str:

@@ -6,12 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from mind_tui.capture.expectations import asks_for_failing_test
 from mind_tui.capture.reports import claimed_outcome, claims_tests_pass, gives_up, tells_of_failure
 from mind_tui.domain.work import Basis, Outcome, Role, StoredEvent
 from mind_tui.language.commands import Purpose, Step, main_step, results, steps, trusted_exit_code
 from mind_tui.language.programs import operands
-from mind_tui.language.tallies import ran_no_tests
 
 _OPENING = 300
 _COULD_NOT_START = (126, 127)
@@ -88,8 +86,12 @@ def _asked_for(failures: Sequence[_Run], events: Sequence[StoredEvent], report: 
         and run.exit_code not in _COULD_NOT_START
         and (tells_of_failure(report, run.step) or not claims_tests_pass(report))
     ]
+    if not tests:
+        return []
+    from mind_tui.capture.expectations import asks_for_failing_test
+
     said = "\n".join(event.text for event in events if event.role is Role.HUMAN)
-    return tests if tests and asks_for_failing_test(said) else []
+    return tests if asks_for_failing_test(said) else []
 
 
 def _evidence(events: Sequence[StoredEvent]) -> tuple[list[_Run], _Run | None]:
@@ -166,6 +168,8 @@ def _run(event: StoredEvent) -> _Run | None:
 
 def _is_no_fault(failed: _Run, output: str) -> bool:
     """The exit code has another likely cause, and the output names no trouble."""
+    from mind_tui.language.tallies import ran_no_tests  # most hooks are spared its patterns
+
     stopped = failed.exit_code == _TIMED_OUT and not failed.step.purpose.verifies
     # In `make && grep -c TODO log` the search may be what came up empty.
     searched = any(shown and step.program in _SEARCHES for step, shown in results(failed.line, 0))

@@ -13,7 +13,7 @@ LONGEST_PROMPT = 700
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|^>.*?$", re.DOTALL | re.MULTILINE)
 _END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n|\s[—–]\s")
-_CLAUSE_END = re.compile(rf"{_END.pattern}|[,;，]| (?:and|then|but) ")
+_CLAUSE_END = rf"{_END.pattern}|[,;，]| (?:and|then|but) "
 
 
 class Intent(Enum):
@@ -71,7 +71,9 @@ def subject_of(question: str) -> str:
 
 def picked_up(prompt: str) -> str:
     """The subject of the clause that takes up earlier work, without what else the prompt asks."""
-    clauses = [each for each in _CLAUSE_END.split(fold(prompt[:LONGEST_PROMPT])) if each.strip()]
+    clauses = [
+        each for each in re.split(_CLAUSE_END, fold(prompt[:LONGEST_PROMPT])) if each.strip()
+    ]
     taking_up = (each for each in clauses if _has("leaving off", each) or _has("picking up", each))
     return phrases("asking", "picking up").sub(" ", subject_of(next(taking_up, "")))
 

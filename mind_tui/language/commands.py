@@ -9,7 +9,6 @@ from functools import cached_property, lru_cache
 
 from mind_tui.language import shell
 from mind_tui.language.programs import Purpose, operands, program_of, purpose_of, task_of
-from mind_tui.language.tallies import ran_no_tests
 
 __all__ = [
     "Purpose",
@@ -187,7 +186,11 @@ def uses_network(line: str) -> bool:
 
 
 def _tested_nothing(step: Step, output: str) -> bool:
-    return step.purpose is Purpose.TEST and ran_no_tests(output)
+    if step.purpose is not Purpose.TEST:
+        return False
+    from mind_tui.language.tallies import ran_no_tests  # most hooks are spared its patterns
+
+    return ran_no_tests(output)
 
 
 def _flat(step: Step) -> str:
