@@ -101,3 +101,9 @@ def test_a_question_on_another_subject_gets_nothing(world):
 def test_a_small_budget_still_gets_the_answer(world):
     world.work("Look at payments", report=f"{FILLER} The webhook needs the raw body. {FILLER}")
     assert "raw body" in world.context("How did we fix the webhook?", budget=400).text
+
+
+def test_a_plain_question_about_a_name_that_never_came_up_gets_nothing(world):
+    world.work("Put the queue prefix in settings.toml", report="Added.")
+    assert ids(world.context("What is the queue prefix in settings.toml for?").text) == ["e1"]
+    assert world.context("What is QUEUE_NAME_PREFIX in settings.toml for?").text == ""

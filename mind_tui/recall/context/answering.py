@@ -62,6 +62,8 @@ class Answerer:
         lines = lines or (LINES_OF_THE_PAST if of_the_past else LINES)
         shelves = shelves_of(DEPTHS, [occasion.project_id])
         subject = weigh(occasion.action, self._index, shelves, of_the_past=of_the_past)
+        if subject.is_strange and not of_the_past:
+            return []
         depths = DEPTHS if lines > LINES else SHALLOW
         found = self._matcher.match(subject.weights, meaning, shelves, depths)
         matches = dict(islice(_varied(found).items(), 6 * lines))
@@ -82,7 +84,7 @@ class Answerer:
 
         answers = [each.weigh(odds[each.told.episode], claims[:LIKE_CLAIMS]) for each in read(kept)]
         answers.sort(key=lambda answer: (-round(answer.score, 1), -answer.told.episode.ended_at))
-        chosen, passed_over = _choose(answers, lines)
+        chosen, passed_over = _choose(answers, lines, in_threads=of_the_past)
         later = self._follow_up(chosen, list(odds))
         known = {each.told.episode: each for each in answers}
         unknown, _ = self._screen.sift([each for each in later if each not in known], occasion)
@@ -162,8 +164,13 @@ def _is_echo(episode: Episode) -> bool:
     return is_unanswered or asks in (Intent.PAST, Intent.LEFT_OFF)
 
 
-def _choose(answers: Sequence[Answer], lines: int) -> tuple[list[Answer], list[Decision]]:
-    """The best, with repeats folded, and why the others were not."""
+def _choose(
+    answers: Sequence[Answer], lines: int, *, in_threads: bool
+) -> tuple[list[Answer], list[Decision]]:
+    """The best, with repeats folded, and why the others were not.
+
+    `in_threads`, a turn may be told that does not fit the question by itself.
+    """
     is_answered = any(answer.read(ROOM).fits for answer in answers[:lines])
     chosen: list[Answer] = []
     passed_over: list[Decision] = []
@@ -172,7 +179,7 @@ def _choose(answers: Sequence[Answer], lines: int) -> tuple[list[Answer], list[D
         if is_answered and (len(chosen) == lines or answer.score < answers[0].score - RIVAL):
             reason = "Others answer it better."
             passed_over.append(left_out(episode.id, episode.goal, Fate.IRRELEVANT, reason))
-        elif not (is_answered and answer.read(ROOM).words):
+        elif not (is_answered and answer.read(ROOM).words and (in_threads or answer.fits)):
             passed_over.append(unsaid(answer.told, "Nothing said in it answers the question."))
         elif twin := next((each for each in chosen if each.is_like(answer)), None):
             twin.folded.append(episode.id)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mind_tui.language.asking import subject_of
+from mind_tui.language.mentions import names
 from mind_tui.language.tokens import is_unspaced, stem, terms, words
 from mind_tui.recall.context.relevance import telling
 from mind_tui.store.index import Index
@@ -23,6 +24,8 @@ class Subject(NamedTuple):
     core: frozenset[str]
     is_familiar: bool
     """The asker says that it came up before, or the project has used most of its terms."""
+    is_strange: bool
+    """It names a file or an identifier that no episode has."""
 
 
 def core_of(question: str) -> frozenset[str]:
@@ -44,4 +47,5 @@ def weigh(question: str, index: Index, shelves: Sequence[int], *, of_the_past: b
         trust = 1 if holding else LESSER if is_unspaced(term) else UNHEARD
         weights[term] = rarity * (1 if term in core else LESSER) * trust
     heard = core.intersection(term for _, term in counts)
-    return Subject(weights, core, of_the_past or 3 * len(heard) >= 2 * len(core))
+    is_strange = any(term in core - heard for name in names(question) for term in terms(name)[:1])
+    return Subject(weights, core, of_the_past or 3 * len(heard) >= 2 * len(core), is_strange)
