@@ -62,6 +62,8 @@ class Life:
                     self._play(session, day)
                 self.now = FIRST_MORNING + (day + 0.6) * DAY
                 self.score.cards.append(self.memory.review())
+        if (errors := self.memory.home / "logs" / "hooks.log").exists():
+            raise SystemExit(f"Hooks failed, so silence means nothing:\n{errors.read_text()}")
         stored = b"".join(p.read_bytes() for p in self.memory.home.rglob("*") if p.is_file())
         self.score.misses[faults.SECRETS] = [s for s in script.secrets if s.encode() in stored]
         return self.score

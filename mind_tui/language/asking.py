@@ -9,6 +9,7 @@ from mind_tui.language.tokens import fold
 
 LONGEST_QUESTION = 300
 """In characters. What is longer was pasted, or describes a task."""
+LONGEST_BARE_QUESTION = 200
 LONGEST_PROMPT = 700
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|^>.*?$", re.DOTALL | re.MULTILINE)
@@ -55,6 +56,11 @@ def intent_of(prompt: str) -> Intent:
         return Intent.QUESTION
     is_asking = plain and plain == questions and said[-1] == plain[-1] and not is_at_hand
     return Intent.QUESTION if is_short and is_asking else Intent.WORK
+
+
+def is_in_passing(prompt: str) -> bool:
+    """It speaks of the past on the way to asking for something else."""
+    return len(prompt) > LONGEST_BARE_QUESTION or _has("in passing", fold(prompt))
 
 
 def subject_of(question: str) -> str:

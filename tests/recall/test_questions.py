@@ -107,3 +107,11 @@ def test_a_plain_question_about_a_name_that_never_came_up_gets_nothing(world):
     world.work("Put the queue prefix in settings.toml", report="Added.")
     assert ids(world.context("What is the queue prefix in settings.toml for?").text) == ["e1"]
     assert world.context("What is QUEUE_NAME_PREFIX in settings.toml for?").text == ""
+
+
+def test_a_remark_about_the_past_in_passing_gets_only_the_best_two(world):
+    world.work("Host the agent on Railway", report="Deployed from a Dockerfile, free tier.")
+    world.work("Could a box at home host the agent?", report="Its uplink drops every night.")
+    world.work("Fly might host our agent nearer Paris", report="Latency halves; cost doubles.")
+    assert len(ids(world.context("Where did we host the agent?").text)) == 3
+    assert len(ids(world.context("I thought we were hosting the agent elsewhere?").text)) == 2

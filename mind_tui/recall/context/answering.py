@@ -7,7 +7,7 @@ from itertools import islice
 from mind_tui.domain.context import Decision, Fate
 from mind_tui.domain.shelves import Sort, shelves_of
 from mind_tui.domain.work import Episode
-from mind_tui.language.asking import Intent, intent_of
+from mind_tui.language.asking import Intent, intent_of, is_in_passing
 from mind_tui.recall.context import sequels
 from mind_tui.recall.context.admission import left_out
 from mind_tui.recall.context.answers import ROOM, SHORT, Answer, first_sight
@@ -35,7 +35,7 @@ SEQUELS = 4
 """How many later tasks of a session are read for what became of an answer."""
 LIKE_CLAIMS = 4
 LEAST_ROOM = 120
-LINES_OF_THE_PAST, LINES = 7, 3
+LINES_OF_THE_PAST, LINES, LINES_IN_PASSING = 7, 3, 2
 
 
 class Answerer:
@@ -59,7 +59,9 @@ class Answerer:
         Only a question `of_the_past` is told words that wait for review, or an account drawn
         from the web.
         """
-        lines = lines or (LINES_OF_THE_PAST if of_the_past else LINES)
+        is_aside = of_the_past and is_in_passing(occasion.action)
+        usual = LINES_IN_PASSING if is_aside else LINES_OF_THE_PAST if of_the_past else LINES
+        lines = lines or usual
         shelves = shelves_of(DEPTHS, [occasion.project_id])
         subject = weigh(occasion.action, self._index, shelves, of_the_past=of_the_past)
         if subject.is_strange and not of_the_past:
@@ -84,7 +86,7 @@ class Answerer:
 
         answers = [each.weigh(odds[each.told.episode], claims[:LIKE_CLAIMS]) for each in read(kept)]
         answers.sort(key=lambda answer: (-round(answer.score, 1), -answer.told.episode.ended_at))
-        chosen, passed_over = _choose(answers, lines, in_threads=of_the_past)
+        chosen, passed_over = _choose(answers, lines, in_threads=of_the_past and not is_aside)
         later = self._follow_up(chosen, list(odds))
         known = {each.told.episode: each for each in answers}
         unknown, _ = self._screen.sift([each for each in later if each not in known], occasion)
