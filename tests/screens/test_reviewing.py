@@ -316,7 +316,8 @@ async def test_an_empty_store_offers_the_demo(mind):
 async def test_leaving_tells_what_was_decided_and_what_is_left(mind, three):
     start = Journal(mind.store).latest()
     async with console(mind) as ui:
-        await ui.press("a", "x", "u", "q")
+        for key in "axuq":
+            await ui.press(key)
     told = summary(mind, start)
     assert three[0] in told
     assert three[1] not in told
