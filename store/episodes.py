@@ -24,8 +24,10 @@ class Episodes:
         return next(iter(self.where("p.id = ?", (number,))), None)
 
     def many(self, numbers: Iterable[int]) -> list[Episode]:
-        wanted = json.dumps(list(numbers))
-        return self.where("p.id IN (SELECT value FROM json_each(?)) ORDER BY p.id", (wanted,))
+        if not (wanted := list(numbers)):
+            return []
+        among = "p.id IN (SELECT value FROM json_each(?)) ORDER BY p.id"
+        return self.where(among, (json.dumps(wanted),))
 
     def branches(self, numbers: Iterable[int]) -> dict[int, str | None]:
         sql = "SELECT id, branch FROM episodes WHERE id IN (SELECT value FROM json_each(?))"

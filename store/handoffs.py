@@ -86,7 +86,7 @@ class Handoffs:
         return self._episodes([row[0] for row in self._store.fetch(query)])
 
     def _episodes(self, numbers: Collection[int]) -> list[Episode]:
-        found = Episodes(self._store).many(numbers) if numbers else []
+        found = Episodes(self._store).many(numbers)
         return sorted(found, key=lambda episode: (-episode.ended_at, -episode.number))
 
 

@@ -180,6 +180,10 @@ class Episode:
         return Prefix.EPISODE.of(self.number)
 
     @property
+    def did_work(self) -> bool:
+        return bool(self.files or self.proof)
+
+    @property
     def standing(self) -> str:
         if self.basis is Basis.CONTRADICTED:
             return "self-report contradicted by a failed command"

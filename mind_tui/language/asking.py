@@ -33,14 +33,15 @@ def intent_of(prompt: str) -> Intent:
     if len(typed) > LONGEST_PROMPT:
         typed = typed[:LONGEST_QUESTION].partition("\n")[0]
     said = [each.strip() for each in _END.split(typed) if each.strip()]
-    bare = [rest for each in said if (rest := _pattern("lead-in", each).sub("", each))]
+    rests = [_pattern("lead-in", each).sub("", each) for each in said]
+    bare = [rest for rest in rests if rest]
     if len(bare) == 1 and _pattern("go on", typed).fullmatch(bare[0].rstrip(" .!?。！？")):
         return Intent.GO_ON
     if _has("leaving off", typed):
         return Intent.LEFT_OFF
     if bare and _pattern("going on", typed).match(bare[0]):
         return Intent.GO_ON
-    questions = [each for each in said if _asks(each)]
+    questions = [each for each, rest in zip(said, rests, strict=True) if _has("question", rest)]
     plain = [each for each in questions if not _has("errand", each)]
     is_short = len(prompt) <= LONGEST_QUESTION
     is_reminder = _has("reminder", typed)
@@ -95,7 +96,3 @@ def _pattern(name: str, folded: str) -> re.Pattern[str]:
 
 def _has(name: str, folded: str) -> bool:
     return _pattern(name, folded).search(folded) is not None
-
-
-def _asks(sentence: str) -> bool:
-    return _has("question", _pattern("lead-in", sentence).sub("", sentence))

@@ -106,7 +106,7 @@ class Answerer:
 
     def _likeliest(self, matches: Mapping[int, Match], count: int) -> dict[Episode, float]:
         """A matter is talked over for several turns, and the last often does not name it again."""
-        found = self._episodes.many(matches) if matches else []
+        found = self._episodes.many(matches)
         found.sort(key=lambda each: -matches[each.number].own)
         found = [each for at, each in enumerate(found) if at >= count or not _is_echo(each)]
         best = {each.session_id: matches[each.number].own for each in reversed(found)}
@@ -161,7 +161,7 @@ def _varied(matches: Sequence[Match]) -> dict[int, Match]:
 
 def _is_echo(episode: Episode) -> bool:
     """A question about the past is no answer, and its reply may only repeat what Mind sent."""
-    asks = Intent.WORK if episode.files or episode.proof else intent_of(episode.goal)
+    asks = Intent.WORK if episode.did_work else intent_of(episode.goal)
     is_unanswered = asks is Intent.QUESTION and not episode.report
     return is_unanswered or asks in (Intent.PAST, Intent.LEFT_OFF)
 

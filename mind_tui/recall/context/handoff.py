@@ -11,7 +11,6 @@ from mind_tui.recall.context.handoff_lines import Speaker, fitted, owed, placed
 from mind_tui.recall.context.last_work import (
     RECENT,
     Work,
-    did_work,
     latest_stretch,
     names_subject,
     picks_up,
@@ -79,7 +78,7 @@ class Handoff:
             task.id in muted
             for task in latest
             if task.session_id in {each.session_id for each in tasks}
-            or (did_work(task) and task.ended_at > tasks[-1].ended_at)
+            or (task.did_work and task.ended_at > tasks[-1].ended_at)
         ):
             return refused[:1]
         work = Work(self._handoffs, tasks, latest)
@@ -111,12 +110,12 @@ class Handoff:
         parts = [term[:-1] if len(term) > 4 else term for term in subject]  # "queri" is in no query
         found = self._handoffs.mentioning(occasion.project_id, branch, parts, TASKS_READ)
         kept, _ = self._sift(found, occasion)
-        named = [task for task in (*last[::-1], *kept) if did_work(task) or not picks_up(task)]
+        named = [task for task in (*last[::-1], *kept) if task.did_work or not picks_up(task)]
         best = max((_cover(task, subject) for task in named), default=0)
         if 2 * best < len(subject):
             return []
         named = [task for task in named if _cover(task, subject) == best]
-        newest = next(filter(did_work, named), named[0])
+        newest = next((task for task in named if task.did_work), named[0])
         if newest in last:
             first, run = next(task for task in last if task in named), last
         else:

@@ -61,7 +61,7 @@ class Work:
     def in_hand(self) -> Sequence[Episode]:
         """From the last task that did or planned something, backwards: a long session drifts."""
         listing = {item.episode for item in self.to_dos}
-        active = [at for at, t in enumerate(self.tasks) if did_work(t) or t.number in listing]
+        active = [at for at, t in enumerate(self.tasks) if t.did_work or t.number in listing]
         return self.tasks[active[-1] :: -1] if active else self.tasks[::-1]
 
     @cached_property
@@ -157,7 +157,7 @@ def latest_stretch(kept: Sequence[Episode]) -> list[Episode]:
     working = (
         at
         for at, tasks in enumerate(sessions)
-        if any(map(did_work, tasks)) and kept[0].ended_at - tasks[-1].ended_at < RECENT
+        if any(task.did_work for task in tasks) and kept[0].ended_at - tasks[-1].ended_at < RECENT
     )
     found: list[Episode] = []
     for tasks in sessions[next(working, 0) :]:
@@ -179,10 +179,6 @@ def names_subject(task: Episode) -> bool:
     return breadth(terms_of(task.goal[:OPENING])) >= 2
 
 
-def did_work(task: Episode) -> bool:
-    return bool(task.files or task.proof)
-
-
 def picks_up(task: Episode) -> bool:
     return intent_of(task.goal) in (Intent.GO_ON, Intent.LEFT_OFF)
 
@@ -190,7 +186,7 @@ def picks_up(task: Episode) -> bool:
 def _has_substance(task: Episode) -> bool:
     """Not a farewell, nor the answer to an earlier handoff."""
     is_busy = bool(task.report and task.commands)
-    return did_work(task) or ((is_busy or names_subject(task)) and not picks_up(task))
+    return task.did_work or ((is_busy or names_subject(task)) and not picks_up(task))
 
 
 def _checks(run: CommandRun) -> set[str]:

@@ -53,10 +53,8 @@ class Lookups:
             believed = {m.document.number: m for m in matches if m.document.sort <= Sort.SKILL}
             items = _lines(self._admission.items(list(believed), occasion, believed))
             claims = [m.document.number for m in matches if m.document.sort is Sort.CLAIM]
-            is_past, room = (
-                intent_of(query) is Intent.PAST,
-                limit - min(len(items), (limit + 1) // 2),
-            )
+            is_past = intent_of(query) is Intent.PAST
+            room = limit - min(len(items), (limit + 1) // 2)
             judged: Judged = []
             if room and self._tells_episodes(project):
                 judged = self._answerer.episodes(

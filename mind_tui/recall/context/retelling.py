@@ -13,6 +13,7 @@ from mind_tui.beliefs.citations import cited_files, is_surely_a_file
 from mind_tui.domain.items import Status
 from mind_tui.domain.work import REPORTED_TASK, CommandRun, Episode
 from mind_tui.language.commands import is_destructive, main_step, uses_network
+from mind_tui.language.display import count
 from mind_tui.recall.context.orders import gives_order, states_rule
 from mind_tui.recall.context.relevance import telling
 from mind_tui.recall.context.voicing import Censor, is_quoted, sentences, terms_of
@@ -114,8 +115,7 @@ class Retelling:
         named = ", ".join(path + " (gone)" * self.is_gone(path) for path in shown)
         if not (more := len(files) - len(shown)):
             return f"Changed {named}." if shown else ""
-        counted = f"{more} file{'s' * (more > 1)}"
-        return f"Changed {named} and {more} more." if shown else f"Changed {counted}."
+        return f"Changed {named} and {more} more." if shown else f"Changed {count(more, 'file')}."
 
     def is_gone(self, path: str) -> bool:
         return self._root is not None and not os.path.lexists(os.path.join(self._root, path))

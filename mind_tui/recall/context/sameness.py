@@ -49,7 +49,7 @@ class SameThing:
 
     def episodes(self, occasion: Occasion, claims: Sequence[int], linked: Sequence[int]) -> Judged:
         """The latest task on each thing named, and those that the person `linked` to a K-line."""
-        leads = [_Link(episode, "") for episode in (self._episodes.many(linked) if linked else ())]
+        leads = [_Link(episode, "") for episode in self._episodes.many(linked)]
         leads += self._on_branches(occasion)
         passed_over: Judged = []
         for links in self._links(occasion).values():
@@ -83,8 +83,8 @@ class SameThing:
         wanted += [term for error in errors for term in terms(error)]
         shelves = shelves_of(DEPTHS, [occasion.project_id])
         found = self._matcher.match(wanted, lambda: None, shelves, DEPTHS) if wanted else []
-        matched = self._episodes.many(match.document.number for match in found) if found else []
-        episodes = [episode for episode in matched if episode.files or episode.proof]
+        matched = self._episodes.many(match.document.number for match in found)
+        episodes = [episode for episode in matched if episode.did_work]
         outputs = self._memories.failures(episodes)
         links: dict[str, list[_Link]] = defaultdict(list)
         for episode in episodes:
