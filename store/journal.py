@@ -13,7 +13,7 @@ from typing import Any
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Actor, Entry, Kind
 from mind_tui.errors import Changed, NotFound, Refused, StoreError
-from mind_tui.language.redaction import redact
+from mind_tui.redaction import redact
 from mind_tui.store.database import Store
 from mind_tui.store.models import ChangeRow, JournalRow
 

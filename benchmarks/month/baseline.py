@@ -12,10 +12,10 @@ from pathlib import Path
 
 from benchmarks.month.script import Command, Prompt, Reply, Step
 from mind_tui.domain.meaning import Relation
-from mind_tui.language.redaction import redact
 from mind_tui.language.relations import relate
 from mind_tui.language.statements import find_statements
 from mind_tui.language.stopwords import STOP_WORDS
+from mind_tui.redaction import redact
 
 TOP_K = 5
 LEAST_SHARED = 2

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mind_tui.domain.checks import Condition, Probe, Reading
 from mind_tui.errors import MindError
-from mind_tui.language.redaction import redact
+from mind_tui.redaction import redact
 from mind_tui.textfiles import encoding_of
 
 MAX_FILE = 10 << 20

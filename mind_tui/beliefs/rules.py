@@ -24,7 +24,7 @@ from mind_tui.domain.items import (
 from mind_tui.domain.meaning import Relation
 from mind_tui.domain.work import TO_DO, Role, StoredEvent
 from mind_tui.errors import Changed, Refused
-from mind_tui.language.redaction import redact
+from mind_tui.redaction import redact
 
 LONGEST_TEXT = 4000
 LONGEST_QUOTE = 1000

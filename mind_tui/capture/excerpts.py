@@ -7,7 +7,7 @@ from hashlib import blake2b
 
 from mind_tui.clients.authorship import delegated_request, own_words
 from mind_tui.domain.work import REQUEST, Event, Launch, Role
-from mind_tui.language.redaction import redact
+from mind_tui.redaction import redact
 
 TEXT_LIMITS = {Role.HUMAN: 16_000, Role.AGENT: 8_000, Role.TOOL: 3_000}
 COMMAND_LIMIT = 2_000

@@ -72,7 +72,7 @@ def _line(item: Record) -> str:
 def _bounded(words: str) -> str:
     """Secrets go first: one that is cut in two is no longer recognised."""
     if len(words) > LONGEST_ITEM:
-        from mind_tui.language.redaction import redact
+        from mind_tui.redaction import redact
 
         words = redact(words[: 20 * LONGEST_ITEM])[:LONGEST_ITEM]
     return " ".join(words.split())

@@ -7,8 +7,8 @@ import signal
 import sys
 import threading
 
-from mind_tui.language.redaction import redact
 from mind_tui.operations.daemon_control import log_path
+from mind_tui.redaction import redact
 from mind_tui.wire import launch
 
 LOG_SIZE = 256 * 1024

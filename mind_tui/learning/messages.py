@@ -9,11 +9,11 @@ from mind_tui.domain.items import HUMAN, MIND, Actor, Proposal, Source, Testimon
 from mind_tui.domain.work import REFUSAL, Basis, Episode, Role, StoredEvent
 from mind_tui.errors import Refused
 from mind_tui.language.claims import find_claims
-from mind_tui.language.redaction import MARK
 from mind_tui.language.statements import Statement, find_statements
 from mind_tui.learning import boilerplate
 from mind_tui.learning.borrowing import Borrowing
 from mind_tui.learning.main_view import MainView
+from mind_tui.redaction import MARK
 from mind_tui.store.database import Store
 from mind_tui.store.learning import Cards, Cursor, Phrases, Progress
 

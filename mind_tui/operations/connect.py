@@ -14,8 +14,8 @@ from pathlib import Path
 from mind_tui.clients.catalogue import all_clients
 from mind_tui.clients.settings import ClientSettings, SettingsFile, Wiring
 from mind_tui.errors import Changed, MindError
-from mind_tui.language.redaction import redact
 from mind_tui.operations.files import replacing
+from mind_tui.redaction import redact
 
 PRIVACY_NOTICE = (
     "Once connected, Mind keeps excerpts of your prompts, commands and their output on this "

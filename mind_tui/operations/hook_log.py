@@ -36,7 +36,7 @@ class HookLog:
         self.path = os.path.join(self.folder, "hooks.log")
 
     def failed(self, client: str, kind: str, cause: BaseException | str) -> None:
-        from mind_tui.language.redaction import redact
+        from mind_tui.redaction import redact
 
         line = [round(time.time(), 3), redact(client)[:40], kind, redact(_describe(cause))[:400]]
         with contextlib.suppress(OSError):

@@ -8,8 +8,8 @@ from mind_tui.capture.projects import resolve
 from mind_tui.domain.items import Actor
 from mind_tui.domain.work import Project
 from mind_tui.errors import NotFound, Refused
-from mind_tui.language.redaction import redact
 from mind_tui.mind import Mind
+from mind_tui.redaction import redact
 from mind_tui.store import project_changes
 from mind_tui.store.projects import Projects
 

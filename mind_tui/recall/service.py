@@ -14,12 +14,12 @@ from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.shelves import Sort, Source, shelves_of
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, StoreError
-from mind_tui.language.redaction import redact
 from mind_tui.language.tokens import query_terms
 from mind_tui.recall.search.indexing import BATCH, Indexer
 from mind_tui.recall.search.matching import Effort, Matcher
 from mind_tui.recall.search.queries import EMBEDDED_AT_ONCE, Queries, bounded
 from mind_tui.recall.search.subjects import read_subject
+from mind_tui.redaction import redact
 from mind_tui.store.backlog import Backlog
 from mind_tui.store.database import Store
 from mind_tui.store.index import Index

@@ -11,9 +11,9 @@ from mind_tui.domain.items import Actor, Flag, Item, Status
 from mind_tui.domain.society import Contest, StoredKLine
 from mind_tui.domain.work import Basis, Episode, Outcome, Project
 from mind_tui.errors import MindError, NotFound, Refused
-from mind_tui.language.redaction import redact
 from mind_tui.language.tokens import stem, terms, words
 from mind_tui.recall.context.relevance import telling
+from mind_tui.redaction import redact
 from mind_tui.reflection.steering import Steering
 from mind_tui.society.conditions import suggestion
 from mind_tui.society.definition import Symbol

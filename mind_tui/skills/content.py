@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from mind_tui.domain.skills import BundledFile, SkillContent
 from mind_tui.errors import MindError
-from mind_tui.language.redaction import redact
+from mind_tui.redaction import redact
 
 MAX_NAME = 64
 MAX_TRIGGER = 1024

@@ -12,7 +12,7 @@ from pathlib import Path
 from mind_tui import processes
 from mind_tui.domain.skills import Arm, Ending, Run, Task, TrialSpec
 from mind_tui.errors import MindError
-from mind_tui.language.redaction import redact
+from mind_tui.redaction import redact
 from mind_tui.skills.copies import REPOSITORY_VARIABLES, Base, Copies
 from mind_tui.skills.results import worked
 from mind_tui.skills.runners import spending

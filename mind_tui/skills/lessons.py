@@ -5,7 +5,7 @@ import re
 
 from mind_tui.domain.skills import SkillContent
 from mind_tui.errors import MindError
-from mind_tui.language.redaction import redact
+from mind_tui.redaction import redact
 from mind_tui.skills.content import slug
 
 MAX_LESSON = 20_000

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mind_tui.domain.skills import Task, TrialSpec
 from mind_tui.errors import MindError
-from mind_tui.language.redaction import redact
+from mind_tui.redaction import redact
 from mind_tui.skills.copies import resolve_commit
 from mind_tui.skills.results import count
 from mind_tui.skills.runners import command_for

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from mind_tui.errors import MindError
-from mind_tui.language.redaction import redact
+from mind_tui.redaction import redact
 from mind_tui.society import definition as model
 from mind_tui.society.conditions import read_condition, suggestion
 from mind_tui.society.symbols import read_symbol

@@ -11,10 +11,10 @@ from mind_tui.domain.items import Flag, Item, Kind, Status
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.errors import Refused
 from mind_tui.language.quotes import is_all_of, is_distinctive
-from mind_tui.language.redaction import MARK, redact
 from mind_tui.learning.extractor.batches import Batch
 from mind_tui.learning.extractor.reply import Change, Quote
 from mind_tui.learning.quoting import verify
+from mind_tui.redaction import MARK, redact
 from mind_tui.store.database import Store
 from mind_tui.store.dialogue import Dialogue
 from mind_tui.store.items import Items

@@ -10,9 +10,9 @@ from pathlib import Path
 from mind_tui import processes
 from mind_tui.beliefs.rewriting import EXTRACTOR
 from mind_tui.language.display import one_line
-from mind_tui.language.redaction import redact
 from mind_tui.learning.extractor.presets import PRESETS
 from mind_tui.learning.extractor.reply import ExtractorFailed
+from mind_tui.redaction import redact
 
 _PRESET = re.compile(r"(\S+)(?:\s+(?:-m|--model)[\s=]+([\w.:/@\[\]-]+))?")
 _LONGEST_OUTPUT = 8_000_000

@@ -7,9 +7,9 @@ from mind_tui.domain.work import StoredEvent
 from mind_tui.language.complaints import complains
 from mind_tui.language.embedding import READY
 from mind_tui.language.practice import STEP, by_meaning, by_words
-from mind_tui.language.redaction import MARK
 from mind_tui.language.remarks import find_remarks
 from mind_tui.learning.borrowing import Borrowing
+from mind_tui.redaction import MARK
 from mind_tui.store.database import Store
 from mind_tui.store.learning import Cursor, Phrases, Progress
 from mind_tui.store.projects import Projects

@@ -12,10 +12,10 @@ from mind_tui.clients.records import decompressed
 from mind_tui.domain.items import Actor
 from mind_tui.errors import MindError
 from mind_tui.language.display import count
-from mind_tui.language.redaction import redact
 from mind_tui.mind import Mind
 from mind_tui.operations.archive import EXPORT_FORMAT, MARK, SQLITE
 from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
+from mind_tui.redaction import redact
 from mind_tui.store import prose, transfer
 from mind_tui.store.census import census
 from mind_tui.store.database import Store

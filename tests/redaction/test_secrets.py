@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mind_tui.language.redaction import MARK, redact
+from mind_tui.redaction import MARK, redact
 
 # Made up, and joined at run time so that no scanner takes this file for a leak.
 RANDOM = "Zq8Lm3Xv7Rt2Kp9Wd4Hs6Bn1Yc5Fj0Ug8Ae3"

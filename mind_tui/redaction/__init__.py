@@ -6,7 +6,7 @@ strings that `str.find` locates in a lower-case copy, and its pattern is tried o
 
 from collections.abc import Callable, Iterator
 
-from mind_tui.language.labelled_secrets import (
+from mind_tui.redaction.labelled_secrets import (
     KEY_CUES,
     PASSWORD_CUES,
     Span,
@@ -16,6 +16,8 @@ from mind_tui.language.labelled_secrets import (
 )
 
 MARK = "[redacted]"
+EDITION = 2
+"""Raised whenever the rules find more, so that what is stored is redacted again."""
 
 
 _BODY = r"[\w-]"

@@ -1,0 +1,1 @@
+"""Jobs on the whole store: forgetting, and cleaning what is stored."""
