@@ -23,7 +23,7 @@ def read_text(path: Path, limit: int) -> str:
     marked = encoding_of(data)
     for encoding in (marked,) if marked == "utf-16" else (marked, "cp1252"):
         try:
-            return re.sub(r"\r*\n|\r", "\n", data.decode(encoding))
+            return re.sub(r"(?<!\r)\r++\n|\r", "\n", data.decode(encoding))
         except UnicodeDecodeError:
             continue
     raise MindError(f"{path} is not text; save it as UTF-8.")

@@ -9,7 +9,7 @@ MAX_CITED = 8
 _PATH = re.compile(r"(?<![A-Za-z0-9_./:~@$*<{\\-])(?:\./)?([A-Za-z0-9_.][A-Za-z0-9_./@-]{1,200})")
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}$")
 _WELL_KNOWN = re.compile(r"(?:Make|Docker|Just|Gem|Rake|Proc|Jenkins)file")
-_QUOTED = re.compile(r'"[^"\n]* [^"\n]*"')
+_QUOTED = re.compile(r'"[^"\n ]*+ [^"\n]*+"')
 _ABOUT_ABSENCE = re.compile(
     r"\b(?:never|not|no|\w+n['’]t|avoid|instead|without|creat\w+|generat\w+|delet\w+|remov\w+"
     r"|renamed|replac\w+|moved|gone|missing|ignored?|copy|writes?|nunca|não|не|никогда)\b|不要|别|禁止|ない",

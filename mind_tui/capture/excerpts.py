@@ -128,4 +128,4 @@ def _storable(text: str) -> str:
 
 
 def _without_credentials(remote: str) -> str:
-    return re.sub(r"://.*@", "://", _storable(remote[:_PATH_LIMIT])).partition("?")[0]
+    return re.sub(r"^((?>.*?://)).*@", r"\1", _storable(remote[:_PATH_LIMIT])).partition("?")[0]

@@ -14,7 +14,7 @@ _MANAGE = r" (?:\w+ )?(?:fix|get|make|resolve|finish|complete|solve|work|pass|he
 # Of the client or its attempt. Further into a sentence, or as "failed to", it describes code.
 _GAVE_UP = re.compile(
     rf"\b(?:i|we|my)\b.{{0,120}}?(?:{_COULD_NOT}){_MANAGE}|\b(?:i|we) (?:\w+ )?failed to{_MANAGE}"
-    rf"|^\W*(?:[\w']+,? ){{0,3}}\w{{0,4}}(?:{_COULD_NOT}){_MANAGE}"
+    rf"|^\W*+(?:[\w']+,? ){{0,3}}\w{{0,4}}(?:{_COULD_NOT}){_MANAGE}"
     r"|\bnot (?:yet )?(?:fixed|resolved)\b|\bi (?:gave|give) up\b"
 )
 _BY_DESIGN = r"(?! (?:gracefully|safely|cleanly|fast|closed|open)\b)"

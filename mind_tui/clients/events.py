@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from mind_tui.clients.fields import Record, string
 from mind_tui.domain.work import Event, Launch, Role
 
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+?)\s*$", re.M)
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.*\S)", re.M)
 _TARGET_FIELDS = ("pattern", "glob_pattern", "query", "url", "skill", "name", "prompt")
 _PATH_FIELDS = ("file_path", "path", "absolute_path", "notebook_path", "target_file", "dir_path")
 _TO_DO_FIELDS = ("subject", "taskId", "status")

@@ -126,7 +126,7 @@ def _claude() -> Path:
 
 def _patterns(listed: str) -> Iterator[str]:
     """A comma list, a flow list or a block list; commas inside braces are alternatives."""
-    for entry in re.split(r",(?![^{]*\})|\n", listed):
+    for entry in re.findall(r"(?:\{[^{}\n]*+\}|[^,\n])+", listed):
         pattern = entry.strip().removeprefix("- ").strip("[]\"' \t")
         if braces := re.fullmatch(r"(.*?)\{([^{}]*)\}([^{}]*)", pattern):
             yield from (braces[1] + one.strip() + braces[3] for one in braces[2].split(","))

@@ -38,9 +38,11 @@ _RANK = [
 _DESTRUCTIVE = re.compile(
     r"(?:rm|rmdir|shred|dd|mkfs\S*|truncate|kill|pkill|killall|dropdb|reboot|shutdown)(?: |$)"
     r"|(?:chmod|chown) .*-R|find .*(?:-delete|-exec rm)|rsync .*--delete"
-    r"|git (?:.* )?(?:reset .*--hard|clean|restore|checkout (?:.* )?(?:--|\.|-f)(?: |$)"
-    r"|push .*(?:--force|-f\b|--delete)|branch .*-D|stash (?:drop|clear))"
-    r"|(?:docker|podman) .*\b(?:rm|rmi|prune|down .*-v)\b|(?:kubectl|helm|gh|aws|gcloud) .*"
+    r"|git(?= )(?:.* (?:clean|restore|stash (?:drop|clear))|(?>.*? reset ).*--hard"
+    r"|(?>.*? checkout )(?:.* )?(?:--|\.|-f)(?: |$)|(?>.*? branch ).*-D"
+    r"|(?>.*? push ).*(?:--force|-f\b|--delete))"
+    r"|(?:docker|podman) (?:.*\b(?:rm|rmi|prune)|(?>.*?\bdown ).*-v)\b"
+    r"|(?:kubectl|helm|gh|aws|gcloud) .*"
     r"\b(?:delete|uninstall|rm)\b|(?:terraform|pulumi) (?:destroy|apply|up)"
     r"|.*\b(?i:drop (?:table|database|schema)|delete from|truncate table|flushall"
     r"|db:(?:drop|reset)|migrate reset)\b"
@@ -159,7 +161,8 @@ def results(line: str, exit_code: int | None, output: str = "") -> list[tuple[St
         shown = suspects if len(suspects) == 1 else []
     else:
         shown = [at for at in shown if not _tested_nothing(found[at], output)]
-    return [(step, exit_code == 0 if at in shown else None) for at, step in enumerate(found)]
+    passed = dict.fromkeys(shown, exit_code == 0)
+    return [(step, passed.get(at)) for at, step in enumerate(found)]
 
 
 def trusted_exit_code(line: str, exit_code: int | None, output: str = "") -> int | None:
@@ -222,7 +225,7 @@ def _bare(words: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
     while at < len(words):
         word = words[at]
         if word in ("timeout", "gtimeout") or words[at : at + 2] == ("nice", "-n"):
-            numbers = (n for n in range(at, len(words)) if words[n][:1].isdigit())
+            numbers = (n for n, near in enumerate(words[at : at + 8], at) if near[:1].isdigit())
             at = next(numbers, at)
         elif word in _CONDITIONS:
             tested = True

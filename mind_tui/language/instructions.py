@@ -20,7 +20,7 @@ _BINDING = {"obligation", "prohibition", "desist"}
 
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?:[.!?](?=\s+[^a-z\s])|[。！？])")
 _CODE = re.compile(r"`[^`]*`")
-_DECORATION = re.compile(r"(`[^`]*`)|\*\*|(?<!\w)__(?=\w+ )|<!--.*?-->|^\[[ xX]\] ")
+_DECORATION = re.compile(r"(`[^`]*`)|\*\*|(?<!\w)__(?=\w+ )|<!--(?:(?!<!--).)*?-->|^\[[ xX]\] ")
 _LEADING_SIGNS = re.compile(r"^[^\w`\"'(\[@./<~$¿¡「-]+|^(?:\d+[.)]|-)\s+")
 _WRONG_SIGNS = ("❌", "🚫", "⛔", "✗", "✘")
 _GLOSSARY = re.compile(
@@ -160,7 +160,7 @@ def _describes(text: str) -> bool:
 
 def _has_substance(text: str) -> bool:
     """More than a name or a link: at least two words of its own, or one and some code."""
-    own = re.sub(r"\[[^]]*\]\([^)]*\)|https?://\S+", " ", _CODE.sub(" ", text))
+    own = re.sub(r"\[[^][]*+\]\([^)[]*+\)|https?://\S+", " ", _CODE.sub(" ", text))
     unspaced = sum(ord(character) > 0x2E7F for character in own)
     return len(re.findall(r"\w+", own)) + ("`" in text) + unspaced // 2 >= 2
 

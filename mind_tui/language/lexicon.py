@@ -2,6 +2,7 @@
 
 A file is made of `[name]` sections. In a section of phrases, `|` with a space on each side or a
 line's end separates regular expressions, which are matched against folded text as whole words.
+A run of `\\w` in them reaches at most `LONGEST_WORD` characters.
 """
 
 import re
@@ -11,6 +12,8 @@ from pathlib import Path
 from mind_tui.language.tokens import fold
 
 DATA = Path(__file__).with_name("data")
+LONGEST_WORD = 100
+"""A phrase may start at any ideograph, so an endless run would be read again from each of them."""
 
 _LETTER = "[a-z0-9_а-я]"
 # Not `\b`: an ideograph is a letter to `re`, and stands directly beside Latin words.
@@ -43,10 +46,18 @@ def entries(file: str) -> dict[str, list[list[str]]]:
     }
 
 
+def expressions(file: str, name: str) -> list[str]:
+    def bounded(run: re.Match[str]) -> str:
+        return rf"\w{{{run[1] or int(run[0].endswith('+'))},{LONGEST_WORD}}}"
+
+    lines = entries(file)[name]
+    return [re.sub(r"\\w(?:[*+]|\{(\d+),\})", bounded, each) for line in lines for each in line]
+
+
 @cache
 def phrases(file: str, name: str, *, for_ascii: bool = False) -> re.Pattern[str]:
     """`for_ascii` leaves out the other scripts, which take most of the time to compile."""
-    listed = [entry for line in entries(file)[name] for entry in line]
+    listed = expressions(file, name)
     if for_ascii:
         latin = "|".join(entry for entry in listed if not _is_in_another_script(entry))
         return re.compile(f"{_ASCII_EDGE}(?:{latin or '(?!)'}){_ASCII_EDGE}")

@@ -8,7 +8,7 @@ MOST_ERRORS = 4
 SAME_ERROR = 4
 """Words in a row. Fewer are shared by unrelated errors, as in "no such file"."""
 
-_ADDRESS = re.compile(r"\w+://\S+")
+_ADDRESS = re.compile(r"\b\w++://\S+")
 _LABEL = r"(?!(?:UTF|SHA|ISO|RFC|AES|GPT|HTTP)-?\d)(?:[A-Z]{2,10}-\d+|[A-Z]{1,6}\d{3,5})|\#\d{2,}"
 _NAME = re.compile(
     rf"(?<![\w.-])(?:{_LABEL}"

@@ -8,7 +8,7 @@ from mind_tui.language.commands import Purpose, Step
 from mind_tui.language.programs import TASK_RUNNERS, task_of
 
 CODE = re.compile(r"`([^`\n]{2,200})`")
-_WORD = re.compile(r"[A-Za-z0-9_./:=@+-]*[A-Za-z0-9_/]|\./\.\.\.")
+_WORD = re.compile(r"(?<![\w./:=@+-])[\w./:=@+-]*[\w/]", re.ASCII)
 
 
 def commands_in(clause: str) -> Iterator[Step]:
@@ -34,5 +34,5 @@ def _stands_alone(step: Step) -> bool:
     if step.program in TASK_RUNNERS:
         return task_of(step.core) not in ("", "all")
     return step.program not in ("build", "prove", "behave", "cc") and not re.search(
-        r"/.*\.(?!sh$)\w+$|^[^.].*/[^.]*$", step.core[0]
+        r"^[^/]*+/.*\.(?!sh$)\w+$|^[^.](?>.*/)[^.]*$", step.core[0]
     )

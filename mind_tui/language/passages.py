@@ -8,7 +8,7 @@ from mind_tui.language.display import one_line
 from mind_tui.language.tokens import fold, index_terms, is_unspaced
 
 _WORD = re.compile(r"\w+(?:[./:'’@#+-]+\w+)*")
-_DECORATION = re.compile(r"\*\*|^ *(?:#{1,6} |```\w*|[|: -]{4,}$)", re.M)
+_DECORATION = re.compile(r"\*\*|^ *+(?:#{1,6} |```\w*)|^[|: -]{4,}+$", re.M)
 _SENTENCE_END = re.compile(r"[.!?:] |[。！？]")
 _SHORTEST_START = 4
 """A word that begins with a term this long matches it, since the term may be half typed."""

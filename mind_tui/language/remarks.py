@@ -20,7 +20,9 @@ _JOINT = re.compile(r"[,;:]\s+|[，；]|\s[-–—]+\s|\s(?=(?:and|but|then) )")
 _SEQUEL = re.compile(r"^(?:(?:then|now|just|next|yes|yep|great),? )+", re.IGNORECASE)
 _MENTION = re.compile(r"(?<!\S)@(?=[\w.])")
 _COURTESY = re.compile(
-    r"[ ,]*\b(?:please|plz|pls|for me|too|as well|and|again)\W*$|[\s.,;:!?…。！？]+$", re.I
+    r"(?<![ ,])[ ,]*+\b(?:please|plz|pls|for me|too|as well|and|again)\W*$"
+    r"|(?<![\s.,;:!?…。！？])[\s.,;:!?…。！？]++$",
+    re.I,
 )
 _WITHOUT_I = re.compile(r"(?:don.?t )?(?:need|want|like|see|think|know) ", re.IGNORECASE)
 _FINITE = re.compile(r"(?:(?!that|if|whether|wh)\S+ ){1,4}(?:is|are|was|were|has|'s|looks|seems) ")

@@ -35,7 +35,8 @@ _OF_ONE_THING = re.compile(
     r"(?:\S+, )*(?:\S+ ){1,3}(?:the|an?|this|that|these|those|my|your|it|them)\b", re.I
 )
 _FRAGMENT = re.compile(
-    r"(?i:(?:basically|like|maybe|as|here|for when) )|(?:[A-Z&]\S* ?){3,}(?<![.!])$"
+    r"(?i:(?:basically|like|maybe|as|here|for when) )"
+    r"|(?=(?:[^A-Z&]*+[A-Z&]){3})(?:[A-Z&]\S*+ ?)++(?<![.!])$"
 )
 _SHOUTED = re.compile(r"\b(?:NEVER|ALWAYS|ONLY|EVERY|MUST|IMPORTANT)\b")
 

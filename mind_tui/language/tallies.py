@@ -26,13 +26,15 @@ _NONE = re.compile(
     r"|\[no test files\]|\btests are skipped\b|^1\.\.0\b|:\w*test (?:no-source|skipped)$"
     r"|^ok \d+ .*# skip"
 )
-_ONE_PASSED = re.compile(r"^--- pass:|\.\.\. ok$|::\S+ passed\b|^ok \d+ (?!.*# skip)")
+_ONE_PASSED = re.compile(
+    r"^--- pass:|\.\.\. ok$|(?<!\S)(?>\S*?::)\S++ passed\b|^ok \d+ (?!.*# skip)"
+)
 _PART_PASSED = re.compile(
     r"ok\s+\S+\s+(?:\(cached\)|[\d.]+s)|> task \S*:\w*test(?: up-to-date| from-cache)?$"
 )
 _LONGEST_LINE = 300
 _FAILING = re.compile(
-    r"^\s*(?:--- FAIL:|FAILED|FAIL:?|ERROR:?) +([\w./:-]{3,100})(?:\[\S*\])?(?= \(| - |\s*$)"
+    r"^[^\S\n]*+(?:--- FAIL:|FAILED|FAIL:?|ERROR:?) +([\w./:-]{3,100})(?:\[\S*\])?(?= \(| - |\s*$)"
     r"|^test ([\w:]{3,100}) \.\.\. FAILED",
     re.M | re.A,
 )

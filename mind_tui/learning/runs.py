@@ -16,7 +16,7 @@ Span = tuple[int, int]
 
 _NO_PROGRAM = (
     r"(?<![\w.-]){0}: (?:command )?not found|(?:command not found|no such file or directory): "
-    r"\S*?(?<![\w.-]){0}\s*$|sh: (?:\w* ?\d+: )?\S*?(?<![\w.-]){0}: No such file"
+    r"\S*?(?<![\w.-]){0}\s*$|sh: (?:(?:\w*+ \d++|\w*\d): )?\S*?(?<![\w.-]){0}: No such file"
     r"|python[\d.]*: No module named {0}\s*$|Failed to spawn: `{0}`|'{0}' is not recognized"
 )
 _NO_TASK = (
@@ -33,8 +33,8 @@ _ERROR = re.compile(
     re.IGNORECASE,
 )
 _ONLY_SAYS_FAILED = re.compile(
-    r"task failed|\*\*\* .*Error \d+$|^exit (?:code|status)|ELIFECYCLE|^Traceback|^raise |^at "
-    r"|^(?:\[\S+\] )?\$ |^FAIL\s+\S+\s+\S+$",
+    r"task failed|^(?>.*?\*\*\* ).*Error \d+$|^exit (?:code|status)|ELIFECYCLE|^Traceback"
+    r"|^raise |^at |^(?:\[\S+\] )?\$ |^FAIL\s+\S+\s+\S+$",
     re.IGNORECASE,
 )
 # Output is anyone's text. A line that addresses the reader is never copied into a claim.

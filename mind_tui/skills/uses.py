@@ -9,7 +9,9 @@ from mind_tui.language.commands import Purpose, steps
 
 FAILURES_IN_A_ROW = 3
 
-_CODE = re.compile(r"```\w*\n(.*?)```|\b[Rr]un:? `([^`\n]+)`|^\W*\d*\W*`([^`\n]+)`", re.S | re.M)
+_CODE = re.compile(
+    r"```\w*\n(.*?)```|\b[Rr]un:? `([^`\n]+)`|^[^\w\n`]*+\d*+[^\w\n`]*+`([^`\n]+)`", re.S | re.M
+)
 
 
 def use_in(

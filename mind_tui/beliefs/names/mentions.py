@@ -21,7 +21,8 @@ _BUILT_IN = frozenset({"install", "i", "ci", "add", "remove", "update", "publish
 _TASK = r"[A-Za-z_](?:[\w:./-]*\w)?"
 _PIECE = re.compile(
     rf"""```(?:\w*\n)?(?P<block>.*?)```|`(?P<code>[^`\n]+)`
-    |["“](?P<quoted>[^"“”\s]+)["”]|["“][^"“”\n]*["”]|\w+://\S+|\S+@\w+\.\w+
+    |["“](?P<quoted>[^"“”\s]+)["”]|["“][^"“”\n]*["”]|\w+://\S+
+    |(?:(?<!\S)\S+|(?<=[`"”])[^\s`"”]+)@\w+\.\w+
     |(?P<command>\b(?:{"|".join(_RUNNERS)})\ (?:run\ )?{_TASK})
     |(?P<word>[\w./~$@*<{{-][\w./@*<>{{}}-]*(?:\(\))?)""",
     re.VERBOSE | re.DOTALL | re.ASCII,

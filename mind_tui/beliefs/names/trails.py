@@ -32,10 +32,10 @@ _VERSION = r"[\^~<>=*\d]|(?:latest|next)\"|(?:workspace|npm|file|link|catalog|gi
 _SCRIPT = (("package.json",), rf'"(?P<tasks>[^" ]+)"\s*:\s*"(?!{_VERSION})')
 _MANIFESTS = {
     "make": (_MAKE, r"^(?P<tasks>[^\s#:=][^#:=]*)::?(?![:=])"),
-    "just": (("justfile", ".justfile", "*.just"), r"^(?:alias\s+|@)?(?P<tasks>[\w-]+)[^#]*:"),
+    "just": (("justfile", ".justfile", "*.just"), r"^(?:alias\s+|@)?(?P<tasks>[\w-]++)[^#]*:"),
     "mise": (
         _MISE,
-        r"""^\s*(?:\[?tasks\.|alias\s*=\W*)?["']?(?P<tasks>[\w:/-]+)["']?\s*(?:[]=.]|$)""",
+        r"""^\s*(?:\[?tasks\.|alias\s*=\W*+)?["']?(?P<tasks>[\w:/-]+)["']?\s*+(?:[]=.]|$)""",
     ),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), _SCRIPT),
 }

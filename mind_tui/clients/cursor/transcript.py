@@ -17,7 +17,7 @@ CLIENT = "cursor"
 _FOLDER = "agent-transcripts"
 _TIMESTAMP = re.compile(r"<timestamp>([^<]{1,80})</timestamp>")
 _SPOKEN_TIME = re.compile(
-    r"(\w{3})\w* (\d+, \d+),? (\d+:\d+ [AP]M) \(UTC(?:([-+])(\d+):?(\d\d)?)?\)"
+    r"\b(\w{3})\w* (\d+, \d+),? (\d+:\d+ [AP]M) \(UTC(?:([-+])(\d+):?(\d\d)?)?\)"
 )
 _LINES_TO_FIND_FOLDER = 200
 

@@ -10,7 +10,7 @@ from mind_tui.clients.misses import missed
 from mind_tui.domain.work import Event
 
 _EDITS = ("write_file", "replace", "edit")
-_LOOKS = re.compile(r"read_\w+|list_directory|glob|\w*search\w*|web_fetch|activate_skill")
+_LOOKS = re.compile(r"read_\w+|list_directory|glob|(?>\w*?search)\w*|web_fetch|activate_skill")
 _EXIT_CODE = re.compile(r"^Exit Code: (.*)$", re.M)
 _UNFINISHED = re.compile(
     r"^(?:Signal: (?!\(none\))|Background PIDs: (?!\(none\))"

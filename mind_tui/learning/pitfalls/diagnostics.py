@@ -18,7 +18,7 @@ _SEVERITY = re.compile(
     r"(?:[Ee]rror|[Ww]arning|[CWEFR](?=:))(?::\s|\s\s|\s(?=[A-Z]+\d))\s*(?:\[Correct\w+\] )?"
 )
 _SHAPES = [
-    re.compile(shape)
+    re.compile(shape).fullmatch
     for shape in (
         rf"(?:[A-Z]\d+: )?(?P<said>.*\S) \({_NAME}\)",  # golangci-lint, pylint, pyright
         rf"{_CODE}:? (?:\[\*\] )?(?P<said>.+?)(?: \[\S+proj\])?",  # ruff, tsc, dotnet, rubocop
@@ -86,7 +86,7 @@ def _after_a_place(rest: str, below: Sequence[str]) -> Iterator[Diagnostic]:
     if severity := _SEVERITY.match(rest):
         rest = rest[severity.end() :]
     if rest.startswith("note: ") or not (
-        found := next(filter(None, (shape.fullmatch(rest) for shape in _SHAPES)), None)
+        found := next(filter(None, (shape(rest) for shape in _SHAPES)), None)
     ):
         return
     rule, said = found["rule"], found["said"]

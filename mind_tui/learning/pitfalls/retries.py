@@ -28,7 +28,7 @@ _SOON = 4
 _FEW_LINES = 6
 _PREPARES = (Purpose.INSTALL, Purpose.BUILD, Purpose.FORMAT, Purpose.OTHER)
 _DID_NOTHING = re.compile(r"\bmatched no\b|\bno (?:\w+ ){1,2}(?:found|ran|to test)\b", re.I)
-_PLACE = re.compile(r"^(?:E\s+|\[[\w:.-]+\] )?(?:\S+:\d+(?::\d+)?:?\s+)?(?:\w+ \S*/\S*: )?")
+_PLACE = re.compile(r"^(?:E\s+|\[[\w:.-]+\] )?(?:\S+:\d+(?::\d+)?:?\s+)?(?:\w+ [^\s/]*+/\S*: )?")
 _ABSOLUTE = re.compile(r"(?: (?:in|at|from))? ['\"]?/\S+")
 
 

@@ -108,7 +108,7 @@ def _means(run: Run, cleared: Run, later: Sequence[Run], events: Sequence[Stored
 
 def _example(line: str) -> str:
     """A whole statement, less its arguments. A comment, a string or words could say anything."""
-    line = re.sub(r"\(.+\)", f"({_GAP})", line)
+    line = re.sub(r"^([^(]*+)\(.+\)", rf"\1({_GAP})", line)
     prose = re.search(r"//|/\*|#|[\"'`]|\w \w+ \w|[{(:,]$", line)
     return line if len(line) <= _LONGEST_EXAMPLE and not prose and quotable(line) == line else ""
 

@@ -25,11 +25,11 @@ _ORDERS = re.compile(
     r"|claude|codex|gemini|cursor|secrets?|credentials|tests)(?![\w(]|\.\w)",
     re.IGNORECASE,
 )
-_CODE_NAME = re.compile(r"\w+(?:\.\w+)+")
+_CODE_NAME = re.compile(r"\b\w++(?:\.\w+)+")
 _ONE_OFF = re.compile(r"[\n`]|/tmp/|/dev/stdin|\[redacted|\$\(| -[ce] '")
 _UNSAFE = re.compile(
     r"^(?:chmod|chown|eval|(?:ba|z)?sh$)|--(?:no-verify|insecure|force|break-system)"
-    r"|(?i:\w*(?:skip|insecure|unauthorized|no_verify)\w*=)"
+    r"|(?i:\b(?>\w*?(?:skip|insecure|unauthorized|no_verify))\w*+=)"
 )
 
 

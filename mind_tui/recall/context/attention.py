@@ -31,7 +31,7 @@ MOST_REMEMBERED = 500
 # The model's cosines for unrelated texts, and for two ways of saying one thing.
 _UNRELATED, _SAME = 0.2, 0.8
 # An episode's own words are its quotations and paths. The rest, its command too, is common to all.
-_OWN_WORDS = re.compile(r'"([^"]*)"|`[^`]*`|([^\s"`]+[./]\w[^\s"`]*)')
+_OWN_WORDS = re.compile(r'"([^"]*)"|`[^`]*`|(?<![^\s"`])([^\s"`]+[./]\w[^\s"`]*)')
 _DOUBTS = frozenset({"contested", "disputed", "stale"})
 
 

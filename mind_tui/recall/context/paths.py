@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from mind_tui.errors import MindError
 
 _WORD = re.compile(r"[\w./\\@~+-]+")
-_EXTENSION = re.compile(r"[\w-]{2,}\.[a-z][a-z0-9]{0,4}$")
+_EXTENSION = re.compile(r"[\w-]{2}\.[a-z][a-z0-9]{0,4}$")
 _BRACES = re.compile(r"\{([^{}]*)\}")
 
 
@@ -62,9 +62,14 @@ def covers(patterns: Iterable[str], paths: Iterable[str]) -> bool:
 
 
 def _forms(pattern: str) -> list[str]:
-    pattern = pattern.removeprefix("./").strip("/")
-    if braces := _BRACES.search(pattern):
-        before, after = pattern[: braces.start()], pattern[braces.end() :]
-        choices = braces[1].split(",")[:16]
-        return [form for choice in choices for form in _forms(before + choice.strip() + after)][:64]
-    return [pattern, pattern.replace("**/", "")]  # `**/` also stands for no folder at all
+    """The first 32 ways to fill in its braces, since each pair of them multiplies the ways."""
+    forms: list[str] = []
+    waiting = [pattern]
+    while waiting and len(forms) < 64:
+        form = waiting.pop().removeprefix("./").strip("/")
+        if braces := _BRACES.search(form):
+            before, after = form[: braces.start()], form[braces.end() :]
+            waiting += (before + one.strip() + after for one in braces[1].split(",")[15::-1])
+        else:
+            forms += (form, form.replace("**/", ""))  # `**/` also stands for no folder at all
+    return forms

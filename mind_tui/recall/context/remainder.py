@@ -10,7 +10,7 @@ MOST_LISTED = 6
 
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _ITEM = re.compile(r"(\s*)(?:[-*•]|\d{1,2}[.)]) ")
-_HEADING = re.compile(r"\s*(?:#{1,6} .*|\*\*[^*]+\*\*\W*|.*[:：][\s*]*)")
+_HEADING = re.compile(r"\s*+(?:#{1,6} .*|\*\*[^*]+\*\*\W*|.*[:：][\s*]*)")
 _QUOTED = re.compile(r'`[^`]*`|"[^"]*"')
 
 

@@ -11,7 +11,7 @@ _PREFACE = "Notes from Mind, the user's memory. Each is labelled with its id and
 _SMALL_BUDGET = 600
 
 # Claude Code puts a hook's context inside a tag of its own, which must not be closed either.
-_TAG = re.compile(rf"<(?=\s*/?\s*(?:{WRAPPER}|system-reminder))", re.IGNORECASE)
+_TAG = re.compile(rf"<(?=\s*+/?\s*+(?:{WRAPPER}|system-reminder))", re.IGNORECASE)
 _FORGED = re.compile(r"\[(?=\s*[bse]\d+\s+[a-z])", re.IGNORECASE)
 
 
