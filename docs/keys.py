@@ -4,6 +4,7 @@ from pathlib import Path
 
 from mind_tui.screens.dialogs.dialog import DIALOG
 from mind_tui.screens.dialogs.editor import EDITING
+from mind_tui.screens.dialogs.episode import ERASE
 from mind_tui.screens.dialogs.help import COMMON, sections
 from mind_tui.screens.dialogs.projects import PROJECTS
 from mind_tui.screens.dialogs.prompts import PICKING, SUBMIT
@@ -22,7 +23,7 @@ def tables() -> str:
         *(sections(screen_class(name))[0] for name in SCREENS),
         ("A day's sessions", DAY),
         ("Editing", EDITING),
-        ("Windows", [*DIALOG, SUBMIT, *PICKING, *PROJECTS, *READING]),
+        ("Windows", [*DIALOG, SUBMIT, *PICKING, *PROJECTS, *READING, ERASE]),
     ]
     lines = []
     for title, bindings in groups:

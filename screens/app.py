@@ -17,6 +17,7 @@ from mind_tui.screens.shell.registry import SCREENS, screen_class
 from mind_tui.screens.shell.shell import Shell
 from mind_tui.screens.shell.text import MUTED, WARN, line
 from mind_tui.store.journal import UNDO, Journal
+from mind_tui.store.owed import Owed
 from mind_tui.styles.themes import DARK, TERMINAL, THEMES
 
 if TYPE_CHECKING:
@@ -91,6 +92,8 @@ class Console(Shell):
     def on_ready(self) -> None:
         if self.mind.config.keys:
             self.call_after_refresh(self._check_keymap)
+        if Owed(self.mind.store).news:
+            self.job(self.mind.news, self._tell, changes=False)
         if self._watchful:
             # Start-up makes little garbage, and what it keeps need never be walked again.
             gc.freeze()
@@ -102,6 +105,12 @@ class Console(Shell):
             self.set_interval(_GLANCE_SECONDS, self._look_if_still)
         if self._watchful and not self._demo:
             self.set_timer(_POLL_SECONDS, self.look_around)
+
+    def _tell(self, news: list[str]) -> None:
+        from mind_tui.screens.dialogs.prompts import Choose
+
+        if news:
+            self.open(Choose("Stored secrets", [], "\n\n".join(news), danger=False))
 
     def _warm_up(self) -> None:
         """Import now, unnoticed, what the first window would otherwise wait for."""

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from functools import cache
 
 from mind_tui.screens.dialogs.editor import Editor
+from mind_tui.screens.dialogs.episode import EpisodePage
 from mind_tui.screens.dialogs.projects import Switcher
 from mind_tui.screens.dialogs.reader import Reader
 from mind_tui.screens.shell.keys import keys_of, spelled
@@ -14,7 +15,14 @@ from mind_tui.screens.why.day import DayWindow
 
 
 def keyed_classes() -> list[type[Keyed]]:
-    return [*(screen_class(name) for name in SCREENS), Editor, Switcher, Reader, DayWindow]
+    return [
+        *(screen_class(name) for name in SCREENS),
+        Editor,
+        Switcher,
+        Reader,
+        EpisodePage,
+        DayWindow,
+    ]
 
 
 @cache

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import HUMAN
+from mind_tui.domain.work import Episode, StoredEvent
 from mind_tui.errors import Refused
 from mind_tui.screens.asking import Asking
 from mind_tui.screens.shell.text import MUTED, WARN, Link, Piece, line, text
@@ -73,9 +74,14 @@ class Navigating(Asking):
         if prefix in (Prefix.EPISODE, Prefix.EVENT):
             from mind_tui.screens.dialogs.episode import episode_page
 
-            self.shell.open(episode_page(self.mind, prefix, number))
+            self.shell.open(episode_page(self.mind, prefix, number, self._erase_from))
         else:
             self.go(_HOMES[prefix], prefix.of(number))
+
+    def _erase_from(self, episode: Episode | None, cited: StoredEvent | None) -> None:
+        from mind_tui.screens.erasing import pick_to_erase
+
+        pick_to_erase(self, episode, cited)
 
     def link(self, content: Piece, id: str) -> Link:
         follow = partial(self.shell.attempt, partial(self.go_to, id))

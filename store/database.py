@@ -19,12 +19,15 @@ FILE = "mind.db"
 FAILURES = (sqlite3.Error, PeeweeException)
 """What a query may raise. `explain` turns one into a `StoreError`."""
 
+REDACTED = "redacted"
+"""The mark that holds the edition of the rules by which all that is stored was redacted."""
+
 _IN_USE = ".in-use"
 """To SQLite a file cut to nothing is a new database. This mark tells the two apart."""
 _PRAGMAS = {
     "foreign_keys": 1,
     "synchronous": "NORMAL",
-    "secure_delete": "FAST",
+    "secure_delete": "ON",
     "journal_size_limit": 32 << 20,
 }
 
@@ -172,6 +175,10 @@ class Store:
             from mind_tui.store.migrations.upgrade import upgrade
 
             upgrade(self.db, self.path, migrations.FORMAT)
+        if found == 0:
+            from mind_tui.redaction import EDITION
+
+            self.run("INSERT OR IGNORE INTO index_marks VALUES (?, ?)", (REDACTED, str(EDITION)))
 
 
 def explain(error: BaseException, path: Path) -> StoreError:

@@ -33,6 +33,14 @@ class Episodes:
         sql = "SELECT id, branch FROM episodes WHERE id IN (SELECT value FROM json_each(?))"
         return dict(self._store.rows(sql, (json.dumps(list(numbers)),)))
 
+    def first_event(self, number: int) -> int | None:
+        sql = "SELECT first_event FROM episodes WHERE id = ?"
+        event: int | None = self._store.value(sql, (number,))
+        return event
+
+    def index_again(self, number: int) -> None:
+        self._store.run("UPDATE episodes SET goal = goal WHERE id = ?", (number,))
+
     def of_session(self, session: int) -> list[Episode]:
         return self.where("p.session_id = ? ORDER BY p.started_at, p.first_event", (session,))
 

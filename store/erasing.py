@@ -1,127 +1,197 @@
-"""The deletions behind `forget`. None of them is journalled: there is no way back."""
+"""The deletions behind `forget` and redaction. None is journalled: there is no way back."""
 
-import json
+import subprocess
+import sys
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 
-from mind_tui.domain.work import TO_DO
+from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField, Value, chunked, fn
+
+from mind_tui.domain.work import TO_DO, Role
+from mind_tui.language.erasure import MARK
+from mind_tui.store import prose, slack
 from mind_tui.store.database import Store
+from mind_tui.store.days import DecisionRow, RequestRow
+from mind_tui.store.marks import MuteRow, UnhelpfulRow
+from mind_tui.store.models import (
+    ChangeRow,
+    EpisodeRow,
+    EventRow,
+    EvidenceRow,
+    ItemRow,
+    JournalRow,
+    LearnedCardRow,
+    LinkRow,
+    Table,
+)
+from mind_tui.store.prose import Row
 from mind_tui.store.traces import ERASED
 
-_IN = "IN (SELECT value FROM json_each(?1))"
-_VOICING = (
-    "SELECT DISTINCT v.episode_id FROM evidence n JOIN events v ON v.id = n.event_id "
-    f"WHERE n.item_id {_IN} AND n.supports AND n.source IN ('human', 'self-report')"
-)
-_PATIENCE = 10.0
+Step = Callable[[], object]
+_AT_ONCE = 200
 
 
-def voiced_in(store: Store, items: Collection[int]) -> list[str]:
-    """The words in which people and clients put these items. A program's output is not theirs."""
-    rows = store.rows(
-        f"SELECT DISTINCT quote FROM evidence WHERE item_id {_IN} AND supports "
-        "AND source IN ('human', 'self-report')",
-        (json.dumps([*items]),),
-    )
-    return [quote for (quote,) in rows]
+class KLineRow(Table):
+    id = AutoField()
+    project_id = IntegerField(null=True)
+    form = TextField()
+    symbol = TextField()
+    parts = TextField()
+    lookup = TextField()
+    learned = BooleanField()
+    agents = TextField()
+
+    class Meta:
+        table_name = "klines"
 
 
-def voiced_during(store: Store, items: Collection[int]) -> list[int]:
-    return [episode for (episode,) in store.rows(_VOICING, (json.dumps([*items]),))]
+class ContestRow(Table):
+    id = AutoField()
+    project_id = IntegerField(null=True)
+    time = FloatField()
+    space = IntegerField()
+    room = TextField()
+    record = TextField()
+    session = TextField(null=True)
+    carry = TextField(null=True)
+
+    class Meta:
+        table_name = "contests"
 
 
-def replies_to(store: Store, items: Collection[int]) -> list[str]:
-    """What clients said in the episodes in which these items were voiced."""
-    rows = store.rows(
-        f"SELECT text FROM events WHERE (role = 'agent' OR tool = '{TO_DO}') "
-        f"AND episode_id IN ({_VOICING})",
-        (json.dumps([*items]),),
-    )
-    return [text for (text,) in rows]
-
-
-def items_holding(store: Store, holds: Callable[[str], bool]) -> list[int]:
-    return [number for number, text in store.run("SELECT id, text FROM items") if holds(text)]
-
-
-def erase_items(store: Store, items: Collection[int]) -> None:
-    numbers = (json.dumps([*items]),)
-    ours = (
-        f"item_id {_IN} OR (table_name = 'links' "
-        f"AND json_extract(coalesce(after, before), '$.other_id') {_IN})"
-    )
-    entries = store.rows(f"SELECT DISTINCT entry_id FROM journal_changes WHERE {ours}", numbers)
-    store.run(f"DELETE FROM journal_changes WHERE {ours}", numbers)
+def erase_items(store: Store, items: Collection[int], *, may_return: bool = False) -> None:
+    """A learned card's subject is buried with it, unless other work `may_return` to that."""
+    if not (numbers := [*items]):
+        return
+    other = fn.json_extract(fn.coalesce(ChangeRow.after, ChangeRow.before), "$.other_id")
+    is_link = ChangeRow.table_name == prose.table_of(LinkRow)
+    ours = ChangeRow.item_id.in_(numbers) | (is_link & other.in_(numbers))
+    entries = store.fetch(ChangeRow.select(ChangeRow.entry_id).where(ours).distinct())
+    ChangeRow.delete().where(ours).execute(store.db)
     # An entry with nothing left to reverse must not stand in the way of earlier undos.
-    store.run_many(
-        "UPDATE journal SET summary = verb || ' (forgotten)', reason = '', by_person = by_person "
-        "AND EXISTS (SELECT 1 FROM journal_changes WHERE entry_id = ?1) WHERE id = ?1",
-        entries,
-    )
-    store.run(f"DELETE FROM items WHERE id {_IN}", numbers)
+    reversible = fn.EXISTS(ChangeRow.select().where(ChangeRow.entry_id == JournalRow.id))
+    JournalRow.update(
+        summary=JournalRow.verb.concat(" (forgotten)"),
+        reason="",
+        by_person=JournalRow.by_person & reversible,
+    ).where(JournalRow.id.in_([entry for (entry,) in entries])).execute(store.db)
+    if may_return:
+        LearnedCardRow.delete().where(LearnedCardRow.item_id.in_(numbers)).execute(store.db)
+    ItemRow.delete().where(ItemRow.id.in_(numbers)).execute(store.db)
 
 
-def erase_episode(store: Store, episode: int) -> None:
-    """Its events leave tombstones, and evidence that quoted them keeps only its weight."""
-    store.run(
-        "UPDATE evidence SET quote = '[forgotten]' "
-        "WHERE event_id IN (SELECT id FROM events WHERE episode_id = ?)",
-        (episode,),
+def erase_quotes(store: Store, events: Collection[int]) -> Iterator[Step]:
+    """Evidence that quoted these events keeps only its weight, and so does the journal's copy."""
+
+    def edit(row: Row, _: int | None) -> prose.Values:
+        is_ours = row.is_of(EvidenceRow) and row.values.get("event_id") in events
+        return {"quote": MARK} if is_ours else {}
+
+    for row in prose.rows(store, EvidenceRow, ChangeRow) if events else ():
+        if prose.changes(row, edit):
+            yield partial(prose.apply, store, row, edit)
+
+
+def erase_work(store: Store, events: Collection[int], episodes: Collection[int]) -> None:
+    """Events leave tombstones. A mute moves to what remains of its episode."""
+    kept = EventRow.alias()
+    heir = kept.select(fn.min(kept.id)).where(
+        (kept.episode_id == EventRow.episode_id) & kept.id.not_in([*events])
     )
-    store.run("DELETE FROM events WHERE episode_id = ?", (episode,))
-    store.run("DELETE FROM episodes WHERE id = ?", (episode,))
+    muted = EventRow.id.in_([*events]) & EventRow.id.in_(MuteRow.select(MuteRow.event))
+    for number, successor in store.fetch(EventRow.select(EventRow.id, heir).where(muted)):
+        if successor and not store.fetch(MuteRow.select().where(MuteRow.event == successor)):
+            MuteRow.update(event=successor).where(MuteRow.event == number).execute(store.db)
+    EventRow.delete().where(EventRow.id.in_([*events])).execute(store.db)
+    EpisodeRow.delete().where(EpisodeRow.id.in_([*episodes])).execute(store.db)
 
 
 def erase_within(store: Store, episode: int, rewrite: Callable[[str], str]) -> None:
+    """From what the person and the client said in it."""
+    spoken = (EventRow.role != Role.TOOL) | (EventRow.tool == TO_DO)
     store.define("rewritten", rewrite)
     with store.writing():
-        store.run(
-            "UPDATE events SET text = rewritten(text) WHERE episode_id = ? "
-            "AND (role != 'tool' OR tool = ?)",
-            (episode, TO_DO),
-        )
-        store.run(
-            "UPDATE episodes SET goal = rewritten(goal), report = rewritten(report) WHERE id = ?",
-            (episode,),
-        )
+        EventRow.update(text=fn.rewritten(EventRow.text)).where(
+            spoken & (EventRow.episode_id == episode)
+        ).execute(store.db)
+        EpisodeRow.update(
+            goal=fn.rewritten(EpisodeRow.goal), report=fn.rewritten(EpisodeRow.report)
+        ).where(EpisodeRow.id == episode).execute(store.db)
 
 
-def erase_actions(store: Store, holds: Callable[[str], bool]) -> None:
-    """A long action is kept as its start and its end, and only the start can be recognised."""
-    marks = store.rows("SELECT id, action FROM unhelpful")
-    store.run_many("DELETE FROM unhelpful WHERE id = ?", [(n,) for n, said in marks if holds(said)])
-    cut = store.rows("SELECT id, action FROM requests WHERE instr(action, ' … ')")
-    store.run_many(
-        "UPDATE requests SET action = ? WHERE id = ?",
-        [(ERASED, number) for number, said in cut if holds(said)],
-    )
+def erase_actions(store: Store, requests: Collection[int]) -> Iterator[Step]:
+    for some in chunked(requests, _AT_ONCE):
+        erased = RequestRow.update(action=ERASED).where(RequestRow.id.in_(some))
+        yield partial(erased.execute, store.db)
+        yield partial(UnhelpfulRow.delete().where(UnhelpfulRow.request.in_(some)).execute, store.db)
+    yield from erase_matched_words(store, requests)
 
 
-def erase_symbols(store: Store, words: Collection[str]) -> None:
-    """A learned K-line is named after a word of the work that formed it."""
-    listed = (json.dumps([*words]),)
-    ours = f"learned AND (symbol {_IN} OR lookup {_IN})"
-    store.run(
-        f"DELETE FROM contests WHERE EXISTS (SELECT 1 FROM klines WHERE {ours} "
-        "AND instr(contests.record, symbol))",
-        listed,
-    )
-    store.run(f"DELETE FROM klines WHERE {ours}", listed)
+def erase_matched_words(store: Store, requests: Collection[int]) -> Iterator[Step]:
+    """A score names the words of the action that earned it."""
+
+    def unnamed(part: str) -> str:
+        return "wording" if part.startswith("wording (") else part
+
+    def edit(row: Row, _: int | None) -> prose.Values:
+        is_ours = row.values["request_id"] in requests
+        return {"parts": prose.within_json(row.values["parts"], unnamed)} if is_ours else {}
+
+    for row in prose.rows(store, DecisionRow) if requests else ():
+        if prose.changes(row, edit):
+            yield partial(prose.apply, store, row, edit)
+
+
+def erase_lines(store: Store, memories: Collection[str], remark: str) -> Iterator[Step]:
+    """Traces hold excerpts, which no search for the whole would find. What was sent stays known."""
+    row = DecisionRow
+    line = Value("[").concat(row.memory).concat(f" {remark}]")
+    reason = fn.iif(row.fate == "irrelevant", "It did not bear on the action.", row.reason)
+    for named in chunked(memories, 10_000):
+        found = store.fetch(row.select(row.id).where(row.memory.in_(named) & (row.line != line)))
+        for some in chunked((number for (number,) in found), _AT_ONCE):
+            update = row.update(line=line, parts="[]", reason=reason).where(row.id.in_(some))
+            yield partial(update.execute, store.db)
+
+
+def erase_symbols(
+    store: Store, is_suspect: Callable[[str, int], bool], episodes: Collection[int]
+) -> Iterator[Step]:
+    """A learned K-line is named after the work that formed it. It stays if other work fits it."""
+    line, other = KLineRow, EpisodeRow
+    told = fn.lower(other.goal.concat(other.commands).concat(other.files))
+    for number, symbol, project in store.fetch(
+        line.select(line.id, line.symbol, line.project_id).where(line.learned)
+    ):
+        others = (other.project_id == project) & other.id.not_in([*episodes])
+        holding = other.select(other.id).where(others & fn.instr(told, fn.lower(symbol)))
+        if is_suspect(symbol, project) and not store.fetch(holding.limit(1)):
+            woken = (ContestRow.project_id == project) & fn.instr(ContestRow.record, symbol[:20])
+            yield partial(ContestRow.delete().where(woken).execute, store.db)
+            yield partial(line.delete().where(line.id == number).execute, store.db)
 
 
 def record(store: Store, actor: str, short_id: str, now: float) -> None:
-    store.run(
-        "INSERT INTO journal (actor, time, verb, summary, by_person) VALUES (?, ?, 'forget', ?, 0)",
-        (actor, now, f"forget {short_id}"),
-    )
+    JournalRow.insert(
+        actor=actor, time=now, verb="forget", summary=f"forget {short_id}", by_person=False
+    ).execute(store.db)
 
 
-def shred(store: Store) -> bool:
-    """Rewrite the file and empty the log. False if a reader still holds old pages in the log."""
-    store.run("VACUUM")
-    deadline = time.monotonic() + _PATIENCE
-    while store.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+def shred(store: Store, patience: float) -> str | None:
+    """Zero the file's unused bytes and empty its log. Returns what hindered it, if anything."""
+    in_use = "another process is reading the store"
+    deadline = time.monotonic() + patience
+    while not _is_checkpointed(store):
         if time.monotonic() > deadline:
-            return False
-        time.sleep(0.05)
-    return True
+            return in_use
+        time.sleep(0.1)
+    command = [sys.executable, "-P", "-m", slack.__name__, str(store.path), str(patience)]
+    code = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL).returncode
+    causes = {0: None, slack.IN_USE: in_use, slack.DAMAGED: "the store is damaged"}
+    return causes.get(code, "the store could not be written")
+
+
+def _is_checkpointed(store: Store) -> bool:
+    [(busy, logged, moved)] = store.rows("PRAGMA wal_checkpoint(PASSIVE)")
+    return not busy and logged == moved

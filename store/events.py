@@ -85,6 +85,18 @@ class Events:
         sql = "SELECT 1 FROM event_tombstones WHERE session_id = ? LIMIT 1"
         return bool(self._store.rows(sql, (session,)))
 
+    def holding(self, session: int, words: str) -> list[StoredEvent]:
+        condition = "e.session_id = ? AND instr(ifnull(e.command, e.text), ?) ORDER BY e.time, e.id"
+        return self.where(condition, (session, words))
+
+    def bury(self, session: int, source: str) -> None:
+        sql = "INSERT OR IGNORE INTO event_tombstones (session_id, source) VALUES (?, ?)"
+        self._store.run(sql, (session, source))
+
+    def buried_as(self, session: int, prefix: str) -> list[str]:
+        sql = "SELECT source FROM event_tombstones WHERE session_id = ? AND source GLOB ? || '*'"
+        return [source for (source,) in self._store.rows(sql, (session, prefix))]
+
     def commit_of(self, event: int) -> str | None:
         commit: str | None = self._store.value(
             "SELECT commit_hash FROM events WHERE id = ?", (event,)

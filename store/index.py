@@ -3,12 +3,13 @@
 import json
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from mind_tui.domain.shelves import LENGTH_CLASSES, Document
 from mind_tui.store.database import Store
 
 _DOCUMENT = "d.key, d.shelf, d.length, d.terms, d.gist, d.session_id, d.position, d.asks"
+_MERGED_AT_ONCE = 100
 _EACH = "(SELECT value FROM json_each(?))"
 
 
@@ -117,9 +118,17 @@ class Index:
         )
         return old
 
-    def compact(self) -> None:
-        """Merge FTS5's segments. Until then a deleted term's bytes are still in the file."""
-        self._store.run("INSERT INTO index_postings (index_postings) VALUES ('optimize')")
+    def compact(self) -> Iterator[None]:
+        """Merge FTS5's segments, a little at each step. Until then a deleted term stays."""
+        merge = "INSERT INTO index_postings (index_postings, rank) VALUES ('merge', ?)"
+        pages, changed = -_MERGED_AT_ONCE, 2  # a negative number takes in every segment
+        while changed >= 2:
+            with self._store.writing():
+                before = self._store.value("SELECT total_changes()")
+                self._store.run(merge, (pages,))
+                changed = self._store.value("SELECT total_changes()") - before
+            pages = _MERGED_AT_ONCE
+            yield
 
     def is_sound(self) -> bool:
         """Whether the postings can be read and the totals agree with the documents."""

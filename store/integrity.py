@@ -33,6 +33,11 @@ def damage(store: Store) -> str | None:
     return None
 
 
+def is_readable(store: Store) -> bool:
+    """Quicker than `damage`: whether its pages are whole."""
+    return bool(store.value("PRAGMA quick_check(1)") == "ok")
+
+
 def rewrite(path: Path, keep_as: Path) -> None:
     """Copy every row into a fresh store and put that in place, keeping the old bytes as `keep_as`.
 

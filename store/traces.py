@@ -170,21 +170,6 @@ class Traces:
             or 0
         )
 
-    def erase(self, memories: Sequence[str], remark: str = "forgotten") -> None:
-        """Take these memories' words out of every trace. That they were sent stays on record."""
-        theirs, named = "memory IN (SELECT value FROM json_each(?))", (json.dumps(memories),)
-        # An action that matched a memory did so by holding its words.
-        matched = "(instr(parts, 'wording (') OR fate IN ('irrelevant', 'not accepted'))"
-        holding = f"IN (SELECT request_id FROM request_decisions WHERE {theirs} AND {matched})"
-        self._store.run(f"UPDATE requests SET action = ? WHERE id {holding}", (ERASED, *named))
-        self._store.run(f"DELETE FROM unhelpful WHERE request {holding}", named)
-        self._store.run(
-            "UPDATE request_decisions SET line = '[' || memory || ' ' || ? || ']', parts = '[]', "
-            f"reason = iif(fate = 'irrelevant', 'It did not bear on the action.', reason) "
-            f"WHERE {theirs}",
-            (remark, *named),
-        )
-
     def _sent(self, condition: str, params: Sequence[Any]) -> list[Delivery]:
         sql = f"SELECT d.memory, d.revision, {_REQUEST} FROM {_SENT} AND {condition}"
         rows = self._store.rows(sql, params)

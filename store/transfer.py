@@ -18,6 +18,8 @@ _COUNTERS = "sqlite_sequence"
 """Travels too, so that an id is not reused after a restore."""
 _LOCAL = "local_keys"
 """Signs the approvals of checks. Without it, a restored check needs approval again."""
+LESSONS_LEARNED = "UPDATE index_lessons SET due = 0"
+"""What restored episodes had to teach is already in the restored K-lines."""
 
 
 class Rows(NamedTuple):
@@ -42,10 +44,14 @@ def tables(db: SqliteDatabase) -> dict[str, list[str]]:
 def dump(store: Store) -> Iterator[Rows]:
     """One consistent state, however long the reader takes."""
     with store.reading():
-        for table, columns in tables(store.db).items():
-            kept = "WHERE name NOT GLOB 'index_*'" if table == _COUNTERS else ""
-            sql = f'SELECT {_listed(columns)} FROM "{table}" {kept} ORDER BY 1'
-            yield Rows(table, columns, store.run(sql))
+        yield from read(store.db, tables(store.db))
+
+
+def read(db: SqliteDatabase, wanted: dict[str, list[str]]) -> Iterator[Rows]:
+    for table, columns in wanted.items():
+        kept = "WHERE name NOT GLOB 'index_*'" if table == _COUNTERS else ""
+        sql = f'SELECT {_listed(columns)} FROM "{table}" NOT INDEXED {kept} ORDER BY 1'
+        yield Rows(table, columns, db.execute_sql(sql))
 
 
 @contextmanager
@@ -61,7 +67,7 @@ def staged(folder: Path, store_format: int, contents: Iterable[Rows]) -> Iterato
         with closing(SqliteDatabase(str(path), pragmas={"synchronous": 0})) as db:
             upgrade(db, path, store_format)
             try:
-                _fill(db, contents)
+                fill(db, contents)
             except (sqlite3.IntegrityError, sqlite3.ProgrammingError, OverflowError) as error:
                 raise MindError(f"its rows do not fit the store ({error})") from None
         with closing(Store(Path(scratch))) as store:
@@ -98,12 +104,11 @@ def replace_contents(store: Store, source: Store) -> None:
         derived = ("index_learning_cursors", "index_imports", "index_phrases")
         for table in (*tables(store.db), _LOCAL, *derived):
             store.run(f'DELETE FROM "{table}"')
-        _fill(store.db, dump(source))
-        # What these episodes had to teach is already in the restored K-lines.
-        store.run("UPDATE index_lessons SET due = 0")
+        fill(store.db, dump(source))
+        store.run(LESSONS_LEARNED)
 
 
-def _fill(db: SqliteDatabase, contents: Iterable[Rows]) -> None:
+def fill(db: SqliteDatabase, contents: Iterable[Rows]) -> None:
     known = tables(db)
     with db.atomic():
         for table, columns, rows in contents:

@@ -48,6 +48,20 @@ def catch_up(store: Store, session: int, *, closing: bool) -> bool:
     return unfinished is not None
 
 
+def redescribe(store: Store, number: int, *, was_cut: bool = False) -> None:
+    """Inside a transaction: some of the episode's events were rewritten, or with `was_cut` erased.
+
+    One that was pruned says more than its remaining events can, and keeps its words.
+    """
+    events, episodes = Events(store), Episodes(store)
+    if not ((old := episodes.find(number)) and (task := events.of_episode(number))):
+        return
+    if was_cut or (task[0].number, task[-1].time) == (episodes.first_event(number), old.ended_at):
+        episodes.save(_describe(task, commit=old.commit, closed=old.closed), task)
+    else:
+        episodes.index_again(number)
+
+
 def _split(events: Iterable[StoredEvent]) -> Iterator[list[StoredEvent]]:
     """Each request starts a task, unless it is a mere "go on". No task spans two projects."""
     task: list[StoredEvent] = []

@@ -7,6 +7,7 @@ import typer
 import typer.main
 
 import mind_tui
+from mind_tui.cli import first_use
 from mind_tui.cli.shell import Json, ProjectPath
 
 PANELS = {
@@ -16,10 +17,12 @@ PANELS = {
     "Skills": ("skills", "pilot"),
     "Society": ("society",),
     "Clients": ("connecting", "pausing", "daemon", "doctor"),
-    "In and out": ("importing", "extracting", "exporting"),
+    "In and out": ("importing", "extracting", "exporting", "forgetting"),
     "Upkeep": ("status", "settings"),
 }
 """The groups of `mind --help`, each with the modules of this package whose commands it lists."""
+_SEE_TO_IT_THEMSELVES = ("doctor", "mcp", "demo")
+"""A repair redacts anyway, a client gives its server little time to start, a demo has no store."""
 
 
 def run(arguments: list[str]) -> None:
@@ -46,6 +49,8 @@ def _start(
 
     With no command, opens the console; without a terminal, prints the inbox.
     """
+    if context.invoked_subcommand not in (None, *_SEE_TO_IT_THEMSELVES):
+        first_use.catch_up()
     if context.invoked_subcommand is None:
         from mind_tui.cli.console import open_console
 

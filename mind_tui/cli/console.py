@@ -4,6 +4,7 @@ from pathlib import Path
 
 import typer
 
+from mind_tui.cli import first_use
 from mind_tui.cli.launch import REPLAYING, has_terminal, show_console, show_demo
 from mind_tui.cli.shell import Json, emit, item_json, note, open_mind, say
 from mind_tui.mind import Mind
@@ -20,6 +21,7 @@ def open_console(project: Path | None, as_json: bool) -> None:
         return
     from mind_tui.operations import background, daemon_control
 
+    first_use.catch_up()
     with open_mind(project) as mind:
         if not daemon_control.status(str(mind.home)).running:
             background.catch_up(mind, _PATIENCE)

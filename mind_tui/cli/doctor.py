@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from mind_tui import home
+from mind_tui.cli import first_use
 from mind_tui.cli.shell import Json, emit, safe, say, table
 from mind_tui.errors import MindError
 
@@ -19,7 +20,8 @@ def doctor(
     repair: Annotated[
         bool,
         typer.Option(
-            "--repair", help="First rebuild what is derived: indexes, vectors, the model."
+            "--repair",
+            help="First rebuild indexes, vectors and the model, and redact what is stored again.",
         ),
     ] = False,
     as_json: Json = False,
@@ -32,6 +34,8 @@ def doctor(
         from mind_tui.operations.repair import rebuild
 
         repaired = rebuild(home.folder())
+    else:
+        first_use.catch_up()
     found = diagnose(home.folder())
     if as_json:
         emit(

@@ -2,19 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from mind_tui.language.tokens import terms
 
 MARK = "[forgotten]"
+DISTINCTIVE = 20
+"""Bytes. Shorter words, such as "yes, do that", turn up by chance."""
 _HEAD = 20
 """A text that was cut short is recognised if this many characters of it remain."""
-_SPACE = r"(?:\s|\\n)+"
+_SPACE = r"(?:\s|\\n)++"
+_CUT = re.compile(r"(\s?(?:\[…\]|…|\.\.\.)\s?)")
+_ORDINARY = re.compile(r"[a-z\d]++(?:_[a-z\d]++)++|[A-Z]++-\d++|.*\.\w{1,4}|[./~].*|.*//.*")
+"""A name in code, a ticket, a file, a version, a path or an address."""
 
 
 class Erasure:
     def __init__(self, texts: Iterable[str], *, anywhere: bool = False) -> None:
-        """A short text is found only where it ends a clause, unless `anywhere` is set.
+        """A few short words are found only where they end a clause, unless `anywhere` is set.
 
         Forgetting "Use Go" must leave "use go vet" alone.
         """
@@ -23,30 +29,46 @@ class Erasure:
             for text in texts
             for form in ("NFC", "NFD")
         }
-        self._texts = sorted(filter(None, forms), key=len, reverse=True)
-        patterns = (_pattern(text, anywhere) for text in self._texts)
-        self._whole = re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
+        longest_first = sorted(filter(None, forms), key=len, reverse=True)
+        self._cues = {one: max(one[:_HEAD].casefold().split(), key=len) for one in longest_first}
+        self._anywhere = anywhere
 
     def finds(self, text: str) -> bool:
-        return bool(self._whole.search(text))
+        return self.apply(text) != text
 
     def apply(self, text: str) -> str:
         """The result is as long as the text, so that spans into it stay true."""
-        text = self._whole.sub(lambda found: _blank(len(found[0])), text)
-        if "…" not in text and "..." not in text:
-            return text
-        parts = re.split(r"(\s?(?:…|\.\.\.)\s?)", text)
-        for at in range(0, len(parts) - 1, 2):
-            parts[at] = self._without_cut_end(parts[at])
-        return "".join(parts)
+        for words in self._suspects(text):
+            text = _pattern(words, self._anywhere).sub(lambda found: _blank(len(found[0])), text)
+            parts = _CUT.split(text)
+            parts[:-1:2] = (_without_cut_end(part, words) for part in parts[:-1:2])
+            text = "".join(parts)
+        return text
 
-    def _without_cut_end(self, part: str) -> str:
-        for whole in self._texts:
-            for head in re.finditer(re.escape(whole[:_HEAD]), part, re.IGNORECASE):
-                rest = part[head.start() :]
-                if len(rest) >= _HEAD and whole.lower().startswith(" ".join(rest.lower().split())):
-                    return part[: head.start()] + _blank(len(rest))
-        return part
+    def replace(self, text: str, mark: str) -> str:
+        for words in self._suspects(text):
+            text = _pattern(words, self._anywhere).sub(lambda _: mark, text)
+        return text
+
+    def _suspects(self, text: str) -> list[str]:
+        """A pattern that ignores case is slow, so it runs only where one of its words stands."""
+        folded = text.casefold()
+        return [words for words, cue in self._cues.items() if cue in folded]
+
+
+def is_distinctive(text: str) -> bool:
+    """Whether to find it somewhere else is to find a copy: it is long, or one word with a digit."""
+    is_code = len(text) >= 4 and len(text.split()) == 1 and any(map(str.isdigit, text))
+    return is_code or len(text.encode()) >= DISTINCTIVE
+
+
+def odd_words(text: str) -> Iterator[str]:
+    """What may be a password among other words: letters and digits, and no ordinary name."""
+    for run in re.findall(r"[^\s=\"'`]{7,}", text):
+        word = run.strip(".,;:?()[]{}<>*")
+        is_mixed = any(map(str.isdigit, word)) and any(map(str.isalpha, word))
+        if is_mixed and 7 <= len(word) <= 200 and not _ORDINARY.fullmatch(word):
+            yield word
 
 
 def restatements(claim: str, texts: Iterable[str]) -> list[str]:
@@ -56,11 +78,22 @@ def restatements(claim: str, texts: Iterable[str]) -> list[str]:
     return [one for one in sentences if len(own & {*terms(one)}) >= max(2, len(own) / 2)]
 
 
-def _pattern(text: str, anywhere: bool) -> str:
+def _without_cut_end(part: str, whole: str) -> str:
+    start = max(0, len(part) - 2 * len(whole))
+    for head in re.compile(re.escape(whole[:_HEAD]), re.IGNORECASE).finditer(part, start):
+        rest = part[head.start() :]
+        if len(rest) >= _HEAD and whole.lower().startswith(" ".join(rest.lower().split())):
+            return part[: head.start()] + _blank(len(rest))
+    return part
+
+
+@lru_cache(maxsize=1024)
+def _pattern(text: str, anywhere: bool) -> re.Pattern[str]:
     words = _SPACE.join(map(re.escape, text.split()))
-    if len(text.encode()) >= _HEAD:
-        return words
-    return rf"(?<![A-Za-z0-9]){words}(?!{'' if anywhere else '[ ]*'}[A-Za-z0-9])"
+    if len(text.encode()) < DISTINCTIVE and text not in odd_words(text):
+        gap = "" if anywhere or " " not in text else "[ ]*+"
+        words = rf"(?<![A-Za-z0-9]){words}(?!{gap}[A-Za-z0-9])"
+    return re.compile(words, re.IGNORECASE)
 
 
 def _blank(length: int) -> str:

@@ -1,4 +1,4 @@
-"""Rebuilding whatever Mind can make again: indexes, vectors and the compiled model."""
+"""Rebuilding whatever Mind can make again, and redacting what is stored once more."""
 
 import os
 import time
@@ -14,6 +14,7 @@ from mind_tui.mind import Mind
 from mind_tui.operations import daemon_control
 from mind_tui.operations.doctor import START_AFRESH
 from mind_tui.operations.hook_log import HookLog
+from mind_tui.scrubbing.redacting import redact_home
 from mind_tui.store import integrity
 from mind_tui.store.database import FILE, Store
 from mind_tui.store.migrations.upgrade import BACKUPS
@@ -30,6 +31,7 @@ def rebuild(home: str) -> list[str]:
                 done.append("Removed the damaged model. It is compiled again at its next use.")
             if (config.home / FILE).exists():
                 done += _rebuild_store(config)
+                done += _redact(config)
             HookLog(home).clear()
     except StoreBusy:
         raise MindError(
@@ -54,6 +56,12 @@ def _rebuild_store(config: Config) -> list[str]:
     integrity.rewrite(config.home / FILE, kept)
     with Mind(Store(config.home), config) as mind:
         return [f"Rewrote the store with nothing lost. The old file is {kept}.", _reindex(mind)]
+
+
+def _redact(config: Config) -> list[str]:
+    with Mind(Store(config.home), config) as mind:
+        redact_home(mind.store, config)
+        return mind.news() or ["Found no secret in what is stored."]
 
 
 def _reindex(mind: Mind) -> str:

@@ -1,7 +1,7 @@
 """Recall's one entrance: search, context, and the upkeep of the index."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from mind_tui.config import Config
 from mind_tui.domain.context import Context, Hit, MemoryType, Request
 from mind_tui.domain.durations import DAY
-from mind_tui.domain.ids import Prefix
 from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.shelves import Sort, Source, shelves_of
 from mind_tui.domain.work import Project
@@ -178,18 +177,6 @@ class Recall:
         if embedder is None or embedder.state != "ready" or not self._indexer.adopt(embedder):
             return 0
         return self._indexer.embed(embedder, EMBEDDED_AT_ONCE)
-
-    def forget(self, ids: Sequence[str]) -> None:
-        """Follows the erasing or scrubbing of memories: no byte stays in recall's tables."""
-        with self._store.writing():
-            # A trace holds an episode in excerpts, which no search for the whole text would find.
-            scrubbed = map(Prefix.EPISODE.of, self._backlog.next(Source.EPISODE, -1))
-            Traces(self._store).erase([*scrubbed], "quoted something forgotten")
-            Traces(self._store).erase(ids)
-            for source in Source:
-                while self._backlog.has_changes(source):
-                    self._indexer.index(source, BATCH)
-            Index(self._store).compact()
 
     def is_sound(self) -> bool:
         try:

@@ -1,15 +1,20 @@
 """An episode in full: what was asked, what was run, and how it is known to have ended."""
 
 import time
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
 
+from textual.binding import BindingType
 from textual.content import Content
 
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.work import Basis, Episode, Outcome, Role, StoredEvent
 from mind_tui.errors import NotFound
-from mind_tui.screens.dialogs.reader import Reader
+from mind_tui.screens.dialogs.dialog import DIALOG
+from mind_tui.screens.dialogs.reader import READING, Reader
+from mind_tui.screens.shell.keys import MOVING, key
+from mind_tui.screens.shell.panes import Draw
 from mind_tui.screens.shell.text import (
     BAD,
     BLANK,
@@ -36,6 +41,8 @@ from mind_tui.store.projects import Projects
 if TYPE_CHECKING:
     from mind_tui.mind import Mind
 
+ERASE = key("episode.forget", "ctrl+d", "forget", "erase", "Erase one of an episode's events")
+Erase = Callable[[Episode | None, StoredEvent | None], object]
 _CITED = "▶ "
 _SESSION_NAME = 18
 """Enough of it for `session:`."""
@@ -100,7 +107,21 @@ def _event(
     return [*wrap(title, width, limit=3), *(body if words[0] else []), BLANK]
 
 
-def episode_page(mind: "Mind", prefix: Prefix, number: int) -> Reader:
+class EpisodePage(Reader):
+    BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, *MOVING, *READING, ERASE]
+
+    def __init__(self, title: Piece, draw: Draw, start: str, erase: Callable[[], object]) -> None:
+        super().__init__(title, draw, start=start)
+        self._erase = erase
+
+    def hints(self) -> Sequence[str | tuple[str, str]]:
+        return [("down", "scroll"), "reader.page", "episode.forget", "dialog.close"]
+
+    def action_forget(self) -> None:
+        self._erase()
+
+
+def episode_page(mind: "Mind", prefix: Prefix, number: int, erase: Erase) -> Reader:
     """For an event, its episode, opened at the event."""
     event = Events(mind.store).find(number) if prefix is Prefix.EVENT else None
     within = event.episode_id if event else number if prefix is Prefix.EPISODE else None
@@ -114,4 +135,4 @@ def episode_page(mind: "Mind", prefix: Prefix, number: int) -> Reader:
     if not (episode or event):
         raise NotFound(f"{prefix.of(number)} does not exist, or has been pruned or forgotten.")
     title = text("Episode ", (episode.id, ID)) if episode else prefix.of(number)
-    return Reader(title, lines, start=_CITED if event else "")
+    return EpisodePage(title, lines, _CITED if event else "", partial(erase, episode, event))

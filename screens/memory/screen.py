@@ -33,11 +33,9 @@ from mind_tui.screens.memory.matches import matched, matched_lines, speaker
 from mind_tui.screens.shell.keys import MARKING, key
 from mind_tui.screens.shell.paged import Paged
 from mind_tui.screens.shell.text import (
-    BAD,
     ID,
     KEY,
     MUTED,
-    STRONG,
     WARN,
     Drawn,
     Piece,
@@ -45,7 +43,6 @@ from mind_tui.screens.shell.text import (
     columns,
     line,
     text,
-    wrap,
 )
 from mind_tui.store.narrowing import Narrowing
 from mind_tui.store.projects import Projects
@@ -387,38 +384,13 @@ class MemoryScreen(BeliefScreen):
         )
 
     def action_forget(self) -> None:
-        from mind_tui.operations.forget import Forgotten, forget
+        from mind_tui.screens.erasing import ask_to_erase
 
         row = self.rows.current if isinstance(self.rows.current, Episode) else self.target
 
-        def erase() -> None:
-            self.say(f"Erasing {row.id}…")
+        def let_go() -> None:
             self.marks.pop(row.id, None)
             self.shell.drafts.pop(row.id, None)
             self._related, self._past = [], []
-            seen = row.id if isinstance(row, Episode) else Seen.of(row)
-            self.shell.write(partial(forget, self.mind, seen, HUMAN), erased)
 
-        def erased(result: Forgotten) -> Piece:
-            also = [f"The same words are also in {', '.join(result.also_in)}."] * bool(
-                result.also_in
-            )
-            notes = " ".join([*also, *result.warnings])
-            if result.warnings:
-                self.show_text(f"Erased {result.id}", lambda width, height: wrap(notes, width))
-            return text(f"Erased {result.id} for good. ", (notes, WARN))
-
-        body = text(
-            line(row.goal if isinstance(row, Episode) else row.text, STRONG).truncate(
-                200, ellipsis=True
-            ),
-            "\n\nIts text goes from the item, the events that quote it, the journal, traces, "
-            "indexes and Mind's own backups. ",
-            ("This cannot be undone.", BAD),
-        )
-        self.choose(
-            f"Erase {row.id} for good?",
-            ("Y", "Erase it (capital Y)", erase),
-            body=body,
-            danger=True,
-        )
+        ask_to_erase(self, row.id if isinstance(row, Episode) else Seen.of(row), let_go)

@@ -1,4 +1,4 @@
-"""Bring a store to a later format: a backup, then one transaction, for each step."""
+"""Bring a store to a later format: a backup, then one transaction for each step."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -15,18 +15,20 @@ BACKUPS = "backups"
 
 
 def upgrade(db: "SqliteDatabase", path: Path, target: int, scripts: Path = SCRIPTS) -> None:
+    is_first = True
     while True:
         with db.atomic("IMMEDIATE"):
             # Read under the write lock: another process may have just done this step.
             current = db.execute_sql("PRAGMA user_version").fetchone()[0]
             if current >= target:
                 return
-            if current:
+            if current and is_first:
                 copy(path, path.parent / BACKUPS / f"format-{current}.db")
             for script in sorted((scripts / f"v{current + 1}").glob("*.sql")):
                 for statement in _statements(script.read_text(encoding="utf-8")):
                     db.execute_sql(statement)
             db.execute_sql(f"PRAGMA user_version = {current + 1}")
+        is_first = False
 
 
 def copy(path: Path, destination: Path) -> None:

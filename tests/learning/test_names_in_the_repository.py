@@ -6,6 +6,7 @@ import time
 import pytest
 
 from mind_tui import processes
+from mind_tui.admin.forget import forget
 from mind_tui.beliefs.checks import Checks
 from mind_tui.beliefs.names import tree
 from mind_tui.capture.projects import resolve
@@ -13,7 +14,6 @@ from mind_tui.cli.item_output import card_json
 from mind_tui.domain.checks import Condition, Probe
 from mind_tui.domain.items import HUMAN, Flag, Kind, Proposal, Scope
 from mind_tui.operations.background import catch_up, finish
-from mind_tui.operations.forget import forget
 
 FACT = "The total of a run is kept in `steps_count`."
 RULE = "Always write the total to `steps_count`."

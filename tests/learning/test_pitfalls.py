@@ -3,13 +3,13 @@ import json
 
 import pytest
 
+from mind_tui.admin.forget import forget
 from mind_tui.clients.claude_code import tools as claude
 from mind_tui.clients.cursor import tools as cursor
 from mind_tui.clients.events import Origin
 from mind_tui.clients.gemini import tools as gemini
 from mind_tui.domain.items import HUMAN, Flag
 from mind_tui.learning.pitfalls.cards import IN_VIEW
-from mind_tui.operations.forget import forget
 
 EDIT = ("edit", "src/cart.py")
 NAMES = itertools.cycle(("total", "refund", "voucher", "basket"))

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
+from mind_tui.admin.forget import forget
 from mind_tui.domain.items import HUMAN, Flag, Status
-from mind_tui.operations.forget import forget
 
 ALL = ("make fmt && make lint && make test", 0)
 

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from mind_tui.admin.forget import forget
 from mind_tui.clients import to_dos
 from mind_tui.clients.events import Origin
 from mind_tui.domain.context import Fate
@@ -13,7 +14,6 @@ from mind_tui.domain.work import Role
 from mind_tui.language.asking import Intent, intent_of
 from mind_tui.language.tallies import tally
 from mind_tui.operations.feedback import set_muted
-from mind_tui.operations.forget import forget
 from mind_tui.recall.context.remainder import left_to_do
 from mind_tui.store.handoffs import Handoffs
 from tests.recall.world import ids

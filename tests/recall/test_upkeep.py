@@ -4,10 +4,10 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from mind_tui.admin.forget import forget
 from mind_tui.domain.context import Fate
 from mind_tui.domain.items import HUMAN
 from mind_tui.errors import NotFound
-from mind_tui.operations.forget import forget
 from mind_tui.store import traces
 from tests.recall.world import World, ids
 

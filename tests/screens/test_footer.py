@@ -5,12 +5,12 @@ import time
 
 import pytest
 
+from mind_tui.admin.forget import forget
 from mind_tui.domain.items import HUMAN, Actor
 from mind_tui.domain.reflections import Concern, Finding
 from mind_tui.domain.society import Change
 from mind_tui.operations.demo.stage import staged
 from mind_tui.operations.feedback import set_muted
-from mind_tui.operations.forget import forget
 from mind_tui.screens.shell.registry import SCREENS
 from mind_tui.screens.shell.text import BAD
 from mind_tui.society.tuning import AWAKE

@@ -15,8 +15,8 @@ from mind_tui.language.display import count
 from mind_tui.mind import Mind
 from mind_tui.operations.archive import EXPORT_FORMAT, MARK, SQLITE
 from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
-from mind_tui.redaction import redact
-from mind_tui.store import prose, transfer
+from mind_tui.scrubbing.redacting import redact_rows
+from mind_tui.store import transfer
 from mind_tui.store.census import census
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
@@ -55,8 +55,7 @@ def _restore(
             Items(source).where("1 GROUP BY i.kind, i.status, i.paths")
         except ValueError as error:
             raise MindError(f"an item in it cannot be read ({error})") from None
-        with source.writing():
-            prose.rewrite_all(source, redact)
+        redact_rows(source)
         transfer.replace_contents(mind.store, source)
     mind.recall.rebuild()
     mind.skills.sync_files()

@@ -1,0 +1,1 @@
+"""Taking words out of everything in a home: the store, its indexes, logs and backups."""

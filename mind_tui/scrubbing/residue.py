@@ -1,0 +1,102 @@
+"""What outlives a changed row: index entries, installed skills, unused bytes, logs and backups."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
+
+from mind_tui.beliefs.ledger import Beliefs
+from mind_tui.capture.episodes import redescribe
+from mind_tui.capture.spool import Spool
+from mind_tui.config import Config
+from mind_tui.domain.shelves import Source
+from mind_tui.errors import MindError
+from mind_tui.learning.results import Results
+from mind_tui.recall.search.indexing import Indexer
+from mind_tui.skills.library import Skills
+from mind_tui.store import backups, erasing, prose
+from mind_tui.store.backlog import Backlog
+from mind_tui.store.checks import CitedFiles
+from mind_tui.store.database import Store
+from mind_tui.store.index import Index
+from mind_tui.store.items import Items
+from mind_tui.store.owed import Owed
+from mind_tui.store.pacing import BRIEF, Pacer
+
+_AT_ONCE = 50
+_BEING_COPIED = 60.0
+"""Seconds for which an unfinished backup may still have a writer."""
+
+
+def turn(home: Path) -> BaseFileLock:
+    """One process erases at a time."""
+    return FileLock(home / "erasing.lock", mode=0o600)
+
+
+def clear(store: Store, config: Config, patience: float = 10.0) -> list[str]:
+    """Follows every erasure. Returns what the person should know."""
+    pacer = Pacer(BRIEF)
+    for _ in _index_steps(store):
+        pacer.give_way()
+    lines = Skills(store, config).sync_files()
+    if cause := erasing.shred(store, patience):
+        lines.append(
+            f"Erased words may remain in unused parts of {store.path}, because {cause}. "
+            "Mind tries again at its next use."
+        )
+    else:
+        Owed(store).note_residue(False)
+    return lines
+
+
+def follow(store: Store, row: prose.Row) -> None:
+    """In the transaction that rewrote the row: what is derived from it with no trigger's help."""
+    if row.episode:
+        redescribe(store, row.episode)
+    for item in Items(store).many([row.number]) if row.is_item else ():
+        Results(store).index(item)
+        cited = CitedFiles(store)
+        files = cited.of_items([item.number]).get(item.number, {})
+        cited.replace(item.number, {path: files[path] for path in files if path in item.text})
+
+
+def clean_files(store: Store, config: Config, rewrite: prose.Rewrite) -> None:
+    spool = Spool(config.home)
+    spool.drain(store, config)
+    spool.discard_unfinished()
+    for path in (config.home / "logs").glob("*.log*"):
+        # In place, because the daemon holds its log open.
+        with suppress(FileNotFoundError), path.open("r+", errors="surrogateescape") as log:
+            old = log.read().split("\n")
+            if (new := [prose.within_json(line, rewrite) for line in old]) != old:
+                log.seek(0)
+                log.write("\n".join(new))
+                log.truncate()
+
+
+def clean_backups(home: Path, clean: Callable[[Store], object]) -> list[str]:
+    """Returns a line for each that could not be cleaned."""
+    lines = []
+    for path in backups.own(home):
+        try:
+            if path.suffix != ".partial":
+                with backups.rewriting(home, path) as store:
+                    clean(store)
+            elif time.time() - path.stat().st_mtime > _BEING_COPIED:
+                path.unlink()
+        except (MindError, OSError) as error:
+            cause = str(error.strerror if isinstance(error, OSError) else error).rstrip(".")
+            lines.append(f"{path} could not be cleaned ({cause}). Delete it if you can spare it.")
+    return lines
+
+
+def _index_steps(store: Store) -> Iterator[object]:
+    backlog, indexer, subjects = Backlog(store), Indexer(store), Beliefs(store).subjects
+    for source in Source:
+        while backlog.has_changes(source):
+            yield indexer.index(source, _AT_ONCE)
+    while subjects.due() and subjects.catch_up(_AT_ONCE):
+        yield None
+    yield from Index(store).compact()

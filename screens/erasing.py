@@ -1,0 +1,72 @@
+"""The confirmation before anything is erased for good, and what is said afterwards."""
+
+from collections.abc import Callable
+from functools import partial
+
+from mind_tui.admin import forget as forgetting
+from mind_tui.beliefs.provenance import Ref
+from mind_tui.domain.items import HUMAN
+from mind_tui.domain.work import Episode, StoredEvent
+from mind_tui.screens.asking import Asking
+from mind_tui.screens.dialogs.prompts import Entry, matching
+from mind_tui.screens.shell.text import BAD, ID, STRONG, WARN, Piece, line, text, wrap
+from mind_tui.store.events import Events
+
+
+def pick_to_erase(screen: Asking, episode: Episode | None, cited: StoredEvent | None) -> None:
+    """From an episode's page: one of its events, the cited one first, or all of it."""
+    leave = partial(screen.shell.show_page, screen.shell.current_mode)
+
+    def entry(id: str, words: str, note: str) -> Entry:
+        label = text((id, ID), " ", line(words[:400]))
+        return Entry(label, partial(ask_to_erase, screen, id, leave), note)
+
+    events = Events(screen.mind.store).of_episode(episode.number) if episode else []
+    entries = [
+        entry(event.id, event.command or event.text or " ".join(event.files), event.role.value)
+        for event in dict.fromkeys([*filter(None, [cited]), *events])
+    ]
+    entries += [entry(episode.id, "The whole episode", "")] if episode else []
+    screen.pick("Erase which?", partial(matching, entries), "words or an id")
+
+
+def ask_to_erase(screen: Asking, ref: Ref, before: Callable[[], object]) -> None:
+    """`before` runs once the person has agreed."""
+    shell, mind = screen.shell, screen.mind
+
+    def ask(plan: forgetting.Plan) -> Piece:
+        choices = [("Y", "Erase it (capital Y)", partial(erase, plan, False))]
+        if plan.elsewhere:
+            wider = "Erase it, and its words in those places too (capital E)"
+            choices.append(("E", wider, partial(erase, plan, True)))
+        screen.choose(f"Erase {plan.id} for good?", *choices, body=_body(plan), danger=True)
+        return ""
+
+    def erase(plan: forgetting.Plan, everywhere: bool) -> None:
+        shell.say(f"Erasing {plan.id}…")
+        before()
+        work = partial(forgetting.forget, mind, ref, HUMAN, everywhere=everywhere)
+        shell.write(work, partial(erased, everywhere))
+
+    def erased(everywhere: bool, result: forgetting.Forgotten) -> Piece:
+        plan = result.plan
+        stays = [f"The same words are still in {plan.listed}."] * bool(plan.elsewhere)
+        notes = " ".join([*([] if everywhere else stays), *result.warnings])
+        if result.warnings:
+            screen.show_text(f"Erased {plan.id}", lambda width, height: wrap(notes, width))
+        return text(f"Erased {plan.id} for good. ", (notes, WARN))
+
+    shell.say("Looking for its words…")
+    shell.job(partial(forgetting.plan, mind, ref), ask, changes=False)
+
+
+def _body(plan: forgetting.Plan) -> Piece:
+    cards = f"So do the cards drawn from it alone: {', '.join(plan.cards)}. " * bool(plan.cards)
+    elsewhere = f"\n\nThe same words also stand in {plan.listed}." * bool(plan.elsewhere)
+    return text(
+        line(plan.text, STRONG).truncate(200, ellipsis=True),
+        "\n\nIt goes, with its copies in events, the journal, traces, indexes and Mind's own "
+        f"backups. {cards}",
+        ("This cannot be undone.", BAD),
+        (elsewhere, WARN),
+    )
