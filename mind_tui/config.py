@@ -1,4 +1,4 @@
-"""Settings: defaults, then `config.toml`, then a project's table in it, then the environment."""
+"""Settings: defaults, then `config.toml`, then its tables that cover a folder, then variables."""
 
 import os
 from collections.abc import Mapping
@@ -12,6 +12,8 @@ from mind_tui.errors import MindError
 FILE = "config.toml"
 LARGEST_FILE = 1 << 20
 SWITCHES = ("semantic", "daemon", "capture", "inject")
+PAUSABLE = ("capture", "inject")
+EVERYWHERE = "the setting for every project"
 _ON = ("on", "true", "yes", "1")
 _OFF = ("off", "false", "no", "0")
 
@@ -72,36 +74,45 @@ class Config:
     """Overrides, under a project's folder, remote, name or UUID."""
     environment: Mapping[str, bool] = field(default_factory=dict)
     """The switches that `MIND_*` variables set. They outrank the file."""
+    tables: Mapping[str, str] = field(default_factory=dict)
+    """For each setting that one of `projects` decided, that table's key."""
 
     def for_project(self, project: Project | None) -> "Config":
-        if project is None or not self.projects:
+        return self.for_path(project.root, project) if project else self
+
+    def about(self, setting: str) -> "Config":
+        """With only the tables that give it. Pauses make many, and each costs disk reads."""
+        return replace(self, projects={k: t for k, t in self.projects.items() if setting in t})
+
+    def for_path(
+        self, path: str, project: Project | None = None, remote: str | None = None
+    ) -> "Config":
+        """The settings in a folder. A table under a name or UUID needs the folder's `project`."""
+        if not self.projects:
             return self
-        return self._under(project.name, project.uuid, *self._keys_of(project.root))
+        from mind_tui.coverage import Coverage
 
-    def for_path(self, path: str) -> "Config":
-        """The settings of the project at `path`, for a caller that has no store."""
-        return self._under(*self._keys_of(path)) if self.projects else self
+        decided = Coverage(self.projects, path, project, remote).deciding(self.projects)
+        tables = {name: key for name, key in decided.items() if name not in self.environment}
+        values: dict[str, Any] = {name: self.projects[key][name] for name, key in tables.items()}
+        return replace(self, tables=tables, **values)
 
-    def _keys_of(self, path: str) -> list[str]:
-        from mind_tui.repository import locate
+    def beside(self, other: "Config") -> "Config":
+        """With any pause that a table puts on another folder of the same session."""
+        held = {s: other.tables[s] for s in PAUSABLE if s in other.tables and not getattr(other, s)}
+        off: dict[str, Any] = dict.fromkeys(held, False)
+        return replace(self, tables={**self.tables, **held}, **off)
 
-        place = locate(path)
-        roots = {
-            str(place.root),
-            *([os.path.dirname(place.common_dir)] if place.common_dir else []),
-        }
-        return [
-            key
-            for key in self.projects
-            if key == place.remote
-            or (key.startswith(("/", "~")) and os.path.realpath(os.path.expanduser(key)) in roots)
-        ]
+    def on_request(self) -> "Config":
+        """What is asked for outranks a general pause of capture, but not a table's."""
+        return replace(self, capture=True, environment={})
 
-    def _under(self, *keys: str) -> "Config":
-        values: dict[str, Any] = {}
-        for key in keys:
-            values.update(self.projects.get(key, {}))
-        return replace(self, **{**values, **self.environment})
+    def paused_by(self, switch: str) -> str | None:
+        """The table's key, the variable or `EVERYWHERE`. None if the switch is on."""
+        if getattr(self, switch):
+            return None
+        general = f"MIND_{switch.upper()}" if switch in self.environment else EVERYWHERE
+        return self.tables.get(switch, general)
 
 
 def load(home: str | Path, environ: Mapping[str, str] | None = None) -> Config:

@@ -89,7 +89,30 @@ class Mind:
 
     def context(self, action: str, budget: int | None = None) -> "Context":
         """What an agent should know before `action`, within `budget` bytes."""
-        return self.recall.context(action, self.project(), budget)
+        return self.context_at(self.folder, action, budget)
+
+    def context_at(
+        self,
+        folder: str,
+        action: str,
+        budget: int | None,
+        client: str = "cli",
+        session: str | None = None,
+    ) -> "Context":
+        from mind_tui.capture.pauses import settings_at
+        from mind_tui.capture.projects import resolve
+
+        here = settings_at(self.store, self.config.on_request(), folder)
+        project = resolve(self.store, folder, create=False)
+        budget = here.budget if budget is None else budget
+        private = not here.capture
+        return self.recall.context(action, project, budget, client, session, private=private)
+
+    def settings(self) -> configuration.Config:
+        """As they apply in the folder."""
+        from mind_tui.capture.pauses import settings_at
+
+        return settings_at(self.store, self.config, self.folder)
 
     @property
     def folder(self) -> str:

@@ -25,7 +25,7 @@ class Place:
 
 
 def locate(path: str | os.PathLike[str]) -> Place:
-    folder = _folder(path)
+    folder = real_folder(path)
     exists = os.path.isdir(folder)
     if (found := _own_git(folder)) is None:
         return Place(folder, None, None, exists)
@@ -35,7 +35,7 @@ def locate(path: str | os.PathLike[str]) -> Place:
 
 
 def head_commit(path: str | os.PathLike[str]) -> str | None:
-    found = _find_git(_folder(path))
+    found = _find_git(real_folder(path))
     if found is None:
         return None
     head = _read(found[1], "HEAD")
@@ -50,7 +50,7 @@ def head_commit(path: str | os.PathLike[str]) -> str | None:
 
 def head_branch(path: str | os.PathLike[str]) -> str | None:
     """The branch that is checked out there. None outside git, and when HEAD is detached."""
-    found = _own_git(_folder(path))
+    found = _own_git(real_folder(path))
     # A repository in the reftable format keeps the placeholder `.invalid` in this file.
     named = re.fullmatch(r"ref:\s*refs/heads/([^.\s]\S*)", _read(found[1], "HEAD") if found else "")
     return named[1] if named else None
@@ -79,7 +79,7 @@ def _without_ssh_forms(remote: str) -> str:
     return re.sub(azure, r"dev.azure.com/\1/_git/", remote)
 
 
-def _folder(path: str | os.PathLike[str]) -> str:
+def real_folder(path: str | os.PathLike[str]) -> str:
     text = os.fspath(path).replace("\0", "")
     if re.match(r"[A-Za-z]:[\\/]", text) and os.name != "nt":
         return text.replace("\\", "/").rstrip("/")  # recorded on another system
@@ -90,7 +90,7 @@ def _folder(path: str | os.PathLike[str]) -> str:
 def _own_git(folder: str) -> tuple[str, str] | None:
     """A home folder kept in git says nothing about the projects below it."""
     found = _find_git(folder)
-    return None if found and found[0] != folder and found[0] == _folder("~") else found
+    return None if found and found[0] != folder and found[0] == real_folder("~") else found
 
 
 def _find_git(folder: str) -> tuple[str, str] | None:

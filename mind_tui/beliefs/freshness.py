@@ -76,7 +76,7 @@ class Freshness:
         """The background sweep says the same, but there may be no daemon to run it."""
         if item.kind.is_personal or Flag.STALE in item.flags:
             return None
-        config = self._config
+        config = self._config.about("stale_after_days")
         if config.projects and item.project_id:
             config = config.for_project(self._projects.get(item.project_id))
         days = int((now - max(last_known_true(item), item.updated_at)) // DAY)

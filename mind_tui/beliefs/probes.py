@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mind_tui.domain.checks import Condition, Probe, Reading
 from mind_tui.errors import MindError
+from mind_tui.links import leads_to, way_out
 from mind_tui.redaction import redact
 from mind_tui.textfiles import encoding_of
 
@@ -54,6 +55,9 @@ def read_file(condition: Condition, root: str) -> Reading:
     try:
         if not Path(root).is_dir():
             return Reading(None, f"the folder {root} is gone")
+        # That a file exists tells nothing of it, and `.venv/bin/python` is a link out.
+        if condition.probe is not Probe.EXISTS and (outside := way_out(path, root, given=True)):
+            return Reading(None, f"{name} {leads_to(outside)}")
         if not path.exists():
             return Reading(False, f"{name} does not exist")
         if condition.probe is Probe.EXISTS:

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from mind_tui.beliefs.probes import MAX_FILE, text_of
+from mind_tui.links import way_out
 
 PRESENT = "present"
 """The digest of a folder, or of a file that is too large or not ours to read."""
@@ -23,7 +24,7 @@ def digest(root: str, path: str, claim: str) -> str | None:
     full = os.path.join(root, path)
     try:
         status = os.stat(full)
-        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE:
+        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE or way_out(full, root):
             return PRESENT
         return _digest(full, claim.replace(path, ""), status.st_mtime_ns, status.st_size)
     except PermissionError:

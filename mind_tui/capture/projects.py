@@ -42,9 +42,7 @@ def resolve(
 
     Without `create`, nothing is written.
     """
-    projects, found = Projects(store), locate(path)
-    if remote and not (found.exists or found.common_dir):
-        found = replace(found, remote=normalise_remote(remote))
+    projects, found = Projects(store), _located(path, remote)
     place = replace(
         found,
         root=masked_path(found.root),
@@ -59,6 +57,20 @@ def resolve(
         return None
     project = projects.get(match.project_id)
     return replace(project, root=found.root) if found.exists else project
+
+
+def foresee(store: Store, path: Folder, remote: str | None = None) -> Project:
+    """The folder's project or, unrecorded and with the id 0, the one that it would become."""
+    if known := resolve(store, path, create=False, remote=remote):
+        return known
+    place = _located(path, remote)
+    return Project(0, "", _free_name(Projects(store), _main_tree(place)), place.root)
+
+
+def _located(path: Folder, remote: str | None) -> Place:
+    found = locate(path)
+    is_gone = not (found.exists or found.common_dir)
+    return replace(found, remote=normalise_remote(remote)) if remote and is_gone else found
 
 
 def _match(projects: Projects, place: Place) -> _Match:

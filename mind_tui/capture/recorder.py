@@ -1,11 +1,13 @@
 """The one way into the store for events, from hooks and from files."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from mind_tui.capture.corrections import correct, disown, former_readings
 from mind_tui.capture.episodes import catch_up
 from mind_tui.capture.excerpts import clean, identifier, kept_branch
+from mind_tui.capture.pauses import Pauses
 from mind_tui.capture.placement import Placement, with_relative_files
 from mind_tui.capture.programs import Programs
 from mind_tui.capture.sources import Occurrences, latest_namesake, live_source
@@ -27,8 +29,8 @@ _ROUGH_TIME = 1800.0  # Cursor stamps a whole turn with the minute at which it b
 @dataclass(slots=True)
 class Recorded:
     new: int = 0
-    withheld: int = 0
-    """Events of a project for which capture is off."""
+    withheld: Counter[str] = field(default_factory=Counter)
+    """Events for which capture is off, counted by what pauses them."""
 
 
 class Recorder:
@@ -40,8 +42,9 @@ class Recorder:
 
     def record(self, events: Iterable[Event]) -> int:
         """Store events as they happen, bring their episodes up to date, and count the new."""
-        result = Recorded()
-        for batch in _batches(filter(None, map(clean, events))):
+        result, pauses = Recorded(), Pauses(self._store, self._config)
+        admitted = (event for event in events if not pauses.holding(event))
+        for batch in _batches(filter(None, map(clean, admitted))):
             with self._store.writing():
                 placement = Placement(self._store, None, None)
                 for session in self._write(
@@ -52,18 +55,23 @@ class Recorder:
         return result.new
 
     def replay(
-        self, events: Iterable[Event], *, project: Project | None, fallback: str
+        self,
+        events: Iterable[Event],
+        *,
+        project: Project | None,
+        fallback: str,
+        found_in: str | None = None,
     ) -> Recorded:
         """Store a whole file's events: in `project`, else their own, else that of `fallback`.
 
-        Asking for an import outranks a general pause, but not one project's own setting.
+        A pause on `found_in`, the file's folder, holds for the events that name no folder.
         """
         from mind_tui.capture.forks import Forks
 
-        config = replace(self._config, capture=True, environment={})
-        result, forks = Recorded(), Forks(self._store)
+        config, result, forks = self._config.on_request(), Recorded(), Forks(self._store)
+        pauses = Pauses(self._store, config, project, (fallback, found_in or fallback))
         try:
-            for batch in _batches(self._unseen(map(forks.placed, events))):
+            for batch in _batches(self._unseen(map(forks.placed, events), pauses, result)):
                 with self._store.writing():
                     self._write(batch, Placement(self._store, project, fallback), config, result)
             forks.remember()
@@ -92,11 +100,12 @@ class Recorder:
                         break
         return len(due)
 
-    def _unseen(self, events: Iterable[Event]) -> Iterator[Event]:
+    def _unseen(self, events: Iterable[Event], pauses: Pauses, result: Recorded) -> Iterator[Event]:
         """Cleaned and named. What is already stored is dropped first, as cleaning costs more."""
         occurrences = Occurrences()
         name, session, floor, after_buried = None, None, 0.0, False
         for event in events:
+            pause = pauses.holding(event)
             if name != (event.client, event.session):
                 name, floor, after_buried = (event.client, event.session), 0.0, False
                 session = self._sessions.find(*map(identifier, name))
@@ -117,7 +126,9 @@ class Recorder:
             tests = (_completes, _redates, _corrects, _names_branch)
             if known and not any(test(cleaned or event, known) for test in tests):
                 continue
-            if cleaned := cleaned or clean(event):
+            if (cleaned := cleaned or clean(event)) and pause:
+                result.withheld[pause] += 1
+            elif cleaned:
                 yield cleaned if known or cleaned.time >= floor else replace(cleaned, time=floor)
 
     def _named(self, event: Event, session: Session | None, counts: Occurrences) -> Event | None:
@@ -145,7 +156,7 @@ class Recorder:
     ) -> list[int]:
         """Inside a transaction. Returns the sessions that changed."""
         sessions: dict[tuple[str, str], Session | None] = {}
-        capturing: dict[int, bool] = {}
+        paused: dict[int, str | None] = {}
         earliest: dict[int, Position] = {}
         programs = Programs(self._store)
         for event in events:
@@ -155,10 +166,10 @@ class Recorder:
                 continue
             if (project := placement.project(event, session)) is None:
                 continue
-            if project.id not in capturing:
-                capturing[project.id] = config.for_project(project).capture
-            if not capturing[project.id]:
-                result.withheld += 1
+            if project.id not in paused:  # it may be the session's, and not that of the folder
+                paused[project.id] = config.for_project(project).paused_by("capture")
+            if pause := paused[project.id]:
+                result.withheld[pause] += 1
                 continue
             session = sessions[key] = session or self._sessions.add(*key, project.id)
             if position := self._write_one(session.id, project, event, result):

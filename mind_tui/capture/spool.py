@@ -10,7 +10,7 @@ import json
 import os
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING
 
 from mind_tui.config import Config
@@ -73,7 +73,7 @@ class Spool:
                 from mind_tui.capture.recorder import Recorder
 
                 # The switches that count are those of the hook which spooled the event.
-                recorder = Recorder(store, replace(config, capture=True, environment={}))
+                recorder = Recorder(store, config.on_request())
                 names = self._names(".json")
                 for start in range(0, len(names), BATCH):
                     moved += self._move(names[start : start + BATCH], recorder)

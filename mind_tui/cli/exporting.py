@@ -35,6 +35,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write the whole store to a file that `mind import` restores, or share a project's memory."""
+    from mind_tui.links import require_inside
     from mind_tui.operations import archive, managed_block, team_export, team_file
     from mind_tui.repository import locate
 
@@ -43,8 +44,11 @@ def export(
     _require_name(file)
     with open_mind(project) as mind:
         root = Path(locate(mind.folder).root)
+        usual = root / (team_file.USUAL_PATH if team else "AGENTS.md")
+        if file or team or block:
+            require_inside(file or usual, root, given=file is not None)
         if team:
-            file = file or root / team_file.USUAL_PATH
+            file = file or usual
             written = team_export.write(mind, mind.own_project(), file)
             name, total = "entries", written.entries
             for done, ids in (
@@ -54,7 +58,7 @@ def export(
                 if ids:
                     note(f"Left as it is, because a teammate has {done} it: {', '.join(ids)}.")
         elif block:
-            file = file or root / "AGENTS.md"
+            file = file or usual
             total = managed_block.write(mind, mind.project(), file, with_global=with_global)
             name = "beliefs"
         elif file is None:

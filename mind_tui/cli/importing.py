@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,16 +44,16 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Import transcripts, event logs and other supported files."""
-    from mind_tui.operations.importing.importer import import_paths
+    from mind_tui.operations.importing.importer import destination, import_paths
     from mind_tui.operations.importing.model import embedder_for_import
 
     with open_mind(project) as mind, _progress_bar() as progress:
         if consolidate:
-            mind.embedder = embedder_for_import(mind.config.for_project(mind.project()))
+            mind.embedder = embedder_for_import(mind.settings())
         report = import_paths(
             mind,
             paths or (),
-            project=mind.own_project() if project else None,
+            project=destination(mind) if project else None,
             actor=actor(),
             progress=progress,
             consolidate=consolidate,
@@ -61,6 +62,8 @@ def import_(
     _name("Passed over", report.passed_over)
     _name("Could not import", report.failed)
     _name("In", report.notes)
+    for left_out in report.left_out.values():
+        note(f"{left_out} After `mind resume` there, import again.")
     if as_json:
         emit(_report_json(report))
     elif report.files:
@@ -175,4 +178,5 @@ def _report_json(report: "Report") -> dict[str, object]:
         "notes": listed(report.notes),
         "passed_over": listed(report.passed_over),
         "failed": listed(report.failed),
+        "left_out": [asdict(each) for each in report.left_out.values()],
     }

@@ -23,7 +23,7 @@ def pause(
     project: ProjectPath = None,
     as_json: Json = False,
 ) -> None:
-    """Stop recording work and sending context, in this project or in all."""
+    """Stop recording work and sending context, here and below, or everywhere."""
     _switch(False, capture, inject, everywhere, project, as_json)
 
 
@@ -47,30 +47,35 @@ def _switch(
 ) -> None:
     from mind_tui import config, home
     from mind_tui.operations import pausing
+    from mind_tui.repository import locate
 
     if everywhere and project:
         raise MindError("Give --global or --project, not both.")
     if project and not project.expanduser().exists():
         raise MindError(f"There is no folder {project}.")
-    chosen = [s for s, named in zip(pausing.SWITCHES, (capture, inject), strict=True) if named]
+    named = [s for s, given in zip(config.PAUSABLE, (capture, inject), strict=True) if given]
+    chosen = named or config.PAUSABLE
     if everywhere:
-        pausing.switch_everywhere(Path(home.folder()), chosen or pausing.SWITCHES, on)
+        pausing.switch_everywhere(Path(home.folder()), chosen, on)
         now, place = config.load(home.folder()), None
     else:
         with open_mind(project) as mind:
-            pausing.switch_here(mind, chosen or pausing.SWITCHES, on)
+            pausing.switch_here(mind, chosen, on)
             now, known = pausing.in_force(mind), mind.project()
-            place = known.root if known else mind.folder
+            place = known.root if known else locate(mind.folder).root
     if as_json:
         emit({"project": place, "capture": now.capture, "inject": now.inject})
         return
     states = ["on" if value else "paused" for value in (now.capture, now.inject)]
-    say(f"In {place or 'every project'}: capture is {states[0]}, injection is {states[1]}.")
-    for switch in now.environment.keys() & set(pausing.SWITCHES):
+    where = f"{place} and below" if place else "every project"
+    say(f"In {where}: capture is {states[0]}, injection is {states[1]}.")
+    for switch in now.environment.keys() & set(config.PAUSABLE):
         say(f"MIND_{switch.upper()} is set in this shell, and outranks the setting.")
     if not everywhere and not on:
         say("Add --global for every project. `mind resume` ends the pause.")
-    elif everywhere and on and now.projects:
-        with open_mind() as mind:
-            for name in pausing.paused_alone(mind):
+    elif on and now.projects:
+        with open_mind(project) as mind:
+            for cause in pausing.still_around(mind) if place else ():
+                say(f"The pause by {cause} still holds wherever it has no exception.")
+            for name in pausing.paused_alone(mind, place or "/"):
                 say(f"Still paused by itself: {name}")

@@ -86,7 +86,7 @@ def _change(key: str, value: str | None, project: Path | None, as_json: bool) ->
     require_person(actor(), "change settings")
     if key.startswith("keys.") and value is not None:
         _check_binding(key.removeprefix("keys."), value)
-    if project and key in pausing.SWITCHES:
+    if project and key in config.PAUSABLE:
         on = None if value is None else config.checked(key, value)
         with open_mind(project) as mind:
             pausing.clear_here(mind, key)
@@ -100,7 +100,7 @@ def _change(key: str, value: str | None, project: Path | None, as_json: bool) ->
     else:
         say(f"{key} = {_shown(now)}")
     if not project and now != getattr(config.load(home.folder()), key, now):
-        note(f"This project has its own `{key}`. To change that, add --project .")
+        note(f"This project has its own `{key}`, or a folder above it has. See --project.")
 
 
 def _check_binding(id: str, keys: str) -> None:

@@ -50,7 +50,7 @@ def open_mind(project: Path | None = None, embedder: bool = False) -> "Iterator[
             if embedder:
                 from mind_tui.operations.models import choose_embedder
 
-                mind.embedder = choose_embedder(mind.config.for_project(mind.project()))
+                mind.embedder = choose_embedder(mind.settings())
             yield mind
         except FAILURES as error:
             raise explain(error, mind.store.path) from error

@@ -196,6 +196,7 @@ def tasks(
     project: ProjectPath = None,
 ) -> None:
     """Draft a tasks file from recorded episodes."""
+    from mind_tui.links import require_inside
     from mind_tui.skills.drafting import HEADING
     from mind_tui.skills.tasks import render_tasks
 
@@ -204,6 +205,7 @@ def tasks(
         drafted = mind.skills.trials.draft(item, _trial_project(mind, item), limit)
     text = render_tasks(drafted, HEADING)
     if target:
+        require_inside(target, given=True)
         try:
             with target.open("x", encoding="utf-8") as file:
                 file.write(text)

@@ -14,6 +14,7 @@ commands = typer.Typer()
 @commands.command()
 def status(project: ProjectPath = None, as_json: Json = False) -> None:
     """Count what the whole store holds, and say which search serves."""
+    from mind_tui.operations import pausing
     from mind_tui.operations.models import inspect
 
     with open_mind(project) as mind:
@@ -24,15 +25,18 @@ def status(project: ProjectPath = None, as_json: Json = False) -> None:
             "project": here.name if here else None,
             "home": str(mind.home),
         }
+        paused = pausing.standing(mind.settings())
         if warning := mind.reflection.steering.society(here).warning:
             note(warning)
     if as_json:
-        emit(facts)
+        emit(facts | {"paused": paused})
         return
     grid = table("", "")
     for name, value in facts.items():
         shown = f"{value:,}" if isinstance(value, int) else value or "none in this folder yet"
         grid.add_row(safe(name.replace("_", " ").capitalize(), "dim"), safe(shown))
+    for switch, cause in paused.items():
+        grid.add_row(safe(switch.capitalize(), "dim"), safe(f"paused here by {cause}", "yellow"))
     say(grid)
 
 
@@ -57,7 +61,7 @@ def consolidate(project: ProjectPath = None, as_json: Json = False) -> None:
 
 
 def _search(mind: Mind, model: str) -> str:
-    if not mind.config.for_project(mind.project()).semantic:
+    if not mind.settings().semantic:
         return "text (models are off)"
     usable = model.startswith(("compiled", "served"))
     return f"hybrid (model {model})" if usable else f"text (model {model})"

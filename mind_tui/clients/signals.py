@@ -37,6 +37,8 @@ class Signal:
     """The client can show the person a line that the model does not see."""
     closes: bool = False
     transcript: str | None = None
+    workspace: tuple[str, ...] = ()
+    """The folders that are open in the session, if the client has several."""
 
     @property
     def listener(self) -> str:

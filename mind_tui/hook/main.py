@@ -22,6 +22,7 @@ REPLY_GRACE, EVENT_GRACE = 2.0, 4.0
 seconds the client would end it anyway."""
 SLICE = 0.1
 LARGEST_PAYLOAD = 60 * 1024 * 1024
+PASSED_ON = ("CURSOR_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR")
 USAGE = """\
 usage: mind-hook claude-code|codex|cursor|gemini [--home FOLDER]
 A client runs this with a hook's payload on stdin. `mind connect` sets that up.
@@ -92,7 +93,7 @@ class Run:
             raise MindError(f"Unknown arguments: {' '.join(self.options)[:100]}")
         self._holds_event, self._waiting_for, absent = True, "the processor or the disk", False
         call = [self.client, repr(time.time()), _cwd()]
-        call += [os.getenv(name, "") for name in ("CURSOR_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT")]
+        call += [os.getenv(name, "") for name in PASSED_ON]
         if not _is_off("MIND_DAEMON"):
             try:
                 fields = (wire.pack_switches(), payload, *map(frames.encode, call))

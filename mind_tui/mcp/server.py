@@ -2,14 +2,13 @@
 
 import asyncio
 import contextlib
-import os
 from collections.abc import Callable
 from typing import Annotated, Literal
 
 from mcp.server import MCPServer
-from mcp.server.mcpserver import Context
+from mcp.server.mcpserver import Context, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import ListRootsResult, ToolAnnotations
 from pydantic import Field
 
 from mind_tui import __version__
@@ -19,8 +18,10 @@ from mind_tui.domain.items import Kind
 from mind_tui.domain.work import Outcome
 from mind_tui.errors import MindError
 from mind_tui.home import make_private
+from mind_tui.mcp.callers import Caller, Reception
 from mind_tui.mind import Mind
-from mind_tui.operations.consulting import MOST_LESSONS, Consultation, client_actor
+from mind_tui.operations import whereabouts
+from mind_tui.operations.consulting import MOST_LESSONS, Consultation
 from mind_tui.operations.open_minds import Desk, settings
 from mind_tui.wire.client import pack_switches
 from mind_tui.wire.embedder import DaemonEmbedder
@@ -40,27 +41,29 @@ Id = Annotated[str, Field(max_length=40, description="Such as b12, s9 or e219.")
 class Adviser:
     """Turns a tool call into a consultation by the right client, under today's settings."""
 
-    def __init__(self, home: str, client: str | None, folder: str) -> None:
-        self._home, self._client, self._folder = home, client, folder
+    def __init__(self, home: str, client: str | None, project: str | None) -> None:
+        self._home = home
+        self.reception = Reception(client, project)
         self._desk = Desk(home, busy_timeout=20.0)
         self._embedders: dict[str, DaemonEmbedder] = {}
 
-    async def ask(self, ctx: Context, job: Callable[[Consultation], str]) -> str:
-        peer = ctx.session.client_params
-        given_name = peer.client_info.name if peer else None
-        actor = client_actor(self._client, os.environ.get("MIND_ACTOR"), given_name)
-        meta = dict(ctx.request_context.meta or {})
-        session = str(meta.get("sessionId") or os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
-
-        def consult(mind: Mind) -> str:
+    async def ask(self, caller: Caller, job: Callable[[Consultation], str]) -> str:
+        def find(mind: Mind) -> whereabouts.Whereabouts:
             with contextlib.suppress(MindError, OSError):
                 Spool(self._home).drain(mind.store, config)
-            return job(Consultation(mind, config, actor, self._folder, session or None))
+            clues, client = caller.clues, caller.actor.name
+            return whereabouts.find(mind.store, config, clues, client, caller.session)
+
+        def consult(mind: Mind) -> str:
+            consultation = Consultation(mind, where, caller.actor, caller.session)
+            return job(consultation) + consultation.caveat
 
         try:
             make_private(self._home)
             config = settings(self._home, pack_switches())
-            return await asyncio.wrap_future(self._desk.submit(consult, self._embedder(config)))
+            where = await asyncio.wrap_future(self._desk.submit(find))
+            embedder = self._embedder(where.settings)
+            return await asyncio.wrap_future(self._desk.submit(consult, embedder))
         except (MindError, OSError) as error:
             raise ToolError(str(error)) from None
 
@@ -68,8 +71,7 @@ class Adviser:
         self._desk.close()
 
     def _embedder(self, config: Config) -> DaemonEmbedder | None:
-        here = config.for_path(self._folder)
-        if not (here.semantic and here.daemon):
+        if not (config.semantic and config.daemon):
             return None
         return self._embedders.setdefault(config.model, DaemonEmbedder(self._home, config.model))
 
@@ -86,41 +88,48 @@ def build(adviser: Adviser) -> MCPServer:
         structured_output=False,
     )
 
+    def identify(
+        ctx: Context, roots: Annotated[ListRootsResult, Resolve(adviser.reception.roots)]
+    ) -> Caller:
+        return adviser.reception.caller(ctx, roots)
+
+    Calling = Annotated[Caller, Resolve(identify)]
+
     @reads
     async def context(
-        ctx: Context,
+        caller: Calling,
         action: Annotated[
             Text, Field(description="What you are about to do, or a question about the past.")
         ],
         budget: Annotated[int | None, Field(ge=1, le=50_000, description="Bytes.")] = None,
     ) -> str:
         """The user's standing rules, and the memories that bear on a task."""
-        return await adviser.ask(ctx, lambda mind: mind.context(action, budget))
+        return await adviser.ask(caller, lambda mind: mind.context(action, budget))
 
     @reads
     async def search(
-        ctx: Context, query: Text, limit: Annotated[int, Field(ge=1, le=50)] = 10
+        caller: Calling, query: Text, limit: Annotated[int, Field(ge=1, le=50)] = 10
     ) -> str:
         """Find accepted beliefs, active skills and past tasks, each labelled with its standing."""
-        return await adviser.ask(ctx, lambda mind: mind.search(query, limit))
+        return await adviser.ask(caller, lambda mind: mind.search(query, limit))
 
     @reads
     async def recent(
-        ctx: Context,
+        caller: Calling,
         limit: Annotated[int, Field(ge=1, le=30, description="Sessions to list.")] = 5,
         branch: Annotated[str | None, Field(max_length=200, description="Only this one.")] = None,
     ) -> str:
         """Where work on this branch stopped, and the latest sessions in any client."""
-        return await adviser.ask(ctx, lambda mind: mind.recent(limit, branch))
+        return await adviser.ask(caller, lambda mind: mind.recent(limit, branch))
 
     @reads
-    async def explain(ctx: Context, id: Id) -> str:
+    async def explain(caller: Calling, id: Id) -> str:
         """Why a memory is believed, a skill's full steps, or what became of your own proposal."""
-        return await adviser.ask(ctx, lambda mind: mind.explain(id))
+        return await adviser.ask(caller, lambda mind: mind.explain(id))
 
     @writes
     async def propose_belief(
-        ctx: Context,
+        caller: Calling,
         text: Annotated[Text, Field(description="One lasting statement that stands alone.")],
         kind: Literal["directive", "preference", "hypothesis", "observation"] | None = None,
         reason: Annotated[Text, Field(description="What makes you think so.")] = "",
@@ -130,11 +139,13 @@ def build(adviser: Adviser) -> MCPServer:
     ) -> str:
         """Suggest something worth remembering about this project. The user decides."""
         chosen = Kind(kind) if kind else None
-        return await adviser.ask(ctx, lambda mind: mind.propose_belief(text, chosen, reason, quote))
+        return await adviser.ask(
+            caller, lambda mind: mind.propose_belief(text, chosen, reason, quote)
+        )
 
     @writes
     async def propose_skill(
-        ctx: Context,
+        caller: Calling,
         name: Annotated[
             Text, Field(description="Lower case with hyphens, saying when it applies.")
         ],
@@ -142,21 +153,21 @@ def build(adviser: Adviser) -> MCPServer:
         steps: Annotated[list[Text], Field(min_length=1, max_length=50)],
     ) -> str:
         """Suggest a reusable procedure. It is not used until the user activates it."""
-        return await adviser.ask(ctx, lambda mind: mind.propose_skill(name, trigger, steps))
+        return await adviser.ask(caller, lambda mind: mind.propose_skill(name, trigger, steps))
 
     @writes
     async def add_evidence(
-        ctx: Context,
+        caller: Calling,
         id: Id,
         text: Annotated[Text, Field(description="What you saw.")],
         supports: Annotated[bool, Field(description="False if it speaks against.")] = True,
     ) -> str:
         """Report something that speaks for or against a belief or skill."""
-        return await adviser.ask(ctx, lambda mind: mind.add_evidence(id, text, supports))
+        return await adviser.ask(caller, lambda mind: mind.add_evidence(id, text, supports))
 
     @writes
     async def record_outcome(
-        ctx: Context,
+        caller: Calling,
         task: Annotated[Text, Field(description="What was asked.")],
         outcome: Literal["success", "failure", "unknown"],
         summary: Annotated[Text, Field(description="What you did.")] = "",
@@ -167,16 +178,12 @@ def build(adviser: Adviser) -> MCPServer:
     ) -> str:
         """Report how a task went. Each lesson becomes a proposal for the user to review."""
         report = (task, Outcome(outcome), summary, lessons or ())
-        return await adviser.ask(ctx, lambda mind: mind.record_outcome(*report))
+        return await adviser.ask(caller, lambda mind: mind.record_outcome(*report))
 
     return server
 
 
 def serve(home: str, client: str | None, project: str | None) -> None:
     """Until stdin closes."""
-    # Cursor does not start a server in the workspace, but names it.
-    named = (os.environ.get(name, "") for name in ("CURSOR_PROJECT_DIR", "WORKSPACE_FOLDER_PATHS"))
-    workspace = next(filter(os.path.isdir, named), None) if client == "cursor" else None
-    folder = os.path.abspath(project or workspace or os.getcwd())
-    with contextlib.closing(Adviser(home, client, folder)) as adviser:
+    with contextlib.closing(Adviser(home, client, project)) as adviser:
         build(adviser).run()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mind_tui import __version__
 from mind_tui.errors import MindError, Refused
+from mind_tui.links import require_inside
 from mind_tui.mind import Mind
 from mind_tui.operations.files import replacing
 from mind_tui.store import migrations, transfer
@@ -38,6 +39,8 @@ def export(mind: Mind, path: Path) -> int:
 
 
 def back_up(mind: Mind, path: Path | None = None) -> Path:
+    if path:
+        require_inside(path, given=True)
     path = path or mind.home / BACKUPS / time.strftime("mind-%Y%m%d-%H%M%S.db")
     _require_free(mind, path, SQLITE, "backup")
     if path.is_dir():

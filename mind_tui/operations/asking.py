@@ -22,7 +22,7 @@ def search(
         return found
     project = mind.project()
     if query.strip():
-        mind.embedder = choose_embedder(mind.config.for_project(project))
+        mind.embedder = choose_embedder(mind.settings())
     hits = mind.recall.search(
         query, project, limit, types=types, everywhere=everywhere, within=within
     )
@@ -34,6 +34,5 @@ def context(
 ) -> Context:
     if found := warm.context(mind, action, budget, client, session):
         return found
-    project = mind.project()
-    mind.embedder = choose_embedder(mind.config.for_project(project))
-    return mind.recall.context(action, project, budget, client, session)
+    mind.embedder = choose_embedder(mind.settings())
+    return mind.context_at(mind.folder, action, budget, client, session)

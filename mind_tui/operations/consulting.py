@@ -15,7 +15,6 @@ from datetime import UTC, datetime
 from mind_tui.beliefs.rewriting import Said
 from mind_tui.capture.excerpts import identifier
 from mind_tui.capture.projects import resolve
-from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import (
     HUMAN,
@@ -34,6 +33,7 @@ from mind_tui.language.quotes import is_distinctive
 from mind_tui.learning.quoting import verify
 from mind_tui.mind import Mind
 from mind_tui.operations.live import LARGEST_CONTEXT
+from mind_tui.operations.whereabouts import Whereabouts
 from mind_tui.recall.context import wrapper
 from mind_tui.store.dialogue import Dialogue
 from mind_tui.store.episodes import Episodes
@@ -50,6 +50,10 @@ _RECENT_SESSIONS = 200
 _UNHEARD = (
     " The quote is not among the user's words in this session, so it counts as your own word."
 )
+_NOWHERE = (
+    "Mind cannot tell which project this is: its server was started outside any, and the client "
+    "named none (`mind mcp --project PATH` would)."
+)
 _RESERVED = ("human", "mind", "check")
 _KNOWN = {"claude": "claude-code", "codex": "codex", "cursor": "cursor", "gemini": "gemini"}
 
@@ -64,18 +68,22 @@ def client_actor(*names: str | None) -> Actor:
 
 
 class Consultation:
-    """One call by a client, in the project of `folder`."""
+    """One call by a client. Where the project is unknown or paused, nothing is written."""
 
-    def __init__(
-        self, mind: Mind, config: Config, actor: Actor, folder: str, session: str | None
-    ) -> None:
+    def __init__(self, mind: Mind, where: Whereabouts, actor: Actor, session: str | None) -> None:
         self._mind = mind
         self._actor = actor
-        self._folder = folder
+        self._folder, self._settings, self._is_one_of_several = where
         self._session = session
-        self._project = resolve(mind.store, folder, create=False)
-        known = self._project is not None
-        self._settings = config.for_project(self._project) if known else config.for_path(folder)
+        self._project = resolve(mind.store, where.folder, create=False) if where.folder else None
+
+    @property
+    def caveat(self) -> str:
+        """To follow an answer whose project is in doubt."""
+        if self._folder is None:
+            return f"\n{_NOWHERE} Only what holds in every project was looked at."
+        doubt = f"\nSeveral folders are open. This is for the first, {self._folder}."
+        return doubt if self._is_one_of_several else ""
 
     def context(self, action: str, budget: int | None) -> str:
         self._may_read()
@@ -85,7 +93,7 @@ class Consultation:
             self._project,
             budget=budget or self._settings.budget,
             client=self._actor.name,
-            private=not self._settings.capture,
+            keep=self._settings.capture,
         )
         if not found.text and (left := found.trace.request.overflow):
             return f"The budget is too small for any of the user's {left} standing rules."
@@ -253,10 +261,16 @@ class Consultation:
         raise NotFound(f"{short_id} is neither accepted memory here nor a proposal of yours.")
 
     def _may_read(self) -> None:
+        if not self._settings.inject and self._folder is None:
+            raise Refused(
+                f"{_NOWHERE} It may be one that the user has paused. Carry on without it."
+            )
         if not self._settings.inject:
             raise Refused("The user has paused Mind's memory here. Carry on without it.")
 
     def _may_write(self) -> Project:
+        if self._folder is None:
+            raise Refused(f"{_NOWHERE} Nothing was kept.")
         if not self._settings.capture:
             raise Refused("The user has paused Mind's recording here, so nothing was kept.")
         self._project = resolve(self._mind.store, self._folder)

@@ -68,8 +68,8 @@ def diagnose(home: str | Path, environment: Mapping[str, str] = os.environ) -> D
         findings.append(
             Finding("config", Level.FAILURE, str(error), "Hooks do nothing until then.")
         )
-    if paused := pauses(config):
-        detail = f"Paused: {', '.join(paused)}."
+    if paused := pauses(config, most=20):
+        detail = f"Paused: {'; '.join(paused)}."
         findings.append(Finding("config", Level.WARNING, detail, "`mind resume` ends a pause."))
     daemon = daemon_control.status(str(home))
     findings += [*_store(config), _daemon(daemon, config), _model(daemon, config)]

@@ -13,7 +13,7 @@ from mind_tui.clients.catalogue import all_clients
 from mind_tui.clients.settings import ClientSettings
 from mind_tui.config import Config
 from mind_tui.errors import MindError
-from mind_tui.operations import connect, daemon_control
+from mind_tui.operations import connect, daemon_control, pausing
 from mind_tui.operations.daemon_control import DaemonStatus
 from mind_tui.operations.hook_log import HookFailure, HookLog
 
@@ -56,7 +56,7 @@ class Glance:
     """Those of the last day, oldest first."""
     spooled: int
     paused: tuple[str, ...]
-    """`capture`, `injection`, or either with `by project`."""
+    """`capture`, `injection`, or either with where it is paused."""
     problems: tuple[str, ...]
     """Whatever needs the person, a sentence each. `mind doctor` has the remedies."""
 
@@ -98,15 +98,21 @@ def glance(mind: "Mind") -> Glance:
     return Glance(daemon, clients, failures, Spool(home).pending(), pauses(config), tuple(problems))
 
 
-def pauses(config: Config) -> tuple[str, ...]:
-    """A project may have several tables, so only the store could say how many are paused."""
-    found = []
-    for key, name in (("capture", "capture"), ("inject", "injection")):
-        if not getattr(config, key):
-            found.append(name)
-        elif any(table.get(key) is False for table in config.projects.values()):
-            found.append(f"{name} by project")
-    return tuple(found)
+def pauses(config: Config, most: int = 1) -> tuple[str, ...]:
+    """Such as `capture and injection in ~/clients`. More than `most` places are only counted."""
+
+    def listed(places: list[str]) -> str:
+        return ", ".join(places) if len(places) <= most else f"{len(places)} places"
+
+    names: dict[str, list[str]] = {}
+    for switch, name in (("capture", "capture"), ("inject", "injection")):
+        off, on = (pausing.places(config, switch, value) for value in (False, True))
+        but = f" except {listed(on)}" if on and switch not in config.environment else ""
+        if not getattr(config, switch):
+            names.setdefault(but, []).append(name)
+        elif off and switch not in config.environment:
+            names.setdefault(f" in {listed(off)}{but}", []).append(name)
+    return tuple(" and ".join(switches) + where for where, switches in names.items())
 
 
 def client_health(

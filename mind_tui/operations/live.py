@@ -1,8 +1,9 @@
 """What a hook does, the same in the daemon and on its own."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Self
 
 from mind_tui.capture.excerpts import clean, identifier
@@ -33,11 +34,13 @@ class Call:
     cwd: str | None
     cursor_dir: str | None
     entrypoint: str = ""
+    began_in: str = ""
+    """The folder in which Claude Code's session began, wherever its shell has gone since."""
 
     @classmethod
     def of(cls, payload: bytes, words: Sequence[str]) -> Self:
-        client, time, cwd, cursor_dir, *entrypoint = words
-        return cls(client, payload, float(time), cwd or None, cursor_dir or None, *entrypoint)
+        client, time, cwd, cursor_dir, *rest = words
+        return cls(client, payload, float(time), cwd or None, cursor_dir or None, *rest)
 
 
 class Visit:
@@ -48,9 +51,10 @@ class Visit:
             call.client, call.payload, call.time, call.cwd, call.cursor_dir, call.entrypoint
         )
         self.origin = self.signal.origin
-        self.settings = config.for_path(self.origin.cwd) if self.origin.cwd else config
         self.sent = False
         self._config = config
+        self._other_folders = {call.began_in, *self.signal.workspace} - {"", self.origin.cwd or ""}
+        self.settings = self._settings(config.for_path)
         self._log = HookLog(config.home)
         self._event = self.signal.event and clean(self.signal.event)
         self._kept = False
@@ -72,10 +76,12 @@ class Visit:
         return hooks.reply(self.signal)
 
     def answer(self, mind: "Mind") -> str:
-        project = self._project(mind)
-        if project is not None:
-            self.settings = self._config.for_project(project)
+        if self._config.projects:
+            from mind_tui.capture.pauses import settings_at
+
+            self.settings = self._settings(partial(settings_at, mind.store, self._config))
             self._keep()
+        project = self._project(mind)
         if self._awaits_exit_codes and self._kept:
             with contextlib.suppress(StoreBusy):
                 self._fill_in_exit_codes(mind)
@@ -91,7 +97,7 @@ class Visit:
             budget=min(self.settings.budget, LARGEST_CONTEXT),
             client=self.origin.client,
             session=identifier(self.signal.listener) if tracked else None,
-            private=not self.settings.capture or project is None,
+            private=not self.settings.capture or (project is None and bool(self.signal.action)),
         )
         self.sent = bool(context.text)
         return hooks.reply(self.signal, context.text, self._notice(mind, context.notice))
@@ -110,6 +116,11 @@ class Visit:
     @property
     def _awaits_exit_codes(self) -> bool:
         return self.origin.client == "codex" and self.signal.closes and bool(self.signal.transcript)
+
+    def _settings(self, at: Callable[[str], Config]) -> Config:
+        """A session carries what it saw in a paused folder into any other that it works in."""
+        here = at(self.origin.cwd) if self.origin.cwd else self._config
+        return reduce(Config.beside, map(at, self._other_folders), here)
 
     def _keep(self) -> None:
         if self._kept or not self.settings.capture:
@@ -151,7 +162,7 @@ class Visit:
         if not self.origin.cwd:
             return None
         # Only a person's prompt makes a project. Whose a headless one is, the recorder decides.
-        prompted = self._kept and self._event is not None and self._event.is_from_person
+        prompted = self.settings.capture and self._event is not None and self._event.is_from_person
         with contextlib.suppress(StoreError):
             if prompted and self.origin.launch is Launch.TERMINAL:
                 return resolve(mind.store, self.origin.cwd)

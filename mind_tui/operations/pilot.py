@@ -11,6 +11,7 @@ from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Actor
 from mind_tui.domain.skills import Arm, Run, Task, TrialSpec
 from mind_tui.domain.work import Project
+from mind_tui.links import require_inside, way_out
 from mind_tui.mind import Mind
 from mind_tui.skills.copies import place_skill, remove_skill
 from mind_tui.skills.harness import Harness, Prepare, Progress
@@ -70,6 +71,7 @@ class Pilot:
 
 
 def read_instructions(path: Path) -> str:
+    require_inside(path, given=True)
     return read_text(path, MAX_INSTRUCTIONS)
 
 
@@ -136,7 +138,8 @@ def _arms(
     def with_file(copy: Path, task: Task) -> str:
         without(copy, task)
         paths = [copy / name for name in INSTRUCTION_FILES]
-        before = [path.read_bytes() + b"\n" if os.path.isfile(path) else b"" for path in paths]
+        held = [path for path in paths if os.path.isfile(path) and not way_out(path, copy)]
+        before = [path.read_bytes() + b"\n" if path in held else b"" for path in paths]
         for path, own in zip(paths, before, strict=True):
             path.unlink(missing_ok=True)  # it may be a link, to the other or out of the copy
             path.write_bytes(own + instructions.encode())

@@ -51,10 +51,9 @@ def context(
 def answer(mind: Mind, question: bytes) -> bytes:
     """The daemon's side."""
     verb, folder, *arguments = json.loads(question)
-    project = resolve(mind.store, folder, create=False)
     if verb == "context":
-        action, *options = arguments
-        return json.dumps(asdict(mind.recall.context(action, project, *options))).encode()
+        return json.dumps(asdict(mind.context_at(folder, *arguments))).encode()
+    project = resolve(mind.store, folder, create=False)
     query, limit, types, everywhere, *terms = arguments
     within = tuple(Term(Field(field), *rest) for field, *rest in terms)
     wanted = [MemoryType(name) for name in types]
@@ -65,7 +64,7 @@ def answer(mind: Mind, question: bytes) -> bytes:
 
 
 def _ask(mind: Mind, verb: str, *arguments: object) -> Any:
-    settings = mind.config.for_project(mind.project())
+    settings = mind.settings()
     if not (settings.daemon and settings.semantic):
         return None
     home, question = str(mind.home), json.dumps([verb, mind.folder, *arguments]).encode()

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from mind_tui.domain.skills import SkillContent
 from mind_tui.errors import MindError
+from mind_tui.links import way_out
 from mind_tui.skills.folder import CLIENT_FOLDERS, MANIFEST, folder_files, name_in, write_file
 
 MAX_FILES = 250_000
@@ -212,12 +213,10 @@ def own_folder(copy: Path, relative: str) -> None:
         target = Path(os.path.realpath(path))
         if not path.is_symlink():
             continue
-        if target.is_relative_to(copy):
+        if way_out(path, copy):
+            path.unlink()
+        else:
             target.mkdir(parents=True, exist_ok=True)
-            continue
-        path.unlink()
-        if part == Path(relative).name and target.is_dir():
-            shutil.copytree(target, path, symlinks=True)
 
 
 def _hide_from_git(copy: Path, removed: list[str], names: Collection[str]) -> None:

@@ -10,6 +10,7 @@ import yaml
 
 from mind_tui.domain.skills import BundledFile, SkillContent
 from mind_tui.errors import MindError
+from mind_tui.links import leads_to, require_inside, way_out
 from mind_tui.skills.content import MAX_STEPS_BYTES, check_bundle, slug, text_of, tidy
 from mind_tui.textfiles import read_text
 
@@ -25,8 +26,10 @@ _MAX_FRONTMATTER = 20_000
 
 def read_folder(path: Path) -> tuple[SkillContent, list[str]]:
     """The skill in a folder (or the folder of a SKILL.md), and what was changed or left out."""
+    require_inside(path, given=True)
     manifest = _manifest(path)
     folder = manifest.parent.resolve()
+    require_inside(manifest, folder, given=True)
     raw = parse(read_text(manifest, 2 * MAX_STEPS_BYTES), folder.name, str(manifest))
     files, notes = _bundle(folder, manifest.name)
     try:
@@ -175,6 +178,9 @@ def _bundle(folder: Path, manifest: str) -> tuple[tuple[BundledFile, ...], list[
             path = Path(parent, name)
             relative = path.relative_to(folder).as_posix()
             if relative == manifest:
+                continue
+            if os.path.islink(path) and (target := way_out(path, folder)):
+                notes.append(f"{relative} was left out: it {leads_to(target)}.")
                 continue
             if not (os.path.isfile(path) and path.resolve().is_relative_to(folder)):
                 notes.append(f"{relative} was left out: it is not a file within the folder.")

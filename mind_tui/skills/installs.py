@@ -12,6 +12,7 @@ from pathlib import Path
 
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.skills import SkillContent, WrittenFile
+from mind_tui.links import leads_to, way_out
 from mind_tui.skills.content import content_hash
 from mind_tui.skills.folder import CLIENT_FOLDERS, folder_files, write_file
 from mind_tui.store.skills import InstallRows
@@ -55,6 +56,9 @@ def _write(rows: InstallRows, skill: int, root: Path, content: SkillContent) -> 
     # One of the two is often a link to the other.
     folders = {os.path.realpath(root / each): root / each / content.name for each in CLIENT_FOLDERS}
     for folder in folders.values():
+        if outside := way_out(folder, root):
+            lines.append(f"Did not write {folder}: it {leads_to(outside)}.")
+            continue
         if os.path.lexists(folder):
             lines.append(f"Left {folder} as it is: Mind did not write what is there.")
             continue
@@ -76,6 +80,9 @@ def _remove(rows: InstallRows, skill: int, root: str, files: list[WrittenFile]) 
     lines, removed, stuck = [], 0, False
     for file in reversed(files):
         path = Path(root, file.path)
+        if outside := way_out(path.parent, root):
+            lines += [f"Kept {path}: its folder {leads_to(outside)}."] * bool(file.digest)
+            continue
         if not file.digest:
             with suppress(OSError):  # something of the person's is in it
                 path.rmdir()

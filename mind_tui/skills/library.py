@@ -28,9 +28,10 @@ from mind_tui.domain.items import (
 from mind_tui.domain.skills import SkillContent, SkillUse, Trial
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, NeedsReason, NotFound, Refused
+from mind_tui.links import LeadsOut, leads_to, way_out
 from mind_tui.skills import installs
 from mind_tui.skills.content import content_hash, context_line, from_body, slug, tidy, to_body
-from mind_tui.skills.folder import difference, with_bundle_list
+from mind_tui.skills.folder import CLIENT_FOLDERS, difference, with_bundle_list
 from mind_tui.skills.gate import Gate, Passage, gate, lapse
 from mind_tui.skills.lessons import from_lesson
 from mind_tui.skills.risks import Risk, risks
@@ -300,6 +301,9 @@ class Skills:
         item, place = self.get(id), str(root.resolve())
         if item.status is not Status.ACCEPTED or self._lapse(item):
             raise Refused(f"{item.id} is not active. Only an active skill is written for clients.")
+        for folder in CLIENT_FOLDERS:
+            if outside := way_out(Path(place, folder), place):
+                raise LeadsOut(f"{Path(place, folder)} {leads_to(outside)}. Nothing was written.")
         with Journal(self._store).entry(actor, "install", f"install {item.id}") as entry:
             if not any(asked[1:] == (item.number, place) for asked in self._installs.requests()):
                 entry.insert(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mind_tui.domain.skills import Task
 from mind_tui.errors import MindError
+from mind_tui.links import require_inside
 from mind_tui.textfiles import read_text
 
 MAX_TASKS = 500
@@ -18,6 +19,7 @@ _KEYS = (*_REQUIRED, *_OPTIONAL, "needs", "held_out")
 
 
 def read_tasks(path: Path) -> tuple[Task, ...]:
+    require_inside(path, given=True)
     return parse_tasks(read_text(path, MAX_BYTES), str(path))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from mind_tui.errors import MindError
+from mind_tui.links import leads_to, way_out
 from mind_tui.redaction import redact
 from mind_tui.society import definition as model
 from mind_tui.society.conditions import read_condition, suggestion
@@ -183,6 +184,8 @@ def read_into(draft: Draft, path: Path) -> None:
 
 
 def _text(path: Path) -> str:
+    if path.parent.name == ".mind" and (outside := way_out(path, path.parent.parent, given=True)):
+        raise MindError(f"It {leads_to(outside)}.")
     if not path.is_file():
         raise MindError("It is not a file.")
     text = read_text(path, LARGEST_FILE)

@@ -213,6 +213,7 @@ class Welcome:
             self._sequel()
         cards = count(report.candidates, "new candidate")
         said = f"Imported {count(report.events, 'event')}; {cards}."
+        said = " ".join([said, *map(str, report.left_out.values())])
         if not report.failed:
             return said
         first = report.failed[0]

@@ -34,7 +34,8 @@ def test_a_path_outside_the_project_is_refused(cli, typed):
     assert "outside the project" in cli("remember", "Use tabs", "--path", typed).err
 
 
-def test_one_pause_is_not_reported_as_several(cli):
-    cli("pause", "--capture")
+def test_one_pause_is_not_reported_as_several(cli, make_repo):
+    repo = make_repo("app", "https://example.com/team/app")
+    cli("pause", "--capture", "--project", repo)
     details = [each["detail"] for each in cli("doctor", "--json").json["findings"]]
-    assert "Paused: capture by project." in details
+    assert f"Paused: capture in {repo}." in details

@@ -12,7 +12,10 @@ PROMPT_EVENTS = ("beforesubmitprompt", "userpromptsubmit")
 
 def read(payload: Record, now: float, cwd: str | None) -> Signal:
     signal = opening("cursor", payload, now, None)
-    signal = replace(signal, origin=replace(signal.origin, cwd=_workspace(payload, cwd)))
+    listed = payload.get("workspace_roots")
+    roots = tuple(r for r in listed if isinstance(r, str) and r) if isinstance(listed, list) else ()
+    origin = replace(signal.origin, cwd=_workspace(payload, roots, cwd))
+    signal = replace(signal, origin=origin, workspace=roots)
     match signal.name.lower():
         case "sessionstart":
             return replace(signal, action="")
@@ -47,10 +50,8 @@ def reply(signal: Signal, context: str, notice: str) -> str:
     return json.dumps(answer)
 
 
-def _workspace(payload: Record, project_dir: str | None) -> str | None:
+def _workspace(payload: Record, roots: tuple[str, ...], project_dir: str | None) -> str | None:
     """With several folders open, the one that the tool ran in; a prompt goes to the first."""
-    listed = payload.get("workspace_roots")
-    roots = [r for r in listed if isinstance(r, str) and r] if isinstance(listed, list) else []
     cwd = field(payload, "cwd")
     if any(f"{cwd}/".startswith(f"{root.rstrip('/')}/") for root in roots):
         return cwd

@@ -5,6 +5,8 @@ import re
 from itertools import chain, islice
 from pathlib import Path
 
+from mind_tui.links import way_out
+
 _MOST_COMMANDS = 300
 _LARGEST = 256 * 1024
 _FEWEST_CHARACTERS = 12
@@ -17,9 +19,10 @@ def is_expansion(prompt: str, cwd: str | None, transcript: str | None) -> bool:
     usual = Path(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
     home = next((folder for folder in above if folder.name == ".gemini"), usual)
     try:
+        projects = Path(cwd).glob(".gemini/commands/**/*.toml") if cwd else ()
         files = chain(
             home.glob("commands/**/*.toml"),
-            Path(cwd).glob(".gemini/commands/**/*.toml") if cwd else (),
+            (path for path in projects if not way_out(path, cwd, given=True)),
             home.glob("extensions/*/commands/**/*.toml"),
         )
         return any(_fits(prompt, _template(path)) for path in islice(files, _MOST_COMMANDS))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from filelock import FileLock
 
+from mind_tui.capture.pauses import settings_throughout
 from mind_tui.config import Config
 from mind_tui.learning.extractor.batches import batches
 from mind_tui.learning.extractor.changes import Effect, ReplyChanges
@@ -25,7 +26,11 @@ def unpaused(store: Store, config: Config, messages: Iterable[Message]) -> list[
     """Nothing is sent from a project in which capture is off."""
     listed, projects = list(messages), Projects(store)
     among = {message.project_id for message in listed}
-    on = {number for number in among if config.for_project(projects.get(number)).capture}
+    on = {
+        number
+        for number in among
+        if settings_throughout(store, config, projects.get(number)).capture
+    }
     return [message for message in listed if message.project_id in on]
 
 

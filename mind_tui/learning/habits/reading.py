@@ -83,7 +83,7 @@ class Habits:
         borrowing = Borrowing(self._store, message)
         stock = [one for one in remarks if not typed and borrowing.is_template(one.start, one.end)]
         project = Projects(self._store).get(message.project_id)
-        vector = None if self._config.for_project(project).semantic else b""
+        vector = None if self._config.about("semantic").for_project(project).semantic else b""
         place = (message.number, message.session_id, message.project_id, message.time, follows)
         own = []
         for remark in remarks:

@@ -19,6 +19,7 @@ from mind_tui.learning.pitfalls.sightings import (
     sighting,
 )
 from mind_tui.learning.runs import COSMETIC, Result, Run, selectors
+from mind_tui.links import way_out
 
 ROUTINE = digest(Sort.ROUTINE, "")
 """The subject of a project's one card."""
@@ -87,11 +88,10 @@ def instructions_in(root: str) -> str:
     """What the project's instruction files say, with the files that they bring in."""
     top = Path(root)
     try:
-        found = (path for pattern in _FILES for path in top.glob(pattern))
+        found = (path for pattern in _FILES for path in top.glob(pattern) if not way_out(path, top))
         texts = [_read(p) for p in found if instruction_files.is_instructions(p)][:_MOST_FILES]
         names = [name for text in texts for name in instruction_files.includes(text)]
-        brought = ((top / name).resolve() for name in names[:_MOST_FILES])
-        texts += [_read(path) for path in brought if path.is_relative_to(top.resolve())]
+        texts += [_read(top / name) for name in names[:_MOST_FILES] if not way_out(top / name, top)]
     except (OSError, RuntimeError, ValueError):
         return ""
     return "\n".join(texts)

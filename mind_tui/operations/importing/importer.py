@@ -8,14 +8,25 @@ from functools import partial
 from pathlib import Path
 
 from mind_tui import __version__
+from mind_tui.capture.projects import foresee
 from mind_tui.domain.items import HUMAN, Actor
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, StoreError
+from mind_tui.language.display import count
+from mind_tui.links import leads_to
 from mind_tui.mind import Mind
+from mind_tui.operations import pausing
 from mind_tui.operations.importing import running
-from mind_tui.operations.importing.files import files_under, is_subagents, status_of
+from mind_tui.operations.importing.files import (
+    files_under,
+    is_projects,
+    is_subagents,
+    outside_target,
+    status_of,
+)
 from mind_tui.operations.importing.formats import FORMATS, describe_unknown, format_of
-from mind_tui.operations.importing.loading import Job, Sample
+from mind_tui.operations.importing.loading import Job, Paused, Sample
+from mind_tui.repository import locate
 from mind_tui.store.imports import Imports
 
 READING = "Reading"
@@ -50,6 +61,22 @@ class Remark:
 
 
 @dataclass(slots=True)
+class LeftOut:
+    """What one pause kept out."""
+
+    pause: str
+    events: int = 0
+    files: int = 0
+    """Instruction, memory, skill and team files."""
+
+    def __str__(self) -> str:
+        amounts = (
+            count(n, unit) for n, unit in ((self.events, "event"), (self.files, "file")) if n
+        )
+        return f"Left out {' and '.join(amounts)}: capture is paused by {self.pause}."
+
+
+@dataclass(slots=True)
 class Report:
     events: int = 0
     candidates: int = 0
@@ -62,6 +89,16 @@ class Report:
     """Files of another kind."""
     failed: list[Remark] = field(default_factory=list)
     """Files that are missing, unreadable or damaged."""
+    left_out: dict[str, LeftOut] = field(default_factory=dict)
+
+    def kept_out_by(self, pause: str) -> LeftOut:
+        return self.left_out.setdefault(pause, LeftOut(pausing.shown(pause)))
+
+
+def destination(mind: Mind) -> Project:
+    """The project of `--project`. If it is paused it gets nothing, so it is not recorded."""
+    project = foresee(mind.store, mind.folder)
+    return mind.own_project() if mind.config.on_request().for_project(project).capture else project
 
 
 def discover() -> list[Found]:
@@ -89,7 +126,9 @@ def import_paths(
     """
     report, imports = Report(), Imports(mind.store)
     items_before = imports.latest_item()
-    reading = _read(mind, _gather(paths, report), project, actor, progress, report)
+    reading = _read(
+        mind, _gather(paths, locate(mind.folder).root, report), project, actor, progress, report
+    )
     if consolidate:
         from mind_tui.operations.importing.consolidating import Consolidation
 
@@ -127,6 +166,9 @@ def _read(
             _import_file(Job(mind, path, project, actor, advance), named, report)
         except StoreError:
             raise
+        except Paused as pause:
+            report.files += 1
+            report.kept_out_by(str(pause)).files += 1
         except MindError as error:
             report.failed.append(Remark(path, str(error)))
         except OSError as error:
@@ -137,19 +179,30 @@ def _read(
     advance(0)
 
 
-def _gather(paths: Sequence[Path], report: Report) -> dict[Path, bool]:
+def _gather(paths: Sequence[Path], here: str, report: Report) -> dict[Path, bool]:
     """Each file once, with whether it was named itself."""
 
     def unreadable(error: OSError) -> None:
         report.failed.append(Remark(Path(error.filename), error.strerror or "unreadable"))
 
+    def stays(path: Path, root: str, *, is_wanted: bool) -> bool:
+        if target := outside_target(path, root):
+            remark = Remark(path, f"it {leads_to(target)}; if you mean that path, name it")
+            (report.failed if is_wanted else report.passed_over).append(remark)
+        return target is None
+
     given = [Path(os.path.expanduser(path)) for path in paths]
-    named = {path for path in given if not os.path.isdir(path)}
-    files = [
-        file
-        for path in given
-        for file in ([path] if path in named else files_under(path, unreadable))
-    ]
+    inside = [path for path in given if stays(path, here, is_wanted=True)]
+    named = {path for path in inside if not os.path.isdir(path)}
+    files = []
+    for path in inside:
+        root = locate(path).root
+        for file in [path] if path in named else files_under(path, unreadable):
+            is_link = path not in named and os.path.islink(file)
+            if not is_link or (
+                stays(file, root, is_wanted=is_projects(file)) and not file.is_dir()
+            ):
+                files.append(file)
     files = files if given else [path for found in discover() for path in found.paths]
     # Oldest first, so that a correction follows what it corrects. Subagents follow their sessions.
     files.sort(key=lambda path: (is_subagents(path), status_of(path)[1]))
@@ -180,5 +233,7 @@ def _import_file(job: Job, named: bool, report: Report) -> None:
     report.files += 1
     report.events += loaded.events
     report.skipped += loaded.skipped
+    for pause, events in loaded.withheld.items():
+        report.kept_out_by(pause).events += events
     if loaded.note:
         report.notes.append(Remark(path, loaded.note))

@@ -22,7 +22,8 @@ from mind_tui.domain.items import (
     Testimony,
 )
 from mind_tui.domain.work import Project
-from mind_tui.errors import MindError, Refused
+from mind_tui.errors import Refused
+from mind_tui.links import leads_to, way_out
 from mind_tui.mind import Mind
 from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
 from mind_tui.repository import locate
@@ -105,9 +106,22 @@ def _load(job: Job) -> Loaded:
         if item.batch == name:
             mind.beliefs.upkeep.expire(item.id, _LEFT)
     note = _note(job, new, len(found), [*dropped.values()])
-    if not found and (included := instruction_files.includes(content.markdown)):
-        note += f"; it includes {', '.join(included[:5])}, which you can import by name"
-    return Loaded(note=note)
+    return Loaded(note="; ".join([note, *_on_includes(path, content, project, quiet=bool(found))]))
+
+
+def _on_includes(
+    path: Path, content: Instructions, project: Project | None, *, quiet: bool
+) -> list[str]:
+    """None is read. The person is offered only those that stay within the file's project."""
+    root = locate(path.parent).root if project else None
+    targets = {
+        name: way_out(path.parent / os.path.expanduser(name), root)
+        for name in instruction_files.includes(content.markdown)[:5]
+    }
+    notes = [f"@{name} {leads_to(target)}" for name, target in targets.items() if target]
+    if not quiet and (inside := [name for name, target in targets.items() if not target]):
+        notes.append(f"it includes {', '.join(inside)}, which you can import by name")
+    return notes
 
 
 def _has_moved(mind: Mind, item: Item, name: str, paths: tuple[str, ...]) -> bool:
@@ -153,20 +167,17 @@ def _place(
     if job.project is None and path in instruction_files.user_files():
         return None, name, ()
     where = locate(str(path.parent))
-    project = job.project
-    if project is None and is_memory and path.parent.parent.parent.name == "projects":
+    if is_memory and path.parent.parent.parent.name == "projects":
         # The folder's name cannot be turned back into a path; the sessions beside it have one.
         sessions = sorted(path.parent.parent.glob("*.jsonl"))
         folders = (record.get("cwd") for file in sessions for record in Records(file).lines(50))
-        if (folder := next((f for f in folders if isinstance(f, str)), None)) is None:
+        folder = next((f for f in folders if isinstance(f, str)), None)
+        if folder is None and job.project is None:
             return None
-        project = resolve(job.mind.store, folder)
-    elif project is None:
-        project = (
-            resolve(job.mind.store, where.root) if where.common_dir else job.mind.own_project()
-        )
-    if project is None:
-        raise MindError("its project cannot be told; import it with --project PATH")
+        job.admit(folder := folder or job.mind.folder)
+        project = job.project or resolve(job.mind.store, folder)
+    else:
+        project = job.own_project()
     real = Path(os.path.realpath(path.parent), path.name)
     for root in filter(None, (where.common_dir and where.root, project.root)):
         if real.is_relative_to(root) and not is_memory:

@@ -1,19 +1,27 @@
 """What a format is given, and what it hands back."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from mind_tui.capture.pauses import settings_at
+from mind_tui.capture.projects import resolve
 from mind_tui.clients.fields import Record
 from mind_tui.clients.records import Records
 from mind_tui.domain.items import Actor
 from mind_tui.domain.work import Project
+from mind_tui.errors import Refused
 from mind_tui.mind import Mind
+from mind_tui.repository import locate
 
 _SAMPLED_LINES = 100
 _SAMPLED_RECORDS = 10
+
+
+class Paused(Refused):
+    """A whole file is left out. The message is what pauses its project."""
 
 
 class Sample:
@@ -48,6 +56,23 @@ class Job:
     advance: Callable[[int], None]
     """Takes the bytes of this file that have been read."""
 
+    def admit(self, folder: str) -> None:
+        """Raise `Paused` if capture is off in a folder of the file's, or where it is being sent."""
+        store, config = self.mind.store, self.mind.config.on_request()
+        settings = settings_at(store, config, folder).beside(config.for_project(self.project))
+        if pause := settings.paused_by("capture"):
+            raise Paused(pause)
+
+    def own_project(self, *, by_place: bool = True) -> Project:
+        """For a file that a project keeps: the one named, else its repository, else this one."""
+        self.admit(folder := str(self.path.absolute().parent))
+        self.admit(str(self.path.resolve().parent))
+        if self.project:
+            return self.project
+        if not (by_place and locate(folder).common_dir):
+            self.admit(folder := self.mind.folder)
+        return resolve(self.mind.store, folder)
+
 
 @dataclass(frozen=True, slots=True)
 class Loaded:
@@ -59,6 +84,8 @@ class Loaded:
     """One line for the person."""
     final: bool = False
     """Reading the file again would add nothing, for as long as it does not change."""
+    withheld: Mapping[str, int] = field(default_factory=dict)
+    """Events that were left out, counted by what pauses them."""
 
 
 @dataclass(frozen=True, slots=True)

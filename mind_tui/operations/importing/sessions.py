@@ -46,15 +46,16 @@ def _load(job: Job, read: Callable[[Records], Iterator[Event]]) -> Loaded:
                 job.advance(records.position)
             yield event
 
-    recorded = job.mind.capture.replay(events(), project=job.project, fallback=job.mind.folder)
+    recorded = job.mind.capture.replay(
+        events(),
+        project=job.project,
+        fallback=job.mind.folder,
+        found_in=str(job.path.absolute().parent),
+    )
     if read is event_log.read and not seen and records.first_problem:
         raise MindError(f"an event log with no usable line ({records.first_problem})")
-    notes = []
-    if records.first_problem:
-        notes.append(f"skipped {records.skipped:,} ({records.first_problem})")
-    if recorded.withheld:
-        notes.append(f"left out {recorded.withheld:,} because capture is off for the project")
-    return Loaded(recorded.new, records.skipped, "; ".join(notes), final=not recorded.withheld)
+    note = f"skipped {records.skipped:,} ({records.first_problem})" if records.first_problem else ""
+    return Loaded(recorded.new, records.skipped, note, not recorded.withheld, recorded.withheld)
 
 
 SESSION_FORMATS = (

@@ -7,8 +7,8 @@ from mind_tui.operations.importing.loading import Format, Job, Loaded
 def _load(job: Job) -> Loaded:
     from mind_tui.skills.folder import read_folder
 
+    project = job.own_project(by_place=False)
     content, remarks = read_folder(job.path.parent)
-    project = job.project or job.mind.own_project()
     item = job.mind.skills.add(content, project.id, FILE, channel="file")
     return Loaded(note="; ".join([f"skill {item.id}, {item.status}", *remarks]))
 

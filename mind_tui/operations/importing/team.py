@@ -2,7 +2,6 @@
 
 import re
 
-from mind_tui.capture.projects import resolve
 from mind_tui.domain.items import (
     BELIEF_KINDS,
     Actor,
@@ -21,7 +20,6 @@ from mind_tui.operations import team_file
 from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
 from mind_tui.operations.team_export import versions
 from mind_tui.operations.team_file import OCCASION, Entry
-from mind_tui.repository import locate
 from mind_tui.store import origins
 from mind_tui.store.items import Items
 
@@ -34,11 +32,7 @@ def _recognises(sample: Sample) -> bool:
 
 def _load(job: Job) -> Loaded:
     shared, mind = team_file.read(job.path), job.mind
-    where = locate(str(job.path.absolute().parent))
-    in_repository = (
-        resolve(mind.store, where.root) if where.common_dir and not job.project else None
-    )
-    project = job.project or in_repository or mind.own_project()
+    project = job.own_project()
     refused = []
     for key, entry in shared.entries.items():
         try:

@@ -96,7 +96,8 @@ class Composer:
             mode=self._queries.served,
         )
         trace = Trace(request, text, tuple(decisions))
-        if keep:
+        # A session's private trace serves only to spare it a repeat of what it was sent.
+        if keep and (lines or not (private and request.session)):
             turn = _next_turn(gathered.offers, choice) if request.session else None
             self._unsaved.append(_Draft(trace, focus, choice, turn))
             number = self.flush(0.0 if not writable else 0.15 if hurried else 5.0)

@@ -7,6 +7,7 @@ from functools import cached_property
 from mind_tui.beliefs.rules import under_heading
 from mind_tui.clients.instruction_files import includes, managed_blocks
 from mind_tui.language.tokens import words
+from mind_tui.links import way_out
 
 LARGEST_FILE = 256 * 1024
 CODEX_READS = 32 * 1024
@@ -35,7 +36,10 @@ class LoadedFiles:
         name = re.sub(r":\d+$", "", origin)
         if not name or not (self._root or os.path.isabs(os.path.expanduser(name))):
             return None
-        path = os.path.realpath(os.path.join(self._root or "", os.path.expanduser(name)))
+        spelt = os.path.join(self._root or "", os.path.expanduser(name))
+        if way_out(spelt, self._root, given=True):
+            return None
+        path = os.path.realpath(spelt)
         if path not in self._words:
             content = self._content(path)
             self._words[path] = " ".join(words(content)) if self._loads(path, content) else ""
@@ -72,7 +76,9 @@ class LoadedFiles:
     def _named(self) -> set[str]:
         def here(*names: str) -> list[str]:
             paths = [os.path.join(self._root, name) for name in names] if self._root else []
-            return [path for path in paths if os.path.isfile(path)]
+            return [
+                path for path in paths if os.path.isfile(path) and not way_out(path, self._root)
+            ]
 
         if self._client == "claude-code":
             files = here("CLAUDE.md", ".claude/CLAUDE.md") or here("AGENTS.md")
@@ -87,12 +93,15 @@ class LoadedFiles:
             return set()
         files = [os.path.expanduser(file) for file in files]
         if self._client in ("claude-code", "gemini"):
-            files += [
-                os.path.join(os.path.dirname(file), os.path.expanduser(imported))
-                for file in files
-                for imported in includes(_read(file, LARGEST_FILE))
-            ]
+            files += [imported for file in files for imported in self._brought_in(file)]
         return {os.path.realpath(file) for file in files}
+
+    def _brought_in(self, file: str) -> list[str]:
+        """The person's own file may bring in any other, and a project's only the project's."""
+        folder, named = os.path.dirname(file), includes(_read(file, LARGEST_FILE))
+        paths = [os.path.join(folder, os.path.expanduser(name)) for name in named]
+        root = self._root if self._root in (folder, os.path.dirname(folder)) else None
+        return [path for path in paths if not way_out(path, root)]
 
 
 def _read(path: str, limit: int) -> str:
