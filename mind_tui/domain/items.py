@@ -56,6 +56,8 @@ class Flag(StrEnum):
     SNOOZED = "snoozed"
     WEAK = "weak"
     EXPIRED = "expired"
+    ENDED = "ended"
+    """Its end date has passed."""
     PINNED = "pinned"
     UNVERIFIED = "unverified"
     """An accepted claim of fact with nothing but say-so behind it."""
@@ -123,6 +125,15 @@ class Item:
     """Who put it into words, if not its proposer: `mind`, a client, or an extractor by name."""
     raised_at: float = 0.0
     """When Mind made the card. For imported history that is long after `created_at`."""
+    said_at: float | None = None
+    """When its words were said, if they lean on that day: "tonight", "until Friday"."""
+    ends_at: float | None = None
+    """The first moment at which it no longer holds."""
+    undated: bool = False
+    """It comes from an earlier format, and its words have not yet been read for those two."""
+
+    def has_ended(self, now: float) -> bool:
+        return self.ends_at is not None and self.ends_at <= now
 
     @property
     def doubts(self) -> list[str]:
@@ -159,6 +170,9 @@ HEADING_MARK = " › "
 
 UNTIL_NEW_EVIDENCE = 32503680000.0
 """The `snoozed_until` of an item that waits for evidence: the year 3000."""
+
+NO_END = float("inf")
+"""Given as an end: it has none, whatever its words say."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -209,6 +223,8 @@ class Testimony:
     """Repeats on one occasion count once. Default: the event's session, else the actor's day."""
     project_id: int | None = None
     """Where it was given, when there is no event to say so."""
+    time: float | None = None
+    """Likewise when. Default: now."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -277,6 +293,10 @@ class Proposal:
     supersedes: tuple[str, ...] = ()
     promotes: tuple[str, ...] = ()
     worded_by: str = ""
+    said_at: float | None = None
+    """For words that are older than their proposal, as a file's are."""
+    ends_at: float | None = None
+    """None: whenever its words say."""
 
 
 @dataclass(frozen=True, slots=True)

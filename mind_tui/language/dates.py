@@ -1,4 +1,4 @@
-"""The times that a person types into a filter, in their own time zone."""
+"""The times that a person types and reads, in their own time zone."""
 
 import re
 import time
@@ -40,6 +40,21 @@ def period(text: str, name: str, now: float | None = None) -> Period:
         ) from None
 
 
+def ahead(count: int, unit: str, now: float) -> float:
+    """The end of the day that is so many days, weeks or years away; or so many hours away."""
+    if unit == "h":
+        return now + count * HOUR
+    return _days(date.fromtimestamp(now) + timedelta(count * _DAYS[unit]), 1).end
+
+
 def _days(first: date, count: int) -> Period:
     midnights = (datetime(d.year, d.month, d.day) for d in (first, first + timedelta(count)))
     return Period(*(midnight.timestamp() for midnight in midnights))
+
+
+def last_day(end: float) -> str:
+    """An end as a person would type it: the last day that it leaves, or else its very minute."""
+    moment = datetime.fromtimestamp(end)
+    if moment.hour or moment.minute:
+        return moment.isoformat(" ", "minutes")
+    return (moment.date() - timedelta(1)).isoformat()
