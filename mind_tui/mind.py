@@ -60,6 +60,7 @@ class Mind:
         `project` is a folder, by default the working directory at each call. `semantic=True`
         waits for the embedding model, unless models are switched off; otherwise words alone search.
         """
+        from mind_tui.beliefs import lapsing
         from mind_tui.capture.spool import Spool
 
         config = configuration.load(
@@ -70,9 +71,31 @@ class Mind:
 
             embedder = load_embedder(config.model, wait=True)
         mind = cls(Store(config.home, busy_timeout), config, embedder, project)
+        mind.catch_up()
         with suppress(MindError, OSError):  # what hooks left behind can wait for the next reader
             Spool(config.home).drain(mind.store, config)
+        with suppress(MindError):  # a store that cannot be written still withholds what has ended
+            lapsing.catch_up(mind.store)
         return mind
+
+    def catch_up(self) -> str | None:
+        """Redact what earlier rules let into the store. Not for hooks. Returns why it failed."""
+        from mind_tui.store.owed import Owed
+
+        try:
+            if (owed := Owed(self.store)).redaction or owed.residue:
+                from mind_tui.scrubbing.redacting import catch_up
+
+                catch_up(self.store, self.config)
+        except (MindError, OSError) as error:
+            return f"Secrets may remain in what is stored, until a later use: {error}"
+        return None
+
+    def news(self) -> list[str]:
+        """What that changed. It is told once."""
+        from mind_tui.scrubbing.news import take
+
+        return take(self.store)
 
     def close(self) -> None:
         self.store.close()

@@ -35,6 +35,7 @@ _STATES = {
     "weak": f"{_WAITING} AND i.weak",
     "snoozed": f"i.snoozed_until > :now AND +i.status {standing.LIVE}",
     "expired": "i.status = 'candidate' AND i.expired",
+    "ended": f"i.ends_at <= :now AND i.status {standing.LIVE}",
     "contested": _CONTESTED,
     "disputed": f"{_LINKED} AND {standing.DISPUTED}",
     "stale": _STALE,

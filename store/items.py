@@ -17,7 +17,8 @@ _COLUMNS = f"""
     i.channel, i.origin, i.batch, i.episode_id, i.created_at, i.updated_at, i.revalidated_at,
     i.stale, i.snoozed_until, i.confidence, i.worth,
     {standing.SUPPORTS}, {standing.PROOFS}, {standing.CONTRADICTIONS}, i.worded_by,
-    {standing.RAISED_AT}, i.pinned, i.weak, i.expired, {standing.CONTESTED}, {standing.DISPUTED}
+    {standing.RAISED_AT}, i.said_at, i.ends_at, i.undated,
+    i.pinned, i.weak, i.expired, {standing.CONTESTED}, {standing.DISPUTED}
 """
 _ORDERS = {Order.WORTH: "2 DESC, 1", Order.NEWEST: "1 DESC"}
 _STORED_FLAGS = (Flag.PINNED, Flag.WEAK, Flag.EXPIRED, Flag.CONTESTED, Flag.DISPUTED)
@@ -105,8 +106,9 @@ class Items:
             self._store.rows(
                 "SELECT l.other_id, l.item_id FROM links l CROSS JOIN items i ON i.id = l.item_id "
                 "WHERE l.tie = 'overrides' AND i.status = 'accepted' AND i.project_id = ? "
-                "AND (SELECT project_id IS NULL FROM items WHERE id = l.other_id)",
-                (project_id,),
+                "AND (SELECT project_id IS NULL FROM items WHERE id = l.other_id) "
+                "AND (i.ends_at IS NULL OR i.ends_at > ?)",
+                (project_id, time.time()),
             )
         )
 
@@ -159,14 +161,16 @@ def _paths(stored: str) -> tuple[str, ...]:
 def _item(row: Any, now: float) -> Item:
     kind, status = Kind(row[2]), Status(row[3])
     stale, snoozed_until, proofs = row[18], row[19], row[23]
-    flags = {flag for flag, held in zip(_STORED_FLAGS, row[27:], strict=True) if held}
+    flags = {flag for flag, held in zip(_STORED_FLAGS, row[30:], strict=True) if held}
     if stale:
         flags.add(Flag.STALE)
     if snoozed_until is not None and snoozed_until > now:
         flags.add(Flag.SNOOZED)
+    if row[28] is not None and row[28] <= now:
+        flags.add(Flag.ENDED)
     if status is Status.ACCEPTED and kind is Kind.HYPOTHESIS and (not proofs or row[24]):
         flags.add(Flag.UNVERIFIED)
     if status is Status.ACCEPTED and kind is Kind.OBSERVATION and not proofs:
         flags.add(Flag.UNVERIFIED)
     values: list[Any] = [*row[:2], kind, status, frozenset(flags), *row[4:8], _paths(row[8])]
-    return Item(*values, *row[9:27])
+    return Item(*values, *row[9:30])

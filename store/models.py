@@ -181,6 +181,9 @@ class ItemRow(Table):
     weighed = IntegerField()
     confidence = FloatField()
     worth = FloatField()
+    said_at = FloatField(null=True)
+    ends_at = FloatField(null=True)
+    undated = BooleanField()
 
     class Meta:
         table_name = "items"

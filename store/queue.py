@@ -21,7 +21,8 @@ class Queue:
         """Cards in the main view that arrived since then."""
         sql = f"""SELECT count(*) FROM items i WHERE {_IN_PROJECT} AND i.status = 'candidate'
                   AND NOT i.weak AND NOT i.expired AND (i.created_at >= ?2 OR i.id IN (
-                      SELECT item_id FROM learned_cards WHERE raised_at >= ?2))"""
+                      SELECT item_id FROM learned_cards WHERE raised_at >= ?2 UNION ALL
+                      SELECT item_id FROM revisions WHERE number = 1 AND time >= ?2))"""
         return int(self._store.value(sql, (project_id, since)))
 
     def auto_accepted_since(self, project_id: int | None, since: float) -> int:
@@ -49,7 +50,7 @@ class Queue:
         return self._items.where(
             """i.project_id IS ?1 AND i.status = 'accepted'
                AND i.kind IN ('hypothesis', 'observation') AND i.stale = ''
-               AND coalesce(i.revalidated_at, i.updated_at) < ?2""",
+               AND coalesce(i.revalidated_at, i.created_at) < ?2""",
             (project_id, since),
         )
 

@@ -16,7 +16,15 @@ PROOFS = (
 )
 CONTRADICTIONS = f"(SELECT {_OCCASIONS} {_STANDING} AND supports = 0)"
 
-RAISED_AT = "coalesce((SELECT raised_at FROM learned_cards WHERE item_id = i.id), i.created_at)"
+# A card from a file is as old as the file, but has waited only since it was read.
+_READ_AT = (
+    "CASE WHEN i.channel IN ('file', 'team') "
+    "THEN (SELECT time FROM revisions WHERE item_id = i.id AND number = 1) END"
+)
+RAISED_AT = (
+    "coalesce((SELECT raised_at FROM learned_cards WHERE item_id = i.id), "
+    f"{_READ_AT}, i.created_at)"
+)
 AGED_FROM = f"CASE i.status WHEN 'candidate' THEN {RAISED_AT} ELSE i.created_at END"
 
 LIVE = "IN ('candidate', 'accepted')"
@@ -46,6 +54,7 @@ IN_CONFLICT = _has_conflict("")
 # dispute a global belief everywhere: `Links.disputed_in` answers for that project alone.
 MAY_DISPUTE = (
     "AND i.status = 'accepted' AND NOT o.expired AND (o.status = 'candidate' OR o.id > i.id) "
+    "AND (o.ends_at IS NULL OR o.ends_at > 0 + strftime('%s', 'now')) "
     "AND (o.proposer = 'human' OR i.kind NOT IN ('directive', 'preference') OR EXISTS ("
     "SELECT 1 FROM evidence WHERE item_id = o.id AND supports = 1 AND removed = 0 "
     "AND source = 'human'))"

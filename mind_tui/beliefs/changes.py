@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mind_tui.beliefs import rules
+from mind_tui.beliefs import dating, rules
 from mind_tui.beliefs.authority import require_person
 from mind_tui.beliefs.freshness import note_files, release_absent_files
 from mind_tui.beliefs.provenance import Provenance, Ref
@@ -64,6 +64,12 @@ class Changes(Provenance):
             # The person keeps it without the files that have gone, so they no longer withhold it.
             release_absent_files(self._store, item)
 
+    def _redate(self, entry: Writer, old: Item, said_at: float | None = None) -> None:
+        """After its text has changed. By default the new words stand for the same saying."""
+        if (text := self.get(old.id).text) != old.text and old.kind is not Kind.SKILL:
+            found = dating.reworded(old, text, said_at or old.said_at or old.created_at)
+            entry.update("items", old.number, **found)
+
     def _link(self, entry: Writer, item: int, other: int, tie: Tie) -> None:
         """Two items have one tie at a time."""
         for number, _ in self._links.between(item, other):
@@ -91,7 +97,7 @@ class Changes(Provenance):
             source=source,
             quote=rules.storable(said.quote[: 4 * rules.LONGEST_TEXT])[: rules.LONGEST_QUOTE],
             actor=str(actor),
-            time=sighting.time if sighting else entry.now,
+            time=sighting.time if sighting else said.time or entry.now,
             revision=item.revision,
             event_id=said.event if sighting else None,
             span_start=start,

@@ -10,7 +10,7 @@ from mind_tui.beliefs.proposals import Proposals
 from mind_tui.beliefs.provenance import Ref
 from mind_tui.domain import ids
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import Actor, Item, Kind, Proposal, Scope, Status, Tie
+from mind_tui.domain.items import NO_END, Actor, Flag, Item, Kind, Proposal, Scope, Status, Tie
 from mind_tui.errors import NotFound, Refused
 from mind_tui.store.checks import CheckRows
 from mind_tui.store.journal import Writer
@@ -25,11 +25,18 @@ class Editing(Proposals):
         text: str | None = None,
         kind: Kind | None = None,
         scope: Scope | None = None,
+        ends_at: float | None = None,
+        said_at: float | None = None,
         reason: str = "",
         now: float | None = None,
     ) -> Item:
-        """Makes a new revision, unless nothing differs."""
+        """Makes a new revision, unless nothing but its end differs.
+
+        A new end, or `NO_END`, puts a belief that has lapsed back in force.
+        """
         with self._verdict(ref, actor, "edit", reason, now) as (entry, item):
+            if ends_at is not None:
+                rules.require_belief(item, "Only a belief has an end date.")
             if text is not None or kind is not None:
                 rules.require_belief(item, "Change it with `mind skill edit`.")
             if kind is Kind.SKILL:
@@ -43,7 +50,12 @@ class Editing(Proposals):
                 project_id=scope.project_id,
                 paths=json.dumps(scope.paths, ensure_ascii=False),
             )
-            if entry.changes and item.kind is not Kind.SKILL:
+            is_revised = bool(entry.changes) and item.kind is not Kind.SKILL
+            self._redate(entry, item, said_at or entry.now)
+            if ends_at is not None:
+                entry.update("items", item.number, ends_at=None if ends_at == NO_END else ends_at)
+            self._follow_end(entry, item, self.get(item.id))
+            if is_revised:
                 self._reconsider(entry, item, self.get(item.id))
         return self.get(item.id)
 
@@ -73,6 +85,21 @@ class Editing(Proposals):
             for number in self._evidence.repeats(piece.number):
                 entry.update("evidence", number, removed=1)
         return self.get(item.id)
+
+    def _follow_end(self, entry: Writer, old: Item, new: Item) -> None:
+        if new.has_ended(entry.now):
+            if new.status is Status.ACCEPTED:
+                entry.update("items", new.number, status=Status.CANDIDATE, pinned=0)
+        elif old.has_ended(entry.now) and old.status.is_live:
+            entry.update("items", new.number, revalidated_at=entry.now)
+            if self._has_lapsed(old) and Flag.CONTESTED not in old.flags:
+                self._vouch(entry, new, status=Status.ACCEPTED)
+
+    def _has_lapsed(self, item: Item) -> bool:
+        """Whether its end is all that took it out of force."""
+        deciding = ("lapse", "return to review", "reject", "retire", "restore")
+        entries = self._journal.of_item(item.number)
+        return next((e.verb for e in entries if e.verb in deciding and not e.undone), "") == "lapse"
 
     def _reconsider(self, entry: Writer, old: Item, new: Item) -> None:
         """Hold the new revision to the rules that a new belief would meet."""

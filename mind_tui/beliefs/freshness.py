@@ -11,6 +11,7 @@ from mind_tui.config import Config
 from mind_tui.domain.checks import Caveat, Check, Probe
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import Flag, Item, Kind
+from mind_tui.language.dates import last_day
 from mind_tui.language.transience import is_passing
 from mind_tui.store.checks import CheckRows, CitedFiles
 from mind_tui.store.database import Store
@@ -48,10 +49,11 @@ class Freshness:
             # A check that the person wrote says better than a digest whether the file still agrees.
             watched = {} if any(check.approved for check in own) else files
             caveat = (
-                self._failed_check(item, own, root)
+                _ended(item, now)
+                or self._failed_check(item, own, root)
                 or absent.get(item.number)
                 or _outrun(item)
-                or _passing_state(item, now)
+                or passing_state(item, now)
                 or (_changed(item, watched, root) if root else None)
                 or self._aged(item, now)
             )
@@ -152,8 +154,14 @@ def changed_file(item: Item, noted: Mapping[str, str], root: str) -> str | None:
     return None
 
 
+def date_labels(item: Item) -> list[str]:
+    """What a reader on another day needs to understand its words."""
+    said = item.said_at and time.strftime("said %Y-%m-%d", time.localtime(item.said_at))
+    return [label for label in (said, item.ends_at and f"until {last_day(item.ends_at)}") if label]
+
+
 def last_known_true(item: Item) -> float:
-    return max(item.created_at, item.revalidated_at or 0)
+    return max(item.created_at, item.said_at or 0, item.revalidated_at or 0)
 
 
 def _outrun(item: Item) -> Caveat | None:
@@ -168,14 +176,23 @@ def _changed(item: Item, noted: Mapping[str, str], root: str) -> Caveat | None:
     return Caveat(False, f"{path} has changed since it was confirmed.", STALE) if path else None
 
 
-def _passing_state(item: Item, now: float) -> Caveat | None:
-    # The wording is read last, as that costs a hook the most.
-    if now - item.created_at < DAY / 2 or not is_passing(item.text):
+def _ended(item: Item, now: float) -> Caveat | None:
+    """A hook does not write, so it may come before the belief has gone back to review."""
+    if item.ends_at is None or not item.has_ended(now):
         return None
+    return Caveat(True, f"It held only until {last_day(item.ends_at)}.")
+
+
+def passing_state(item: Item, now: float) -> Caveat | None:
+    """For one that has no end of its own."""
     # Accepting it later does not make it true later, so the date is that of the words.
-    date = time.strftime("%Y-%m-%d", time.localtime(item.created_at))
+    said_at = item.said_at or item.created_at
+    # The wording is read last, as that costs a hook the most.
+    if item.ends_at or now - said_at < DAY / 2 or not is_passing(item.text):
+        return None
+    date = time.strftime("%Y-%m-%d", time.localtime(said_at))
     aged = now - last_known_true(item) > PASSING_DAYS * DAY
     # A rule is only ever dated: it is the person's to withdraw.
     if aged and not item.kind.is_personal and Flag.PINNED not in item.flags:
         return Caveat(True, f"It describes a passing state, as of {date}.")
-    return Caveat(False, "It describes a passing state.", f"as of {date}")
+    return None if item.said_at else Caveat(False, "It describes a passing state.", f"as of {date}")

@@ -20,6 +20,7 @@ class Gathering(OwnCards):
                 worded_by=proposal.worded_by,
                 confidence=proposal.confidence,
             )
+            self._redate(entry, item)
             if item.text != proposal.text:
                 self._flag(entry, self.get(item.id), self._related(proposal, HUMAN)[1])
 

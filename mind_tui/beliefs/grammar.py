@@ -15,7 +15,7 @@ CHOICES = {
     Field.IS: (
         *(status.value for status in Status),
         *("review", "weak", "snoozed", "expired", "contested", "disputed", "stale", "pinned"),
-        *("auto", "live", "belief", "skill"),
+        *("ended", "auto", "live", "belief", "skill"),
     ),
     Field.KIND: tuple(kind.value for kind in Kind),
     Field.HAS: ("contradiction", "conflict", "support", "proof"),

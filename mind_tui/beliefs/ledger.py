@@ -24,13 +24,19 @@ class Beliefs(Verdicts, Editing):
         actor: Actor,
         anyway: str = "",
         resolution: Resolution | None = None,
+        ends_at: float | None = None,
     ) -> Item:
-        """Accept it in these words, if any are given, as one entry and so one undo."""
-        if text is None:
+        """Accept it in these words and with this end, if given, as one entry and so one undo."""
+        if text is None and ends_at is None:
             return self.accept(ref, actor, anyway, resolution)
         with self._verdict(ref, actor, "accept", anyway, None) as (entry, item):
+            if ends_at is not None:
+                self.edit(item.id, actor, ends_at=ends_at)
             # In this order, the resolution settles the conflicts that the person was shown.
-            self.accept(item.id, actor, anyway, resolution)
-            item = self.edit(item.id, actor, text=text)
+            item = self.accept(item.id, actor, anyway, resolution)
+            if text is not None:
+                # Another wording is one that was said then, not now.
+                said_at = item.said_at or item.created_at
+                item = self.edit(item.id, actor, text=text, ends_at=ends_at, said_at=said_at)
             entry.summary = describe("accept", item.id, item.text)
         return item

@@ -5,7 +5,7 @@ import uuid
 from dataclasses import replace
 from functools import cached_property
 
-from mind_tui.beliefs import rules
+from mind_tui.beliefs import dating, rules
 from mind_tui.beliefs.changes import Changes, describe
 from mind_tui.beliefs.provenance import Ref
 from mind_tui.domain.ids import Prefix
@@ -54,6 +54,8 @@ class Proposals(Changes):
             original = self._original(proposal, repeats, actor, entry.now)
             item = original or self._create(entry, proposal, actor)
             entry.summary = describe("repeat" if original else "propose", item.id, item.text)
+            if original and original.status is Status.CANDIDATE:
+                self._hear_again(entry, original, proposal)
             for said in proposal.evidence or _say_so(proposal, actor):
                 # A client that repeats an accepted belief has probably just been told it.
                 is_report = rules.source_for(actor, said.source) is Source.SELF_REPORT
@@ -133,6 +135,10 @@ class Proposals(Changes):
                 # Whatever a proposal is meant to replace, it does not repeat.
                 # Nor does a wish repeat a fact: they answer to different authorities.
                 alike = proposal.kind is None or proposal.kind.is_personal == other.kind.is_personal
+                # Nor is "not today" a repeat of "not until Friday", or of "never".
+                alike = alike and dating.name_the_same_times(
+                    proposal.text, other.text, other.created_at
+                )
                 if same or (alike and other.id not in proposal.supersedes):
                     repeats.append(other)
             elif relation is Relation.CONFLICT and other.status.is_live:
@@ -180,13 +186,21 @@ class Proposals(Changes):
             origin=rules.storable(proposal.origin),
             batch=rules.storable(proposal.batch),
             episode_id=proposal.episode,
-            created_at=entry.now,
+            created_at=proposal.said_at or entry.now,
             updated_at=entry.now,
             weak=proposal.weak,
             confidence=proposal.confidence,
             worded_by=proposal.worded_by,
+            **_dates(proposal, entry.now),
         )
         return self.get((Prefix.SKILL if proposal.kind is Kind.SKILL else Prefix.BELIEF).of(number))
+
+    def _hear_again(self, entry: Writer, item: Item, proposal: Proposal) -> None:
+        """Said again, "tonight" is another night."""
+        found = _dates(proposal, entry.now)
+        is_later = (found["said_at"] or 0) > (item.said_at or entry.now)
+        if is_later or proposal.ends_at is not None:
+            entry.update("items", item.number, **found)
 
     def _aim(self, entry: Writer, item: Item, proposal: Proposal) -> None:
         """Note what the item is to replace. Nothing is replaced until a person accepts it."""
@@ -233,6 +247,12 @@ def _prepared(proposal: Proposal) -> Proposal:
 
         kind = infer_kind(text)
     return replace(proposal, text=text, kind=kind, paths=scope.paths)
+
+
+def _dates(proposal: Proposal, now: float) -> dating.Dates:
+    if proposal.kind is Kind.SKILL:
+        return dating.Dates(said_at=None, ends_at=None)
+    return dating.dates(proposal.text, proposal.said_at or now, proposal.ends_at)
 
 
 def _say_so(proposal: Proposal, actor: Actor) -> tuple[Testimony, ...]:

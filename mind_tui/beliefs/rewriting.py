@@ -143,6 +143,7 @@ class Rewriting(Proposals):
             proposer=HUMAN.name if heard else item.proposer,
             confidence=claim.confidence,
         )
+        self._redate(entry, item)
         self._flag(entry, self.get(item.id), conflicts)
 
     def _merge(self, entry: Writer, survivor: Item, duplicate: Item) -> None:

@@ -24,6 +24,7 @@ from mind_tui.domain.items import (
 from mind_tui.domain.meaning import Relation
 from mind_tui.domain.work import TO_DO, Role, StoredEvent
 from mind_tui.errors import Changed, Refused
+from mind_tui.language.dates import last_day
 from mind_tui.redaction import redact
 
 LONGEST_TEXT = 4000
@@ -133,6 +134,10 @@ def warning(item: Item) -> str:
     if item.kind is Kind.HYPOTHESIS and not item.proofs and item.status is not Status.ACCEPTED:
         return "It has only say-so behind it: no check or program output supports it."
     return ""
+
+
+def ending(item: Item) -> str:
+    return "" if item.ends_at is None else f"held only until {last_day(item.ends_at)}"
 
 
 def require_unchanged(item: Item, seen: Seen) -> None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from mind_tui.beliefs import rules
-from mind_tui.beliefs.changes import describe
+from mind_tui.beliefs import dating, rules
+from mind_tui.beliefs.changes import SETTLED, describe
 from mind_tui.beliefs.proposals import Proposals
 from mind_tui.domain.items import CHECK, MIND, Actor, Flag, Item, Kind, Proposal, Status, Tie
 
@@ -48,6 +48,28 @@ class Upkeep(Proposals):
         columns = {"status": Status.CANDIDATE, "pinned": 0}
         return self._set(short_id, Status.ACCEPTED, "return to review", reason, now, **columns)
 
+    def lapse(self, short_id: str, *, now: float | None = None) -> None:
+        """Looked at under the write lock, as the person may just have renewed it."""
+        with self._entry(MIND, "lapse", now=now) as entry:
+            item = self.get(short_id)
+            if item.status is Status.ACCEPTED and item.has_ended(entry.now):
+                entry.summary = describe("lapse", item.id, item.text)
+                entry.reason = f"it {rules.ending(item)}"
+                entry.update("items", item.number, status=Status.CANDIDATE, pinned=0, **SETTLED)
+
+    def backdate(self, short_id: str, written: float) -> None:
+        """Its file held these words earlier than its card says."""
+        with self._entry(MIND, "date", "its file is older") as entry:
+            item = self.get(short_id)
+            entry.summary = describe("date", item.id, item.text)
+            entry.update("items", item.number, created_at=written)
+            for piece in self._evidence.of_item(item.number):
+                if piece.time == item.created_at:
+                    entry.update("evidence", piece.number, time=written)
+            if item.said_at == item.created_at:
+                ends_at = dating.chosen_end(item)
+                entry.update("items", item.number, **dating.dates(item.text, written, ends_at))
+
     def flag_conflict(self, one: str, other: str, *, now: float | None = None) -> bool:
         """False when the two are already tied, which includes a conflict that was settled."""
         with self._entry(MIND, "conflict", now=now) as entry:
@@ -78,7 +100,8 @@ class Upkeep(Proposals):
             item, survivor = self.get(repeat), self.get(into)
             untouched = item.status is Status.CANDIDATE and item.revision == 1
             tied = self._links.between(item.number, survivor.number)
-            if not untouched or tied or item.paths != survivor.paths:
+            apart = (item.paths, item.ends_at) != (survivor.paths, survivor.ends_at)
+            if not untouched or tied or apart:
                 return False
             turned_down = survivor.status is Status.REJECTED
             if rules.can_absorb(survivor, item) and not (
@@ -94,7 +117,7 @@ class Upkeep(Proposals):
         return (
             item.kind is Kind.OBSERVATION
             and item.status is Status.CANDIDATE
-            and Flag.SNOOZED not in item.flags
+            and not item.flags & {Flag.SNOOZED, Flag.ENDED}
             and not self._links.targets(item.number, Tie.SUPERSEDES, Tie.OVERRIDES, Tie.PROMOTES)
             and not any(e.verb == "auto-accept" for e in self._journal.of_item(item.number))
         )

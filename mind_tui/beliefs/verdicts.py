@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mind_tui.beliefs import rules
+from mind_tui.beliefs import dating, rules
 from mind_tui.beliefs.authority import require_person
 from mind_tui.beliefs.changes import SETTLED, describe
 from mind_tui.beliefs.proposals import Proposals
@@ -42,6 +42,10 @@ class Verdicts(Proposals):
                 self._aim(entry, item := self.get(item.id), proposal)
                 _, conflicts = self._related(Proposal(item.text, item.project_id), actor)
                 self._flag(entry, item, conflicts)
+            if actor.is_human and not proposed.is_new:
+                stands = None if item.has_ended(entry.now) else dating.chosen_end(item)
+                found = dating.dates(item.text, entry.now, proposal.ends_at or stands)
+                entry.update("items", item.number, **found)
             entry.summary = describe("remember", item.id, item.text)
             if actor.is_human and item.status is Status.ACCEPTED:
                 for old in map(self.get, proposal.supersedes):
@@ -60,7 +64,10 @@ class Verdicts(Proposals):
         *,
         now: float | None = None,
     ) -> Item:
-        """Without a `resolution` a conflict stays open: likeness alone never retires anything."""
+        """Without a `resolution` a conflict stays open: likeness alone never retires anything.
+
+        One whose end has passed stays a candidate.
+        """
         with self._verdict(ref, actor, "accept", anyway, now) as (entry, item):
             rules.require_belief(item, _THE_GATE)
             if item.status is Status.SUPERSEDED:
@@ -71,7 +78,7 @@ class Verdicts(Proposals):
                 self._admit(entry, item)
             elif item.needs_review:
                 self._vouch(entry, item, revalidated_at=entry.now)
-            if resolution:
+            if resolution and not item.has_ended(entry.now):
                 self._settle(entry, self.get(item.id), resolution)
         return self.get(item.id)
 
@@ -194,6 +201,8 @@ class Verdicts(Proposals):
             return {"reject": self.reject, "retire": self.retire}[verb](ref, actor, reason)
         item = self.get(ref)
         rules.require_undisputed(item, self._conflicts(item))
+        if Flag.ENDED in item.flags:
+            raise Refused(f"{item.id} {rules.ending(item)}; give it a new end, or none.")
         return self.accept(ref, actor, reason)
 
     def _end(
@@ -206,6 +215,10 @@ class Verdicts(Proposals):
         return self.get(item.id)
 
     def _admit(self, entry: Writer, item: Item) -> None:
+        if self.get(item.id).has_ended(entry.now):
+            # It takes nothing's place, and waits in the main view for a new end.
+            entry.update("items", item.number, status=Status.CANDIDATE, **SETTLED)
+            return
         self._vouch(entry, item, status=Status.ACCEPTED)
         for old in self._items.many(self._links.targets(item.number, Tie.SUPERSEDES, Tie.PROMOTES)):
             # Either side's scope may have changed since the link was made.

@@ -14,8 +14,10 @@ from mind_tui.cli.shell import (
     Json,
     ProjectPath,
     RevisionOption,
+    Until,
     actor,
     emit,
+    end_of,
     iso,
     open_mind,
     safe,
@@ -46,12 +48,13 @@ def edit(
         bool, typer.Option("--here", help="Let it hold in all of this project.")
     ] = False,
     paths: Paths = None,
+    until: Until = None,
     reason: Reason = "",
     revision: RevisionOption = None,
     project: ProjectPath = None,
     as_json: Json = False,
 ) -> None:
-    """Change a belief's text, kind or scope. The old revision is kept."""
+    """Change a belief's text, kind, scope or end date. The old revision is kept."""
     from mind_tui.beliefs.authority import require_person
     from mind_tui.operations.drafts import edit_in_editor
 
@@ -63,11 +66,11 @@ def edit(
         if everywhere or here or paths:
             owner = None if everywhere else (not here and item.project_id) or mind.own_project().id
             scope = Scope(owner, typed_paths(mind, paths))
-        drafted = text is None and kind is None and scope is None
+        drafted = text is None and kind is None and scope is None and until is None
         if drafted and not (
             sys.stdin.isatty() or os.environ.get("VISUAL") or os.environ.get("EDITOR")
         ):
-            raise MindError("Give the new text, --kind, --global, --here or --path.")
+            raise MindError("Give the new text, --kind, --global, --here, --path or --until.")
         if drafted:
             text = edit_in_editor(item.text)
         try:
@@ -77,6 +80,7 @@ def edit(
                 text=text,
                 kind=belief_kind(kind),
                 scope=scope,
+                ends_at=end_of(until),
                 reason=reason,
             )
         except Refused as refusal:

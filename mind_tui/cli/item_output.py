@@ -1,16 +1,19 @@
 """Items and their cards, for people and as JSON."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
+from mind_tui.beliefs import rules
 from mind_tui.beliefs.exchanges import Exchange, exchange
+from mind_tui.beliefs.freshness import date_labels, passing_state
 from mind_tui.beliefs.recurrence import recurrence
 from mind_tui.beliefs.wordings import wordings
-from mind_tui.cli.shell import iso, item_json, safe, say, table
+from mind_tui.cli.shell import iso, item_json, note, safe, say, table
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import Card, Entry, Evidence, Item, Status
+from mind_tui.domain.items import Card, Entry, Evidence, Flag, Item, Status
 from mind_tui.domain.names import Lookup
 from mind_tui.language.display import one_line
 from mind_tui.store.database import Store
@@ -20,7 +23,7 @@ _EVIDENCE_ROWS = 8
 
 
 def standing(item: Item) -> str:
-    return ", ".join([item.status, *sorted(item.flags)])
+    return ", ".join([item.status, *sorted(item.flags), *date_labels(item)[-1:]])
 
 
 def scope(item: Item) -> str:
@@ -51,6 +54,24 @@ def print_item(verb: str, item: Item) -> None:
     say(verb, safe(item.id, "cyan"), f"({item.kind}, {standing(item)}):", one_line(item.text))
 
 
+def out_of_time(item: Item) -> str:
+    """Why its age keeps it from being sent, and the remedy. Empty when it does not."""
+    if Flag.ENDED in item.flags and item.status.is_live:
+        return (
+            f"It {rules.ending(item)}, so it waits in review. Renew it with `mind accept {item.id} "
+            f"--until DATE` or `--until never`, or drop it with `mind retire {item.id}`."
+        )
+    caveat = passing_state(item, time.time()) if item.status is Status.ACCEPTED else None
+    if caveat and caveat.withhold:
+        return f"{caveat.reason} If it still holds, say so with `mind revalidate {item.id}`."
+    return ""
+
+
+def note_out_of_time(item: Item) -> None:
+    if why := out_of_time(item):
+        note(f"{item.id} is not sent. {why}")
+
+
 def print_card(card: Card, store: Store) -> None:
     item, offered = card.item, wordings(card)
     state = safe(standing(item), _STYLES.get(item.status, "dim"))
@@ -70,10 +91,12 @@ def print_card(card: Card, store: Store) -> None:
         "Scope": scope(item),
         "Replaces": _named(card.supersedes) or "nothing",
         "Revalidated": when,
+        "Dated": ", ".join(date_labels(item)),
         "Overrides": _named(card.overrides),
         "Replaced by": _named(card.superseded_by),
         "Conflicts with": _named(card.conflicts),
         "Stale because": item.stale_reason,
+        "Not sent": out_of_time(item),
         "Warning": card.warning if item.status.is_live else "",
         "Exchange": _exchange_lines(exchange(store, offered[0].evidence)),
         "Wordings": _wording_lines(item, [each.text for each in offered]),

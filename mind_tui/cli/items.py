@@ -5,10 +5,27 @@ from typing import Annotated
 
 import typer
 
-from mind_tui.cli.item_output import card_json, print_card, print_item, print_items
-from mind_tui.cli.shell import Json, ProjectPath, actor, emit, item_json, note, open_mind, say
+from mind_tui.cli.item_output import (
+    card_json,
+    note_out_of_time,
+    print_card,
+    print_item,
+    print_items,
+)
+from mind_tui.cli.shell import (
+    Json,
+    ProjectPath,
+    Until,
+    actor,
+    emit,
+    end_of,
+    item_json,
+    note,
+    open_mind,
+    say,
+)
 from mind_tui.domain.filters import Order
-from mind_tui.domain.items import BELIEF_KINDS, Card, Item, Kind, Proposal, Status
+from mind_tui.domain.items import BELIEF_KINDS, Card, Flag, Item, Kind, Proposal, Status
 from mind_tui.errors import MindError
 from mind_tui.mind import Mind
 from mind_tui.recall.context.paths import as_typed
@@ -49,18 +66,21 @@ def remember(
     everywhere: Global = False,
     paths: Paths = None,
     supersedes: Supersedes = None,
+    until: Until = None,
     project: ProjectPath = None,
     as_json: Json = False,
 ) -> None:
     """Tell Mind something. Your word accepts it, unless it is a hypothesis."""
     with open_mind(project) as mind:
-        proposal = _proposal(mind, text, kind, everywhere, paths, supersedes)
+        proposal = _proposal(mind, text, kind, everywhere, paths, supersedes, until)
         item = mind.beliefs.remember(proposal, who := actor())
         _report(mind, "Remembered" if item.status is Status.ACCEPTED else "Proposed", item, as_json)
         if item.status is Status.CANDIDATE and not who.is_human:
             note(
                 f"This is running as {who.name}, so a person decides on it in the console: `mind`."
             )
+        elif Flag.ENDED in item.flags:
+            note_out_of_time(item)
         elif item.status is Status.CANDIDATE and not as_json:
             note(f"It waits for evidence, or for `mind accept {item.id} --anyway REASON`.")
 
@@ -72,12 +92,13 @@ def propose(
     everywhere: Global = False,
     paths: Paths = None,
     supersedes: Supersedes = None,
+    until: Until = None,
     project: ProjectPath = None,
     as_json: Json = False,
 ) -> None:
     """Put a claim in the inbox, for review."""
     with open_mind(project) as mind:
-        proposal = _proposal(mind, text, kind, everywhere, paths, supersedes)
+        proposal = _proposal(mind, text, kind, everywhere, paths, supersedes, until)
         proposed = mind.beliefs.propose(proposal, actor(), by_hand=True)
         _report(mind, "Proposed" if proposed.is_new else "Already known as", proposed.item, as_json)
 
@@ -155,6 +176,7 @@ def _proposal(
     everywhere: bool,
     paths: list[str] | None,
     supersedes: list[str] | None,
+    until: str | None,
 ) -> Proposal:
     return Proposal(
         text,
@@ -162,6 +184,7 @@ def _proposal(
         project_id=None if everywhere else mind.own_project().id,
         paths=typed_paths(mind, paths),
         supersedes=tuple(mind.beliefs.get(old).id for old in supersedes or ()),
+        ends_at=end_of(until),
     )
 
 

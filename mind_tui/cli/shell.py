@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -13,6 +14,7 @@ import typer
 
 from mind_tui.domain.items import Actor, Item
 from mind_tui.errors import MindError
+from mind_tui.language.dates import last_day
 from mind_tui.language.display import visible
 
 if TYPE_CHECKING:
@@ -30,6 +32,14 @@ ProjectPath = Annotated[
 RevisionOption = Annotated[
     int | None,
     typer.Option("--revision", metavar="N", help="Refuse unless the item is at this revision."),
+]
+Until = Annotated[
+    str | None,
+    typer.Option(
+        "--until",
+        metavar="DATE",
+        help="The last day on which it holds: 2027-03-02, friday, 3d, 2w; or never.",
+    ),
 ]
 
 _PIPE_WIDTH = 160
@@ -60,6 +70,12 @@ def actor() -> Actor:
     from mind_tui.beliefs.authority import actor_of
 
     return actor_of(os.environ)
+
+
+def end_of(until: str | None) -> float | None:
+    from mind_tui.language.timing import typed_end
+
+    return None if until is None else typed_end(until, time.time())
 
 
 def emit(value: object) -> None:
@@ -133,4 +149,7 @@ def item_json(item: Item) -> dict[str, Any]:
         "created_at": iso(item.created_at),
         "raised_at": iso(item.raised_at),
         "worded_by": item.worded_by or None,
+        "said_at": iso(item.said_at),
+        "ends_at": iso(item.ends_at),
+        "until": item.ends_at and last_day(item.ends_at),
     }

@@ -8,13 +8,15 @@ import typer
 
 from mind_tui.beliefs.authority import require_person
 from mind_tui.beliefs.wordings import wordings
-from mind_tui.cli.item_output import entry_json, print_entries, print_item
+from mind_tui.cli.item_output import entry_json, note_out_of_time, print_entries, print_item
 from mind_tui.cli.shell import (
     Json,
     ProjectPath,
     RevisionOption,
+    Until,
     actor,
     emit,
+    end_of,
     item_json,
     note,
     open_mind,
@@ -54,6 +56,7 @@ def accept(
         int | None,
         typer.Option(metavar="N", min=1, help="In another wording that `mind show` lists."),
     ] = None,
+    until: Until = None,
     revision: RevisionOption = None,
     project: ProjectPath = None,
     as_json: Json = False,
@@ -65,18 +68,22 @@ def accept(
         raise MindError("Settle one conflict at a time: --supersede, --keep-both or --override.")
     if wording and len(short_ids) > 1:
         raise MindError("--wording takes one id, since each card has wordings of its own.")
+    if until is not None and len(short_ids) > 1:
+        raise MindError("--until takes one id.")
     if len(short_ids) > 1:
         _bulk("accept", "Accepted", short_ids, anyway, revision, project, as_json)
         return
     with open_mind(project) as mind:
         seen = Seen(short_ids[0], revision)
         text = _wording(mind, seen, wording) if wording else None
-        if mind.beliefs.get(seen).kind is Kind.SKILL:
+        if mind.beliefs.get(seen).kind is Kind.SKILL and until is None:
             item = mind.skills.activate(seen, actor(), anyway=anyway)
         else:
-            item = mind.beliefs.accept_as(seen, text, actor(), anyway, next(iter(chosen), None))
-        report(mind, "Accepted", item, as_json)
-        if conflicts := mind.beliefs.card(item.id).conflicts:
+            resolution = next(iter(chosen), None)
+            item = mind.beliefs.accept_as(seen, text, actor(), anyway, resolution, end_of(until))
+        holds = item.status is Status.ACCEPTED
+        report(mind, "Accepted" if holds else "Too late for", item, as_json)
+        if holds and (conflicts := mind.beliefs.card(item.id).conflicts):
             note(
                 f"It still conflicts with {', '.join(other.id for other in conflicts)}. Run this "
                 "again with --supersede, --keep-both or --override to settle that."
@@ -190,6 +197,7 @@ def report(mind: Mind, verb: str, item: Item, as_json: bool) -> None:
         emit(item_json(item))
     else:
         print_item(verb, item)
+    note_out_of_time(item)
     if item.kind is Kind.SKILL:
         for line in verdicts.settle(mind):
             note(line)
@@ -215,6 +223,7 @@ def _bulk(
         emit({"done": [item_json(item) for item in result.done], "skipped": skipped})
     for item in () if as_json else result.done:
         print_item(done, item)
+        note_out_of_time(item)
     if result.skipped:
         reasons = "\n".join(why for _, why in result.skipped)
         raise MindError(f"{done} {len(result.done)} and skipped {len(result.skipped)}:\n{reasons}")

@@ -75,9 +75,12 @@ class Upkeep:
                 done += 1
             soonest = min(config.stale_after_days, PASSING_DAYS)
             for item in queue.facts_unconfirmed(scope, now - soonest * DAY):
-                limit = soonest if is_passing(item.text) else config.stale_after_days
+                is_open_ended = item.ends_at is None and is_passing(item.text)
+                limit = soonest if is_open_ended else config.stale_after_days
                 days = int((now - last_known_true(item)) // DAY)
-                if days >= limit:
+                # Accepting an old fact gives it a while; a passing state is no truer for that.
+                is_quiet = (item.revalidated_at or item.updated_at) < now - soonest * DAY
+                if days >= limit and (is_open_ended or is_quiet):
                     reason = f"nothing has confirmed it for {days} days"
                     self._beliefs.mark_stale(item.id, reason, now=now)
                     done += 1

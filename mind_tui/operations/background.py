@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from mind_tui.beliefs import lapsing
 from mind_tui.capture.spool import Spool
 from mind_tui.errors import StoreError
 from mind_tui.mind import Mind
@@ -48,6 +49,8 @@ def step(
 
     Embedding memories and comparing wordings are most of the work, and make no card.
     """
+    if lapsing.catch_up(mind.store):
+        return True
     # Every job reads episodes, so what has been captured comes before any of them.
     if Spool(mind.home).drain(mind.store, mind.config):
         return True

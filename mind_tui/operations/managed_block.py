@@ -3,6 +3,7 @@
 import codecs
 from pathlib import Path
 
+from mind_tui.beliefs.freshness import date_labels
 from mind_tui.clients.instruction_files import BLOCK_END, BLOCK_START, managed_blocks
 from mind_tui.domain.items import BELIEF_KINDS, Flag, Item, Status
 from mind_tui.domain.work import Project
@@ -56,6 +57,7 @@ def write(mind: Mind, project: Project | None, path: Path, *, with_global: bool 
 def _line(item: Item, root: str) -> str:
     labels = [] if item.kind.is_personal else [item.kind.value]
     labels += [flag.value for flag in _LABELS if flag in item.flags]
+    labels += date_labels(item)
     labels += [f"for {', '.join(f'`{path}`' for path in item.paths)}"] * bool(item.paths)
     line = f"- {one_line(item.text)}" + (f" ({'; '.join(labels)})" if labels else "")
     return without_private_paths(line, root).replace("<!--", "&lt;!--")

@@ -107,7 +107,7 @@ class _Merge:
         store, latest = self._mind.store, self._mind.beliefs.revisions(item.id)[-1]
         seen = origins.brought_by(store, team_file.occasion(key, there), self._project.id)
         arrivals = Items(store).many(seen.values())
-        return item.revision > 1 and any(one.created_at < latest.time for one in arrivals)
+        return item.revision > 1 and any(one.raised_at < latest.time for one in arrivals)
 
     def _entry(self, key: str, item: Item) -> Entry:
         card = self._mind.beliefs.card(item.id)
@@ -116,6 +116,7 @@ class _Merge:
         entry = {
             "id": key,
             **claim,
+            **team_file.dates_of(item),
             "proposed_by": item.proposer,
             "proposed_on": datetime.fromtimestamp(item.created_at, UTC).date().isoformat(),
             "supported_by": sorted({piece.source.value for piece in card.supporting}),

@@ -6,14 +6,16 @@ import json
 import re
 import tomllib
 from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from mind_tui.domain.items import Kind
+from mind_tui.domain.items import Item, Kind
 from mind_tui.domain.skills import BundledFile, SkillContent
 from mind_tui.errors import MindError
+from mind_tui.language.dates import Period, last_day, period
 from mind_tui.operations.files import write_atomically
 from mind_tui.textfiles import read_text
 
@@ -88,7 +90,23 @@ def digest(entry: Entry) -> str:
 
 def occasion(key: str, entry: Entry) -> str:
     """Each version of an entry is an occasion of its own, so a changed one is proposed again."""
-    return f"{OCCASION}{key} {digest(entry)}"
+    return f"{OCCASION}{key} {digest(entry)} {entry.get('until', '')}".rstrip()
+
+
+def moment(entry: Entry, key: str) -> Period | None:
+    """A day is taken in the reader's time zone."""
+    return period(str(entry[key]), key) if key in entry else None
+
+
+def dates_of(item: Item) -> Entry:
+    """Not part of the digest, which a Mind that knows no end dates must arrive at too."""
+    until = item.ends_at and last_day(item.ends_at)
+    if item.ends_at and ":" in str(until):
+        until = datetime.fromtimestamp(item.ends_at, UTC).isoformat(timespec="minutes")
+    return {
+        "said_on": item.said_at and date.fromtimestamp(item.said_at).isoformat(),
+        "until": until,
+    }
 
 
 def skill_of(entry: Entry) -> SkillContent:

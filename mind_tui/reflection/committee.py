@@ -154,6 +154,8 @@ def _overheard_once(item: Item) -> bool:
 def _will_not_last(card: Card) -> str:
     """Why, or nothing."""
     item = card.item
+    if Flag.ENDED in item.flags:
+        return "Its time has passed."
     if not _overheard_once(item) or item.kind is Kind.SKILL or card.conflicts:
         return ""
     if is_passing(item.text):

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from textual.content import Content
 
 from mind_tui.beliefs.exchanges import Exchange
+from mind_tui.beliefs.freshness import date_labels, passing_state
 from mind_tui.beliefs.recurrence import recurrence
 from mind_tui.domain.checks import Check
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import Card, Evidence, Item, Kind, Source, Status
+from mind_tui.domain.items import Card, Evidence, Flag, Item, Kind, Source, Status
 from mind_tui.domain.names import Presence
 from mind_tui.domain.reflections import Advice, Debate
 from mind_tui.language.display import count
@@ -179,6 +180,8 @@ class CardView:
             several = len(card.conflicts) > 1
             label = "" if place else f"{len(card.conflicts)} conflicts" if several else "Conflict"
             alert(label, BAD, text(labels.mention(other), standing), 1 if several else 2, other.id)
+        if dates := self._dates():
+            alert(*dates, 2)
         for other in card.superseded_by:
             alert("Replaced by", WARN, labels.mention(other), 1, other.id)
         if card.item.is_outrun and card.departure:
@@ -194,6 +197,16 @@ class CardView:
             advice = text((verdict, _VOTES[self.debate.advice]), " ", rest)
             alert("Advice", MUTED, advice, 1 if len(page) > 1 else 2)
         return page
+
+    def _dates(self) -> tuple[str, str, Piece] | None:
+        item = self.card.item
+        dates = ", ".join(date_labels(item))
+        if Flag.ENDED in item.flags:
+            return "Ended", WARN, f"Not sent: {dates}"
+        passing = None if item.kind is Kind.SKILL else passing_state(item, self.now)
+        if passing and passing.withhold and item.status.is_live:
+            return "Too old", WARN, f"{passing.reason} Not sent unless you revalidate it."
+        return ("Dated", MUTED, dates) if dates else None
 
     def _evidence(self, width: int) -> list[Drawn]:
         page: list[Drawn] = []

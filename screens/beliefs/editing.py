@@ -1,12 +1,15 @@
 """Writing a belief and rewording one, in the editor."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from mind_tui.domain.items import BELIEF_KINDS, HUMAN, Item, Kind, Proposal, Scope, Seen
+from mind_tui.domain.items import BELIEF_KINDS, HUMAN, NO_END, Item, Kind, Proposal, Scope, Seen
 from mind_tui.domain.work import Project
-from mind_tui.errors import Refused
+from mind_tui.errors import MindError, Refused
+from mind_tui.language.dates import last_day
+from mind_tui.language.timing import typed_end
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.dialogs.editor import Draft, Edit
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
 
 _KINDS = [kind.value for kind in BELIEF_KINDS]
 _INFER = "auto"
+_UNTIL = {"Until": "Its last day, if any: 2027-03-02, friday, 3d, 2w"}
 
 
 def _places(screen: ConsoleScreen, item: Item | None) -> dict[str, int | None]:
@@ -37,7 +41,24 @@ def _label(name: str | None) -> str:
 
 def _draft_of(item: Item) -> Draft:
     options = {"Kind": item.kind.value, "Scope": _label(item.project_name)}
-    return Draft(item.text, item.revision, options)
+    until = last_day(item.ends_at) if item.ends_at else ""
+    return Draft(item.text, item.revision, {**options, "Until": until})
+
+
+def _end(draft: Draft, stored: Draft) -> float | None:
+    """None while the field is as it was, so that new words may bring an end of their own."""
+    typed = draft.options["Until"]
+    return None if typed == stored.options["Until"] else typed_end(typed, time.time())
+
+
+def _end_note(draft: Draft, stored: Draft) -> str:
+    try:
+        end = _end(draft, stored)
+    except MindError as error:
+        return f"{error} "
+    if end is None:
+        return ""
+    return "It will have no end. " if end == NO_END else f"It will hold until {last_day(end)}. "
 
 
 def edit_belief(
@@ -71,23 +92,31 @@ def edit_belief(
             text=draft.text,
             kind=kind,
             scope=scope,
+            ends_at=_end(draft, _draft_of(item)),
             reason=draft.reason,
         )
 
     def notes(draft: Draft) -> str:
-        if draft == _draft_of(item):
+        if draft == (stored := _draft_of(item)):
             return f"Revision {item.revision}, {item.status}. Nothing is changed yet."
+        ending = _end_note(draft, stored)
+        if replace(draft, options={**draft.options, "Until": stored.options["Until"]}) == stored:
+            return ending
         pieces = item.supports + item.contradictions
         sizes = [len(each.strip().encode(errors="replace")) for each in (item.text, draft.text)]
-        return f"Saving makes revision {item.revision + 1}: {sizes[0]} B → {sizes[1]} B." + (
-            f" Its evidence ({pieces}) is for the old wording." if pieces else ""
+        return (
+            f"{ending}Saving makes revision {item.revision + 1}: {sizes[0]} B → {sizes[1]} B."
+            + (f" Its evidence ({pieces}) is for the old wording." if pieces else "")
         )
 
     def saved(new: Item) -> Piece:
-        if new.revision == item.revision:
+        if (new.revision, new.ends_at) == (item.revision, item.ends_at):
             return f"{id} is unchanged."
         if then:
             then(id)
+        if new.ends_at != item.ends_at:
+            until = f"until {last_day(new.ends_at)}" if new.ends_at else "with no end"
+            return screen.undoable(f"Saved {id}: {new.status}, {until}.")
         return screen.undoable(f"Saved {id} as revision {new.revision}.")
 
     screen.edit(
@@ -100,6 +129,7 @@ def edit_belief(
             {"Kind": _KINDS, "Scope": [*places]},
             notes,
             asks_reason=True,
+            fields=_UNTIL,
         )
     )
 
@@ -108,7 +138,11 @@ def write_belief(screen: ConsoleScreen, then: Callable[[Item], object], old: Ite
     """A new belief, or with `old` the one that supersedes it."""
     mind: Mind = screen.mind
     places = _places(screen, old)
-    blank = Draft("", 0, {"Kind": _INFER, "Scope": next(iter(places))})
+    blank = Draft("", 0, {"Kind": _INFER, "Scope": next(iter(places)), "Until": ""})
+
+    def load() -> Draft:
+        draft = _draft_of(old) if old else blank
+        return replace(draft, options={**draft.options, "Until": ""})
 
     def save(draft: Draft) -> Item:
         place = places[draft.options["Scope"]]
@@ -119,6 +153,7 @@ def write_belief(screen: ConsoleScreen, then: Callable[[Item], object], old: Ite
             paths=old.paths if old and old.project_id == place else (),
             channel="console",
             supersedes=(old.id,) if old else (),
+            ends_at=_end(draft, blank),
         )
         return mind.beliefs.remember(proposal, HUMAN)
 
@@ -127,14 +162,17 @@ def write_belief(screen: ConsoleScreen, then: Callable[[Item], object], old: Ite
         return screen.undoable(f"Saved {new.id}: {new.status} {new.kind}, {labels.where(new)}.")
 
     note = "A directive or preference is accepted at once. A claim of fact waits for evidence."
+    if old:
+        note = f"Once this is accepted, {old.id} is never sent again."
     screen.edit(
         Edit(
             f"after {old.id}" if old else "new",
             f"What replaces {old.id}?" if old else "New belief",
-            lambda: _draft_of(old) if old else blank,
+            load,
             save,
             saved,
             {"Kind": [_INFER, *_KINDS], "Scope": [*places]},
-            lambda draft: f"Once this is accepted, {old.id} is never sent again." if old else note,
+            lambda draft: _end_note(draft, blank) + note,
+            fields=_UNTIL,
         )
     )

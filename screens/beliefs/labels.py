@@ -16,6 +16,7 @@ _STATUSES = {Status.CANDIDATE: WARN, Status.ACCEPTED: GOOD}
 _FLAGS = {
     Flag.CONTESTED: BAD,
     Flag.DISPUTED: BAD,
+    Flag.ENDED: WARN,
     Flag.STALE: WARN,
     Flag.UNVERIFIED: WARN,
     Flag.PINNED: "$accent",

@@ -8,6 +8,7 @@ from mind_tui.domain.items import (
     HUMAN,
     BulkResult,
     Card,
+    Flag,
     Item,
     Kind,
     Resolution,
@@ -65,6 +66,7 @@ class BeliefScreen(Listing):
         self, item: Item, resolution: Resolution | None = None, reason: str = ""
     ) -> None:
         """Ask first for whatever the verdict lacks: how to settle a conflict, or a reason."""
+        self.require_in_time(item)
         card = self.mind.beliefs.card(item.id)
         others = ", ".join(other.id for other in (*card.conflicts, *card.supersedes))
         if card.conflicts and not resolution:
@@ -95,8 +97,15 @@ class BeliefScreen(Listing):
                 did + (f", {beside} {others}." if others else "."),
             )
 
+    def require_in_time(self, item: Item) -> None:
+        if Flag.ENDED in item.flags:
+            edit = self.key_for("belief.edit")
+            raise Refused(f"{item.id} {rules.ending(item)}. {edit} changes or clears its end.")
+
     def dismiss_item(self, item: Item, reason: str = "") -> None:
-        beliefs, candidate = self.mind.beliefs, item.status is Status.CANDIDATE
+        # What has ended is retired: rejected, it would stay out when it is said of another day.
+        candidate = item.status is Status.CANDIDATE and Flag.ENDED not in item.flags
+        beliefs = self.mind.beliefs
         verdict = beliefs.reject if candidate else beliefs.retire
         work = partial(verdict, Seen.of(item), HUMAN, reason)
         self.decide(work, f"{'Rejected' if candidate else 'Retired'} {item.id}.")

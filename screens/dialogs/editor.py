@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 from textual import events
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import BindingType
-from textual.widgets import TextArea
+from textual.containers import Horizontal
+from textual.widgets import Label, TextArea
 
 from mind_tui.errors import Changed, MindError
 from mind_tui.language.display import visible
@@ -66,6 +67,8 @@ class Edit:
     notes: Callable[[Draft], Piece] = lambda draft: ""
     """What saving would do."""
     asks_reason: bool = False
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """Options that are typed, each with its placeholder."""
 
 
 class Option(Line, can_focus=True):
@@ -113,10 +116,11 @@ class Editor(Dialog):
         self._stored = edit.load()
         self._revision = self._stored.revision
         self._problem: Piece = ""
-        self._saving = False
+        self._saving = self._refusal_shown = False
         self._area = TextArea(visible(self._stored.text), highlight_cursor_line=False)
         self._area.cursor_blink = False
         self._options = [Option(*option, self._explain) for option in edit.options.items()]
+        self._fields = {label: LineInput(placeholder=hint) for label, hint in edit.fields.items()}
         self._reason = LineInput(placeholder="Reason, for the history (optional)")
         self._reason.display = edit.asks_reason
         self._notes = Detail(id="notes")
@@ -125,6 +129,8 @@ class Editor(Dialog):
     def contents(self) -> ComposeResult:
         yield self._area
         yield from self._options
+        for label, typed in self._fields.items():
+            yield Horizontal(Label(label, markup=False), typed, classes="field")
         yield self._reason
         yield self._notes
 
@@ -150,6 +156,8 @@ class Editor(Dialog):
         self._area.move_cursor(self._area.document.end)
         for option in self._options:
             option.choose(draft.options.get(option.label, option.value))
+        for label, typed in self._fields.items():
+            typed.value = draft.options.get(label, "")
         self._explain()
 
     @property
@@ -158,7 +166,8 @@ class Editor(Dialog):
         return Draft(
             self._stored.text if untouched else self._area.text,
             self._revision,
-            {option.label: option.value for option in self._options},
+            {option.label: option.value for option in self._options}
+            | {label: typed.value for label, typed in self._fields.items()},
             self._reason.value,
         )
 
@@ -170,6 +179,11 @@ class Editor(Dialog):
         self._notes.show(lines)
 
     def on_text_area_changed(self) -> None:
+        self._explain()
+
+    def on_input_changed(self, event: LineInput.Changed) -> None:
+        if self._refusal_shown:
+            self._problem, self._refusal_shown = "", False
         self._explain()
 
     def _note_change(self, seen: Draft) -> None:
@@ -205,9 +219,12 @@ class Editor(Dialog):
             for option in self._options:  # what the person left alone follows the other change
                 if option.value == seen.options.get(option.label):
                     option.choose(self._stored.options.get(option.label, option.value))
+            for label, typed in self._fields.items():
+                if typed.value == seen.options.get(label):
+                    typed.value = self._stored.options.get(label, "")
             self._note_change(seen)
         else:
-            self._problem = (str(error), BAD)
+            self._problem, self._refusal_shown = (str(error), BAD), True
         self._explain()
 
     def action_close(self) -> None:

@@ -275,13 +275,16 @@ class ReviewScreen(BeliefScreen):
         verdicts: list[str | tuple[str, str]] = ["review.accept", "review.reject"]
         if card.item.kind is Kind.SKILL:
             return [("open", "open in Skills"), "review.reject", "review.snooze", "undo"]
-        if card.conflicts:
+        rest = ["review.snooze", "belief.edit", "undo", "open", "filter", "belief.merge"]
+        if Flag.ENDED in card.item.flags:
+            verdicts = [("belief.edit", "renew"), ("review.reject", "retire")]
+            rest.remove("belief.edit")
+        elif card.conflicts:
             verdicts = [*self._resolutions(card), "review.reject"]
         elif card.item.status is Status.ACCEPTED:
             verdicts = ["belief.revalidate", ("review.reject", "retire")]
         elif card.warning:
             verdicts[0] = ("review.anyway", "accept anyway")
-        rest = ("review.snooze", "belief.edit", "undo", "open", "filter", "belief.merge")
         return [*verdicts, "review.wording", *rest, "belief.scope", "mark", "next"]
 
     # Moving about
@@ -373,6 +376,7 @@ class ReviewScreen(BeliefScreen):
             self.decide_marked("accept", "Accepted")
         elif not self.sent_to_skills():
             item = self.target
+            self.require_in_time(item)
             # No question pops up here: the next `a` of a quick run would be typed into it.
             if self._card and self._card.warning:
                 anyway = self.key_for("review.anyway")
@@ -388,6 +392,7 @@ class ReviewScreen(BeliefScreen):
             self.ask(title, partial(self.decide_marked, "accept", "Accepted"))
         elif not self.sent_to_skills():
             item = self.target
+            self.require_in_time(item)
             self.ask_reason(self.mind.beliefs.card(item.id), partial(self.accept_item, item, None))
 
     def require_settle(self, how: str) -> None:

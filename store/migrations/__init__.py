@@ -4,4 +4,4 @@ The format is SQLite's `user_version`, so opening a current store reads one numb
 nothing, which a hook can afford.
 """
 
-FORMAT = 3
+FORMAT = 4

@@ -124,3 +124,27 @@ async def test_a_secret_typed_into_the_editor_is_never_stored(mind, project, on_
         await ui.press("4", "N", *f"Always use {secret}", "ctrl+s")
         assert "[redacted]" in ui.text
     assert not on_disk(secret)
+
+
+async def test_an_end_date_is_typed_in_the_editor_and_a_bad_one_is_named(mind, remember):
+    id = remember("Log as JSON")
+    async with console(mind) as ui:
+        await ui.press("4", "e", "tab", "tab", "tab", *"soon", "ctrl+s")
+        assert "'soon' is not a date" in ui.text
+        await ui.press("ctrl+u", *"2099-03-02", "ctrl+s")
+        assert "until 2099-03-02" in ui.text
+        await ui.press("e", "tab", "tab", "tab", "end", "ctrl+u", "ctrl+s")
+        assert mind.beliefs.get(id).ends_at is None
+        await ui.press("u")
+    assert mind.beliefs.get(id).ends_at is not None
+
+
+async def test_a_belief_that_ends_under_an_open_console_comes_up_for_renewal(mind, remember):
+    id = remember("Log as JSON")
+    mind.beliefs.edit(id, HUMAN, ends_at=2000000.0, now=1000000.0)
+    async with console(mind) as ui:
+        ui.screen.shell.poll()
+        await ui.press("1", "a")
+        assert "changes or clears its end" in ui.text
+        await ui.press("e", "tab", "tab", "tab", "end", "ctrl+u", *"3d", "ctrl+s")
+    assert mind.beliefs.get(id).status == "accepted"

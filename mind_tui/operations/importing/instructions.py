@@ -1,6 +1,7 @@
 """Instruction files and auto-memory, imported as candidates. A changed file proposes its change."""
 
 import os
+import time
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -65,7 +66,7 @@ def _load(job: Job) -> Loaded:
     project, name, folder = place
     scope = project.id if project else None
     paths = (content.paths or folder)[:MOST_PATHS] if project else ()
-    occasion = f"file {name}"
+    occasion, written = f"file {name}", min(path.stat().st_mtime, time.time())
     items = Items(mind.store)
     known = {
         quote: item
@@ -82,6 +83,8 @@ def _load(job: Job) -> Loaded:
         if before and _has_moved(mind, before, name, paths):
             earlier = dropped[quote] = before
         elif before and not (earlier and earlier.status is Status.ACCEPTED):
+            if before.batch == name and before.created_at > written:
+                mind.beliefs.upkeep.backdate(before.id, written)
             _welcome_back(mind, before)
             continue
         proposal = Proposal(
@@ -92,7 +95,8 @@ def _load(job: Job) -> Loaded:
             channel="file",
             origin=f"{name}:{rule.line}",
             batch=name,
-            evidence=(Testimony(Source.SELF_REPORT, quote, occasion=occasion),),
+            evidence=(Testimony(Source.SELF_REPORT, quote, occasion=occasion, time=written),),
+            said_at=written,
             supersedes=(earlier.id,) if earlier and earlier.status is Status.ACCEPTED else (),
         )
         try:

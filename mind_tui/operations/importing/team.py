@@ -1,9 +1,11 @@
 """A team file, imported as candidates. Nothing in it is accepted or run."""
 
 import re
+import time
 
 from mind_tui.domain.items import (
     BELIEF_KINDS,
+    NO_END,
     Actor,
     Item,
     Kind,
@@ -15,6 +17,8 @@ from mind_tui.domain.items import (
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, StoreError
 from mind_tui.language.display import count
+from mind_tui.language.timing import timing
+from mind_tui.language.transience import is_passing
 from mind_tui.mind import Mind
 from mind_tui.operations import team_file
 from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
@@ -27,7 +31,7 @@ TEAM = Actor("team")
 
 
 def _recognises(sample: Sample) -> bool:
-    return bool(re.search(rf"^\s*{team_file.MARK}\s*=", sample.opening, re.MULTILINE))
+    return bool(re.search(rf"^[ \t]*{team_file.MARK}\s*=", sample.opening, re.MULTILINE))
 
 
 def _load(job: Job) -> Loaded:
@@ -71,6 +75,7 @@ def _propose(mind: Mind, key: str, entry: Entry, project: Project, file: str) ->
     if entry["kind"] not in BELIEF_KINDS:
         raise MindError(f"{entry['kind']!r} is not a kind")
     earlier = [item for one in (key, *_listed(entry, "replaces")) for item in _known_as(mind, one)]
+    said_at, ends_at = _dates(entry)
     proposal = Proposal(
         entry["text"],
         project.id,
@@ -80,6 +85,8 @@ def _propose(mind: Mind, key: str, entry: Entry, project: Project, file: str) ->
         origin=file,
         batch=file,
         evidence=(said,),
+        said_at=said_at,
+        ends_at=ends_at,
         supersedes=tuple(
             item.id
             for item in earlier
@@ -87,6 +94,15 @@ def _propose(mind: Mind, key: str, entry: Entry, project: Project, file: str) ->
         ),
     )
     mind.beliefs.propose(proposal, TEAM)
+
+
+def _dates(entry: Entry) -> tuple[float | None, float | None]:
+    """An entry that is dated and has no `until` has no end. An earlier Mind wrote neither."""
+    said, until = team_file.moment(entry, "said_on"), team_file.moment(entry, "until")
+    ends_at = until.end if until else NO_END if said else None
+    if not said and (timing(entry["text"], time.time()) or is_passing(entry["text"])):
+        said = team_file.moment(entry, "proposed_on")
+    return said and min((said.start + said.end) / 2, time.time()), ends_at
 
 
 def _known_as(mind: Mind, key: str) -> list[Item]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from mind_tui.beliefs.freshness import Freshness, last_known_true
+from mind_tui.beliefs.freshness import Freshness, date_labels, last_known_true
 from mind_tui.config import Config
 from mind_tui.domain.checks import Caveat
 from mind_tui.domain.context import Decision, Fate, MemoryType
@@ -40,6 +40,7 @@ def left_out(short_id: str, text: str, fate: Fate, reason: str, revision: int = 
 
 class Admission:
     def __init__(self, store: Store, config: Config) -> None:
+        self._store = store
         self._items, self._links = Items(store), Links(store)
         self._freshness = Freshness(store, config)
 
@@ -54,6 +55,10 @@ class Admission:
         found = {item.number: item for item in self._items.many(numbers)} if numbers else {}
         scopes = (None, occasion.project_id)
         items = [found[n] for n in numbers if n in found and found[n].project_id in scopes]
+        if any(item.undated for item in items):  # only hooks have run since the upgrade
+            from mind_tui.beliefs.dating import with_dates
+
+            items = [with_dates(self._store, item) if item.undated else item for item in items]
         accepted = [item for item in items if item.status is Status.ACCEPTED]
         caveats = self._freshness.inspect(accepted, occasion.root, occasion.now) if accepted else {}
         overridden: Mapping[int, int] = {}
@@ -80,6 +85,8 @@ class Admission:
 def _refusal(
     item: Item, occasion: Occasion, overrider: int | None, caveat: Caveat | None, bears: bool
 ) -> tuple[Fate, str] | None:
+    if item.status is Status.CANDIDATE and item.has_ended(occasion.now):
+        return Fate.NOT_ACCEPTED, f"It has ended ({', '.join(date_labels(item))})."
     if item.status is not Status.ACCEPTED:
         return Fate.NOT_ACCEPTED, not_accepted(item.status)
     if overrider is not None:
@@ -97,8 +104,8 @@ def _refusal(
         if not is_wanted or any("/" in path for path in occasion.named_paths):
             reason = f"It holds only for {', '.join(item.paths)}, and this work is not there."
             return Fate.OTHER_PATHS, reason
-    # The file cannot say that its rule is in doubt.
-    is_plain = not item.doubts and caveat is None
+    # The file cannot say that its rule is in doubt, nor when it was said.
+    is_plain = not item.doubts and caveat is None and not date_labels(item)
     if is_plain and occasion.loaded and (file := occasion.loaded.holding(item.origin, item.text)):
         return Fate.ALREADY_LOADED, f"The client already loads it from {file}."
     return None
@@ -112,8 +119,10 @@ def _offer(
     labels = [str(item.kind), *doubted]
     if item.paths:
         labels.append(f"only for {' '.join(item.paths)}")
-    if not (item.kind.is_personal or is_skill or any(each.startswith("as of") for each in labels)):
+    is_dated = item.said_at or any(each.startswith("as of") for each in labels)
+    if not (item.kind.is_personal or is_skill or is_dated):
         labels.append(day(last_known_true(item)))
+    labels += date_labels(item)
     return Offer(
         item.id,
         MemoryType.SKILL if is_skill else MemoryType.BELIEF,

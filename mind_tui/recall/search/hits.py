@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from mind_tui.beliefs.freshness import date_labels
 from mind_tui.domain.context import Hit, MemoryType
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Flag, Item, Kind, Status
@@ -57,7 +58,7 @@ def _of_item(item: Item, score: float) -> Hit:
         MemoryType.SKILL if is_skill else MemoryType.BELIEF,
         item.text,
         None,
-        ", ".join([f"{status} {item.kind}", *doubts]),
+        ", ".join([f"{status} {item.kind}", *doubts, *date_labels(item)]),
         score,
         item.updated_at,
         item.project_id,
