@@ -7,7 +7,7 @@ from hashlib import blake2b
 
 from mind_tui.clients.authorship import delegated_request, own_words
 from mind_tui.domain.work import REQUEST, Event, Launch, Role
-from mind_tui.redaction import redact
+from mind_tui.redaction import redact, without_private
 
 TEXT_LIMITS = {Role.HUMAN: 16_000, Role.AGENT: 8_000, Role.TOOL: 3_000}
 COMMAND_LIMIT = 2_000
@@ -32,7 +32,12 @@ _ITEM_LINE = re.compile(
 
 def clean(event: Event) -> Event | None:
     """The event as it may be written, or None when nothing of it is worth keeping."""
-    role, tool, text, signs = event.role, event.tool, event.text, event.template_signs
+    role, tool, text, signs = (
+        event.role,
+        event.tool,
+        without_private(event.text),
+        event.template_signs,
+    )
     # Even with no words left, a headless prompt says whose session this is.
     telling = role is Role.HUMAN and event.launch is not Launch.TERMINAL
     if role is Role.HUMAN:
@@ -82,6 +87,7 @@ def kept_text(text: str, role: Role) -> str:
 
 def excerpt(text: str, limit: int) -> str:
     """At most `limit` characters without secrets: the start, and the end, where results are."""
+    text = without_private(text)
     if len(text) <= limit + 2 * _MARGIN:
         start = end = redact(_storable(text)).strip()
         if len(start) <= limit:
@@ -95,9 +101,10 @@ def excerpt(text: str, limit: int) -> str:
 
 def identifier(name: str) -> str:
     """An id as given; or its digest, which is as unique, if it cannot be stored as it is."""
-    if len(name) <= _NAME_LIMIT and name.isprintable() and (len(name) < 14 or redact(name) == name):
-        return name
-    return _digest(name)
+    if len(name) > _NAME_LIMIT or not name.isprintable():
+        return _digest(name)
+    labelled = f"id {name}"  # so that being random does not make it a secret
+    return name if len(name) < 14 or redact(labelled) == labelled else _digest(name)
 
 
 def masked_path(path: str) -> str:

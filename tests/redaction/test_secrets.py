@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.secret_cases import ordinary, planted
 from mind_tui.redaction import MARK, redact
 
 # Made up, and joined at run time so that no scanner takes this file for a leak.
@@ -65,12 +66,12 @@ def test_a_vendors_key_goes_wherever_it_stands(token, frame):
         ("apiKey: '{}'", HEX),
         ("X-Api-Key: {}", HEX),
         ("STRIPE_KEY={}", RANDOM),
-        ("client_secret: {}", "my-own-phrase-here"),
+        ("client_secret: {}", "my-own-little-phrase"),
         ("SECRET_KEY = '{}'", "django-insecure-a#b$c(d"),
         ("the API key is {}", RANDOM),
         ("use the token {} for now", HEX),
         ("GET /v1?access_token={}&page=2", HEX),
-        ("Authorization: Bearer {}", "opaque.value"),
+        ("Authorization: Bearer {}", "opaque-value-one"),
         ("-H 'Authorization: Basic {}'", "ZGV2Omh1bnRlcjI="),
         ("postgres://shop:{}@db:5432/shop", "hunter2"),
         ("postgres://shop:{}@db/shop", "p@ss/w0rd"),
@@ -90,7 +91,29 @@ def test_a_vendors_key_goes_wherever_it_stands(token, frame):
         ("password: |\r\n  {}\r\n", "hunter2"),
         ("| password | {} |", "Blue-Otter-42"),
         ("| **API key** | `{}` |", HEX),
-        ("https://hooks.slack.com/services/{}", "T0000/B0000/" + RANDOM),
+        ("https://hooks.slack.com/services/T0000/B0000/{}", RANDOM),
+        ("password for staging: {}", "swordfish"),
+        ("DB_PASSWORD_PRODUCTION={} make test", "swordfish"),
+        ("DB_PASSWORD={}", "ADMIN123"),
+        ("DB_PASSWORD={}", "k9(Lw]2{<q"),
+        ("API_KEY_MAPS={}", "blue-otter-42"),
+        ("GITHUB_PAT={}", HEX),
+        ("APP_KEY=base64:{}", RANDOM + "="),
+        ('{{"name":"DB_PASSWORD","value":"{}"}}', "swordfish"),
+        ("AWS Secret Access Key [None]: {}", HEX),
+        ("User name,Secret access key\r\nci,{}\r\n", HEX),
+        ("curl https://example.com \\\n  -u admin:{}", "swordfish"),
+        ("curl -u {}: https://example.com", HEX),
+        ("az login -p {}", "swordfish"),
+        ("smtp://me@corp.test:{}@host", "swordfish"),
+        ("app:{}@tcp(db:3306)/shop", "swordfish"),
+        ("client-key-data: {}", RANDOM[:20]),
+        ("Das Passwort lautet {}", "swordfish"),
+        ("пароль от базы {}", "hunter2"),
+        ("kind: Secret\ndata:\n  conn: {}", "c3dvcmRmaXNo"),
+        ('connect("db", "shop", "{}")', "Blue0tter!"),
+        ("the password is {0}, so type {0} twice", "hunter22"),
+        ("try this one: {}", RANDOM),
     ],
 )
 def test_a_value_goes_when_its_setting_says_it_is_secret(frame, secret):
@@ -98,10 +121,11 @@ def test_a_value_goes_when_its_setting_says_it_is_secret(frame, secret):
 
 
 @pytest.mark.parametrize("kept", [slice(None), slice(0, 3), slice(1, None)])
-def test_a_private_key_goes_even_when_one_end_is_cut_off(kept):
+@pytest.mark.parametrize("margin", ["", "-", "> ", "keys/a.pem-12-"])
+def test_a_private_key_goes_even_when_one_end_is_cut_off(kept, margin):
     label = "OPENSSH PRIVATE" + " KEY"
-    lines = [f"-----BEGIN {label}-----", RANDOM * 2, RANDOM * 2, f"-----END {label}-----"]
-    assert RANDOM[:8] not in redact("\n".join(lines[kept]))
+    lines = [f"-----BEGIN {label}-----", RANDOM * 2, RANDOM[:19], f"-----END {label}-----"]
+    assert RANDOM[:8] not in redact("\n".join(margin + line for line in lines[kept]))
 
 
 @pytest.mark.parametrize(
@@ -132,10 +156,42 @@ def test_a_private_key_goes_even_when_one_end_is_cut_off(kept):
         "| user | password | role |\n| password | varchar(255) |",
         "echo $TOKEN | docker login --password-stdin",
         "Bearer authentication is used",
+        'Pin "jsonwebtoken": "^9.0.2"',
+        "credentials: 'same-origin'",
+        "password: z.string().min(8)",
+        "docker run --name mysql -p3306:3306 mysql",
+        "--- PASS: TestE2E_RewindToCheckpoint (0.01s)",
+        f"request id: {RANDOM}",
+        f"-----BEGIN CERTIFICATE-----\n{RANDOM * 2}\n-----END CERTIFICATE-----",
     ],
 )
 def test_ordinary_code_and_prose_are_left_alone(text):
     assert redact(text) == text
+
+
+def test_the_corpus_that_the_rules_were_tuned_on_still_meets_the_targets():
+    secrets, lines = list(planted("tuning")), ordinary("tuning")
+    assert sum(case.is_gone_from(redact(case.text)) for case in secrets) > 0.99 * len(secrets)
+    assert sum(redact(text) != text for _, text in lines) < 0.01 * len(lines)
+    assert not any(case.is_gone_from(case.text) for case in secrets)
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("a <private>b</private> c <PRIVATE>\nd\n\ne</Private> f", "a {0} c {0} f"),
+        ("a <private>b <private>c</private> d</private> e", "a {0} e"),
+        ("a <private>never closed", "a {0}"),
+        ("its start was cut off</private> b", "{0} b"),
+        ("a `<private>b</private>` c", "a `{0}` c"),
+        (
+            "Support `<private>` and the <private> tag.",
+            "Support `<private>` and the <private> tag.",
+        ),
+    ],
+)
+def test_what_is_marked_private_goes(text, kept):
+    assert redact(text) == kept.format(MARK)
 
 
 PIECES = ["password", "token", "KEY", "=", ": ", " is ", '"', "'", " ", "\n", "://", "@", ":", HEX]

@@ -27,6 +27,7 @@ from mind_tui.errors import Refused
 from mind_tui.links import leads_to, way_out
 from mind_tui.mind import Mind
 from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
+from mind_tui.redaction import without_private
 from mind_tui.repository import locate
 from mind_tui.store import origins
 from mind_tui.store.items import Items
@@ -59,7 +60,7 @@ def _recognises(sample: Sample) -> bool:
 
 def _load(job: Job) -> Loaded:
     mind, path = job.mind, Path(os.path.abspath(job.path))
-    content = instruction_files.read(read_text(path, LARGEST_FILE))
+    content = instruction_files.read(without_private(read_text(path, LARGEST_FILE)))
     is_memory = instruction_files.is_auto_memory(path)
     if (place := _place(job, path, is_memory)) is None:
         return Loaded(note="its project is not known; import it with --project PATH")
