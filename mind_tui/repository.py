@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 _LARGEST_FILE = 16 * 1024 * 1024
 _DEFAULT_PORTS = ("22", "80", "443", "9418")
+_URL_SETTING = r'url\s*=\s*+"?(.*?)"?(?:(?<!\s)\s++[#;].*)?$'
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +132,7 @@ def _remote(common_dir: str, hops: int = 3) -> str | None:
         if line.startswith("["):
             header = re.match(r'\[remote\s+"(.*)"\]', line, re.I)
             section = header[1] if header else None
-        elif section and (url := re.match(r'url\s*=\s*"?(.*?)"?(?:\s+[#;].*)?$', line, re.I)):
+        elif section and (url := re.match(_URL_SETTING, line, re.I)):
             urls.setdefault(section, url[1])
     own = [name for name in urls if name not in ("upstream", "template")]
     if not own:

@@ -13,7 +13,7 @@ from mind_tui.store.database import Store
 from mind_tui.store.days import RequestRow
 from mind_tui.store.erasing import Step
 from mind_tui.store.items import Items
-from mind_tui.store.models import EventRow, EvidenceRow, ItemRow
+from mind_tui.store.models import ChangeRow, EventRow, EvidenceRow, ItemRow, JournalRow
 from mind_tui.store.prose import Rewrite, Row, Values
 
 _RUN = re.compile(r"\w{4,}")
@@ -77,6 +77,8 @@ class Redaction:
             old, new = row.values["text"], rules.apply(row.values["text"])
             self._texts[row.number] = old, new, differences(old, new)
         self._drawn = dict(self._drawn_from_secrets())
+        touching = ChangeRow.select(ChangeRow.entry_id, ChangeRow.item_id)
+        self._entries = dict(store.fetch(touching.where(ChangeRow.item_id.in_([*self._drawn]))))
         others = (row for row in prose.rows(store) if not row.is_of(EventRow))
         self.rows = [*(row for row in others if prose.changes(row, self._edit)), *self._events]
 
@@ -127,6 +129,8 @@ class Redaction:
         return prose.apply(self._store, row, self._edit)
 
     def _edit(self, row: Row, item: int | None) -> Values:
+        if row.is_of(JournalRow):
+            item = self._entries.get(row.values["id"])
         rules, drawn = self._rules, self._drawn.get(item)
         rewrite = (lambda text: drawn.replace(rules.apply(text), MARK)) if drawn else rules.apply
         new = prose.rewritten(row, rewrite, rules.name, rules.key)

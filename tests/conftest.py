@@ -133,3 +133,30 @@ def on_disk(home):
     return lambda text: [
         path for path in home.rglob("*") if path.is_file() and text.encode() in path.read_bytes()
     ]
+
+
+@pytest.fixture
+def skill_folder(tmp_path):
+    def write(step="touch done", name="finish-up"):
+        folder = tmp_path / "source" / name
+        (folder / "scripts").mkdir(parents=True, exist_ok=True)
+        (folder / "scripts" / "help.sh").write_text("echo help\n")
+        head = f"---\nname: {name}\ndescription: Use when finishing a parcel\n---\n"
+        (folder / "SKILL.md").write_text(f"{head}1. {step}\n")
+        return folder
+
+    return write
+
+
+@pytest.fixture
+def tasks_file(tmp_path):
+    """One letter a task, for the skill `touch done`: it wins, loses or ties."""
+    shapes = {"w": ("true", "done"), "l": ("touch own", "own"), "t": ("touch done", "done")}
+
+    def write(pattern):
+        path = tmp_path / "tasks.toml"
+        table = '[[task]]\nname = "{}"\nprompt = "{}"\ncheck = "test -f {}"\n'
+        path.write_text("".join(table.format(n, *shapes[c]) for n, c in enumerate(pattern)))
+        return path
+
+    return write

@@ -169,7 +169,7 @@ class Checks:
         if condition.probe is not Probe.COMMAND:
             # Reading is harmless anywhere, so a file check follows its project when that moves.
             moved = None if os.path.isdir(check.folder) else self._root_of(check.belief)
-            return probes.read_file(condition, moved or check.folder)
+            return probes.read_file(condition, moved or check.folder, probes.MATCH_SECONDS)
         limit = condition.timeout or self._config.check_timeout
         return probes.run_command(condition, check.folder, limit, cancelled)
 

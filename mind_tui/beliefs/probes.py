@@ -15,6 +15,7 @@ from mind_tui.textfiles import encoding_of
 MAX_FILE = 10 << 20
 MAX_TEXT = 2_000
 MAX_TIMEOUT = 3_600
+MATCH_SECONDS, MATCH_SECONDS_IN_CONTEXT = 2.0, 0.05
 _OUTPUT = 4_000
 
 # A command that starts a connected client must not be captured, nor act as the person.
@@ -50,7 +51,9 @@ def validate(condition: Condition) -> None:
             raise MindError(f"{pattern!r} is not a regular expression: {error}.") from None
 
 
-def read_file(condition: Condition, root: str) -> Reading:
+def read_file(
+    condition: Condition, root: str, seconds: float = MATCH_SECONDS_IN_CONTEXT
+) -> Reading:
     path, name = Path(root, condition.target), condition.target
     try:
         if not Path(root).is_dir():
@@ -73,11 +76,20 @@ def read_file(condition: Condition, root: str) -> Reading:
     if condition.probe is Probe.CONTAINS:
         found = pattern in text
     else:
-        trimmed = "\n".join(line.rstrip() for line in text.split("\n"))
-        found = any(re.search(pattern, one, re.MULTILINE) for one in {text, trimmed})
+        try:
+            found = _matches(pattern, text, seconds)
+        except TimeoutError:
+            return Reading(None, f"the pattern ran over the limit of {seconds:g} s on {name}")
     verb = "contain" if condition.probe is Probe.CONTAINS else "match"
     missed = f'{name} does not {verb} "{condition.pattern}"'
     return Reading(found, str(condition) if found else missed)
+
+
+def _matches(pattern: str, text: str, seconds: float) -> bool:
+    import regex  # `re` has no time limit, and keeps every other thread waiting
+
+    trimmed = "\n".join(line.rstrip() for line in text.split("\n"))
+    return any(regex.search(pattern, one, regex.M, timeout=seconds) for one in {text, trimmed})
 
 
 def run_command(

@@ -41,7 +41,8 @@ class FormerNames:
         reading = next(known, cleaned)
         is_known, source = self._is_known(reading), self._counts.source(reading)
         if not is_known:
-            source = self._fitting(event, cleaned) or self._buried(cleaned, following) or source
+            earlier = self._buried_then(cleaned) or self._fitting(event, cleaned)
+            source = earlier or self._buried_work(cleaned, following) or source
         self._marked.pop(source, None)
         return source
 
@@ -59,12 +60,15 @@ class FormerNames:
                 return stored.source
         return None
 
-    def _buried(self, cleaned: Event, following: Event | None) -> str | None:
-        """A tombstone of the same moment; or, for a prompt, that of the work which it began."""
+    def _buried_then(self, cleaned: Event) -> str | None:
         for source in self._buried_at:
             moment = re.fullmatch(rf"{_AT}{cleaned.role}:(\d+\.\d+)", source)
             if moment and _is_then(float(moment[1]), cleaned):
                 return source
+        return None
+
+    def _buried_work(self, cleaned: Event, following: Event | None) -> str | None:
+        """For a prompt, the tombstone of the work that it began."""
         if not (self._has_gaps and cleaned.is_from_person and following):
             return None
         if following.is_from_person or not (work := clean(following)):

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice, tee, zip_longest
+from typing import TYPE_CHECKING
 
 from mind_tui.capture.corrections import correct, disown, former_readings
 from mind_tui.capture.episodes import catch_up
@@ -18,6 +20,9 @@ from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events, Position, Session, Sessions, Sighting
 from mind_tui.store.pacing import Pacer
+
+if TYPE_CHECKING:
+    from mind_tui.capture.former_names import FormerNames
 
 BATCH = 500
 """Events in one transaction: few enough that a waiting hook hardly notices."""
@@ -102,16 +107,22 @@ class Recorder:
 
     def _unseen(self, events: Iterable[Event], pauses: Pauses, result: Recorded) -> Iterator[Event]:
         """Cleaned and named. What is already stored is dropped first, as cleaning costs more."""
-        occurrences = Occurrences()
+        from mind_tui.capture.former_names import FormerNames
+
+        occurrences, sessions = Occurrences(), dict[object, FormerNames | None]()
         name, session, floor, after_buried = None, None, 0.0, False
-        for event in events:
+        for event, following in _with_next(events):
             pause = pauses.holding(event)
             if name != (event.client, event.session):
                 name, floor, after_buried = (event.client, event.session), 0.0, False
                 session = self._sessions.find(*map(identifier, name))
             cleaned = None
-            if not event.source and (cleaned := self._named(event, session, occurrences)) is None:
-                continue
+            if not event.source:
+                if name not in sessions:
+                    sessions[name] = session and FormerNames(self._events, session.id, occurrences)
+                cleaned = self._named(event, following, session, sessions[name], occurrences)
+                if cleaned is None:
+                    continue
             source = cleaned.source if cleaned else identifier(event.source)
             known = self._events.sighting(session.id, source) if session else None
             if known:
@@ -119,8 +130,10 @@ class Recorder:
             elif session and self._events.is_buried(session.id, source):
                 after_buried = True
                 continue
-            elif after_buried and event.is_aside:
-                continue  # an earlier release missed it, in a task that has since been forgotten
+            elif after_buried and (event.is_aside or (cleaned and cleaned.role is Role.AGENT)):
+                continue  # it was missed then, in a task that has since been forgotten
+            elif event.is_from_person:
+                after_buried = False
             if known and event.time < known.time and not _redates(event, known):
                 floor = known.time  # what hooks missed keeps its place among what they saw
             tests = (_completes, _redates, _corrects, _names_branch)
@@ -131,7 +144,14 @@ class Recorder:
             elif cleaned:
                 yield cleaned if known or cleaned.time >= floor else replace(cleaned, time=floor)
 
-    def _named(self, event: Event, session: Session | None, counts: Occurrences) -> Event | None:
+    def _named(
+        self,
+        event: Event,
+        following: Event | None,
+        session: Session | None,
+        names: "FormerNames | None",
+        counts: Occurrences,
+    ) -> Event | None:
         """Cleaned. It keeps the name, and has as `former` the text, of any earlier reading."""
 
         def is_stored(reading: Event) -> bool:
@@ -149,7 +169,10 @@ class Recorder:
             if is_stored(reading) and not (is_part and is_stored(now)):
                 text = cleaned.text if cleaned else ""
                 return replace(now, source=counts.source(reading), former=reading.text, text=text)
-        return cleaned and replace(cleaned, source=counts.source(cleaned), former="")
+        if cleaned is None:
+            return None
+        source = names.source(event, cleaned, following) if names else counts.source(cleaned)
+        return replace(cleaned, source=source, former="")
 
     def _write(
         self, events: Iterable[Event], placement: Placement, config: Config, result: Recorded
@@ -239,6 +262,11 @@ def _with_commit(event: Event) -> Event:
     if event.role is Role.HUMAN and event.cwd and not event.commit:
         return replace(event, commit=head_commit(event.cwd))
     return event
+
+
+def _with_next(events: Iterable[Event]) -> Iterator[tuple[Event, Event | None]]:
+    current, ahead = tee(events)
+    return zip_longest(current, islice(ahead, 1, None))
 
 
 def _batches(events: Iterable[Event]) -> Iterator[list[Event]]:

@@ -77,7 +77,7 @@ class Spool:
                 names = self._names(".json")
                 for start in range(0, len(names), BATCH):
                     moved += self._move(names[start : start + BATCH], recorder)
-                self._sweep()
+                self.discard_unfinished(ABANDONED)
         return moved
 
     def _move(self, names: list[str], recorder: "Recorder") -> int:
@@ -96,10 +96,11 @@ class Spool:
             os.unlink(path)
         return moved
 
-    def _sweep(self) -> None:
+    def discard_unfinished(self, age: float = 5.0) -> None:
+        """What a hook was killed while writing. By default, all but what may be under way."""
         for name in self._names(".part"):
             with contextlib.suppress(OSError):
-                if abs(time.time() - os.stat(path := f"{self.folder}/{name}").st_mtime) > ABANDONED:
+                if abs(time.time() - os.stat(path := f"{self.folder}/{name}").st_mtime) > age:
                     os.unlink(path)
 
     def _names(self, suffix: str) -> list[str]:

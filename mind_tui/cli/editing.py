@@ -8,7 +8,13 @@ from typing import Annotated
 
 import typer
 
-from mind_tui.cli.item_output import entry_json, evidence_json, print_entries, print_items
+from mind_tui.cli.item_output import (
+    entry_json,
+    evidence_json,
+    note_redaction,
+    print_entries,
+    print_items,
+)
 from mind_tui.cli.items import Global, KindOption, Paths, belief_kind, typed_paths
 from mind_tui.cli.shell import (
     Json,
@@ -86,6 +92,7 @@ def edit(
         except Refused as refusal:
             raise Refused(f"{refusal}\nYour draft:\n{text}") if drafted else refusal from None
         report(mind, f"Revision {item.revision} of", item, as_json)
+        note_redaction(text)
 
 
 @commands.command()
@@ -199,6 +206,7 @@ def add_evidence(
                 raise NotFound(f"There is no event {event}.")
             said = testimony_of(item, found, supports=not against)
         piece = mind.beliefs.add_evidence(item.id, said, actor(), by_hand=True)
+    note_redaction(text)
     if piece is None:
         raise Refused(
             f"Only your own words can dispute a {item.kind}."

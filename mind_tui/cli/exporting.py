@@ -1,13 +1,12 @@
-"""Taking memory out: export, backup, and erasing it for good."""
+"""Taking memory out: export and backup."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mind_tui.cli.shell import Json, ProjectPath, actor, confirm, emit, note, open_mind, say
+from mind_tui.cli.shell import Json, ProjectPath, emit, note, open_mind, say
 from mind_tui.errors import MindError
-from mind_tui.language.display import count, one_line
 
 commands = typer.Typer()
 
@@ -92,34 +91,6 @@ def backup(
         emit({"file": str(written)})
     else:
         say(f"Wrote {written}.")
-
-
-@commands.command()
-def forget(
-    short_id: Annotated[str, typer.Argument(metavar="ID", help="A belief, skill or episode.")],
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
-    project: ProjectPath = None,
-    as_json: Json = False,
-) -> None:
-    """Erase a memory from the store, its indexes and Mind's backups. This cannot be undone."""
-    from mind_tui.beliefs.authority import require_person
-    from mind_tui.operations import forget as forgetting
-
-    require_person(actor(), "forget a memory")
-    with open_mind(project) as mind:
-        short_id, text = forgetting.describe(mind, short_id)
-        confirm(f'Erase {short_id}, "{one_line(text)[:200]}", for good?', yes)
-        result = forgetting.forget(mind, short_id, actor())
-    if as_json:
-        emit({"id": result.id, "places": result.places, "also_in": result.also_in})
-    else:
-        say(f"Erased {result.id}, and its words from {count(result.places, 'other row')}.")
-    if result.also_in:
-        note(
-            f"The same words are in {', '.join(result.also_in)}, which you may want to forget too."
-        )
-    for warning in result.warnings:
-        note(warning)
 
 
 def _require_name(file: Path | None) -> None:

@@ -16,6 +16,7 @@ from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Card, Entry, Evidence, Flag, Item, Status
 from mind_tui.domain.names import Lookup
 from mind_tui.language.display import one_line
+from mind_tui.redaction import redact
 from mind_tui.store.database import Store
 
 _STYLES = {Status.ACCEPTED: "green", Status.CANDIDATE: "yellow"}
@@ -65,6 +66,14 @@ def out_of_time(item: Item) -> str:
     if caveat and caveat.withhold:
         return f"{caveat.reason} If it still holds, say so with `mind revalidate {item.id}`."
     return ""
+
+
+def note_redaction(typed: str | None) -> None:
+    if typed and (kept := redact(typed)) != typed:
+        note(
+            f"Part of that looks like a secret or is marked private, so Mind keeps: {kept[:300]}\n"
+            "If it is no secret, say it in other words."
+        )
 
 
 def note_out_of_time(item: Item) -> None:

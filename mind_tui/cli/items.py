@@ -8,6 +8,7 @@ import typer
 from mind_tui.cli.item_output import (
     card_json,
     note_out_of_time,
+    note_redaction,
     print_card,
     print_item,
     print_items,
@@ -75,6 +76,7 @@ def remember(
         proposal = _proposal(mind, text, kind, everywhere, paths, supersedes, until)
         item = mind.beliefs.remember(proposal, who := actor())
         _report(mind, "Remembered" if item.status is Status.ACCEPTED else "Proposed", item, as_json)
+        note_redaction(text)
         if item.status is Status.CANDIDATE and not who.is_human:
             note(
                 f"This is running as {who.name}, so a person decides on it in the console: `mind`."
@@ -101,6 +103,7 @@ def propose(
         proposal = _proposal(mind, text, kind, everywhere, paths, supersedes, until)
         proposed = mind.beliefs.propose(proposal, actor(), by_hand=True)
         _report(mind, "Proposed" if proposed.is_new else "Already known as", proposed.item, as_json)
+        note_redaction(text)
 
 
 # A negated term such as -is:weak looks like an option.

@@ -93,6 +93,8 @@ class Worker(Chore):
 
     def attend(self) -> None:
         keeper = self._keeper
+        if problem := self._mind().catch_up():
+            raise MindError(problem)
         # The model judges better, and is usually seconds away.
         if keeper.loading and time.monotonic() - keeper.started < MODEL_PATIENCE:
             return

@@ -22,6 +22,8 @@ REPLY_GRACE, EVENT_GRACE = 2.0, 4.0
 seconds the client would end it anyway."""
 SLICE = 0.1
 LARGEST_PAYLOAD = 60 * 1024 * 1024
+LARGEST_FOR_DAEMON = 256 * 1024
+"""A larger payload is read in this process, where no other session has to wait for it."""
 PASSED_ON = ("CURSOR_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR")
 USAGE = """\
 usage: mind-hook claude-code|codex|cursor|gemini [--home FOLDER]
@@ -94,7 +96,7 @@ class Run:
         self._holds_event, self._waiting_for, absent = True, "the processor or the disk", False
         call = [self.client, repr(time.time()), _cwd()]
         call += [os.getenv(name, "") for name in PASSED_ON]
-        if not _is_off("MIND_DAEMON"):
+        if len(payload) <= LARGEST_FOR_DAEMON and not _is_off("MIND_DAEMON"):
             try:
                 fields = (wire.pack_switches(), payload, *map(frames.encode, call))
                 return self._reply(wire.ask(self.home, "hook", *fields, timeout=self.limit / 2)[0])

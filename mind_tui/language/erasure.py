@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from mind_tui.language.tokens import terms
@@ -38,16 +38,17 @@ class Erasure:
 
     def apply(self, text: str) -> str:
         """The result is as long as the text, so that spans into it stay true."""
-        for words in self._suspects(text):
-            text = _pattern(words, self._anywhere).sub(lambda found: _blank(len(found[0])), text)
-            parts = _CUT.split(text)
-            parts[:-1:2] = (_without_cut_end(part, words) for part in parts[:-1:2])
-            text = "".join(parts)
-        return text
+        return self._without(text, _blank)
 
     def replace(self, text: str, mark: str) -> str:
+        return self._without(text, lambda _: mark)
+
+    def _without(self, text: str, blank: Callable[[int], str]) -> str:
         for words in self._suspects(text):
-            text = _pattern(words, self._anywhere).sub(lambda _: mark, text)
+            text = _pattern(words, self._anywhere).sub(lambda found: blank(len(found[0])), text)
+            parts = _CUT.split(text)
+            parts[:-1:2] = (_without_cut_end(part, words, blank) for part in parts[:-1:2])
+            text = "".join(parts)
         return text
 
     def _suspects(self, text: str) -> list[str]:
@@ -78,12 +79,12 @@ def restatements(claim: str, texts: Iterable[str]) -> list[str]:
     return [one for one in sentences if len(own & {*terms(one)}) >= max(2, len(own) / 2)]
 
 
-def _without_cut_end(part: str, whole: str) -> str:
+def _without_cut_end(part: str, whole: str, blank: Callable[[int], str]) -> str:
     start = max(0, len(part) - 2 * len(whole))
     for head in re.compile(re.escape(whole[:_HEAD]), re.IGNORECASE).finditer(part, start):
         rest = part[head.start() :]
         if len(rest) >= _HEAD and whole.lower().startswith(" ".join(rest.lower().split())):
-            return part[: head.start()] + _blank(len(rest))
+            return part[: head.start()] + blank(len(rest))
     return part
 
 

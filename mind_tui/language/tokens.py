@@ -88,11 +88,11 @@ def query_terms(text: str) -> dict[str, str]:
     """
     chunks = _chunks(text)
     for which in (0, 1):
-        found = {
-            term: chunk.casefold() if stem(chunk.casefold()) == term else term
-            for chunk in chunks
-            for term in _analyse(chunk)[which]
-        }
+        found: dict[str, str] = {}
+        for chunk in chunks:
+            word = chunk.casefold()
+            stemmed = stem(word)
+            found |= {term: word if stemmed == term else term for term in _analyse(chunk)[which]}
         if found:
             return found
     return {}

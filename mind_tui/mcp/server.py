@@ -49,6 +49,7 @@ class Adviser:
 
     async def ask(self, caller: Caller, job: Callable[[Consultation], str]) -> str:
         def find(mind: Mind) -> whereabouts.Whereabouts:
+            mind.catch_up()
             with contextlib.suppress(MindError, OSError):
                 Spool(self._home).drain(mind.store, config)
             clues, client = caller.clues, caller.actor.name

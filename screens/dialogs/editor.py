@@ -14,6 +14,7 @@ from textual.widgets import Label, TextArea
 from mind_tui.errors import Changed, MindError
 from mind_tui.language.display import visible
 from mind_tui.operations.drafts import edit_in_editor
+from mind_tui.redaction import MARK, secrets_in, without_private
 from mind_tui.screens.dialogs.dialog import DIALOG, Dialog
 from mind_tui.screens.shell.field import LineInput
 from mind_tui.screens.shell.keys import key
@@ -173,9 +174,10 @@ class Editor(Dialog):
 
     def _explain(self) -> None:
         def lines(width: int, height: int) -> Sequence[Drawn]:
-            return wrap(self._problem or text(notes).stylize_before(MUTED), width, indent=1)
+            return wrap(self._problem or text(loss, notes), width, indent=1)
 
-        notes = self._edit.notes(self.draft)
+        notes = text(self._edit.notes(self.draft)).stylize_before(MUTED)
+        loss = _redaction(self.draft.text), WARN
         self._notes.show(lines)
 
     def on_text_area_changed(self) -> None:
@@ -262,3 +264,9 @@ class Editor(Dialog):
         from mind_tui.screens.dialogs.help import help_page
 
         self.shell.open(help_page([("Editing", [*EDITING, *DIALOG])], self.shell.keymap))
+
+
+def _redaction(draft: str) -> str:
+    for start, end in secrets_in(draft)[:1]:
+        return f"“{draft[start:end][:30]}” looks like a secret, and is saved as {MARK}. "
+    return "" if without_private(draft) == draft else f"What is private is saved as {MARK}. "

@@ -135,3 +135,11 @@ def test_version_and_completion(cli, monkeypatch):
     }.items():
         monkeypatch.setenv(name, value)
     assert cli().out.split() == ["remember"]
+
+
+@pytest.mark.parametrize("command", [["remember"], ["propose"], ["edit", "b1"]])
+def test_a_person_is_told_when_their_text_is_redacted(cli, command):
+    assert cli("remember", 'Pin "jsonwebtoken": "^9.0.2"').err == ""
+    told = cli(*command, "Always test with DB_PASSWORD=hunter22", "--json")
+    assert told.json["text"] == "Always test with DB_PASSWORD=[redacted]"
+    assert told.json["text"] in told.err

@@ -317,3 +317,13 @@ def test_background_work_waits_for_an_import_and_then_resumes(box):
     worker.attend()
     assert not worker.minds.get().recall.unindexed()
     worker.minds.close()
+
+
+def test_a_heavy_prompt_is_kept_and_answered_without_the_daemon(box, inside):
+    remember(box)
+    before = status(box).requests
+    assert RULE in box.hook(box.prompt("Look:" + "\n" * 10_000 + "it fails", "light"))
+    assert status(box).requests == before + 1
+    assert RULE in box.hook(box.prompt("Look:" + "\n" * 300_000 + "it fails", "heavy"))
+    assert status(box).requests == before + 1
+    eventually(lambda: len(box.query("SELECT id FROM events WHERE text LIKE '%it fails'")) == 2)

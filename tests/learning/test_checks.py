@@ -183,3 +183,10 @@ def test_a_check_does_not_vouch_for_a_claim_put_in_its_place(cli, mind, claim, p
     cli("check", "approve", "c1", "--yes")
     cli("check", "run")
     assert Flag.UNVERIFIED not in mind.beliefs.get(claim.id).flags
+
+
+def test_a_pattern_that_never_ends_is_stopped_and_holds_up_no_context(cli, claim, port):
+    attach(cli, claim, "--file", "app.toml", "--matches", r"^(\w|\w\w)+ = 8080$")
+    port.write_text("p" * 200 + "! = 8080\n")
+    assert CLAIM in cli("context", "Which port does the shop listen on?").out
+    assert "over the limit of 2 s on app.toml" in cli("check", "run").out

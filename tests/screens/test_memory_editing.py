@@ -148,3 +148,11 @@ async def test_a_belief_that_ends_under_an_open_console_comes_up_for_renewal(min
         assert "changes or clears its end" in ui.text
         await ui.press("e", "tab", "tab", "tab", "end", "ctrl+u", *"3d", "ctrl+s")
     assert mind.beliefs.get(id).status == "accepted"
+
+
+async def test_the_editor_warns_of_a_redaction_before_saving(mind, three):
+    async with console(mind) as ui:
+        await ui.press("4", "N", *"Use DB_PASS=hunter22")
+        assert "“hunter22” looks like a secret" in ui.text
+        await ui.press("ctrl+s")
+        assert mind.beliefs.get(ui.screen.current_id()).text == "Use DB_PASS=[redacted]"

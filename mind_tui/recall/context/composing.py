@@ -29,6 +29,7 @@ from mind_tui.store.backlog import writing_within
 from mind_tui.store.database import Store
 from mind_tui.store.feedback import Feedback
 from mind_tui.store.memories import Memories
+from mind_tui.store.owed import Owed
 from mind_tui.store.traces import Traces
 
 MOST_BUDGET = 1_000_000
@@ -75,6 +76,10 @@ class Composer:
             episodes = self._recollection.episodes(occasion, meaning, claims, focus.memories, space)
         take(gathered, episodes, occasion.session)
         heed(self._feedback, gathered, occasion)
+        if Owed(self._store).redaction:
+            from mind_tui.recall.context.unredacted import screen
+
+            screen(self._store, gathered)
         choice = self._attention.choose(focus, gathered.offers, space)
 
         decisions = [

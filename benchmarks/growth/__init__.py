@@ -1,0 +1,1 @@
+"""What `benchmarks.patterns` is made of: the patterns, the whole paths, and the texts for both."""
