@@ -1,16 +1,17 @@
 """The deletions behind `forget` and redaction. None is journalled: there is no way back."""
 
-import subprocess
-import sys
+import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterator
+from contextlib import closing
 from functools import partial
 
 from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField, Value, chunked, fn
 
 from mind_tui.domain.work import TO_DO, Role
+from mind_tui.errors import StoreError
 from mind_tui.language.erasure import MARK
-from mind_tui.store import prose, slack
+from mind_tui.store import prose
 from mind_tui.store.database import Store
 from mind_tui.store.days import DecisionRow, RequestRow
 from mind_tui.store.marks import MuteRow, UnhelpfulRow
@@ -178,20 +179,28 @@ def record(store: Store, actor: str, short_id: str, now: float) -> None:
     ).execute(store.db)
 
 
-def shred(store: Store, patience: float) -> str | None:
-    """Zero the file's unused bytes and empty its log. Returns what hindered it, if anything."""
+def shred(store: Store, patience: float = 10.0) -> str | None:
+    """Rewrite the file and empty its log. Returns what hindered it, if anything.
+
+    `secure_delete` is not enough: a page that SQLite has rearranged keeps old cells in its middle.
+    """
     in_use = "another process is reading the store"
+    if not _empty_log(store, patience):
+        return in_use
+    try:
+        store.run("VACUUM")
+    except StoreError as error:
+        return f"the store could not be rewritten ({str(error).rstrip('.')})"
+    return None if _empty_log(store, patience) else in_use
+
+
+def _empty_log(store: Store, patience: float) -> bool:
+    """In short tries, because writers queue behind a checkpoint that waits for a reader."""
     deadline = time.monotonic() + patience
-    while not _is_checkpointed(store):
-        if time.monotonic() > deadline:
-            return in_use
-        time.sleep(0.1)
-    command = [sys.executable, "-P", "-m", slack.__name__, str(store.path), str(patience)]
-    code = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL).returncode
-    causes = {0: None, slack.IN_USE: in_use, slack.DAMAGED: "the store is damaged"}
-    return causes.get(code, "the store could not be written")
-
-
-def _is_checkpointed(store: Store) -> bool:
-    [(busy, logged, moved)] = store.rows("PRAGMA wal_checkpoint(PASSIVE)")
-    return not busy and logged == moved
+    with closing(sqlite3.connect(store.path, timeout=0.05)) as db:
+        db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.2)
+    return True

@@ -45,7 +45,7 @@ def test_a_short_prompt_leaves_every_byte(cli, task, on_disk, word, memory):
 
 
 def test_what_the_client_repeats_later_in_the_session_goes_too(cli, task, on_disk):
-    task("one", f"Log in with {PASSWORD}, please")
+    task("one", f"Try {PASSWORD}, please")
     task("one", "Now dump the table", f"Ran dump -x{PASSWORD} shop.")
     cli("forget", "e1", "--yes")
     assert on_disk("ub4dor") == []
@@ -90,7 +90,7 @@ def test_a_belief_takes_its_own_talk_and_leaves_another_project_s(cli, task, hom
 
 
 def test_everywhere_takes_the_words_and_leaves_the_rest(cli, task, on_disk, tmp_path):
-    task("a", f"Log in with {PASSWORD}")
+    task("a", f"Try {PASSWORD}")
     task("b", f"Is {PASSWORD} strong enough?", project="site")
     cli("remember", f"Use {PASSWORD} for the staging box"), cli("remember", PASSWORD)
     cli("context", "staging box"), cli("backup")

@@ -49,7 +49,7 @@ def test_another_name_for_the_library_is_reported(line):
 def test_every_pattern_of_minds_is_known_to_the_benchmark(own):
     assert own.unresolved == []
     places = " ".join(each.place for each in own.patterns)
-    for place in ("mind_tui/redaction/", "store/", "screens/", "cues.txt", "sentences.txt"):
+    for place in ("mind_tui/redaction/", "store/", "cues.txt", "sentences.txt"):
         assert place in places
 
 

@@ -110,9 +110,11 @@ async def test_the_cursor_keeps_a_related_row_through_a_change(mind, remember):
 async def test_erasing_takes_a_capital_y_and_leaves_no_bytes(mind, remember, on_disk):
     remember("Call the staging box zanzibar")
     async with console(mind) as ui:
-        await ui.press("4", "ctrl+d", "enter", "y", "escape")
+        await ui.press("4", "ctrl+d")
+        await ui.press("enter", "y", "escape")
         assert on_disk("zanzibar")
-        await ui.press("ctrl+d", "Y")
+        await ui.press("ctrl+d")
+        await ui.press("Y")
         assert "Erased" in ui.status
         assert "zanzibar" not in ui.text
         assert not on_disk("zanzibar")

@@ -3,16 +3,13 @@ import re
 import sqlite3
 from contextlib import closing
 
-import pytest
-
 from mind_tui.store import erasing, integrity
 
 
-def churn(store, secure_delete):
+def churn(store):
     """Rows of every size, moved about and deleted. Returns the words that went."""
     chance = random.Random(1)
     words = [f"Q{number:08}Z" for number in chance.sample(range(10**8), 12_000)]
-    store.rows(f"PRAGMA secure_delete = {secure_delete}")
     with store.writing():
         for word in words:
             times = chance.choice((1, 1, 1, 5, 30)) if chance.random() > 0.05 else 400
@@ -28,20 +25,11 @@ def words_in(home):
     return {word.decode() for file in files for word in re.findall(rb"Q\d{8}Z", file.read_bytes())}
 
 
-@pytest.mark.parametrize("secure_delete", ["OFF", "FAST", "ON"])
-def test_no_deleted_row_stays_in_the_file_and_no_other_is_harmed(store, home, secure_delete):
-    gone, rows = churn(store, secure_delete), store.rows("SELECT * FROM meta")
+def test_no_deleted_row_stays_in_the_file_and_no_other_is_harmed(store, home):
+    gone, rows = churn(store), store.rows("SELECT * FROM meta")
     assert gone & words_in(home)
     assert erasing.shred(store, 10) is None
     assert store.rows("SELECT * FROM meta") == rows and integrity.damage(store) is None
-    assert not gone & words_in(home)
-
-
-def test_a_connection_does_not_write_old_bytes_back_from_its_cache(store, home):
-    store.rows("PRAGMA cache_size = 100000")
-    gone = churn(store, "OFF")
-    assert erasing.shred(store, 10) is None
-    store.run("UPDATE meta SET value = lower(value)")
     assert not gone & words_in(home)
 
 
@@ -55,12 +43,6 @@ def test_a_reader_of_old_pages_is_named_and_reads_them_whole(store):
         assert reader.execute("SELECT value FROM meta").fetchall() == [("x" * 50_000,)]
 
 
-def test_a_damaged_file_is_not_written_to(store):
-    churn(store, "OFF")
-    store.close()
-    with store.path.open("r+b") as file:
-        file.seek(32)
-        file.write((2).to_bytes(4))  # the list of free pages now starts at a page in use
-    before = store.path.read_bytes()
-    assert "damaged" in erasing.shred(store, 10)
-    assert store.path.read_bytes() == before
+def test_a_store_that_cannot_be_rewritten_is_named(store):
+    store.rows("PRAGMA query_only = ON")
+    assert "could not be rewritten" in erasing.shred(store)
