@@ -11,7 +11,9 @@ _REACH = 400
 _HOST = r"@(?=[\w\[$/({<])(?![^\s@/?\"',]{0,200}@)(?!sha256:)"
 _ACCOUNT = r"://(?P<user>[^\s/:'\"]*+)(?::(?!\d+[/?#,])(?P<password>[^\s'\"]+))?$"
 _BARE_ACCOUNT = r"(?<![^\s'\"=(`])(?!mailto|sip|npm)[\w.-]++:(?P<password>[^\s'\"/:]++)$"
-_ORACLE = r"(?i)(?:sqlplus|oracle|[ei][xm]pdp|rman|conn(?:ect)? ).*?\w/(?P<password>[^\s/]++)$"
+_ORACLE = (
+    r"(?i)(?>.*?(?:sqlplus|oracle|[ei][xm]pdp|rman|conn(?:ect)? )).*?\w/(?P<password>[^\s/]++)$"
+)
 _PGPASS = r":(?:\d{4,5}|\*):[\w*-]{1,60}+:[\w*.@-]{1,60}+:(\S{4,100}+)(?!.)"
 # Whoever knows such an address may use it, so its random part is the credential.
 _CAPABILITY = r"hook|/bot|/v\d/[^/]*$|token|key|secret|reset|invite|verify|magic|ping"
@@ -40,7 +42,7 @@ def _account(text: str, at: int) -> Iterator[Span]:
         found, least = compiled(_ACCOUNT).match(line, len(line) - len(word) + scheme), Shape.NAME
         if found and shape_of(user := found["user"]) is Shape.RANDOM and "@" not in user:
             yield at - len(line) + found.start("user"), at - len(line) + found.end("user")
-    elif found := compiled(_ORACLE).search(line):
+    elif found := compiled(_ORACLE).match(line):
         least = Shape.WORD
     else:
         found = compiled(_BARE_ACCOUNT).search(line, len(line) - len(word))

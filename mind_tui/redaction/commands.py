@@ -13,10 +13,18 @@ _FLAG = (
 _PASSWORD_FLAGS = ("p", "P", "pw", "a", "w", "W", "k", "b", "body")
 _SIGNS_IN = r"\s(?:-[uUhHSD]|--user|--host)|login|keychain|\w@\w"
 # Where the flag is known to take a password, so that even a plain word is one.
-_TAKES_A_PASSWORD = (
-    r"(?:mysql|mariadb|7z|rar\b).* -p$|(?:login|sshpass|mongo).* -p $|redis-cli.* -a $"
-    r"|(?:sqlcmd|bcp|zip|mosquitto|ipmitool).* -P ?$|(?:ldap|-password).* -w $|openssl.* -k $"
-    r"|secret set.* (?:-b |--body[ =])$| -pw $"
+_TAKES_A_PASSWORD = "|".join(
+    f"(?>.*?(?:{program})).* (?:{flag})$"
+    for program, flag in (
+        (r"mysql|mariadb|7z|rar\b", "-p"),
+        ("login|sshpass|mongo", "-p "),
+        ("redis-cli", "-a "),
+        ("sqlcmd|bcp|zip|mosquitto|ipmitool", "-P ?"),
+        ("ldap|-password", "-w "),
+        ("openssl", "-k "),
+        ("secret set", "-b |--body[ =]"),
+        ("", "-pw "),
+    )
 )
 _FETCHES = r"://|curl|http|smb"
 _PIPED = (
@@ -63,7 +71,7 @@ def _of_account(value: Value, command: str) -> Iterator[Span]:
 
 def _is_password(flag: str, value: Value, before: str, command: str) -> bool:
     is_body = flag in ("b", "body")
-    if compiled(_TAKES_A_PASSWORD).search(before):
+    if compiled(_TAKES_A_PASSWORD).match(before):
         is_any_text = is_body and value.quoted and value.shape > Shape.NONE
         return is_any_text or is_secret(value, Weight.PASSWORD, literal=True)
     if is_body or not is_secret(value, Weight.ACCOUNT, literal=False):

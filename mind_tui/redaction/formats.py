@@ -29,7 +29,8 @@ _CUT_SHORT = 16
 _UNLABELLED = 30
 """Ids of the form `msg_…` have up to 29 random characters."""
 _PUBLIC_LEAD = (
-    r"(?:sha\d*[-:]|h1:|base64,|ssh-\w+ |nistp\d+ |://\S*(?<!=)|(?:list|state|page\w*|after)=|\\)$"
+    r"(?:sha\d*[-:]|h1:|base64,|ssh-\w+ |nistp\d+ |://\S{0,200}(?<!=)"
+    r"|(?:list|state|page\w{0,20}|after)=|\\)$"
 )
 
 

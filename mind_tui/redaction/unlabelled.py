@@ -18,9 +18,12 @@ _SIGNING_IN = (
     r"|key ?(?:store|chain)|unlock|protect|p12|pfx|basic|passw|\w@\w+\.|\bu: |/r?u "
 )
 # A capital inside or after a digit, a mark, or a capitalised word with a number.
-_MARKED = r"(?=.*[a-z])(?:.*\d.*[A-Z]|.*[!@$%^&*]|[A-Z].*(?:\d|[A-Z].*)\d$|(?:[^A-Z]*+[A-Z]){3})"
+_MARKED = (
+    r"(?=.*[a-z])(?:\D*+\d.*[A-Z]|.*[!@$%^&*]|[A-Z](?:.*\d|[^A-Z]*+[A-Z].*)\d$"
+    r"|(?:[^A-Z]*+[A-Z]){3})"
+)
 _NUMBERED = r"(?:[A-Z]?[a-z]{3,}+){1,4}\d$"  # as variables are
-_GIVEN = r"(?: [-/]\w+ |@[\w.-]+:|(?i:credential|connect).*[\"'], [\"'])$"
+_GIVEN = r"(?: [-/]\w+ |@[\w.-]+:|(?i:credential|connect).{0,110}[\"'], [\"'])$"
 _ID_OR_HOST = r"[A-Za-z]{1,8}_.{10}|.*-.*-|[a-z]{2,}@[a-z]"
 _REACH = 110
 

@@ -182,7 +182,8 @@ async def test_the_console_erases_one_event_and_offers_the_wider_reach(task, min
         await ui.press("4")
         ui.screen.go_to("v2")
         await ui.settle()
-        await ui.press("ctrl+d", "enter")
+        await ui.press("ctrl+d")
+        await ui.press("enter")
         assert "Erase v2 for good?" in ui.text and "(site)" in ui.text
         await ui.press("E")
         assert "Erased v2" in ui.status and "ub4dor" not in ui.text
