@@ -11,13 +11,17 @@ _QUOTE = r"\\{0,7}[\"'`]"
 _ASIDE = (
     r": ?[&A-Za-z][\w\[\]?]{1,20}(?= ?= )| string(?= =)| ?\[[^\]\n]{0,30}\]| for '[^'\n]{1,80}'"
 )
-_SIGN = r"[ \t]{0,40}(?::=|\?=|=>|=(?!=)|:-?(?!:)|：|>(?=[^<\n]{1,200}</))(?:\*\*(?= ))?[ \t]{0,40}"
+_SIGN = (
+    r"[ \t]{0,40}(?::=|\?=|=>|=(?!=)|[=!]==?(?= ?[\"'])|:-?(?!:)|：|>(?=[^<\n]{1,200}</))"
+    r"(?:\*\*(?= ))?[ \t]{0,40}"
+)
 _BELOW = r"(?:[|>]-?|\()?\r?\n[ \t]{1,40}(?:- )?(?=\S{1,2000}(?<!:)\r?(?:\n|$))"
 _PAIR = rf",?\s{{0,40}}(?:{_QUOTE})?[Vv]alue(?:{_QUOTE})? ?[:=] ?|</\w{{1,9}}>\s{{0,40}}<value>"
 _CALL = r"(?:, ?(?:default ?= ?)?|\(|\.\w{3,12}\(| (?:\|\||\?\?|or) )(?=[\"'])"
 _VERB = (
     r"(?: (?:for|of|to|on|in) [^\n,;:=]{1,50}?)?"
-    r" (?:is now|is set to|is|was|to|should be|will be|lautet):? {1,9}|'s {1,9}"
+    r" (?:(?:is|was)(?: set to| now| still| just| [a-z]{3,9}ly)?|to|should be|will be|lautet)"
+    r":? {1,9}|'s {1,9}"
     r"| for [\w@ .-]{1,50}?(?:: | = )| ?[是为は] ?"
     r"|(?: \w{1,20}){0,4} ?(?: is| é| es| ist| est| è|:) (?=[\"'«„“])"
 )
@@ -32,6 +36,7 @@ _TIE = (
 )
 # A call that names a setting and then gives its value or default: `getenv("DB_PASSWORD", "…")`.
 _SETTING_CALL = r"(?i)(?:define|env|get|fetch|config|(?:set|put)\w{0,30})\( ?\\?[\"']$"
+_GETTER = r"(?i)(?<![a-z])(?:get|read|fetch|find|load|ask|prompt|delete)"
 # In a shell, brackets are part of the value, unless it reads like `KEY=os.getenv("…")`.
 _COMPUTED = r"[(\[{]|[A-Za-z_.]+[(\[]$|[a-z_.]+[(\[][\w.]*[)\]]$"
 _PHRASE = r"[a-z]+(?: [a-z]+){2,24}(?=\.?\r?(?:\n|$))"
@@ -48,7 +53,8 @@ def assigned(text: str, label: Label) -> list[Span]:
     if tie["sign"] == "=" and label.name.isupper() and not value.quoted:
         value = value._replace(quoted=not compiled(_COMPUTED).match(value.text))
     is_abbreviation = name in ("pwd", "pass", "pw") and (tie["sign"] == "=" or value.quoted)
-    if (is_abbreviation and tie["sign"]) or (name.endswith("pin") and value.text.isdigit()):
+    is_given = tie["sign"] or " is " in (tie["verb"] or "")  # unlike "pass to `run`"
+    if (is_abbreviation and is_given) or (name.endswith("pin") and value.text.isdigit()):
         weight = Weight.PASSWORD
     literal = _is_literal(tie, label, value, line_before(text, label.start, 60))
     if literal is None:
@@ -59,11 +65,13 @@ def assigned(text: str, label: Label) -> list[Span]:
 def _is_literal(tie: re.Match[str], label: Label, value: Value, before: str) -> bool | None:
     """Whether a plain word in this place would be the secret. None: the two are not tied."""
     is_flag, is_password = label.name.startswith("-"), label.weight is Weight.PASSWORD
-    if tie["pair"] or tie["scheme"]:
+    if tie["pair"] or (tie["scheme"] and label.name.lower() != "bearer"):
         return True
     if tie["sign"]:
         return value.quoted or is_flag or _is_data(label, tie["sign"], value)
     if tie["call"]:
+        if tie["call"] == "(":  # what a getter is given names the secret
+            return not compiled(_GETTER).search(label.name)
         return tie["call"][0] != "," or bool(compiled(_SETTING_CALL).search(before))
     if tie["verb"]:
         # Whether a word describes the password or is it can be told in English alone.

@@ -73,13 +73,16 @@ def labels_in(text: str, lower: str) -> Iterator[Label]:
         start += text[start - 1 : start + 1] in ("\\n", "\\t")  # an escape in a JSON string
         previous = lower[max(start - 20, 0) : start]
         previous = previous[len(previous[:-1].rstrip(_NAME)) : -1] if previous[-1:] == " " else ""
-        # A test's verdict, a flag that turns it off, and a field of an ARN.
-        is_other = text.startswith(("PASS:", "PASS ", "--no-"), start) or (
-            text[start - 1 : end + 1] == ":secret:"
-        )
-        if not is_other and (weight := weigh(text[start:end], previous)):
+        if not _is_other(text, start, end) and (weight := weigh(text[start:end], previous)):
             found.append(Label(start, end, text[start:end], weight))
     return iter(sorted(found))
+
+
+def _is_other(text: str, start: int, end: int) -> bool:
+    """A test's verdict, a flag that turns it off, or a field of an ARN."""
+    if text.startswith(("PASS:", "PASS "), start):
+        return "USER" not in text[max(start - 100, 0) : start]
+    return text.startswith("--no-", start) or text[start - 1 : end + 1] == ":secret:"
 
 
 @lru_cache(maxsize=4096)
@@ -96,7 +99,8 @@ def weigh(name: str, previous: str = "") -> Weight:
     if after and after[-1] in known.PUBLIC and after[-1] not in known.STAGES:
         return Weight.NONE
     if word in ("key", "keys", "token", "secret", "pat"):
-        if before[-1] in known.OF_NO_SECRET.get(word, ()) or ("public" in before and word == "key"):
+        is_harmless = before[-1] in known.OF_NO_SECRET.get(word.removesuffix("s"), ())
+        if is_harmless or ("public" in before and word == "key"):
             return Weight.NONE
         is_sure = before[-1] in known.OF_A_SECRET or (name.isupper() and word[0] != "k")
         if is_sure or word == "secret":

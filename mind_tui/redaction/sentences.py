@@ -23,17 +23,17 @@ _NAMED = r"([\w.-]{1,40})\\{0,7}[\"']? ?[:=] ?\\{0,7}[\"']?$|(?<![^ ])--?([\w-]{
 _HOLDERS = frozenset(("value", "default", "body", "b", "data", "string", "text", "literal"))
 _PLACING = r" (?:for|in|on|of|from|at|by|as|into|branch|ticket) `?$"
 _LEADS_BACK = r"(?i) (?:as|is|was|for|that's|thats) (?:\w+ ){1,3}$|name\W{1,6}$"
-# Twelve words or more, as a wallet is recovered with.
+# Twelve words or more, as a wallet is recovered with. One of them may be a function word.
 _RECOVERY = r"(?s).{0,200}?(?<![a-z])((?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b"
 _PIN = r"[^\n.\d]{0,40}(?: is|:) (\d{4,8})\b"
 
 
 def near(text: str, label: Label) -> list[Span]:
-    if label.name == "PIN" and (pin := compiled(_PIN).match(text, label.end)):
+    if label.name.endswith(("PIN", "code")) and (pin := compiled(_PIN).match(text, label.end)):
         return [pin.span(1)]
     if label.name.lower().endswith(("mnemonic", "seed", "phrase")):
         words = compiled(_RECOVERY).match(text, label.end)
-        if words and known.FUNCTION_WORDS.isdisjoint(words[1].split()):
+        if words and sum(word in known.FUNCTION_WORDS for word in words[1].split()[:12]) < 2:
             return [words.span(1)]
     for value in _after(text, label):
         if _fits(text, value, label):
@@ -75,21 +75,24 @@ def _fits(text: str, value: Value, label: Label) -> bool:
         return False
     before = line_before(text, value.span[0], 60)
     previous = "".join(words_of(before[-30:])[-1:])
-    is_a_fact = previous in known.PUBLIC and not before.endswith(": ")
+    is_a_fact = previous in known.PUBLIC - {"type"} and not before.endswith(": ")
     if is_a_fact or _belongs_to_another(before, label):
         return False
     if shape is Shape.RANDOM and len(word) >= 16:
         is_an_id = previous in ("session", "request", "trace", "at", "in")
         return not is_an_id and is_secret(value, label.weight, literal=False)
     is_a_commit, is_a_subscript = compiled("[0-9a-f]+$").match(word), before.endswith(('["', "['"))
-    if len(word) < 7 or is_a_commit or is_a_subscript or says_where(before):
+    is_foreign = label.name.lower().startswith(known.PASSWORD_PHRASES)
+    if len(word) < 7 or is_a_commit or is_a_subscript or (says_where(before) and not is_foreign):
         return False
     if label.weight is Weight.PASSWORD:
         return True
     # Keys and tokens are issued, so a word with a number beside one is seldom it.
     if label.weight is Weight.KEY or compiled("(?i)token|key").search(label.name):
         return label.weight is Weight.SECRET and before.endswith(("'", '"'))
-    follows_at_once = text[label.end : value.span[0]].strip() in ("", "is")
+    follows_at_once = text[label.end : value.span[0]].strip() in ("", "is") or before.endswith(
+        " / "
+    )
     return follows_at_once or not compiled(r"[A-Za-z][a-z]+\d$").match(word)
 
 
@@ -104,7 +107,7 @@ def _belongs_to_another(before: str, label: Label) -> bool:
         return False
     name = named[1] or named[2]
     words = words_of(name)
-    if name in label.name or not words or words[-1] in _HOLDERS:
+    if name in label.name or label.name in name or not words or words[-1] in _HOLDERS:
         return False
     is_said = named[0].startswith((f"{name}: ", f"{name} : ")) and "," not in before
     is_prose = named[1] and (is_said or before.endswith(f" for {named[0]}"))

@@ -50,7 +50,11 @@ _TERM = (
     r"\d[a-z\d]{0,5}$"
     r"|[A-Z]{1,6}\d{3,5}$|1Password$|.*(?:SHA\d|Hmac|RFC\d|E2E)"
 )
-_REFERENCE = r".*(?:\.\.|\*\*)|[a-z_/]+#[a-z_]+$|[a-z]{1,3}#\d+$|[A-Za-z]{4,}[*+]\d$|\d+\*[a-z]+\."
+_REFERENCE = (
+    r".*(?:\.\.|\*\*)|[a-z_/]+#[a-z_]+$|[a-z]{1,3}#\d+$|[A-Za-z]{4,}[*+]\d$|\d+\*[a-z]+\."
+    # `urllib3.Retry`, `PKCS7Options`, and `name!r` in a format string.
+    r"|[a-z]+\d\.(?:[a-z]+\.)*[A-Z][A-Za-z]+$|[A-Z]+\d+(?:\.?[A-Z][a-z]{2,})+$|[a-z_.]+!r$"
+)
 # `blue-otter-42` and `s3cret-pw`, but not `us-east-1`.
 _JOINED = r"(?:[a-z]{4,}[-_]){2,3}\d+$|(?:.*[-_.])?[a-z]+[0134][a-z]{3}"
 _VARIABLE = (

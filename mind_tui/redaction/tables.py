@@ -9,6 +9,7 @@ from mind_tui.redaction.values import Value, is_secret, value_at
 
 _WIDEST = 400
 _CELLS = {
+    "</t": r"(?<=>)[^<>]*+(?=</t[dh]>)",
     "|": r"[^|]+|(?<=\|)(?=\|)",
     "│": r"[^│]+",
     "\t": r"(?<![^\t])[^\t]*",
@@ -42,8 +43,9 @@ def columns(text: str, labels: Iterable[Label]) -> Iterator[Span]:
             if len(cells) > len(names) and cells[0].text.isdigit():  # a row's number
                 del cells[0]
             if len(cells) == len(names):
-                for cell, weight in zip(cells, weights, strict=True):
-                    literal = has_accounts and weight is Weight.PASSWORD
+                for cell, name, weight in zip(cells, names, weights, strict=True):
+                    is_plain = has_accounts or cell.text.isdigit() or name.endswith("phrase")
+                    literal = is_plain and weight is Weight.PASSWORD
                     if weight and is_secret(cell, weight, literal=literal):
                         yield cell.span
             elif any(map(str.isalnum, row[1])):  # not a rule between rows
@@ -76,7 +78,7 @@ def _weight(name: str, header: str) -> Weight:
     lower = name.lower()
     if lower == "value":  # of the secret that another column names
         return Weight.KEY if compiled("(?i)secret|key ?name").search(header) else Weight.NONE
-    if any(phrase in lower for phrase in known.PASSWORD_PHRASES):
+    if name == "PIN" or any(phrase in lower for phrase in known.PASSWORD_PHRASES):
         return Weight.PASSWORD
     return Weight.NONE if lower in ("login", "key") else weigh(name)
 

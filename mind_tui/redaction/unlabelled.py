@@ -20,7 +20,7 @@ _SIGNING_IN = (
 # A capital inside or after a digit, a mark, or a capitalised word with a number.
 _MARKED = (
     r"(?=.*[a-z])(?:\D*+\d.*[A-Z]|.*[!@$%^&*]|[A-Z](?:.*\d|[^A-Z]*+[A-Z].*)\d$"
-    r"|(?:[^A-Z]*+[A-Z]){3})"
+    r"|(?:[^A-Z]*+[A-Z]){3}|[a-z]++[-.][A-Z][a-z]++\d++$)"
 )
 _NUMBERED = r"(?:[A-Z]?[a-z]{3,}+){1,4}\d$"  # as variables are
 _GIVEN = r"(?: [-/]\w+ |@[\w.-]+:|(?i:credential|connect).{0,110}[\"'], [\"'])$"
@@ -36,6 +36,7 @@ def passwords(text: str) -> Iterator[Span]:
         is_argument |= before.endswith(":") and bool(compiled(r"\w@[\w.-]+:$").search(before[-60:]))
         is_marked = len(value) <= 24 and compiled(_MARKED).match(value)
         is_numbered = compiled(_NUMBERED).match(value) and not compiled(_GIVEN).search(before)
+        is_numbered = is_numbered and not (is_argument and len(words_of(value)) > 1)
         if is_numbered or not (is_argument or is_marked):
             continue
         if before.endswith("/") and not before.endswith(("admin/", "root/")):
@@ -45,6 +46,7 @@ def passwords(text: str) -> Iterator[Span]:
         end = start + len(value)
         after = "" if is_argument else text[end : end + 40].partition("\n")[0]
         is_named = not known.PUBLIC.isdisjoint(words_of(before[-30:])[-1:]) and not is_argument
+        is_named |= after.startswith(" = ")
         if not (is_named or says_where(before)) and _is_about_signing_in(
             f"{text[max(start - _REACH, 0) : start]} {after}"
         ):

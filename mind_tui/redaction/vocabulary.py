@@ -14,7 +14,7 @@ ACCOUNTS = _words("credential credentials cred creds login logins auth oauth")
 KEYS = _words(
     """
     key keys tokens pat salt pepper seed sig signature hmac appid encrypt dsn cookie sessid sid
-    jwt
+    jwt totp
     """
 )
 
@@ -28,7 +28,7 @@ PASSWORD_PHRASES = (
 )
 """Stems, since most of these languages inflect."""
 KEY_PHRASES = (
-    *("schlüssel", "sleutel", "clé", "jeton", "clave", "chave", "chiave", "segredo", "secreto"),
+    *("schlüssel", "sleutel", "clé", "jeton", "chave", "chiave", "segredo", "secreto"),
     *("nyckel", "nøkkel", "nøgle", "klucz", "klíč", "anahtar", "kunci", "khóa", "ключ", "токен"),
     *("секрет", "κλειδί", "מפתח", "مفتاح", "कुंजी", "टोकन", "密钥", "秘钥", "金鑰", "令牌"),
     *("キー", "トークン", "鍵", "토큰", "키는", "키:"),
@@ -40,6 +40,8 @@ ACCOUNT_PHRASES = (
     "add_user",
     "net use",
     "recovery code",
+    "backup code",
+    "clave",
     "securestring",
 )
 
@@ -54,7 +56,7 @@ OF_NO_SECRET = {
     "key": _words(
         """
     public pub publishable site cache sort primary foreign partition row idempotency object host
-    gpg pgp lock dedup kms
+    gpg pgp lock dedup kms recv
     """
     ),
     "token": _words("page next continuation cursor key"),
@@ -72,7 +74,7 @@ PUBLIC = _words(
     id ids uuid guid hash sha checksum digest integrity fingerprint thumbprint commit revision
     etag nonce cursor address contract public pub publishable cert certificate name file path
     dir url uri endpoint arn ref version algorithm alg method type header field prefix policy
-    length user username email host cid source
+    length user username email host cid source identifier
     """
 )
 """A name that ends in one of these holds a fact about a secret, or about something else."""

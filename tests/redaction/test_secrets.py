@@ -202,3 +202,16 @@ PIECES = ["password", "token", "KEY", "=", ": ", " is ", '"', "'", " ", "\n", ":
 def test_redacting_twice_changes_nothing(text):
     once = redact(text)
     assert redact(once) == once
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "These are the options to pass to `create_endpoint`.",
+        "async def connect(client: urllib3.PoolManager, options: PKCS7Options): ...",
+        'print(f"password={password!r}")',
+        "Bearer token resource does not match",
+    ],
+)
+def test_source_about_signing_in_is_left_alone(text):
+    assert redact(text) == text
