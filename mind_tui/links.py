@@ -43,7 +43,7 @@ def way_out(path: AnyPath, root: AnyPath | None = None, *, given: bool = False) 
 
 def require_inside(path: AnyPath, root: AnyPath | None = None, *, given: bool = False) -> None:
     if target := way_out(path, root, given=given):
-        raise LeadsOut(f"{path} {leads_to(target)}. If you mean that path, name it.")
+        raise LeadsOut(f"{path} {leads_to(target)}. If you mean it, give that real path.")
 
 
 def leads_to(target: Path) -> str:

@@ -34,13 +34,13 @@ def ask_to_erase(screen: Asking, ref: Ref, before: Callable[[], object]) -> None
     """`before` runs once the person has agreed."""
     shell, mind = screen.shell, screen.mind
 
-    def ask(plan: forgetting.Plan) -> Piece:
+    def ask(plan: forgetting.Plan) -> None:
+        shell.say("")
         choices = [("Y", "Erase it (capital Y)", partial(erase, plan, False))]
         if plan.elsewhere:
             wider = "Erase it, and its words in those places too (capital E)"
             choices.append(("E", wider, partial(erase, plan, True)))
         screen.choose(f"Erase {plan.id} for good?", *choices, body=_body(plan), danger=True)
-        return ""
 
     def erase(plan: forgetting.Plan, everywhere: bool) -> None:
         shell.say(f"Erasing {plan.id}…")

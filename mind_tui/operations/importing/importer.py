@@ -187,7 +187,7 @@ def _gather(paths: Sequence[Path], here: str, report: Report) -> dict[Path, bool
 
     def stays(path: Path, root: str, *, is_wanted: bool) -> bool:
         if target := outside_target(path, root):
-            remark = Remark(path, f"it {leads_to(target)}; if you mean that path, name it")
+            remark = Remark(path, f"it {leads_to(target)}; if you mean it, give that real path")
             (report.failed if is_wanted else report.passed_over).append(remark)
         return target is None
 
