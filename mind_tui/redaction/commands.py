@@ -8,8 +8,8 @@ from mind_tui.redaction.shapes import Shape, shape_of
 from mind_tui.redaction.values import Value, is_secret, value_at
 
 _FLAG = (
-    r"-(?<![^\s`]-)(?:(?:-user|-proxy-user|-auth|-body|pw)[ =]|[a-zA-Z]{0,3}u |[pPuU] ?|[awWkbAXN] )"
-    r"|/(?<= /)p:"
+    r"-(?<![^\s`]-)(?:(?:-user|-proxy-user|-auth|-body|pw)[ =]|[a-zA-Z]{0,3}u |[pPuU] ?"
+    r"|[awWkbAXN] )|/(?<= /)p:"
 )
 _PASSWORD_FLAGS = ("p", "P", "pw", "a", "w", "W", "k", "b", "body", "A", "X", "N")
 _SIGNS_IN = r"\s(?:-[uUhHSD]|/u:|--user|--host)|login|keychain|\w@\w"
