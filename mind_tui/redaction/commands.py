@@ -11,7 +11,8 @@ _FLAG = (
     r"-(?<![^\s`]-)(?:(?:-user|-proxy-user|-auth|-body|pw)[ =]|[a-zA-Z]{0,3}u |[pPuU] ?"
     r"|[awWkbAXN] )|/(?<= /)p:"
 )
-_PASSWORD_FLAGS = ("p", "P", "pw", "a", "w", "W", "k", "b", "body", "A", "X", "N")
+_OF_ANY_PROGRAM = ("p", "P", "pw", "a", "w", "W", "k")
+_PASSWORD_FLAGS = (*_OF_ANY_PROGRAM, "b", "body", "A", "X", "N")
 _SIGNS_IN = r"\s(?:-[uUhHSD]|/u:|--user|--host)|login|keychain|\w@\w"
 # Where the flag is known to take a password, so that even a plain word is one.
 _TAKES_A_PASSWORD = "|".join(
@@ -82,11 +83,10 @@ def _of_account(value: Value, command: str) -> Iterator[Span]:
 
 
 def _is_password(flag: str, value: Value, before: str, command: str) -> bool:
-    is_body = flag in ("b", "body")
     if compiled(_TAKES_A_PASSWORD).match(before):
-        is_any_text = is_body and value.quoted and value.shape > Shape.NONE
+        is_any_text = flag in ("b", "body") and value.quoted and value.shape > Shape.NONE
         return is_any_text or is_secret(value, Weight.PASSWORD, literal=True)
-    if is_body or flag in ("A", "X", "N") or not is_secret(value, Weight.ACCOUNT, literal=False):
+    if flag not in _OF_ANY_PROGRAM or not is_secret(value, Weight.ACCOUNT, literal=False):
         return False
     if flag == "k" and value.shape is Shape.RANDOM:
         return True

@@ -90,10 +90,9 @@ def _fits(text: str, value: Value, label: Label) -> bool:
     # Keys and tokens are issued, so a word with a number beside one is seldom it.
     if label.weight is Weight.KEY or compiled("(?i)token|key").search(label.name):
         return label.weight is Weight.SECRET and before.endswith(("'", '"'))
-    follows_at_once = text[label.end : value.span[0]].strip() in ("", "is") or before.endswith(
-        " / "
-    )
-    return follows_at_once or not compiled(r"[A-Za-z][a-z]+\d$").match(word)
+    follows_at_once = text[label.end : value.span[0]].strip() in ("", "is")
+    follows_a_user = before.endswith(" / ")
+    return follows_at_once or follows_a_user or not compiled(r"[A-Za-z][a-z]+\d$").match(word)
 
 
 def says_where(before: str) -> bool:
