@@ -27,7 +27,7 @@ def main(home: str, *flags: str) -> int:
     home = os.path.abspath(home)
     os.umask(0o077)
     os.chdir(os.sep)  # not the repository of whichever hook started it
-    if not _hold_lock(home, handed=launch.LOCK_HANDED in flags):
+    if not _hold_lock(home, flags):
         print(f"A daemon is already running for {home}.", file=sys.stderr)
         return 1
     _open_log(home)
@@ -49,10 +49,9 @@ def main(home: str, *flags: str) -> int:
     return 0 if ending in (Ending.STOPPED, Ending.IDLE) else RESTART
 
 
-def _hold_lock(home: str, handed: bool) -> bool:
-    # Whatever else the client leaked to its hook would stay open for as long as the daemon lives.
-    os.closerange(launch.LOCK_DESCRIPTOR + handed, 4096)
-    lock = launch.LOCK_DESCRIPTOR if handed else launch.take_lock(home)
+def _hold_lock(home: str, flags: tuple[str, ...]) -> bool:
+    handed = [flag for flag in flags if flag.startswith(launch.LOCK_HANDED)]
+    lock = int(handed[0].removeprefix(launch.LOCK_HANDED)) if handed else launch.take_lock(home)
     if lock is None or not os.fstat(lock).st_nlink:  # the latter: the home has just been removed
         return False
     os.set_inheritable(lock, False)

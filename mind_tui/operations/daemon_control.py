@@ -64,8 +64,8 @@ def start(home: str, *, semantic: bool) -> DaemonStatus:
     deadline = time.monotonic() + START_PATIENCE
     child = None
     while not (found := status(home)).running:
-        if child is not None and _has_ended(child):
-            raise MindError(f"The daemon ended as it started. See {log_path(home)}.")
+        if child is not None and child.poll() is not None:
+            raise MindError(f"The daemon ended as it started.{_last_words(home)}")
         if time.monotonic() > deadline:
             raise MindError(
                 f"The daemon did not start in {START_PATIENCE:g} s. See {log_path(home)}."
@@ -101,7 +101,8 @@ def stop(home: str) -> bool:
         deadline = time.monotonic() + STOP_PATIENCE
         while time.monotonic() < deadline:
             if launch.lock_holder(home) != pid:
-                _has_ended(pid)
+                with contextlib.suppress(ChildProcessError):
+                    os.waitpid(pid, os.WNOHANG)
                 return True
             time.sleep(0.01)
     if launch.lock_holder(home) == pid:
@@ -136,10 +137,13 @@ def _quoted(word: str) -> str:
     return f'"{word}"'
 
 
-def _has_ended(pid: int) -> bool:
-    with contextlib.suppress(ChildProcessError):
-        return os.waitpid(pid, os.WNOHANG)[0] == pid
-    return False
+def _last_words(home: str) -> str:
+    """The end of its log, which is the exception's line if it failed."""
+    try:
+        last = log_path(home).read_text("utf-8", "replace").strip().rpartition("\n")[2]
+    except OSError:
+        return ""
+    return f" {log_path(home)} ends: {last[-300:]}"
 
 
 def _is_daemon(pid: int) -> bool:

@@ -6,15 +6,15 @@ and the kernel frees the lock however that process ends.
 
 import fcntl
 import os
+import subprocess
 import sys
 
 from mind_tui.home import make_private
 from mind_tui.wire.client import SWITCHES
 
 LOCK = "daemon.lock"
-LOCK_DESCRIPTOR = 3
-LOCK_HANDED = "--lock-handed"
-"""Tells a spawned daemon that it has the lock, as that descriptor."""
+LOCK_HANDED = "--lock="
+"""Tells a spawned daemon that it has the lock, as the descriptor that follows."""
 MODULE = "mind_tui.daemon"
 _PERSONAL = {*SWITCHES, "MIND_ACTOR"}
 """These describe the process that happened to start the daemon, not the daemon."""
@@ -50,29 +50,25 @@ def lock_holder(home: str) -> int | None:
     return None
 
 
-def spawn(home: str, *flags: str) -> int | None:
+def spawn(home: str, *flags: str) -> subprocess.Popen[bytes] | None:
     """Start the daemon without waiting for it. None when one is running or starting."""
     lock = take_lock(home)
     if lock is None:
         return None
-    # A copy above the targets: duplicating a descriptor onto itself would not make it inheritable.
-    spare = fcntl.fcntl(lock, fcntl.F_DUPFD_CLOEXEC, LOCK_DESCRIPTOR + 1)
     try:
         environment = {k: v for k, v in os.environ.items() if k not in _PERSONAL}
-        pid = os.posix_spawn(
-            sys.executable,
+        child = subprocess.Popen(
             # -P keeps the user's repository, where hooks run, from supplying modules.
-            [sys.executable, "-P", "-m", MODULE, home, LOCK_HANDED, *flags],
-            {**environment, "MIND_HOME": home},
-            file_actions=[
-                (os.POSIX_SPAWN_DUP2, spare, LOCK_DESCRIPTOR),
-                # A client waits until every holder of the hook's pipes has closed them.
-                *((os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)),
-            ],
-            setsid=True,
+            [sys.executable, "-P", "-m", MODULE, home, f"{LOCK_HANDED}{lock}", *flags],
+            env={**environment, "MIND_HOME": home},
+            pass_fds=[lock],
+            # A client waits until every holder of the hook's pipes has closed them.
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
         )
-        sign_lock(lock, pid)
-        return pid
+        sign_lock(lock, child.pid)
+        return child
     finally:
-        os.close(spare)
         os.close(lock)

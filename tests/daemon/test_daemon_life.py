@@ -191,9 +191,9 @@ def test_it_leaves_when_idle_and_a_glance_does_not_count_as_use(box, inside):
 
 
 def test_a_home_removed_while_it_starts_is_not_made_again(box):
-    pid = launch.spawn(str(box.home))
+    child = launch.spawn(str(box.home))
     shutil.rmtree(box.home)
-    os.waitpid(pid, 0)
+    child.wait()
     assert not box.home.exists()
 
 
