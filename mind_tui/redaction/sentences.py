@@ -26,10 +26,12 @@ _LEADS_BACK = r"(?i) (?:as|is|was|for|that's|thats) (?:\w+ ){1,3}$|name\W{1,6}$"
 # Twelve words or more, as a wallet is recovered with. One of them may be a function word.
 _RECOVERY = r"(?s).{0,200}?(?<![a-z])((?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b"
 _PIN = r"[^\n.\d]{0,40}(?: is|:) (\d{4,8})\b"
+_CODES = ("passcode", "recovery code", "backup code")
 
 
 def near(text: str, label: Label) -> list[Span]:
-    if label.name.endswith(("PIN", "code")) and (pin := compiled(_PIN).match(text, label.end)):
+    is_a_number = label.name.endswith("PIN") or label.name.lower().endswith(_CODES)
+    if is_a_number and (pin := compiled(_PIN).match(text, label.end)):
         return [pin.span(1)]
     if label.name.lower().endswith(("mnemonic", "seed", "phrase")):
         words = compiled(_RECOVERY).match(text, label.end)

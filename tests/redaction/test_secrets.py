@@ -157,6 +157,8 @@ def test_a_private_key_goes_even_when_one_end_is_cut_off(kept, margin):
         "echo $TOKEN | docker login --password-stdin",
         "Bearer authentication is used",
         'Pin "jsonwebtoken": "^9.0.2"',
+        "auth_error_code: 4010",
+        "token_status_code is 4001",
         "credentials: 'same-origin'",
         "password: z.string().min(8)",
         "docker run --name mysql -p3306:3306 mysql",
