@@ -10,7 +10,7 @@ from mind_tui.domain.checks import Condition, Probe, Reading
 from mind_tui.errors import MindError
 from mind_tui.links import leads_to, way_out
 from mind_tui.redaction import redact
-from mind_tui.textfiles import encoding_of
+from mind_tui.textfiles import decode
 
 MAX_FILE = 10 << 20
 MAX_TEXT = 2_000
@@ -117,5 +117,5 @@ def run_command(
 
 def text_of(data: bytes) -> str:
     """A file's text, the same whichever encoding, accents and line ends its editor chose."""
-    text = unicodedata.normalize("NFC", data.decode(encoding_of(data), errors="replace"))
+    text = unicodedata.normalize("NFC", decode(data).text)
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,6 +1,5 @@
 """Reads JSON records from a file of any size in bounded memory, however it was saved."""
 
-import codecs
 import io
 import json
 import re
@@ -8,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, TextIO, cast
+from typing import BinaryIO, cast
 
 from mind_tui.clients.fields import Record
 from mind_tui.errors import MindError
+from mind_tui.textfiles import json_lines
 
 LARGEST_RECORD = 2 * 1024 * 1024
 """In characters, after long strings are shortened. Parsed, JSON can take thirty times its size."""
@@ -25,15 +25,6 @@ _SHORT_STRINGS = re.compile(r'(?:[^"]++|"(?:[^"\\]{1,200}+|\\.){0,100}+")*+', re
 _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff\0]*")
 _NOT_LINES = re.compile(r'\s*(?:\[\s*\{|\{[ \t]*\n\s*")')
 _DECODER = json.JSONDecoder(strict=False)
-
-codecs.register_error(
-    "mind-windows-1252",
-    lambda error: (
-        (error.object[error.start : error.end].decode("cp1252", "replace"), error.end)
-        if isinstance(error, UnicodeDecodeError)
-        else ("?", 1)
-    ),
-)
 
 
 class Records:
@@ -70,9 +61,9 @@ class Records:
             return
         self._line = 0
         with self._open() as file:
-            while self._line != limit and (line := file.readline(_CHUNK)):
+            for line in islice(file, limit):
                 self._line += 1
-                if len(line) == _CHUNK and not line.endswith("\n"):
+                if len(line) > _CHUNK // 2 and not line.endswith("\n"):
                     line = _join_within_limit(_shortened(chain([line], _rest_of_line(file))))
                     if not line:
                         self.skip(f"a record of over {LARGEST_RECORD // 2**20} MB of structure")
@@ -82,7 +73,7 @@ class Records:
         """The objects of an array or a series. Under `key`, the fields before it come first."""
         self._line = 0
         with self._open() as file:
-            chunks = _shortened(iter(lambda: file.read(_CHUNK), ""))
+            chunks = _shortened(file)
             text = _extend("", chunks)
             opening = re.search(rf'"{key}"\s*:\s*\[', text) if key else re.match(r"\s*\[?", text)
             if opening is None:
@@ -106,7 +97,7 @@ class Records:
 
     def opening(self, size: int = 4096) -> str:
         with self._open() as file:
-            return file.read(size)
+            return _extend("", file, size)[:size]
 
     def _parse(self, line: str) -> Iterator[Record]:
         at = 0
@@ -131,14 +122,10 @@ class Records:
             self.skip("not a JSON object")
 
     @contextmanager
-    def _open(self) -> Iterator[TextIO]:
-        with self.path.open("rb") as raw:
+    def _open(self) -> Iterator[Iterator[str]]:
+        with self.path.open("rb") as raw, decompressed(raw) as data:
             self._raw = raw
-            with decompressed(raw) as data:
-                encoding = _encoding(data.peek(4)[:4])
-                errors = "mind-windows-1252" if encoding == "utf-8-sig" else "replace"
-                with io.TextIOWrapper(data, encoding, errors) as file:
-                    yield file
+            yield (line.text for line in json_lines(data, _CHUNK))
 
 
 @contextmanager
@@ -164,18 +151,13 @@ def decompressed(raw: io.BufferedReader) -> Iterator[io.BufferedReader]:
         yield raw
 
 
-def _encoding(start: bytes) -> str:
-    encoding = json.detect_encoding(start)
-    return "utf-8-sig" if encoding == "utf-8" or start.startswith(b"\0\0\0\0") else encoding
-
-
 def _next_record(text: str, at: int) -> int:
     gap = _BETWEEN_RECORDS.match(text, at)
     return gap.end() if gap else at
 
 
-def _rest_of_line(file: TextIO) -> Iterator[str]:
-    while chunk := file.readline(_CHUNK):
+def _rest_of_line(file: Iterator[str]) -> Iterator[str]:
+    for chunk in file:
         yield chunk
         if chunk.endswith("\n"):
             return
@@ -190,11 +172,11 @@ def _join_within_limit(pieces: Iterable[str]) -> str:
     return "".join(kept) if size <= LARGEST_RECORD else ""
 
 
-def _extend(text: str, pieces: Iterator[str]) -> str:
+def _extend(text: str, pieces: Iterator[str], by: int = _CHUNK) -> str:
     kept, size = [text], 0
     for piece in pieces:
         kept.append(piece)
-        if (size := size + len(piece)) >= _CHUNK:
+        if (size := size + len(piece)) >= by:
             break
     return "".join(kept)
 

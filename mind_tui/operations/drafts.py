@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mind_tui.errors import MindError
+from mind_tui.textfiles import decode
 
 
 def edit_in_editor(text: str) -> str:
@@ -22,4 +23,4 @@ def edit_in_editor(text: str) -> str:
         if code or not path.is_file():
             problem = f"exited with {code}" if code else "left no file to read"
             raise MindError(f"{editor} {problem}. The text is unchanged.")
-        return path.read_text(encoding="utf-8-sig", errors="replace").rstrip()
+        return decode(path.read_bytes()).text.replace("\r\n", "\n").rstrip()

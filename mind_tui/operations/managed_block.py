@@ -1,6 +1,5 @@
 """Accepted beliefs as a block in AGENTS.md or CLAUDE.md. The rest of the file is left as it is."""
 
-import codecs
 from pathlib import Path
 
 from mind_tui.beliefs.freshness import date_labels
@@ -13,10 +12,10 @@ from mind_tui.mind import Mind
 from mind_tui.operations.files import replacing
 from mind_tui.operations.team_file import without_private_paths
 from mind_tui.store.items import Items
+from mind_tui.textfiles import decode
 
 _LABELS = (Flag.UNVERIFIED, Flag.CONTESTED, Flag.DISPUTED, Flag.STALE)
 _NOTICE = "<!-- Written by `mind export --block`, which replaces this block. Edit it in Mind. -->"
-_MARKS = ((codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
 
 
 def write(mind: Mind, project: Project | None, path: Path, *, with_global: bool = False) -> int:
@@ -30,8 +29,8 @@ def write(mind: Mind, project: Project | None, path: Path, *, with_global: bool 
     ]
     beliefs.sort(key=lambda item: (BELIEF_KINDS.index(item.kind), item.number))
     data = path.read_bytes() if path.exists() else b""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    text = data.decode(encoding, "surrogateescape" if encoding == "utf-8" else "surrogatepass")
+    text, encoding = decode(data)
+    mark = data.removesuffix(text.encode(encoding))
     newline = "\r\n" if "\r\n" in text else "\n"
     lines = [_line(item, project.root if project else "/") for item in beliefs]
     block = newline.join([BLOCK_START, _NOTICE, *lines, BLOCK_END])
@@ -48,9 +47,7 @@ def write(mind: Mind, project: Project | None, path: Path, *, with_global: bool 
                 f"{path} needs one {BLOCK_START} and then one {BLOCK_END}. It was left as it is."
             )
     with replacing(path, mode=0o644) as file:
-        file.write(
-            text.encode(encoding, "surrogateescape" if encoding == "utf-8" else "surrogatepass")
-        )
+        file.write(mark + text.encode(encoding, "xmlcharrefreplace"))  # which Markdown reads
     return len(beliefs)
 
 

@@ -20,7 +20,9 @@ TEXT = '{"a": "café"}\n{"a": 2}\n'
         TEXT.encode("utf-8-sig"),
         TEXT.encode("utf-16"),
         TEXT.encode("utf-16-le"),
+        TEXT.encode("utf-32"),
         TEXT.encode("cp1252"),
+        bytes(100) + TEXT.encode(),
         TEXT.replace("\n", "\r\n\r\n").encode(),
         TEXT.replace("\n", "\r").encode(),
         TEXT.replace("\n", "").encode(),
@@ -79,3 +81,11 @@ def test_shortening_leaves_valid_json_wherever_chunks_and_cuts_fall(tmp_path_fac
         for found in (record["text"] for record in kept):
             assert (found[:8], found[-1:]) == (text[:8], text[-1:]) or text.endswith("\\")
             assert found == text or len(json.dumps(text)) > 120
+
+
+@pytest.mark.parametrize("torn", [b'{"a": "\xe2\x80\n', b'{"a": "\xe3\x81\n'])
+def test_a_line_in_another_encoding_or_torn_in_a_letter_spoils_no_other(tmp_path, torn):
+    line = '{"a": "“café”"}\n'
+    (tmp_path / "f").write_bytes(line.encode() + torn + line.encode("cp1252") + line.encode())
+    records = Records(tmp_path / "f")
+    assert (list(records.lines()), records.skipped) == ([{"a": "“café”"}] * 3, 1)

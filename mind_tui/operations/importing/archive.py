@@ -1,7 +1,5 @@
 """Restoring an export or a backup into an empty store."""
 
-import io
-import itertools
 import json
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -20,7 +18,7 @@ from mind_tui.store import transfer
 from mind_tui.store.census import census
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
-from mind_tui.textfiles import encoding_of
+from mind_tui.textfiles import json_lines
 
 
 def _is_export(sample: Sample) -> bool:
@@ -105,11 +103,10 @@ class _Reader:
     @staticmethod
     def _read(job: Job) -> Iterator[Any]:
         with job.path.open("rb") as raw, decompressed(raw) as data:
-            lines = io.TextIOWrapper(data, encoding=encoding_of(data.peek(2)))
-            for number in itertools.count(1):
+            for number, (line, encoding) in enumerate(json_lines(data), 1):
                 try:
-                    if not (line := lines.readline()):
-                        return
+                    if encoding != "utf-8":  # Mind wrote it, so a stray byte is damage
+                        raise ValueError(encoding)
                     if line.strip():
                         yield json.loads(line)
                 except (ValueError, RecursionError):
