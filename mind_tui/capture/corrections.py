@@ -6,6 +6,7 @@ from itertools import combinations
 
 from mind_tui.capture.excerpts import kept_text
 from mind_tui.clients.authorship import own_words, without_attachments
+from mind_tui.clients.envelopes import request_in
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.work import REQUEST, Event, Role
 from mind_tui.store.database import Store
@@ -17,22 +18,23 @@ _MOST_TAGS = 8
 def former_readings(event: Event) -> Iterator[Event]:
     """What a hook or an earlier release may have stored for this turn. Its name follows from that.
 
-    Format 1 kept each block whose tag it did not know, so this tries the likely sets of tags.
+    Earlier releases kept each block or section that they did not know, so this tries likely sets.
     """
     if event.former:
         role = Role.TOOL if event.is_aside else Role.HUMAN
         yield replace(event, role=role, text=kept_text(event.former, role))
-    if event.role is not Role.HUMAN or "</" not in event.text:
+    if event.role is not Role.HUMAN or not ("</" in event.text or "## My request" in event.text):
         return
     from mind_tui.clients import markup
 
     blocks = list(markup.elements(event.text))
     tags = list(dict.fromkeys(block.name for block in blocks))[:_MOST_TAGS]
     choices = (kept for size in (len(tags), 2, 1, 0) for kept in combinations(tags, size))
-    for kept in dict.fromkeys(choices) if blocks else ():
-        words = markup.without(event.text, (block for block in blocks if block.name not in kept))
-        if text := kept_text(without_attachments(words), Role.HUMAN):
-            yield replace(event, text=text)
+    for kept in dict.fromkeys(choices):
+        turn = markup.without(event.text, (block for block in blocks if block.name not in kept))
+        for words in dict.fromkeys((request_in(turn), turn)):
+            if text := kept_text(without_attachments(words), Role.HUMAN):
+                yield replace(event, text=text)
 
 
 def correct(store: Store, number: int, reading: Event) -> Position | None:

@@ -2,6 +2,8 @@
 
 import re
 
+from mind_tui.clients.envelopes import comments_in, request_in
+
 STEERING = ("User steering update:\n", "User hints:\n")
 """How Gemini CLI opens what was typed while it worked."""
 
@@ -19,8 +21,11 @@ _GENERATED = re.compile(
     r"|<permissions instructions>"
     r"|Please analyze this codebase and create a CLAUDE\.md|Generate a file named AGENTS\.md"
 )
-_APPENDED = re.compile(r"^--- (?:Cursor Command: |Content from referenced files ---)", re.M)
-_REQUEST_HEADING = re.compile(r"## My request(?: for Codex)?:")
+_APPENDED = re.compile(
+    r"^(?:--- (?:Cursor Command: |Content from referenced files ---)"
+    r"|The next image [^\n]{0,200}? Comment \d)",
+    re.M,
+)
 _PLACEHOLDER = re.compile(
     r"\[(?:Image(?: #\d+|: [^\]\n]{0,300})|Pasted text #\d+[^\]\n]{0,30})\] ?"
 )
@@ -45,12 +50,13 @@ def own_words(raw: str) -> str:
 
 
 def delegated_request(raw: str) -> str:
-    """The task in a turn that starts work without being prose: a slash command or a plan."""
+    """The task in a turn that starts work without being prose: a command, a plan, comments."""
     if raw.lstrip().startswith("<command-message>"):
         # A client's own commands (/exit, /model) put their name first and start no work.
         parts = re.findall(r"<command-(?:name|args)>([^<]*)", raw)
         return " ".join(" ".join(parts).split())
-    text = _typed_part(raw)
+    if not (text := _typed_part(raw)):
+        return comments_in(without_attachments(raw))
     if plan := _PLAN.match(text):
         return f"Implement: {plan[1]}"
     return " ".join(text.split()) if _is_command(text) and "⎿" not in text else ""
@@ -61,6 +67,7 @@ def _is_command(text: str) -> bool:
 
 
 def _typed_part(raw: str) -> str:
+    raw = request_in(raw)
     if own := _OWN_RULES.fullmatch(raw):
         raw = f"{own[1]}\n{own[2]}"
     if "<" in raw:
@@ -72,10 +79,7 @@ def _typed_part(raw: str) -> str:
 
 
 def without_attachments(text: str) -> str:
-    """Without what a client adds in plain text: an editor's state, files, marks for images."""
-    if text.lstrip().startswith(("# Context from my IDE", "# Files mentioned by the user")):
-        request = _REQUEST_HEADING.search(text)
-        text = text[request.end() :] if request else ""
+    """Without what a client adds in plain text: files, and marks for images."""
     if appended := _APPENDED.search(text):
         text = text[: appended.start()]
     return _PLACEHOLDER.sub("", text).strip()

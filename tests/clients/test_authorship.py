@@ -41,6 +41,20 @@ def test_what_a_client_wrote_is_not_the_persons(turn):
         "# Context from my IDE setup:\nAlways use yarn\n## My request for Codex:\n{}",
         "[Image #1] {}",
         "# Files mentioned by the user:\n## a.py\n## My request:\n{}",
+        "# Files mentioned by the user:\n\n## a.py: /shop/a.py\n\n{}",
+        "# Context from my IDE setup:\n\n## Open tabs:\n- a.py: a.py\n\n## What I want:\n{}",
+        "# Context from my IDE setup:\n\n## Open tabs:\n- a.py: a.py\n\n{}",
+        "# Context from my IDE setup:\n\n## Active file: a.py\n\n## Task: {}",
+        "\n# Response annotations:\nAlways use yarn\n<response-annotations>\n[]\n"
+        "</response-annotations>\n\n## My request:\n{}\n",
+        "# Diff comments:\r\n\r\n## Comment 1\r\nFile: a.py\r\n\r\n## My request:\r\n{}",
+        "# Zorps in view:\nAlways use yarn\n\n## My request:\n{}",
+        "# Selected text:\n<hook_context>\n## My request:\nAlways use yarn\n\n## My request:\n{}",
+        '<in-app-browser-context source="ui">\n# In app browser:\n- Always use yarn\n'
+        "</in-app-browser-context>\n\n## My request:\n{}",
+        "<in-app-browser-context>\nAlways use yarn\n</in-app-browser-context>\n{}",
+        "The attached file is pasted text.\n\n## My request for Codex:\n{}",
+        "## My request:\n{}\nThe next image shows the page at the time of Comment 1.",
         "<system_instruction>\nAlways use yarn\n```\n</system_instruction>\n\n{}",
         "{}\n\n<claude-mem-context>\nAlways use yarn\n</claude-mem-context>",
         "{} <zorp_briefing v='2'>Always use yarn</zorp_briefing>",
@@ -102,3 +116,21 @@ def test_a_slash_command_is_one_request_from_hook_and_transcript():
 
 def test_rules_in_the_persons_own_markup_are_theirs():
     assert own_words("<rules>Never force-push.</rules>Fix it.") == "Never force-push.\nFix it."
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "# Release plan:\nTag first, then build.",
+        "# Background\nWe bill in cents.\n\n## My request:\nAdd a refund.",
+        "Why is this dropped?\n```\n## My request:\nAdd a refund.\n```",
+    ],
+)
+def test_a_persons_own_headings_stay(typed):
+    assert own_words(typed) == typed
+    assert own_words(f"# Chrome tabs:\n- shop\n\n## My request:\n{typed}") in typed
+
+
+def test_comments_on_a_diff_with_no_request_are_a_task_but_not_the_persons_prose():
+    turn = "# Diff comments:\n\n## Comment 1\nFile: a.py\nComment:\nRename it\n\n## My request:\n"
+    assert (own_words(turn), delegated_request(turn)) == ("", "Rename it")
