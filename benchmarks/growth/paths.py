@@ -12,10 +12,10 @@ from mind_tui import Mind
 from mind_tui.domain.items import HUMAN, Proposal
 from mind_tui.errors import MindError
 from mind_tui.language import commands
+from mind_tui.language.globs import covers
 from mind_tui.operations import background
 from mind_tui.operations.importing.importer import import_paths
 from mind_tui.operations.live import Call, Visit
-from mind_tui.recall.context.paths import covers
 from mind_tui.redaction import redact
 from mind_tui.society import symbols
 

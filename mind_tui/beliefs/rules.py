@@ -86,13 +86,18 @@ def is_rewording(old: str, new: str) -> bool:
 
 
 def checked_scope(scope: Scope) -> Scope:
-    paths = (re.sub(r"^(\./)+", "", storable(path).replace("\\", "/")) for path in scope.paths)
+    paths = (re.sub(r"^(!?)(\./)+", r"\1", _with_slashes(storable(path))) for path in scope.paths)
     kept = tuple(dict.fromkeys(path for path in paths if path))
     if kept and scope.project_id is None:
         raise Refused("Paths belong to a project; a global belief cannot have them.")
     if len(kept) > MOST_PATHS or any(len(path) > 300 for path in kept):
         raise Refused(f"A belief takes at most {MOST_PATHS} paths of 300 characters.")
     return Scope(scope.project_id, kept)
+
+
+def _with_slashes(pattern: str) -> str:
+    """Among slashes, a backslash escapes a bracket, which needs none. Else it is Windows'."""
+    return (re.sub(r"\\(?=[][()])", "", pattern) if "/" in pattern else pattern).replace("\\", "/")
 
 
 def source_for(actor: Actor, claimed: Source) -> Source:

@@ -15,7 +15,7 @@ from mind_tui.cli.item_output import (
     print_entries,
     print_items,
 )
-from mind_tui.cli.items import Global, KindOption, Paths, belief_kind, typed_paths
+from mind_tui.cli.items import Global, KindOption, Paths, belief_kind, note_idle_paths, typed_paths
 from mind_tui.cli.shell import (
     Json,
     ProjectPath,
@@ -93,6 +93,8 @@ def edit(
             raise Refused(f"{refusal}\nYour draft:\n{text}") if drafted else refusal from None
         report(mind, f"Revision {item.revision} of", item, as_json)
         note_redaction(text)
+        if paths:
+            note_idle_paths(mind, item)
 
 
 @commands.command()

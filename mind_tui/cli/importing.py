@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 _MOST_NAMED = 50
+_FEW = 4
 
 
 @commands.command("import")
@@ -27,7 +28,7 @@ def import_(
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
-            help="Files or folders. Default: the clients' usual folders.",
+            help="Files or folders. Default: the clients' usual folders, and this project's rules.",
             metavar="PATH",
             readable=False,
         ),
@@ -59,7 +60,7 @@ def import_(
             consolidate=consolidate,
         )
         later = _left_for_later(mind) if consolidate and report.files else ""
-    _name("Passed over", report.passed_over)
+    _name_passed_over(report.passed_over, paths or [])
     _name("Could not import", report.failed)
     _name("In", report.notes)
     for left_out in report.left_out.values():
@@ -143,6 +144,16 @@ def _name(what: str, remarks: "list[Remark]") -> None:
         note(f"{what} {remark.path}: {remark.text}.")
     if len(remarks) > _MOST_NAMED:
         note(f"… and {len(remarks) - _MOST_NAMED:,} more; --json lists them all.")
+
+
+def _name_passed_over(remarks: "list[Remark]", given: list[Path]) -> None:
+    """A file that the person named gets its reason. What else lay in a folder gets one line."""
+    named = {path.expanduser() for path in given}
+    rest = [remark for remark in remarks if remark.path not in named]
+    _name("Passed over", [each for each in remarks if each.path in named or len(rest) == 1])
+    if len(rest) > 1:
+        few = f" ({', '.join(each.path.name for each in rest)})" if len(rest) <= _FEW else ""
+        note(f"Passed over {len(rest):,} files that are not Mind's{few}; --json says why.")
 
 
 def _summarise(report: "Report", *, consolidated: bool) -> None:

@@ -77,6 +77,7 @@ def remember(
         item = mind.beliefs.remember(proposal, who := actor())
         _report(mind, "Remembered" if item.status is Status.ACCEPTED else "Proposed", item, as_json)
         note_redaction(text)
+        note_idle_paths(mind, item)
         if item.status is Status.CANDIDATE and not who.is_human:
             note(
                 f"This is running as {who.name}, so a person decides on it in the console: `mind`."
@@ -104,6 +105,7 @@ def propose(
         proposed = mind.beliefs.propose(proposal, actor(), by_hand=True)
         _report(mind, "Proposed" if proposed.is_new else "Already known as", proposed.item, as_json)
         note_redaction(text)
+        note_idle_paths(mind, proposed.item)
 
 
 # A negated term such as -is:weak looks like an option.
@@ -170,6 +172,13 @@ def _card(mind: Mind, short_id: str) -> Card:
 def typed_paths(mind: Mind, paths: list[str] | None) -> tuple[str, ...]:
     folder = os.path.realpath(mind.folder)
     return tuple(as_typed(path, folder, locate(folder).root) for path in paths or ())
+
+
+def note_idle_paths(mind: Mind, item: Item) -> None:
+    from mind_tui.beliefs.scopes import scope_warning
+
+    if warning := scope_warning(mind.store, item):
+        note(f"{warning} To change that: mind edit {item.id} --path PATTERN")
 
 
 def _proposal(

@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from mind_tui.language import globs
+
 BLOCK_START = "<!-- mind:begin -->"
 BLOCK_END = "<!-- mind:end -->"
 
-_NAMED = re.compile(
-    r"(claude|agents?|gemini)(\.local|\.override)?\.md|\.(cursor|windsurf|cline)rules"
-    r"|copilot-instructions\.md|.+\.instructions\.md|.+\.mdc",
+_NESTING = re.compile(
+    r"(claude|agents?|gemini)(\.local|\.override)?\.md|\.(cursor|windsurf|cline)rules",
     re.IGNORECASE,
 )
-_NESTING = ("claude", "agents", "gemini")
+_NAMED = re.compile(r"copilot-instructions\.md|.+\.instructions\.md|.+\.mdc", re.IGNORECASE)
 _FRONT = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-_FIELD = re.compile(r"^([A-Za-z_]+):[ \t]*(.*(?:\n[ \t]*-[ \t].*)*)", re.MULTILINE)
+_FIELD = re.compile(r"^([A-Za-z_]+):[ \t]*(.*(?:\n(?=[\s#\]-]).*)*)", re.MULTILINE)
+_COMMENT = re.compile(r"(?<!\S)#.*")
+_FLOW_LIST = re.compile(r"\[(?![\w.-]*+\][^\s])")  # not `[id]/*.[ch]`
 _MARKER_OR_FENCE = re.compile(
     r"^\ufeff?[ \t]*(?:(?P<marker><!--[ \t]*mind:(?P<side>begin|end)[ \t]*-->)[ \t]*(?=\r|$)"
     r"|(?P<fence>`{3,}(?![^\n]*`)|~{3,})(?P<info>[^\n]*))",
@@ -40,7 +43,7 @@ class Instructions:
 
 def is_instructions(path: Path) -> bool:
     in_rules = path.suffix == ".md" and "/.claude/rules/" in path.as_posix()
-    return bool(_NAMED.fullmatch(path.name)) or in_rules
+    return bool(_NESTING.fullmatch(path.name) or _NAMED.fullmatch(path.name)) or in_rules
 
 
 def is_auto_memory(path: Path) -> bool:
@@ -61,7 +64,9 @@ def read(text: str) -> Instructions:
         text = _blanked(front[0]) + text[front.end() :]
     listed = fields.get("globs") or fields.get("paths") or fields.get("applyto") or ""
     paths = tuple(_patterns(listed))
-    always = fields.get("alwaysapply", "").lower() == "true" or _EVERYTHING & {*paths}
+    if _EVERYTHING & {*paths}:
+        paths = tuple(path for path in paths if path.startswith("!"))
+    always = _scalar(fields.get("alwaysapply", "")).lower() == "true"
     for start, end in reversed(managed_blocks(text)):
         if start is not None:
             end = end or len(text)
@@ -70,7 +75,7 @@ def read(text: str) -> Instructions:
         text,
         () if always else paths,
         fields.get("description", "").strip("\"'"),
-        fields.get("type", "").strip("\"'"),
+        _scalar(fields.get("type", "")),
     )
 
 
@@ -101,11 +106,14 @@ def includes(text: str) -> list[str]:
     return _INCLUDE.findall(text)
 
 
-def folder_scope(relative: Path) -> tuple[str, ...]:
-    """A CLAUDE.md or the like in a subfolder speaks for that folder."""
-    nests = relative.name.lower().startswith(_NESTING)
-    folders = [part for part in relative.parent.parts if not part.startswith(".")]
-    return ("/".join([*folders, "**"]),) if nests and folders else ()
+def folder_of(relative: Path) -> str:
+    """The folder that a file speaks for: its own, or the one that holds its client's folder."""
+    folders = relative.parent.parts
+    hidden = [at for at, folder in enumerate(folders) if folder.startswith(".")]
+    in_rules = any(folders[at + 1 : at + 2] == ("rules",) for at in hidden)
+    if _NESTING.fullmatch(relative.name) and not in_rules:
+        return "/".join(folders[:-1] if len(folders) - 1 in hidden else folders)
+    return "/".join(folders[: hidden[-1]]) if hidden else ""
 
 
 def user_files() -> list[Path]:
@@ -125,13 +133,17 @@ def _claude() -> Path:
 
 
 def _patterns(listed: str) -> Iterator[str]:
-    """A comma list, a flow list or a block list; commas inside braces are alternatives."""
-    for entry in re.findall(r"(?:\{[^{}\n]*+\}|[^,\n])+", listed):
-        pattern = entry.strip().removeprefix("- ").strip("[]\"' \t")
-        if braces := re.fullmatch(r"(.*?)\{([^{}]*)\}([^{}]*)", pattern):
-            yield from (braces[1] + one.strip() + braces[3] for one in braces[2].split(","))
-        elif pattern and pattern not in ("-", "null"):
+    """A comma list, a flow list or a block list."""
+    listed = _COMMENT.sub("", listed).strip().lstrip("|>")
+    if _FLOW_LIST.match(listed) and listed.endswith("]"):
+        listed = listed[1:-1]
+    for entry in globs.split(listed):
+        if (pattern := entry.removeprefix("- ").strip("\"' \t")) not in ("", "-", "null", "~"):
             yield pattern
+
+
+def _scalar(value: str) -> str:
+    return _COMMENT.sub("", value).strip().partition("\n")[0].strip("\"' ")
 
 
 def _blanked(text: str) -> str:

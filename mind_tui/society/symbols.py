@@ -1,10 +1,11 @@
 """Words, path patterns and commands, and whether an action mentions one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from mind_tui.errors import MindError
+from mind_tui.language import globs
 from mind_tui.language.tokens import index_terms, stem, words
 from mind_tui.society.definition import Symbol
 
@@ -26,7 +27,7 @@ class Scene(NamedTuple):
     @property
     def keys(self) -> set[str]:
         """A symbol can match only if its `key` is among these."""
-        return {"", *self.stems, *self.tokens, *(_name(path) for path in self.paths)}
+        return {"", *self.stems, *self.tokens, *"/".join(self.paths).split("/")}
 
 
 def read_symbol(text: str, form: str | None = None) -> Symbol:
@@ -52,7 +53,7 @@ def key(symbol: Symbol) -> str:
     """The one string by which to look a symbol up. Empty for a pattern, which is always tried."""
     if symbol.form != "path":
         return symbol.parts[0]
-    return "" if _is_pattern(symbol.parts[0]) else _name(symbol.parts[0])
+    return "" if globs.is_pattern(symbol.parts[0]) else symbol.parts[0].rpartition("/")[2]
 
 
 def read_scene(action: str, files: Iterable[str] = (), commands: Iterable[str] = ()) -> Scene:
@@ -66,30 +67,31 @@ def read_scene(action: str, files: Iterable[str] = (), commands: Iterable[str] =
     return Scene(frozenset(index_terms(action)), tokens, tuple(dict.fromkeys(paths)))
 
 
+def any_matches(symbols: Sequence[Symbol], scene: Scene) -> bool:
+    """The path patterns among them are read together, so that one can exclude from another."""
+    patterns = [_at_any_depth(symbol.parts[0]) for symbol in symbols if symbol.form == "path"]
+    return any(_is_said(symbol, scene) for symbol in symbols if symbol.form != "path") or (
+        bool(patterns) and globs.covers(patterns, scene.paths)
+    )
+
+
 def matches(symbol: Symbol, scene: Scene) -> bool:
+    return any_matches([symbol], scene)
+
+
+def _is_said(symbol: Symbol, scene: Scene) -> bool:
     parts = symbol.parts
     if symbol.form == "word":
         return scene.stems.issuperset(parts)
-    if symbol.form == "command":
-        return any(
-            token == parts[0] and scene.tokens[at : at + len(parts)] == parts
-            for at, token in enumerate(scene.tokens)
-        )
-    return any(_covers(parts[0], path) for path in scene.paths)
+    return any(
+        token == parts[0] and scene.tokens[at : at + len(parts)] == parts
+        for at, token in enumerate(scene.tokens)
+    )
 
 
-def _covers(pattern: str, path: str) -> bool:
-    """A pattern holds at any depth, since an action may give a path from anywhere."""
-    if not _is_pattern(pattern):
-        return f"/{path}".endswith(f"/{pattern}") or pattern.endswith(f"/{path}")
-    from fnmatch import fnmatchcase
-
-    # Compiling a pattern costs a hook more than ruling most paths out by its plain pieces.
-    if "[" not in pattern and "?" not in pattern:
-        pieces = (piece.lstrip("/") for piece in pattern.split("*"))
-        if not all(piece in path for piece in pieces):
-            return False
-    return fnmatchcase(f"/{path}", "*/" + pattern.replace("**/", "*"))
+def _at_any_depth(pattern: str) -> str:
+    """A K-line may serve every project, and an action may give a path from anywhere."""
+    return f"!**/{pattern[1:]}" if pattern.startswith("!") else f"**/{pattern}"
 
 
 def _form(text: str) -> str:
@@ -104,11 +106,3 @@ def _tokens(text: str) -> tuple[str, ...]:
     pieces = text.replace("\\", "/").casefold().split()
     bare = (piece.rstrip(_PUNCTUATION + ".").lstrip(_PUNCTUATION) for piece in pieces)
     return tuple(token.removeprefix("./") for token in bare if token)
-
-
-def _is_pattern(path: str) -> bool:
-    return "*" in path or "?" in path or "[" in path
-
-
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]

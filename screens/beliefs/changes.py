@@ -16,11 +16,12 @@ from mind_tui.domain.items import (
     Source,
     Testimony,
 )
+from mind_tui.language import globs
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.dialogs.projects import project_entries
 from mind_tui.screens.dialogs.prompts import Entry, matching
-from mind_tui.screens.shell.text import BAD, GOOD, MUTED, STRONG, Piece, fit, line, text
+from mind_tui.screens.shell.text import BAD, GOOD, MUTED, STRONG, WARN, Piece, fit, line, text
 
 if TYPE_CHECKING:
     from mind_tui.beliefs.ledger import Beliefs
@@ -59,11 +60,19 @@ class Changes:
     def scope(self) -> None:
         screen, item = self._screen, self._item
 
+        def save(scope: Scope) -> tuple[Item, str]:
+            from mind_tui.beliefs.scopes import scope_warning
+
+            new = self._beliefs.edit(self._seen, HUMAN, scope=scope)
+            return new, scope_warning(screen.mind.store, new)
+
+        def saved(outcome: tuple[Item, str]) -> Piece:
+            new, warning = outcome
+            said = f"{new.id} now holds in {labels.scope(new)}."
+            return screen.undoable((f"Saved {new.id}. {warning}", WARN) if warning else said)
+
         def change(project: int | None, paths: tuple[str, ...] = ()) -> None:
-            screen.shell.write(
-                partial(self._beliefs.edit, self._seen, HUMAN, scope=Scope(project, paths)),
-                lambda new: screen.undoable(f"{new.id} now holds in {labels.scope(new)}."),
-            )
+            screen.shell.write(partial(save, Scope(project, paths)), saved)
 
         def pick_project() -> None:
             entries = project_entries(screen.shell, lambda project: change(project.id))
@@ -72,10 +81,9 @@ class Changes:
         def ask_paths() -> None:
             screen.ask(
                 f"Paths within {item.project_name}",
-                lambda typed: change(
-                    item.project_id, tuple(filter(None, map(str.strip, typed.split(","))))
-                ),
-                body="Patterns with commas between, such as src/api/**, *.sql. Empty: everywhere.",
+                lambda typed: change(item.project_id, tuple(globs.split(typed))),
+                body="Patterns with commas between, such as src/**, *.sql, !src/gen/**. "
+                "Empty: everywhere.",
                 value=", ".join(item.paths),
                 optional=True,
             )

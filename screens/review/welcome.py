@@ -34,12 +34,6 @@ if TYPE_CHECKING:
 _MEASURE = 72
 
 
-def _discover() -> "list[Found]":
-    from mind_tui.operations.importing.importer import discover
-
-    return discover()
-
-
 class Welcome:
     def __init__(self, screen: Listing) -> None:
         self._screen = screen
@@ -70,12 +64,23 @@ class Welcome:
 
     def look_for_sessions(self) -> None:
         if self._found is None:
-            self._screen.shell.read("welcome.look", _discover, self._discovered)
+            self._screen.shell.read("welcome.look", self._discover, self._discovered)
 
     @property
     def has_offer(self) -> bool:
         """Whether the last look found anything to import. The key itself looks again."""
         return self._importing or bool(self._found)
+
+    def _discover(self) -> "list[Found]":
+        from mind_tui.operations.importing.importer import on_offer
+
+        return on_offer(self._screen.mind.folder)
+
+    def _offered(self) -> str:
+        sorts = {found.is_history for found in self._found or ()}
+        if False not in sorts:
+            return "the sessions on this machine"
+        return "your sessions and instruction files" if True in sorts else "your instruction files"
 
     def _discovered(self, found: "list[Found]") -> None:
         self._found = found
@@ -98,7 +103,7 @@ class Welcome:
             ),
             *prose("Mind finds what is worth keeping in your sessions. You decide."),
             BLANK,
-            offer("review.import", "import", "Import the sessions on this machine"),
+            offer("review.import", "import", f"Import {self._offered()}"),
             *(each for piece in self._findings() for each in prose(piece, 3)),
             BLANK,
             offer("review.lend", "lend", "Import, and have your own model write the cards"),
@@ -133,7 +138,7 @@ class Welcome:
         elif self.shown and self._found:
             self._begin()
         else:
-            screen.shell.read("welcome", _discover, self._confirm)
+            screen.shell.read("welcome", self._discover, self._confirm)
 
     def after_import(self, then: Callable[[], None]) -> None:
         """At once, unless an import is under way or the first screen has one to offer."""
@@ -151,7 +156,8 @@ class Welcome:
         body = text(
             *(text(piece, "\n") for piece in self._findings()), "\nOnly what is new is read."
         )
-        self._screen.choose("Import sessions", ("i", "Import them", self._begin), body=body)
+        title = f"Import {self._offered()}"
+        self._screen.choose(title, ("i", "Import them", self._begin), body=body)
 
     def _begin(self) -> None:
         self._importing, self._stopping, self._sequel = True, False, None
@@ -212,7 +218,8 @@ class Welcome:
         if self._sequel:
             self._sequel()
         cards = count(report.candidates, "new candidate")
-        said = f"Imported {count(report.events, 'event')}; {cards}."
+        read = count(report.events, "event") if report.events else count(report.files, "file")
+        said = f"Imported {read}; {cards}."
         said = " ".join([said, *map(str, report.left_out.values())])
         if not report.failed:
             return said
@@ -230,5 +237,9 @@ def _progress_line(progress: "Progress") -> Piece:
 
 
 def _found_line(found: "Found") -> Piece:
-    amount = count(found.sessions, "file" if found.name.endswith("files") else "session")
-    return text(f"{found.name:<19}", (f"{amount}, {found.size / 1e6:,.1f} MB", MUTED))
+    if found.is_history:
+        amount = f"{count(found.sessions, 'session')}, {found.size / 1e6:,.1f} MB"
+    else:
+        first, *rest = sorted(found.paths, key=lambda path: len(path.parts))
+        amount = first.name + f" and {count(len(rest), 'more file')}" * bool(rest)
+    return text(f"{found.name:<19}", (amount, MUTED))

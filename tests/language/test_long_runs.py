@@ -1,10 +1,10 @@
 """Each of these once took minutes or for ever. `benchmarks.patterns` measures the growth."""
 
 from mind_tui.language.cues import cues, reads_as
+from mind_tui.language.globs import covers
 from mind_tui.language.statements import find_statements
 from mind_tui.language.tallies import tally
 from mind_tui.language.tokens import query_terms
-from mind_tui.recall.context.paths import covers
 
 
 def test_blank_lines_hide_nothing_that_follows_them():

@@ -276,6 +276,25 @@ async def test_an_empty_store_offers_the_sessions_it_found(mind, folder, tmp_pat
         assert "Never commit to main" in ui.text
 
 
+async def test_an_empty_store_offers_the_projects_instruction_files(mind, folder):
+    (folder / "AGENTS.md").write_text("- Always name your columns.\n")
+    async with console(mind) as ui:
+        assert "Import your instruction files" in ui.text
+        assert any("This project" in line and "AGENTS.md" in line for line in ui.lines)
+        await ui.press("i")
+        assert "Imported 1 file; 1 new candidate" in ui.status
+        assert "Always name your columns." in ui.text
+
+
+async def test_a_scope_that_matches_no_file_is_saved_with_a_warning(mind, folder):
+    (folder / "a.ts").touch()
+    mind.beliefs.propose(Proposal("Avoid enums.", mind.own_project().id, Kind.DIRECTIVE), HUMAN)
+    async with console(mind) as ui:
+        await ui.press("c", "f", *"*.{ts,tsx},scr", "enter")
+        assert mind.beliefs.get("b1").paths == ("*.{ts,tsx}", "scr")
+        assert "No file in shop-api matches scr." in ui.status
+
+
 async def test_the_first_cards_can_be_reviewed_while_the_import_goes_on(mind, monkeypatch):
     from mind_tui.operations.importing import importer
 

@@ -18,24 +18,29 @@ from mind_tui.mind import Mind
 from mind_tui.operations import pausing
 from mind_tui.operations.importing import running
 from mind_tui.operations.importing.files import (
+    IgnoredCopies,
     files_under,
+    instruction_files_of,
+    is_expected,
     is_projects,
     is_subagents,
     outside_target,
     status_of,
 )
 from mind_tui.operations.importing.formats import FORMATS, describe_unknown, format_of
-from mind_tui.operations.importing.loading import Job, Paused, Sample
+from mind_tui.operations.importing.instructions import INSTRUCTIONS
+from mind_tui.operations.importing.loading import Format, Job, Paused, Sample
 from mind_tui.repository import locate
 from mind_tui.store.imports import Imports
 
 READING = "Reading"
 CONSOLIDATING = "Consolidating"
+REPOSITORY = "This project"
 
 
 @dataclass(frozen=True, slots=True)
 class Found:
-    """What one client keeps in its usual folders."""
+    """What one client keeps in its usual folders, or a repository for its clients."""
 
     name: str
     paths: tuple[Path, ...]
@@ -43,7 +48,11 @@ class Found:
 
     @property
     def sessions(self) -> int:
-        return sum(not is_subagents(path) for path in self.paths)
+        return sum(not is_subagents(path) for path in self.paths) if self.is_history else 0
+
+    @property
+    def is_history(self) -> bool:
+        return self.name not in (REPOSITORY, INSTRUCTIONS.name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,12 +111,20 @@ def destination(mind: Mind) -> Project:
 
 
 def discover() -> list[Found]:
-    """What an import without paths would read. No file is opened."""
-    return [
-        Found(each.name, tuple(paths), sum(status_of(path)[0] for path in paths))
-        for each in FORMATS
-        if (paths := each.usual_files())
-    ]
+    """What the clients keep in their usual folders. No file is opened."""
+    return [_found(each.name, paths) for each in FORMATS if (paths := each.usual_files())]
+
+
+def on_offer(folder: str) -> list[Found]:
+    """What an import without paths would read in this folder."""
+    usual = discover()
+    taken = {path for found in usual for path in found.paths}
+    own = [path for path in instruction_files_of(folder) if path not in taken]
+    return [_found(REPOSITORY, own), *usual] if own else usual
+
+
+def _found(name: str, paths: Sequence[Path]) -> Found:
+    return Found(name, tuple(paths), sum(status_of(path)[0] for path in paths))
 
 
 def import_paths(
@@ -119,16 +136,14 @@ def import_paths(
     progress: Callable[[Progress], None] = lambda _: None,
     consolidate: bool = True,
 ) -> Report:
-    """Import files and folders, by default the clients' own. `progress` may raise, to stop.
+    """Import files and folders, by default those `on_offer`. `progress` may raise, to stop.
 
     Cards are made as it goes. Comparing them, and embedding more than a few memories, is left to
     the daemon or to `mind consolidate`.
     """
     report, imports = Report(), Imports(mind.store)
     items_before = imports.latest_item()
-    reading = _read(
-        mind, _gather(paths, locate(mind.folder).root, report), project, actor, progress, report
-    )
+    reading = _read(mind, _gather(paths, mind.folder, report), project, actor, progress, report)
     if consolidate:
         from mind_tui.operations.importing.consolidating import Consolidation
 
@@ -179,7 +194,7 @@ def _read(
     advance(0)
 
 
-def _gather(paths: Sequence[Path], here: str, report: Report) -> dict[Path, bool]:
+def _gather(paths: Sequence[Path], folder: str, report: Report) -> dict[Path, bool]:
     """Each file once, with whether it was named itself."""
 
     def unreadable(error: OSError) -> None:
@@ -191,41 +206,61 @@ def _gather(paths: Sequence[Path], here: str, report: Report) -> dict[Path, bool
             (report.failed if is_wanted else report.passed_over).append(remark)
         return target is None
 
+    here = locate(folder).root
     given = [Path(os.path.expanduser(path)) for path in paths]
     inside = [path for path in given if stays(path, here, is_wanted=True)]
     named = {path for path in inside if not os.path.isdir(path)}
     files = []
     for path in inside:
-        root = locate(path).root
-        for file in [path] if path in named else files_under(path, unreadable):
-            is_link = path not in named and os.path.islink(file)
-            if not is_link or (
+        if path in named:
+            files.append(path)
+            continue
+        root, ignored = locate(path).root, IgnoredCopies(path)
+        for file in files_under(path, unreadable):
+            if ignored.holds(file):
+                report.passed_over.append(Remark(file, "it is in a folder that git ignores"))
+            elif not os.path.islink(file) or (
                 stays(file, root, is_wanted=is_projects(file)) and not file.is_dir()
             ):
                 files.append(file)
-    files = files if given else [path for found in discover() for path in found.paths]
+    for found in () if given else on_offer(folder):
+        is_own = found.name == REPOSITORY
+        files += [path for path in found.paths if not is_own or stays(path, here, is_wanted=True)]
     # Oldest first, so that a correction follows what it corrects. Subagents follow their sessions.
     files.sort(key=lambda path: (is_subagents(path), status_of(path)[1]))
     return {path: path in named for path in files}
 
 
-def _import_file(job: Job, named: bool, report: Report) -> None:
-    path, imports = job.path, Imports(job.mind.store)
+def _version(path: Path) -> str:
     status = path.stat()
     if not path.is_file():
         raise MindError("not a regular file; save a pipe's output to a file first")
-    version = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {__version__}"
-    if imports.version_read(path) == version:
-        report.files += 1
-        report.unchanged += 1
-        return
-    sample = Sample(path, named=named)
-    if not sample.opening.strip():
-        report.files += 1
-        report.notes.append(Remark(path, "the file is empty"))
-        return
-    if (found := format_of(sample)) is None:
-        report.passed_over.append(Remark(path, describe_unknown(sample)))
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {__version__}"
+
+
+def _import_file(job: Job, named: bool, report: Report) -> None:
+    path, imports = job.path, Imports(job.mind.store)
+    sample, is_wanted = Sample(path, named=named), named or is_expected(path)
+    found: Format | None = None
+    try:
+        version = _version(path)
+        if imports.version_read(path) == version:
+            report.files += 1
+            report.unchanged += 1
+            return
+        if sample.opening.strip():
+            found = format_of(sample)
+        elif is_wanted:
+            report.files += 1
+            report.notes.append(Remark(path, "the file is empty"))
+            return
+        reason = "" if found else describe_unknown(sample)
+    except (MindError, OSError) as error:
+        if is_wanted or isinstance(error, StoreError):
+            raise
+        reason = getattr(error, "strerror", None) or str(error)
+    if found is None:
+        report.passed_over.append(Remark(path, reason))
         return
     loaded = found.load(job)
     if loaded.final:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mind_tui.beliefs.rules import LONGEST_QUOTE, MOST_PATHS, checked_scope, storable
+from mind_tui.beliefs.scopes import idle_patterns
 from mind_tui.capture.projects import resolve
 from mind_tui.clients import instruction_files
 from mind_tui.clients.instruction_files import Instructions
@@ -24,6 +25,8 @@ from mind_tui.domain.items import (
 )
 from mind_tui.domain.work import Project
 from mind_tui.errors import Refused
+from mind_tui.language import globs
+from mind_tui.language.display import count
 from mind_tui.links import leads_to, way_out
 from mind_tui.mind import Mind
 from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
@@ -66,7 +69,8 @@ def _load(job: Job) -> Loaded:
         return Loaded(note="its project is not known; import it with --project PATH")
     project, name, folder = place
     scope = project.id if project else None
-    paths = (content.paths or folder)[:MOST_PATHS] if project else ()
+    patterns = _scope(project, content.paths, folder) if project else ()
+    paths = _spelt_out(patterns)
     occasion, written = f"file {name}", min(path.stat().st_mtime, time.time())
     items = Items(mind.store)
     known = {
@@ -110,8 +114,25 @@ def _load(job: Job) -> Loaded:
     for item in dropped.values():
         if item.batch == name:
             mind.beliefs.upkeep.expire(item.id, _LEFT)
-    note = _note(job, new, len(found), [*dropped.values()])
-    return Loaded(note="; ".join([note, *_on_includes(path, content, project, quiet=bool(found))]))
+    notes = [_note(job, new, len(found), [*dropped.values()])]
+    if project and found and (idle := idle_patterns(patterns, project.root)):
+        notes.append(f"no file matches {', '.join(idle)}")
+    notes += _on_includes(path, content, project, quiet=bool(found))
+    return Loaded(note="; ".join(notes))
+
+
+def _scope(project: Project, written: tuple[str, ...], folder: str) -> tuple[str, ...]:
+    """A file's patterns start at the folder that it speaks for."""
+    if folder and all(pattern.startswith("!") for pattern in written):
+        written = ("**", *written)
+    placed = tuple(globs.under(folder, pattern) for pattern in written[:MOST_PATHS])
+    return checked_scope(Scope(project.id, placed)).paths
+
+
+def _spelt_out(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    """Without braces, where there is room for that."""
+    plain = tuple(dict.fromkeys(one for each in patterns for one in globs.alternatives(each)))
+    return plain if len(plain) <= MOST_PATHS else patterns
 
 
 def _on_includes(
@@ -133,8 +154,9 @@ def _has_moved(mind: Mind, item: Item, name: str, paths: tuple[str, ...]) -> boo
     """The file now speaks for other paths. A scope that the person gave the rule is no change."""
     if item.batch != name or not item.status.is_live:
         return False
-    given = checked_scope(Scope(item.project_id, paths if item.project_id else ())).paths
-    return given != item.paths and given != mind.beliefs.revisions(item.id)[0].paths
+    given = {*paths} if item.project_id else set()
+    held = (item.paths, mind.beliefs.revisions(item.id)[0].paths)
+    return all(given != {*_spelt_out(each)} for each in held)
 
 
 def _welcome_back(mind: Mind, item: Item) -> None:
@@ -163,14 +185,12 @@ def _kind(rule: "Rule", content: Instructions, is_memory: bool) -> Kind:
     return inferred if inferred.is_personal else Kind.DIRECTIVE
 
 
-def _place(
-    job: Job, path: Path, is_memory: bool
-) -> tuple[Project | None, str, tuple[str, ...]] | None:
+def _place(job: Job, path: Path, is_memory: bool) -> tuple[Project | None, str, str] | None:
     """The project (None: global), the file's name for people, and the folder that it speaks for."""
     home = str(Path.home())
     name = f"~{str(path)[len(home) :]}" if path.is_relative_to(home) and home != "/" else str(path)
     if job.project is None and path in instruction_files.user_files():
-        return None, name, ()
+        return None, name, ""
     where = locate(str(path.parent))
     if is_memory and path.parent.parent.parent.name == "projects":
         # The folder's name cannot be turned back into a path; the sessions beside it have one.
@@ -187,8 +207,8 @@ def _place(
     for root in filter(None, (where.common_dir and where.root, project.root)):
         if real.is_relative_to(root) and not is_memory:
             relative = real.relative_to(root)
-            return project, relative.as_posix(), instruction_files.folder_scope(relative)
-    return project, name, ()
+            return project, relative.as_posix(), instruction_files.folder_of(relative)
+    return project, name, ""
 
 
 def _earlier_wording(quote: str, dropped: dict[str, Item]) -> Item | None:
@@ -200,7 +220,7 @@ def _earlier_wording(quote: str, dropped: dict[str, Item]) -> Item | None:
 
 def _note(job: Job, new: list[Item], found: int, dropped: list[Item]) -> str:
     cards = [job.mind.beliefs.card(item.id) for item in new]
-    parts = [f"{len(new)} new of {found} rules" if found else "no rules"]
+    parts = [f"{len(new)} new of {count(found, 'rule')}" if found else "no rules"]
     clashes = [
         f"{card.item.id} contradicts {other.id}" + (f" ({other.origin})" if other.origin else "")
         for card in cards

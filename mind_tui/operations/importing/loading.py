@@ -14,6 +14,7 @@ from mind_tui.domain.items import Actor
 from mind_tui.domain.work import Project
 from mind_tui.errors import Refused
 from mind_tui.mind import Mind
+from mind_tui.operations.importing.files import is_named_as_json
 from mind_tui.repository import locate
 
 _SAMPLED_LINES = 100
@@ -39,11 +40,19 @@ class Sample:
     @cached_property
     def records(self) -> list[Record]:
         """The first objects, whether the file is JSON Lines, an array or a Gemini document."""
-        if "{" not in self.opening:
+        if "{" not in self.opening or not self._is_json():
             return []
         source = Records(self.path)
         header = islice(source.document("messages"), 1) if '"projectHash"' in self.opening else ()
         return [*header, *islice(source.lines(_SAMPLED_LINES), _SAMPLED_RECORDS)]
+
+    def _is_json(self) -> bool:
+        """A script or a page that quotes some JSON is not. A log may open with a torn line."""
+        start = self.opening.lstrip("\ufeff\0 \t\r\n")
+        if is_named_as_json(self.path) or start.startswith(("{", "[")):
+            return True
+        objects = [line.lstrip().startswith("{") for line in start.splitlines() if line.strip()]
+        return self.named and not start.startswith("#!") and 2 * sum(objects) >= len(objects)
 
 
 @dataclass(frozen=True, slots=True)

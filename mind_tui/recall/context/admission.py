@@ -9,7 +9,7 @@ from mind_tui.domain.checks import Caveat
 from mind_tui.domain.context import Decision, Fate, MemoryType
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Flag, Item, Kind, Status
-from mind_tui.recall.context import paths, wrapper
+from mind_tui.recall.context import wrapper
 from mind_tui.recall.context.occasion import Occasion, day
 from mind_tui.recall.context.offers import Offer
 from mind_tui.recall.search.matching import Match
@@ -82,6 +82,15 @@ class Admission:
         return judged
 
 
+def _is_within(patterns: tuple[str, ...], occasion: Occasion) -> bool:
+    """A scope that only excludes holds until the work is known to be there."""
+    from mind_tui.language.globs import covers
+
+    if paths := [*occasion.named_paths, *occasion.touched_paths]:
+        return covers(patterns, paths)
+    return all(pattern.startswith("!") for pattern in patterns)
+
+
 def _refusal(
     item: Item, occasion: Occasion, overrider: int | None, caveat: Caveat | None, bears: bool
 ) -> tuple[Fate, str] | None:
@@ -96,9 +105,7 @@ def _refusal(
         )
     if caveat and caveat.withhold:
         return Fate.WITHHELD, caveat.reason
-    if item.paths and not paths.covers(
-        item.paths, [*occasion.named_paths, *occasion.touched_paths]
-    ):
+    if item.paths and not _is_within(item.paths, occasion):
         # With no path named, the work may yet go there: its label says where it holds.
         is_wanted = bears or Flag.PINNED in item.flags
         if not is_wanted or any("/" in path for path in occasion.named_paths):

@@ -15,7 +15,7 @@ from mind_tui.society.competition import compete, grow
 from mind_tui.society.definition import Society, Symbol
 from mind_tui.society.loading import Societies
 from mind_tui.society.opinions import Situation
-from mind_tui.society.symbols import Scene, matches, read_scene
+from mind_tui.society.symbols import Scene, any_matches, matches, read_scene
 from mind_tui.society.tuning import in_force
 from mind_tui.store.contests import Contests, session_key
 from mind_tui.store.database import Store
@@ -130,7 +130,7 @@ class Attention:
         names: list[str] = []
         called: list[str] = []
         for line in society.klines.values():
-            if any(matches(symbol, scene) for symbol in line.symbols):
+            if any_matches(line.symbols, scene):
                 names.append(line.id)
                 called += line.wakes
         written: dict[str, float] = {}

@@ -1,15 +1,13 @@
-"""Whether a belief that holds only for some paths applies to the work at hand."""
+"""The paths that a person names, made relative to the project's root."""
 
 import os
 import re
-from collections.abc import Iterable
-from fnmatch import fnmatchcase
 
 from mind_tui.errors import MindError
 
-_WORD = re.compile(r"[\w./\\@~+-]+")
-_EXTENSION = re.compile(r"[\w-]{2}\.[a-z][a-z0-9]{0,4}$")
-_BRACES = re.compile(r"\{([^{}]*)\}")
+# Web frameworks name folders `[slug]` and `(shop)`. Elsewhere, brackets end a path.
+_WORD = re.compile(r"(?:[\w./\\@~+$-]|(?<=[/\\])(?:\[{1,2}[\w.=-]{1,40}\]{1,2}|\([\w.-]{1,40}\)))+")
+_EXTENSION = re.compile(r"(?:[\w\]-]{2}|/\w)\.[a-z]$|\.[a-z][a-z0-9]{1,9}$")  # not "e.g"
 
 
 def mentioned(action: str, root: str | None) -> list[str]:
@@ -34,6 +32,8 @@ def relative(path: str, root: str | None) -> str:
 
 def as_typed(pattern: str, folder: str, root: str) -> str:
     """A pattern given in `folder`, made relative to the root. If both would do, the root wins."""
+    if pattern.startswith("!"):
+        return "!" + as_typed(pattern.lstrip("!"), folder, root)
     pattern = os.path.expanduser(pattern)
     first = pattern.split("/")[0]
     at_root, here = (os.path.lexists(os.path.join(base, first)) for base in (root, folder))
@@ -46,30 +46,3 @@ def as_typed(pattern: str, folder: str, root: str) -> str:
     if os.path.isabs(pattern) and os.path.lexists(os.path.join(root, pattern.split("/")[1])):
         return pattern.lstrip("/")  # anchored, as in .gitignore
     raise MindError(f"{pattern} is outside the project, which is in {root}.")
-
-
-def covers(patterns: Iterable[str], paths: Iterable[str]) -> bool:
-    """A pattern covers the files that it matches, what lies under it, and its own folder."""
-    forms = [form for pattern in patterns for form in _forms(pattern)]
-    return any(
-        fnmatchcase(path, form)
-        or fnmatchcase(path, f"{form}/*")
-        or path == form.partition("*")[0].rstrip("/")
-        or ("/" not in path and "*" not in form and form.endswith(f"/{path}"))
-        for path in paths
-        for form in forms
-    )
-
-
-def _forms(pattern: str) -> list[str]:
-    """The first 32 ways to fill in its braces, since each pair of them multiplies the ways."""
-    forms: list[str] = []
-    waiting = [pattern]
-    while waiting and len(forms) < 64:
-        form = waiting.pop().removeprefix("./").strip("/")
-        if braces := _BRACES.search(form):
-            before, after = form[: braces.start()], form[braces.end() :]
-            waiting += (before + one.strip() + after for one in braces[1].split(",")[15::-1])
-        else:
-            forms += (form, form.replace("**/", ""))  # `**/` also stands for no folder at all
-    return forms
