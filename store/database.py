@@ -14,6 +14,7 @@ from peewee import PeeweeException, SqliteDatabase
 from mind_tui import home as homes
 from mind_tui.errors import StoreBusy, StoreError
 from mind_tui.store import migrations
+from mind_tui.store.engine import require_sqlite
 
 FILE = "mind.db"
 FAILURES = (sqlite3.Error, PeeweeException)
@@ -41,6 +42,7 @@ class Store:
         self._busy_timeout = busy_timeout
         self._watcher: sqlite3.Connection | None = None
         self._watching = threading.Lock()
+        require_sqlite()
         mark = self.home / _IN_USE
         try:
             homes.make_private(self.home)

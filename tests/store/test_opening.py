@@ -120,3 +120,25 @@ def test_each_model_has_the_columns_of_its_table(store):
     for model in models.Table.__subclasses__():
         columns = store.rows("SELECT name FROM pragma_table_info(?)", (model._meta.table_name,))
         assert {name for (name,) in columns} == set(model._meta.columns)
+
+
+def test_an_old_sqlite_is_refused_by_name_before_anything_is_written(home, monkeypatch, cli):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.31.1")
+    ran = cli("remember", "Use tabs")
+    assert ran.code == 1 and "needs SQLite 3." in ran.err and "has 3.31.1" in ran.err
+    assert not (home / "mind.db").exists()
+
+
+@pytest.mark.parametrize(("function", "feature"), [("fts5_source_id", "FTS5"), ("json", "JSON")])
+def test_an_sqlite_that_lacks_an_extension_is_refused(home, monkeypatch, function, feature):
+    connect = sqlite3.connect
+
+    def lacking(*arguments, **options):
+        db = connect(*arguments, **options)
+        db.set_authorizer(lambda *asked: sqlite3.SQLITE_DENY if function in asked else 0)
+        return db
+
+    monkeypatch.setattr(sqlite3, "connect", lacking)
+    with pytest.raises(StoreError, match=f"without {feature}"):
+        Store(home)
