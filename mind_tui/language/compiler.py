@@ -88,6 +88,7 @@ def _download(model: CachedModel) -> TorchEncoder:
 def _export(original: Any, model: CachedModel) -> None:
     """One graph from token ids to the sentence's vector, pooling and dense layers included."""
     import torch
+    from onnx_ir.passes.common import ClearMetadataAndDocStringPass
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     def forward(self: Any, ids: Any) -> Any:
@@ -96,6 +97,9 @@ def _export(original: Any, model: CachedModel) -> None:
 
     whole = type("Whole", (torch.nn.Module,), {"forward": forward})()
     whole.inner = original
+    for part in original.modules():
+        if hasattr(part, "set_attn_implementation"):
+            part.set_attn_implementation("eager")  # the fused kind exports as a slower graph
     tokenizer = original.tokenizer.backend_tokenizer
     tokenizer.no_padding()
     tokenizer.enable_truncation(min(256, original.max_seq_length))
@@ -103,16 +107,18 @@ def _export(original: Any, model: CachedModel) -> None:
     sample = torch.tensor([tokenizer.encode(PROBES[1]).ids] * 2)
     with tempfile.TemporaryDirectory(dir=model.folder) as scratch, torch.no_grad():
         exact = str(Path(scratch, "model.onnx"))
-        torch.onnx.export(
+        program = torch.onnx.export(
             whole.eval(),
             (sample,),
-            exact,
             input_names=["ids"],
             output_names=["vectors"],
-            dynamic_axes={"ids": {0: "texts", 1: "tokens"}, "vectors": {0: "texts"}},
-            opset_version=17,
-            dynamo=False,
+            dynamic_shapes=([torch.export.Dim.DYNAMIC] * 2,),
+            opset_version=20,  # the first with GELU as one operator
+            dynamo=True,
+            verbose=False,
         )
+        ClearMetadataAndDocStringPass()(program.model)  # a stack trace for every node
+        program.save(exact, external_data=True)
         # `reduce_range` keeps sums from overflowing on processors without VNNI. Weights in a
         # file of their own are mapped, so the rows of words that never occur are never loaded.
         quantize_dynamic(

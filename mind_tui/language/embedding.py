@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from mind_tui.errors import MindError
+from mind_tui.language import runtimes
 from mind_tui.language.model_cache import DOWNLOADED, WITNESS, CachedModel, Manifest
 from mind_tui.language.telemetry import OPT_OUTS
 
@@ -72,10 +73,16 @@ class LocalEmbedder:
     def _load(self) -> None:
         try:
             found = self.model.manifest()
+            if absent := absence(self.model):
+                raise MindError(absent)
+            if not (runtimes.can_run_compiled() if found else runtimes.can_compile()):
+                found = Manifest(
+                    0, fallback="no runtime"
+                )  # not kept: other Pythons share the cache
             try:
                 self._encode = self._open(found or self._compile())
             except Exception:  # the runtimes raise bare exceptions on a damaged file
-                if found is None or found.fallback is not None:
+                if found is None or found.fallback is not None or not runtimes.can_compile():
                     raise
                 self.model.discard()
                 self._encode = self._open(self._compile())
@@ -129,4 +136,10 @@ def load_embedder(
 def is_compiled(name: str) -> bool:
     """Whether the model would load in a second or two, with no download and no torch."""
     manifest = CachedModel.of(name).manifest()
-    return manifest is not None and manifest.fallback is None
+    return manifest is not None and manifest.fallback is None and runtimes.can_run_compiled()
+
+
+def absence(model: CachedModel) -> str | None:
+    """Why nothing that is installed can serve the model."""
+    usable = runtimes.can_run_original() or is_compiled(model.source)
+    return None if usable else runtimes.why_absent()

@@ -11,7 +11,7 @@ from pathlib import Path
 import platformdirs
 
 RECIPE = 2
-"""Raised whenever the compiler's output changes, so that old files are not served."""
+"""Raised whenever files from an earlier compiler must no longer be served."""
 DOWNLOADED = "model compiling"
 """How the compiler's progress starts once the original is known to load."""
 WITNESS = "Every migration needs a down step."

@@ -28,9 +28,12 @@ def choose_embedder(config: Config, wait: bool = False) -> Embedder | None:
     """
     if not config.semantic:
         return None
-    from mind_tui.language.embedding import READY, is_compiled, load_embedder
+    from mind_tui.language.embedding import READY, absence, is_compiled, load_embedder
+    from mind_tui.language.model_cache import CachedModel
     from mind_tui.wire.embedder import DaemonEmbedder
 
+    if absence(CachedModel.of(config.model)):
+        return load_embedder(config.model, wait=True)  # fails at once, and its state says why
     served = DaemonEmbedder(config.home, config.model, start=not wait) if config.daemon else None
     if served is not None and served.state == READY:
         return served
@@ -40,11 +43,12 @@ def choose_embedder(config: Config, wait: bool = False) -> Embedder | None:
 
 
 def fetch(config: Config, again: bool = False) -> None:
+    from mind_tui.language import runtimes
     from mind_tui.language.embedding import READY, load_embedder
     from mind_tui.language.model_cache import CachedModel
 
     cached = CachedModel.of(config.model)
-    if again or cached.is_damaged():
+    if runtimes.can_compile() and (again or cached.is_damaged()):
         cached.discard()
     state = load_embedder(config.model, wait=True, progress=show_progress).state
     if state != READY:
@@ -53,11 +57,18 @@ def fetch(config: Config, again: bool = False) -> None:
 
 def inspect(mind: Mind) -> ModelReport:
     """Loads nothing."""
+    from mind_tui.language import runtimes
+    from mind_tui.language.embedding import absence
     from mind_tui.language.model_cache import CachedModel
     from mind_tui.store.vectors import VectorLog
 
     cached, log = CachedModel.of(mind.config.model), VectorLog(mind.store)
-    if (manifest := cached.manifest()) is None:
+    manifest = cached.manifest()
+    if absent := absence(cached):
+        state = f"unavailable: {absent}"
+    elif not (runtimes.can_run_compiled() if manifest else runtimes.can_compile()):
+        state = "served by sentence-transformers, since onnxruntime or onnxscript is not installed"
+    elif manifest is None:
         state = f"not ready; last seen: {seen}" if (seen := cached.progress()) else "not downloaded"
     elif manifest.fallback is not None:
         state = f"served by sentence-transformers, since compiling failed: {manifest.fallback}"

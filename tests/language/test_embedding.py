@@ -6,12 +6,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from mind_tui.language import encoders
 from mind_tui.language.embedding import LocalEmbedder, is_compiled, load_embedder
 from mind_tui.language.model_cache import CachedModel, Manifest
-from mind_tui.language.pieces import Unigram, load_tokenizer, save_tokenizer
+
+pytest.importorskip("tokenizers", reason="this Python has none of the model's libraries")
 
 DEFAULT = "paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -94,6 +94,10 @@ def test_a_folder_that_changes_is_another_model(tmp_path):
 
 
 def test_the_light_tokenizer_gives_the_librarys_ids(tmp_path):
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+    from mind_tui.language.pieces import Unigram, load_tokenizer, save_tokenizer
+
     pieces = ["<s>", "</s>", "<unk>", "▁", "▁a", "a", "b", "ab", "▁ab", "ba", "bab", "配置", "配"]
     original = Tokenizer(models.Unigram([(p, -1.0 - n * 0.37) for n, p in enumerate(pieces)], 2))
     original.normalizer = normalizers.NFKC()
@@ -120,6 +124,22 @@ assert rule @ same > 0.6 > rule @ other
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.model
+@pytest.mark.timeout(1200)
+@pytest.mark.parametrize("name", [DEFAULT, "all-MiniLM-L6-v2"])
+def test_this_torch_compiles_a_model_that_agrees_with_the_original(name, tmp_path, monkeypatch):
+    downloads = os.environ.get("HF_HOME", f"{os.environ['XDG_CACHE_HOME']}/huggingface")
+    monkeypatch.setenv("HF_HOME", downloads)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))  # holds nothing compiled
+    embedder = load_embedder(name, wait=True)
+    assert embedder.state == "ready"
+    manifest = embedder.model.manifest()
+    assert manifest.fallback is None and manifest.agreement > 0.98
+    # The graph was traced on two texts of one length.
+    alone, crowd = embedder.embed(["", "ok"]), embedder.embed(["ok"] * 5 + ["word " * 400])
+    assert alone[1] @ crowd[0] > 0.99 > crowd[0] @ crowd[5]
 
 
 def test_the_runtime_keeps_no_device_id_and_no_events_to_upload(tmp_path):
