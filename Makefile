@@ -1,17 +1,22 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+RUNNABLE := $(VENV)/.runnable
 INSTALLED := $(VENV)/.installed
 
-.PHONY: run demo install test test-models e2e lint format wheel docs
+.PHONY: run demo install tool test test-models e2e lint format wheel docs
 
-run: $(INSTALLED)
+run: $(RUNNABLE)
 	@$(BIN)/mind
 
-demo: $(INSTALLED)
+demo: $(RUNNABLE)
 	@$(BIN)/mind demo
 
 install: $(INSTALLED)
+
+# Puts `mind` on the path, by `uv tool install` or else `pipx install`.
+tool: | $(BIN)/pip
+	@$(BIN)/python .make/install.py tool
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto
@@ -44,8 +49,14 @@ docs: $(INSTALLED)
 	$(BIN)/python docs/keys.py
 	$(BIN)/python docs/screenshots.py
 
-$(INSTALLED): pyproject.toml constraints.txt
+$(RUNNABLE): pyproject.toml constraints.txt | $(BIN)/pip
+	@$(BIN)/python .make/install.py run
+	@touch $@
+
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
+	@$(BIN)/python .make/install.py dev
+	@touch $(RUNNABLE) $@
+
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Mind needs Python 3.11 or later. Try: make PYTHON=python3.11")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
-	touch $@
+	$(PYTHON) -m venv $(VENV)
