@@ -1,33 +1,29 @@
-"""The rules in a file such as CLAUDE.md, apart from its code, tables and descriptions."""
+"""The rules in a file such as CLAUDE.md, apart from its code, tables and descriptions.
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import groupby, pairwise
+A block of commands or a list is read with what leads in to it: a heading, a bold line, a sentence
+or a list item. Where neither makes sense without the other, they are one rule.
+"""
 
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from markdown_it.tree import SyntaxTreeNode as Node
 
 from mind_tui.domain.items import HEADING_MARK
-from mind_tui.language.cues import cues, reads_as
-from mind_tui.language.lexicon import phrases
+from mind_tui.language import markdown_nodes as nodes
+from mind_tui.language import rule_wording as wording
+from mind_tui.language.command_blocks import commented_groups
+from mind_tui.language.rule_wording import LABEL, clean, is_rule, says, sentences
 from mind_tui.language.tokens import fold
 
 LONGEST_RULE = 600
+_LONGEST_CHECKLIST = 900
+_LONGEST_LEAD = 300
 _LONGEST_CONTEXT = 80
 _LONGEST_FRAGMENT = 160
-_BINDING = {"obligation", "prohibition", "desist"}
 
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?:[.!?](?=\s+[^a-z\s])|[。！？])")
-_CODE = re.compile(r"`[^`]*`")
-_DECORATION = re.compile(r"(`[^`]*`)|\*\*|(?<!\w)__(?=\w+ )|<!--(?:(?!<!--).)*?-->|^\[[ xX]\] ")
-_LEADING_SIGNS = re.compile(r"^[^\w`\"'(\[@./<~$¿¡「-]+|^(?:\d+[.)]|-)\s+")
 _WRONG_SIGNS = ("❌", "🚫", "⛔", "✗", "✘")
-_GLOSSARY = re.compile(
-    r"^(?:`[^`]+`|\[[^]]+\]\([^)]+\)|[\w./-]+[./]\w*)(?:\s*(?:[,/]|and|и|e|y)\s*`[^`]+`)*\s*(?:[-–—:→=(]|$)"
-)
-_LABEL = re.compile(r"^([^:：.`]{1,40})[:：]\s*")
-_OPENING_CLAUSE = re.compile(r"^[^,:，]{3,140}[,:，]\s*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,187 +34,289 @@ class Rule:
     line: int
 
 
+@dataclass(frozen=True, slots=True)
+class _Context:
+    subject: str
+    listed: bool
+    """A list item here needs no verb to be a rule."""
+    title: str
+    """The nearest heading or bold line, however little it says."""
+    occasion: str
+    """The nearest that says when to act, as "Before every commit" does."""
+    line: int
+
+
 def find_rules(markdown: str, *, all_rules: bool = False) -> list[Rule]:
     """`all_rules`: the file's sort holds nothing else, so a list item needs no verb to be one."""
-    root = SyntaxTreeNode(MarkdownIt("commonmark").enable("table").parse(markdown))
     rules: list[Rule] = []
-    headings: list[tuple[str, str]] = []
-    for node in root.children:
-        if node.type == "heading":
-            headings = [above for above in headings if above[0] < node.tag]
-            headings.append((node.tag, _plain(node)))
-            continue
-        titles = [title for _, title in headings]
-        if any(_is("aside", title) for title in titles):
-            continue
-        # A first-level heading names the file, not a subject.
-        subjects = [title for tag, title in headings if tag != "h1" or _is("negative", title)]
-        subject = next((t for t in reversed(subjects) if not _is("generic", t)), "")
-        listed = all_rules or any(_is("normative", title) for title in (subjects or titles)[-2:])
-        rules += _block(node, subject, listed and not _is("descriptive", subject))
+    headings: list[Node] = []
+    for is_heading, run in groupby(
+        nodes.parse(markdown).children, lambda node: node.type == "heading"
+    ):
+        if is_heading:
+            for node in run:
+                headings = [*(above for above in headings if above.tag < node.tag), node]
+        elif not any(says("aside", nodes.title(heading)) for heading in headings):
+            rules += _blocks(run, _under(headings, all_rules))
     return list({rule.text: rule for rule in reversed(rules)}.values())[::-1]
 
 
 def find_notes(markdown: str, *, is_topic: bool) -> list[Rule]:
     """A client's notes to itself: a topic's opening paragraph, or the entries of an index."""
     notes: list[Rule] = []
-    for node in SyntaxTreeNode(MarkdownIt("commonmark").enable("table").parse(markdown)).walk():
+    for node in nodes.parse(markdown).walk():
         if node.type != "paragraph":
             continue
-        text = _plain(node, keep_colon=True)
-        label = _LABEL.match(text)
-        points_elsewhere = text.startswith("[") or text.endswith((":", "："))
-        explains = label and (_is("aside", label[1]) or label[1].lower() == "how to apply")
-        in_list = node.parent is not None and node.parent.type == "list_item"
-        wanted = in_list or _is_rule(text) or (is_topic and not notes)
-        if wanted and not (points_elsewhere or explains) and _has_substance(text):
-            text = text if len(text) <= LONGEST_RULE else _sentences(text)[0]
-            notes += [Rule(text, text, (node.map or (0, 0))[0] + 1)] * (len(text) <= LONGEST_RULE)
+        text = clean(nodes.source(node))
+        label = LABEL.match(text)
+        points_elsewhere = text.startswith("[") or text.endswith(nodes.COLONS)
+        explains = label and (says("aside", label[1]) or label[1].lower() == "how to apply")
+        wanted = nodes.is_item(node) or is_rule(text) or (is_topic and not notes)
+        if wanted and not (points_elsewhere or explains) and wording.has_substance(text):
+            text = text if len(text) <= LONGEST_RULE else sentences(text)[0]
+            notes += [Rule(text, text, nodes.line(node))] * (len(text) <= LONGEST_RULE)
     return notes
 
 
-def _block(node: SyntaxTreeNode, subject: str, listed: bool) -> Iterator[Rule]:
-    if node.type == "paragraph":
-        yield from _paragraph(node, subject, listed)
-    elif node.type == "blockquote":
-        for child in node.children:
-            yield from _block(child, subject, listed)
-    elif node.type in ("bullet_list", "ordered_list"):
-        if lead := _lead_in(node):
-            if _is("aside", lead) or _is("quoting", lead):
-                return
-            if len(lead) <= _LONGEST_CONTEXT and not _is("generic", lead):
-                subject = (
-                    lead
-                    if _is("negative", lead) or len(lead) > 25 or not subject
-                    else f"{subject}, {lead}"
-                )
-            listed = _is("normative", lead) or (listed and not _is("descriptive", lead))
-        for item in node.children:
-            for child in item.children:
-                yield from _block(child, subject, listed)
-
-
-def _paragraph(node: SyntaxTreeNode, subject: str, listed: bool) -> Iterator[Rule]:
-    in_list = node.parent is not None and node.parent.type == "list_item"
-    source, first = node.children[0].content, (node.map or (0, 0))[0] + 1
-    lines = source.split("\n")
-    # Plain-text rule files put one rule on each line, with no blank line between.
-    is_wrapped = any(
-        line.lstrip()[:1].islower() or line.rstrip().endswith(",") for line in lines[1:]
+def _under(headings: Sequence[Node], all_rules: bool) -> _Context:
+    titles = [nodes.title(heading) for heading in headings]
+    # A first-level heading names the file, not a subject.
+    subjects = [
+        title
+        for heading, title in zip(headings, titles, strict=True)
+        if heading.tag != "h1" or says("negative", title)
+    ]
+    subject = next((title for title in reversed(subjects) if not says("generic", title)), "")
+    nearest = (subjects or titles)[-2:]
+    listed = all_rules or any(says("normative", title) for title in nearest)
+    return _Context(
+        subject,
+        listed and not says("descriptive", subject),
+        titles[-1] if titles else "",
+        next(filter(wording.is_occasion, reversed(nearest)), ""),
+        nodes.line(headings[-1]) if headings else 1,
     )
-    for offset, raw in [(0, source)] if is_wrapped or in_list else enumerate(lines):
-        text = _clean(raw)
-        if text.endswith((":", "：")):
-            text = _completed(text, node) if raw.endswith(lines[-1]) else ""
-        label = _LABEL.match(text)
-        if not text or text.startswith("|") or (label and _is("aside", label[1])):
-            continue
-        forbidden = raw.lstrip("* ").startswith(_WRONG_SIGNS) and not _is_negated(text)
-        context = "Avoid" if forbidden and not _is("negative", subject) else subject
-        for quote in _rules_in(text, in_list, listed or _is("negative", context)):
-            yield Rule(_in_context(context, quote), quote, first + offset)
+
+
+def _blocks(siblings: Iterable[Node], outer: _Context) -> Iterator[Rule]:
+    """Each list, and each run of code blocks, is read with the paragraphs around it."""
+    runs, context = nodes.runs(siblings), outer
+    prose = [None, *(run[0] if nodes.is_prose(run[0]) else None for run in runs), None]
+    is_block = [run[0].type in nodes.LISTS or nodes.is_code(run[0]) for run in runs] + [False]
+    for at, run in enumerate(runs):
+        node, lead, sequel = run[0], prose[at], prose[at + 2]
+        if is_block[at]:
+            is_list = node.type in nodes.LISTS
+            found = list(_list(lead, node, context) if is_list else _commands(lead, run, context))
+            yield from _with_sequel(found, run, sequel, context)
+        elif nodes.is_prose(node):
+            if nodes.is_title(node):
+                title = nodes.title(node)
+                occasion = title if wording.is_occasion(title) else outer.occasion
+                context = replace(outer, title=title, occasion=occasion, line=nodes.line(node))
+            if not is_block[at + 1] and not (is_block[at - 1] and _looks_back(node)):
+                yield from _paragraph(node, context)
+
+
+def _looks_back(paragraph: Node) -> bool:
+    text = clean(nodes.source(paragraph))
+    said = sentences(text)
+    is_short = 0 < len(text) <= _LONGEST_FRAGMENT * 2 and not nodes.is_open(paragraph)
+    return is_short and is_rule(said[0]) and wording.means_the_block_before(said[0])
+
+
+def _with_sequel(
+    found: list[Rule], run: Sequence[Node], sequel: Node | None, context: _Context
+) -> list[Rule]:
+    """ "All of these must pass" joins the one rule that it means, or makes one of a bare block."""
+    if not (sequel and _looks_back(sequel)):
+        return found
+    text = clean(nodes.source(sequel))
+    if len(found) == 1:
+        (rule,) = found
+        return [replace(rule, text=f"{rule.text.rstrip('.')}. {text}")]
+    if run[0].type in nodes.LISTS:
+        parts = [nodes.flattened(item) for item in run[0].children]
+    else:
+        parts = [command for block in run for command in nodes.commands_in(block)]
+    return found or [_joined(text, parts, context, nodes.line(sequel))] * bool(parts)
+
+
+def _commands(lead: Node | None, blocks: Sequence[Node], context: _Context) -> Iterator[Rule]:
+    opening = _opening(lead)
+    commands = [command for block in blocks for command in nodes.commands_in(block)]
+    if lead and opening and not wording.only_illustrates(opening):
+        is_open = nodes.is_open(lead)
+        if not commands and is_open and is_rule(opening):
+            commands = _one_line(blocks[0])
+        last = sentences(opening)[-1]
+        is_about_them = is_open or (
+            is_rule(last)
+            and (says("unfinished", last) or not ("`" in last or wording.is_negated(last)))
+        )
+        if commands and is_about_them and (context.occasion or wording.demands(opening)):
+            yield from _paragraph(lead, context, without=opening)
+            yield _joined(opening, commands, context, nodes.line(lead))
+            return
+    if lead:
+        yield from _paragraph(lead, context, closes=True)
+    if opening and wording.only_illustrates(opening):
+        return
+    if commands and context.occasion:
+        yield _joined(context.title, commands, context, context.line)
+        return
+    for block in (block for block in blocks if block.type in nodes.CODE_BLOCKS):
+        for comment, group in commented_groups(block.content, block.info):
+            if group and (
+                says("binding", comment) or (is_rule(comment) and wording.is_timed(comment))
+            ):
+                yield _joined(comment, group, context, nodes.line(block))
+
+
+def _list(lead: Node | None, node: Node, context: _Context) -> Iterator[Rule]:
+    opening = _opening(lead) if lead and nodes.is_open(lead) else ""
+    last = sentences(opening)[-1].rstrip(":： ") if opening else ""
+    if last and wording.only_illustrates(last):
+        yield from _paragraph(lead, context) if lead else ()
+        return
+    within = _within(last, context, nodes.line(lead)) if lead and last else context
+    found = [list(_blocks(item.children, within)) for item in node.children]
+    entries = [nodes.flattened(item) for item in node.children]
+    if _is_one_rule(last, within, entries, found):
+        start = nodes.line(lead) if lead and last else context.line
+        yield from _paragraph(lead, context, without=opening) if lead else ()
+        if sum(map(len, entries)) + len(opening) <= _LONGEST_CHECKLIST - 4 * len(entries):
+            yield _joined(opening or context.title, entries, context, start)
+            return
+        bare = [text for text, rules in zip(entries, found, strict=True) if not rules]
+        if bare := [text for text in bare if text.startswith("`")]:
+            yield _joined(opening or context.title, bare, context, start)
+        elif lead and last:
+            yield from _ruled(last, lead, context) if wording.stands_alone(last) else ()
+    elif lead:
+        yield from _paragraph(lead, context, closes=not (any(found) and last in within.subject))
+    yield from (rule for rules in found for rule in rules)
+
+
+def _is_one_rule(lead: str, context: _Context, entries: list[str], found: list[list[Rule]]) -> bool:
+    """The items are commands or the ends of the lead-in's sentence, and not rules of their own."""
+    if says("negative", lead or context.title) or not (lead or context.title):
+        return False
+    is_order = wording.is_order(lead)
+    if not (is_order or context.occasion):
+        return False
+    holds_commands = [
+        entry.startswith("`") or entry.endswith("`") or ": `" in entry for entry in entries
+    ]
+    has_bare_command = any(
+        entry.startswith("`") and not rules for entry, rules in zip(entries, found, strict=True)
+    )
+    is_timed = wording.is_timed(lead) or wording.is_timed(context.occasion)
+    return (
+        (has_bare_command and (is_timed or is_order or not lead))
+        or (is_timed and all(holds_commands))
+        or (is_order and (not all(found) or len(lead) > _LONGEST_CONTEXT))
+    )
+
+
+def _within(lead: str, context: _Context, line: int) -> _Context:
+    subject = context.subject
+    if len(lead) <= _LONGEST_CONTEXT and not says("generic", lead):
+        stands_alone = says("negative", lead) or len(lead) > 25 or not subject
+        subject = lead if stands_alone else f"{subject}, {lead}"
+    listed = says("normative", lead) or (context.listed and not says("descriptive", lead))
+    occasion = lead if wording.is_occasion(lead) else context.occasion
+    return _Context(subject, listed, lead, occasion, line)
+
+
+def _paragraph(
+    node: Node, context: _Context, *, without: str = "", closes: bool = False
+) -> Iterator[Rule]:
+    """`without`: its end, which is in another rule. `closes`: a lead-in may be a rule by itself."""
+    pieces = nodes.pieces(node)
+    for offset, raw in enumerate(pieces):
+        text = clean(raw)
+        if without and offset == len(pieces) - 1:
+            text = text.removesuffix(without).strip()
+        elif text.endswith(nodes.COLONS):
+            *before, last = sentences(text)
+            last = last.rstrip(":： ")
+            text = " ".join([*before, *[last] * (closes and wording.stands_alone(last))])
+        forbidden = raw.lstrip("* ").startswith(_WRONG_SIGNS) and not wording.is_negated(text)
+        is_avoided = forbidden and not says("negative", context.subject)
+        here = replace(context, subject="Avoid") if is_avoided else context
+        yield from _ruled(text, node, here, offset)
+
+
+def _ruled(text: str, node: Node, context: _Context, offset: int = 0) -> Iterator[Rule]:
+    label = LABEL.match(text)
+    if not text or text.startswith("|") or (label and says("aside", label[1])):
+        return
+    listed = context.listed or says("negative", context.subject)
+    for quote in _rules_in(text, nodes.is_item(node), listed):
+        # "Commit guidelines" adds nothing to an order, but is all that "Imperative mood" is about.
+        is_topic = " " in context.title and says("generic", context.title)
+        is_bare = is_topic and not says("negative", context.subject) and not is_rule(quote)
+        subject = context.title if is_bare else context.subject
+        yield Rule(_in_context(subject, quote), quote, nodes.line(node) + offset)
 
 
 def _rules_in(text: str, in_list: bool, listed: bool) -> Iterator[str]:
-    sentences = _sentences(text)
-    binding = [_is_rule(sentence) for sentence in sentences]
+    said = sentences(text)
+    binding = [is_rule(each) and not wording.points_elsewhere(each) for each in said]
     if in_list and len(text) <= LONGEST_RULE:
-        is_fragment = listed and len(text) <= _LONGEST_FRAGMENT and not _describes(text)
-        is_entry = _GLOSSARY.match(text) and not cues(_CODE.sub("x", text)) & _BINDING
-        if not is_entry and (any(binding) or is_fragment) and _has_substance(text):
+        is_fragment = listed and len(text) <= _LONGEST_FRAGMENT and not wording.describes(text)
+        is_wanted = any(binding) or (is_fragment and not wording.points_elsewhere(text))
+        if is_wanted and not wording.is_glossary_entry(text) and wording.has_substance(text):
             yield text
         return
-    for is_rule, run in groupby(zip(binding, sentences, strict=True), key=lambda pair: pair[0]):
-        found = [sentence for _, sentence in run]
-        for quote in [" ".join(found)] if sum(map(len, found)) <= LONGEST_RULE else found:
-            if is_rule and len(quote) <= LONGEST_RULE and _has_substance(quote):
-                # "It must not change" means nothing without the sentence before it.
-                if not _is("dangling", quote):
-                    yield quote
-                elif len(text) <= LONGEST_RULE:
-                    yield text
+    runs = [list(run) for binds, run in groupby(range(len(said)), binding.__getitem__) if binds]
+    if len(text) <= LONGEST_RULE and any(wording.leans_back(said[run[0]]) for run in runs):
+        yield from [text] * wording.has_substance(text)
+        return
+    for run in runs:
+        fits = sum(len(said[at]) for at in run) <= LONGEST_RULE
+        for first, last in [(run[0], run[-1])] if fits else zip(run, run, strict=True):
+            first -= first > 0 and wording.leans_back(said[first])
+            quote = " ".join(said[first : last + 1])
+            is_whole = not wording.leans_back(quote) and wording.has_substance(quote)
+            if is_whole and len(quote) <= LONGEST_RULE + last - first:
+                yield quote
 
 
-def _is_rule(sentence: str) -> bool:
-    words = _CODE.sub("x", sentence)
-    if words.endswith(("?", "？")) or _is("about the file", words):
-        return False
-    starts = {words, _LABEL.sub("", words)}
-    if _is("condition", words):
-        starts.add(_OPENING_CLAUSE.sub("", words))
-    return _is("binding", words) or any(
-        _is("imperative", start) or (not start.isascii() and reads_as("order", start))
-        for start in starts
-    )
-
-
-def _describes(text: str) -> bool:
-    words = _CODE.sub("x", text)
-    return any(_is("description", start) for start in (words, _LABEL.sub("", words)))
-
-
-def _has_substance(text: str) -> bool:
-    """More than a name or a link: at least two words of its own, or one and some code."""
-    own = re.sub(r"\[[^][]*+\]\([^)[]*+\)|https?://\S+", " ", _CODE.sub(" ", text))
-    unspaced = sum(ord(character) > 0x2E7F for character in own)
-    return len(re.findall(r"\w+", own)) + ("`" in text) + unspaced // 2 >= 2
-
-
-def _completed(opening: str, node: SyntaxTreeNode) -> str:
-    """ "Run the tests with:" and a one-line code block are one rule. Other lead-ins are none."""
-    following = node.next_sibling
-    if following is not None and following.type in ("fence", "code_block"):
-        code = following.content.strip()
-        if code and "\n" not in code and len(code) <= _LONGEST_FRAGMENT:
-            return f"{opening} `{code}`"
-    return " ".join(_sentences(opening)[:-1])
-
-
-def _lead_in(node: SyntaxTreeNode) -> str:
-    before = node.previous_sibling
-    if before is None or before.type != "paragraph":
-        return ""
-    raw, text = before.children[0].content.strip(), _plain(before, keep_colon=True)
-    is_title = raw.startswith("**") and raw.endswith("**") and raw.count("**") == 2
-    return (
-        _sentences(text)[-1].rstrip(":： ")
-        if text and (text.endswith((":", "：")) or is_title)
-        else ""
-    )
+def _joined(opening: str, parts: Sequence[str], context: _Context, line: int) -> Rule:
+    quote = f"{opening.rstrip(':：.。 ')}:"
+    for at, part in enumerate(parts):
+        if at and len(quote) + len(part) > _LONGEST_CHECKLIST:
+            quote += f"; and {len(parts) - at} more in the file"
+            break
+        is_joined = not at or quote.lower().endswith((" and", " or"))
+        quote += f"{'' if is_joined else ';'} {part.rstrip('.,;')[:_LONGEST_CHECKLIST]}"
+    titles = dict.fromkeys((context.occasion, context.subject))
+    subject = ""
+    for title in titles:
+        both = f"{subject}, {title}" if subject and subject not in title else title
+        if title and fold(title) not in fold(opening) and len(both) <= _LONGEST_CONTEXT:
+            subject = both
+    return Rule(_in_context(subject, quote), quote, line)
 
 
 def _in_context(subject: str, quote: str) -> str:
     if not subject or len(subject) > _LONGEST_CONTEXT or fold(subject) in fold(quote):
         return quote
     # Under "Never", a bare item says the opposite of what is meant.
-    if _is("negative", subject) and not _is_negated(quote):
+    if says("negative", subject) and not wording.is_negated(quote):
         return f"{subject}: {quote}"
     return f"{subject}{HEADING_MARK}{quote}"
 
 
-def _is_negated(text: str) -> bool:
-    """In its main clause: "Commit code that does not build" still tells the reader to commit."""
-    folded = fold(_CODE.sub("x", text))
-    inner = phrases("instructions", "subordinate").search(folded, 1)
-    return _is("negation", folded[: inner.start() if inner else None])
+def _opening(lead: Node | None) -> str:
+    """The end of a paragraph that may bring in a block: its last line, or else last sentence."""
+    text = clean(nodes.pieces(lead)[-1]) if lead else ""
+    text = text if len(text) <= _LONGEST_LEAD else sentences(text)[-1]
+    return text if len(text) <= _LONGEST_LEAD else ""
 
 
-def _sentences(text: str) -> list[str]:
-    masked = _CODE.sub(lambda code: "X" * len(code[0]), text)
-    cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(masked)), len(text)]
-    return [part for a, b in pairwise(cuts) if (part := text[a:b].strip())]
-
-
-def _plain(node: SyntaxTreeNode, *, keep_colon: bool = False) -> str:
-    text = _clean(node.children[0].content) if node.children else ""
-    return text if keep_colon else text.rstrip(":： ")
-
-
-def _clean(source: str) -> str:
-    text = _DECORATION.sub(lambda found: found[1] or "", " ".join(source.split()))
-    return _LEADING_SIGNS.sub("", _LEADING_SIGNS.sub("", text.strip())).strip()
-
-
-def _is(section: str, text: str) -> bool:
-    return phrases("instructions", section).search(fold(text).strip()) is not None
+def _one_line(block: Node) -> list[str]:
+    code = block.content.strip() if block.type in nodes.CODE_BLOCKS else ""
+    return [f"`{code}`"] if code and "\n" not in code and len(code) <= _LONGEST_FRAGMENT else []

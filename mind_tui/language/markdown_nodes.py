@@ -1,0 +1,90 @@
+"""The blocks of a Markdown file, and the text in them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from mind_tui.language.command_blocks import commands_of
+from mind_tui.language.rule_wording import CODE, clean
+
+COLONS = (":", "：")
+CODE_BLOCKS = ("fence", "code_block")
+LISTS = ("bullet_list", "ordered_list")
+
+
+def parse(markdown: str) -> Node:
+    return Node(MarkdownIt("commonmark").enable("table").parse(markdown))
+
+
+def runs(siblings: Iterable[Node]) -> list[list[Node]]:
+    """Each block by itself and out of its quotation, but code blocks in a row together."""
+    grouped = groupby(_unquoted(siblings), lambda node: None if is_code(node) else node)
+    return [list(run) for _, run in grouped]
+
+
+def _unquoted(nodes: Iterable[Node]) -> Iterator[Node]:
+    for node in nodes:
+        yield from _unquoted(node.children) if node.type == "blockquote" else (node,)
+
+
+def source(node: Node) -> str:
+    return node.children[0].content if node.children else ""
+
+
+def title(node: Node) -> str:
+    return clean(source(node)).rstrip(":： ")
+
+
+def line(node: Node) -> int:
+    return (node.map or (0, 0))[0] + 1
+
+
+def is_item(node: Node) -> bool:
+    return node.parent is not None and node.parent.type == "list_item"
+
+
+def is_prose(node: Node) -> bool:
+    return node.type == "paragraph" and not is_code(node)
+
+
+def is_code(node: Node) -> bool:
+    if node.type != "paragraph" or is_item(node):
+        return node.type in CODE_BLOCKS
+    return "`" in source(node) and not CODE.sub("", source(node)).strip()
+
+
+def is_title(paragraph: Node) -> bool:
+    raw = source(paragraph).strip().rstrip(":：")
+    return bool(re.fullmatch(r"\W{0,3}?(\*\*|__)[^*\n]{1,120}?\1(?: \([^()]{1,40}\))?", raw))
+
+
+def is_open(paragraph: Node) -> bool:
+    return clean(source(paragraph)).endswith(COLONS) or is_title(paragraph)
+
+
+def pieces(paragraph: Node) -> list[str]:
+    """Plain-text rule files put one rule on each line, with no blank line between."""
+    lines = source(paragraph).split("\n")
+    is_wrapped = any(
+        line.lstrip()[:1].islower() or line.rstrip().endswith(",") for line in lines[1:]
+    )
+    return ["\n".join(lines)] if is_wrapped or is_item(paragraph) else lines
+
+
+def flattened(item: Node) -> str:
+    """A list item with all that is nested in it, on one line."""
+    parts = (
+        "; ".join(commands_in(node)) if node.type in CODE_BLOCKS else clean(source(node))
+        for node in item.walk()
+        if node.type in ("paragraph", *CODE_BLOCKS)
+    )
+    return " ".join(filter(None, parts))
+
+
+def commands_in(block: Node) -> list[str]:
+    if block.type == "paragraph":
+        return CODE.findall(source(block))
+    return commands_of(block.content, block.info)
