@@ -256,8 +256,9 @@ def _ruled(text: str, node: Node, context: _Context, offset: int = 0) -> Iterato
     for quote in _rules_in(text, nodes.is_item(node), listed):
         # "Commit guidelines" adds nothing to an order, but is all that "Imperative mood" is about.
         is_topic = " " in context.title and says("generic", context.title)
-        is_bare = is_topic and not says("negative", context.subject) and not is_rule(quote)
-        subject = context.title if is_bare else context.subject
+        is_bare = len(quote.split()) <= 6 and "`" not in quote and not is_rule(quote)
+        is_needed = is_topic and is_bare and not says("negative", context.subject)
+        subject = context.title if is_needed else context.subject
         yield Rule(_in_context(subject, quote), quote, nodes.line(node) + offset)
 
 

@@ -22,7 +22,15 @@ def parse(markdown: str) -> Node:
 def runs(siblings: Iterable[Node]) -> list[list[Node]]:
     """Each block by itself and out of its quotation, but code blocks in a row together."""
     grouped = groupby(_unquoted(siblings), lambda node: None if is_code(node) else node)
-    return [list(run) for _, run in grouped]
+    found: list[list[Node]] = []
+    for run in (list(run) for _, run in grouped):
+        item = found[-1][0].children[-1] if found and found[-1][0].type in LISTS else None
+        ending = item.children[-1] if item and item.children else None
+        if item and ending and is_code(run[0]) and is_prose(ending) and is_open(ending):
+            item.children = [*item.children, *run]  # the item's own, though it is not indented
+        else:
+            found.append(run)
+    return found
 
 
 def _unquoted(nodes: Iterable[Node]) -> Iterator[Node]:

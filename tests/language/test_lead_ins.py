@@ -102,7 +102,7 @@ def test_references_and_pointers_make_no_card(markdown):
 @pytest.mark.parametrize(
     "rule",
     [
-        "Keep files below 500 lines.",
+        "Keep modules below 500 lines.",
         "Use Python 3.11 or above.",
         "Put a comment on the line above.",
         "Never push to main (see the note above).",
