@@ -13,7 +13,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from mind_tui.domain.work import Project
-from mind_tui.repository import locate, normalise_remote, real_folder
+from mind_tui.remotes import normalise_remote
+from mind_tui.repository import locate, real_folder, real_remote
 
 Parts = tuple[str, ...]
 Rank = tuple[int, bool]
@@ -41,8 +42,8 @@ class Coverage:
         keys = sorted(keys, key=lambda key: key not in names)
         folders = dict.fromkeys((path, *([project.root] if project else [])))
         routes = dict.fromkeys(route for each in folders for route in _routes(each))
-        if remote := remote and normalise_remote(remote):
-            routes[_whole(remote)] = None
+        recorded = (normalise_remote(remote), real_remote(remote)) if remote else ()
+        routes |= dict.fromkeys(_whole(each) for each in recorded if each)
         real = [route.parts for route in routes]
         for holder in {folder_of(key) for key in keys if is_folder(key)}:
             routes |= dict.fromkeys(_through_links(holder, real))
@@ -124,8 +125,7 @@ def _routes(path: str) -> Iterator[_Route]:
         is_inside_tree = os.path.basename(common).startswith(".")
         main_tree = _split(os.path.dirname(common) if is_inside_tree else common)
         yield _Route(main_tree + real[top:], len(main_tree))
-    if place.remote:
-        yield _whole(place.remote)
+    yield from (_whole(remote) for remote in (place.remote, place.nickname) if remote)
     if os.path.isabs(path) and (spelt := _split(os.path.normpath(path))) != real:
         yield _beyond(spelt)
 

@@ -5,11 +5,14 @@ Starting `git` would cost a hook more than everything else it does.
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from mind_tui.remotes import behind_nickname, is_nickname, normalise_remote
+
 _LARGEST_FILE = 16 * 1024 * 1024
-_DEFAULT_PORTS = ("22", "80", "443", "9418")
-_URL_SETTING = r'url\s*=\s*+"?(.*?)"?(?:(?<!\s)\s++[#;].*)?$'
+_SECTION = r'\[(\w++)(?:\s++"(.*)")?\]'
+_SETTING = r'(\w++)\s*+=\s*+"?(.*?)"?(?:(?<!\s)\s++[#;].*)?$'
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +26,8 @@ class Place:
     exists: bool
     stamp: str | None = None
     """Tells this clone from any other, even one made later at the same path. Survives `mv`."""
+    nickname: str | None = None
+    """The remote as it is written, if that goes by an SSH alias or by git's `insteadOf`."""
 
 
 def locate(path: str | os.PathLike[str]) -> Place:
@@ -32,7 +37,29 @@ def locate(path: str | os.PathLike[str]) -> Place:
         return Place(folder, None, None, exists)
     root, git_dir = found
     common = _common_dir(git_dir)
-    return Place(root, common, _remote(common), exists, _stamp(common))
+    remote, nickname = _remote(common)
+    return Place(root, common, remote, exists, _stamp(common), nickname)
+
+
+def superproject(place: Place) -> Place | None:
+    """The repository of which this one is a submodule."""
+    outer = place.common_dir and _own_git(os.path.dirname(place.root))
+    if not outer or outer[0] == place.root:
+        return None
+    settings = _settings(os.path.join(outer[0], ".gitmodules"))
+    paths = (os.path.join(outer[0], value) for *_, key, value in settings if key == "path")
+    return locate(outer[0]) if place.root in map(os.path.normpath, paths) else None
+
+
+def real_remote(url: str, common_dir: str | None = None) -> str | None:
+    """Normalised. A mirror that stands in for a real host is not followed; a nickname is."""
+    written = normalise_remote(url)
+    if written and not is_nickname(written):
+        return written
+    user = os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git", "config")
+    files = ["~/.gitconfig", user, *([os.path.join(common_dir, "config")] if common_dir else [])]
+    settings = (each for file in files for each in _with_includes(file))
+    return behind_nickname(url, ((v, base) for _, base, key, v in settings if key == "insteadof"))
 
 
 def head_commit(path: str | os.PathLike[str]) -> str | None:
@@ -55,29 +82,6 @@ def head_branch(path: str | os.PathLike[str]) -> str | None:
     # A repository in the reftable format keeps the placeholder `.invalid` in this file.
     named = re.fullmatch(r"ref:\s*refs/heads/([^.\s]\S*)", _read(found[1], "HEAD") if found else "")
     return named[1] if named else None
-
-
-def normalise_remote(url: str) -> str | None:
-    """One spelling for a repository, whatever the protocol: `host/owner/name`, or a path."""
-    url = url.strip().removeprefix("file://")
-    if os.path.isabs(url):
-        return os.path.realpath(url).removesuffix("/.git")
-    if "://" in url:
-        # A password may hold a slash, so the host starts after the last `@`.
-        host, _, path = url.partition("://")[2].rpartition("@")[2].partition("/")
-        name, _, port = host.partition(":")
-        host = name if port in _DEFAULT_PORTS or url.startswith("ssh") else host
-    else:
-        host, _, path = url.rpartition("@")[2].partition(":")
-    path = re.split("[?#]", path)[0].strip("/").removesuffix(".git")
-    return _without_ssh_forms(f"{host}/{path}".lower()) if host and path else None
-
-
-def _without_ssh_forms(remote: str) -> str:
-    """Some hosts serve SSH under another name, and Azure under another path too."""
-    remote = re.sub(r"^(?:alt)?ssh\.(?=github\.com/|gitlab\.com/|bitbucket\.org/)", "", remote)
-    azure = r"^ssh\.dev\.azure\.com/v3/([^/]+/[^/]+)/"
-    return re.sub(azure, r"dev.azure.com/\1/_git/", remote)
 
 
 def real_folder(path: str | os.PathLike[str]) -> str:
@@ -123,30 +127,47 @@ def _stamp(common_dir: str) -> str | None:
     return f"{status.st_mtime_ns}:{status.st_ino}"
 
 
-def _remote(common_dir: str, hops: int = 3) -> str | None:
-    """`origin`, else the only remote, else the first that is not a template's or a parent's."""
+def _remote(common_dir: str, hops: int = 3) -> tuple[str | None, str | None]:
+    """`origin`, else the first that is not a template's or a parent's; and its nickname."""
     urls: dict[str, str] = {}
-    section = None
-    for line in _read(common_dir, "config").splitlines():
-        line = line.strip()
-        if line.startswith("["):
-            header = re.match(r'\[remote\s+"(.*)"\]', line, re.I)
-            section = header[1] if header else None
-        elif section and (url := re.match(_URL_SETTING, line, re.I)):
-            urls.setdefault(section, url[1])
+    for section, name, key, value in _settings(os.path.join(common_dir, "config")):
+        if (section, key) == ("remote", "url"):
+            urls.setdefault(name, value)
     own = [name for name in urls if name not in ("upstream", "template")]
     if not own:
-        return None
+        return None, None
     address = urls["origin" if "origin" in urls else own[0]]
     if ":" not in address:
         address = os.path.join(os.path.dirname(common_dir), address)
-    remote = normalise_remote(address)
+    written, remote = normalise_remote(address), real_remote(address, common_dir)
     if remote and os.path.isabs(remote):
         # A clone of a local repository is that repository, however that one is known.
         source = _find_git(remote)
         source_dir = _common_dir(source[1]) if source and source[0] == remote else remote
-        return (_remote(source_dir, hops - 1) if hops else None) or source_dir
-    return remote
+        found = _remote(source_dir, hops - 1) if hops else (None, None)
+        return found if found[0] else (source_dir, None)
+    return remote, written if written != remote else None
+
+
+def _settings(path: str) -> Iterator[tuple[str, str, str, str]]:
+    """Each section, subsection, key and value of one of git's configuration files."""
+    section = name = ""
+    for line in map(str.strip, _read(*os.path.split(path)).splitlines()):
+        if line.startswith("["):
+            header = re.match(_SECTION, line)
+            section, name = (header[1].lower(), header[2] or "") if header else ("", "")
+        elif setting := re.match(_SETTING, line):
+            yield section, name, setting[1].lower(), setting[2]
+
+
+def _with_includes(path: str) -> Iterator[tuple[str, str, str, str]]:
+    """Whatever an include's condition: a nickname that is in use must be defined in one of them."""
+    path = os.path.expanduser(path)
+    for section, name, key, value in _settings(path):
+        if section.startswith("include") and key == "path":
+            yield from _settings(os.path.join(os.path.dirname(path), os.path.expanduser(value)))
+        else:
+            yield section, name, key, value
 
 
 def _read(folder: str, name: str) -> str:

@@ -3,11 +3,14 @@
 import os
 from dataclasses import replace
 
+from mind_tui.capture.excerpts import identifier
+from mind_tui.capture.folders import is_temporary
 from mind_tui.capture.projects import resolve
+from mind_tui.clients.events import Origin
 from mind_tui.domain.work import Event, Project
-from mind_tui.repository import locate
+from mind_tui.repository import locate, superproject
 from mind_tui.store.database import Store
-from mind_tui.store.events import Session
+from mind_tui.store.events import Session, Sessions
 from mind_tui.store.projects import Projects
 
 
@@ -31,15 +34,33 @@ class Placement:
 
     def _look_up(self, cwd: str | None, remote: str | None, began: int | None) -> Project | None:
         start = Projects(self._store).get(began) if began else None
-        if start and cwd:
-            # Outside git nothing marks a project's top, but a session's start does.
-            place = locate(cwd)
-            if place.common_dir is None and _within(place.root, start.root):
-                return start
-        elif start:
+        if start and (not cwd or stays_in(self._store, start, cwd, remote)):
             return start
         folder = cwd or self._fallback
         return resolve(self._store, folder, remote=remote) if folder else None
+
+
+def session_project(store: Store, origin: Origin, began_in: str) -> Project | None:
+    """For a hook: the session's project, if the folder does not take the work elsewhere."""
+    if session := Sessions(store).find(origin.client, identifier(origin.session)):
+        start: Project | None = Projects(store).get(session.project_id)
+    else:
+        start = resolve(store, began_in, create=False) if began_in else None
+    is_there = start and origin.cwd and stays_in(store, start, origin.cwd)
+    return start if is_there else None
+
+
+def stays_in(store: Store, start: Project, cwd: str, remote: str | None = None) -> bool:
+    """Whether a session that began in a project is still at work on it in this folder."""
+    place = locate(cwd)
+    if _within(place.root, start.root) and (place.common_dir is None or superproject(place)):
+        return True  # outside git nothing marks a project's top, but a session's start does
+    is_scratch = is_temporary(place.root) and not is_temporary(start.root)
+    if place.common_dir is None and is_scratch:
+        return True
+    # A folder that is gone may have been another repository.
+    is_no_project = place.common_dir is None and (place.exists or is_temporary(place.root))
+    return (is_scratch or is_no_project) and not resolve(store, cwd, create=False, remote=remote)
 
 
 def with_relative_files(event: Event, project: Project) -> Event:

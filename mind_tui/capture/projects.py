@@ -2,6 +2,7 @@
 
 A repository is known by its remote, else by its clone; anything else by its path. Each sighting
 leaves aliases, so that the project is still found once a remote is added or the folder has gone.
+A submodule, or a subfolder outside git, belongs to the project around it unless it has its own.
 """
 
 import os
@@ -10,8 +11,9 @@ from pathlib import PurePosixPath
 from typing import Literal, overload
 
 from mind_tui.capture.excerpts import masked_path
+from mind_tui.capture.folders import owns_its_subfolders
 from mind_tui.domain.work import Project
-from mind_tui.repository import Place, locate, normalise_remote
+from mind_tui.repository import Place, locate, real_remote, superproject
 from mind_tui.store.database import Store
 from mind_tui.store.projects import Alias, Known, Projects
 
@@ -42,13 +44,16 @@ def resolve(
 
     Without `create`, nothing is written.
     """
-    projects, found = Projects(store), _located(path, remote)
-    place = replace(
-        found,
-        root=masked_path(found.root),
-        common_dir=found.common_dir and masked_path(found.common_dir),
-        remote=found.remote and masked_path(found.remote),
-    )
+    return _resolve(store, _enclosing(Projects(store), _located(path, remote)), create)
+
+
+def set_apart(store: Store, path: Folder) -> Project | None:
+    """Make the folder a project of its own, even inside another."""
+    return _resolve(store, locate(path), create=True)
+
+
+def _resolve(store: Store, found: Place, create: bool) -> Project | None:
+    projects, place = Projects(store), _masked(found)
     match = _match(projects, place)
     if create and not _is_settled(projects, place, match):
         with store.writing():  # and look again, since another process may have got there first
@@ -63,14 +68,34 @@ def foresee(store: Store, path: Folder, remote: str | None = None) -> Project:
     """The folder's project or, unrecorded and with the id 0, the one that it would become."""
     if known := resolve(store, path, create=False, remote=remote):
         return known
-    place = _located(path, remote)
+    place = _enclosing(Projects(store), _located(path, remote))
     return Project(0, "", _free_name(Projects(store), _main_tree(place)), place.root)
 
 
 def _located(path: Folder, remote: str | None) -> Place:
     found = locate(path)
     is_gone = not (found.exists or found.common_dir)
-    return replace(found, remote=normalise_remote(remote)) if remote and is_gone else found
+    return replace(found, remote=real_remote(remote)) if remote and is_gone else found
+
+
+def _masked(place: Place) -> Place:
+    return replace(
+        place,
+        root=masked_path(place.root),
+        common_dir=place.common_dir and masked_path(place.common_dir),
+        remote=place.remote and masked_path(place.remote),
+    )
+
+
+def _enclosing(projects: Projects, place: Place) -> Place:
+    if place.common_dir:
+        while (outer := superproject(place)) and not _same_clone(projects, _masked(place)):
+            place = outer
+    elif place.exists:
+        for folder in map(str, (place.root, *PurePosixPath(place.root).parents)):
+            if _outside_git(projects, _masked(outer := replace(place, root=folder))):
+                return outer if outer == place or owns_its_subfolders(folder) else place
+    return place
 
 
 def _match(projects: Projects, place: Place) -> _Match:
@@ -78,6 +103,7 @@ def _match(projects: Projects, place: Place) -> _Match:
         return _Match(_outside_git(projects, place))
     identity = place.remote or place.common_dir
     shared = projects.alias(Known.REMOTE, identity) or projects.alias(Known.CLONE, place.remote)
+    shared = shared or (projects.alias(Known.REMOTE, place.nickname) if place.nickname else None)
     clone = _same_clone(projects, place)
     if clone and not place.remote and not clone.remote:
         return _Match(clone.project_id)

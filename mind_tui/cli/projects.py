@@ -27,10 +27,12 @@ def default(context: typer.Context, as_json: Json = False) -> None:
 @project.command("list")
 def list_(as_json: Json = False) -> None:
     """Show every project."""
+    from mind_tui.operations.projects import merge_offers
     from mind_tui.store.projects import Projects
 
     with open_mind(None) as mind:
         tallies, here = Projects(mind.store).tallies(), mind.project()
+        offers = merge_offers(mind.store)
     current = here.id if here else None
     if as_json:
         emit(
@@ -58,6 +60,8 @@ def list_(as_json: Json = False) -> None:
             safe(root if os.path.isdir(root) else f"{root} (gone)", "dim"),
         )
     say(listing)
+    for offer in offers:
+        say(" ".join(offer))
 
 
 @project.command()

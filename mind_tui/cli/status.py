@@ -16,6 +16,7 @@ def status(project: ProjectPath = None, as_json: Json = False) -> None:
     """Count what the whole store holds, and say which search serves."""
     from mind_tui.operations import pausing
     from mind_tui.operations.models import inspect
+    from mind_tui.operations.projects import merge_offers
 
     with open_mind(project) as mind:
         here = mind.project()
@@ -28,6 +29,8 @@ def status(project: ProjectPath = None, as_json: Json = False) -> None:
         paused = pausing.standing(mind.settings())
         if warning := mind.reflection.steering.society(here).warning:
             note(warning)
+        for offer in merge_offers(mind.store):
+            note(" ".join(offer))
     if as_json:
         emit(facts | {"paused": paused})
         return

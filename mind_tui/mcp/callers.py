@@ -12,9 +12,10 @@ from mcp.shared.message import ServerMessageMetadata
 from mcp.types import ListRootsRequest, ListRootsResult
 from pydantic import ValidationError
 
+from mind_tui.capture.folders import can_be_project
 from mind_tui.domain.items import Actor
 from mind_tui.operations.consulting import client_actor
-from mind_tui.operations.whereabouts import Clues, can_be_project
+from mind_tui.operations.whereabouts import Clues
 from mind_tui.repository import locate, real_folder
 
 ROOTS_PATIENCE = 3.0

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from mind_tui import config
 from mind_tui.capture.pauses import settings_at
+from mind_tui.capture.projects import set_apart
 from mind_tui.config import PAUSABLE, Config
 from mind_tui.coverage import Coverage, folder_of, is_folder
 from mind_tui.domain.work import Project
 from mind_tui.mind import Mind
 from mind_tui.operations.settings import change, project_key
-from mind_tui.repository import locate
+from mind_tui.repository import locate, superproject
 from mind_tui.store.projects import Projects
 
 
@@ -42,8 +43,11 @@ def switch_here(mind: Mind, switches: Sequence[str], on: bool) -> None:
 
 def set_here(mind: Mind, switch: str, on: bool) -> None:
     """The id outlasts a move and a new remote; the other two keys are known without the store."""
-    # A plain folder may only hold projects, and does not become one by this.
-    project = mind.own_project() if locate(mind.folder).common_dir else mind.project()
+    project, place = _own(mind), locate(mind.folder)
+    is_exception = on and mind.project() != project
+    # A plain folder may only hold projects, and does not become one by being paused.
+    if is_exception or (place.common_dir and not superproject(place)):
+        project = set_apart(mind.store, mind.folder)
     known_as = (project.root, project.uuid) if project else ()
     for key in dict.fromkeys((project_key(mind.folder), *known_as)):
         change(mind.home, switch, on, key)
@@ -52,7 +56,7 @@ def set_here(mind: Mind, switch: str, on: bool) -> None:
 def clear_here(mind: Mind, switch: str) -> None:
     """The project may have tables under several of its names, and any of them could win."""
     tables = config.load(mind.home, {}).projects
-    for key in Coverage(tables, mind.folder, mind.project()).own:
+    for key in Coverage(tables, mind.folder, _own(mind)).own:
         if switch in tables[key]:
             change(mind.home, switch, None, key)
 
@@ -72,7 +76,7 @@ def paused_alone(mind: Mind, below: str = "/") -> list[str]:
 def still_around(mind: Mind) -> list[str]:
     """The pauses that reach beyond this project, and would hold here but for its own tables."""
     saved = config.load(mind.home, {})
-    own = Coverage(saved.projects, mind.folder, mind.project()).own
+    own = Coverage(saved.projects, mind.folder, _own(mind)).own
     others = replace(saved, projects={k: v for k, v in saved.projects.items() if k not in own})
     return [*dict.fromkeys(standing(settings_at(mind.store, others, mind.folder)).values())]
 
@@ -101,6 +105,12 @@ def shown(key: str) -> str:
 
 def in_force(mind: Mind) -> Config:
     return settings_at(mind.store, config.load(mind.home), mind.folder)
+
+
+def _own(mind: Mind) -> Project | None:
+    """Not a project around the folder, whose pause must outlast a `resume` in here."""
+    project = mind.project()
+    return project if project and project.root == locate(mind.folder).root else None
 
 
 def _keys(saved: Config, switch: str, on: bool) -> list[str]:

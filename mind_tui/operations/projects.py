@@ -1,6 +1,7 @@
 """Finding a project by what a person calls it; renaming and merging."""
 
 import os
+import shlex
 
 from mind_tui.beliefs.authority import require_person
 from mind_tui.capture import merging
@@ -10,8 +11,10 @@ from mind_tui.domain.work import Project
 from mind_tui.errors import NotFound, Refused
 from mind_tui.mind import Mind
 from mind_tui.redaction import redact
+from mind_tui.remotes import is_nickname
 from mind_tui.store import project_changes
-from mind_tui.store.projects import Projects
+from mind_tui.store.database import Store
+from mind_tui.store.projects import Known, Projects
 
 LONGEST_NAME = 80
 
@@ -61,3 +64,25 @@ def merge(mind: Mind, source: Project, target: Project, actor: Actor) -> Project
             raise Refused(f"Both of those are the project {target.name!r}.")
         merging.merge(mind.store, source, target, actor)
     return target
+
+
+def merge_offers(store: Store) -> list[tuple[str, str]]:
+    """For projects whose remotes may differ only by a host's nickname: the doubt, and a command."""
+    projects = Projects(store)
+    by_path: dict[str, dict[str, str]] = {}
+    for project in projects.all():
+        for alias in projects.aliases(project.id, Known.REMOTE):
+            by_path.setdefault(alias.value.partition("/")[2], {})[project.name] = alias.value
+    offers = []
+    for remotes in by_path.values():
+        kept, *others = sorted(remotes, key=lambda name: is_nickname(remotes[name]))
+        for name in (each for each in others if _may_be_one_host(remotes[each], remotes[kept])):
+            doubt = f"{name} ({remotes[name]}) and {kept} ({remotes[kept]}) may be one repository."
+            offers.append((doubt, f"If so, run `mind project merge {shlex.join((name, kept))}`."))
+    return offers
+
+
+def _may_be_one_host(one: str, other: str) -> bool:
+    """`github-work` is no host; `github.work` and `work.github.com` are named after one."""
+    names = [set(each.partition("/")[0].split(".")[:-1]) - {"git"} for each in (one, other)]
+    return is_nickname(one) or bool(names[0] & names[1])

@@ -1,16 +1,15 @@
 """Which project a client means, when it may have started Mind's server anywhere."""
 
-import os
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
 from mind_tui.capture.excerpts import identifier
+from mind_tui.capture.folders import can_be_project
 from mind_tui.capture.pauses import settings_at, settings_throughout
 from mind_tui.capture.projects import resolve
 from mind_tui.config import Config
-from mind_tui.repository import locate
 from mind_tui.store.database import Store
 from mind_tui.store.events import Sessions
 from mind_tui.store.projects import Projects
@@ -31,15 +30,6 @@ class Whereabouts(NamedTuple):
     """None: the project is not known."""
     settings: Config
     is_one_of_several: bool = False
-
-
-def can_be_project(folder: str) -> bool:
-    """Not `/`, the home or a client's own folder in it: clients start there for want of a place."""
-    if not os.path.isdir(folder):
-        return False
-    place, home = locate(folder), Path(os.path.realpath(Path.home()))
-    is_dotfolder = (root := Path(place.root)).parent == home and root.name.startswith(".")
-    return not (home.is_relative_to(root) or (is_dotfolder and not place.common_dir))
 
 
 def find(

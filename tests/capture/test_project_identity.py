@@ -4,7 +4,8 @@ import subprocess
 import pytest
 
 from mind_tui.capture.projects import resolve
-from mind_tui.repository import head_commit, normalise_remote
+from mind_tui.remotes import normalise_remote
+from mind_tui.repository import head_commit
 from mind_tui.store.projects import Projects
 
 REMOTE = "https://git.example.com/team/shop.git"
