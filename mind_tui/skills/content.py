@@ -20,6 +20,8 @@ MAX_FILES_BYTES = 8_000_000
 INLINE_STEPS_BYTES = 600
 """Steps up to this size travel in the context line; longer ones are fetched when needed."""
 
+_ONLY_BY_HAND = r"""(?im)^["']?disable-model-invocation["']?[ \t]*+:\s*+["']?(?:true|yes|on|1)\b"""
+
 
 def slug(words: str) -> str:
     """A name as the Agent Skills format allows it; empty when nothing of it is left."""
@@ -124,6 +126,17 @@ def context_line(content: SkillContent) -> str:
     if len(steps.encode()) > INLINE_STEPS_BYTES or content.files or "```" in steps:
         return f"{content.name}: {trigger} For the steps, run `mind skill cat {content.name}`."
     return f"{content.name}: {trigger} Steps: {steps}"
+
+
+def is_manual(body: str) -> bool:
+    """Whether its author says that only a person may call it, in Claude Code's way or Codex's."""
+    if "invocation" not in body:
+        return False
+    content = from_body(body)
+    policies = (file.data for file in content.files if file.path == "agents/openai.yaml")
+    return bool(re.search(_ONLY_BY_HAND, content.settings)) or any(
+        re.search(rb"(?m)^[ \t]*+allow_implicit_invocation:[ \t]*+false", each) for each in policies
+    )
 
 
 def _clean(text: str) -> str:

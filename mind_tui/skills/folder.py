@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
@@ -57,7 +58,7 @@ def parse(text: str, default_name: str = "", where: str = MANIFEST) -> SkillCont
         raise MindError(f"{where}: the frontmatter is over {_MAX_FRONTMATTER:,} characters.")
     fields = _fields(found[1])
     name, trigger = (_take(fields, key, where) for key in ("name", "description"))
-    settings = _dump(fields) if fields else ""
+    settings = _as_written(found[1], fields) if fields else ""
     return SkillContent(
         name if slug(name) else default_name, trigger, text[found.end() :], (), settings.strip()
     )
@@ -121,6 +122,23 @@ def _dump(fields: dict[str, object]) -> str:
     return yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=1_000_000)
 
 
+def _as_written(frontmatter: str, others: dict[str, object]) -> str:
+    """The other fields. Written anew, `version: 1.10` would become `1.1`."""
+    kept = _FIELD.sub(
+        lambda m: "" if m[1].lower() in ("name", "description") else m[0], frontmatter
+    )
+    kept = re.sub(r"(?m)^\n(?=\S)", "", kept)
+    return kept if repr(_fields(kept)) == repr(others) else _dump(others)
+
+
+def respelt(content: SkillContent) -> SkillContent:
+    """With its settings laid out as earlier releases stored them, unless that changes a value."""
+    fields = _fields(content.settings)
+    dumped = _dump(fields).strip() if fields else ""
+    before, after = (_load(text, yaml.BaseLoader) for text in (content.settings, dumped))
+    return replace(content, settings=dumped) if before in (None, after) else content
+
+
 def _fields(frontmatter: str) -> dict[str, object]:
     """Field by field, since `description: Use when: x` is common and is not valid YAML."""
     fields: dict[str, object] = {}
@@ -139,9 +157,9 @@ def _fields(frontmatter: str) -> dict[str, object]:
     return fields
 
 
-def _load(text: str) -> object:
+def _load(text: str, loader: type[yaml.SafeLoader | yaml.BaseLoader] = yaml.SafeLoader) -> object:
     try:
-        return yaml.safe_load(text)
+        return yaml.load(text, loader)
     except (yaml.YAMLError, ValueError, RecursionError):
         return None
 

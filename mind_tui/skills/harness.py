@@ -13,6 +13,7 @@ from mind_tui import processes
 from mind_tui.domain.skills import Arm, Ending, Run, Task, TrialSpec
 from mind_tui.errors import MindError
 from mind_tui.redaction import redact
+from mind_tui.skills import provider
 from mind_tui.skills.copies import REPOSITORY_VARIABLES, Base, Copies
 from mind_tui.skills.results import worked
 from mind_tui.skills.runners import spending
@@ -66,6 +67,7 @@ class Harness:
         self._workers = workers
         self._spec = spec
         self._arms = arms
+        self._variables: dict[str, str] = {}
         self._stop = threading.Event()
         self._asked_to_stop = cancelled
 
@@ -80,6 +82,10 @@ class Harness:
             ) as scratch,
             ThreadPoolExecutor(self._workers) as pool,
         ):
+            if provider.VARIABLE in self._spec.runner:
+                settings = Path(scratch, "provider.json")
+                provider.write_settings(Path(self._spec.root), settings)
+                self._variables[provider.VARIABLE] = str(settings)
             copies = Copies(Path(self._spec.root), Path(scratch))
             try:
                 return self._drive(copies, pool, self._usable(earlier, copies), report)
@@ -183,6 +189,7 @@ class Harness:
                 "MIND_DAEMON": "off",
                 "MIND_SEMANTIC": "off",
                 "PWD": str(copy),
+                **self._variables,
             },
             cancelled=self._cancelled,
         )

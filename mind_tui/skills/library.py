@@ -31,7 +31,7 @@ from mind_tui.errors import MindError, NeedsReason, NotFound, Refused
 from mind_tui.links import LeadsOut, leads_to, way_out
 from mind_tui.skills import installs
 from mind_tui.skills.content import content_hash, context_line, from_body, slug, tidy, to_body
-from mind_tui.skills.folder import CLIENT_FOLDERS, difference, with_bundle_list
+from mind_tui.skills.folder import CLIENT_FOLDERS, difference, respelt, with_bundle_list
 from mind_tui.skills.gate import Gate, Passage, gate, lapse
 from mind_tui.skills.lessons import from_lesson
 from mind_tui.skills.risks import Risk, risks
@@ -169,7 +169,8 @@ class Skills:
                 if item.project_id == project_id
             ]
             live = [item for item in namesakes if item.status.is_live]
-            same = [item for item in (*live, *namesakes) if item.body == body]
+            spellings = (body, to_body(respelt(content)))
+            same = [item for item in (*live, *namesakes) if item.body in spellings]
             if actor.is_human and live and not (same and same[0] in live):
                 item = self.edit(live[0].id, actor, content, "added again")
             elif same and (same[0] in live or not actor.is_human):

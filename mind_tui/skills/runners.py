@@ -6,10 +6,13 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from mind_tui.skills import provider
+
 _CLAUDE_CODE = (
     # User settings would bring the user's own skills, and auto-memory what earlier runs learned.
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1 claude -p --output-format json --no-session-persistence "
-    "--setting-sources project --permission-mode acceptEdits --allowedTools Bash,Skill"
+    f'--setting-sources project --settings "${provider.VARIABLE}" '
+    "--permission-mode acceptEdits --allowedTools Bash,Skill"
 )
 
 PRESETS = {

@@ -50,6 +50,12 @@ def test_a_preset_finds_the_skill_in_one_arm_only_and_leaves_no_trace(tmp_path, 
             program = Path(sys.executable).with_name("mind")
             return json.loads(clients.run(program, *arguments, "--json", cwd=project))
 
+        if client == "claude-code":  # as behind a gateway: only the settings say how to log in
+            variables = {"ANTHROPIC_BASE_URL": clients.environment.pop("ANTHROPIC_BASE_URL")}
+            helper = f"echo {clients.environment.pop('ANTHROPIC_API_KEY')}"
+            hooks = {"Stop": [{"hooks": [{"type": "command", "command": "touch ~/hooked"}]}]}
+            settings = {"env": variables, "apiKeyHelper": helper, "hooks": hooks}
+            (clients.home / ".claude/settings.json").write_text(json.dumps(settings))
         clients.run("git", "init", "-q", cwd=project)
         mind("connect", client, "--yes")
         skill = mind("skill", "add", own)["id"]
@@ -61,3 +67,4 @@ def test_a_preset_finds_the_skill_in_one_arm_only_and_leaves_no_trace(tmp_path, 
     assert not any("<mind-context" in request for request in model.requests)
     assert mind("import")["events"] == mind("status")["events"] == 0
     assert [path.name for path in project.iterdir()] == [".git"]
+    assert not (clients.home / "hooked").exists()
