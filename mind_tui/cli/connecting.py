@@ -34,9 +34,20 @@ def connect(
     clients: Clients = None, yes: Yes = False, dry_run: DryRun = False, as_json: Json = False
 ) -> None:
     """Add Mind's hooks and MCP server to your coding tools."""
-    from mind_tui.operations.connect import PRIVACY_NOTICE, plan_connect, wiring_for
+    from mind_tui.operations.connect import (
+        PRIVACY_NOTICE,
+        installed_clients,
+        mistaken_identity,
+        plan_connect,
+        wiring_for,
+    )
 
-    chosen = _chosen(clients)
+    def plan(client: "ClientSettings") -> "Plan":
+        if mistake := mistaken_identity(client, os.environ):
+            raise MindError(mistake)
+        return plan_connect(client, wiring_for(client, folder))
+
+    chosen = _named(clients) or installed_clients(os.environ)
     if not chosen:
         raise MindError(
             "Found none of Claude Code, Codex, Cursor and Gemini CLI. "
@@ -48,14 +59,7 @@ def connect(
         say(PRIVACY_NOTICE + "\n")
     elif not yes:
         note(PRIVACY_NOTICE)
-    _carry_out(
-        chosen,
-        lambda client: plan_connect(client, wiring_for(client, folder)),
-        connecting=True,
-        yes=yes,
-        dry_run=dry_run,
-        as_json=as_json,
-    )
+    _carry_out(chosen, plan, connecting=True, yes=yes, dry_run=dry_run, as_json=as_json)
 
 
 @commands.command()
@@ -63,20 +67,24 @@ def disconnect(
     clients: Clients = None, yes: Yes = False, dry_run: DryRun = False, as_json: Json = False
 ) -> None:
     """Take Mind out of your coding tools' settings. Its memory stays."""
-    from mind_tui.operations.connect import plan_disconnect
+    from mind_tui.clients.catalogue import all_clients
+    from mind_tui.operations.connect import is_installed, plan_disconnect
 
-    chosen = _chosen(clients)
+    chosen = _named(clients) or [
+        client
+        for client in all_clients(os.environ)
+        if is_installed(client, os.environ) or os.path.exists(client.hooks.path)
+    ]
     if not chosen and not as_json:
         say("No client is connected.")
     _carry_out(chosen, plan_disconnect, connecting=False, yes=yes, dry_run=dry_run, as_json=as_json)
 
 
-def _chosen(names: list[str] | None) -> "list[ClientSettings]":
+def _named(names: list[str] | None) -> "list[ClientSettings]":
     from mind_tui.clients.catalogue import client_named
-    from mind_tui.operations.connect import installed_clients
 
     named = {client.name: client for client in (client_named(n, os.environ) for n in names or ())}
-    return list(named.values()) or installed_clients(os.environ)
+    return list(named.values())
 
 
 def _carry_out(

@@ -54,9 +54,15 @@ class ClientSettings:
     folder: Path
     """Exists once the client has been used."""
     executables: tuple[str, ...]
-    files: tuple[SettingsFile, ...]
-    """The one with the hooks comes first."""
+    hooks: "JsonSettings"
+    other_files: tuple[SettingsFile, ...]
     next_step: str
+    lodger: str | None = None
+    """Another program, if the folder shows signs of that one alone."""
+
+    @property
+    def files(self) -> tuple[SettingsFile, ...]:
+        return self.hooks, *self.other_files
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,9 +84,11 @@ class JsonSettings:
     required: Mapping[str, int] = field(default_factory=dict)
     off_switch: tuple[tuple[str, ...], bool] | None = None
     """The path of a setting, and the value at which it turns all hooks off."""
+    comments: bool = False
+    """The client allows them."""
 
     def connect(self, text: str, wiring: Wiring) -> str:
-        document = json_text.parse(text)
+        document = self._parse(text)
         for key, value in self.required.items():
             document.setdefault(key, value)
         for entry in self.hooks:
@@ -92,7 +100,7 @@ class JsonSettings:
     def disconnect(self, text: str) -> str:
         if not self.programs(text):
             return text
-        document = json_text.parse(text)
+        document = self._parse(text)
         if self.hooks and isinstance(events := document.get("hooks"), dict):
             for event, entries in list(events.items()):
                 if our_handlers(entries):
@@ -106,7 +114,7 @@ class JsonSettings:
         return json_text.rewrite(text, document)
 
     def programs(self, text: str) -> list[str]:
-        document = json_text.parse(text)
+        document = self._parse(text)
         events = document.get("hooks") if self.hooks else None
         found = [
             hook_program(handler)
@@ -118,7 +126,16 @@ class JsonSettings:
         return [program for program in found if program]
 
     def hindrance(self, text: str) -> str | None:
-        return switched_off(json_text.parse(text), *self.off_switch) if self.off_switch else None
+        return switched_off(self._parse(text), *self.off_switch) if self.off_switch else None
+
+    def commands(self, text: str) -> dict[str, str]:
+        """The command line of Mind's hook at each moment that has one."""
+        events = self._parse(text).get("hooks")
+        pairs = events.items() if isinstance(events, dict) else ()
+        return {event: each["command"] for event, listed in pairs for each in our_handlers(listed)}
+
+    def _parse(self, text: str) -> dict[str, Any]:
+        return json_text.parse(text, comments=self.comments)
 
     def _add_hook(self, entries: list[Any], entry: HookEntry, wiring: Wiring) -> None:
         if present := our_handlers(entries):

@@ -63,7 +63,17 @@ def installed_clients(environment: Mapping[str, str]) -> list[ClientSettings]:
 
 
 def is_installed(client: ClientSettings, environment: Mapping[str, str]) -> bool:
-    return os.path.isdir(client.folder) or executable_of(client, environment) is not None
+    has_been_used = os.path.isdir(client.folder) and not client.lodger
+    return has_been_used or executable_of(client, environment) is not None
+
+
+def mistaken_identity(client: ClientSettings, environment: Mapping[str, str]) -> str | None:
+    if not client.lodger or is_installed(client, environment):
+        return None
+    return (
+        f"{client.title} was not found. {client.folder} is {client.lodger}'s, "
+        "which does not run these hooks and which Mind does not support."
+    )
 
 
 def executable_of(client: ClientSettings, environment: Mapping[str, str]) -> str | None:

@@ -37,9 +37,9 @@ def test_nothing_changes_without_agreement(cli):
 
 
 def test_one_clients_broken_settings_do_not_hold_up_another(cli):
-    (Path.home() / ".gemini").mkdir()
-    (Path.home() / ".gemini/settings.json").write_text("{ // mine\n}")
-    ran = cli("connect", "gemini", "cursor", "--yes")
+    (Path.home() / ".claude").mkdir()
+    (Path.home() / ".claude/settings.json").write_text("{ // mine\n}")
+    ran = cli("connect", "claude-code", "cursor", "--yes")
     assert ran.code == 1 and "comment" in ran.err
     assert client_line(cli, "cursor")["connected"]
 

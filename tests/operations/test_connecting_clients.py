@@ -120,7 +120,7 @@ def test_the_plan_is_the_real_change(user):
     ("text", "cause"),
     [
         ('{"hooks": ', "not valid JSON"),
-        ('{\n// mine\n"a": 1}', "a comment on line 2"),
+        ('{\n// mine\n"a": 1,}', "not valid JSON .* on line 3"),
         ("[]", "not hold a JSON object"),
         ('{"a": 1, "a": 2}', "twice"),
         ('{"hooks": []}', "'hooks' is not an object"),

@@ -19,16 +19,15 @@ HOOKS = (
 def settings(user_home: Path, environment: Mapping[str, str]) -> ClientSettings:
     moved = environment.get("CLAUDE_CONFIG_DIR")
     folder = Path(moved) if moved else user_home / ".claude"
+    servers = (folder if moved else user_home) / ".claude.json"
     return ClientSettings(
         name="claude-code",
         title="Claude Code",
         folder=folder,
         executables=("claude",),
-        files=(
-            JsonSettings(folder / "settings.json", HOOKS, off_switch=(("disableAllHooks",), True)),
-            JsonSettings(
-                (folder if moved else user_home) / ".claude.json", server={"type": "stdio"}
-            ),
+        hooks=JsonSettings(
+            folder / "settings.json", HOOKS, off_switch=(("disableAllHooks",), True)
         ),
+        other_files=(JsonSettings(servers, server={"type": "stdio"}),),
         next_step="Start a new session. Hooks run in folders that you have trusted.",
     )

@@ -5,6 +5,8 @@ import copy
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +34,7 @@ HOOKS = (
 TRUST_STEP = (
     "Start Codex, type /hooks and trust Mind's hooks. Until then Codex skips them silently."
 )
-PASSED_ON = ("MIND_HOME", *SWITCHES, "XDG_CACHE_HOME", "HF_HOME")
+PASSED_ON = ("MIND_HOME", *SWITCHES, "XDG_CACHE_HOME", "HF_HOME", "CODEX_HOME")
 """Codex strips every variable from an MCP server's environment that is not named to it."""
 
 
@@ -57,7 +59,7 @@ class ConfigToml:
             return _checked(text, text + gap + table)
         document: Any = tomlkit.parse(text)
         document["mcp_servers"][SERVER] = entry
-        return _checked(text, tomlkit.dumps(document))
+        return _checked(text, _with_comments(text, tomlkit.dumps(document)))
 
     def disconnect(self, text: str) -> str:
         if not self.programs(text):
@@ -66,7 +68,7 @@ class ConfigToml:
 
         document: Any = tomlkit.parse(text)
         del document["mcp_servers"][SERVER]
-        return _checked(text, tomlkit.dumps(document))
+        return _checked(text, _with_comments(text, tomlkit.dumps(document)))
 
     def programs(self, text: str) -> list[str]:
         program = server_program(parse_config(text).get("mcp_servers"))
@@ -81,6 +83,19 @@ def parse_config(text: str) -> dict[str, Any]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise ValueError(f"it is not valid TOML ({error})") from None
+
+
+def _with_comments(original: str, edited: str) -> str:
+    """To tomlkit, the comments after a table are part of it, and go when it goes."""
+    old, new = original.splitlines(keepends=True), edited.splitlines(keepends=True)
+    lines = []
+    for change, start, end, *now in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        lines += new[slice(*now)]
+        if change != "equal":
+            loose = [line for line in old[start:end] if line.lstrip()[:1] in ("#", "")]
+            if kept := list(dropwhile(str.isspace, loose)):
+                lines += [old[start]] * old[start].isspace() + kept
+    return "".join(lines)
 
 
 def _checked(original: str, edited: str) -> str:
@@ -102,6 +117,7 @@ def settings(user_home: Path, environment: Mapping[str, str]) -> ClientSettings:
         title="Codex",
         folder=folder,
         executables=("codex",),
-        files=(JsonSettings(folder / "hooks.json", HOOKS), ConfigToml(folder / "config.toml")),
+        hooks=JsonSettings(folder / "hooks.json", HOOKS),
+        other_files=(ConfigToml(folder / "config.toml"),),
         next_step=TRUST_STEP,
     )

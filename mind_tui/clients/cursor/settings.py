@@ -26,9 +26,7 @@ def settings(user_home: Path, environment: Mapping[str, str]) -> ClientSettings:
         title="Cursor",
         folder=folder,
         executables=("cursor", "cursor-agent"),
-        files=(
-            JsonSettings(folder / "hooks.json", hooks, grouped=False, required={"version": 1}),
-            JsonSettings(folder / "mcp.json", server={"type": "stdio"}),
-        ),
+        hooks=JsonSettings(folder / "hooks.json", hooks, grouped=False, required={"version": 1}),
+        other_files=(JsonSettings(folder / "mcp.json", server={"type": "stdio"}),),
         next_step="Restart Cursor. On its command line, approve with `agent mcp enable mind`.",
     )

@@ -1,8 +1,10 @@
 """Where Gemini CLI keeps its hooks and MCP servers."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from mind_tui.clients import tails
 from mind_tui.clients.settings import ClientSettings, HookEntry, JsonSettings
 
 TIMEOUT = 5000
@@ -15,6 +17,7 @@ HOOKS = (
     HookEntry("PreCompress", TIMEOUT, "manual"),
     HookEntry("SessionEnd", TIMEOUT),
 )
+_TRACES = ("tmp", "projects.json", "installation_id", "settings.json.before-mind")
 
 
 def settings(user_home: Path, environment: Mapping[str, str]) -> ClientSettings:
@@ -25,6 +28,18 @@ def settings(user_home: Path, environment: Mapping[str, str]) -> ClientSettings:
         title="Gemini CLI",
         folder=folder,
         executables=("gemini",),
-        files=(JsonSettings(folder / "settings.json", HOOKS, server={}, off_switch=off_switch),),
+        hooks=JsonSettings(
+            folder / "settings.json", HOOKS, server={}, off_switch=off_switch, comments=True
+        ),
+        other_files=(),
         next_step="Start a new session.",
+        lodger="Antigravity" if _is_antigravitys(folder) else None,
     )
+
+
+def _is_antigravitys(folder: Path) -> bool:
+    """It keeps its files here too, and ignores the hooks. Settings may be Mind's own doing."""
+    if not any(folder.glob("antigravity*")) or any(os.path.exists(folder / n) for n in _TRACES):
+        return False
+    written = tails.head(str(folder / "settings.json"))
+    return not written or b"mind-hook" in written
