@@ -121,15 +121,24 @@ class Mind:
         budget: int | None,
         client: str = "cli",
         session: str | None = None,
+        environment: Mapping[str, str] = os.environ,
     ) -> "Context":
         from mind_tui.capture.pauses import settings_at
         from mind_tui.capture.projects import resolve
+        from mind_tui.clients.preloading import Seat
 
         here = settings_at(self.store, self.config.on_request(), folder)
         project = resolve(self.store, folder, create=False)
         budget = here.budget if budget is None else budget
-        private = not here.capture
-        return self.recall.context(action, project, budget, client, session, private=private)
+        return self.recall.context(
+            action,
+            project,
+            budget,
+            client,
+            session,
+            private=not here.capture,
+            seat=Seat(environment, folder),
+        )
 
     def settings(self) -> configuration.Config:
         """As they apply in the folder."""

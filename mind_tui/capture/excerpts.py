@@ -25,7 +25,7 @@ _WRAPPER = re.compile(
 )
 _ITEM_LINE = re.compile(
     r"^[> \t*-]{0,8}(?:\[[bse]\d+ (?:directive|preference|hypothesis|observation|skill|episode)\b"
-    r"[^\]\n]{0,200}\] |Notes from Mind|<mind-context request=).*(?:\n  .*)*\n?",
+    r"[^\]\n]{0,200}\] |Notes from Mind|<mind-context request=|\[/?mind-context\]).*(?:\n  .*)*\n?",
     re.M,
 )
 

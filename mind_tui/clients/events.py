@@ -9,7 +9,10 @@ from mind_tui.domain.work import Event, Launch, Role
 
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.*\S)", re.M)
 _TARGET_FIELDS = ("pattern", "glob_pattern", "query", "url", "skill", "name", "prompt")
-_PATH_FIELDS = ("file_path", "path", "absolute_path", "notebook_path", "target_file", "dir_path")
+_PATH_FIELDS = (
+    *("file_path", "path", "absolute_path", "notebook_path", "target_file", "dir_path"),
+    "filePath",
+)
 _TO_DO_FIELDS = ("subject", "taskId", "status")
 _LISTS = ("questions", "todos", "plan")
 _MINDS_TOOL = re.compile(r"mcp_+(?:plugin_\w+_)?mind_|MCP:mind\b|mind__")

@@ -1,11 +1,12 @@
 """From any client's hook payload to a signal, and from an answer back to that client's reply."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from importlib import import_module
 from typing import Protocol, cast
 
 from mind_tui.clients.fields import Record
-from mind_tui.clients.signals import BadPayload, Signal, decode
+from mind_tui.clients.signals import UNKNOWN_MOMENT, BadPayload, Signal, decode, field
 from mind_tui.domain.work import TO_DO
 from mind_tui.repository import head_branch
 
@@ -13,6 +14,9 @@ CLIENTS = ("claude-code", "codex", "cursor", "gemini")
 
 
 class HookFormat(Protocol):
+    NEEDS: Mapping[str, tuple[str, ...]]
+    """The fields without which a moment tells Mind nothing. The prompt's moment comes first."""
+
     def read(self, payload: Record, now: float, cwd: str | None) -> Signal: ...
 
     def reply(self, signal: Signal, context: str, notice: str) -> str: ...
@@ -36,7 +40,12 @@ def read(
     if client == "cursor" or "cursor_version" in payload:
         # Cursor starts hooks in its own settings folder, which is nobody's project.
         client, cwd = "cursor", cursor_dir
-    signal = _format(client).read({"entrypoint": entrypoint, **payload}, now, cwd)
+    elif client == "claude-code" and _is_vscodes(payload, entrypoint):
+        client = "vscode"
+    known = _format(client)
+    signal = known.read({"entrypoint": entrypoint, **payload}, now, cwd)
+    needed = {name.lower(): fields for name, fields in known.NEEDS.items()}.get(signal.name.lower())
+    signal = replace(signal, lacks=_lacking(payload, needed))
     if signal.subagent and signal.event and signal.event.tool == TO_DO:
         signal = replace(signal, event=None)  # it would pass for the session's own list
     # Now, because a spooled event may be stored when another branch is checked out.
@@ -47,6 +56,28 @@ def reply(signal: Signal, context: str = "", notice: str = "") -> str:
     return _format(signal.origin.client).reply(signal, context, notice)
 
 
+def prompt_moment(client: str) -> str:
+    return next(iter(_format(client).NEEDS))
+
+
+def _is_vscodes(payload: Record, entrypoint: str) -> bool:
+    """Claude Code names its entry point, dates no payload, and gives its tools capitals."""
+    transcript, tool = field(payload, "transcript_path"), field(payload, "tool_name")
+    if "github.copilot" in transcript.lower():
+        return True
+    if entrypoint or "/projects/" in transcript:
+        return False
+    return "timestamp" in payload or (tool[:1].islower() and not tool.startswith("mcp__"))
+
+
+def _lacking(payload: Record, needed: tuple[str, ...] | None) -> str | None:
+    if needed is None:
+        return UNKNOWN_MOMENT if "prompt" in payload else None
+    has_prompt = isinstance(payload.get("prompt"), str)
+    absent = (name for name in needed if not (has_prompt if name == "prompt" else name in payload))
+    return next((f"`{name}`" for name in absent), "")
+
+
 def _format(client: str) -> HookFormat:
-    # By name, because a hook has no time to import the three that it does not need.
+    # By name, because a hook has no time to import those that it does not need.
     return cast(HookFormat, import_module(f"mind_tui.clients.{client.replace('-', '_')}.hooks"))

@@ -25,6 +25,10 @@ _MARKER_OR_FENCE = re.compile(
     r"|(?P<fence>`{3,}(?![^\n]*`)|~{3,})(?P<info>[^\n]*))",
     re.MULTILINE,
 )
+_CODE_OR_COMMENT = (
+    r"(?ms)(?P<code>^[ \t]*+(`{3,}+|~{3,}+).*?(?:^[ \t]*+\2|\Z)|`[^`\n]{0,500}+`"
+    r"|(?<=\n\n)(?: {4}|\t)[^\n<]*+)|<!--.*?(?:-->|\Z)"
+)
 _INCLUDE = re.compile(r"(?:^|\s)@([\w./~-]+\.\w+)")
 _SPACES = str.maketrans("\u00a0\u2007\u202f\u3000", "    ")
 _PASTED_BULLET = re.compile(r"^([ \t]*)[•◦▪・–][ \t]*", re.MULTILINE)
@@ -102,8 +106,12 @@ def managed_blocks(text: str) -> list[tuple[int | None, int | None]]:
 
 
 def includes(text: str) -> list[str]:
-    """The files that `@path` brings in."""
-    return _INCLUDE.findall(text)
+    """The files that `@path` brings in. In code or in a comment it is only talked about."""
+    return _INCLUDE.findall(re.sub(_CODE_OR_COMMENT, "", text)) if "@" in text else []
+
+
+def without_comments(text: str) -> str:
+    return re.sub(_CODE_OR_COMMENT, r"\g<code>", text) if "<!--" in text else text
 
 
 def folder_of(relative: Path) -> str:

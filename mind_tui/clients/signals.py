@@ -11,6 +11,8 @@ from mind_tui.clients.fields import Record
 from mind_tui.domain.work import Event, Launch, Role
 from mind_tui.errors import MindError
 
+UNKNOWN_MOMENT = "a `hook_event_name` that Mind knows"
+
 
 class BadPayload(MindError):
     """What a hook was given is not what any client sends."""
@@ -22,6 +24,7 @@ class Signal:
     name: str
     """The client's name for the moment, which its reply must repeat."""
     subagent: str | None = None
+    subagent_type: str | None = None
     window: str | None = None
     """Names a context window that has replaced the session's first."""
     event: Event | None = None
@@ -39,6 +42,8 @@ class Signal:
     transcript: str | None = None
     workspace: tuple[str, ...] = ()
     """The folders that are open in the session, if the client has several."""
+    lacks: str | None = None
+    """What the payload should have had: "" if it is whole, None if nothing is expected of it."""
 
     @property
     def listener(self) -> str:
@@ -113,10 +118,12 @@ def opening(client: str, payload: Record, now: float, cwd: str | None) -> Signal
     if stated := field(payload, "cwd"):
         cwd = os.path.join(cwd or "", stated)
     turn = field(payload, "prompt_id", "turn_id", "generation_id") or None
+    subagent = field(payload, "agent_id") or None
     return Signal(
         Origin(client, session, now, cwd, turn),
         name,
-        subagent=field(payload, "agent_id") or None,
+        subagent=subagent,
+        subagent_type=subagent and field(payload, "agent_type"),
         transcript=transcript or None,
     )
 

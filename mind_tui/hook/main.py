@@ -24,7 +24,7 @@ SLICE = 0.1
 LARGEST_PAYLOAD = 60 * 1024 * 1024
 LARGEST_FOR_DAEMON = 256 * 1024
 """A larger payload is read in this process, where no other session has to wait for it."""
-PASSED_ON = ("CURSOR_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR")
+PASSED_ON = ("CURSOR_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR", wire.TRIAL)
 USAGE = """\
 usage: mind-hook claude-code|codex|cursor|gemini [--home FOLDER]
 A client runs this with a hook's payload on stdin. `mind connect` sets that up.
@@ -89,13 +89,13 @@ class Run:
             self._running.release()
 
     def _answer(self, payload: bytes) -> None:
-        if _is_off("MIND_CAPTURE") and _is_off("MIND_INJECT"):
+        if _is_off("MIND_CAPTURE") and _is_off("MIND_INJECT") and not os.getenv(wire.TRIAL):
             return None
         if self.options:
             raise MindError(f"Unknown arguments: {' '.join(self.options)[:100]}")
         self._holds_event, self._waiting_for, absent = True, "the processor or the disk", False
         call = [self.client, repr(time.time()), _cwd()]
-        call += [os.getenv(name, "") for name in PASSED_ON]
+        call += [os.getenv(name, "") for name in (*PASSED_ON, *wire.MOVERS)]
         if len(payload) <= LARGEST_FOR_DAEMON and not _is_off("MIND_DAEMON"):
             try:
                 fields = (wire.pack_switches(), payload, *map(frames.encode, call))

@@ -9,6 +9,7 @@ import json
 import os
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 from mind_tui.domain.durations import DAY
 from mind_tui.errors import MindError
@@ -40,7 +41,7 @@ class HookLog:
 
         line = [round(time.time(), 3), redact(client)[:40], kind, redact(_describe(cause))[:400]]
         with contextlib.suppress(OSError):
-            with open(self._open("hooks.log", os.O_APPEND), "w", encoding="utf-8") as log:
+            with open(self.open("hooks.log", os.O_APPEND), "w", encoding="utf-8") as log:
                 log.write(json.dumps(line) + "\n")
             if os.stat(self.path).st_size > LARGEST:
                 os.replace(self.path, f"{self.path}.1")
@@ -58,13 +59,13 @@ class HookLog:
         return found
 
     def clear(self) -> None:
-        for path in (f"{self.path}.1", self.path):
+        for path in (f"{self.path}.1", self.path, *Path(self.folder).glob("*.unread")):
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(path)
 
     def seen(self, client: str, now: float) -> None:
         with contextlib.suppress(OSError):
-            descriptor = self._open(f"{client}.seen")
+            descriptor = self.open(f"{client}.seen")
             try:
                 os.utime(descriptor, (now, now))
             finally:
@@ -84,7 +85,7 @@ class HookLog:
     def claim_notice(self, now: float) -> bool:
         """True for one caller a day, however many sessions start at once."""
         try:
-            with open(self._open("notice.lock"), "wb") as lock:
+            with open(self.open("notice.lock"), "wb") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 if self.told_today(now):
                     return False
@@ -93,7 +94,7 @@ class HookLog:
         except OSError:
             return False
 
-    def _open(self, name: str, flags: int = 0) -> int:
+    def open(self, name: str, flags: int = 0) -> int:
         path = os.path.join(self.folder, name)
         if not os.path.isdir(self.folder):
             for folder in (self.home, self.folder):

@@ -1,9 +1,10 @@
 """What a hook does, the same in the daemon and on its own."""
 
 import contextlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial, reduce
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from mind_tui.capture.excerpts import clean, identifier
@@ -14,6 +15,8 @@ from mind_tui.config import Config
 from mind_tui.domain.work import Event, Launch, Project, Role
 from mind_tui.errors import MindError, StoreBusy, StoreError
 from mind_tui.operations.hook_log import HookLog
+from mind_tui.operations.unread import Unread
+from mind_tui.wire.client import MOVERS
 
 if TYPE_CHECKING:  # the event must be safe before any time goes on importing the store
     from mind_tui.mind import Mind
@@ -36,11 +39,15 @@ class Call:
     entrypoint: str = ""
     began_in: str = ""
     """The folder in which Claude Code's session began, wherever its shell has gone since."""
+    is_trial: bool = False
+    moved: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, payload: bytes, words: Sequence[str]) -> Self:
-        client, time, cwd, cursor_dir, *rest = words
-        return cls(client, payload, float(time), cwd or None, cursor_dir or None, *rest)
+        client, time, cwd, cursor_dir, entrypoint, began_in, trial, *moved = *words, *[""] * 6
+        where = cwd or None, cursor_dir or None, entrypoint, began_in
+        folders = dict(zip(MOVERS, moved, strict=False))
+        return cls(client, payload, float(time), *where, bool(trial), folders)
 
 
 class Visit:
@@ -52,13 +59,15 @@ class Visit:
         )
         self.origin = self.signal.origin
         self.sent = False
-        self._config = config
+        self._config, self._call = config, call
         self._other_folders = {call.began_in, *self.signal.workspace} - {"", self.origin.cwd or ""}
         self.settings = self._settings(config.for_path)
         self._log = HookLog(config.home)
         self._event = self.signal.event and clean(self.signal.event)
         self._kept = False
-        self._log.seen(self.origin.client, call.time)
+        if not call.is_trial:
+            self._log.seen(self.origin.client, call.time)
+            Unread(config.home, self.origin.client).note(self.signal, self._event)
         self._keep()
 
     @property
@@ -69,19 +78,26 @@ class Visit:
         # A table under a project's name can turn on what is off elsewhere; names are in the store.
         undecided = bool(self._config.projects) and not (self._kept and self.settings.inject)
         unfinished = self._kept and (self._awaits_exit_codes or signal.overdue is not None)
-        return wanted or undecided or signal.forgets or unfinished
+        return wanted or undecided or signal.forgets or unfinished or self._call.is_trial
 
     @property
     def silence(self) -> str:
         return hooks.reply(self.signal)
 
     def answer(self, mind: "Mind") -> str:
+        if self._call.is_trial:
+            return self._rehearse(mind)
+        from mind_tui.capture.placement import session_project
+
+        own = session_project(mind.store, self.origin, self._call.began_in)
         if self._config.projects:
             from mind_tui.capture.pauses import settings_at
 
+            if own and not Path(self.origin.cwd or "").is_relative_to(own.root):
+                self._other_folders.add(own.root)
             self.settings = self._settings(partial(settings_at, mind.store, self._config))
             self._keep()
-        project = self._project(mind)
+        project = own or self._project(mind)
         if self._awaits_exit_codes and self._kept:
             with contextlib.suppress(StoreBusy):
                 self._fill_in_exit_codes(mind)
@@ -91,6 +107,8 @@ class Visit:
         tracked = self.take_back(mind) if self.signal.forgets else True
         if self.signal.action is None or not self.settings.inject:
             return self.silence
+        from mind_tui.clients.preloading import Seat
+
         context = mind.recall.context(
             self._event.text if self._event else self._action(),
             project,
@@ -98,6 +116,7 @@ class Visit:
             client=self.origin.client,
             session=identifier(self.signal.listener) if tracked else None,
             private=not self.settings.capture or (project is None and bool(self.signal.action)),
+            seat=Seat(self._call.moved, self.origin.cwd, self.signal.subagent_type),
         )
         self.sent = bool(context.text)
         return hooks.reply(self.signal, context.text, self._notice(mind, context.notice))
@@ -113,6 +132,12 @@ class Visit:
     def failed(self, error: StoreError) -> None:
         self._log.failed(self.origin.client, "store", error)
 
+    def _rehearse(self, mind: "Mind") -> str:
+        """All that a prompt sets off but the writing. The reply is its words, and the home."""
+        heard = self._event.text if self._event else ""
+        mind.recall.context(heard, self._project(mind), client=self.origin.client, keep=False)
+        return hooks.reply(self.signal, f"{heard}\n{mind.home}")
+
     @property
     def _awaits_exit_codes(self) -> bool:
         return self.origin.client == "codex" and self.signal.closes and bool(self.signal.transcript)
@@ -123,7 +148,7 @@ class Visit:
         return reduce(Config.beside, map(at, self._other_folders), here)
 
     def _keep(self) -> None:
-        if self._kept or not self.settings.capture:
+        if self._kept or self._call.is_trial or not self.settings.capture:
             return
         self._kept = True
         if self.signal.overdue is None:

@@ -4,6 +4,7 @@ Each question answers None when the daemon cannot serve it, and the caller then 
 """
 
 import json
+import os
 from collections.abc import Collection
 from dataclasses import asdict, astuple
 from typing import Any
@@ -13,6 +14,7 @@ from mind_tui.domain.context import Context, Decision, Fate, Hit, MemoryType, Pa
 from mind_tui.domain.filters import Field, Filter, Term
 from mind_tui.mind import Mind
 from mind_tui.wire import client
+from mind_tui.wire.client import MOVERS
 
 PATIENCE = 30.0
 
@@ -35,7 +37,8 @@ def search(
 def context(
     mind: Mind, action: str, budget: int | None, asker: str, session: str | None
 ) -> Context | None:
-    found = _ask(mind, "context", action, budget, asker, session)
+    moved = {name: os.environ.get(name, "") for name in MOVERS}
+    found = _ask(mind, "context", action, budget, asker, session, moved)
     if found is None:
         return None
     trace = found["trace"]

@@ -26,6 +26,7 @@ from mind_tui.store.traces import Traces
 from mind_tui.store.vectors import VectorLog
 
 if TYPE_CHECKING:  # a hook pays for neither numpy nor the Why screen's reader
+    from mind_tui.clients.preloading import Seat
     from mind_tui.domain.filters import Filter
     from mind_tui.recall.context.composing import Composer
     from mind_tui.recall.context.explaining import Explanations
@@ -105,6 +106,7 @@ class Recall:
         keep: bool = True,
         private: bool = False,
         now: float | None = None,
+        seat: "Seat | None" = None,
     ) -> Context:
         """What bears on an action, within a budget. An empty action asks for the standing rules.
 
@@ -119,7 +121,7 @@ class Recall:
         request = Request(
             0, moment, project_id, client, session or None, action, budget, 0, 0, 0, ""
         )
-        return self._composer.answer(request, project, keep=keep, private=private)
+        return self._composer.answer(request, project, keep=keep, private=private, seat=seat)
 
     def readable(self, memory_id: str, project: Project | None) -> str | None:
         """The line that a context would show for a memory here; None if none may hold it."""

@@ -14,6 +14,10 @@ SOCKET = "daemon.sock"
 MODEL_SOCKET = "model.sock"
 OK, FAILED, OUTDATED = b"ok", b"failed", b"outdated"
 SWITCHES = ("MIND_CAPTURE", "MIND_INJECT", "MIND_SEMANTIC", "MIND_DAEMON")
+TRIAL = "MIND_HOOK_TRIAL"
+"""Set by the doctor: the hook is to say what it read, and keep nothing."""
+MOVERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
+"""These move a client's own folder. The daemon is told them, since it serves every client."""
 
 
 class Unreachable(MindError):

@@ -200,3 +200,28 @@ def test_a_clients_open_items_reach_claude_code(machine, client):
     machine.ask(client, "Add a CSV export to the billing page.", step, Say("Later."), flags=flags)
     assert machine.mind("import")["events"] == 0
     assert item["step"] in machine.ask("claude-code", "Where did we leave off?", Say("There."))[0]
+
+
+@pytest.mark.parametrize(("kind", "loads"), [("Explore", False), ("general-purpose", True)])
+def test_a_subagent_gets_a_rule_from_claude_md_exactly_once(machine, kind, loads):
+    (machine.repo / "CLAUDE.md").write_text(f"- {RULE}\n")
+    machine.mind("remember", RULE)
+    task = {"subagent_type": kind, "description": "Look", "prompt": "Find the MARKER."}
+    steps = Call("Agent", task | {"run_in_background": False}), Say("Found."), Say("Done.")
+    first, own, *_ = machine.ask("claude-code", "Look around.", *steps)
+    assert (first.count(RULE), own.count(RULE)) == (1, 1)
+    assert "Look around." not in own
+    assert ("<mind-context" in own) is not loads
+
+
+def test_gemini_reads_settings_with_comments_and_a_wrapper_without_entities(machine):
+    machine.mind("disconnect", "gemini", "--yes")
+    path = machine.clients.home / ".gemini/settings.json"
+    path.write_text(f"// mine\n{path.read_text()[:-1]} // the last\n}}")
+    machine.mind("connect", "gemini", "--yes")
+    machine.mind("remember", "Always add 2>&1 to the build command.")
+    request = machine.ask("gemini", "Build it.", Say("Done."))[-1]
+    assert "[mind-context]" in request
+    assert "2&gt;&1" in request
+    assert "as angle brackets" in request
+    assert "// the last" in path.read_text()

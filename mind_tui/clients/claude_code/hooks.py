@@ -10,6 +10,12 @@ from mind_tui.domain.work import Launch
 
 reply = nested_reply
 
+NEEDS = {
+    "UserPromptSubmit": ("prompt",),
+    "PostToolUse": ("tool_name", "tool_input", "tool_response"),
+    "PostToolUseFailure": ("tool_name", "tool_input", "error"),
+}
+
 _SDK = re.compile(rb'"entrypoint": ?"sdk')
 
 

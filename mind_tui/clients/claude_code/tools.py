@@ -48,7 +48,8 @@ def tool_event(
         return origin.ran(call_id, name, string(arguments.get("command")), output, code)
     if name in _EDITS:
         return None if failed else origin.edited(call_id, name, [path_in(arguments)])
-    if name in _LOOKS:
+    # A tool that Mind does not know, given a file, may well answer with the file.
+    if name in _LOOKS or (path_in(arguments) and not name.startswith("mcp__")):
         return origin.looked(call_id, name, arguments)
     return origin.used(call_id, name, output)
 

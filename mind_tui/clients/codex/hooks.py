@@ -10,6 +10,11 @@ from mind_tui.domain.work import Event, Launch
 
 reply = nested_reply
 
+NEEDS = {
+    "UserPromptSubmit": ("prompt",),
+    "PostToolUse": ("tool_name", "tool_input", "tool_response"),
+}
+
 _EXEC = re.compile(rb'"source": ?"(?:exec|mcp)"')
 
 

@@ -8,6 +8,12 @@ from mind_tui.clients.signals import Signal, field, opening
 from mind_tui.domain.work import Role
 
 PROMPT_EVENTS = ("beforesubmitprompt", "userpromptsubmit")
+NEEDS = {
+    "beforeSubmitPrompt": ("prompt",),
+    "UserPromptSubmit": ("prompt",),
+    "postToolUse": ("tool_name", "tool_input"),
+    "afterAgentResponse": ("text",),
+}
 
 
 def read(payload: Record, now: float, cwd: str | None) -> Signal:

@@ -2,19 +2,32 @@
 
 import mmap
 import os
+import re
 from dataclasses import replace
 
 from mind_tui.clients.fields import Record, mapping, text_of
 from mind_tui.clients.gemini.commands import is_expansion
 from mind_tui.clients.signals import Signal, field, nested_reply, opening
+from mind_tui.domain.context import PREFACE, WRAPPER
 
+NEEDS = {
+    "BeforeAgent": ("prompt",),
+    "AfterTool": ("tool_name", "tool_input", "tool_response"),
+    "AfterAgent": ("prompt_response",),
+}
 SUMMARY = b"<state_snapshot>"
 FARTHEST_BACK = 32 * 1024 * 1024
+_PREFACE_WITH_ENTITIES = (
+    "Notes from Mind, the user's memory. Read &lt; and &gt; as angle brackets.\n"
+)
+"""No longer than the usual one, so that the budget holds."""
 
 
 def read(payload: Record, now: float, cwd: str | None) -> Signal:
     signal = opening("gemini", payload, now, cwd)
     match signal.name:
+        case "SessionStart" if field(payload, "source") == "clear":
+            return replace(signal, forgets=True)  # `/clear` throws this reply's context away
         case "SessionStart":
             return signal.starting(field(payload, "source"))
         case "BeforeAgent":
@@ -50,7 +63,18 @@ def read(payload: Record, now: float, cwd: str | None) -> Signal:
 
 
 def reply(signal: Signal, context: str, notice: str) -> str:
-    return nested_reply(signal, context, notice) or "{}"
+    return nested_reply(signal, _without_tags(context), notice) or "{}"
+
+
+def _without_tags(context: str) -> str:
+    """Gemini writes `<` and `>` as entities, and has a tag of its own around all this."""
+    body = context.removeprefix(f"<{WRAPPER}>\n").removesuffix(f"</{WRAPPER}>\n")
+    if body == context:
+        return context
+    body = re.sub(rf"(?i)\[(?=\s*+/?\s*+{WRAPPER})", "(", body)
+    if "<" in body or ">" in body:
+        body = body.replace(PREFACE, _PREFACE_WITH_ENTITIES, 1)
+    return f"[{WRAPPER}]\n{body}[/{WRAPPER}]\n"
 
 
 def _latest_summary(transcript: str | None) -> str | None:

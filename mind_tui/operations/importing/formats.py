@@ -3,7 +3,7 @@
 from mind_tui.operations.importing.archive import BACKUP_FILES, EXPORTS
 from mind_tui.operations.importing.instructions import INSTRUCTIONS
 from mind_tui.operations.importing.loading import Format, Sample
-from mind_tui.operations.importing.sessions import SESSION_FORMATS
+from mind_tui.operations.importing.sessions import SESSION_FORMATS, is_qwens
 from mind_tui.operations.importing.skill_folders import SKILL_FOLDERS
 from mind_tui.operations.importing.team import TEAM_FILES
 
@@ -24,6 +24,8 @@ def format_of(sample: Sample) -> Format | None:
 def describe_unknown(sample: Sample) -> str:
     """What a file is instead, as far as can be told. Clients keep many that look like sessions."""
     fields = {name for record in sample.records for name in record}
+    if is_qwens(sample):
+        return "a Qwen Code transcript, which Mind does not read"
     if "hook_event_name" in fields:
         return "hook payloads, not a transcript"
     if "type" in fields and fields & {"session_id", "thread_id"}:

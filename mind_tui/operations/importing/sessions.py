@@ -7,13 +7,13 @@ from mind_tui.clients import event_log
 from mind_tui.clients.claude_code import transcript as claude_code
 from mind_tui.clients.codex import transcript as codex
 from mind_tui.clients.cursor import transcript as cursor
-from mind_tui.clients.fields import Record
+from mind_tui.clients.fields import Record, mapping
 from mind_tui.clients.gemini import transcript as gemini
 from mind_tui.clients.records import Records
 from mind_tui.domain.work import Event
 from mind_tui.errors import MindError
 from mind_tui.operations.importing.files import files_under
-from mind_tui.operations.importing.loading import Format, Job, Loaded
+from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
 
 _SUFFIXES = (".jsonl", ".jsonl.zst")
 _EVENTS_PER_ADVANCE = 500
@@ -28,7 +28,7 @@ def _format(
 ) -> Format:
     return Format(
         name,
-        recognises=lambda sample: any(map(recognises, sample.records)),
+        recognises=lambda sample: any(map(recognises, sample.records)) and not is_qwens(sample),
         load=lambda job: _load(job, read),
         usual_files=lambda: [
             path for top in folders() for path in files_under(top) if path.name.endswith(suffixes)
@@ -58,6 +58,13 @@ def _load(job: Job, read: Callable[[Records], Iterator[Event]]) -> Loaded:
     return Loaded(recorded.new, records.skipped, note, not recorded.withheld, recorded.withheld)
 
 
+def is_qwens(sample: Sample) -> bool:
+    """Claude Code's envelope around Gemini's messages."""
+    return any(
+        "uuid" in each and "parts" in mapping(each.get("message")) for each in sample.records
+    )
+
+
 SESSION_FORMATS = (
     _format("Claude Code", claude_code.recognises, claude_code.read, claude_code.folders),
     _format("Codex", codex.recognises, codex.read, codex.folders),
@@ -65,3 +72,9 @@ SESSION_FORMATS = (
     _format("Gemini CLI", gemini.recognises, gemini.read, gemini.folders, (".jsonl", ".json")),
     _format("event log", event_log.recognises, event_log.read),
 )
+READERS = {
+    "Claude Code": claude_code.read,
+    "Codex": codex.read,
+    "Cursor": cursor.read,
+    "Gemini CLI": gemini.read,
+}

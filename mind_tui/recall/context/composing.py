@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from mind_tui.clients.preloading import Seat
 from mind_tui.config import Config
 from mind_tui.domain.context import Context, Decision, Fate, MemoryType, Part, Request, Trace
 from mind_tui.domain.durations import DAY
@@ -55,14 +56,20 @@ class Composer:
         self._unreleased: set[tuple[str, str]] = set()
 
     def answer(
-        self, request: Request, project: Project | None, *, keep: bool, private: bool
+        self,
+        request: Request,
+        project: Project | None,
+        *,
+        keep: bool,
+        private: bool,
+        seat: Seat | None = None,
     ) -> Context:
         """`keep=False` stores no trace, and `private` stores one without the action's words."""
         if not 0 <= request.budget <= MOST_BUDGET:
             raise MindError(f"A budget is from 0 to {MOST_BUDGET:,} bytes, not {request.budget:,}.")
         hurried = request.session is not None or not keep
         unindexed, writable = self._queries.catch_up(Sort.EPISODE, hurried)
-        occasion, was_told = self._occasion(request, project)
+        occasion, was_told = self._occasion(request, project, seat)
         meaning = self._meaning(occasion, hurried or not writable)
         focus = self._attention.focus(
             request.action, project, request.client, request.session, request.time
@@ -155,7 +162,9 @@ class Composer:
         self._queries.served = self._queries.mode(occasion.project)
         return lambda: None
 
-    def _occasion(self, request: Request, project: Project | None) -> tuple[Occasion, bool]:
+    def _occasion(
+        self, request: Request, project: Project | None, seat: Seat | None
+    ) -> tuple[Occasion, bool]:
         """And whether the person has been told, in this session, that rules overflow."""
         root, action = project.root if project else None, request.action
         subject = subject_of(action) if intent_of(action) is Intent.PAST else action
@@ -165,7 +174,7 @@ class Composer:
             action,
             query_terms(subject) if terms(subject) else {},  # "ok, thanks" is about nothing
             paths.mentioned(action, root),
-            loaded=LoadedFiles(request.client, root),
+            loaded=LoadedFiles(request.client, root, seat),
         )
         client, session = request.client, request.session
         if session is None:

@@ -2,113 +2,67 @@
 
 import os
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from mind_tui.beliefs.rules import under_heading
-from mind_tui.clients.instruction_files import includes, managed_blocks
+from mind_tui.clients.instruction_files import managed_blocks
+from mind_tui.clients.preloading import Seat, preloaded, seen_of
 from mind_tui.language.tokens import words
-from mind_tui.links import way_out
 
-LARGEST_FILE = 256 * 1024
-CODEX_READS = 32 * 1024
-
-_CONDITIONAL = re.compile(r"\A\ufeff?---\s*\n(?:.*\n){0,20}?paths:")
-_ALWAYS = re.compile(r"^alwaysApply:\s*true", re.MULTILINE)
+_BETWEEN_STATEMENTS = (
+    r"(?m)\n[ \t]*+\n|^[ \t]*+(?:[-*+•>]|\d{1,3}[.)])[ \t]|^#.*|[.!?](?=[\s*_])|[。！？]"
+)
 
 
 class LoadedFiles:
-    """What one client loads at the start of a session in one working tree.
+    """What one client loads at the start of a session in one working tree."""
 
-    When in doubt a rule is sent: twice is a small waste, and never is a fault.
-    """
-
-    def __init__(self, client: str, root: str | None) -> None:
+    def __init__(self, client: str, root: str | None, seat: Seat | None = None) -> None:
         self._client, self._root = client, os.path.realpath(root) if root else None
-        self._words: dict[str, str] = {}
+        self._seat = seat or Seat()
 
     def holding(self, origin: str, text: str) -> str | None:
         """The name of a file that the client loads and that holds the rule, if there is one.
 
-        That is the file that the rule was imported from, or one with Mind's managed block.
+        The file that it came from need only have its words. Any other must have it as a whole
+        statement, or "Use npm" would be found in "Never use npm".
         """
+        if not self._files:
+            return None
         if exported := self._exported.get(" ".join(text.split())):
             return exported
-        name = re.sub(r":\d+$", "", origin)
-        if not name or not (self._root or os.path.isabs(os.path.expanduser(name))):
-            return None
-        spelt = os.path.join(self._root or "", os.path.expanduser(name))
-        if way_out(spelt, self._root, given=True):
-            return None
-        path = os.path.realpath(spelt)
-        if path not in self._words:
-            content = self._content(path)
-            self._words[path] = " ".join(words(content)) if self._loads(path, content) else ""
-        rule = " ".join(words(under_heading(text)[1]))
-        return os.path.basename(path) if rule and rule in self._words[path] else None
+        rule = under_heading(text)[1]
+        name = os.path.expanduser(re.sub(r":\d+$", "", origin))
+        own = name and os.path.realpath(os.path.join(self._root or "", name))
+        for path, content in self._files.items():
+            whole = path != own
+            if (wanted := _wording(rule, whole)).strip("| ") and wanted in _seen(content, whole):
+                return os.path.basename(path)
+        return None
+
+    @cached_property
+    def _files(self) -> dict[str, str]:
+        return preloaded(self._client, self._root, self._seat)
 
     @cached_property
     def _exported(self) -> dict[str, str]:
         found = {}
-        for path in self._named:
-            text = self._content(path)
+        for path, text in self._files.items():
             for start, end in managed_blocks(text) if "mind:end" in text else ():
                 block = text[start:end].rpartition("<!--")[0] if None not in (start, end) else ""
                 for entry in re.split(r"(?m)^- ", block)[1:]:
                     found[" ".join(entry.split())] = os.path.basename(path)
         return found
 
-    def _content(self, path: str) -> str:
-        return _read(path, CODEX_READS if self._client == "codex" else LARGEST_FILE)
 
-    def _loads(self, path: str, content: str) -> bool:
-        if path in self._named:
-            return True
-        if self._client == "claude-code":
-            return self._under(".claude/rules", path) and not _CONDITIONAL.match(content)
-        if self._client == "cursor":
-            return self._under(".cursor/rules", path) and bool(_ALWAYS.search(content))
-        return False
-
-    def _under(self, folder: str, path: str) -> bool:
-        return self._root is not None and path.startswith(os.path.join(self._root, folder, ""))
-
-    @cached_property
-    def _named(self) -> set[str]:
-        def here(*names: str) -> list[str]:
-            paths = [os.path.join(self._root, name) for name in names] if self._root else []
-            return [
-                path for path in paths if os.path.isfile(path) and not way_out(path, self._root)
-            ]
-
-        if self._client == "claude-code":
-            files = here("CLAUDE.md", ".claude/CLAUDE.md") or here("AGENTS.md")
-            files += [*here("CLAUDE.local.md"), "~/.claude/CLAUDE.md"]
-        elif self._client == "codex":
-            files = [*here("AGENTS.override.md", "AGENTS.md")[:1], "~/.codex/AGENTS.md"]
-        elif self._client == "cursor":
-            files = here("AGENTS.md")
-        elif self._client == "gemini":
-            files = [*here("GEMINI.md"), "~/.gemini/GEMINI.md"]
-        else:
-            return set()
-        files = [os.path.expanduser(file) for file in files]
-        if self._client in ("claude-code", "gemini"):
-            files += [imported for file in files for imported in self._brought_in(file)]
-        return {os.path.realpath(file) for file in files}
-
-    def _brought_in(self, file: str) -> list[str]:
-        """The person's own file may bring in any other, and a project's only the project's."""
-        folder, named = os.path.dirname(file), includes(_read(file, LARGEST_FILE))
-        paths = [os.path.join(folder, os.path.expanduser(name)) for name in named]
-        root = self._root if self._root in (folder, os.path.dirname(folder)) else None
-        return [path for path in paths if not way_out(path, root)]
+@lru_cache(maxsize=200)
+def _seen(content: str, whole: bool) -> str:
+    return _wording(seen_of(content), whole)
 
 
-def _read(path: str, limit: int) -> str:
-    if not os.path.isfile(path):  # opening a pipe would hang the hook
-        return ""
-    try:
-        with open(path, "rb") as file:
-            return file.read(limit).decode(errors="replace")
-    except OSError:
-        return ""
+def _wording(text: str, whole: bool) -> str:
+    """Its words. `whole` puts a bar around each statement."""
+    if not whole:
+        return f" {' '.join(words(text))} "
+    statements = (" ".join(words(each)) for each in re.split(_BETWEEN_STATEMENTS, text))
+    return f"|{'|'.join(filter(None, statements))}|"

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from mind_tui.domain.context import WRAPPER
+from mind_tui.domain.context import PREFACE, WRAPPER
 from mind_tui.language.display import visible
 
 CLOSING = f"</{WRAPPER}>\n"
-_PREFACE = "Notes from Mind, the user's memory. Each is labelled with its id and standing.\n"
 _SMALL_BUDGET = 600
 
 # Claude Code puts a hook's context inside a tag of its own, which must not be closed either.
@@ -17,7 +16,7 @@ _FORGED = re.compile(r"\[(?=\s*[bse]\d+\s+[a-z])", re.IGNORECASE)
 
 def opening(budget: int) -> str:
     """A small budget is better spent on memories than on the preface."""
-    return f"<{WRAPPER}>\n{_PREFACE if budget >= _SMALL_BUDGET else ''}"
+    return f"<{WRAPPER}>\n{PREFACE if budget >= _SMALL_BUDGET else ''}"
 
 
 def space(budget: int) -> int:

@@ -1,0 +1,1 @@
+"""VS Code's agent, which runs the hooks in Claude Code's settings."""
