@@ -60,6 +60,14 @@ def status(home: str, timeout: float = 2.0) -> DaemonStatus:
 
 
 def start(home: str, *, semantic: bool) -> DaemonStatus:
+    found = wake(home, "--warm" if semantic else "--text-only")
+    if semantic and not found.semantic:
+        client.ask(home, "model", b"retry", timeout=2.0)
+        return status(home)
+    return found
+
+
+def wake(home: str, *flags: str) -> DaemonStatus:
     """Return once it answers, without waiting for the model. One that hangs is replaced."""
     deadline = time.monotonic() + START_PATIENCE
     child = None
@@ -73,13 +81,10 @@ def start(home: str, *, semantic: bool) -> DaemonStatus:
         if child is None and found.pid is not None:
             stop(home)
         try:
-            child = child or launch.spawn(home, "--warm" if semantic else "--text-only")
+            child = child or launch.spawn(home, *flags)
         except OSError as error:
             raise MindError(f"Cannot start the daemon in {home}: {error.strerror}.") from None
         time.sleep(0.02)
-    if semantic and not found.semantic:
-        client.ask(home, "model", b"retry", timeout=2.0)
-        return status(home)
     return found
 
 

@@ -12,17 +12,16 @@ from pathlib import Path
 from mind_tui import config as configuration
 from mind_tui.capture.spool import Spool
 from mind_tui.clients.catalogue import all_clients
-from mind_tui.clients.codex.trust import listed_hooks
-from mind_tui.clients.settings import ClientSettings
 from mind_tui.config import Config
-from mind_tui.domain.durations import DAY, HOUR, MINUTE
 from mind_tui.errors import MindError, StoreBusy
 from mind_tui.language.model_cache import CachedModel
 from mind_tui.mind import Mind
-from mind_tui.operations import connect, daemon_control
+from mind_tui.operations import daemon_control
+from mind_tui.operations.client_checkup import ago, check_up
 from mind_tui.operations.daemon_control import DaemonStatus
-from mind_tui.operations.health import ClientHealth, Finding, Level, client_health, pauses
+from mind_tui.operations.health import ClientHealth, Finding, Level, pauses
 from mind_tui.operations.hook_log import HookFailure, HookLog
+from mind_tui.operations.projects import merge_offers
 from mind_tui.repository import locate
 from mind_tui.society.check import check
 from mind_tui.society.loading import society_files
@@ -57,7 +56,7 @@ class Diagnosis:
 
 
 def diagnose(home: str | Path, environment: Mapping[str, str] = os.environ) -> Diagnosis:
-    """Reads the whole store and may start Codex to ask it, so it can take seconds. Never raises."""
+    """Reads the whole store, starts the daemon and runs hooks, for some seconds. Never raises."""
     home, now, findings = Path(home), time.time(), []
     try:
         config = configuration.load(home, environment)
@@ -71,23 +70,20 @@ def diagnose(home: str | Path, environment: Mapping[str, str] = os.environ) -> D
     if paused := pauses(config, most=20):
         detail = f"Paused: {'; '.join(paused)}."
         findings.append(Finding("config", Level.WARNING, detail, "`mind resume` ends a pause."))
-    daemon = daemon_control.status(str(home))
-    findings += [*_store(config), _daemon(daemon, config), _model(daemon, config)]
-    findings += _society(home)
+    findings += _store(config)
+    can_work = all(finding.level is not Level.FAILURE for finding in findings)
+    daemon, verdict = _daemon(config, start=can_work)
+    findings += [verdict, _model(daemon, config), *_society(home)]
     log, clients = HookLog(home), []
     for client in all_clients(environment):
-        health = _examined(client, client_health(client, log, environment), environment)
+        health, verdict = check_up(client, log, environment, now, tried=can_work)
         clients.append(health)
-        findings.append(_client(health, now))
+        findings.append(verdict)
+    if seen := log.last_seen("vscode"):
+        detail = f"VS Code runs Claude Code's hooks; last event {ago(now - seen)}."
+        findings.append(Finding("vscode", Level.OK, detail))
     failures = tuple(log.failures(now))
     return Diagnosis((*findings, *_hooks(failures, now)), tuple(clients), daemon, failures)
-
-
-def ago(seconds: float) -> str:
-    for unit, length in (("day", DAY), ("hour", HOUR), ("minute", MINUTE)):
-        if (count := int(seconds // length)) > 0:
-            return f"{count} {unit}{'s' * (count > 1)} ago"
-    return "just now"
 
 
 def _store(config: Config) -> Iterator[Finding]:
@@ -119,6 +115,8 @@ def _opened(config: Config, path: Path, spool: Spool) -> Iterator[Finding]:
             yield Finding(
                 "store", Level.OK, f"{path} is whole, {path.stat().st_size / 1e6:.1f} MB."
             )
+            for offer in merge_offers(mind.store):
+                yield Finding("projects", Level.WARNING, *offer)
             for problem in mind.learner.problems():
                 remedy = (
                     "Its work waits. `mind consolidate` tries again; for history, `mind extract`."
@@ -146,7 +144,18 @@ def _fault(mind: Mind, path: Path) -> tuple[str, str] | None:
     return None
 
 
-def _daemon(daemon: DaemonStatus, config: Config) -> Finding:
+def _daemon(config: Config, *, start: bool) -> tuple[DaemonStatus, Finding]:
+    daemon = daemon_control.status(home := str(config.home))
+    if start and config.daemon and not (daemon.running or daemon.problem):
+        try:
+            daemon = daemon_control.wake(home)
+        except MindError as error:
+            remedy = "Hooks work alone meanwhile: slower, by words only, and making no cards."
+            return daemon, Finding("daemon", Level.WARNING, f"It cannot start. {error}", remedy)
+    return daemon, _verdict_on(daemon, config)
+
+
+def _verdict_on(daemon: DaemonStatus, config: Config) -> Finding:
     if daemon.running and daemon.problem:
         remedy = f"See {daemon_control.log_path(str(config.home))}."
         return Finding("daemon", Level.WARNING, daemon.problem, remedy)
@@ -158,7 +167,7 @@ def _daemon(daemon: DaemonStatus, config: Config) -> Finding:
     if not config.daemon:
         detail = "Switched off. Cards are made when you run `mind` or `mind consolidate`."
         return Finding("daemon", Level.OK, detail)
-    return Finding("daemon", Level.OK, "Not running. The next hook starts it.")
+    return Finding("daemon", Level.OK, "Not started, because of the failure above.")
 
 
 def _model(daemon: DaemonStatus, config: Config) -> Finding:
@@ -189,47 +198,6 @@ def _society(home: Path) -> Iterator[Finding]:
     if checked.society is None:
         remedy = "The built-in society is used. `mind society check` lists every mistake."
         yield Finding("society", Level.WARNING, str(checked.problems[0]), remedy)
-
-
-def _examined(
-    client: ClientSettings, health: ClientHealth, environment: Mapping[str, str]
-) -> ClientHealth:
-    """What a glance has no time for: the client's other files, and Codex's own word on trust."""
-    if not health.connected or health.problem:
-        return health
-    reconnect = f"Run `mind connect {client.name}`."
-    try:
-        for file in client.files[1:]:
-            with connect.understanding(file):
-                text = connect.text_of(connect.read(file.path))
-                if hindrance := file.hindrance(text):
-                    remedy = f"Remove that from {file.path}."
-                    return replace(health, problem=f"Hooks are off: {hindrance}.", remedy=remedy)
-                if not file.programs(text):
-                    return replace(health, problem="It has no MCP entry.", remedy=reconnect)
-    except MindError as error:
-        return replace(health, problem=str(error), remedy="Mend that file.")
-    if health.trusted and (program := connect.executable_of(client, environment)):
-        listed = listed_hooks(program, client.folder, environment)
-        if any(hook.get("trustStatus") in ("untrusted", "modified") for hook in listed):
-            problem = "Its hooks have changed since they were trusted."
-            return replace(health, trusted=False, problem=problem, remedy=client.next_step)
-    return health
-
-
-def _client(health: ClientHealth, now: float) -> Finding:
-    name = health.client
-    last = f"last event {ago(now - health.last_event)}" if health.last_event else "no event yet"
-    if health.problem:
-        state = f"Connected, {last}. " * health.connected
-        return Finding(name, Level.WARNING, state + health.problem, health.remedy)
-    if health.connected:
-        return Finding(name, Level.OK, f"Connected, {'trusted, ' * bool(health.trusted)}{last}.")
-    if health.last_event:  # from a project's own settings, or from before disconnecting
-        return Finding(name, Level.OK, f"Not connected; {last}.", f"Run `mind connect {name}`.")
-    if health.installed:
-        return Finding(name, Level.OK, "Not connected.", f"Run `mind connect {name}`.")
-    return Finding(name, Level.OK, "Not installed.")
 
 
 def _hooks(failures: tuple[HookFailure, ...], now: float) -> Iterator[Finding]:

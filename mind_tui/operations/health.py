@@ -16,9 +16,12 @@ from mind_tui.errors import MindError
 from mind_tui.operations import connect, daemon_control, pausing
 from mind_tui.operations.daemon_control import DaemonStatus
 from mind_tui.operations.hook_log import HookFailure, HookLog
+from mind_tui.operations.unread import Unread
 
 if TYPE_CHECKING:
     from mind_tui.mind import Mind
+
+DRIFTED = "The client's format may have changed. Upgrade Mind, or report the client's version."
 
 
 class Level(StrEnum):
@@ -121,18 +124,24 @@ def client_health(
     connected, trusted = False, None
     problem: tuple[str, str] | None = None
     try:
-        file = client.files[0]
-        with connect.understanding(file):
+        with connect.understanding(file := client.hooks):
             programs = file.programs(text := connect.text_of(connect.read(file.path)))
-            hindrance = file.hindrance(text)
+            hindrance, present = file.hindrance(text), file.commands(text)
         if connected := bool(programs):
             trusted = _approved(client, text)
+        lacking = [entry.event for entry in file.hooks if entry.event not in present]
         if missing := [p for p in programs if os.path.isabs(p) and not os.access(p, os.X_OK)]:
-            problem = f"Its hooks run {missing[0]}, which is gone.", _reconnect(client)
+            problem = f"Its hooks run {missing[0]}, which is gone.", reconnect(client)
+        elif connected and (mistake := connect.mistaken_identity(client, environment)):
+            problem = mistake, f"Run `mind disconnect {client.name}`."
         elif connected and hindrance:
             problem = f"Hooks are off: {hindrance}.", f"Remove that from {file.path}."
+        elif connected and lacking:
+            problem = f"It lacks Mind's hooks for {', '.join(lacking)}.", reconnect(client)
         elif trusted is False:
             problem = "Its hooks are not trusted yet.", client.next_step
+        elif connected and (unread := Unread(log.home, client.name).complaint()):
+            problem = unread, DRIFTED
     except MindError as error:
         problem = str(error), "Mend that file."
     installed, seen = connect.is_installed(client, environment), log.last_seen(client.name)
@@ -149,5 +158,5 @@ def _approved(client: ClientSettings, hooks_text: str) -> bool | None:
         return approvals_on_file(hooks.path, hooks_text, connect.text_of(connect.read(config.path)))
 
 
-def _reconnect(client: ClientSettings) -> str:
+def reconnect(client: ClientSettings) -> str:
     return f"Run `mind connect {client.name}`."
