@@ -25,6 +25,7 @@ from mind_tui.domain.items import (
 )
 from mind_tui.domain.meaning import Relation
 from mind_tui.errors import Refused
+from mind_tui.store.database import Store
 from mind_tui.store.journal import Writer
 from mind_tui.store.links import Subjects
 
@@ -62,6 +63,8 @@ class Proposals(Changes):
                 if not (item.status is Status.ACCEPTED and is_report and said.supports):
                     said = replace(said, project_id=said.project_id or proposal.project_id)
                     self._testify(entry, item, said, actor)
+            if original and original.batch and proposal.batch:  # one file is a copy of another
+                conflicts = [other for other in conflicts if other.batch != original.batch]
             if item.status.is_live:
                 self._aim(entry, item, proposal)
                 self._flag(entry, item, conflicts)
@@ -130,7 +133,7 @@ class Proposals(Changes):
             same = rules.fingerprint(other.text) == own
             if not same and actor == MIND and other.proposer == MIND.name:
                 continue  # two things that programs showed neither repeat nor contradict by wording
-            relation = Relation.REPEAT if same else _relation(proposal, other)
+            relation = Relation.REPEAT if same else _relation(self._store, proposal, other)
             if relation is Relation.REPEAT and other.paths == proposal.paths:
                 # Whatever a proposal is meant to replace, it does not repeat.
                 # Nor does a wish repeat a fact: they answer to different authorities.
@@ -142,9 +145,7 @@ class Proposals(Changes):
                 if same or (alike and other.id not in proposal.supersedes):
                     repeats.append(other)
             elif relation is Relation.CONFLICT and other.status.is_live:
-                apart = other.paths and proposal.paths and not {*other.paths} & {*proposal.paths}
-                if not apart:
-                    conflicts.append(other)
+                conflicts.append(other)
         return repeats, conflicts
 
     def _original(
@@ -225,17 +226,12 @@ class Proposals(Changes):
                     entry.update("items", item.number, weak=0)  # a correction is worth a look
 
 
-def _relation(proposal: Proposal, other: Item) -> Relation:
-    """Rules are compared without their headings, but two headings make two subjects."""
+def _relation(store: Store, proposal: Proposal, other: Item) -> Relation:
+    from mind_tui.beliefs.comparing import in_place
     from mind_tui.language.relations import relate
 
-    (ours, text), (theirs, other_text) = map(rules.under_heading, (proposal.text, other.text))
-    relation = relate(text, other_text)
-    if proposal.batch and proposal.batch == other.batch and relation is Relation.CONFLICT:
-        return Relation.UNRELATED  # one file's rules were written to hold together
-    if ours and theirs and ours != theirs and relation is Relation.REPEAT:
-        return Relation.UNRELATED
-    return relation
+    texts = (rules.under_heading(each.text)[1] for each in (proposal, other))
+    return in_place(store, proposal, other, relate(*texts))
 
 
 def _prepared(proposal: Proposal) -> Proposal:

@@ -10,6 +10,8 @@ from mind_tui.language import globs
 from mind_tui.store.database import Store
 from mind_tui.store.projects import Projects
 
+_MOST_MATCHES = 400_000
+
 
 def scope_warning(store: Store, item: Item) -> str:
     """Empty when each of its patterns matches a file."""
@@ -24,14 +26,15 @@ def idle_patterns(patterns: Sequence[str], root: str) -> list[str]:
     if not os.path.isdir(root):
         return []
     wanted = [pattern for pattern in patterns if not pattern.startswith("!")]
+    forms = sum(len(globs.alternatives(pattern)) for pattern in wanted)
+    most = min(MOST_LOOSE_FILES, _MOST_MATCHES // max(forms, 1))
     listings = {
-        base: list(islice(_paths(root, base), MOST_LOOSE_FILES))
-        for base in set(map(globs.base, wanted))
+        base: list(islice(_paths(root, base), most)) for base in set(map(globs.base, wanted))
     }
     return [
         pattern
         for pattern in wanted
-        if len(paths := listings[globs.base(pattern)]) < MOST_LOOSE_FILES
+        if len(paths := listings[globs.base(pattern)]) < most
         and not any(globs.matches(pattern, path) for path in paths)
     ]
 

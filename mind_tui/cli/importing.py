@@ -1,8 +1,9 @@
 """`mind import` and `mind prune`."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -140,8 +141,11 @@ def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
 
 
 def _name(what: str, remarks: "list[Remark]") -> None:
+    here = "/"
+    with suppress(OSError):  # the folder may be gone
+        here = os.getcwd()
     for remark in remarks[:_MOST_NAMED]:
-        note(f"{what} {remark.path}: {remark.text}.")
+        note(f"{what} {str(remark.path).removeprefix(here + '/')}: {remark.text}.")
     if len(remarks) > _MOST_NAMED:
         note(f"… and {len(remarks) - _MOST_NAMED:,} more; --json lists them all.")
 

@@ -32,6 +32,16 @@ def covers(patterns: Sequence[str], paths: Iterable[str]) -> bool:
     )
 
 
+def overlap(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Whether one scope plainly holds a part of the other. No patterns at all is everywhere."""
+
+    def holds(outer: Sequence[str], inner: Sequence[str]) -> bool:
+        return covers(outer, (pattern for pattern in inner if not pattern.startswith("!")))
+
+    shared = not (ours and theirs) or {*ours} & {*theirs}
+    return bool(shared) or holds(ours, theirs) or holds(theirs, ours)
+
+
 def matches(pattern: str, path: str) -> bool:
     names = path.split("/")
     return any(_match(form, names) for form in _forms(pattern))

@@ -10,8 +10,10 @@ from dataclasses import dataclass
 
 from mind_tui.domain.meaning import Embedder, Relation
 from mind_tui.errors import MindError
+from mind_tui.language import referents
 from mind_tui.language.entailment import Inference, infer
-from mind_tui.language.relations import differ_in_scope, relate
+from mind_tui.language.holders import holding
+from mind_tui.language.relations import relate, share_a_subject
 from mind_tui.language.repeats import same_commitments
 from mind_tui.language.stances import LONGEST_TEXT, Stance, order, stance, terms_of, values
 from mind_tui.language.vocabulary import Word
@@ -105,8 +107,12 @@ def _may_conflict(a: str, b: str) -> bool:
         return False
     if not first.affirmed and not second.affirmed:  # doing nothing obeys both
         return False
-    return not (
-        differ_in_scope(first, second)
+    return share_a_subject(a, b) and not (
+        referents.about_two_things(first, second)
+        or referents.names_a_subfolder(a, b)
+        or referents.rules_out_other_code(a, b)
+        or referents.rules_out_other_code(b, a)
+        or _two_holdings(first, second)
         or _two_subjects(first, second)
         or _two_aspects(first, second)
         or _two_purposes(first, second)
@@ -127,6 +133,12 @@ def _two_subjects(a: Stance, b: Stance) -> bool:
     measured = values(a.content[1:]).keys() & values(b.content[1:]).keys()
     described = a.voice & b.voice and terms_of(a.content) & terms_of(b.content)
     return own_openings and bool(measured or described)
+
+
+def _two_holdings(a: Stance, b: Stance) -> bool:
+    """Who owns billing has no bearing on who owns search."""
+    ours, theirs = holding(a), holding(b)
+    return bool(ours and theirs and ours.by_verb and theirs.by_verb and ours.held != theirs.held)
 
 
 def _two_aspects(a: Stance, b: Stance) -> bool:

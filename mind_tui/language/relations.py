@@ -5,6 +5,8 @@ from collections import Counter
 from functools import lru_cache
 
 from mind_tui.domain.meaning import Relation
+from mind_tui.language import referents
+from mind_tui.language.holders import holding
 from mind_tui.language.repeats import repeats, respelled
 from mind_tui.language.stances import LONGEST_TEXT, Stance, implied, order, stance, terms_of, values
 from mind_tui.language.vocabulary import Word, implied_by
@@ -15,6 +17,7 @@ _GENERIC = frozenset({"file"})
 LONGEST_SIMPLE = 12
 """In terms. Longer statements, and those of several sentences, meet on a word by chance."""
 LEAST_OVERLAP = 0.4
+LONGEST_PARAPHRASE = 6
 
 
 @lru_cache(maxsize=8192)
@@ -26,6 +29,9 @@ def subject_terms(text: str) -> frozenset[str]:
 
 
 def relate(a: str, b: str) -> Relation:
+    if max(len(a), len(b)) <= LONGEST_TEXT:
+        shortened = referents.shortened_paths(a, b)
+        a, b = (referents.with_paths(text, shortened) for text in (a, b))
     if _spaced(a) == _spaced(b):
         return Relation.REPEAT
     if subject_terms(a).isdisjoint(subject_terms(b)):
@@ -36,28 +42,12 @@ def relate(a: str, b: str) -> Relation:
         return Relation.CONFLICT if respelled(first, second) else Relation.REPEAT
     whole = len(_sentences(a)) == len(_sentences(b)) == 1
     if any(
-        _overlap(ours, theirs, whole) and _conflict(stance(ours), stance(theirs))
+        _overlap(ours, theirs, whole) and _conflict(ours, theirs)
         for ours in _sentences(a)
         for theirs in _sentences(b)
     ):
         return Relation.CONFLICT
     return Relation.UNRELATED
-
-
-def differ_in_scope(a: Stance, b: Stance) -> bool:
-    """One is about staging and the other about production, say. Not so: "the bucket is public"."""
-    ours, theirs = (
-        values(
-            (
-                word
-                for word in each.content
-                if word.role.startswith("scope") and each.leading(word) != "being"
-            ),
-            "scope",
-        )
-        for each in (a, b)
-    )
-    return any(not ours[scope] & theirs[scope] for scope in ours.keys() & theirs.keys())
 
 
 @lru_cache(maxsize=8192)
@@ -74,15 +64,35 @@ def _overlap(a: str, b: str, whole: bool) -> bool:
     return shared >= max(2, LEAST_OVERLAP * most)
 
 
-def _conflict(a: Stance, b: Stance) -> bool:
-    return not differ_in_scope(a, b) and (
-        _denies(a, b)
-        or _denies(b, a)
+def share_a_subject(a: str, b: str) -> bool:
+    """Two brief statements may do so in other words. Longer ones have to show it."""
+    is_brief = max(len(subject_terms(a)), len(subject_terms(b))) <= LONGEST_PARAPHRASE
+    whole = len(_sentences(a)) == len(_sentences(b)) == 1
+    return (is_brief and whole) or any(
+        _overlap(ours, theirs, whole) for ours in _sentences(a) for theirs in _sentences(b)
+    )
+
+
+def _conflict(one: str, other: str) -> bool:
+    a, b = stance(one), stance(other)
+    if referents.about_two_things(a, b) or referents.names_a_subfolder(one, other):
+        return False
+    return (
+        (_denies(a, b) and not referents.rules_out_other_code(one, other))
+        or (_denies(b, a) and not referents.rules_out_other_code(other, one))
+        or _changes_holder(a, b)
         or _changes_value(a, b)
         or _fills_slot_differently(a, b)
         or _negates_by_prefix(a, b)
         or _swaps(a, b)
     )
+
+
+def _changes_holder(a: Stance, b: Stance) -> bool:
+    ours, theirs = holding(a), holding(b)
+    if ours is None or theirs is None or ours.held != theirs.held:
+        return False
+    return bool(ours.holder - theirs.holder and theirs.holder - ours.holder)
 
 
 def _negates_by_prefix(a: Stance, b: Stance) -> bool:
@@ -114,7 +124,7 @@ def _denies(a: Stance, b: Stance) -> bool:
             if len(rest) <= 2 + 2 * len(ruled_out) and (
                 len(ruled_out) > 1
                 or not setting
-                or setting & rest
+                or 3 * len(setting & rest) > min(len(setting), len(rest))
                 or (len(rest) < 2 and len(setting) < 4)
             ):
                 return True
@@ -171,6 +181,8 @@ def _fills_slot_differently(a: Stance, b: Stance) -> bool:
         return False
     choices = [values(each, "choice").keys() for each in (ours, theirs)]
     if len(ours) == len(a.content) or (all(choices) and not choices[0] & choices[1]):
+        return False
+    if (ours[0].role == "number") != (theirs[0].role == "number") and len(ours + theirs) > 2:
         return False
     slots = {_slot(a, ours), _slot(b, theirs)}
     if "cause" in slots:

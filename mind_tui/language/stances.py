@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 
+from mind_tui.language.lexicon import phrases
+from mind_tui.language.tokens import fold
 from mind_tui.language.vocabulary import Word, implied_by, read_words
 
 _GRAMMAR = frozenset(
@@ -25,6 +27,7 @@ DENYING = ("negation", "prohibition", "exemption")
 _CONCORDING = "nao"
 """The negations of languages in which two make no positive: "no uses nunca"."""
 _BEFORE = Word("befor", "choice order")
+_LONGEST_LABEL = 80
 LONGEST_TEXT = 2000
 
 
@@ -97,7 +100,7 @@ def values(
 
 @lru_cache(maxsize=8192)
 def stance(text: str) -> Stance:
-    words = tuple(_in_plain_order(_with_units(read_words(text[:LONGEST_TEXT]))))
+    words = tuple(_in_plain_order(_in_pairs(read_words(_unlabelled(text[:LONGEST_TEXT])))))
     affirmed: list[Word] = []
     denied: list[tuple[Word, ...]] = []
     for clause in _clauses(words):
@@ -106,6 +109,19 @@ def stance(text: str) -> Stance:
         if ruled_out := tuple(filter(is_content, unwanted)):
             denied.append(ruled_out)
     return Stance(words, tuple(filter(is_content, words)), tuple(affirmed), tuple(denied))
+
+
+def _unlabelled(text: str) -> str:
+    """ "Never: push to main" and "Things to avoid: mocks" deny what follows the colon."""
+    label, colon, rest = text.partition(": ")
+    if not colon or len(label) > _LONGEST_LABEL:
+        return text
+    said = fold(label).strip().removesuffix(" do")
+    denial = phrases("instructions", "negative").search(said)
+    is_denied_already = any(word.role in DENYING for word in islice(read_words(rest), 2))
+    if denial is None or denial.end() < len(said) or is_denied_already:
+        return text
+    return f"{said[: denial.start()]}never {rest}"
 
 
 def _clauses(words: Iterable[Word]) -> list[list[Word]]:
@@ -136,11 +152,14 @@ def _in_plain_order(words: list[Word]) -> list[Word]:
     return words
 
 
-def _with_units(words: Iterable[Word]) -> list[Word]:
+def _in_pairs(words: Iterable[Word]) -> list[Word]:
+    """Some words change the one before them, as a unit does a number."""
     joined: list[Word] = []
     for word in words:
         if word.role in ("unit", "choice frequency") and joined and joined[-1].role == "number":
             joined[-1] = Word(f"{joined[-1].term} {word.term}", "number", named=True)
+        elif word.role == "conjunction" and joined and joined[-1].term == "never":
+            joined[-1:] = [Word("stop"), word]  # "stop and ask" forbids no asking
         else:
             joined.append(word)
     return joined

@@ -16,6 +16,7 @@ _TOKEN = (
     r"|`|(?<=`)[^\w\s`]+(?=`)|(?<=\s)[*'\"]+(?=\s|$)|(?<=se )-(?=\s)"
     r"|[<>=!&|]{2,}|[^\s`\"'“”‘«»「」*()!。.-]|\.\s|。"
 )
+VERSION, DEFINITE = "v", "the"
 _LONGEST_PHRASE = 7
 _BREAKS = frozenset(",;:、。—–.")
 _PORTUGUESE = re.compile(
@@ -33,7 +34,7 @@ class Word:
     named: bool = False
     """Written like a name or a literal, so that another could stand in its place."""
     spelling: str = ""
-    """Of an identifier, whose case matters."""
+    """Of an identifier, whose case matters; `VERSION` for "v2", and `DEFINITE` for "the"."""
 
 
 @cache
@@ -65,6 +66,13 @@ def implied_by(choice: str) -> frozenset[str]:
     return frozenset(word.term for word in read_words(" , ".join(first).removeprefix("about ")))
 
 
+@cache
+def listed_terms(section: str) -> frozenset[str]:
+    """The terms that a section's words are read as, even where an earlier section has them."""
+    lines = entries("wording")[section]
+    return frozenset(_known()[_key(spelling)].term for line in lines for spelling in line)
+
+
 def read_words(text: str) -> Iterator[Word]:
     # "100ms" and "100 ms" are the same; an accent typed apart from its letter is not a symbol.
     text = re.sub(r"\b(\d+)(ms|s|h|[kmg]b)\b", r"\1 \2", unicodedata.normalize("NFKC", text))
@@ -86,6 +94,8 @@ def read_words(text: str) -> Iterator[Word]:
             word = Word(keys[at], named=True)
         elif keys[at] == "to" and "prefer" in keys[: at - 1] and "to" not in keys[:at]:
             word = Word("to", "contrast")
+        elif folded[at] == DEFINITE and size == 1:
+            word = Word("a", "filler", spelling=DEFINITE)
         elif raw[at] == "é":  # folds to "and"
             word = Word("be", "being")
         elif portuguese and folded[at] == "no":  # "in the"
@@ -108,7 +118,7 @@ def _longest_phrase(keys: list[str], at: int) -> tuple[int, Word | None]:
 
 def _unknown(raw: str, key: str, opening: bool) -> Word:
     if re.fullmatch(r"v?\d[\d.:,x]*", key):
-        return Word(key.removeprefix("v"), "number", named=True)
+        return Word(key.removeprefix("v"), "number", named=True, spelling=VERSION * (key[0] == "v"))
     if raw.startswith("-"):  # -v is not -V
         return Word(raw, named=True)
     if re.search(r"[\d_./@\\]|.[A-Z]", raw):

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
+from mind_tui.beliefs.comparing import in_place
 from mind_tui.beliefs.ledger import Beliefs
-from mind_tui.beliefs.rules import are_wish_and_guess
+from mind_tui.beliefs.rules import are_wish_and_guess, under_heading
 from mind_tui.config import Config
 from mind_tui.domain.items import MIND, Flag, Item, Status
 from mind_tui.domain.meaning import Embedder, Relation
@@ -66,10 +67,11 @@ class Comparisons:
                 for pair in self._near(own, project_id):
                     older, newer = sorted(pair, key=lambda item: (item.created_at, item.number))
                     pairs[older.number, newer.number] = older, newer
-        texts = [(older.text, newer.text) for older, newer in pairs.values()]
+        texts = [(under_heading(a.text)[1], under_heading(b.text)[1]) for a, b in pairs.values()]
         judgement = judge_pairs(texts, self._embedder, self._config.nli_model)
         with self._store.writing():
-            for (older, newer), relation in zip(pairs.values(), judgement.relations, strict=True):
+            for (older, newer), judged in zip(pairs.values(), judgement.relations, strict=True):
+                relation = in_place(self._store, newer, older, judged)
                 if relation is not Relation.UNRELATED:
                     self._apply(older, newer, relation, now)
             if judgement.problem is None:

@@ -114,3 +114,30 @@ def test_an_import_names_the_globs_that_match_no_file(cli):
     write("src/a.ts", "")
     file = write(".cursor/rules/a.mdc", f"---\nglobs: src/*.{{ts,tsx}}, scr/**\n---\n{RULE}")
     assert cli("import", file).err.endswith("; no file matches scr/**.\n")
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_conflict"),
+    [
+        ("## Python\n- Indent with 4 spaces", "## TypeScript\n- Indent with 2 spaces", False),
+        ("## Style\n- Indent with 4 spaces", "## Format\n- Indent with 2 spaces", True),
+        ("## Never\n- Force push to main", "- Always force push to main", True),
+        ("---\npaths: api/**\n---\n- Use npm", "---\npaths: web/**\n---\n- Use yarn", False),
+        ("---\npaths: api/**\n---\n- Use npm", "---\npaths: api/*.ts\n---\n- Use yarn", True),
+        ("---\npaths: '!web'\n---\n- Use npm", "---\npaths: web/**\n---\n- Use yarn", False),
+        ("- Use npm\n- Use yarn", "- Use npm\n- Use yarn", False),
+    ],
+)
+def test_rules_of_two_files_conflict_only_where_both_hold(cli, one, other, is_conflict):
+    cli("import", write(".claude/rules/a.md", one), write(".claude/rules/b.md", other))
+    found = cards(cli)
+    assert [bool(card["conflicts"]) for card in found] == [is_conflict] * 2
+
+
+@pytest.mark.parametrize(("files", "count"), [(["docs/a.md"], 1), (["docs/a.md", "a.md"], 2)])
+def test_a_shorter_path_is_a_repeat_unless_it_is_another_file(cli, files, count):
+    for name in files:
+        write(name, "")
+    cli("import", write("CLAUDE.md", "- Always list new flags in `docs/a.md`"))
+    cli("import", write("AGENTS.md", "- Always list new flags in `a.md`"))
+    assert [card["conflicts"] for card in cards(cli)] == [[]] * count
