@@ -8,7 +8,8 @@ _SHELLS = re.compile(r"\w{0,2}sh|shell\S*|console|terminal|powershell|ps1?|cmd|b
 _UNMARKED = ("", "text", "txt", "plain", "plaintext")
 _PROMPT = re.compile(r"(?:\$|PS ?>) +")
 _COMMAND = re.compile(
-    r"(?:[A-Z_]+=\S*+ +)*+(?:[a-z]|\.{1,2}[/\\]|[~/])[\w./\\:@+-]*+(?<![/:])(?: |$)"
+    r"(?:[A-Z_]+=(?:\"[^\"]*+\"|\S*+) +)*+"
+    r"(?:[a-z]|[A-Z][a-z]+-|\.{1,2}[/\\]|[~/])[\w./\\:@+-]*+(?<![/:])(?: |$)"
 )
 _NOT_SHELL = re.compile(r"[{;,(]$|^\S+ +(?:[=←→—│]|- |->|:=)")
 _UP_TO_COMMENT = re.compile(r"""(?:[^#"']|(?<=\S)#|"[^"]*+"|'[^']*+'|["'])*+""")

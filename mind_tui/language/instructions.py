@@ -61,23 +61,6 @@ def find_rules(markdown: str, *, all_rules: bool = False) -> list[Rule]:
     return list({rule.text: rule for rule in reversed(rules)}.values())[::-1]
 
 
-def find_notes(markdown: str, *, is_topic: bool) -> list[Rule]:
-    """A client's notes to itself: a topic's opening paragraph, or the entries of an index."""
-    notes: list[Rule] = []
-    for node in nodes.parse(markdown).walk():
-        if node.type != "paragraph":
-            continue
-        text = clean(nodes.source(node))
-        label = LABEL.match(text)
-        points_elsewhere = text.startswith("[") or text.endswith(nodes.COLONS)
-        explains = label and (says("aside", label[1]) or label[1].lower() == "how to apply")
-        wanted = nodes.is_item(node) or is_rule(text) or (is_topic and not notes)
-        if wanted and not (points_elsewhere or explains) and wording.has_substance(text):
-            text = text if len(text) <= LONGEST_RULE else sentences(text)[0]
-            notes += [Rule(text, text, nodes.line(node))] * (len(text) <= LONGEST_RULE)
-    return notes
-
-
 def _under(headings: Sequence[Node], all_rules: bool) -> _Context:
     titles = [nodes.title(heading) for heading in headings]
     # A first-level heading names the file, not a subject.
@@ -102,13 +85,13 @@ def _blocks(siblings: Iterable[Node], outer: _Context) -> Iterator[Rule]:
     """Each list, and each run of code blocks, is read with the paragraphs around it."""
     runs, context = nodes.runs(siblings), outer
     prose = [None, *(run[0] if nodes.is_prose(run[0]) else None for run in runs), None]
-    is_block = [run[0].type in nodes.LISTS or nodes.is_code(run[0]) for run in runs] + [False]
+    is_block = [run[0].type in nodes.LISTS or nodes.is_code(run[0]) for run in runs] + [False] * 2
     for at, run in enumerate(runs):
         node, lead, sequel = run[0], prose[at], prose[at + 2]
         if is_block[at]:
             is_list = node.type in nodes.LISTS
             found = list(_list(lead, node, context) if is_list else _commands(lead, run, context))
-            yield from _with_sequel(found, run, sequel, context)
+            yield from _with_sequel(found, run, None if is_block[at + 2] else sequel, context)
         elif nodes.is_prose(node):
             if nodes.is_title(node):
                 title = nodes.title(node)
@@ -121,7 +104,7 @@ def _blocks(siblings: Iterable[Node], outer: _Context) -> Iterator[Rule]:
 def _looks_back(paragraph: Node) -> bool:
     text = clean(nodes.source(paragraph))
     said = sentences(text)
-    is_short = 0 < len(text) <= _LONGEST_FRAGMENT * 2 and not nodes.is_open(paragraph)
+    is_short = 0 < len(text) <= _LONGEST_LEAD and not text.endswith(nodes.COLONS)
     return is_short and is_rule(said[0]) and wording.means_the_block_before(said[0])
 
 
@@ -200,8 +183,8 @@ def _list(lead: Node | None, node: Node, context: _Context) -> Iterator[Rule]:
 
 def _is_one_rule(lead: str, context: _Context, entries: list[str], found: list[list[Rule]]) -> bool:
     """The items are commands or the ends of the lead-in's sentence, and not rules of their own."""
-    if says("negative", lead or context.title) or not (lead or context.title):
-        return False
+    if says("negative", lead or context.title):
+        return not any(found) and all(entry.startswith("`") for entry in entries)
     is_order = wording.is_order(lead)
     if not (is_order or context.occasion):
         return False
@@ -221,7 +204,7 @@ def _is_one_rule(lead: str, context: _Context, entries: list[str], found: list[l
 
 def _within(lead: str, context: _Context, line: int) -> _Context:
     subject = context.subject
-    if len(lead) <= _LONGEST_CONTEXT and not says("generic", lead):
+    if len(lead) <= _LONGEST_CONTEXT and not (says("generic", lead) or lead.endswith(".")):
         stands_alone = says("negative", lead) or len(lead) > 25 or not subject
         subject = lead if stands_alone else f"{subject}, {lead}"
     listed = says("normative", lead) or (context.listed and not says("descriptive", lead))
@@ -270,6 +253,8 @@ def _rules_in(text: str, in_list: bool, listed: bool) -> Iterator[str]:
         is_wanted = any(binding) or (is_fragment and not wording.points_elsewhere(text))
         if is_wanted and not wording.is_glossary_entry(text) and wording.has_substance(text):
             yield text
+        return
+    if len(said) == 1 and says("ahead", text) and wording.means_the_block_before(text):
         return
     runs = [list(run) for binds, run in groupby(range(len(said)), binding.__getitem__) if binds]
     if len(text) <= LONGEST_RULE and any(wording.leans_back(said[run[0]]) for run in runs):

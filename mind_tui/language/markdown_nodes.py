@@ -8,14 +8,20 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from mind_tui.language.command_blocks import commands_of
-from mind_tui.language.rule_wording import CODE, clean
+from mind_tui.language.rule_wording import CODE, announces, clean, sentences
 
 COLONS = (":", "：")
 CODE_BLOCKS = ("fence", "code_block")
 LISTS = ("bullet_list", "ordered_list")
 
+_TAG = re.compile(
+    r"^<summary>([^<\n]+)</summary>$|^</?(?![\w-]*example|pre|code)[a-z][\w-]{0,40}>$", re.MULTILINE
+)
+
 
 def parse(markdown: str) -> Node:
+    """A tag on a line of its own is taken out, or Markdown would not look at what it wraps."""
+    markdown = _TAG.sub(lambda tag: f"**{tag[1]}**" if tag[1] else "", markdown)
     return Node(MarkdownIt("commonmark").enable("table").parse(markdown))
 
 
@@ -70,7 +76,9 @@ def is_title(paragraph: Node) -> bool:
 
 
 def is_open(paragraph: Node) -> bool:
-    return clean(source(paragraph)).endswith(COLONS) or is_title(paragraph)
+    """Whether it would lead in to a block after it."""
+    text = clean(pieces(paragraph)[-1])
+    return text.endswith(COLONS) or is_title(paragraph) or any(map(announces, sentences(text)[-1:]))
 
 
 def pieces(paragraph: Node) -> list[str]:

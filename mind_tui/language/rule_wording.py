@@ -14,7 +14,7 @@ _BINDING = {"obligation", "prohibition", "desist"}
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?:[.!?](?=\s+[^a-z\s])|[。！？])")
 _DECORATION = re.compile(r"(`[^`]*`)|\*\*|(?<!\w)__(?=\w+ )|<!--(?:(?!<!--).)*?-->|^\[[ xX]\] ")
 _LEADING_SIGNS = re.compile(r"^[^\w`\"'(\[@./<~$¿¡「-]+|^(?:\d+[.)]|-)\s+")
-_CLOSING_EMPHASIS = re.compile(r"(?<=[:：])[*_]{1,2}$")
+_CLOSING_EMPHASIS = re.compile(r"(?<=[:：])[*_]{1,2}$|(?<=[\w)])\*$")
 _GLOSSARY = re.compile(
     r"^(?:`[^`]+`|\[[^]]+\]\([^)]+\)|[\w./-]+[./]\w*)(?:\s*(?:[,/]|and|и|e|y)\s*`[^`]+`)*\s*(?:[-–—:→=(]|$)"
 )
@@ -62,6 +62,12 @@ def is_timed(text: str) -> bool:
     return says("occasion", CODE.sub("x", text))
 
 
+def announces(sentence: str) -> bool:
+    """It brings in what follows, colon or not: "Before a push", "Always run these"."""
+    is_title = sentence[-1:] not in ".!?。！？" and is_timed(sentence) and not is_rule(sentence)
+    return "`" not in sentence and (is_title or (is_rule(sentence) and says("ahead", sentence)))
+
+
 def only_illustrates(opening: str) -> bool:
     last = sentences(opening)[-1].rstrip(":： ")
     return says("aside", last) or says("quoting", last)
@@ -91,7 +97,8 @@ def is_glossary_entry(text: str) -> bool:
 def points_elsewhere(sentence: str) -> bool:
     """ "Follow the checklist above": what it asks for is in another part of the file."""
     words = _IN_PASSING.sub("", _SAMPLE.sub("`", sentence))
-    return "`" not in words and says("elsewhere", words)
+    own, code, _ = words.partition("`")
+    return says("elsewhere", own + code) and not (code and ":" in own)
 
 
 def leans_back(sentence: str) -> bool:
@@ -130,4 +137,4 @@ def clean(source: str) -> str:
     """On one line, without emphasis, bullets or emoji before it."""
     text = _DECORATION.sub(lambda found: found[1] or "", " ".join(source.split()))
     text = _LEADING_SIGNS.sub("", _LEADING_SIGNS.sub("", text.strip())).strip()
-    return _CLOSING_EMPHASIS.sub("", text)
+    return _CLOSING_EMPHASIS.sub("", text) if source.lstrip().startswith(("*", "_")) else text

@@ -168,7 +168,8 @@ def _welcome_back(mind: Mind, item: Item) -> None:
 
 
 def _rules(content: Instructions, path: Path, is_memory: bool) -> "list[Rule]":
-    from mind_tui.language.instructions import find_notes, find_rules
+    from mind_tui.language.instructions import find_rules
+    from mind_tui.language.memory_notes import find_notes
 
     if is_memory:
         return find_notes(content.markdown, is_topic=bool(content.type or content.description))
@@ -234,7 +235,7 @@ def _note(job: Job, new: list[Item], found: int, dropped: list[Item]) -> str:
 
 
 INSTRUCTIONS = Format(
-    "Instruction files",
+    "Your home folder",
     _recognises,
     _load,
     lambda: [*instruction_files.user_files(), *instruction_files.auto_memories()],
