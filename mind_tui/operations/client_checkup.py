@@ -24,14 +24,14 @@ from mind_tui.operations.hook_log import HookLog
 def check_up(
     client: ClientSettings, log: HookLog, environment: Mapping[str, str], now: float, *, tried: bool
 ) -> tuple[ClientHealth, Finding]:
-    """`tried`: send a trial prompt, which is pointless while the store or the config is broken."""
+    """`tried`: whether to send a trial prompt."""
     health, proof = _examined(client, client_health(client, log, environment), environment), ""
-    if tried and health.connected and (not health.problem or health.remedy == client.next_step):
-        trial = try_hook(client, Path(log.home), environment)
-        if trial.problem:
-            health = replace(health, problem=trial.problem, remedy=reconnect(client))
-        else:
+    if tried and health.connected and (trial := try_hook(client, Path(log.home), environment)):
+        if not trial.problem:
             proof = f" A trial prompt was answered in {trial.seconds * 1000:.0f} ms."
+        elif health.remedy != reconnect(client):
+            problem = f"{trial.problem} {health.problem or ''}".strip()
+            health = replace(health, problem=problem, remedy=reconnect(client))
     if health.connected and not health.problem and (path := unread_transcript(client)):
         problem = f"Mind can read no prompt in its latest transcripts, such as {path}."
         health = replace(health, problem=problem, remedy=DRIFTED)

@@ -15,7 +15,7 @@ from mind_tui.clients.settings import ClientSettings
 from mind_tui.domain.work import Role
 from mind_tui.errors import MindError
 from mind_tui.operations import connect
-from mind_tui.operations.importing.files import status_of
+from mind_tui.operations.importing.files import is_subagents, status_of
 from mind_tui.operations.importing.sessions import READERS, SESSION_FORMATS
 from mind_tui.redaction import redact
 from mind_tui.wire.client import TRIAL
@@ -38,10 +38,12 @@ class Trial(NamedTuple):
     problem: str | None
 
 
-def try_hook(client: ClientSettings, home: Path, environment: Mapping[str, str]) -> Trial:
-    """Runs the very command that is in the client's settings, as the client would."""
+def try_hook(client: ClientSettings, home: Path, environment: Mapping[str, str]) -> Trial | None:
+    """Runs the very command that the client's settings give for a prompt, if they give one."""
     moment = prompt_moment(client.name)
-    command = client.hooks.commands(connect.text_of(connect.read(client.hooks.path)))[moment]
+    command = client.hooks.commands(connect.text_of(connect.read(client.hooks.path))).get(moment)
+    if command is None:
+        return None
     payload = {"hook_event_name": moment, "session_id": "mind-doctor", "prompt": PROMPT}
     done = processes.run(
         command,
@@ -71,11 +73,14 @@ def _fault(done: processes.Finished, home: Path) -> str | None:
 def unread_transcript(client: ClientSettings) -> Path | None:
     """The latest, if each of the latest few is long and yet has no dialogue that Mind can read."""
     files = next(each for each in SESSION_FORMATS if each.name == client.title).usual_files()
-    files.sort(key=lambda path: -status_of(path)[1])
-    verdicts = (_has_dialogue(client, path) for path in files[: 5 * _LATEST_FILES])
-    judged = [pair for pair in zip(files, verdicts, strict=False) if pair[1] is not None]
-    latest = judged[:_LATEST_FILES]
-    return latest[0][0] if latest and not any(has for _, has in latest) else None
+    unread = []
+    for path in sorted(files, key=lambda path: -status_of(path)[1])[: 5 * _LATEST_FILES]:
+        if has := _has_dialogue(client, path):
+            return None
+        unread += [path] * (has is False)
+        if len(unread) == _LATEST_FILES:
+            break
+    return next(iter(unread), None)
 
 
 def _has_dialogue(client: ClientSettings, path: Path) -> bool | None:
@@ -87,5 +92,5 @@ def _has_dialogue(client: ClientSettings, path: Path) -> bool | None:
         records = list(islice(Records(path).lines(), _RECORDS_OF_A_SESSION))
     except (MindError, OSError):
         return None
-    is_subagents = "agent" in path.name or "subagent" in f"{path.parent.name}{records[:1]}"
-    return None if is_subagents or len(records) < _RECORDS_OF_A_SESSION else False
+    is_delegated = is_subagents(path) or "subagent" in str(records[:1])
+    return None if is_delegated or len(records) < _RECORDS_OF_A_SESSION else False

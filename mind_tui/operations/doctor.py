@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mind_tui import config as configuration
+from mind_tui import home as homes
 from mind_tui.capture.spool import Spool
 from mind_tui.clients.catalogue import all_clients
 from mind_tui.config import Config
@@ -71,12 +72,13 @@ def diagnose(home: str | Path, environment: Mapping[str, str] = os.environ) -> D
         detail = f"Paused: {'; '.join(paused)}."
         findings.append(Finding("config", Level.WARNING, detail, "`mind resume` ends a pause."))
     findings += _store(config)
-    can_work = all(finding.level is not Level.FAILURE for finding in findings)
-    daemon, verdict = _daemon(config, start=can_work)
+    # Hooks would reach another store than the demo's, and nothing works after a failure.
+    is_live = home == Path(homes.folder()) and all(f.level is not Level.FAILURE for f in findings)
+    daemon, verdict = _daemon(config, start=is_live)
     findings += [verdict, _model(daemon, config), *_society(home)]
     log, clients = HookLog(home), []
     for client in all_clients(environment):
-        health, verdict = check_up(client, log, environment, now, tried=can_work)
+        health, verdict = check_up(client, log, environment, now, tried=is_live)
         clients.append(health)
         findings.append(verdict)
     if seen := log.last_seen("vscode"):
@@ -167,7 +169,7 @@ def _verdict_on(daemon: DaemonStatus, config: Config) -> Finding:
     if not config.daemon:
         detail = "Switched off. Cards are made when you run `mind` or `mind consolidate`."
         return Finding("daemon", Level.OK, detail)
-    return Finding("daemon", Level.OK, "Not started, because of the failure above.")
+    return Finding("daemon", Level.OK, "Not running. The next hook starts it.")
 
 
 def _model(daemon: DaemonStatus, config: Config) -> Finding:

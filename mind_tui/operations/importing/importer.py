@@ -30,6 +30,7 @@ from mind_tui.operations.importing.files import (
 from mind_tui.operations.importing.formats import FORMATS, describe_unknown, format_of
 from mind_tui.operations.importing.instructions import INSTRUCTIONS
 from mind_tui.operations.importing.loading import Format, Job, Paused, Sample
+from mind_tui.operations.importing.sessions import EDITION
 from mind_tui.repository import locate
 from mind_tui.store.imports import Imports
 
@@ -235,7 +236,7 @@ def _version(path: Path) -> str:
     status = path.stat()
     if not path.is_file():
         raise MindError("not a regular file; save a pipe's output to a file first")
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {__version__}"
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {__version__} {EDITION}"
 
 
 def _import_file(job: Job, named: bool, report: Report) -> None:

@@ -15,6 +15,8 @@ from mind_tui.errors import MindError
 from mind_tui.operations.importing.files import files_under
 from mind_tui.operations.importing.loading import Format, Job, Loaded, Sample
 
+EDITION = 2
+"""Raised when the readers find what they once missed, so that unchanged files are read again."""
 _SUFFIXES = (".jsonl", ".jsonl.zst")
 _EVENTS_PER_ADVANCE = 500
 
