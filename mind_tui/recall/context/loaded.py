@@ -34,15 +34,21 @@ class LoadedFiles:
         rule = under_heading(text)[1]
         name = os.path.expanduser(re.sub(r":\d+$", "", origin))
         own = name and os.path.realpath(os.path.join(self._root or "", name))
-        for path, content in self._files.items():
-            whole = path != own
-            if (wanted := _wording(rule, whole)).strip("| ") and wanted in _seen(content, whole):
+        wanted = {whole: _wording(rule, whole) for whole in (False, True)}
+        plain = [word for word in wanted[False].split() if word.isascii() and word.isalnum()]
+        for path, content in self._files.items() if wanted[False].strip() else ():
+            may_hold = all(word in self._folded[path] for word in plain)  # spares splitting it up
+            if may_hold and wanted[whole := path != own] in _seen(content, whole):
                 return os.path.basename(path)
         return None
 
     @cached_property
     def _files(self) -> dict[str, str]:
         return preloaded(self._client, self._root, self._seat)
+
+    @cached_property
+    def _folded(self) -> dict[str, str]:
+        return {path: content.casefold() for path, content in self._files.items()}
 
     @cached_property
     def _exported(self) -> dict[str, str]:
