@@ -31,6 +31,7 @@ NEEDED = {
 }
 CPU_INDEX = os.environ.get("TORCH_CPU_INDEX", "https://download.pytorch.org/whl/cpu")
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
+PROGRESS = re.compile(r"Collecting |Downloading |Installing collected ")
 WORDS_ALONE = (
     "The model's libraries have no wheels for this Python on this platform, so words alone "
     "will search. See docs/install.md."
@@ -93,11 +94,18 @@ def _is_unsatisfiable(complaint: str) -> bool:
 
 def _install(*arguments: str, last: bool = False) -> bool:
     """False if nothing fits. Any other failure ends the script: a lesser install is no remedy."""
-    command = [*PIP, "install", *arguments]
-    done = subprocess.run(command, stderr=subprocess.PIPE, text=True, errors="replace")
-    if done.returncode and (last or not _is_unsatisfiable(done.stderr)):
-        sys.exit(done.stderr)
-    return done.returncode == 0
+    command, said = [*PIP, "install", *arguments], ""
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
+    ) as pip:
+        for line in pip.stdout or ():
+            if PROGRESS.match(line):
+                print(line.strip().partition(":")[0][:100], flush=True)
+            else:
+                said += line
+    if pip.returncode and (last or not _is_unsatisfiable(said)):
+        sys.exit(said)
+    return pip.returncode == 0
 
 
 def _constraints(path: Path, lines: list[str], torch: str | None) -> str:

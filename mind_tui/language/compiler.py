@@ -59,8 +59,6 @@ def first_line(error: BaseException) -> str:
 
 def _download(model: CachedModel) -> TorchEncoder:
     if Path(model.source).is_absolute():
-        if not Path(model.source).is_dir():
-            raise FileNotFoundError(f"{model.source} is not a folder")
         return TorchEncoder(model.source)
     from huggingface_hub import constants
 

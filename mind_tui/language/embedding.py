@@ -72,13 +72,13 @@ class LocalEmbedder:
 
     def _load(self) -> None:
         try:
-            found = self.model.manifest()
+            if os.path.isabs(self.model.source) and not os.path.isdir(self.model.source):
+                raise MindError(f"{self.model.source} is not a folder")
             if absent := absence(self.model):
                 raise MindError(absent)
+            found = self.model.manifest()
             if not (runtimes.can_run_compiled() if found else runtimes.can_compile()):
-                found = Manifest(
-                    0, fallback="no runtime"
-                )  # not kept: other Pythons share the cache
+                found = Manifest(0, fallback="no runtime")  # not kept: the cache is shared
             try:
                 self._encode = self._open(found or self._compile())
             except Exception:  # the runtimes raise bare exceptions on a damaged file

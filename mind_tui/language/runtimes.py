@@ -21,10 +21,10 @@ def can_compile() -> bool:
 
 
 def why_absent() -> str:
-    if sys.version_info[:2] > NEWEST_PYTHON:
-        return "its libraries need Python {}.{} or older".format(*NEWEST_PYTHON)
     if sys.platform == "darwin" and os.uname().machine != "arm64":
         return "its libraries have no build for Intel Macs"
+    if sys.version_info[:2] > NEWEST_PYTHON:
+        return "its libraries need Python {}.{} or older".format(*NEWEST_PYTHON)
     return "its libraries are not installed; see docs/install.md"
 
 

@@ -32,7 +32,7 @@ def choose_embedder(config: Config, wait: bool = False) -> Embedder | None:
     from mind_tui.language.model_cache import CachedModel
     from mind_tui.wire.embedder import DaemonEmbedder
 
-    if absence(CachedModel.of(config.model)):
+    if config.daemon and absence(CachedModel.of(config.model)):
         return load_embedder(config.model, wait=True)  # fails at once, and its state says why
     served = DaemonEmbedder(config.home, config.model, start=not wait) if config.daemon else None
     if served is not None and served.state == READY:

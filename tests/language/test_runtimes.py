@@ -3,6 +3,7 @@
 import sys
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -20,7 +21,8 @@ def installed(monkeypatch):
     return lambda *names: monkeypatch.setattr(runtimes, "find_spec", names.__contains__)
 
 
-def test_without_them_words_search_and_every_report_says_why(installed, cli):
+def test_without_them_words_search_and_every_report_says_why(installed, cli, monkeypatch):
+    monkeypatch.delenv("MIND_DAEMON")
     installed()
     cli("remember", "Every migration needs a down step")
     found, why = cli("search", "migration"), runtimes.why_absent()
@@ -48,9 +50,13 @@ def test_torch_alone_serves_and_leaves_no_mark_in_the_cache(installed, monkeypat
     assert CachedModel.of(MODEL).manifest() == cached
 
 
-def test_a_python_that_is_too_new_is_told_which_to_use(monkeypatch):
+def test_the_cause_is_named_where_it_is_known(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "linux")
     monkeypatch.setattr(sys, "version_info", (3, 99, 0))
     assert "Python {}.{} or older".format(*runtimes.NEWEST_PYTHON) in runtimes.why_absent()
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr("os.uname", lambda: SimpleNamespace(machine="x86_64"))
+    assert "Intel Macs" in runtimes.why_absent()
 
 
 def test_the_extra_and_the_markers_agree_with_the_code():
