@@ -92,6 +92,7 @@ def _blocks(siblings: Iterable[Node], outer: _Context) -> Iterator[Rule]:
             is_list = node.type in nodes.LISTS
             found = list(_list(lead, node, context) if is_list else _commands(lead, run, context))
             yield from _with_sequel(found, run, None if is_block[at + 2] else sequel, context)
+            context = outer if lead and nodes.is_title(lead) else context
         elif nodes.is_prose(node):
             if nodes.is_title(node):
                 title = nodes.title(node)

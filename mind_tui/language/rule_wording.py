@@ -75,7 +75,9 @@ def only_illustrates(opening: str) -> bool:
 
 def stands_alone(lead: str) -> bool:
     """ "Handlers must validate their input:" is a rule even without the sample under it."""
-    return len(lead.split()) > 3 and is_rule(lead) and not says("unfinished", CODE.sub("x", lead))
+    words = CODE.sub("x", lead)
+    is_firm = says("binding", words) or (is_timed(lead) and is_rule(lead))
+    return len(lead.split()) > 3 and is_firm and not says("unfinished", words)
 
 
 def is_order(lead: str) -> bool:

@@ -79,6 +79,10 @@ def test_a_lead_in_keeps_its_commands_in_any_form(markdown):
         ("Don't run:\n- `make fmt`\n- `make lint`\n", f"Don't run: {BOTH}"),
         ("Never edit these files.\n- `a.pb`\n- `b.pb`\n", "Never edit these files: `a.pb`; `b.pb`"),
         ("Always follow these rules.\n- Use tabs\n", "Use tabs"),
+        (
+            f"**Before a push:**\n{BLOCK}\nDocs:\n```sh\nmake html\n```",
+            f"Before a push: {BOTH}",
+        ),
         ("<rules>\n- Use tabs\n</rules>", "Use tabs"),
         (f"Never use npm.\n{BLOCK}", "Never use npm."),
     ],
@@ -99,6 +103,7 @@ def test_what_belongs_together_is_one_card(markdown, text):
         "- Always follow the steps below before merging",
         "You must obey the above rules.",
         "You must follow these steps.",
+        "Use the static config:\n```ts\nconst a = 1\nparse(a)\n```",
         "Always run the above before `git push`.",
         "Never skip any of the checks listed above!",
         "- Build guide: https://example.test/build",
