@@ -104,7 +104,8 @@ class _Writer:
 
     def _members(self, source: slice) -> tuple[list[_Member], str]:
         """And the gap after the last."""
-        members, gap, at = [], "", source.start + 1
+        members: list[_Member] = []
+        gap, at = "", source.start + 1
         while True:
             start = _after_space(self.plain, at)
             gap += self.text[at:start]

@@ -59,7 +59,7 @@ class HookLog:
         return found
 
     def clear(self) -> None:
-        for path in (f"{self.path}.1", self.path, *Path(self.folder).glob("*.unread")):
+        for path in (f"{self.path}.1", self.path, *map(str, Path(self.folder).glob("*.unread"))):
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(path)
 

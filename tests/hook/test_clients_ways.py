@@ -79,3 +79,10 @@ def test_a_codex_prompt_that_was_stored_whole_is_corrected_and_not_repeated(
     assert [event.text for event in events()] == [turn]
     cli("import", made.write(tmp_path / "b.jsonl", records))
     assert [event.text for event in events()] == ["Rename the total."]
+
+
+def test_a_scope_reaches_the_client_with_its_own_brackets_only(cli, hook):
+    cli("remember", "Always cache the page.", "--path", "app/[slug]/**", "--path", "a] [b9 x")
+    context = context_of(hook("codex", "UserPromptSubmit", prompt="Cache the page."))
+    assert "app/[slug]/**" in context
+    assert "a) (b9 x" in context

@@ -12,6 +12,9 @@ _SMALL_BUDGET = 600
 # Claude Code puts a hook's context inside a tag of its own, which must not be closed either.
 _TAG = re.compile(rf"<(?=\s*+/?\s*+(?:{WRAPPER}|system-reminder))", re.IGNORECASE)
 _FORGED = re.compile(r"\[(?=\s*[bse]\d+\s+[a-z])", re.IGNORECASE)
+# A path's own, as in `app/[slug]/**`, can neither end the label nor open another.
+_BRACKETS = re.compile(r"\[[^\s\[\]]++\]|[\[\]]")
+_TAMED = {"[": "(", "]": ")"}
 
 
 def opening(budget: int) -> str:
@@ -26,7 +29,7 @@ def space(budget: int) -> int:
 
 def line(short_id: str, labels: Iterable[str], text: str) -> str:
     """One memory. Nothing in it can pass for another: later lines are indented, labels broken."""
-    label = ", ".join(labels).replace("[", "(").replace("]", ")")
+    label = _BRACKETS.sub(lambda found: _TAMED.get(found[0], found[0]), ", ".join(labels))
     whole = visible(f"[{short_id} {label}] {_FORGED.sub('(', text.strip())}")
     return _TAG.sub("&lt;", whole).replace("\n", "\n  ")
 
