@@ -98,7 +98,8 @@ def is_glossary_entry(text: str) -> bool:
 
 def points_elsewhere(sentence: str) -> bool:
     """ "Follow the checklist above": what it asks for is in another part of the file."""
-    words = _IN_PASSING.sub("", _SAMPLE.sub("`", sentence))
+    # Code is something to act on, but words in quotation marks may only name the other part.
+    words = _IN_PASSING.sub("", _SAMPLE.sub(lambda m: "`" if m[0][0] == "`" else "x", sentence))
     own, code, _ = words.partition("`")
     return says("elsewhere", own + code) and not (code and ":" in own)
 

@@ -149,3 +149,10 @@ def test_a_long_block_says_how_much_was_left_in_the_file():
     (text,) = texts("## Before a push\n```sh\n" + "make something-long\n" * 100 + "```")
     assert text.startswith("Before a push: `make something-long`; ")
     assert text.endswith("; and 62 more in the file")
+
+
+def test_a_pointer_that_quotes_its_targets_title_is_dropped_too():
+    pointer = '- **Before a release:** Follow the "Shipping (REQUIRED)" checklist above - or else'
+    assert [rule.text for rule in find_rules(f"{pointer}\n- Always sign tags.")] == [
+        "Always sign tags."
+    ]
