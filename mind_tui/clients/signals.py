@@ -53,7 +53,8 @@ class Signal:
 
     def starting(self, source: str) -> "Signal":
         lost = source in ("compact", "clear")
-        return replace(self, action="", forgets=lost, greets=source != "compact")
+        greets = self.name == "SessionStart" and source != "compact"
+        return replace(self, action="", forgets=lost, greets=greets)
 
     def launched(self, launch: Launch) -> "Signal":
         return replace(self, origin=replace(self.origin, launch=launch))

@@ -22,10 +22,8 @@ _SDK = re.compile(rb'"entrypoint": ?"sdk')
 def read(payload: Record, now: float, cwd: str | None) -> Signal:
     signal = opening("claude-code", payload, now, cwd)
     match signal.name:
-        case "SessionStart":
+        case "SessionStart" | "SubagentStart":
             return signal.starting(field(payload, "source"))
-        case "SubagentStart":
-            return replace(signal, action="")
         case "UserPromptSubmit" if field(payload, "source") in ("", "user", "sdk"):
             signal = _after_interruption(signal).launched(_launch(payload, signal))
             return signal.prompted(field(payload, "prompt"))

@@ -21,10 +21,8 @@ _EXEC = re.compile(rb'"source": ?"(?:exec|mcp)"')
 def read(payload: Record, now: float, cwd: str | None) -> Signal:
     signal = opening("codex", payload, now, cwd)
     match signal.name:
-        case "SessionStart":
+        case "SessionStart" | "SubagentStart":
             return signal.starting(field(payload, "source"))
-        case "SubagentStart":
-            return replace(signal, action="")
         case "UserPromptSubmit":
             return signal.launched(_launch(payload, signal)).prompted(field(payload, "prompt"))
         case "PostToolUse" if field(payload, "tool_name") == "request_user_input":

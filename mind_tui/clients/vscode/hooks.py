@@ -19,10 +19,8 @@ _EXIT_CODE = re.compile(r"Command exited with code (-?\d{1,10})\s*+\Z")
 def read(payload: Record, now: float, cwd: str | None) -> Signal:
     signal = opening("vscode", payload, now, cwd)
     match signal.name:
-        case "SessionStart":
+        case "SessionStart" | "SubagentStart":
             return signal.starting(field(payload, "source"))
-        case "SubagentStart":
-            return replace(signal, action="")
         case "UserPromptSubmit":
             return signal.prompted(field(payload, "prompt"))
         case "PostToolUse":
