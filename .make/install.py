@@ -61,7 +61,8 @@ def cpu_torch(folder: Path) -> str | None:
 def _cpu_versions(source: list[str]) -> list[Version]:
     """Those that Mind admits and this Python can use: the pinned one, then the newest first."""
     listing = _quietly("index", "versions", "--only-binary", ":all:", *source, "torch").stdout
-    found = set(map(Version, re.findall(r"(?<= )[\d.]+\+cpu(?=,|$)", listing, re.MULTILINE)))
+    names = listing.partition("Available versions: ")[2].partition("\n")[0].split(", ")
+    found = [Version(name) for name in names if name.endswith("+cpu")]
     admitted = [version for version in found if version in NEEDED["torch"].specifier]
     return sorted(admitted, key=lambda version: (_is_pinned(version), version), reverse=True)
 
