@@ -6,8 +6,8 @@ from contextlib import closing
 
 from mind_tui.errors import StoreError
 
-OLDEST = (3, 35)
-"""The first in which `ON CONFLICT DO UPDATE` needs no target."""
+OLDEST = (3, 34)
+"""The first in which FTS5 can check the integrity of a table without content."""
 _PROBES = {"FTS5": "SELECT fts5_source_id()", "JSON": "SELECT json('0')"}
 
 

@@ -104,7 +104,7 @@ class Index:
         changes = sorted((*where, change) for where, change in counts.items() if change)
         run_many(
             "INSERT INTO index_terms VALUES (?, ?, ?) "
-            "ON CONFLICT DO UPDATE SET documents = documents + excluded.documents",
+            "ON CONFLICT (shelf, term) DO UPDATE SET documents = documents + excluded.documents",
             changes,
         )
         run_many(
@@ -112,7 +112,7 @@ class Index:
             [(shelf, term) for shelf, term, change in changes if change < 0],
         )
         run_many(
-            "INSERT INTO index_shelves VALUES (?, ?, ?) ON CONFLICT DO UPDATE "
+            "INSERT INTO index_shelves VALUES (?, ?, ?) ON CONFLICT (shelf) DO UPDATE "
             "SET documents = documents + excluded.documents, length = length + excluded.length",
             [(shelf, *size) for shelf, size in sizes.items()],
         )

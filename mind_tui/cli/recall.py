@@ -146,7 +146,7 @@ def status(as_json: Json = False) -> None:
     say(f"Vectors  {found.vectors:,} stored, {found.waiting:,} to make")
     if not found.enabled:
         say("Models are switched off, so search uses words alone.")
-    elif found.dimensions is None:
+    elif found.state.startswith("not "):
         say("`mind model fetch` gets it now; otherwise the daemon does on first use.")
 
 

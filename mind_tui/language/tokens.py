@@ -8,11 +8,16 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterator
-from functools import cache, lru_cache
-
-import Stemmer
+from functools import cache, lru_cache, partial
 
 from mind_tui.language.stopwords import STOP_WORDS
+
+try:
+    from Stemmer import Stemmer
+except ImportError:  # it has no wheel for the newest Pythons; these stems are the same
+    from snowballstemmer import stemmer as _stemmer
+else:
+    _stemmer = partial(Stemmer, maxCacheSize=0)
 
 LONGEST_TERM = 64
 """Anything longer is a hash or an encoded blob; its start identifies it."""
@@ -34,7 +39,7 @@ _PLAIN_LETTERS = str.maketrans(
     {"’": "'", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "ı": "i"}
 )
 
-_STEMMERS = {language: Stemmer.Stemmer(language, 0) for language in ("english", "russian")}
+_STEMMERS = {language: _stemmer(language) for language in ("english", "russian")}
 _stemming = threading.Lock()  # a stemmer keeps state between calls
 
 

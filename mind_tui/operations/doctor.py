@@ -15,6 +15,7 @@ from mind_tui.capture.spool import Spool
 from mind_tui.clients.catalogue import all_clients
 from mind_tui.config import Config
 from mind_tui.errors import MindError, StoreBusy
+from mind_tui.language.embedding import absence
 from mind_tui.language.model_cache import CachedModel
 from mind_tui.mind import Mind
 from mind_tui.operations import daemon_control
@@ -28,6 +29,7 @@ from mind_tui.society.check import check
 from mind_tui.society.loading import society_files
 from mind_tui.store import integrity
 from mind_tui.store.database import FILE, Store
+from mind_tui.store.engine import UnfitSqlite, require_sqlite
 
 LITTLE_SPACE = 20 * 1024 * 1024
 REPAIR = "Run `mind doctor --repair`."
@@ -89,6 +91,11 @@ def diagnose(home: str | Path, environment: Mapping[str, str] = os.environ) -> D
 
 
 def _store(config: Config) -> Iterator[Finding]:
+    try:
+        require_sqlite()
+    except UnfitSqlite as error:
+        yield Finding("store", Level.FAILURE, str(error))
+        return
     home, path, spool = config.home, config.home / FILE, Spool(config.home)
     nearest = next(folder for folder in (home, *home.parents) if os.path.exists(folder))
     if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)):
@@ -176,6 +183,9 @@ def _model(daemon: DaemonStatus, config: Config) -> Finding:
     if not config.semantic:
         return Finding("model", Level.OK, "Switched off. Search uses words alone.")
     model = CachedModel.of(config.model)
+    if not daemon.semantic and (absent := absence(model)):
+        remedy = "Install Mind where they run, or `mind config set semantic off`."
+        return Finding("model", Level.WARNING, f"Words alone search: {absent}.", remedy)
     manifest, state = model.manifest(), daemon.model_state or ""
     if daemon.semantic and manifest and manifest.fallback:
         detail = f"{model.name} answers slowly, since it could not be compiled: {manifest.fallback}"

@@ -99,3 +99,11 @@ def test_a_client_may_pause_but_not_resume(cli, monkeypatch):
     monkeypatch.setenv("CLAUDECODE", "1")
     assert cli("pause").code == 0
     assert "Only a person" in cli("resume").err
+
+
+def test_the_doctor_names_an_unfit_sqlite_and_absent_model_libraries(cli, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 31, 1))
+    monkeypatch.setattr("mind_tui.language.runtimes.find_spec", lambda name: None)
+    monkeypatch.delenv("MIND_SEMANTIC")
+    ran = cli("doctor")
+    assert ran.code == 1 and "needs SQLite" in ran.out and "its libraries" in ran.out

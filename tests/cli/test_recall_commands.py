@@ -1,5 +1,6 @@
 import pytest
 
+from mind_tui.language import runtimes
 from tests.recall.world import World
 
 
@@ -38,7 +39,8 @@ def test_search_says_when_it_had_no_model(world, cli, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "empty"))
     ran = cli("search", "queue", "--json")
     assert ran.json[0]["mode"] == "text (no model loaded)" and "Searched by text" in ran.err
-    assert cli("model", "--json").json["state"] == "not downloaded"
+    state = "not downloaded" if runtimes.can_compile() else f"unavailable: {runtimes.why_absent()}"
+    assert cli("model", "--json").json["state"] == state
 
 
 def test_context_prints_exactly_its_text(world, cli):
