@@ -150,6 +150,13 @@ class Mind:
     def folder(self) -> str:
         return os.path.abspath(os.path.expanduser(self._folder or os.getcwd()))
 
+    @property
+    def top(self) -> str:
+        """The top of the folder's project, whether or not Mind has seen it."""
+        from mind_tui.capture.projects import top_of
+
+        return top_of(self.store, self.folder)
+
     def project(self) -> "Project | None":
         """The project of the folder, derived afresh. None if Mind has never seen it."""
         from mind_tui.capture.projects import resolve

@@ -47,6 +47,11 @@ def resolve(
     return _resolve(store, _enclosing(Projects(store), _located(path, remote)), create)
 
 
+def top_of(store: Store, path: Folder) -> str:
+    """Where the folder's project begins, which its scopes and files are relative to."""
+    return _enclosing(Projects(store), locate(path)).root
+
+
 def set_apart(store: Store, path: Folder) -> Project | None:
     """Make the folder a project of its own, even inside another."""
     return _resolve(store, locate(path), create=True)

@@ -158,9 +158,8 @@ def _condition(
 
 
 def _folder(mind: "Mind", belief: str) -> str:
-    from mind_tui.repository import locate
 
-    return mind.checks.folder_for(belief, str(locate(mind.folder).root), mind.project())
+    return mind.checks.folder_for(belief, mind.top, mind.project())
 
 
 def _ask(mind: "Mind", condition: "Condition", folder: str, yes: bool) -> None:

@@ -36,13 +36,12 @@ def export(
     """Write the whole store to a file that `mind import` restores, or share a project's memory."""
     from mind_tui.links import require_inside
     from mind_tui.operations import archive, managed_block, team_export, team_file
-    from mind_tui.repository import locate
 
     if (team and block) or (with_global and not block):
         raise MindError("Give --team or --block, not both; --global goes with --block.")
     _require_name(file)
     with open_mind(project) as mind:
-        root = Path(locate(mind.folder).root)
+        root = Path(mind.top)
         usual = root / (team_file.USUAL_PATH if team else "AGENTS.md")
         if file or team or block:
             require_inside(file or usual, root, given=file is not None)

@@ -30,7 +30,6 @@ from mind_tui.domain.items import BELIEF_KINDS, Card, Flag, Item, Kind, Proposal
 from mind_tui.errors import MindError
 from mind_tui.mind import Mind
 from mind_tui.recall.context.paths import as_typed
-from mind_tui.repository import locate
 
 commands = typer.Typer()
 
@@ -171,7 +170,7 @@ def _card(mind: Mind, short_id: str) -> Card:
 
 def typed_paths(mind: Mind, paths: list[str] | None) -> tuple[str, ...]:
     folder = os.path.realpath(mind.folder)
-    return tuple(as_typed(path, folder, locate(folder).root) for path in paths or ())
+    return tuple(as_typed(path, folder, mind.top) for path in paths or ())
 
 
 def note_idle_paths(mind: Mind, item: Item) -> None:

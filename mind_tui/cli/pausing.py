@@ -61,8 +61,7 @@ def _switch(
     else:
         with open_mind(project) as mind:
             pausing.switch_here(mind, chosen, on)
-            now, known = pausing.in_force(mind), mind.project()
-            place = known.root if known else locate(mind.folder).root
+            now, place = pausing.in_force(mind), locate(mind.folder).root
     if as_json:
         emit({"project": place, "capture": now.capture, "inject": now.inject})
         return

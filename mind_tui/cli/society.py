@@ -42,7 +42,7 @@ def show(as_json: Json = False, project: ProjectPath = None) -> None:
 
     with open_mind(project) as mind:
         here, steering = mind.project(), mind.reflection.steering
-        defined, warning = steering.society_at(here.root if here else _root(mind.folder))
+        defined, warning = steering.society_at(mind.top)
         tuning = steering.tuning(here.id if here else None)
     at_rest = arouse(defined, tuning, None, ())
     agents: list[dict[str, Any]] = [
@@ -95,7 +95,7 @@ def check(
     from mind_tui.society.loading import BUILT_IN, society_files
 
     with open_mind(project) as mind:
-        paths = [BUILT_IN, *files] if files else society_files(mind.home, _root(mind.folder))
+        paths = [BUILT_IN, *files] if files else society_files(mind.home, mind.top)
     problems = checking.check(paths).problems
     rows = [
         {
@@ -322,12 +322,6 @@ def remove_kline(id: str, as_json: Json = False, project: ProjectPath = None) ->
 def _scoped(project: ProjectPath, everywhere: bool) -> "Iterator[tuple[Brains, Project | None]]":
     with open_mind(project) as mind:
         yield mind.reflection, None if everywhere else mind.own_project()
-
-
-def _root(folder: str) -> str:
-    from mind_tui.repository import locate
-
-    return str(locate(folder).root)
 
 
 def _done(summary: str, as_json: bool) -> None:

@@ -123,3 +123,16 @@ def test_projects_that_a_nickname_kept_apart_are_offered_a_merge(cli, store, mak
     resolve(store, make_repo("other", remote="git@github-work:acme/shop"))
     assert "mind project merge other" in " ".join(cli("project", "list").out.split())
     assert "mind project merge other" in json.dumps(cli("doctor", "--json").json)
+
+
+def test_what_is_said_for_a_submodules_files_holds_only_there(cli, submodule, monkeypatch):
+    shop, lib = submodule
+    (lib / "CLAUDE.md").write_text("- Always use tabs.\n")
+    (lib / "abi.h").touch()
+    monkeypatch.chdir(lib)
+    cli("import", ".")
+    cli("remember", "Never change the ABI.", "--path", "abi.h")
+    scopes = sorted(card["paths"] for card in cli("list", "--json").json)
+    assert scopes == [["vendor/lib/**"], ["vendor/lib/abi.h"]]
+    cli("export", "--block")
+    assert (shop / "AGENTS.md").exists()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from mind_tui.beliefs.rules import LONGEST_QUOTE, MOST_PATHS, checked_scope, storable
 from mind_tui.beliefs.scopes import idle_patterns
-from mind_tui.capture.projects import resolve
+from mind_tui.capture.projects import resolve, top_of
 from mind_tui.clients import instruction_files
 from mind_tui.clients.instruction_files import Instructions
 from mind_tui.clients.records import Records
@@ -205,7 +205,8 @@ def _place(job: Job, path: Path, is_memory: bool) -> tuple[Project | None, str, 
     else:
         project = job.own_project()
     real = Path(os.path.realpath(path.parent), path.name)
-    for root in filter(None, (where.common_dir and where.root, project.root)):
+    is_its_own = top_of(job.mind.store, path.parent) == project.root  # as a submodule's file is
+    for root in filter(None, (not is_its_own and where.common_dir and where.root, project.root)):
         if real.is_relative_to(root) and not is_memory:
             relative = real.relative_to(root)
             return project, relative.as_posix(), instruction_files.folder_of(relative)
