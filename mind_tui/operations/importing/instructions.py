@@ -206,7 +206,8 @@ def _place(job: Job, path: Path, is_memory: bool) -> tuple[Project | None, str, 
         project = job.own_project()
     real = Path(os.path.realpath(path.parent), path.name)
     is_its_own = top_of(job.mind.store, path.parent) == project.root  # as a submodule's file is
-    for root in filter(None, (not is_its_own and where.common_dir and where.root, project.root)):
+    others = [where.root] if where.common_dir and not is_its_own else []
+    for root in (*others, project.root):
         if real.is_relative_to(root) and not is_memory:
             relative = real.relative_to(root)
             return project, relative.as_posix(), instruction_files.folder_of(relative)
