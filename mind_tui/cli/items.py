@@ -169,8 +169,10 @@ def _card(mind: Mind, short_id: str) -> Card:
 
 
 def typed_paths(mind: Mind, paths: list[str] | None) -> tuple[str, ...]:
-    folder = os.path.realpath(mind.folder)
-    return tuple(as_typed(path, folder, mind.top) for path in paths or ())
+    if not paths:
+        return ()
+    folder, top = os.path.realpath(mind.folder), mind.top
+    return tuple(as_typed(path, folder, top) for path in paths)
 
 
 def note_idle_paths(mind: Mind, item: Item) -> None:

@@ -16,7 +16,8 @@ from mind_tui.domain.work import Role
 from mind_tui.errors import MindError
 from mind_tui.operations import connect
 from mind_tui.operations.importing.files import is_subagents, status_of
-from mind_tui.operations.importing.sessions import READERS, SESSION_FORMATS
+from mind_tui.operations.importing.loading import Format
+from mind_tui.operations.importing.sessions import SESSION_FORMATS
 from mind_tui.redaction import redact
 from mind_tui.wire.client import TRIAL
 
@@ -72,10 +73,10 @@ def _fault(done: processes.Finished, home: Path) -> str | None:
 
 def unread_transcript(client: ClientSettings) -> Path | None:
     """The latest, if each of the latest few is long and yet has no dialogue that Mind can read."""
-    files = next(each for each in SESSION_FORMATS if each.name == client.title).usual_files()
-    unread = []
+    transcripts = next(each for each in SESSION_FORMATS if each.name == client.title)
+    files, unread = transcripts.usual_files(), []
     for path in sorted(files, key=lambda path: -status_of(path)[1])[: 5 * _LATEST_FILES]:
-        if has := _has_dialogue(client, path):
+        if has := _has_dialogue(transcripts, path):
             return None
         unread += [path] * (has is False)
         if len(unread) == _LATEST_FILES:
@@ -83,10 +84,10 @@ def unread_transcript(client: ClientSettings) -> Path | None:
     return next(iter(unread), None)
 
 
-def _has_dialogue(client: ClientSettings, path: Path) -> bool | None:
+def _has_dialogue(transcripts: Format, path: Path) -> bool | None:
     """None for a file that says nothing either way: a subagent's, or a session never begun."""
     try:
-        events = READERS[client.title](Records(path))
+        events = transcripts.events(Records(path))
         if any(event.role is Role.HUMAN and event.text.strip() for event in events):
             return True
         records = list(islice(Records(path).lines(), _RECORDS_OF_A_SESSION))

@@ -1,6 +1,6 @@
 """What a format is given, and what it hands back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -11,7 +11,7 @@ from mind_tui.capture.projects import resolve
 from mind_tui.clients.fields import Record
 from mind_tui.clients.records import Records
 from mind_tui.domain.items import Actor
-from mind_tui.domain.work import Project
+from mind_tui.domain.work import Event, Project
 from mind_tui.errors import Refused
 from mind_tui.mind import Mind
 from mind_tui.operations.importing.files import is_named_as_json
@@ -105,3 +105,5 @@ class Format:
     """Raises `MindError` to have the file named and passed over."""
     usual_files: Callable[[], list[Path]] = list
     """What to import when the person gives no path."""
+    events: Callable[[Records], Iterable[Event]] = lambda _: ()
+    """The sessions' events in a file, without storing them."""

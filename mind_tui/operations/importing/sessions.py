@@ -35,6 +35,7 @@ def _format(
         usual_files=lambda: [
             path for top in folders() for path in files_under(top) if path.name.endswith(suffixes)
         ],
+        events=read,
     )
 
 
@@ -74,9 +75,3 @@ SESSION_FORMATS = (
     _format("Gemini CLI", gemini.recognises, gemini.read, gemini.folders, (".jsonl", ".json")),
     _format("event log", event_log.recognises, event_log.read),
 )
-READERS = {
-    "Claude Code": claude_code.read,
-    "Codex": codex.read,
-    "Cursor": cursor.read,
-    "Gemini CLI": gemini.read,
-}

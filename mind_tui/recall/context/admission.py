@@ -13,7 +13,6 @@ from mind_tui.recall.context import wrapper
 from mind_tui.recall.context.occasion import Occasion, day
 from mind_tui.recall.context.offers import Offer
 from mind_tui.recall.search.matching import Match
-from mind_tui.skills.content import is_manual
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.links import Links
@@ -104,8 +103,11 @@ def _refusal(
             Fate.OVERRIDDEN,
             f"It is global, and {Prefix.BELIEF.of(overrider)} overrides it here.",
         )
-    if item.kind is Kind.SKILL and is_manual(item.body):
-        return Fate.WITHHELD, "Its frontmatter says that only a person may call it."
+    if item.kind is Kind.SKILL:
+        from mind_tui.skills.content import is_manual  # most hooks meet no skill
+
+        if is_manual(item.body):
+            return Fate.WITHHELD, "Its frontmatter says that only a person may call it."
     if caveat and caveat.withhold:
         return Fate.WITHHELD, caveat.reason
     if item.paths and not _is_within(item.paths, occasion):
