@@ -10,9 +10,9 @@ from collections import Counter
 
 from benchmarks.train_practice import DATA, trained_embedder
 from mind_tui.domain.meaning import Relation
-from mind_tui.language.judge import DEFAULT_NLI_MODEL, judge_pairs
+from mind_tui.language.comparison.judge import DEFAULT_NLI_MODEL, judge_pairs
+from mind_tui.language.comparison.relations import relate
 from mind_tui.language.lexicon import read_sections
-from mind_tui.language.relations import relate
 
 
 def labelled_pairs(part: str) -> dict[tuple[str, str], Relation]:

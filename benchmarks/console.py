@@ -24,7 +24,7 @@ from statistics import median, quantiles
 from benchmarks.memories import CACHE
 from benchmarks.sandbox import Sandbox
 from mind_tui import Mind
-from mind_tui.operations.background import finish
+from mind_tui.background import finish
 from mind_tui.store.projects import Projects
 
 EMPTY_APP = (

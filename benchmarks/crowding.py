@@ -18,12 +18,12 @@ from benchmarks.crowding_methods import Asked, Method, Sized
 from benchmarks.memories import Remembering
 from mind_tui import Mind
 from mind_tui.config import Config
+from mind_tui.domain.index import IndexKind, partitions_of
 from mind_tui.domain.items import HUMAN, Kind, Proposal
 from mind_tui.domain.meaning import Embedder
-from mind_tui.domain.shelves import Sort, shelves_of
 from mind_tui.domain.work import Event, Role
-from mind_tui.language.asking import subject_of
-from mind_tui.language.embedding import load_embedder
+from mind_tui.embedding.embedder import load_embedder
+from mind_tui.language.intent import subject_of
 from mind_tui.language.tokens import query_terms
 from mind_tui.recall.context.attention import Attention
 from mind_tui.recall.context.gathering import Gatherer
@@ -41,7 +41,7 @@ METHODS: dict[str, Method] = {
     "Top-k": methods.top_k,
     "Offered": lambda asked: [offer.id for offer in asked.offers],
 }
-TOP_K_DEPTHS = {Sort.EPISODE: 256, Sort.FAILURE: 64}
+TOP_K_DEPTHS = {IndexKind.EPISODE: 256, IndexKind.FAILURE: 64}
 
 
 def events(name: str, session: str, work: Work, folder: str, now: float) -> list[Event]:
@@ -58,7 +58,7 @@ def events(name: str, session: str, work: Work, folder: str, now: float) -> list
 def build(mind: Mind, scenario: Scenario) -> None:
     now, project = time.time(), mind.own_project()
     for rule in scenario.rules:
-        mind.beliefs.remember(
+        mind.beliefs.verdicts.remember(
             Proposal(rule, project.id, Kind.DIRECTIVE), HUMAN, now=now - 200 * DAY
         )
     past = [("useful", scenario.useful), *enumerate(scenario.flood)]
@@ -104,8 +104,8 @@ def ask(mind: Mind, scenario: Scenario, action: str, budget: int) -> Asked:
 def episode_scores(mind: Mind, occasion: Occasion, meaning: Meaning) -> dict[str, float]:
     """For top-k. They are searched apart from the rules, so that a flood cannot dull a rule."""
     words = query_terms(subject_of(occasion.action))
-    shelves = shelves_of(TOP_K_DEPTHS, [occasion.project_id])
-    found = Matcher(mind.store).match(words, meaning, shelves, TOP_K_DEPTHS)
+    partitions = partitions_of(TOP_K_DEPTHS, [occasion.project_id])
+    found = Matcher(mind.store).match(words, meaning, partitions, TOP_K_DEPTHS)
     scores = {match.document.number: match.own for match in found}
     episodes = sorted(Episodes(mind.store).many(scores), key=lambda each: -scores[each.number])
     return {episode.id: scores[episode.number] for episode in methods.fold(episodes)}

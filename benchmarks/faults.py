@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.mishaps import crowds, damage, disks, kills
 from benchmarks.sandbox import Sandbox
-from mind_tui.operations.hook_log import HookLog
+from mind_tui.capture.hook_log import HookLog
 
 Mishap = Callable[[Sandbox], str]
 

@@ -21,14 +21,14 @@ from benchmarks.memories import Remembering, filler, read_locomo
 from benchmarks.sandbox import Payload, Sandbox, eventually
 from benchmarks.yardstick import plain_install
 from mind_tui import Mind
+from mind_tui.background import finish
 from mind_tui.config import Config
-from mind_tui.daemon.chores import QUIET
+from mind_tui.daemon.background import QUIET
 from mind_tui.domain.items import HUMAN, Kind, Proposal
 from mind_tui.domain.work import Event, Role
+from mind_tui.embedding.embedder import load_embedder
 from mind_tui.errors import MindError
-from mind_tui.language.embedding import load_embedder
-from mind_tui.operations import daemon_control
-from mind_tui.operations.background import finish
+from mind_tui.wire import control
 
 RULES, FACTS, TASKS = 20, 980, 3000
 """A task is two events and an episode, which makes 10,000 memories in all."""
@@ -98,7 +98,7 @@ def capture(timer: Timer, folder: Path) -> Iterator[str]:
         sparse = Timer(timer.programs, 12, rest=QUIET + 0.1)  # so that background work has resumed
         name = "Prompt, while the daemon consolidates an import"
         sparse.row(name, "", box, lambda n: box.prompt(prompt.format(n), "busy"))
-        assert daemon_control.status(str(box.home)).working, "the backlog ran out too soon"
+        assert control.status(str(box.home)).working, "the backlog ran out too soon"
         yield f"| Daemon, no model, after hooks and background work | {_peak(box)} | 80 |"
 
 
@@ -121,9 +121,9 @@ def prompts(timer: Timer, folder: Path, data: Path) -> Iterator[str]:
 
         row("no daemon", "", 10, MIND_DAEMON="off")
         box.mind("daemon", "start")
-        eventually(lambda: daemon_control.status(str(box.home)).semantic, 600)
+        eventually(lambda: control.status(str(box.home)).semantic, 600)
         eventually(lambda: not box.query("SELECT 1 FROM index_unembedded LIMIT 1"), 600)
-        eventually(lambda: not daemon_control.status(str(box.home)).working, 600)
+        eventually(lambda: not control.status(str(box.home)).working, 600)
         first = box.query("SELECT max(id) FROM requests")[0]
         row("with the model", "5", 10)
         row("with the model, each in a new session", "5", 1)
@@ -142,8 +142,10 @@ def _fill(box: Sandbox, data: Path) -> None:
         for kind, total in ((Kind.DIRECTIVE, RULES), (Kind.OBSERVATION, RULES + FACTS)):
             while mind.beliefs.count("is:accepted", project) < total:
                 with contextlib.suppress(MindError):
-                    item = mind.beliefs.propose(Proposal(next(texts), project.id, kind), HUMAN).item
-                    mind.beliefs.accept(item.id, HUMAN, anyway="For the benchmark.")
+                    item = mind.beliefs.proposals.propose(
+                        Proposal(next(texts), project.id, kind), HUMAN
+                    ).item
+                    mind.beliefs.verdicts.accept(item.id, HUMAN, anyway="For the benchmark.")
         mind.capture.record(
             Event("codex", f"s{n // 10}", f"{n}", start + n * 300, role, next(texts), str(box.repo))
             for n, role in enumerate([Role.HUMAN, Role.AGENT] * TASKS)

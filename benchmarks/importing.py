@@ -15,7 +15,7 @@ from statistics import median
 
 from benchmarks import children
 from mind_tui import Mind
-from mind_tui.operations.importing.importer import import_paths
+from mind_tui.transfer.importing.importer import import_paths
 
 _ROUNDS = 7
 _BARE = """import json, sys

@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, Self
 
-from mind_tui.operations import daemon_control
+from mind_tui.wire import control
 
 PROGRAMS = Path(sys.executable).parent
 PASSED_ON = ("HF_", "SSL_", "REQUESTS_", "MIND_HOOK_TIMEOUT")
@@ -41,7 +41,7 @@ class Sandbox:
         return self
 
     def __exit__(self, *_: object) -> None:
-        daemon_control.stop(str(self.home))
+        control.stop(str(self.home))
 
     def start(self, *command: object, **variables: str) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(

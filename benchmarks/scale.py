@@ -16,9 +16,9 @@ from statistics import median, quantiles
 
 from benchmarks import children, history
 from mind_tui import Mind
+from mind_tui.background import finish
 from mind_tui.domain.items import HUMAN
-from mind_tui.operations.background import finish
-from mind_tui.operations.importing.importer import import_paths
+from mind_tui.transfer.importing.importer import import_paths
 
 _PROJECTS = ("shop", "billing", "site")
 _REQUESTS = 200
@@ -46,7 +46,9 @@ def build(place: Path, events: int) -> Figures:
     consolidated = children.mind(home, "consolidate")
     with _open(place) as mind:
         for item in mind.beliefs.find("is:candidate", mind.project(), limit=_STANDING_RULES):
-            mind.beliefs.accept(item.id, HUMAN, anyway="A standing rule for the benchmark.")
+            mind.beliefs.verdicts.accept(
+                item.id, HUMAN, anyway="A standing rule for the benchmark."
+            )
     figures = {
         "Event log, MB": log.stat().st_size / 1e6,
         "Store on disk, MB": sum(path.stat().st_size for path in home.glob("mind.db*")) / 1e6,

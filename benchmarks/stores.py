@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from benchmarks.memories import Question
 from mind_tui import Mind
+from mind_tui.background import finish
 from mind_tui.config import Config
 from mind_tui.domain.meaning import Embedder
-from mind_tui.language.embedding import load_embedder
-from mind_tui.operations.background import finish
-from mind_tui.operations.importing.importer import import_paths
+from mind_tui.embedding.embedder import load_embedder
+from mind_tui.transfer.importing.importer import import_paths
 
 
 class Said(NamedTuple):

@@ -25,10 +25,10 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.inbox import TUNING, unpacked
 from benchmarks.sandbox import Sandbox
 from mind_tui.domain.meaning import Embedder
-from mind_tui.language.embedding import READY, load_embedder
-from mind_tui.language.practice import WEIGHTS, Classifier, Odds, features
-from mind_tui.language.prose import own_sentences
-from mind_tui.language.remarks import find_remarks
+from mind_tui.embedding.embedder import READY, load_embedder
+from mind_tui.language.sentences.practice import WEIGHTS, Classifier, Odds, features
+from mind_tui.language.sentences.prose import own_sentences
+from mind_tui.language.sentences.remarks import find_remarks
 from mind_tui.language.tokens import terms
 
 DATA = Path(__file__).with_name("data")

@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 
 from mind_tui import Mind
-from mind_tui.operations.demo import society
-from mind_tui.operations.demo.stage import staged
+from mind_tui.demo import society
+from mind_tui.demo.stage import staged
 from mind_tui.screens.app import Console
 
 SIZE = (120, 36)

@@ -90,7 +90,7 @@ class Config:
         """The settings in a folder. A table under a name or UUID needs the folder's `project`."""
         if not self.projects:
             return self
-        from mind_tui.coverage import Coverage
+        from mind_tui.config_tables import Coverage
 
         decided = Coverage(self.projects, path, project, remote).deciding(self.projects)
         tables = {name: key for name, key in decided.items() if name not in self.environment}
@@ -172,7 +172,7 @@ def text_of(path: Path) -> str:
     """Empty if there is no file."""
     if not os.path.exists(path):
         return ""
-    from mind_tui.textfiles import read_text
+    from mind_tui.files.text import read_text
 
     return read_text(path, LARGEST_FILE)
 

@@ -17,7 +17,7 @@ from mind_tui.store.database import Store
 
 if TYPE_CHECKING:
     from mind_tui.beliefs.checks import Checks
-    from mind_tui.beliefs.ledger import Beliefs
+    from mind_tui.beliefs.service import Beliefs
     from mind_tui.capture.recorder import Recorder
     from mind_tui.domain.context import Context, Hit
     from mind_tui.domain.meaning import Embedder
@@ -60,14 +60,14 @@ class Mind:
         `project` is a folder, by default the working directory at each call. `semantic=True`
         waits for the embedding model, unless models are switched off; otherwise words alone search.
         """
-        from mind_tui.beliefs import lapsing
+        from mind_tui.beliefs import expiry
         from mind_tui.capture.spool import Spool
 
         config = configuration.load(
             os.path.abspath(os.path.expanduser(home)) if home else homes.folder(), environ
         )
         if semantic and embedder is None and config.semantic:
-            from mind_tui.language.embedding import load_embedder
+            from mind_tui.embedding.embedder import load_embedder
 
             embedder = load_embedder(config.model, wait=True)
         mind = cls(Store(config.home, busy_timeout), config, embedder, project)
@@ -75,7 +75,7 @@ class Mind:
         with suppress(MindError, OSError):  # what hooks left behind can wait for the next reader
             Spool(config.home).drain(mind.store, config)
         with suppress(MindError):  # a store that cannot be written still withholds what has ended
-            lapsing.catch_up(mind.store)
+            expiry.catch_up(mind.store)
         return mind
 
     def catch_up(self) -> str | None:
@@ -125,7 +125,7 @@ class Mind:
     ) -> "Context":
         from mind_tui.capture.pauses import settings_at
         from mind_tui.capture.projects import resolve
-        from mind_tui.clients.preloading import Seat
+        from mind_tui.clients.preloading import ClientEnvironment
 
         here = settings_at(self.store, self.config.on_request(), folder)
         project = resolve(self.store, folder, create=False)
@@ -137,7 +137,7 @@ class Mind:
             client,
             session,
             private=not here.capture,
-            seat=Seat(environment, folder),
+            seat=ClientEnvironment(environment, folder),
         )
 
     def settings(self) -> configuration.Config:
@@ -173,7 +173,7 @@ class Mind:
 
     @cached_property
     def beliefs(self) -> "Beliefs":
-        from mind_tui.beliefs.ledger import Beliefs
+        from mind_tui.beliefs.service import Beliefs
 
         return Beliefs(self.store)
 

@@ -16,7 +16,7 @@ _SETTING = r'(\w++)\s*+=\s*+"?(.*?)"?(?:(?<!\s)\s++[#;].*)?$'
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Checkout:
     root: str
     """The top of the working tree; outside git, the folder itself. Symlinks are resolved."""
     common_dir: str | None
@@ -30,18 +30,18 @@ class Place:
     """The remote as it is written, if that goes by an SSH alias or by git's `insteadOf`."""
 
 
-def locate(path: str | os.PathLike[str]) -> Place:
+def locate(path: str | os.PathLike[str]) -> Checkout:
     folder = real_folder(path)
     exists = os.path.isdir(folder)
     if (found := _own_git(folder)) is None:
-        return Place(folder, None, None, exists)
+        return Checkout(folder, None, None, exists)
     root, git_dir = found
     common = _common_dir(git_dir)
     remote, nickname = _remote(common)
-    return Place(root, common, remote, exists, _stamp(common), nickname)
+    return Checkout(root, common, remote, exists, _stamp(common), nickname)
 
 
-def superproject(place: Place) -> Place | None:
+def superproject(place: Checkout) -> Checkout | None:
     """The repository of which this one is a submodule."""
     outer = place.common_dir and _own_git(os.path.dirname(place.root))
     if not outer or outer[0] == place.root:

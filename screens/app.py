@@ -21,8 +21,8 @@ from mind_tui.store.owed import Owed
 from mind_tui.styles.themes import DARK, TERMINAL, THEMES
 
 if TYPE_CHECKING:
+    from mind_tui.admin.health import Glance
     from mind_tui.mind import Mind
-    from mind_tui.operations.health import Glance
 
 _POLL_SECONDS = 0.25
 _GLANCE_SECONDS = 4
@@ -33,7 +33,7 @@ _LISTED_ON_LEAVING = 12
 _WARMED = (
     *("screens.dialogs.help", "screens.dialogs.palette"),
     *("screens.beliefs.changes", "screens.beliefs.editing"),
-    *("operations.verdicts", "recall.service"),
+    *("admin.undo", "recall.service"),
 )
 
 
@@ -130,7 +130,7 @@ class Console(Shell):
 
     def look_around(self) -> None:
         def look() -> "Glance":
-            from mind_tui.operations.health import glance
+            from mind_tui.admin.health import glance
 
             return glance(self.mind)
 
@@ -156,11 +156,11 @@ class Console(Shell):
 
     def _stand_in_for_daemon(self) -> None:
         """With no daemon, nobody else turns what hooks captured into cards."""
-        from mind_tui.operations.background import step
-        from mind_tui.operations.importing import running
+        from mind_tui.background import step
+        from mind_tui.transfer.importing import lock
 
         try:
-            while self._is_idle() and not running.is_running(self.mind.home):
+            while self._is_idle() and not lock.is_running(self.mind.home):
                 version = self.version
                 if not step(self.mind):
                     self._worked_at = version

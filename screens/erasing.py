@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from mind_tui.admin import forget as forgetting
-from mind_tui.beliefs.provenance import Ref
+from mind_tui.beliefs.lookup import Ref
 from mind_tui.domain.items import HUMAN
 from mind_tui.domain.work import Episode, StoredEvent
 from mind_tui.screens.asking import Asking
@@ -34,7 +34,7 @@ def ask_to_erase(screen: Asking, ref: Ref, before: Callable[[], object]) -> None
     """`before` runs once the person has agreed."""
     shell, mind = screen.shell, screen.mind
 
-    def ask(plan: forgetting.Plan) -> None:
+    def ask(plan: forgetting.ForgetPlan) -> None:
         shell.say("")
         choices = [("Y", "Erase it (capital Y)", partial(erase, plan, False))]
         if plan.elsewhere:
@@ -42,7 +42,7 @@ def ask_to_erase(screen: Asking, ref: Ref, before: Callable[[], object]) -> None
             choices.append(("E", wider, partial(erase, plan, True)))
         screen.choose(f"Erase {plan.id} for good?", *choices, body=_body(plan), danger=True)
 
-    def erase(plan: forgetting.Plan, everywhere: bool) -> None:
+    def erase(plan: forgetting.ForgetPlan, everywhere: bool) -> None:
         shell.say(f"Erasing {plan.id}…")
         before()
         work = partial(forgetting.forget, mind, ref, HUMAN, everywhere=everywhere)
@@ -60,7 +60,7 @@ def ask_to_erase(screen: Asking, ref: Ref, before: Callable[[], object]) -> None
     shell.job(partial(forgetting.plan, mind, ref), ask, changes=False)
 
 
-def _body(plan: forgetting.Plan) -> Piece:
+def _body(plan: forgetting.ForgetPlan) -> Piece:
     cards = f"So do the cards drawn from it alone: {', '.join(plan.cards)}. " * bool(plan.cards)
     elsewhere = f"\n\nThe same words also stand in {plan.listed}." * bool(plan.elsewhere)
     return text(

@@ -30,7 +30,7 @@ def require_episode(screen: Navigating, id: str) -> str:
 
 
 def toggle(screen: Navigating, id: str) -> None:
-    from mind_tui.operations.feedback import set_muted
+    from mind_tui.admin.feedback import set_muted
 
     mute = not is_muted(screen, id)
     said = f"Muted {id}: no client gets it from now on." if mute else f"Unmuted {id}."

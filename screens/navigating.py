@@ -11,7 +11,7 @@ from mind_tui.screens.asking import Asking
 from mind_tui.screens.shell.text import MUTED, WARN, Link, Piece, line, text
 
 if TYPE_CHECKING:
-    from mind_tui.operations.verdicts import Reversed
+    from mind_tui.admin.undo import Reversed
 
 _HOMES = {
     Prefix.BELIEF: "memory",
@@ -109,12 +109,12 @@ class Navigating(Asking):
         self.shell.require_undoable()
 
     def action_undo(self) -> None:
-        from mind_tui.operations.verdicts import undo
+        from mind_tui.admin.undo import undo
 
         self.shell.write(partial(undo, self.mind, HUMAN), partial(self._reversed, "Undid"))
 
     def action_redo(self) -> None:
-        from mind_tui.operations.verdicts import redo
+        from mind_tui.admin.undo import redo
 
         self.shell.write(partial(redo, self.mind, HUMAN), partial(self._reversed, "Redid"))
 

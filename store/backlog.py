@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from mind_tui.domain.shelves import Source
+from mind_tui.domain.index import MemoryTable
 from mind_tui.store.database import Store
 
 _MARK = "ifnull((SELECT value FROM index_marks WHERE name = 'events'), 0)"
@@ -23,28 +23,28 @@ class Backlog:
             )
         )
 
-    def next(self, source: Source, limit: int) -> list[int]:
+    def next(self, source: MemoryTable, limit: int) -> list[int]:
         """Row numbers that changed, the newest first; then events that are new, in order."""
         rows = self._store.rows(
             "SELECT number FROM index_changes WHERE source = ? ORDER BY number DESC LIMIT ?",
             (int(source), limit),
         )
-        if source is Source.EVENT and not rows:
+        if source is MemoryTable.EVENT and not rows:
             sql = f"SELECT id FROM events WHERE id > {_MARK} ORDER BY id LIMIT ?"
             rows = self._store.rows(sql, (limit,))
         return [number for (number,) in rows]
 
-    def done(self, source: Source, numbers: Sequence[int]) -> None:
+    def done(self, source: MemoryTable, numbers: Sequence[int]) -> None:
         self._store.run(
             "DELETE FROM index_changes WHERE source = ? "
             "AND number IN (SELECT value FROM json_each(?))",
             (int(source), json.dumps(numbers)),
         )
-        if source is Source.EVENT:
+        if source is MemoryTable.EVENT:
             sql = f"INSERT OR REPLACE INTO index_marks VALUES ('events', max(?, {_MARK}))"
             self._store.run(sql, (max(numbers),))
 
-    def has_changes(self, source: Source) -> bool:
+    def has_changes(self, source: MemoryTable) -> bool:
         """Whether something that was indexed has since changed or gone."""
         sql = "SELECT 1 FROM index_changes WHERE source = ? LIMIT 1"
         return bool(self._store.value(sql, (int(source),)))

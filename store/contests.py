@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from mind_tui.domain.society import Bid, Carry, Change, Contest, Entrant, Round
+from mind_tui.domain.society import Bid, Carry, Contest, Entrant, Round, TuningChange
 from mind_tui.store.database import Store
 
 _COLUMNS = "id, project_id, time, space, room, record"
@@ -65,14 +65,14 @@ class Contests:
         clause = "project_id IS ? AND time > ? AND time <= ? ORDER BY id DESC LIMIT ?"
         return self._where(clause, (project_id, since, until, limit))[::-1]
 
-    def changes(self, project_id: int | None) -> list[Change]:
+    def changes(self, project_id: int | None) -> list[TuningChange]:
         """Global changes, then the project's own, each in the order made."""
         rows = self._store.rows(
             "SELECT setting, subject, value FROM tunings WHERE project_id IS NULL "
             "OR project_id = ? ORDER BY project_id, id",
             (project_id,),
         )
-        return [Change(*row) for row in rows]
+        return [TuningChange(*row) for row in rows]
 
     def change_rows(self, project_id: int | None) -> list[int]:
         rows = self._store.rows("SELECT id FROM tunings WHERE project_id IS ?", (project_id,))

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from mind_tui.domain.shelves import LENGTH_CLASSES, Document
+from mind_tui.domain.index import LENGTH_CLASSES, Document
 from mind_tui.store.database import Store
 
 _DOCUMENT = "d.key, d.shelf, d.length, d.terms, d.gist, d.session_id, d.position, d.asks"
@@ -18,43 +18,43 @@ class Index:
         self._store = store
 
     def frequencies(
-        self, shelves: Sequence[int], terms: Sequence[str]
+        self, partitions: Sequence[int], terms: Sequence[str]
     ) -> dict[tuple[int, str], int]:
-        """How many documents on each shelf hold each term. Zeroes are left out."""
+        """How many documents on each partition hold each term. Zeroes are left out."""
         rows = self._store.rows(
             f"SELECT shelf, term, documents FROM index_terms WHERE shelf IN {_EACH} "
             f"AND term IN {_EACH}",
-            (json.dumps(shelves), json.dumps(terms, ensure_ascii=False)),
+            (json.dumps(partitions), json.dumps(terms, ensure_ascii=False)),
         )
-        return {(shelf, term): documents for shelf, term, documents in rows}
+        return {(partition, term): documents for partition, term, documents in rows}
 
-    def completions(self, shelves: Sequence[int], start: str, limit: int) -> list[str]:
+    def completions(self, partitions: Sequence[int], start: str, limit: int) -> list[str]:
         """Terms that begin so, the commonest first."""
         rows = self._store.rows(
             f"SELECT term FROM (SELECT term, documents FROM index_terms WHERE shelf IN {_EACH} "
             "AND term >= ? AND term < ? LIMIT 5000) "
             "GROUP BY term ORDER BY sum(documents) DESC LIMIT ?",
-            (json.dumps(shelves), start, start + "\U0010ffff", limit),
+            (json.dumps(partitions), start, start + "\U0010ffff", limit),
         )
         return [term for (term,) in rows]
 
-    def sizes(self, shelves: Sequence[int] | None = None) -> dict[int, tuple[int, int]]:
-        """The number of documents on each shelf that has any, and their total length."""
+    def sizes(self, partitions: Sequence[int] | None = None) -> dict[int, tuple[int, int]]:
+        """The number of documents on each partition that has any, and their total length."""
         sql = "SELECT shelf, documents, length FROM index_shelves WHERE documents > 0"
         rows = (
             self._store.rows(sql)
-            if shelves is None
-            else self._store.rows(f"{sql} AND shelf IN {_EACH}", (json.dumps(shelves),))
+            if partitions is None
+            else self._store.rows(f"{sql} AND shelf IN {_EACH}", (json.dumps(partitions),))
         )
-        return {shelf: (documents, length) for shelf, documents, length in rows}
+        return {partition: (documents, length) for partition, documents, length in rows}
 
-    def postings(self, shelf: int, term: str, limit: int) -> list[int]:
+    def postings(self, partition: int, term: str, limit: int) -> list[int]:
         """The newest postings of a term. One JSON array is much cheaper than as many rows."""
         found: list[int] = json.loads(
             self._store.value(
                 "SELECT json_group_array(rowid) FROM (SELECT rowid FROM index_postings "
                 "WHERE index_postings MATCH ? ORDER BY rowid DESC LIMIT ?)",
-                (f'"{shelf}x{term}"', limit),
+                (f'"{partition}x{term}"', limit),
             )
         )
         return found
@@ -84,12 +84,12 @@ class Index:
         rows: dict[int, list[tuple[int, str]]] = {-1: [], 1: []}
         for sign, changed in ((-1, old), (1, sorted(documents))):
             for document in changed:
-                shelf, distinct = document.shelf, dict.fromkeys(document.terms.split())
-                counts.update({(shelf, term): sign for term in distinct})
-                number, length = sizes.get(shelf, (0, 0))
-                sizes[shelf] = (number + sign, length + sign * document.length)
+                partition, distinct = document.partition, dict.fromkeys(document.terms.split())
+                counts.update({(partition, term): sign for term in distinct})
+                number, length = sizes.get(partition, (0, 0))
+                sizes[partition] = (number + sign, length + sign * document.length)
                 rank = min(15, bisect_left(LENGTH_CLASSES, document.length))
-                tokens = " ".join(f"{shelf}x{term}" for term in distinct)
+                tokens = " ".join(f"{partition}x{term}" for term in distinct)
                 rows[sign].append((document.key * 16 + rank, tokens))
         run_many(
             "INSERT INTO index_postings (index_postings, rowid, terms) VALUES ('delete', ?, ?)",
@@ -109,12 +109,12 @@ class Index:
         )
         run_many(
             "DELETE FROM index_terms WHERE shelf = ? AND term = ? AND documents <= 0",
-            [(shelf, term) for shelf, term, change in changes if change < 0],
+            [(partition, term) for partition, term, change in changes if change < 0],
         )
         run_many(
             "INSERT INTO index_shelves VALUES (?, ?, ?) ON CONFLICT (shelf) DO UPDATE "
             "SET documents = documents + excluded.documents, length = length + excluded.length",
-            [(shelf, *size) for shelf, size in sizes.items()],
+            [(partition, *size) for partition, size in sizes.items()],
         )
         return old
 
@@ -136,7 +136,7 @@ class Index:
         counted = self._store.rows(
             "SELECT shelf, count(*), sum(length) FROM index_documents GROUP BY shelf"
         )
-        return self.sizes() == {shelf: (count, length) for shelf, count, length in counted}
+        return self.sizes() == {partition: (count, length) for partition, count, length in counted}
 
     def clear(self) -> None:
         # FTS5 cannot even open a table whose list of segments is damaged, so that is reset by hand.

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import Actor, Entry, Kind
+from mind_tui.domain.items import Actor, JournalEntry, Kind
 from mind_tui.errors import Changed, NotFound, Refused, StoreError
 from mind_tui.redaction import redact
 from mind_tui.store.database import Store
@@ -122,12 +122,12 @@ class Journal:
             elif writer.changes:
                 self._save(writer)
 
-    def undo(self, actor: Actor, number: int | None = None) -> Entry:
+    def undo(self, actor: Actor, number: int | None = None) -> JournalEntry:
         """Reverse an entry: by default the person's latest that still stands."""
         with self._store.writing():
             return self._reverse(self.get(number) if number else self._next_undo(), actor)
 
-    def redo(self, actor: Actor) -> Entry:
+    def redo(self, actor: Actor) -> JournalEntry:
         """Reverse the latest undo, unless the person has done something else since."""
         with self._store.writing():
             latest = self._entries(_OUTSTANDING, 1)
@@ -144,15 +144,15 @@ class Journal:
                 if row is not None:
                     rows[number] = row | _as_before(entry, table, row, before, after)
 
-    def get(self, number: int) -> Entry:
+    def get(self, number: int) -> JournalEntry:
         if not (found := self._entries(JournalRow.id == number, 1)):
             raise NotFound(f"The journal has no entry {Prefix.JOURNAL.of(number)}.")
         return found[0]
 
-    def recent(self, limit: int = 20, *, by_person: bool = False) -> list[Entry]:
+    def recent(self, limit: int = 20, *, by_person: bool = False) -> list[JournalEntry]:
         return self._entries(JournalRow.by_person if by_person else JournalRow.id > 0, limit)
 
-    def of_item(self, item: int, limit: int = 200) -> list[Entry]:
+    def of_item(self, item: int, limit: int = 200) -> list[JournalEntry]:
         touching = ChangeRow.select(ChangeRow.entry_id).where(ChangeRow.item_id == item)
         return self._entries(JournalRow.id.in_(touching), limit)
 
@@ -167,13 +167,13 @@ class Journal:
         )
         return [item for (item,) in rows]
 
-    def _next_undo(self) -> Entry:
+    def _next_undo(self) -> JournalEntry:
         if not (found := self._entries(_UNDOABLE, 1)):
             raise Refused("There is nothing to undo.")
         return found[0]
 
     def _changes(
-        self, entry: Entry, limit: int | None = None
+        self, entry: JournalEntry, limit: int | None = None
     ) -> list[tuple[str, int, Row | None, Row | None]]:
         """What reversing it must put back, the last first."""
         if entry.undone:
@@ -190,7 +190,7 @@ class Journal:
             raise Refused(f"{entry.id} ({entry.summary}) cannot be undone.")
         return [(table, row, _load(before), _load(after)) for table, row, before, after in changes]
 
-    def _reverse(self, entry: Entry, actor: Actor) -> Entry:
+    def _reverse(self, entry: JournalEntry, actor: Actor) -> JournalEntry:
         verb = REDO if entry.verb == UNDO else UNDO
         writer = Writer(self._store, actor, verb, entry.summary, "", time.time())
         for change in self._changes(entry):
@@ -219,7 +219,7 @@ class Journal:
         )
         return number
 
-    def _entries(self, condition: Any, limit: int) -> list[Entry]:
+    def _entries(self, condition: Any, limit: int) -> list[JournalEntry]:
         """Newest first."""
         row = JournalRow
         query = row.select(
@@ -227,7 +227,7 @@ class Journal:
         )
         found = self._store.fetch(query.where(condition).order_by(row.id.desc()).limit(limit))
         return [
-            Entry(number, actor, time, verb, summary, reason, undone, self._touched(number))
+            JournalEntry(number, actor, time, verb, summary, reason, undone, self._touched(number))
             for number, actor, time, verb, summary, reason, undone in found
         ]
 
@@ -242,7 +242,12 @@ class Journal:
 
 
 def _restore(
-    writer: Writer, entry: Entry, table: str, number: int, before: Row | None, after: Row | None
+    writer: Writer,
+    entry: JournalEntry,
+    table: str,
+    number: int,
+    before: Row | None,
+    after: Row | None,
 ) -> None:
     """Put one row back."""
     row = writer.read(table, number)
@@ -263,7 +268,7 @@ def _restore(
         writer.update(table, number, **_as_before(entry, table, row, before, after))
 
 
-def _as_before(entry: Entry, table: str, row: Row, before: Row, after: Row) -> Row:
+def _as_before(entry: JournalEntry, table: str, row: Row, before: Row, after: Row) -> Row:
     """The columns to put back. What has changed again since is left as it now is.
 
     The exception is an item's status and wording: reversing half of a verdict would leave a state

@@ -114,15 +114,15 @@ class Memories:
             "SELECT * FROM (SELECT id FROM items WHERE project_id IS ? AND status = ? AND kind = ? "
             "ORDER BY id DESC LIMIT ?)"
         )
-        shelves = [
+        partitions = [
             (scope, status, kind, each)
             for scope in {project_id, None}
             for status in Status
             for kind in Kind
             if status is not Status.ACCEPTED and kind is not Kind.SKILL
         ]
-        among = f"({' UNION ALL '.join([latest] * len(shelves))})"
-        return self._unbelieved(among, [value for shelf in shelves for value in shelf])
+        among = f"({' UNION ALL '.join([latest] * len(partitions))})"
+        return self._unbelieved(among, [value for partition in partitions for value in partition])
 
     def claims(self, numbers: Collection[int]) -> list[Claim]:
         """Those of these beliefs that are not accepted."""

@@ -9,7 +9,7 @@ from typing import Any
 from peewee import SQL, AutoField, BooleanField, FloatField, IntegerField, TextField
 
 from mind_tui.domain.items import Item, Status
-from mind_tui.domain.names import Finding, Lookup, Mention, Name, Presence, Sort
+from mind_tui.domain.names import Lookup, Name, NameFinding, NameKind, NameMention, Presence
 from mind_tui.store.database import Store
 from mind_tui.store.models import EvidenceRow, ItemRow, Table
 
@@ -24,8 +24,8 @@ class Alarm(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Watched:
-    mention: Mention
-    finding: Finding | None = None
+    mention: NameMention
+    finding: NameFinding | None = None
     stamp: str = ""
     head: str = ""
     alarm: Alarm = Alarm.NONE
@@ -130,8 +130,8 @@ def _row(item: int, one: Watched) -> tuple[Any, ...]:
 def _watched(row: Sequence[Any]) -> Watched:
     sort, name, needed, sure, presence, *found, stamp, head, alarm, alarm_commit = row
     return Watched(
-        Mention(Name(Sort(sort), name), bool(needed), bool(sure)),
-        Finding(Presence(presence), *found) if presence else None,
+        NameMention(Name(NameKind(sort), name), bool(needed), bool(sure)),
+        NameFinding(Presence(presence), *found) if presence else None,
         stamp,
         head,
         Alarm(alarm),

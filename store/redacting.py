@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from mind_tui.domain.ids import Prefix
-from mind_tui.language.differences import Difference, differences, moved
 from mind_tui.language.erasure import Erasure, odd_words
+from mind_tui.language.text_diff import Difference, differences, moved
 from mind_tui.redaction import MARK, redact
 from mind_tui.store import erasing, prose
 from mind_tui.store.database import Store

@@ -7,8 +7,8 @@ from typing import Any
 from peewee import AutoField, FloatField, IntegerField, TextField
 
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.reflections import Answer, Claim, Concern, Finding, Reflection
-from mind_tui.domain.society import Change
+from mind_tui.domain.reflections import Answer, Concern, Finding, Reflection, SelfReport
+from mind_tui.domain.society import TuningChange
 from mind_tui.store.database import Store
 from mind_tui.store.models import Table
 from mind_tui.store.standing import RAISED_AT
@@ -57,7 +57,7 @@ class Reflections:
         """The newest first."""
         return self._where(True if everywhere else ReflectionRow.project_id == project_id)
 
-    def claims(self, project_id: int | None) -> list[Claim]:
+    def claims(self, project_id: int | None) -> list[SelfReport]:
         """What clients lately said on their own word, the oldest first."""
         rows = self._store.rows(
             """
@@ -73,7 +73,7 @@ class Reflections:
             """,
             (project_id, _RECENT, Prefix.EPISODE, Prefix.BELIEF),
         )
-        return [Claim(id, client, bool(failed)) for id, client, failed, _ in reversed(rows)]
+        return [SelfReport(id, client, bool(failed)) for id, client, failed, _ in reversed(rows)]
 
     def waiting(self, project_id: int | None, now: float) -> dict[str, float]:
         """When each candidate belief in the main review view was raised."""
@@ -120,7 +120,7 @@ def _columns(finding: Finding, now: float) -> dict[str, Any]:
 
 
 def _reflection(row: Any) -> Reflection:
-    proposal = Change(*json.loads(row.proposal)) if row.proposal else None
+    proposal = TuningChange(*json.loads(row.proposal)) if row.proposal else None
     finding = Finding(
         Concern(row.concern), row.subject, row.text, tuple(row.cites.split()), proposal
     )

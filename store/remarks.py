@@ -7,7 +7,7 @@ from peewee import AutoField, BlobField, BooleanField, FloatField, IntegerField,
 from peewee import Tuple as Pair
 
 from mind_tui.domain.items import Source
-from mind_tui.domain.remarks import Follows, Mood, Occasion, Remark
+from mind_tui.domain.remarks import Follows, Mood, Remark, StoredRemark
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.store.database import Store
 from mind_tui.store.models import EventRow, EvidenceRow, Table
@@ -77,7 +77,7 @@ class Remarks:
         )
         return [line for (line,) in self._store.fetch(ran.order_by(row.time, row.id).limit(limit))]
 
-    def add(self, occasions: Iterable[Occasion]) -> None:
+    def add(self, occasions: Iterable[StoredRemark]) -> None:
         """Inside a transaction. The oldest make room."""
         row = RemarkRow
         for some in chunked(occasions, _AT_ONCE):
@@ -98,7 +98,7 @@ class Remarks:
         same = (row.id == number) & (row.wording == wording)
         row.update(practice=practice, vector=vector).where(same).execute(self._store.db)
 
-    def likely(self, least_practice: float, limit: int) -> list[Occasion]:
+    def likely(self, least_practice: float, limit: int) -> list[StoredRemark]:
         """The latest that might be part of a habit, oldest first."""
         row, event = RemarkRow, EventRow
         said = (row.span_start, row.span_end, row.wording, row.mood)
@@ -110,7 +110,7 @@ class Remarks:
             .order_by(event.time.desc(), event.id.desc(), row.span_start.desc())
         )
         return [
-            Occasion(Remark(start, end, text, Mood(mood)), e, s, p, at, Follows(follows), *rest)
+            StoredRemark(Remark(start, end, text, Mood(mood)), e, s, p, at, Follows(follows), *rest)
             for start, end, text, mood, e, s, p, at, follows, *rest in reversed(
                 self._store.fetch(query.limit(limit))
             )
@@ -129,7 +129,7 @@ class Remarks:
         ]
 
 
-def _columns(one: Occasion) -> dict[object, object]:
+def _columns(one: StoredRemark) -> dict[object, object]:
     row, remark = RemarkRow, one.remark
     return {
         row.event_id: one.event,

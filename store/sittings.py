@@ -5,7 +5,7 @@ from typing import Any
 
 from peewee import fn
 
-from mind_tui.domain.sessions import Sitting
+from mind_tui.domain.work import SessionSummary
 from mind_tui.language.headlines import headline
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
@@ -28,7 +28,7 @@ class Sittings:
         branch: str | None = None,
         since: float | None = None,
         until: float | None = None,
-    ) -> list[Sitting]:
+    ) -> list[SessionSummary]:
         """Newest first, in one project or in all.
 
         Only tasks on `branch`, and under way at some time from `since` to before `until`, count.
@@ -61,7 +61,7 @@ class Sittings:
             reached = rows[-1][1]
         return list(found)[:limit]
 
-    def _sitting(self, session: int, wanted: list[Any]) -> Sitting:
+    def _sitting(self, session: int, wanted: list[Any]) -> SessionSummary:
         task = EpisodeRow
         # As a column and not a condition, so that no index but the session's can be chosen.
         counts = fn.min(True, True, *wanted)
@@ -83,7 +83,7 @@ class Sittings:
         [(client, name)] = self._store.fetch(
             SessionRow.select(SessionRow.client, SessionRow.name).where(SessionRow.id == session)
         )
-        return Sitting(
+        return SessionSummary(
             number=session,
             client=client,
             name=name,

@@ -8,11 +8,11 @@ from mind_tui.domain.items import Item, Status
 from mind_tui.domain.skills import (
     Approval,
     Arm,
-    Ending,
-    Run,
+    RunEnding,
     SkillUse,
     Task,
     Trial,
+    TrialRun,
     TrialSpec,
     Use,
     WrittenFile,
@@ -114,7 +114,7 @@ class TrialRows:
         )
         return cursor.lastrowid or 0
 
-    def add_run(self, trial: int, run: Run) -> None:
+    def add_run(self, trial: int, run: TrialRun) -> None:
         """Also voids the task's runs from other files, which a resumed trial repeats."""
         with self._store.writing():
             self._store.run(
@@ -140,10 +140,10 @@ class TrialRows:
             for number, skill, revision, digest, spec, start, end in rows
         ]
 
-    def _runs(self, trial: int) -> tuple[Run, ...]:
+    def _runs(self, trial: int) -> tuple[TrialRun, ...]:
         sql = f"SELECT {_RUN} FROM skill_runs WHERE trial_id = ? ORDER BY id"
         return tuple(
-            Run(task, Arm(arm), bool(passed), Ending(ending), *rest)
+            TrialRun(task, Arm(arm), bool(passed), RunEnding(ending), *rest)
             for task, arm, passed, ending, *rest in self._store.rows(sql, (trial,))
         )
 

@@ -6,7 +6,7 @@ from typing import Any
 from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField, chunked
 
 from mind_tui.domain.items import Status
-from mind_tui.domain.slips import Slip, Sort
+from mind_tui.domain.pitfalls import Incident, IncidentKind
 from mind_tui.domain.work import StoredEvent
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
@@ -20,7 +20,7 @@ _REMEMBERED = 400
 _AT_ONCE = 500
 
 
-class SlipRow(Table):
+class IncidentRow(Table):
     """The columns are named for what `forget` rewrites."""
 
     id = AutoField()
@@ -40,11 +40,18 @@ class SlipRow(Table):
         table_name = "learned_slips"
 
 
-_FINDINGS = (SlipRow.worked, SlipRow.said, SlipRow.detail, SlipRow.example)
-_WRITTEN = (SlipRow.sort, SlipRow.subject, SlipRow.event, SlipRow.time, SlipRow.tried, *_FINDINGS)
+_FINDINGS = (IncidentRow.worked, IncidentRow.said, IncidentRow.detail, IncidentRow.example)
+_WRITTEN = (
+    IncidentRow.sort,
+    IncidentRow.subject,
+    IncidentRow.event,
+    IncidentRow.time,
+    IncidentRow.tried,
+    *_FINDINGS,
+)
 
 
-class Slips:
+class Incidents:
     def __init__(self, store: Store) -> None:
         self._store = store
 
@@ -56,35 +63,35 @@ class Slips:
         )
         return [event for event in reversed(found) if event.project_id == first.project_id]
 
-    def add(self, slips: Iterable[Slip]) -> None:
-        """Inside a transaction. Seen again, a slip can gain its correction, but not lose it."""
-        fields = (*_WRITTEN, SlipRow.premise)
-        for some in chunked(slips, _AT_ONCE):
-            rows = [[getattr(slip, field.name) for field in fields] for slip in some]
-            SlipRow.insert_many(rows, fields).on_conflict(
-                conflict_target=(SlipRow.event, SlipRow.subject, SlipRow.tried),
+    def add(self, incidents: Iterable[Incident]) -> None:
+        """Inside a transaction. Seen again, a incident can gain its correction, but not lose it."""
+        fields = (*_WRITTEN, IncidentRow.premise)
+        for some in chunked(incidents, _AT_ONCE):
+            rows = [[getattr(incident, field.name) for field in fields] for incident in some]
+            IncidentRow.insert_many(rows, fields).on_conflict(
+                conflict_target=(IncidentRow.event, IncidentRow.subject, IncidentRow.tried),
                 preserve=_FINDINGS,
-                where=SlipRow.worked == "",
+                where=IncidentRow.worked == "",
             ).execute(self._store.db)
 
-    def about(self, subject: str, project_id: int) -> list[Slip]:
+    def about(self, subject: str, project_id: int) -> list[Incident]:
         """The latest sightings, oldest first."""
-        query = self._select(project_id).where(SlipRow.subject == subject)
-        latest = query.order_by(SlipRow.time.desc()).limit(_REMEMBERED)
-        return self._slips(latest)[::-1]
+        query = self._select(project_id).where(IncidentRow.subject == subject)
+        latest = query.order_by(IncidentRow.time.desc()).limit(_REMEMBERED)
+        return self._incidents(latest)[::-1]
 
-    def resting_on(self, premises: Collection[str], project_id: int) -> list[Slip]:
+    def resting_on(self, premises: Collection[str], project_id: int) -> list[Incident]:
         """Those with one of these premises that nothing has disproved yet."""
-        standing = self._select(project_id).where(~SlipRow.disproved)
+        standing = self._select(project_id).where(~IncidentRow.disproved)
         return [
-            slip
+            incident
             for some in chunked(premises, _AT_ONCE)
-            for slip in self._slips(standing.where(SlipRow.premise.in_(some)))
+            for incident in self._incidents(standing.where(IncidentRow.premise.in_(some)))
         ]
 
-    def disprove(self, slip: Slip) -> None:
-        same = (SlipRow.event == slip.event) & (SlipRow.premise == slip.premise)
-        SlipRow.update(disproved=True).where(same).execute(self._store.db)
+    def disprove(self, incident: Incident) -> None:
+        same = (IncidentRow.event == incident.event) & (IncidentRow.premise == incident.premise)
+        IncidentRow.update(disproved=True).where(same).execute(self._store.db)
 
     def was_forgotten(self, subject: str, project_id: int) -> bool:
         return Items(self._store).buried_at(f"{project_id} about {subject}") is not None
@@ -101,10 +108,10 @@ class Slips:
     def _select(self, project_id: int) -> Any:
         columns = (*_WRITTEN[:3], EventRow.session_id, *_WRITTEN[3:])
         return (
-            SlipRow.select(*columns, SlipRow.premise, SlipRow.disproved)
-            .join(EventRow, on=EventRow.id == SlipRow.event)
+            IncidentRow.select(*columns, IncidentRow.premise, IncidentRow.disproved)
+            .join(EventRow, on=EventRow.id == IncidentRow.event)
             .where(EventRow.project_id == project_id)
         )
 
-    def _slips(self, query: Any) -> list[Slip]:
-        return [Slip(Sort(sort), *rest) for sort, *rest in self._store.fetch(query)]
+    def _incidents(self, query: Any) -> list[Incident]:
+        return [Incident(IncidentKind(sort), *rest) for sort, *rest in self._store.fetch(query)]

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mind_tui.domain.shelves import Document, Sort
+from mind_tui.domain.index import Document, IndexKind
 from mind_tui.store.database import Store
 
 _PAGE = 8192
@@ -39,15 +39,15 @@ class VectorLog:
         edition = json.dumps(Edition(model, baseline, os.urandom(6).hex()))
         run("INSERT OR REPLACE INTO index_marks VALUES ('vectors', ?)", (edition,))
 
-    def since(self, shelf: int, after: int) -> list[tuple[int, int, bytes | None]]:
-        """The next page of a shelf's changes: their place, key, and vector or None if gone."""
+    def since(self, partition: int, after: int) -> list[tuple[int, int, bytes | None]]:
+        """The next page of a partition's changes: their place, key, and vector or None if gone."""
         return self._store.rows(
             "SELECT id, key, vector FROM index_vectors WHERE shelf = ? AND id > ? "
             "ORDER BY id LIMIT ?",
-            (shelf, after, _PAGE),
+            (partition, after, _PAGE),
         )
 
-    def waiting(self, limit: int, up_to: Sort = Sort.EVENT) -> list[int]:
+    def waiting(self, limit: int, up_to: IndexKind = IndexKind.EVENT) -> list[int]:
         """Keys that lack a vector: beliefs first, and the newest first within each sort."""
         rows = self._store.rows(
             "SELECT key FROM index_unembedded WHERE sort <= ? ORDER BY sort, key DESC LIMIT ?",
@@ -63,24 +63,24 @@ class VectorLog:
 
     def put(self, done: Sequence[int], vectors: Sequence[tuple[Document, bytes]]) -> None:
         self._unqueue(done)
-        self._append([(document.key, document.shelf, vector) for document, vector in vectors])
+        self._append([(document.key, document.partition, vector) for document, vector in vectors])
 
     def follow(self, old: Sequence[Document], new: Sequence[Document]) -> None:
-        """Keep step with the word index. A memory that only changed shelf keeps its vector."""
+        """Keep step with the word index. A memory that only changed partition keeps its vector."""
         now = {document.key: document for document in new}
         kept: list[tuple[int, int, bytes | None]] = []
         self._unqueue([document.key for document in old])
         for before in old:
             vector = self._store.value(
                 "SELECT vector FROM index_vectors WHERE key = ? AND shelf = ?",
-                (before.key, before.shelf),
+                (before.key, before.partition),
             )
             if vector is None:
                 continue
-            kept.append((before.key, before.shelf, None))
+            kept.append((before.key, before.partition, None))
             after = now.get(before.key)
             if after is not None and after.terms == before.terms:
-                kept.append((after.key, now.pop(after.key).shelf, vector))
+                kept.append((after.key, now.pop(after.key).partition, vector))
         self._append(kept)
         self._store.run_many(
             "INSERT OR IGNORE INTO index_unembedded VALUES (?, ?)",
@@ -96,5 +96,5 @@ class VectorLog:
         self._store.run(
             "DELETE FROM index_unembedded WHERE sort IN (SELECT value FROM json_each(?)) "
             "AND key IN (SELECT value FROM json_each(?))",
-            (json.dumps(list(Sort)), json.dumps(keys)),
+            (json.dumps(list(IndexKind)), json.dumps(keys)),
         )

@@ -160,3 +160,9 @@ def tasks_file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def elsewhere(monkeypatch, tmp_path):
+    """elsewhere("b"): the following commands run in another home."""
+    return lambda name: monkeypatch.setenv("MIND_HOME", str(tmp_path / name))

@@ -21,16 +21,18 @@ SCAN = "finditer"
 
 # What only a running program knows: by module and source text, an expression that gives examples.
 EXAMPLES = {
-    "beliefs.names.trails": {
+    "beliefs.names.locations": {
         "definition": "[each for _, each in _MANIFESTS.values()]",
         "one": "['a-name']",
     },
-    "beliefs.working_tree": {"anchors": "[['name', '8080']]"},
-    "capture.former_names": {"cleaned.role": "['human']"},
+    "beliefs.cited_files": {"anchors": "[['name', '8080']]"},
+    "capture.event_ids": {"cleaned.role": "['human']"},
     "capture.reports": {"step.key": "['make test']", "step.purpose": "list(_CALLED)"},
     "language.erasure": {"text": "['Use Go', 'a ' * 20]", "anywhere": "[False, True]"},
     "learning.extractor.presets": {"self.mention": "[each.mention for each in PRESETS.values()]"},
-    "learning.runs": {"patterns": "[[_NO_PROGRAM.format('make'), _NO_TASK.format('test')]]"},
+    "learning.command_runs": {
+        "patterns": "[[_NO_PROGRAM.format('make'), _NO_TASK.format('test')]]"
+    },
     "clients.records": {"key": "['messages']"},
     "skills.uses": {"content.name": "['a-name']"},
 }

@@ -7,8 +7,8 @@ from itertools import count
 from typing import NamedTuple
 
 from benchmarks.sandbox import Sandbox, eventually
-from mind_tui.operations import daemon_control
 from mind_tui.store.learning import READ_UP_TO
+from mind_tui.wire import control
 
 RULE = "Always use pnpm."
 LOADS = {
@@ -33,7 +33,7 @@ class Waits(NamedTuple):
 def prepare(box: Sandbox) -> None:
     box.mind("remember", RULE)
     box.run("mind", "daemon", "start")
-    eventually(lambda: daemon_control.status(str(box.home)).running)
+    eventually(lambda: control.status(str(box.home)).running)
 
 
 def beside(box: Sandbox, load: str) -> Waits:

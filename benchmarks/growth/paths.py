@@ -8,16 +8,15 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks.growth.texts import RUNS, Text
-from mind_tui import Mind
+from mind_tui import Mind, background
 from mind_tui.domain.items import HUMAN, Proposal
 from mind_tui.errors import MindError
-from mind_tui.language import commands
+from mind_tui.hook.handler import HookCall, HookHandler
 from mind_tui.language.globs import covers
-from mind_tui.operations import background
-from mind_tui.operations.importing.importer import import_paths
-from mind_tui.operations.live import Call, Visit
 from mind_tui.redaction import redact
+from mind_tui.shell import commands
 from mind_tui.society import symbols
+from mind_tui.transfer.importing.importer import import_paths
 
 _TOKENS = ["always use pnpm ", "Never push. ", "ok, ", "please ", "no, and ", "A.", "src/a.py "]
 _TOKENS += ["- Use tabs\n", "> ", "# a\n", "```\n", "`a` ", "<a>", "<a>x</a>\n", "{a,b}", "**/"]
@@ -61,7 +60,7 @@ class Paths:
 
     def remember(self, text: str) -> None:
         with suppress(MindError):
-            self._mind.beliefs.remember(Proposal(text, self._mind.own_project().id), HUMAN)
+            self._mind.beliefs.verdicts.remember(Proposal(text, self._mind.own_project().id), HUMAN)
         background.finish(self._mind)
 
     def search(self, text: str) -> None:
@@ -89,7 +88,9 @@ class Paths:
     def _hook(self, name: str, **fields: object) -> None:
         session = {"session_id": str(next(self._numbers)), "cwd": str(self._repo)}
         payload = json.dumps({"hook_event_name": name, **session, **fields}).encode()
-        visit = Visit(self._mind.config, Call("claude-code", payload, time.time(), None, None))
+        visit = HookHandler(
+            self._mind.config, HookCall("claude-code", payload, time.time(), None, None)
+        )
         assert not visit.needs_store or "pnpm" in visit.answer(self._mind)
 
     def _import(self, name: str, content: str) -> None:

@@ -11,7 +11,7 @@ from contextlib import closing
 from benchmarks.mishaps.stores import RULE, add_cards, assert_whole, furnish, stored
 from benchmarks.mishaps.terminal import Terminal
 from benchmarks.sandbox import Payload, Sandbox, eventually
-from mind_tui.operations import daemon_control
+from mind_tui.wire import control
 
 
 def first_start(box: Sandbox, processes: int) -> str:
@@ -60,7 +60,7 @@ def no_orphans(box: Sandbox, hooks: int) -> str:
     with box.start("mind", "mcp") as server, ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda number: box.hook(box.command(f"call-{number}")), range(hooks)))
         assert server.communicate(timeout=120) == (b"", b"") and server.returncode == 0
-    pid = eventually(lambda: daemon_control.status(str(box.home)).pid)
+    pid = eventually(lambda: control.status(str(box.home)).pid)
     assert list(box.processes()) == [pid] and os.readlink(f"/proc/{pid}/cwd") == "/"
     assert (box.home / "logs" / "daemon.log").read_text().count("Started") == 1
     assert box.mind("daemon", "stop")["stopped"]

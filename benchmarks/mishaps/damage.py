@@ -18,9 +18,9 @@ from benchmarks.mishaps.stores import (
 )
 from benchmarks.sandbox import Sandbox, eventually
 from mind_tui.config import Config
-from mind_tui.language.embedding import load_embedder
-from mind_tui.language.model_cache import CachedModel
-from mind_tui.operations import daemon_control
+from mind_tui.embedding.embedder import load_embedder
+from mind_tui.embedding.model_cache import CachedModel
+from mind_tui.wire import control
 
 PAGE = 4096
 YEAR = 365 * 86_400
@@ -37,11 +37,11 @@ A_DAYS_WORK = """\
 import sys
 from mind_tui import Mind
 from mind_tui.domain.items import HUMAN, Kind, Proposal
-from mind_tui.operations.background import finish
+from mind_tui.background import finish
 with Mind.open() as mind:
     finish(mind, revalidate=True)
-    belief = mind.beliefs.remember(Proposal(sys.argv[1], None, Kind.DIRECTIVE), HUMAN)
-    assert mind.beliefs.undo(HUMAN).items == (belief.id,)
+    belief = mind.beliefs.verdicts.remember(Proposal(sys.argv[1], None, Kind.DIRECTIVE), HUMAN)
+    assert mind.beliefs.verdicts.undo(HUMAN).items == (belief.id,)
 """
 
 
@@ -135,7 +135,7 @@ def jumping_clock(box: Sandbox) -> str:
         done = box.run(sys.executable, "-c", A_DAYS_WORK, f"Prefix{number} goes on label{number}.")
         assert done.returncode == 0, done.stderr
     assert stored(box) == (events + 6, beliefs)
-    assert daemon_control.status(str(box.home), 30).pid == pid
+    assert control.status(str(box.home), 30).pid == pid
     assert not (box.home / "logs" / "hooks.log").exists()
     assert_whole(box)
     return "capture, context and undo go on, under the same daemon"

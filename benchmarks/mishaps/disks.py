@@ -18,8 +18,8 @@ from benchmarks.mishaps.stores import (
     stored,
 )
 from benchmarks.sandbox import Sandbox
-from mind_tui.operations import daemon_control
-from mind_tui.operations.background import finish
+from mind_tui.background import finish
+from mind_tui.wire import control
 
 PRIVATE = ("unshare", "--user", "--map-root-user", "--mount")
 
@@ -64,7 +64,7 @@ def _fill_up(box: Sandbox) -> str:
     box.hook(box.command("call-1"))
     box.mind("remember", "Use tabs for indentation.")
     assert stored(box) == (events + 2, beliefs + 1)
-    assert daemon_control.status(str(box.home), 30).pid == pid
+    assert control.status(str(box.home), 30).pid == pid
     assert_whole(box)
     return (
         "context is still sent, new events are dropped, commands name the cause; then all resumes"

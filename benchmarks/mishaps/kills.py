@@ -17,9 +17,8 @@ from benchmarks import history
 from benchmarks.mishaps.stores import add_cards, assert_whole, furnish, opened
 from benchmarks.mishaps.terminal import Terminal
 from benchmarks.sandbox import Sandbox, eventually
-from mind_tui.operations import daemon_control
 from mind_tui.store.migrations import FORMAT
-from mind_tui.wire import launch
+from mind_tui.wire import control, launch
 
 Process = subprocess.Popen[bytes]
 NEXT_FORMAT = """\
@@ -106,7 +105,7 @@ def daemon(box: Sandbox, times: int, chance: random.Random) -> str:
         working = pool.submit(work)
         try:
             for _ in range(times):
-                pid = eventually(lambda: daemon_control.status(str(box.home)).pid)
+                pid = eventually(lambda: control.status(str(box.home)).pid)
                 time.sleep(chance.uniform(0, 1))
                 os.kill(pid, signal.SIGKILL)
                 eventually(lambda gone=pid: launch.lock_holder(str(box.home)) != gone)

@@ -6,9 +6,9 @@ import time
 from benchmarks import history
 from benchmarks.sandbox import Sandbox
 from mind_tui import Mind
+from mind_tui.background import finish
 from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal
-from mind_tui.operations.background import finish
-from mind_tui.operations.importing.importer import import_paths
+from mind_tui.transfer.importing.importer import import_paths
 
 RULE = "Every migration needs a down step."
 
@@ -20,7 +20,7 @@ def opened(box: Sandbox) -> Mind:
 def furnish(box: Sandbox, events: int = 100) -> None:
     log = history.write_log(box.folder / "log.jsonl", events, [box.repo], seed=0, end=time.time())
     with opened(box) as mind:
-        mind.beliefs.remember(Proposal(RULE, mind.own_project().id, Kind.DIRECTIVE), HUMAN)
+        mind.beliefs.verdicts.remember(Proposal(RULE, mind.own_project().id, Kind.DIRECTIVE), HUMAN)
         import_paths(mind, [log])
         finish(mind)
 
@@ -31,7 +31,7 @@ def add_cards(box: Sandbox, count: int, chance: random.Random) -> None:
         for _ in range(count):
             words = ("".join(chance.choices("bcdfghklmnprstvz", k=7)) for _ in range(3))
             proposal = Proposal(" ".join(words), mind.own_project().id, Kind.DIRECTIVE)
-            mind.beliefs.propose(proposal, Actor("codex"))
+            mind.beliefs.proposals.propose(proposal, Actor("codex"))
 
 
 def stored(box: Sandbox) -> tuple[int, int]:

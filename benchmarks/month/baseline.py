@@ -12,9 +12,9 @@ from pathlib import Path
 
 from benchmarks.month.script import Command, Prompt, Reply, Step
 from mind_tui.domain.meaning import Relation
-from mind_tui.language.relations import relate
-from mind_tui.language.statements import find_statements
-from mind_tui.language.stopwords import STOP_WORDS
+from mind_tui.language.comparison.relations import relate
+from mind_tui.language.sentences.statements import find_statements
+from mind_tui.language.tokens import STOP_WORDS
 from mind_tui.redaction import redact
 
 TOP_K = 5

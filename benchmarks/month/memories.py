@@ -13,22 +13,22 @@ from pathlib import Path
 from benchmarks.month.reviewer import Decision, decide
 from benchmarks.month.script import CLIENTS, Command, Edit, Prompt, Reply, Step
 from mind_tui import Mind, config
+from mind_tui.background import finish
 from mind_tui.domain.items import HUMAN, Kind, Proposal, Resolution, Seen
 from mind_tui.hook import main as hook
-from mind_tui.hook.alone import Alone
-from mind_tui.operations.background import finish
+from mind_tui.hook.standalone import Standalone
 
 
 def warm_up(home: Path) -> None:
     """Load what a hook needs before forking, or imports would take nine tenths of the month."""
     with Mind.open(home, project=home) as mind:
-        mind.beliefs.remember(Proposal("Always warm up.", mind.own_project().id), HUMAN)
+        mind.beliefs.verdicts.remember(Proposal("Always warm up.", mind.own_project().id), HUMAN)
     given = {"session_id": "s", "cwd": str(home), "prompt": "warm up with password=hunter22"}
     given |= {"tool_name": "Bash", "tool_use_id": "c", "last_assistant_message": "All tests pass."}
     for client in CLIENTS:
         for event in ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"):
             payload = {**given, "hook_event_name": event, "tool_input": {"command": "make test"}}
-            alone = Alone(str(home), json.dumps(payload).encode(), [client, "1.0", "", ""])
+            alone = Standalone(str(home), json.dumps(payload).encode(), [client, "1.0", "", ""])
             alone.finish(lambda reply: None)
 
 
@@ -82,8 +82,8 @@ class HookedMind:
     def remember(self, text: str, folder: Path) -> None:
         with self._open(folder) as mind:
             fact = Proposal(text, mind.own_project().id, Kind.OBSERVATION)
-            item = mind.beliefs.remember(fact, HUMAN)
-            mind.beliefs.accept(item.id, HUMAN, anyway="I read the file")
+            item = mind.beliefs.verdicts.remember(fact, HUMAN)
+            mind.beliefs.verdicts.accept(item.id, HUMAN, anyway="I read the file")
 
     def review(self) -> int:
         """Clear the main view, top card first. Returns how many cards that took."""
@@ -96,9 +96,13 @@ class HookedMind:
                 if decision in (Decision.ACCEPT, Decision.ACCEPT_ANYWAY):
                     reason = "sounds right" if decision is Decision.ACCEPT_ANYWAY else ""
                     settle = Resolution.SUPERSEDE if card.conflicts else None
-                    beliefs.accept(seen, HUMAN, reason, settle)
+                    beliefs.verdicts.accept(seen, HUMAN, reason, settle)
                 else:
-                    (beliefs.reject if decision is Decision.REJECT else beliefs.retire)(seen, HUMAN)
+                    (
+                        beliefs.verdicts.reject
+                        if decision is Decision.REJECT
+                        else beliefs.verdicts.retire
+                    )(seen, HUMAN)
                 against = "".join(f" (conflicts with {other.id})" for other in card.conflicts)
                 self.verdicts.append(
                     f"{decision.name.lower()} {seen.id}: {card.item.text}{against}"
@@ -106,7 +110,7 @@ class HookedMind:
                 cards += 1
                 assert cards < 1000, f"{seen.id} does not leave the queue"
             for skill in beliefs.find("is:review is:skill", None, everywhere=True):
-                beliefs.reject(skill.id, HUMAN)
+                beliefs.verdicts.reject(skill.id, HUMAN)
                 self.verdicts.append(f"reject {skill.id}: {skill.text}")
                 cards += 1
             finish(mind)

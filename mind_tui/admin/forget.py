@@ -8,9 +8,9 @@ from itertools import islice
 
 from mind_tui.beliefs import rules
 from mind_tui.beliefs.authority import require_person
-from mind_tui.beliefs.provenance import Ref
+from mind_tui.beliefs.lookup import Ref
 from mind_tui.capture.episodes import redescribe
-from mind_tui.capture.former_names import bury_by_time
+from mind_tui.capture.event_ids import bury_by_time
 from mind_tui.capture.spool import Spool
 from mind_tui.domain import ids
 from mind_tui.domain.ids import Prefix
@@ -41,7 +41,7 @@ _ITEMS = (Prefix.BELIEF, Prefix.SKILL)
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class ForgetPlan:
     id: str
     text: str
     cards: tuple[str, ...]
@@ -62,7 +62,7 @@ class Plan:
 
 @dataclass(frozen=True, slots=True)
 class Forgotten:
-    plan: Plan
+    plan: ForgetPlan
     places: int
     """The other rows from which its words were erased."""
     also_in: tuple[str, ...]
@@ -78,7 +78,7 @@ class _Target:
     texts: tuple[str, ...]
 
 
-def plan(mind: Mind, ref: Ref) -> Plan:
+def plan(mind: Mind, ref: Ref) -> ForgetPlan:
     """What forgetting would reach. It reads the whole store."""
     target = _target(mind, ref)
     return _plan(mind.store, target, reach_of(mind.store, target.subject))
@@ -107,7 +107,7 @@ def forget(mind: Mind, ref: Ref, actor: Actor, *, everywhere: bool = False) -> F
     return Forgotten(planned, places, tuple(spared), tuple(warnings))
 
 
-def _plan(store: Store, target: _Target, reach: Reach) -> Plan:
+def _plan(store: Store, target: _Target, reach: Reach) -> ForgetPlan:
     names = {project.id: project.name for project in Projects(store).all()}
     order = "".join(Prefix)
     places = sorted(
@@ -116,7 +116,7 @@ def _plan(store: Store, target: _Target, reach: Reach) -> Plan:
     )
     cards = [item.id for item in reach.items if item.uuid not in target.subject.uuids]
     elsewhere = {place.id: names.get(place.project_id or 0) for place in places}
-    return Plan(target.id, target.text, tuple(cards), elsewhere)
+    return ForgetPlan(target.id, target.text, tuple(cards), elsewhere)
 
 
 def _target(mind: Mind, ref: Ref) -> _Target:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from mind_tui.beliefs import probes
 from mind_tui.beliefs.authority import require_person
-from mind_tui.beliefs.ledger import Beliefs
+from mind_tui.beliefs.service import Beliefs
 from mind_tui.config import Config
 from mind_tui.domain import ids
 from mind_tui.domain.checks import Check, Condition, Probe, Reading
@@ -202,7 +202,7 @@ class Checks:
             testimony = Testimony(
                 Source.CHECK, reading.summary, passed, check_run=run, occasion=f"run {run}"
             )
-            self._beliefs.add_evidence(item.id, testimony, CHECK, now=now)
+            self._beliefs.proposals.add_evidence(item.id, testimony, CHECK, now=now)
 
 
 def _is_due(check: Check, now: float) -> bool:

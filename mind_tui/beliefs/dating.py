@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TypedDict
 
 from mind_tui.domain.items import NO_END, Item, Source
-from mind_tui.language.timing import timing
+from mind_tui.language.time.end_dates import timing
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items

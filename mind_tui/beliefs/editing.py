@@ -4,19 +4,32 @@ import json
 
 from mind_tui.beliefs import rules
 from mind_tui.beliefs.authority import require_person
-from mind_tui.beliefs.changes import describe
+from mind_tui.beliefs.duplicates import Duplicates
 from mind_tui.beliefs.freshness import note_files
-from mind_tui.beliefs.proposals import Proposals
-from mind_tui.beliefs.provenance import Ref
+from mind_tui.beliefs.lookup import Ref
+from mind_tui.beliefs.writer import BeliefWriter, describe
 from mind_tui.domain import ids
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import NO_END, Actor, Flag, Item, Kind, Proposal, Scope, Status, Tie
 from mind_tui.errors import NotFound, Refused
 from mind_tui.store.checks import CheckRows
-from mind_tui.store.journal import Writer
+from mind_tui.store.database import Store
+from mind_tui.store.evidence import EvidenceRows
+from mind_tui.store.items import Items
+from mind_tui.store.journal import Journal, Writer
+from mind_tui.store.links import Links
 
 
-class Editing(Proposals):
+class Editing:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._writer = BeliefWriter(store)
+        self._duplicates = Duplicates(store)
+        self._items = Items(store)
+        self._evidence = EvidenceRows(store)
+        self._links = Links(store)
+        self._journal = Journal(store)
+
     def edit(
         self,
         ref: Ref,
@@ -34,7 +47,7 @@ class Editing(Proposals):
 
         A new end, or `NO_END`, puts a belief that has lapsed back in force.
         """
-        with self._verdict(ref, actor, "edit", reason, now) as (entry, item):
+        with self._writer.verdict(ref, actor, "edit", reason, now) as (entry, item):
             if ends_at is not None:
                 rules.require_belief(item, "Only a belief has an end date.")
             if text is not None or kind is not None:
@@ -51,32 +64,35 @@ class Editing(Proposals):
                 paths=json.dumps(scope.paths, ensure_ascii=False),
             )
             is_revised = bool(entry.changes) and item.kind is not Kind.SKILL
-            self._redate(entry, item, said_at or entry.now)
+            self._writer.redate(entry, item, said_at or entry.now)
             if ends_at is not None:
                 entry.update("items", item.number, ends_at=None if ends_at == NO_END else ends_at)
-            self._follow_end(entry, item, self.get(item.id))
+            self._follow_end(entry, item, self._writer.get(item.id))
             if is_revised:
-                self._reconsider(entry, item, self.get(item.id))
-        return self.get(item.id)
+                self._reconsider(entry, item, self._writer.get(item.id))
+        return self._writer.get(item.id)
 
     def revise_skill(self, ref: Ref, actor: Actor, text: str, body: str, reason: str = "") -> Item:
         """For the skills library. Approval was for the old content, so it is reviewed again."""
-        with self._verdict(ref, actor, "edit", reason, None) as (entry, item):
+        with self._writer.verdict(ref, actor, "edit", reason, None) as (entry, item):
             entry.update("items", item.number, text=rules.wording(text), body=body)
             if entry.changes and item.status is Status.ACCEPTED:
                 entry.update("items", item.number, status=Status.CANDIDATE, pinned=0)
-        return self.get(item.id)
+        return self._writer.get(item.id)
 
     def pin(self, ref: Ref, actor: Actor, pinned: bool = True, *, now: float | None = None) -> Item:
-        with self._verdict(ref, actor, "pin" if pinned else "unpin", "", now) as (entry, item):
+        with self._writer.verdict(ref, actor, "pin" if pinned else "unpin", "", now) as (
+            entry,
+            item,
+        ):
             if pinned:
                 rules.require_accepted(item, "pinned")
             entry.update("items", item.number, pinned=int(pinned))
-        return self.get(item.id)
+        return self._writer.get(item.id)
 
     def remove_evidence(self, evidence_id: str, actor: Actor, *, now: float | None = None) -> Item:
         require_person(actor, "remove evidence")
-        with self._entry(actor, "unlink", now=now) as entry:
+        with self._writer.entry(actor, "unlink", now=now) as entry:
             piece = self._evidence.find(ids.parse(evidence_id, Prefix.EVIDENCE)[1])
             if piece is None:
                 raise NotFound(f"There is no evidence {evidence_id}.")
@@ -84,7 +100,7 @@ class Editing(Proposals):
             entry.summary = describe(f"unlink {piece.id} from", item.id, item.text)
             for number in self._evidence.repeats(piece.number):
                 entry.update("evidence", number, removed=1)
-        return self.get(item.id)
+        return self._writer.get(item.id)
 
     def _follow_end(self, entry: Writer, old: Item, new: Item) -> None:
         if new.has_ended(entry.now):
@@ -93,7 +109,7 @@ class Editing(Proposals):
         elif old.has_ended(entry.now) and old.status.is_live:
             entry.update("items", new.number, revalidated_at=entry.now)
             if self._has_lapsed(old) and Flag.CONTESTED not in old.flags:
-                self._vouch(entry, new, status=Status.ACCEPTED)
+                self._writer.vouch(entry, new, status=Status.ACCEPTED)
 
     def _has_lapsed(self, item: Item) -> bool:
         """Whether its end is all that took it out of force."""
@@ -120,7 +136,7 @@ class Editing(Proposals):
             entry.update("items", new.number, status=Status.CANDIDATE, pinned=0)
         if (new.text, new.project_id, new.paths) == (old.text, old.project_id, old.paths):
             return
-        _, conflicts = self._related(
+        _, conflicts = self._duplicates.related(
             Proposal(new.text, new.project_id, new.kind, new.paths), entry.actor
         )
         if new.text != old.text:
@@ -129,7 +145,7 @@ class Editing(Proposals):
                 if all(other != conflict.number for conflict in conflicts):
                     entry.delete("links", number)
         if new.status.is_live:
-            self._flag(entry, new, conflicts)
+            self._writer.flag_conflicts(entry, new, conflicts)
         note_files(self._store, new)
 
     def _suspend_checks(self, entry: Writer, item: Item) -> None:

@@ -5,14 +5,20 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from mind_tui.beliefs import probes, working_tree
-from mind_tui.beliefs.citations import cited_files, is_surely_a_file, needs_its_files
+from mind_tui.beliefs import probes
+from mind_tui.beliefs.cited_files import (
+    cited_files,
+    digest,
+    is_surely_a_file,
+    needs_its_files,
+    on_a_branch,
+)
 from mind_tui.config import Config
 from mind_tui.domain.checks import Caveat, Check, Probe
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import Flag, Item, Kind
-from mind_tui.language.dates import last_day
-from mind_tui.language.transience import is_passing
+from mind_tui.language.kinds import is_passing
+from mind_tui.language.time.dates import last_day
 from mind_tui.store.checks import CheckRows, CitedFiles
 from mind_tui.store.database import Store
 from mind_tui.store.projects import Projects
@@ -112,7 +118,7 @@ class Freshness:
             self._elsewhere, self._asked_git_at = {}, time.monotonic()
         known = self._elsewhere
         unknown = {path for path in paths if (root, path) not in known}
-        held = working_tree.on_a_branch(root, unknown)
+        held = on_a_branch(root, unknown)
         known.update({(root, path): path in held for path in unknown})
         return {path for path in paths if known[root, path]}
 
@@ -128,7 +134,7 @@ def note_files(store: Store, item: Item, *, vouched: bool = True) -> None:
     root = files.root_of(item.project_id) if cited else None
     noted = {}
     for path in cited if root else ():
-        current = working_tree.digest(root or "", path, item.text)
+        current = digest(root or "", path, item.text)
         # A file that is on another branch just now is still the belief's file.
         if kept := (current or before.get(path)) if vouched else (before.get(path) or current):
             noted[path] = kept
@@ -148,8 +154,8 @@ def changed_file(item: Item, noted: Mapping[str, str], root: str) -> str | None:
     """The first cited file whose content has moved on. Only a fact can be overtaken like that."""
     if item.kind.is_personal:
         return None
-    for path, digest in noted.items():
-        if working_tree.digest(root, path, item.text) not in (digest, None):
+    for path, before in noted.items():
+        if digest(root, path, item.text) not in (before, None):
             return path
     return None
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from mind_tui.domain.checks import Condition, Probe, Reading
 from mind_tui.errors import MindError
-from mind_tui.links import leads_to, way_out
+from mind_tui.files.links import leads_to, way_out
+from mind_tui.files.text import decode
 from mind_tui.redaction import redact
-from mind_tui.textfiles import decode
 
 MAX_FILE = 10 << 20
 MAX_TEXT = 2_000
@@ -95,7 +95,7 @@ def _matches(pattern: str, text: str, seconds: float) -> bool:
 def run_command(
     condition: Condition, root: str, timeout: int, cancelled: Callable[[], bool]
 ) -> Reading:
-    from mind_tui import processes  # a hook reads files but never runs commands
+    from mind_tui.shell import processes  # a hook reads files but never runs commands
 
     if not Path(root).is_dir():
         return Reading(None, f"the folder {root} is gone; approve the check again in the project")
@@ -110,7 +110,7 @@ def run_command(
     output, name = redact(done.output).strip(), f"`{condition.target}`"
     if done.exit_code is not None:
         return Reading(done.passed, f"{name} exited {done.exit_code}", output)
-    if done.ending is processes.Ending.TIMED_OUT:
+    if done.ending is processes.ProcessEnd.TIMED_OUT:
         return Reading(False, f"{name} timed out after {timeout} s", output)
     return Reading(None, f"{name}: {done.ending}", output)
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from mind_tui.beliefs import rules
-from mind_tui.beliefs.changes import describe
+from mind_tui.beliefs.duplicates import Duplicates
 from mind_tui.beliefs.proposals import Proposals
+from mind_tui.beliefs.writer import BeliefWriter, describe
 from mind_tui.domain.items import (
     HUMAN,
     MIND,
@@ -22,15 +23,18 @@ from mind_tui.domain.items import (
 )
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.errors import Refused
+from mind_tui.store.database import Store
 from mind_tui.store.dialogue import Dialogue
+from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.journal import Writer
+from mind_tui.store.links import Links
 
 EXTRACTOR = Actor("extractor")
 _DELIBERATE = ("cli", "console", "file", "team")
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
+class Quotation:
     """Words that are really in an event."""
 
     event: StoredEvent
@@ -60,14 +64,22 @@ class Rewrite:
     """None: a new card, which needs `text`, `kind` and something `said`."""
     text: str = ""
     kind: Kind | None = None
-    said: Sequence[Said] = ()
+    said: Sequence[Quotation] = ()
     weak: bool | None = None
     merges: Sequence[Item] = ()
     replaces: Sequence[Item] = ()
     reason: str = ""
 
 
-class Rewriting(Proposals):
+class Rewriting:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._writer = BeliefWriter(store)
+        self._duplicates = Duplicates(store)
+        self._proposals = Proposals(store)
+        self._evidence = EvidenceRows(store)
+        self._links = Links(store)
+
     def is_open(self, item: Item) -> bool:
         """A project's candidate, drawn from talk, on which the person has not acted."""
         return (
@@ -84,7 +96,7 @@ class Rewriting(Proposals):
 
     def apply(self, rewrite: Rewrite, now: float) -> Proposed:
         """One journal entry. What the model may not do is left out of it."""
-        with self._entry(EXTRACTOR, "extract", rewrite.reason, now) as entry:
+        with self._writer.entry(EXTRACTOR, "extract", rewrite.reason, now) as entry:
             card = rewrite.card
             proposed = Proposed(card, is_new=False) if card else self._add(rewrite)
             item, outdated = proposed.item, False
@@ -93,16 +105,20 @@ class Rewriting(Proposals):
             for said in rewrite.said:
                 # A client that repeats an accepted belief has probably just been told it.
                 if said.speaker.is_human or item.status is Status.CANDIDATE:
-                    self._testify(entry, self.get(item.id), said.testimony, said.speaker)
+                    self._writer.add_evidence(
+                        entry, self._writer.get(item.id), said.testimony, said.speaker
+                    )
             for other in rewrite.merges:
                 if other.number != item.number and self.is_open(other):
-                    self._merge(entry, self.get(item.id), other)
+                    self._merge(entry, self._writer.get(item.id), other)
             for old in rewrite.replaces:
-                outdated |= not self._reverse(entry, self.get(item.id), self.get(old.id), rewrite)
+                outdated |= not self._reverse(
+                    entry, self._writer.get(item.id), self._writer.get(old.id), rewrite
+                )
             weak = True if outdated else rewrite.weak
             if weak is not None and self.is_open(item):
                 entry.update("items", item.number, weak=int(weak), expired=0)
-            after = self.get(item.id)
+            after = self._writer.get(item.id)
             entry.summary = describe(_verb(proposed, after), after.id, after.text)
         return Proposed(after, proposed.is_new)
 
@@ -120,17 +136,19 @@ class Rewriting(Proposals):
         )
         # Naming what it replaces keeps a reversal from being taken for a repeat of it.
         reversal = replace(proposal, supersedes=tuple(old.id for old in rewrite.replaces))
-        repeats, _ = self._related(reversal, first.speaker)
-        if rewrite.replaces and not self._original(reversal, repeats, first.speaker, event.time):
+        repeats, _ = self._duplicates.related(reversal, first.speaker)
+        if rewrite.replaces and not self._duplicates.original(
+            reversal, repeats, first.speaker, event.time
+        ):
             proposal = reversal
-        return self.propose(proposal, first.speaker, now=event.time)
+        return self._proposals.propose(proposal, first.speaker, now=event.time)
 
     def _reword(self, entry: Writer, item: Item, rewrite: Rewrite) -> None:
         if not rewrite.text:
             return
         claim = Proposal(rules.wording(rewrite.text), item.project_id, rewrite.kind or item.kind)
-        self._refuse_if_forgotten(claim, EXTRACTOR, None)
-        repeats, conflicts = self._related(claim, EXTRACTOR)
+        self._proposals.refuse_if_forgotten(claim, EXTRACTOR, None)
+        repeats, conflicts = self._duplicates.related(claim, EXTRACTOR)
         if any(other.status is Status.REJECTED for other in repeats):
             raise Refused("The person has rejected these words.")
         heard = any(said.speaker.is_human for said in rewrite.said)
@@ -143,14 +161,14 @@ class Rewriting(Proposals):
             proposer=HUMAN.name if heard else item.proposer,
             confidence=claim.confidence,
         )
-        self._redate(entry, item)
-        self._flag(entry, self.get(item.id), conflicts)
+        self._writer.redate(entry, item)
+        self._writer.flag_conflicts(entry, self._writer.get(item.id), conflicts)
 
     def _merge(self, entry: Writer, survivor: Item, duplicate: Item) -> None:
         """A candidate that contradicts an accepted belief is for the person to settle."""
         rivals = self._links.open_conflicts(survivor.number)
         if survivor.status is not Status.ACCEPTED or duplicate.number not in rivals:
-            self._absorb(entry, survivor, duplicate)
+            self._writer.absorb(entry, survivor, duplicate)
 
     def _reverse(self, entry: Writer, new: Item, old: Item, rewrite: Rewrite) -> bool:
         """False when the person said the old thing last, so that it is the new that is outdated."""
@@ -164,9 +182,9 @@ class Rewriting(Proposals):
             entry.delete("links", number)
         if stands and self.is_open(old):
             entry.update("items", old.number, status=Status.SUPERSEDED)
-            self._link(entry, new.number, old.number, Tie.SUPERSEDES)
+            self._writer.link(entry, new.number, old.number, Tie.SUPERSEDES)
         elif stands:
-            self._link(entry, new.number, old.number, Tie.CONFLICTS)
+            self._writer.link(entry, new.number, old.number, Tie.CONFLICTS)
         return stands
 
     def _last_said(self, item: Item) -> float | None:

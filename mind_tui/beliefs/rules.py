@@ -24,7 +24,7 @@ from mind_tui.domain.items import (
 from mind_tui.domain.meaning import Relation
 from mind_tui.domain.work import TO_DO, Role, StoredEvent
 from mind_tui.errors import Changed, Refused
-from mind_tui.language.dates import last_day
+from mind_tui.language.time.dates import last_day
 from mind_tui.redaction import redact
 
 LONGEST_TEXT = 4000
@@ -74,7 +74,7 @@ def is_rewording(old: str, new: str) -> bool:
     """Whether an edit leaves the claim as it was, so that its proof still holds."""
     from difflib import get_close_matches
 
-    from mind_tui.language.relations import relate
+    from mind_tui.language.comparison.relations import relate
     from mind_tui.language.tokens import terms
 
     before, after = set(terms(old)), set(terms(new))

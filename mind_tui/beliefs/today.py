@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from mind_tui.beliefs.ledger import Beliefs
+from mind_tui.beliefs.service import Beliefs
 from mind_tui.domain.checks import Today
 from mind_tui.domain.work import Project
 from mind_tui.store.database import Store

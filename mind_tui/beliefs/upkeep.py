@@ -3,55 +3,74 @@
 from collections.abc import Iterable
 
 from mind_tui.beliefs import dating, rules
-from mind_tui.beliefs.changes import SETTLED, describe
-from mind_tui.beliefs.proposals import Proposals
+from mind_tui.beliefs.duplicates import Duplicates
+from mind_tui.beliefs.writer import SETTLED, BeliefWriter, describe
 from mind_tui.domain.items import CHECK, MIND, Actor, Flag, Item, Kind, Proposal, Status, Tie
+from mind_tui.store.database import Store
+from mind_tui.store.evidence import EvidenceRows
+from mind_tui.store.items import Items
+from mind_tui.store.journal import Journal
+from mind_tui.store.links import Links
 
 
-class Upkeep(Proposals):
+class Upkeep:
+    def __init__(self, store: Store) -> None:
+        self._writer = BeliefWriter(store)
+        self._duplicates = Duplicates(store)
+        self._items = Items(store)
+        self._evidence = EvidenceRows(store)
+        self._links = Links(store)
+        self._journal = Journal(store)
+
     def confirm(self, short_id: str, *, now: float | None = None) -> Item:
         """A check that the person configured has passed: the only way in without a verdict."""
-        with self._entry(CHECK, "revalidate", now=now) as entry:
-            item = self.get(short_id)
+        with self._writer.entry(CHECK, "revalidate", now=now) as entry:
+            item = self._writer.get(short_id)
             if item.status.is_live:
                 entry.update("items", item.number, revalidated_at=entry.now)
             if item.status is Status.ACCEPTED:
-                self._vouch(entry, item)
+                self._writer.vouch(entry, item)
             elif self._may_enter(item):
                 entry.verb = "auto-accept"
-                self._vouch(entry, item, status=Status.ACCEPTED)
+                self._writer.vouch(entry, item, status=Status.ACCEPTED)
             entry.summary = describe(entry.verb, item.id, item.text)
-        return self.get(short_id)
+        return self._writer.get(short_id)
 
     def refresh(self, short_id: str, *, now: float | None = None) -> Item:
         """Ordinary work has shown it true again."""
-        with self._entry(MIND, "revalidate", now=now) as entry:
-            item = self.get(short_id)
+        with self._writer.entry(MIND, "revalidate", now=now) as entry:
+            item = self._writer.get(short_id)
             entry.summary = describe("revalidate", item.id, item.text)
             if entry.now > (item.revalidated_at or 0):
                 # That its command runs does not bring back a name that has gone.
                 stale = item.stale_reason if item.is_outrun else ""
                 entry.update("items", item.number, revalidated_at=entry.now, stale=stale)
-        return self.get(short_id)
+        return self._writer.get(short_id)
 
     def mark_stale(self, short_id: str, reason: str, *, now: float | None = None) -> Item:
         stale = rules.storable(reason)
-        return self._set(short_id, Status.ACCEPTED, "mark stale", reason, now, stale=stale)
+        return self._writer.set_if(
+            short_id, Status.ACCEPTED, "mark stale", reason, now, stale=stale
+        )
 
     def expire(self, short_id: str, reason: str = "", *, now: float | None = None) -> Item:
-        return self._set(short_id, Status.CANDIDATE, "expire", reason, now, expired=1)
+        return self._writer.set_if(short_id, Status.CANDIDATE, "expire", reason, now, expired=1)
 
     def strengthen(self, short_id: str, *, now: float | None = None) -> Item:
-        return self._set(short_id, Status.CANDIDATE, "strengthen", "", now, weak=0, expired=0)
+        return self._writer.set_if(
+            short_id, Status.CANDIDATE, "strengthen", "", now, weak=0, expired=0
+        )
 
     def return_to_review(self, short_id: str, reason: str, *, now: float | None = None) -> Item:
         columns = {"status": Status.CANDIDATE, "pinned": 0}
-        return self._set(short_id, Status.ACCEPTED, "return to review", reason, now, **columns)
+        return self._writer.set_if(
+            short_id, Status.ACCEPTED, "return to review", reason, now, **columns
+        )
 
     def lapse(self, short_id: str, *, now: float | None = None) -> None:
         """Looked at under the write lock, as the person may just have renewed it."""
-        with self._entry(MIND, "lapse", now=now) as entry:
-            item = self.get(short_id)
+        with self._writer.entry(MIND, "lapse", now=now) as entry:
+            item = self._writer.get(short_id)
             if item.status is Status.ACCEPTED and item.has_ended(entry.now):
                 entry.summary = describe("lapse", item.id, item.text)
                 entry.reason = f"it {rules.ending(item)}"
@@ -59,8 +78,8 @@ class Upkeep(Proposals):
 
     def backdate(self, short_id: str, written: float) -> None:
         """Its file held these words earlier than its card says."""
-        with self._entry(MIND, "date", "its file is older") as entry:
-            item = self.get(short_id)
+        with self._writer.entry(MIND, "date", "its file is older") as entry:
+            item = self._writer.get(short_id)
             entry.summary = describe("date", item.id, item.text)
             entry.update("items", item.number, created_at=written)
             for piece in self._evidence.of_item(item.number):
@@ -72,32 +91,34 @@ class Upkeep(Proposals):
 
     def flag_conflict(self, one: str, other: str, *, now: float | None = None) -> bool:
         """False when the two are already tied, which includes a conflict that was settled."""
-        with self._entry(MIND, "conflict", now=now) as entry:
-            older, newer = sorted((self.get(one), self.get(other)), key=lambda item: item.number)
+        with self._writer.entry(MIND, "conflict", now=now) as entry:
+            older, newer = sorted(
+                (self._writer.get(one), self._writer.get(other)), key=lambda item: item.number
+            )
             scopes = {older.project_id, newer.project_id} - {None}
             if older == newer or len(scopes) > 1 or self._links.between(older.number, newer.number):
                 return False
             entry.summary = f"{newer.id} conflicts with {older.id}"
-            self._link(entry, newer.number, older.number, Tie.CONFLICTS)
+            self._writer.link(entry, newer.number, older.number, Tie.CONFLICTS)
         return True
 
     def reconcile(self, numbers: Iterable[int]) -> None:
         """For beliefs that have come into a scope by some other way than a proposal or an edit."""
-        with self._entry(MIND, "conflict") as entry:
+        with self._writer.entry(MIND, "conflict") as entry:
             entry.summary = "repeats and conflicts among beliefs that now share a project"
             for listed in self._items.many(numbers):
-                if not (item := self.get(listed.id)).status.is_live:
+                if not (item := self._writer.get(listed.id)).status.is_live:
                     continue
                 claim = Proposal(item.text, item.project_id, item.kind, item.paths)
-                repeats, conflicts = self._related(claim, Actor(item.proposer))
-                self._flag(entry, item, conflicts)
+                repeats, conflicts = self._duplicates.related(claim, Actor(item.proposer))
+                self._writer.flag_conflicts(entry, item, conflicts)
                 if twin := next((other for other in repeats if _are_twins(item, other)), None):
-                    self._absorb(entry, *sorted((twin, item), key=_standing, reverse=True))
+                    self._writer.absorb(entry, *sorted((twin, item), key=_standing, reverse=True))
 
     def fold_repeat(self, repeat: str, into: str, *, now: float | None = None) -> bool:
         """Only an untouched candidate is folded, and never into what it is tied to."""
-        with self._entry(MIND, "merge", now=now) as entry:
-            item, survivor = self.get(repeat), self.get(into)
+        with self._writer.entry(MIND, "merge", now=now) as entry:
+            item, survivor = self._writer.get(repeat), self._writer.get(into)
             untouched = item.status is Status.CANDIDATE and item.revision == 1
             tied = self._links.between(item.number, survivor.number)
             apart = (item.paths, item.ends_at) != (survivor.paths, survivor.ends_at)
@@ -109,7 +130,7 @@ class Upkeep(Proposals):
             ):
                 return False
             entry.summary = f"merge {item.id} into {survivor.id}"
-            self._absorb(entry, survivor, item)
+            self._writer.absorb(entry, survivor, item)
         return True
 
     def _may_enter(self, item: Item) -> bool:
@@ -121,22 +142,6 @@ class Upkeep(Proposals):
             and not self._links.targets(item.number, Tie.SUPERSEDES, Tie.OVERRIDES, Tie.PROMOTES)
             and not any(e.verb == "auto-accept" for e in self._journal.of_item(item.number))
         )
-
-    def _set(
-        self,
-        short_id: str,
-        only_if: Status,
-        verb: str,
-        reason: str,
-        now: float | None,
-        **columns: object,
-    ) -> Item:
-        with self._entry(MIND, verb, reason, now) as entry:
-            item = self.get(short_id)
-            entry.summary = describe(verb, item.id, item.text)
-            if item.status is only_if:
-                entry.update("items", item.number, **columns)
-        return self.get(short_id)
 
 
 def _are_twins(item: Item, other: Item) -> bool:

@@ -4,18 +4,20 @@ from collections.abc import Sequence
 
 from mind_tui.beliefs import dating, rules
 from mind_tui.beliefs.authority import require_person
-from mind_tui.beliefs.changes import SETTLED, describe
+from mind_tui.beliefs.duplicates import Duplicates
+from mind_tui.beliefs.editing import Editing
+from mind_tui.beliefs.lookup import REPLACING, Ref
 from mind_tui.beliefs.proposals import Proposals
-from mind_tui.beliefs.provenance import REPLACING, Ref
+from mind_tui.beliefs.writer import SETTLED, BeliefWriter, describe
 from mind_tui.domain import ids
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import (
     UNTIL_NEW_EVIDENCE,
     Actor,
     BulkResult,
-    Entry,
     Flag,
     Item,
+    JournalEntry,
     Kind,
     Proposal,
     Resolution,
@@ -24,36 +26,48 @@ from mind_tui.domain.items import (
     Tie,
 )
 from mind_tui.errors import NeedsReason, NotFound, Refused
-from mind_tui.store.journal import Writer
+from mind_tui.store.database import Store
+from mind_tui.store.items import Items
+from mind_tui.store.journal import Journal, Writer
+from mind_tui.store.links import Links
 
 _THE_GATE = "It becomes active only through a trial: see `mind skill activate`."
 
 
-class Verdicts(Proposals):
+class Verdicts:
+    def __init__(self, store: Store) -> None:
+        self._writer = BeliefWriter(store)
+        self._duplicates = Duplicates(store)
+        self._proposals = Proposals(store)
+        self._editing = Editing(store)
+        self._items = Items(store)
+        self._links = Links(store)
+        self._journal = Journal(store)
+
     def remember(self, proposal: Proposal, actor: Actor, *, now: float | None = None) -> Item:
         """A person's own word is a verdict, except on a hypothesis. A client's only proposes."""
-        with self._entry(actor, "remember", now=now) as entry:
-            proposed = self.propose(proposal, actor, now=entry.now, by_hand=True)
+        with self._writer.entry(actor, "remember", now=now) as entry:
+            proposed = self._proposals.propose(proposal, actor, now=entry.now, by_hand=True)
             item = proposed.item
             if actor.is_human and not proposed.is_new and item.status is not Status.ACCEPTED:
                 # The verdict is on the words just typed, not on an earlier card's.
                 words = {"text": rules.wording(proposal.text), "kind": proposal.kind or item.kind}
                 entry.update("items", item.number, status=Status.CANDIDATE, **words, **SETTLED)
-                self._aim(entry, item := self.get(item.id), proposal)
-                _, conflicts = self._related(Proposal(item.text, item.project_id), actor)
-                self._flag(entry, item, conflicts)
+                self._writer.note_replacements(entry, item := self._writer.get(item.id), proposal)
+                _, conflicts = self._duplicates.related(Proposal(item.text, item.project_id), actor)
+                self._writer.flag_conflicts(entry, item, conflicts)
             if actor.is_human and not proposed.is_new:
                 stands = None if item.has_ended(entry.now) else dating.chosen_end(item)
                 found = dating.dates(item.text, entry.now, proposal.ends_at or stands)
                 entry.update("items", item.number, **found)
             entry.summary = describe("remember", item.id, item.text)
             if actor.is_human and item.status is Status.ACCEPTED:
-                for old in map(self.get, proposal.supersedes):
+                for old in map(self._writer.get, proposal.supersedes):
                     if old.number != item.number:
                         self._replace(entry, item, old)
             elif actor.is_human and item.kind is not Kind.HYPOTHESIS and not rules.warning(item):
                 self._admit(entry, item)
-        return self.get(item.id)
+        return self._writer.get(item.id)
 
     def accept(
         self,
@@ -68,7 +82,7 @@ class Verdicts(Proposals):
 
         One whose end has passed stays a candidate.
         """
-        with self._verdict(ref, actor, "accept", anyway, now) as (entry, item):
+        with self._writer.verdict(ref, actor, "accept", anyway, now) as (entry, item):
             rules.require_belief(item, _THE_GATE)
             if item.status is Status.SUPERSEDED:
                 rules.require_live(item, "accept")
@@ -77,10 +91,36 @@ class Verdicts(Proposals):
             if item.status is not Status.ACCEPTED:
                 self._admit(entry, item)
             elif item.needs_review:
-                self._vouch(entry, item, revalidated_at=entry.now)
+                self._writer.vouch(entry, item, revalidated_at=entry.now)
             if resolution and not item.has_ended(entry.now):
-                self._settle(entry, self.get(item.id), resolution)
-        return self.get(item.id)
+                self._settle(entry, self._writer.get(item.id), resolution)
+        return self._writer.get(item.id)
+
+    def accept_as(
+        self,
+        ref: Ref,
+        text: str | None,
+        actor: Actor,
+        anyway: str = "",
+        resolution: Resolution | None = None,
+        ends_at: float | None = None,
+    ) -> Item:
+        """Accept it in these words and with this end, if given, as one entry and so one undo."""
+        if text is None and ends_at is None:
+            return self.accept(ref, actor, anyway, resolution)
+        with self._writer.verdict(ref, actor, "accept", anyway, None) as (entry, item):
+            if ends_at is not None:
+                self._editing.edit(item.id, actor, ends_at=ends_at)
+            # In this order, the resolution settles the conflicts that the person was shown.
+            item = self.accept(item.id, actor, anyway, resolution)
+            if text is not None:
+                # Another wording is one that was said then, not now.
+                said_at = item.said_at or item.created_at
+                item = self._editing.edit(
+                    item.id, actor, text=text, ends_at=ends_at, said_at=said_at
+                )
+            entry.summary = describe("accept", item.id, item.text)
+        return item
 
     def reject(self, ref: Ref, actor: Actor, reason: str = "", *, now: float | None = None) -> Item:
         return self._end(ref, actor, "reject", Status.REJECTED, reason, now)
@@ -90,7 +130,7 @@ class Verdicts(Proposals):
 
     def restore(self, ref: Ref, actor: Actor, *, now: float | None = None) -> Item:
         """A retired belief holds again. Anything that needs a verdict goes back to review."""
-        with self._verdict(ref, actor, "restore", "", now) as (entry, item):
+        with self._writer.verdict(ref, actor, "restore", "", now) as (entry, item):
             if item.status.is_live and not item.flags & {Flag.EXPIRED, Flag.WEAK}:
                 raise Refused(f"{item.id} is {item.status}; there is nothing to restore.")
             for tie in REPLACING:
@@ -98,38 +138,38 @@ class Verdicts(Proposals):
                     if other in self._links.sources(item.number, tie):
                         entry.delete("links", number)
                         if tie is Tie.SUPERSEDES:
-                            self._link(entry, item.number, other, Tie.CONFLICTS)
+                            self._writer.link(entry, item.number, other, Tie.CONFLICTS)
             entry.update("items", item.number, status=Status.CANDIDATE, **SETTLED)
             is_belief = item.kind is not Kind.SKILL
             if item.status is Status.RETIRED and is_belief and not rules.warning(item):
                 self._admit(entry, item)
-        return self.get(item.id)
+        return self._writer.get(item.id)
 
     def snooze(
         self, ref: Ref, actor: Actor, until: float | None = None, *, now: float | None = None
     ) -> Item:
         """Until a time or, by default, until there is new evidence."""
-        with self._verdict(ref, actor, "snooze", "", now) as (entry, item):
-            rules.require_waiting(item, self._conflicts(item))
+        with self._writer.verdict(ref, actor, "snooze", "", now) as (entry, item):
+            rules.require_waiting(item, self._writer.conflicts(item))
             entry.update("items", item.number, snoozed_until=until or UNTIL_NEW_EVIDENCE)
-        return self.get(item.id)
+        return self._writer.get(item.id)
 
     def wake(self, ref: Ref, actor: Actor, *, now: float | None = None) -> Item:
-        with self._verdict(ref, actor, "wake", "", now) as (entry, item):
+        with self._writer.verdict(ref, actor, "wake", "", now) as (entry, item):
             entry.update("items", item.number, snoozed_until=None)
-        return self.get(item.id)
+        return self._writer.get(item.id)
 
     def revalidate(self, ref: Ref, actor: Actor, *, now: float | None = None) -> Item:
         """The person says that an accepted item still holds."""
-        with self._verdict(ref, actor, "revalidate", "", now) as (entry, item):
+        with self._writer.verdict(ref, actor, "revalidate", "", now) as (entry, item):
             rules.require_accepted(item, "revalidated")
-            self._vouch(entry, item, revalidated_at=entry.now)
-        return self.get(item.id)
+            self._writer.vouch(entry, item, revalidated_at=entry.now)
+        return self._writer.get(item.id)
 
     def supersede(self, ref: Ref, old: Ref, actor: Actor, *, now: float | None = None) -> Item:
         """Put one belief in another's place: at once if it is accepted, else when it is."""
-        with self._verdict(ref, actor, "supersede", "", now) as (entry, item):
-            replaced = self.get(old)
+        with self._writer.verdict(ref, actor, "supersede", "", now) as (entry, item):
+            replaced = self._writer.get(old)
             rules.require_belief(item, "It cannot replace a belief.")
             rules.require_live(item, "use")
             rules.require_live(replaced, "supersede")
@@ -137,23 +177,23 @@ class Verdicts(Proposals):
                 raise Refused(f"{item.id} cannot supersede itself.")
             entry.summary = f"supersede {replaced.id} with {item.id}"
             self._replace(entry, item, replaced)
-        return self.get(item.id)
+        return self._writer.get(item.id)
 
     def merge(self, ref: Ref, into: Ref, actor: Actor, *, now: float | None = None) -> Item:
         """The duplicate's evidence moves to the survivor, which is returned."""
-        with self._verdict(ref, actor, "merge", "", now) as (entry, item):
-            survivor = self.get(into)
+        with self._writer.verdict(ref, actor, "merge", "", now) as (entry, item):
+            survivor = self._writer.get(into)
             if obstacle := rules.can_absorb(survivor, item):
                 raise Refused(obstacle)
             entry.summary = f"merge {item.id} into {survivor.id}"
-            self._absorb(entry, survivor, item)
-        return self.get(survivor.id)
+            self._writer.absorb(entry, survivor, item)
+        return self._writer.get(survivor.id)
 
     def activate_skill(self, ref: Ref, actor: Actor, reason: str = "") -> Item:
         """For the skills gate alone, once it has passed the skill."""
-        with self._verdict(ref, actor, "activate", reason, None) as (entry, item):
-            self._vouch(entry, item, status=Status.ACCEPTED, revalidated_at=entry.now)
-        return self.get(item.id)
+        with self._writer.verdict(ref, actor, "activate", reason, None) as (entry, item):
+            self._writer.vouch(entry, item, status=Status.ACCEPTED, revalidated_at=entry.now)
+        return self._writer.get(item.id)
 
     def bulk(
         self,
@@ -179,17 +219,19 @@ class Verdicts(Proposals):
             )
         return BulkResult(tuple(done), tuple(skipped))
 
-    def undo(self, actor: Actor, entry_id: str | None = None) -> Entry:
+    def undo(self, actor: Actor, entry_id: str | None = None) -> JournalEntry:
         require_person(actor, "undo")
         number = ids.parse(entry_id, Prefix.JOURNAL)[1] if entry_id else None
         return self._reordered(self._journal.undo(actor, number))
 
-    def redo(self, actor: Actor) -> Entry:
+    def redo(self, actor: Actor) -> JournalEntry:
         require_person(actor, "redo")
         return self._reordered(self._journal.redo(actor))
 
-    def _reordered(self, entry: Entry) -> Entry:
-        self._reorder(set(self._journal.items_changed(entry.number - 1, entry.number)), judged=True)
+    def _reordered(self, entry: JournalEntry) -> JournalEntry:
+        self._writer.reorder(
+            set(self._journal.items_changed(entry.number - 1, entry.number)), judged=True
+        )
         return entry
 
     def _one_of_many(
@@ -199,8 +241,8 @@ class Verdicts(Proposals):
             return self.snooze(ref, actor, until)
         if verb != "accept":
             return {"reject": self.reject, "retire": self.retire}[verb](ref, actor, reason)
-        item = self.get(ref)
-        rules.require_undisputed(item, self._conflicts(item))
+        item = self._writer.get(ref)
+        rules.require_undisputed(item, self._writer.conflicts(item))
         if Flag.ENDED in item.flags:
             raise Refused(f"{item.id} {rules.ending(item)}; give it a new end, or none.")
         return self.accept(ref, actor, reason)
@@ -208,28 +250,28 @@ class Verdicts(Proposals):
     def _end(
         self, ref: Ref, actor: Actor, verb: str, status: Status, reason: str, now: float | None
     ) -> Item:
-        with self._verdict(ref, actor, verb, reason, now) as (entry, item):
+        with self._writer.verdict(ref, actor, verb, reason, now) as (entry, item):
             if item.status is not status:
                 rules.require_live(item, verb)
                 entry.update("items", item.number, status=status, pinned=0, stale="", **SETTLED)
-        return self.get(item.id)
+        return self._writer.get(item.id)
 
     def _admit(self, entry: Writer, item: Item) -> None:
-        if self.get(item.id).has_ended(entry.now):
+        if self._writer.get(item.id).has_ended(entry.now):
             # It takes nothing's place, and waits in the main view for a new end.
             entry.update("items", item.number, status=Status.CANDIDATE, **SETTLED)
             return
-        self._vouch(entry, item, status=Status.ACCEPTED)
+        self._writer.vouch(entry, item, status=Status.ACCEPTED)
         for old in self._items.many(self._links.targets(item.number, Tie.SUPERSEDES, Tie.PROMOTES)):
             # Either side's scope may have changed since the link was made.
             if item.project_id is None or old.project_id == item.project_id:
                 self._succeed(entry, item, old)
             elif old.project_id is None:
-                self._link(entry, item.number, old.number, Tie.OVERRIDES)
+                self._writer.link(entry, item.number, old.number, Tie.OVERRIDES)
 
     def _replace(self, entry: Writer, item: Item, old: Item) -> None:
         tie = rules.replacement_tie(item.project_id, old)
-        self._link(entry, item.number, old.number, tie)
+        self._writer.link(entry, item.number, old.number, tie)
         if tie is Tie.SUPERSEDES and item.status is Status.ACCEPTED:
             self._succeed(entry, item, old)
 
@@ -242,16 +284,16 @@ class Verdicts(Proposals):
             entry.update("items", item.number, pinned=1)
         if item.project_id is not None and old.status is Status.ACCEPTED:
             for overridden in self._links.targets(old.number, Tie.OVERRIDES):
-                self._link(entry, item.number, overridden, Tie.OVERRIDES)
+                self._writer.link(entry, item.number, overridden, Tie.OVERRIDES)
 
     def _settle(self, entry: Writer, item: Item, resolution: Resolution) -> None:
-        for other in self._conflicts(item):
+        for other in self._writer.conflicts(item):
             if resolution is Resolution.KEEP_BOTH:
-                self._link(entry, item.number, other.number, Tie.COEXISTS)
+                self._writer.link(entry, item.number, other.number, Tie.COEXISTS)
             elif resolution is Resolution.SUPERSEDE:
                 self._replace(entry, item, other)
             elif other.project_id is None and item.project_id is not None:
-                self._link(entry, item.number, other.number, Tie.OVERRIDES)
+                self._writer.link(entry, item.number, other.number, Tie.OVERRIDES)
             else:
                 raise Refused(
                     f"Only a project's belief can override, and only a global one: "

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from mind_tui.capture.excerpts import MOST_FILES, excerpt
 from mind_tui.capture.outcomes import judge
 from mind_tui.domain.work import ANSWER, REQUEST, CommandRun, Episode, Role, StoredEvent
-from mind_tui.language.commands import trusted_exit_code
+from mind_tui.shell.commands import trusted_exit_code
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events, Sessions

@@ -1,6 +1,6 @@
 """Making two projects one."""
 
-from mind_tui.beliefs.ledger import Beliefs
+from mind_tui.beliefs.service import Beliefs
 from mind_tui.domain.items import Actor
 from mind_tui.domain.work import Project
 from mind_tui.store.database import Store

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from mind_tui.capture.reports import claimed_outcome, claims_tests_pass, gives_up, tells_of_failure
 from mind_tui.domain.work import Basis, Outcome, Role, StoredEvent
-from mind_tui.language.commands import Purpose, Step, main_step, results, steps, trusted_exit_code
-from mind_tui.language.programs import operands
+from mind_tui.shell.commands import Purpose, Step, main_step, results, steps, trusted_exit_code
+from mind_tui.shell.programs import operands
 
 _OPENING = 300
 _COULD_NOT_START = (126, 127)
@@ -22,8 +22,25 @@ _PACKAGE_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 _PLACE_FLAGS = ("-C", "--prefix", "--cwd", "--dir", "--directory", "--workspace")
 
 
+_WRITE = r"\b(?:write|add|create|give me|start with|need|want)\b"
+_TEST = r"\b(?:test(?: case)?|spec|repro)s?\b"
+_MUST_FAIL = r"(?:should|must|will|ha(?:s|ve) to|(?:is |are )?expected to) (?:\w+ )?fail\b"
+_WANTED = re.compile(
+    rf"{_WRITE} (?:(?!the )\w+ ){{0,2}}(?:failing|red) (?:\w+ )?{_TEST}"
+    rf"|{_WRITE}[^.\n]{{0,40}}?{_TEST}\W+(?:that|which|to) (?:\w+ )?(?:fails?|reproduces?)\b"
+    rf"|{_TEST}\W+(?:that |which )?{_MUST_FAIL}"
+    rf"|{_TEST}.{{0,200}}?\b(?:it|they) {_MUST_FAIL}\W*(?:$|(?:right |for )?now|first|until|today)"
+    rf"|\breproduce\b[^.\n]{{0,60}}?\b(?:with|in|as) an? (?:\w+ )?{_TEST}",
+    re.M,
+)
+_REPAIR = re.compile(
+    r"(?:\b(?:then|and|now)|[.,;\n]) ?(?:please )?"
+    r"(?:fix|implement|make (?:\w+ ){1,2}(?:pass|green))\b"
+)
+
+
 @dataclass(frozen=True, slots=True)
-class Finding:
+class OutcomeFinding:
     outcome: Outcome
     basis: Basis
     proof: int | None
@@ -38,7 +55,7 @@ class _Run:
     exit_code: int
 
 
-def judge(events: Sequence[StoredEvent]) -> Finding:
+def judge(events: Sequence[StoredEvent]) -> OutcomeFinding:
     report = _report(events)
     # Deep in an answer to a question, "was created" is about the code, not about work done.
     answered_only = not any(event.files or event.command for event in events)
@@ -53,15 +70,15 @@ def judge(events: Sequence[StoredEvent]) -> Finding:
     if failures:
         untold = [each for each in failures if not tells_of_failure(report, each.step)]
         if untold and claim is Outcome.SUCCESS:
-            return Finding(Outcome.FAILURE, Basis.CONTRADICTED, untold[-1].event, report)
-        return Finding(Outcome.FAILURE, Basis.OBSERVED, failures[-1].event, report)
+            return OutcomeFinding(Outcome.FAILURE, Basis.CONTRADICTED, untold[-1].event, report)
+        return OutcomeFinding(Outcome.FAILURE, Basis.OBSERVED, failures[-1].event, report)
     if success and claim is not Outcome.FAILURE:
         # A clean lint says nothing about the tests.
         beside_the_point = success.step.purpose in (Purpose.BUILD, Purpose.LINT)
         if not (beside_the_point and claims_tests_pass(report)):
-            return Finding(Outcome.SUCCESS, Basis.OBSERVED, success.event, report)
+            return OutcomeFinding(Outcome.SUCCESS, Basis.OBSERVED, success.event, report)
     basis = Basis.NONE if claim is Outcome.UNKNOWN else Basis.SELF_REPORTED
-    return Finding(claim, basis, None, report)
+    return OutcomeFinding(claim, basis, None, report)
 
 
 def _report(events: Sequence[StoredEvent]) -> str:
@@ -88,7 +105,6 @@ def _asked_for(failures: Sequence[_Run], events: Sequence[StoredEvent], report: 
     ]
     if not tests:
         return []
-    from mind_tui.capture.expectations import asks_for_failing_test
 
     said = "\n".join(event.text for event in events if event.role is Role.HUMAN)
     return tests if asks_for_failing_test(said) else []
@@ -168,7 +184,7 @@ def _run(event: StoredEvent) -> _Run | None:
 
 def _is_no_fault(failed: _Run, output: str) -> bool:
     """The exit code has another likely cause, and the output names no trouble."""
-    from mind_tui.language.tallies import ran_no_tests  # most hooks are spared its patterns
+    from mind_tui.shell.runner_output import ran_no_tests  # most hooks are spared its patterns
 
     stopped = failed.exit_code == _TIMED_OUT and not failed.step.purpose.verifies
     # In `make && grep -c TODO log` the search may be what came up empty.
@@ -211,3 +227,9 @@ def _targets(step: Step) -> set[str]:
 
 def _is_whole(step: Step) -> bool:
     return _targets(step) <= {".", "./...", "tests", "tests/", "test", "test/"}
+
+
+def asks_for_failing_test(request: str) -> bool:
+    text = request.lower()
+    wanted = _WANTED.search(text)
+    return wanted is not None and not _REPAIR.search(text, wanted.start())

@@ -13,7 +13,7 @@ from typing import Literal, overload
 from mind_tui.capture.excerpts import masked_path
 from mind_tui.capture.folders import owns_its_subfolders
 from mind_tui.domain.work import Project
-from mind_tui.repository import Place, locate, real_remote, superproject
+from mind_tui.repository import Checkout, locate, real_remote, superproject
 from mind_tui.store.database import Store
 from mind_tui.store.projects import Alias, Known, Projects
 
@@ -57,7 +57,7 @@ def set_apart(store: Store, path: Folder) -> Project | None:
     return _resolve(store, locate(path), create=True)
 
 
-def _resolve(store: Store, found: Place, create: bool) -> Project | None:
+def _resolve(store: Store, found: Checkout, create: bool) -> Project | None:
     projects, place = Projects(store), _masked(found)
     match = _match(projects, place)
     if create and not _is_settled(projects, place, match):
@@ -77,13 +77,13 @@ def foresee(store: Store, path: Folder, remote: str | None = None) -> Project:
     return Project(0, "", _free_name(Projects(store), _main_tree(place)), place.root)
 
 
-def _located(path: Folder, remote: str | None) -> Place:
+def _located(path: Folder, remote: str | None) -> Checkout:
     found = locate(path)
     is_gone = not (found.exists or found.common_dir)
     return replace(found, remote=real_remote(remote)) if remote and is_gone else found
 
 
-def _masked(place: Place) -> Place:
+def _masked(place: Checkout) -> Checkout:
     return replace(
         place,
         root=masked_path(place.root),
@@ -92,7 +92,7 @@ def _masked(place: Place) -> Place:
     )
 
 
-def _enclosing(projects: Projects, place: Place) -> Place:
+def _enclosing(projects: Projects, place: Checkout) -> Checkout:
     if place.common_dir:
         while (outer := superproject(place)) and not _same_clone(projects, _masked(place)):
             place = outer
@@ -103,7 +103,7 @@ def _enclosing(projects: Projects, place: Place) -> Place:
     return place
 
 
-def _match(projects: Projects, place: Place) -> _Match:
+def _match(projects: Projects, place: Checkout) -> _Match:
     if place.common_dir is None:
         return _Match(_outside_git(projects, place))
     identity = place.remote or place.common_dir
@@ -124,7 +124,7 @@ def _match(projects: Projects, place: Place) -> _Match:
     return _Match(found.project_id if found else None)
 
 
-def _outside_git(projects: Projects, place: Place) -> int | None:
+def _outside_git(projects: Projects, place: Checkout) -> int | None:
     if shared := projects.alias(Known.REMOTE, place.remote):
         return shared.project_id
     if exact := projects.alias(Known.PATH, place.root):
@@ -139,7 +139,7 @@ def _outside_git(projects: Projects, place: Place) -> int | None:
     return None
 
 
-def _same_clone(projects: Projects, place: Place) -> Alias | None:
+def _same_clone(projects: Projects, place: Checkout) -> Alias | None:
     """This clone as last seen, here or before it was moved."""
     made = _made(place.stamp)
     here = projects.alias(Known.CLONE, place.common_dir)
@@ -153,7 +153,7 @@ def _same_clone(projects: Projects, place: Place) -> Alias | None:
     return None
 
 
-def _is_replaced(clone: Alias, place: Place) -> bool:
+def _is_replaced(clone: Alias, place: Checkout) -> bool:
     return bool(clone.stamp) and _made(clone.stamp) != _made(place.stamp)
 
 
@@ -168,7 +168,7 @@ def _is_repository(projects: Projects, project_id: int) -> bool:
 
 
 def _with_new_remote(
-    projects: Projects, place: Place, clone: Alias, shared: Alias | None
+    projects: Projects, place: Checkout, clone: Alias, shared: Alias | None
 ) -> _Match:
     """Either the repository has moved, or a copy of a template is becoming its own project."""
     project = projects.get(clone.project_id)
@@ -187,12 +187,12 @@ def _with_new_remote(
     return _Match(project.id, left_remote=clone.remote)
 
 
-def _main_tree(place: Place) -> str:
+def _main_tree(place: Checkout) -> str:
     common = place.common_dir or ""
     return os.path.dirname(common) if common.endswith("/.git") else place.root
 
 
-def _wanted(place: Place, project_id: int) -> list[Alias]:
+def _wanted(place: Checkout, project_id: int) -> list[Alias]:
     aliases = [Alias(project_id, Known.PATH, place.root)]
     if place.common_dir:
         aliases.append(Alias(project_id, Known.CLONE, place.common_dir, place.stamp, place.remote))
@@ -201,7 +201,7 @@ def _wanted(place: Place, project_id: int) -> list[Alias]:
     return aliases
 
 
-def _is_settled(projects: Projects, place: Place, match: _Match) -> bool:
+def _is_settled(projects: Projects, place: Checkout, match: _Match) -> bool:
     if match.project_id is None or match.outgrown:
         return False
     project = projects.get(match.project_id)
@@ -217,11 +217,11 @@ def _is_known(projects: Projects, alias: Alias, project: Project) -> bool:
     return projects.get(stored.project_id).id == project.id
 
 
-def _has_moved(project: Project, place: Place) -> bool:
+def _has_moved(project: Project, place: Checkout) -> bool:
     return place.exists and place.root != project.root and not os.path.isdir(project.root)
 
 
-def _settle(store: Store, place: Place, match: _Match) -> int:
+def _settle(store: Store, place: Checkout, match: _Match) -> int:
     projects = Projects(store)
     # Worktrees come and go, so the project is named and rooted after the main one.
     root = _main_tree(place)

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, tee, zip_longest
 from typing import TYPE_CHECKING
 
-from mind_tui.capture.corrections import correct, disown, former_readings
+from mind_tui.capture.authorship import correct, disown, former_readings
+from mind_tui.capture.automated_sessions import Programs
 from mind_tui.capture.episodes import catch_up
+from mind_tui.capture.event_ids import Occurrences, latest_namesake, live_source
 from mind_tui.capture.excerpts import clean, identifier, kept_branch
 from mind_tui.capture.pauses import Pauses
 from mind_tui.capture.placement import Placement, with_relative_files
-from mind_tui.capture.programs import Programs
-from mind_tui.capture.sources import Occurrences, latest_namesake, live_source
 from mind_tui.config import Config
 from mind_tui.domain.work import INTERJECTION, REQUEST, Event, Project, Role
 from mind_tui.repository import head_commit
@@ -22,7 +22,7 @@ from mind_tui.store.events import Events, Position, Session, Sessions, Sighting
 from mind_tui.store.pacing import Pacer
 
 if TYPE_CHECKING:
-    from mind_tui.capture.former_names import FormerNames
+    from mind_tui.capture.event_ids import FormerNames
 
 BATCH = 500
 """Events in one transaction: few enough that a waiting hook hardly notices."""
@@ -107,7 +107,7 @@ class Recorder:
 
     def _unseen(self, events: Iterable[Event], pauses: Pauses, result: Recorded) -> Iterator[Event]:
         """Cleaned and named. What is already stored is dropped first, as cleaning costs more."""
-        from mind_tui.capture.former_names import FormerNames
+        from mind_tui.capture.event_ids import FormerNames
 
         occurrences, sessions = Occurrences(), dict[object, FormerNames | None]()
         name, session, floor, after_buried = None, None, 0.0, False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from mind_tui.domain.work import Outcome
-from mind_tui.language.commands import Purpose, Step
+from mind_tui.shell.commands import Purpose, Step
 
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.S)
 _SENTENCE = re.compile(r"[^.!?\n。]++(?:\.(?=\w)[^.!?\n。]++)*+[.!?。]?")

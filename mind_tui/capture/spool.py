@@ -29,7 +29,7 @@ ABANDONED = 3600
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class SpoolEntry:
     client: str
     session: str
     event: Event | None
@@ -42,7 +42,7 @@ class Spool:
         self.home = os.fspath(home)
         self.folder = os.path.join(self.home, "spool")
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: SpoolEntry) -> None:
         for folder in (self.home, self.folder):
             make_private(folder)
         if len(os.listdir(self.folder)) >= CAPACITY:
@@ -122,7 +122,7 @@ class Spool:
             os.close(descriptor)
 
 
-def _record(entries: Iterable[Entry], recorder: "Recorder") -> int:
+def _record(entries: Iterable[SpoolEntry], recorder: "Recorder") -> int:
     events: list[Event] = []
     moved = 0
     for entry in entries:
@@ -142,7 +142,7 @@ def _try_lock(descriptor: int) -> bool:
     return True
 
 
-def _read(path: str) -> Entry | None:
+def _read(path: str) -> SpoolEntry | None:
     """None for an entry that a power cut left empty or torn, which must not block the rest."""
     try:
         with open(path, "rb") as file:
@@ -151,6 +151,6 @@ def _read(path: str) -> Entry | None:
             launch = Launch(event.get("launch", Launch.TERMINAL))
             typed = {"role": Role(event["role"]), "files": tuple(event["files"]), "launch": launch}
             event = Event(**event | typed)
-        return Entry(client, session, event, closes)
+        return SpoolEntry(client, session, event, closes)
     except (ValueError, TypeError, KeyError, AttributeError):
         return None

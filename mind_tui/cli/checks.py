@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mind_tui.cli.shell import (
+from mind_tui.cli.terminal import (
     Json,
     ProjectPath,
     actor,
@@ -164,7 +164,7 @@ def _folder(mind: "Mind", belief: str) -> str:
 
 def _ask(mind: "Mind", condition: "Condition", folder: str, yes: bool) -> None:
     from mind_tui.domain.checks import Probe
-    from mind_tui.language.commands import is_destructive, uses_network
+    from mind_tui.shell.commands import is_destructive, uses_network
 
     if condition.probe is Probe.COMMAND:
         limit = condition.timeout or mind.config.check_timeout
@@ -203,7 +203,7 @@ def _report(mind: "Mind", checks: "Sequence[Check]", as_json: bool, *, single: b
 
 
 def _json(mind: "Mind", one: "Check") -> dict[str, object]:
-    from mind_tui.cli.shell import item_json
+    from mind_tui.cli.terminal import item_json
 
     last = one.last and {
         "time": one.last.time,

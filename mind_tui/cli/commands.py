@@ -7,8 +7,8 @@ import typer
 import typer.main
 
 import mind_tui
-from mind_tui.cli import first_use
-from mind_tui.cli.shell import Json, ProjectPath
+from mind_tui.cli import after_upgrade
+from mind_tui.cli.terminal import Json, ProjectPath
 
 PANELS = {
     "Review": ("console", "verdicts", "checks"),
@@ -50,7 +50,7 @@ def _start(
     With no command, opens the console; without a terminal, prints the inbox.
     """
     if context.invoked_subcommand not in (None, *_SEE_TO_IT_THEMSELVES):
-        first_use.catch_up()
+        after_upgrade.catch_up()
     if context.invoked_subcommand is None:
         from mind_tui.cli.console import open_console
 

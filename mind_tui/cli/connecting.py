@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mind_tui import home
-from mind_tui.cli.shell import Json, confirm, emit, note, safe, say
+from mind_tui.cli.terminal import Json, confirm, emit, note, safe, say
 from mind_tui.errors import MindError
 
 if TYPE_CHECKING:
+    from mind_tui.admin.connect import ConnectPlan, FileChange
     from mind_tui.clients.settings import ClientSettings
-    from mind_tui.operations.connect import Change, Plan
 
 commands = typer.Typer()
 
@@ -34,7 +34,7 @@ def connect(
     clients: Clients = None, yes: Yes = False, dry_run: DryRun = False, as_json: Json = False
 ) -> None:
     """Add Mind's hooks and MCP server to your coding tools."""
-    from mind_tui.operations.connect import (
+    from mind_tui.admin.connect import (
         PRIVACY_NOTICE,
         installed_clients,
         mistaken_identity,
@@ -42,7 +42,7 @@ def connect(
         wiring_for,
     )
 
-    def plan(client: "ClientSettings") -> "Plan":
+    def plan(client: "ClientSettings") -> "ConnectPlan":
         if mistake := mistaken_identity(client, os.environ):
             raise MindError(mistake)
         return plan_connect(client, wiring_for(client, folder))
@@ -67,8 +67,8 @@ def disconnect(
     clients: Clients = None, yes: Yes = False, dry_run: DryRun = False, as_json: Json = False
 ) -> None:
     """Take Mind out of your coding tools' settings. Its memory stays."""
+    from mind_tui.admin.connect import is_installed, plan_disconnect
     from mind_tui.clients.catalogue import all_clients
-    from mind_tui.operations.connect import is_installed, plan_disconnect
 
     chosen = _named(clients) or [
         client
@@ -89,7 +89,7 @@ def _named(names: list[str] | None) -> "list[ClientSettings]":
 
 def _carry_out(
     clients: "list[ClientSettings]",
-    planner: "Callable[[ClientSettings], Plan]",
+    planner: "Callable[[ClientSettings], ConnectPlan]",
     *,
     connecting: bool,
     yes: bool,
@@ -97,7 +97,7 @@ def _carry_out(
     as_json: bool,
 ) -> None:
     """One client's unreadable settings do not hold up the others, but do fail the command."""
-    from mind_tui.operations.connect import PRIVACY_NOTICE, apply
+    from mind_tui.admin.connect import PRIVACY_NOTICE, apply
 
     plans, errors = [], []
     for client in clients:
@@ -126,7 +126,7 @@ def _carry_out(
         raise MindError("\n".join(errors))
 
 
-def _show(change: "Change") -> None:
+def _show(change: "FileChange") -> None:
     for line in change.diff.splitlines():
         style = "bold" if line.startswith(("+++ ", "--- ")) else _COLOURS.get(line[:1], "")
         say(safe(line, style))
@@ -137,7 +137,7 @@ def _show(change: "Change") -> None:
     say("")
 
 
-def _outcome(plan: "Plan", connecting: bool, dry_run: bool) -> str:
+def _outcome(plan: "ConnectPlan", connecting: bool, dry_run: bool) -> str:
     title = plan.client.title
     if not plan.changes:
         state = "is already connected" if connecting else "is not connected"
@@ -148,7 +148,7 @@ def _outcome(plan: "Plan", connecting: bool, dry_run: bool) -> str:
     return f"{title} {state}." + f" {plan.client.next_step}" * connecting
 
 
-def _report(plan: "Plan", connecting: bool, dry_run: bool) -> dict[str, object]:
+def _report(plan: "ConnectPlan", connecting: bool, dry_run: bool) -> dict[str, object]:
     return {
         "client": plan.client.name,
         "changed": bool(plan.changes) and not dry_run,

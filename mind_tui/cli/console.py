@@ -4,9 +4,9 @@ from pathlib import Path
 
 import typer
 
-from mind_tui.cli import first_use
+from mind_tui.cli import after_upgrade
 from mind_tui.cli.launch import REPLAYING, has_terminal, show_console, show_demo
-from mind_tui.cli.shell import Json, emit, item_json, note, open_mind, say
+from mind_tui.cli.terminal import Json, emit, item_json, note, open_mind, say
 from mind_tui.mind import Mind
 
 commands = typer.Typer()
@@ -19,11 +19,12 @@ def open_console(project: Path | None, as_json: bool) -> None:
     if has_terminal() and not as_json:
         show_console(project)
         return
-    from mind_tui.operations import background, daemon_control
+    from mind_tui import background
+    from mind_tui.wire import control
 
-    first_use.catch_up()
+    after_upgrade.catch_up()
     with open_mind(project) as mind:
-        if not daemon_control.status(str(mind.home)).running:
+        if not control.status(str(mind.home)).running:
             background.catch_up(mind, _PATIENCE)
         _print_inbox(mind, everywhere=project is None, as_json=as_json)
 
@@ -31,7 +32,7 @@ def open_console(project: Path | None, as_json: bool) -> None:
 @commands.command()
 def demo(as_json: Json = False) -> None:
     """Open the console on a made-up week of work, in a store that is thrown away."""
-    from mind_tui.operations.demo.stage import staged
+    from mind_tui.demo.stage import staged
 
     if has_terminal() and not as_json:
         show_demo()

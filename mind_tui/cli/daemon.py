@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mind_tui import config, home
-from mind_tui.cli.shell import Json, ProjectPath, emit, say
+from mind_tui.cli.terminal import Json, ProjectPath, emit, say
 from mind_tui.errors import MindError, Refused
 
 if TYPE_CHECKING:
-    from mind_tui.operations.daemon_control import DaemonStatus
+    from mind_tui.wire.control import DaemonStatus
 
 commands = typer.Typer()
 daemon = typer.Typer(help="The process that keeps hooks fast.", no_args_is_help=True)
@@ -21,20 +21,20 @@ commands.add_typer(daemon, name="daemon")
 @daemon.command()
 def start(as_json: Json = False) -> None:
     """Start it now. Hooks do that by themselves when there is none."""
-    from mind_tui.operations import daemon_control
+    from mind_tui.wire import control
 
     settings = config.load(home.folder())
     if not settings.daemon:
         raise Refused("The daemon is switched off, by MIND_DAEMON or the `daemon` setting.")
-    _report(daemon_control.start(home.folder(), semantic=settings.semantic), as_json)
+    _report(control.start(home.folder(), semantic=settings.semantic), as_json)
 
 
 @daemon.command()
 def stop(as_json: Json = False) -> None:
     """Stop it, even if it hangs."""
-    from mind_tui.operations import daemon_control
+    from mind_tui.wire import control
 
-    stopped = daemon_control.stop(home.folder())
+    stopped = control.stop(home.folder())
     if as_json:
         emit({"running": False, "stopped": stopped})
     else:
@@ -44,27 +44,28 @@ def stop(as_json: Json = False) -> None:
 @daemon.command()
 def status(as_json: Json = False) -> None:
     """Whether it runs, and whether its model answers."""
-    from mind_tui.operations import daemon_control
+    from mind_tui.wire import control
 
-    _report(daemon_control.status(home.folder()), as_json)
+    _report(control.status(home.folder()), as_json)
 
 
 @daemon.command()
 def run() -> None:
     """Run it in the foreground, without leaving when idle: for a service manager."""
-    from mind_tui.operations import daemon_control
+    from mind_tui.wire import control
 
-    daemon_control.become_daemon(home.folder(), semantic=config.load(home.folder()).semantic)
+    control.become_daemon(home.folder(), semantic=config.load(home.folder()).semantic)
 
 
 @daemon.command()
 def install(as_json: Json = False) -> None:
     """Write a systemd user unit that keeps it running."""
-    from mind_tui.operations import connect, daemon_control
-    from mind_tui.operations.files import write_atomically
+    from mind_tui.admin import connect
+    from mind_tui.files.atomic import write_atomically
+    from mind_tui.wire import control
 
-    path = daemon_control.unit_path(os.environ)
-    text = daemon_control.unit_text(connect.program("mind"), home.folder())
+    path = control.unit_path(os.environ)
+    text = control.unit_text(connect.program("mind"), home.folder())
     try:
         write_atomically(path, text, mode=0o644)
     except OSError as error:

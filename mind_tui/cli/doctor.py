@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from mind_tui import home
-from mind_tui.cli import first_use
-from mind_tui.cli.shell import Json, emit, safe, say, table
+from mind_tui.cli import after_upgrade
+from mind_tui.cli.terminal import Json, emit, safe, say, table
 from mind_tui.errors import MindError
 
 commands = typer.Typer()
@@ -27,15 +27,15 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """Check the store, the daemon, the model and each client. Fails if Mind cannot work."""
-    from mind_tui.operations.doctor import diagnose
+    from mind_tui.admin.doctor import diagnose
 
     repaired: list[str] = []
     if repair:
-        from mind_tui.operations.repair import rebuild
+        from mind_tui.admin.repair import rebuild
 
         repaired = rebuild(home.folder())
     else:
-        first_use.catch_up()
+        after_upgrade.catch_up()
     found = diagnose(home.folder())
     if as_json:
         emit(

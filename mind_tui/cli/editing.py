@@ -16,7 +16,7 @@ from mind_tui.cli.item_output import (
     print_items,
 )
 from mind_tui.cli.items import Global, KindOption, Paths, belief_kind, note_idle_paths, typed_paths
-from mind_tui.cli.shell import (
+from mind_tui.cli.terminal import (
     Json,
     ProjectPath,
     RevisionOption,
@@ -62,7 +62,7 @@ def edit(
 ) -> None:
     """Change a belief's text, kind, scope or end date. The old revision is kept."""
     from mind_tui.beliefs.authority import require_person
-    from mind_tui.operations.drafts import edit_in_editor
+    from mind_tui.files.editor import edit_in_editor
 
     if everywhere and here:
         raise MindError("Give --global or --here, not both.")
@@ -80,7 +80,7 @@ def edit(
         if drafted:
             text = edit_in_editor(item.text)
         try:
-            item = mind.beliefs.edit(
+            item = mind.beliefs.editing.edit(
                 Seen(item.id, item.revision),
                 actor(),
                 text=text,
@@ -101,14 +101,14 @@ def edit(
 def pin(short_id: Id, project: ProjectPath = None, as_json: Json = False) -> None:
     """Send an accepted item first in every context request."""
     with open_mind(project) as mind:
-        report(mind, "Pinned", mind.beliefs.pin(short_id, actor()), as_json)
+        report(mind, "Pinned", mind.beliefs.editing.pin(short_id, actor()), as_json)
 
 
 @commands.command()
 def unpin(short_id: Id, project: ProjectPath = None, as_json: Json = False) -> None:
     """Let a pinned item compete like any other."""
     with open_mind(project) as mind:
-        report(mind, "Unpinned", mind.beliefs.pin(short_id, actor(), False), as_json)
+        report(mind, "Unpinned", mind.beliefs.editing.pin(short_id, actor(), False), as_json)
 
 
 @commands.command()
@@ -121,7 +121,7 @@ def retire(
 ) -> None:
     """Stop sending an item that no longer holds. It keeps its history."""
     with open_mind(project) as mind:
-        item = mind.beliefs.retire(Seen(short_id, revision), actor(), reason)
+        item = mind.beliefs.verdicts.retire(Seen(short_id, revision), actor(), reason)
         report(mind, "Retired", item, as_json)
 
 
@@ -129,7 +129,7 @@ def retire(
 def restore(short_id: Id, project: ProjectPath = None, as_json: Json = False) -> None:
     """Bring back a retired, rejected, superseded or expired item."""
     with open_mind(project) as mind:
-        report(mind, "Restored", mind.beliefs.restore(short_id, actor()), as_json)
+        report(mind, "Restored", mind.beliefs.verdicts.restore(short_id, actor()), as_json)
 
 
 @commands.command()
@@ -141,7 +141,9 @@ def supersede(
 ) -> None:
     """Replace one belief with another: at once, or when the new one is accepted."""
     with open_mind(project) as mind:
-        report(mind, f"In place of {old}:", mind.beliefs.supersede(new, old, actor()), as_json)
+        report(
+            mind, f"In place of {old}:", mind.beliefs.verdicts.supersede(new, old, actor()), as_json
+        )
 
 
 @commands.command()
@@ -153,7 +155,7 @@ def revalidate(
 ) -> None:
     """Say that a stale or contested belief still holds. `mind check run` asks its checks."""
     with open_mind(project) as mind:
-        item = mind.beliefs.revalidate(Seen(short_id, revision), actor())
+        item = mind.beliefs.verdicts.revalidate(Seen(short_id, revision), actor())
         report(mind, "Revalidated", item, as_json)
 
 
@@ -207,7 +209,7 @@ def add_evidence(
             if not (found := Events(mind.store).find(ids.parse(event, ids.Prefix.EVENT)[1])):
                 raise NotFound(f"There is no event {event}.")
             said = testimony_of(item, found, supports=not against)
-        piece = mind.beliefs.add_evidence(item.id, said, actor(), by_hand=True)
+        piece = mind.beliefs.proposals.add_evidence(item.id, said, actor(), by_hand=True)
     note_redaction(text)
     if piece is None:
         raise Refused(
@@ -229,7 +231,12 @@ def remove_evidence(
 ) -> None:
     """Remove a wrong link. The same session will not make it again."""
     with open_mind(project) as mind:
-        report(mind, "Removed it from", mind.beliefs.remove_evidence(evidence_id, actor()), as_json)
+        report(
+            mind,
+            "Removed it from",
+            mind.beliefs.editing.remove_evidence(evidence_id, actor()),
+            as_json,
+        )
 
 
 def _lines(revision: Revision) -> list[str]:

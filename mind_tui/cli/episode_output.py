@@ -2,7 +2,7 @@
 
 from mind_tui.cli.feedback import mark_json
 from mind_tui.cli.item_output import local
-from mind_tui.cli.shell import emit, iso, safe, say, table
+from mind_tui.cli.terminal import emit, iso, safe, say, table
 from mind_tui.domain import ids
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.work import StoredEvent

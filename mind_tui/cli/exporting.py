@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from mind_tui.cli.shell import Json, ProjectPath, emit, note, open_mind, say
+from mind_tui.cli.terminal import Json, ProjectPath, emit, note, open_mind, say
 from mind_tui.errors import MindError
 
 commands = typer.Typer()
@@ -34,8 +34,9 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write the whole store to a file that `mind import` restores, or share a project's memory."""
-    from mind_tui.links import require_inside
-    from mind_tui.operations import archive, managed_block, team_export, team_file
+    from mind_tui.files.links import require_inside
+    from mind_tui.transfer import export as archive
+    from mind_tui.transfer import instruction_block, team_export, team_file
 
     if (team and block) or (with_global and not block):
         raise MindError("Give --team or --block, not both; --global goes with --block.")
@@ -57,7 +58,7 @@ def export(
                     note(f"Left as it is, because a teammate has {done} it: {', '.join(ids)}.")
         elif block:
             file = file or usual
-            total = managed_block.write(mind, mind.project(), file, with_global=with_global)
+            total = instruction_block.write(mind, mind.project(), file, with_global=with_global)
             name = "beliefs"
         elif file is None:
             raise MindError("Name the file to write: mind export FILE")
@@ -81,7 +82,7 @@ def backup(
     as_json: Json = False,
 ) -> None:
     """Copy the store while it is in use. `mind import` restores the copy."""
-    from mind_tui.operations.archive import back_up
+    from mind_tui.transfer.export import back_up
 
     _require_name(file)
     with open_mind(project) as mind:

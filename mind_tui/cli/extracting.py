@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mind_tui.cli.shell import Json, actor, confirm, emit, note, open_mind, say
+from mind_tui.cli.terminal import Json, actor, confirm, emit, note, open_mind, say
 from mind_tui.errors import MindError
 from mind_tui.language.display import count
 
 if TYPE_CHECKING:
-    from mind_tui.operations.extracting import Plan, Report
+    from mind_tui.admin.extract import ExtractionPlan, ExtractionReport
 
 commands = typer.Typer()
 
@@ -36,9 +36,9 @@ def extract(
     as_json: Json = False,
 ) -> None:
     """Have your own model read the history that it has not read, and write cards."""
+    from mind_tui.admin import extract as extracting
+    from mind_tui.admin.projects import project_named
     from mind_tui.beliefs.authority import require_person
-    from mind_tui.operations import extracting
-    from mind_tui.operations.projects import project_named
 
     with open_mind(None, embedder=True) as mind:
         setting = mind.config.extractor_command if use is None else use.strip()
@@ -49,7 +49,7 @@ def extract(
         )
         for label, sentence in plan.terms(setting):
             note(f"{label + ':':8}{sentence}")
-        report = extracting.Report(remaining=len(plan.calls + plan.beyond_cap))
+        report = extracting.ExtractionReport(remaining=len(plan.calls + plan.beyond_cap))
         if not dry_run and (plan.calls or use):
             require_person(actor(), "send history to a model")
             confirm("Go ahead?", yes)
@@ -68,14 +68,14 @@ def extract(
         note(f"{count(report.remaining, 'call')} to go: run `mind extract` again.")
 
 
-def _show_progress(plan: "Plan", so_far: "Report") -> None:
+def _show_progress(plan: "ExtractionPlan", so_far: "ExtractionReport") -> None:
     done = len(plan.calls + plan.beyond_cap) - so_far.remaining
     call = plan.calls[done]
     about = f"{count(len(call.messages), 'message')} in {call.project}"
     note(f"Call {done + 1} of {len(plan.calls)}: {about}…")
 
 
-def _as_json(plan: "Plan", report: "Report") -> dict[str, object]:
+def _as_json(plan: "ExtractionPlan", report: "ExtractionReport") -> dict[str, object]:
     from mind_tui.learning.extractor.changes import Effect
 
     return {

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from mind_tui.cli.item_output import local
-from mind_tui.cli.shell import (
+from mind_tui.cli.terminal import (
     Json,
     ProjectPath,
     actor,
@@ -55,7 +55,7 @@ def muted(
     everywhere: Everywhere = False, project: ProjectPath = None, as_json: Json = False
 ) -> None:
     """List the muted episodes."""
-    from mind_tui.operations.feedback import muted_episodes
+    from mind_tui.admin.feedback import muted_episodes
 
     with open_mind(project) as mind:
         episodes = _in_scope(mind, muted_episodes(mind), everywhere)
@@ -87,7 +87,7 @@ def unhelpful(
     as_json: Json = False,
 ) -> None:
     """Say that something sent did not help: like prompts stop getting it. With no id, list them."""
-    from mind_tui.operations import feedback
+    from mind_tui.admin import feedback
     from mind_tui.store.marks import Marks
 
     if take_back and not short_id:
@@ -123,7 +123,7 @@ def mark_json(mark: "Mark") -> dict[str, object]:
 
 
 def _set_muted(short_ids: list[str], on: bool, project: Path | None, as_json: bool) -> None:
-    from mind_tui.operations.feedback import set_muted
+    from mind_tui.admin.feedback import set_muted
 
     with open_mind(project) as mind:
         results = set_muted(mind, short_ids, on, actor())

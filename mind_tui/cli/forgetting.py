@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mind_tui.cli.shell import Json, ProjectPath, actor, confirm, emit, note, open_mind, say
+from mind_tui.cli.terminal import Json, ProjectPath, actor, confirm, emit, note, open_mind, say
 from mind_tui.language.display import count, one_line
 
 if TYPE_CHECKING:
-    from mind_tui.admin.forget import Plan
+    from mind_tui.admin.forget import ForgetPlan
 
 commands = typer.Typer()
 
@@ -65,7 +65,7 @@ def forget(
         note(warning)
 
 
-def _agreed(plan: "Plan", everywhere: bool) -> bool:
+def _agreed(plan: "ForgetPlan", everywhere: bool) -> bool:
     """Returns only if the person agrees, and says whether to the wider reach."""
     cards = f" with {', '.join(plan.cards)}, drawn from it alone," * bool(plan.cards)
     question = f'Erase {plan.id}, "{one_line(plan.text)[:200]}",{cards} for good?'

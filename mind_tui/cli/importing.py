@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mind_tui.cli.shell import Json, actor, confirm, emit, note, open_mind, say
+from mind_tui.cli.terminal import Json, actor, confirm, emit, note, open_mind, say
 from mind_tui.errors import MindError
 from mind_tui.language.display import count
 
 if TYPE_CHECKING:
     from mind_tui.mind import Mind
-    from mind_tui.operations.importing.importer import Progress, Remark, Report
+    from mind_tui.transfer.importing.importer import FileNote, ImportProgress, ImportReport
 
 commands = typer.Typer()
 
@@ -46,8 +46,8 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Import transcripts, event logs and other supported files."""
-    from mind_tui.operations.importing.importer import destination, import_paths
-    from mind_tui.operations.importing.model import embedder_for_import
+    from mind_tui.transfer.importing.consolidation import embedder_for_import
+    from mind_tui.transfer.importing.importer import destination, import_paths
 
     with open_mind(project) as mind, _progress_bar() as progress:
         if consolidate:
@@ -94,8 +94,8 @@ def prune(
     as_json: Json = False,
 ) -> None:
     """Drop old events for good, except those cited as evidence."""
-    from mind_tui.operations import pruning
-    from mind_tui.operations.projects import project_named
+    from mind_tui.admin import prune as pruning
+    from mind_tui.admin.projects import project_named
 
     with open_mind(None) as mind:
         only = project_named(mind, str(project)) if project else None
@@ -120,7 +120,7 @@ def prune(
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
+def _progress_bar() -> Iterator[Callable[["ImportProgress"], None]]:
     if not sys.stderr.isatty():
         yield lambda _: None
         return
@@ -132,7 +132,7 @@ def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
     with bars.Progress(*columns, bars.TimeElapsedColumn(), console=console, transient=True) as bar:
         tasks: dict[str, bars.TaskID] = {}
 
-        def show(now: "Progress") -> None:
+        def show(now: "ImportProgress") -> None:
             if now.stage not in tasks:
                 tasks[now.stage] = bar.add_task(now.stage, total=now.total)
             bar.update(tasks[now.stage], completed=now.done, total=now.total)
@@ -140,7 +140,7 @@ def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
         yield show
 
 
-def _name(what: str, remarks: "list[Remark]") -> None:
+def _name(what: str, remarks: "list[FileNote]") -> None:
     here = "/"
     with suppress(OSError):  # the folder may be gone
         here = os.getcwd()
@@ -150,7 +150,7 @@ def _name(what: str, remarks: "list[Remark]") -> None:
         note(f"… and {len(remarks) - _MOST_NAMED:,} more; --json lists them all.")
 
 
-def _name_passed_over(remarks: "list[Remark]", given: list[Path]) -> None:
+def _name_passed_over(remarks: "list[FileNote]", given: list[Path]) -> None:
     """A file that the person named gets its reason. What else lay in a folder gets one line."""
     named = {path.expanduser() for path in given}
     rest = [remark for remark in remarks if remark.path not in named]
@@ -160,7 +160,7 @@ def _name_passed_over(remarks: "list[Remark]", given: list[Path]) -> None:
         note(f"Passed over {len(rest):,} files that are not Mind's{few}; --json says why.")
 
 
-def _summarise(report: "Report", *, consolidated: bool) -> None:
+def _summarise(report: "ImportReport", *, consolidated: bool) -> None:
     unchanged = f" ({report.unchanged:,} unchanged)" if report.unchanged else ""
     new = count(report.events, "new event")
     if consolidated or report.candidates:
@@ -180,8 +180,8 @@ def _left_for_later(mind: "Mind") -> str:
     return "The daemon is off: run `mind consolidate` for search by meaning and subtler conflicts."
 
 
-def _report_json(report: "Report") -> dict[str, object]:
-    def listed(remarks: "list[Remark]") -> list[dict[str, str]]:
+def _report_json(report: "ImportReport") -> dict[str, object]:
+    def listed(remarks: "list[FileNote]") -> list[dict[str, str]]:
         return [{"path": str(remark.path), "reason": remark.text} for remark in remarks]
 
     return {

@@ -7,13 +7,11 @@ from datetime import datetime
 from typing import Any
 
 from mind_tui.beliefs import rules
-from mind_tui.beliefs.exchanges import Exchange, exchange
+from mind_tui.beliefs.card_details import Exchange, exchange, recurrence, wordings
 from mind_tui.beliefs.freshness import date_labels, passing_state
-from mind_tui.beliefs.recurrence import recurrence
-from mind_tui.beliefs.wordings import wordings
-from mind_tui.cli.shell import iso, item_json, note, safe, say, table
+from mind_tui.cli.terminal import iso, item_json, note, safe, say, table
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import Card, Entry, Evidence, Flag, Item, Status
+from mind_tui.domain.items import Card, Evidence, Flag, Item, JournalEntry, Status
 from mind_tui.domain.names import Lookup
 from mind_tui.language.display import one_line
 from mind_tui.redaction import redact
@@ -118,7 +116,7 @@ def print_card(card: Card, store: Store) -> None:
     say(grid)
 
 
-def print_entries(entries: Sequence[Entry]) -> None:
+def print_entries(entries: Sequence[JournalEntry]) -> None:
     listing = table("Entry", "When", "Who", "What")
     for entry in entries:
         what = (
@@ -181,7 +179,7 @@ def evidence_json(piece: Evidence) -> dict[str, Any]:
     }
 
 
-def entry_json(entry: Entry) -> dict[str, Any]:
+def entry_json(entry: JournalEntry) -> dict[str, Any]:
     return {
         "id": entry.id,
         "time": iso(entry.time),

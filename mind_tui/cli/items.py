@@ -13,7 +13,7 @@ from mind_tui.cli.item_output import (
     print_item,
     print_items,
 )
-from mind_tui.cli.shell import (
+from mind_tui.cli.terminal import (
     Json,
     ProjectPath,
     Until,
@@ -73,7 +73,7 @@ def remember(
     """Tell Mind something. Your word accepts it, unless it is a hypothesis."""
     with open_mind(project) as mind:
         proposal = _proposal(mind, text, kind, everywhere, paths, supersedes, until)
-        item = mind.beliefs.remember(proposal, who := actor())
+        item = mind.beliefs.verdicts.remember(proposal, who := actor())
         _report(mind, "Remembered" if item.status is Status.ACCEPTED else "Proposed", item, as_json)
         note_redaction(text)
         note_idle_paths(mind, item)
@@ -101,7 +101,7 @@ def propose(
     """Put a claim in the inbox, for review."""
     with open_mind(project) as mind:
         proposal = _proposal(mind, text, kind, everywhere, paths, supersedes, until)
-        proposed = mind.beliefs.propose(proposal, actor(), by_hand=True)
+        proposed = mind.beliefs.proposals.propose(proposal, actor(), by_hand=True)
         _report(mind, "Proposed" if proposed.is_new else "Already known as", proposed.item, as_json)
         note_redaction(text)
         note_idle_paths(mind, proposed.item)

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from mind_tui.cli import first_use
+from mind_tui.cli import after_upgrade
 from mind_tui.language.display import visible
 from mind_tui.mind import Mind
 
@@ -17,7 +17,7 @@ def has_terminal() -> bool:
 def show_console(project: Path | None) -> None:
     from mind_tui.screens.app import DemoWanted, run
 
-    first_use.catch_up(tell=False)  # the console does
+    after_upgrade.catch_up(tell=False)  # the console does
     with Mind.open(project=project) as mind:
         if mind.config.semantic and mind.config.daemon:
             from mind_tui.wire.embedder import DaemonEmbedder
@@ -32,7 +32,7 @@ def show_console(project: Path | None) -> None:
 
 
 def show_demo() -> None:
-    from mind_tui.operations.demo.stage import staged
+    from mind_tui.demo.stage import staged
     from mind_tui.screens.app import run
 
     print(REPLAYING, file=sys.stderr)

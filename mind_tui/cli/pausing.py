@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from mind_tui.cli.shell import Json, ProjectPath, actor, emit, open_mind, say
+from mind_tui.cli.terminal import Json, ProjectPath, actor, emit, open_mind, say
 from mind_tui.errors import MindError
 
 commands = typer.Typer()
@@ -46,7 +46,7 @@ def _switch(
     on: bool, capture: bool, inject: bool, everywhere: bool, project: Path | None, as_json: bool
 ) -> None:
     from mind_tui import config, home
-    from mind_tui.operations import pausing
+    from mind_tui.admin import pause as pausing
     from mind_tui.repository import locate
 
     if everywhere and project:

@@ -7,10 +7,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mind_tui.cli import trial_output as output
-from mind_tui.cli.shell import Json, ProjectPath, actor, confirm, emit, open_mind, safe, say, table
+from mind_tui.cli.terminal import (
+    Json,
+    ProjectPath,
+    actor,
+    confirm,
+    emit,
+    open_mind,
+    safe,
+    say,
+    table,
+)
 
 if TYPE_CHECKING:
-    from mind_tui.operations.pilot import Pilot
+    from mind_tui.admin.pilot import Pilot
 
 commands = typer.Typer()
 
@@ -36,8 +46,8 @@ def pilot(
     project: ProjectPath = None,
 ) -> None:
     """Test memory itself: each task with Mind, without it, and with an instruction file."""
+    from mind_tui.admin.pilot import ARMS, read_instructions, run_pilot
     from mind_tui.beliefs.authority import require_person
-    from mind_tui.operations.pilot import ARMS, read_instructions, run_pilot
     from mind_tui.skills import plan
     from mind_tui.skills.tasks import read_tasks
 
@@ -88,7 +98,7 @@ def _json(done: "Pilot") -> dict[str, Any]:
 
 
 def _say(done: "Pilot") -> None:
-    from mind_tui.operations.pilot import ARMS
+    from mind_tui.admin.pilot import ARMS
     from mind_tui.skills.wording import mark
 
     nothing, file = done.against_nothing, done.against_file

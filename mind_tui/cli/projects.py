@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mind_tui.cli.shell import Json, actor, emit, open_mind, safe, say, table
+from mind_tui.cli.terminal import Json, actor, emit, open_mind, safe, say, table
 
 if TYPE_CHECKING:
     from mind_tui.domain.work import Project
@@ -27,7 +27,7 @@ def default(context: typer.Context, as_json: Json = False) -> None:
 @project.command("list")
 def list_(as_json: Json = False) -> None:
     """Show every project."""
-    from mind_tui.operations.projects import merge_offers
+    from mind_tui.admin.projects import merge_offers
     from mind_tui.store.projects import Projects
 
     with open_mind(None) as mind:
@@ -71,7 +71,7 @@ def rename(
     as_json: Json = False,
 ) -> None:
     """Give a project another name."""
-    from mind_tui.operations import projects
+    from mind_tui.admin import projects
 
     with open_mind(None) as mind:
         before = projects.project_named(mind, project)
@@ -85,7 +85,7 @@ def rename(
 @project.command()
 def merge(source: Named, into: Named, as_json: Json = False) -> None:
     """Move everything of one project, and its folders, into another."""
-    from mind_tui.operations import projects
+    from mind_tui.admin import projects
 
     with open_mind(None) as mind:
         moved = projects.project_named(mind, source)

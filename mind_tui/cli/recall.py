@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mind_tui.cli.recent import Branch, Since, Until
-from mind_tui.cli.shell import (
+from mind_tui.cli.terminal import (
     Json,
     ProjectPath,
     actor,
@@ -57,8 +57,8 @@ def search(
     as_json: Json = False,
 ) -> None:
     """Find beliefs, skills, episodes and events, each with its standing."""
-    from mind_tui.beliefs.grammar import split_search, work_terms
-    from mind_tui.operations import asking
+    from mind_tui.beliefs.filter_grammar import split_search, work_terms
+    from mind_tui.daemon import asking
 
     words, within = split_search(" ".join(query or ()))
     flags = {"since": since, "until": until, "on": on, "session": session, "branch": branch}
@@ -98,7 +98,7 @@ def context(
     as_json: Json = False,
 ) -> None:
     """Print exactly what an agent would be given for an action."""
-    from mind_tui.operations import asking
+    from mind_tui.daemon import asking
 
     client = "cli" if (who := actor()).is_human else who.name
     with open_mind(project) as mind:
@@ -132,7 +132,7 @@ def status(as_json: Json = False) -> None:
     """Show which model is set, how it is served, and how much is embedded."""
     from dataclasses import asdict
 
-    from mind_tui.operations.models import inspect
+    from mind_tui.admin.model import inspect
 
     with open_mind(None) as mind:
         found = inspect(mind)
@@ -156,7 +156,7 @@ def fetch(
     as_json: Json = False,
 ) -> None:
     """Download and compile the model now."""
-    from mind_tui.operations import models
+    from mind_tui.admin import model as models
 
     with open_mind(None) as mind:
         if not mind.config.semantic:
@@ -203,9 +203,9 @@ def _print_hits(hits: "list[Hit]", query: str, names: dict[int | None, str] | No
 
     from rich.text import Text
 
-    from mind_tui.language.passages import passage
+    from mind_tui.language.snippets import passage
     from mind_tui.language.tokens import query_terms
-    from mind_tui.recall.search.subjects import read_subject
+    from mind_tui.recall.search.topic import read_subject
 
     wanted, screen = query_terms(read_subject(query).words), console()
     room = max(_LEAST_ROOM, screen.width - _MARGIN)

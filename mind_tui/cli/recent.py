@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mind_tui.cli.shell import Json, ProjectPath, emit, iso, note, open_mind, safe, say, table
+from mind_tui.cli.terminal import Json, ProjectPath, emit, iso, note, open_mind, safe, say, table
 from mind_tui.errors import MindError
 from mind_tui.language.display import count
 
 if TYPE_CHECKING:
-    from mind_tui.domain.sessions import Sitting
+    from mind_tui.domain.work import SessionSummary
 
 commands = typer.Typer()
 
@@ -35,7 +35,7 @@ def recent(
     as_json: Json = False,
 ) -> None:
     """List the latest sessions: when, on which branch, about what, and how they ended."""
-    from mind_tui.language.dates import period
+    from mind_tui.language.time.dates import period
     from mind_tui.store.projects import Projects
     from mind_tui.store.sittings import Sittings
 
@@ -46,7 +46,7 @@ def recent(
     branch = branch and branch.encode(errors="replace").decode()
     with open_mind(project) as mind:
 
-        def latest(project_id: int | None, most: int) -> "list[Sitting]":
+        def latest(project_id: int | None, most: int) -> "list[SessionSummary]":
             sittings = Sittings(mind.store)
             return sittings.recent(project_id, most, branch=branch, since=start, until=end)
 
@@ -63,7 +63,7 @@ def recent(
         say("No session matches." if branch or since or until else "No sessions yet.")
 
 
-def _sitting_json(sitting: "Sitting", names: dict[int, str]) -> dict[str, object]:
+def _sitting_json(sitting: "SessionSummary", names: dict[int, str]) -> dict[str, object]:
     return {
         "session": sitting.name,
         "client": sitting.client,
@@ -77,7 +77,7 @@ def _sitting_json(sitting: "Sitting", names: dict[int, str]) -> dict[str, object
     }
 
 
-def _print_sittings(sittings: "list[Sitting]", names: dict[int, str] | None) -> None:
+def _print_sittings(sittings: "list[SessionSummary]", names: dict[int, str] | None) -> None:
     from rich.text import Text
 
     from mind_tui.cli.item_output import local

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from mind_tui import config, home
-from mind_tui.cli.shell import Json, actor, emit, note, open_mind, safe, say, table
+from mind_tui.cli.terminal import Json, actor, emit, note, open_mind, safe, say, table
 from mind_tui.errors import MindError, StoreError
 
 commands = typer.Typer()
@@ -79,9 +79,9 @@ def unset(key: Key, project: OneProject = None, as_json: Json = False) -> None:
 
 
 def _change(key: str, value: str | None, project: Path | None, as_json: bool) -> None:
+    from mind_tui.admin import pause
+    from mind_tui.admin.settings import change, project_key
     from mind_tui.beliefs.authority import require_person
-    from mind_tui.operations import pausing
-    from mind_tui.operations.settings import change, project_key
 
     require_person(actor(), "change settings")
     if key.startswith("keys.") and value is not None:
@@ -89,9 +89,9 @@ def _change(key: str, value: str | None, project: Path | None, as_json: bool) ->
     if project and key in config.PAUSABLE:
         on = None if value is None else config.checked(key, value)
         with open_mind(project) as mind:
-            pausing.clear_here(mind, key)
+            pause.clear_here(mind, key)
             if on is not None:
-                pausing.set_here(mind, key, bool(on))
+                pause.set_here(mind, key, bool(on))
     else:
         change(Path(home.folder()), key, value, project_key(project) if project else None)
     now = _values(project).get(key, "")
@@ -114,7 +114,7 @@ def _check_binding(id: str, keys: str) -> None:
 
 
 def _values(project: Path | None) -> dict[str, object]:
-    from mind_tui.operations.pausing import in_force
+    from mind_tui.admin.pause import in_force
 
     loaded = config.load(home.folder()).for_path(str((project or Path.cwd()).absolute()))
     if loaded.projects:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from mind_tui.cli.shell import emit, item_json, note, safe, say, table
+from mind_tui.cli.terminal import emit, item_json, note, safe, say, table
 from mind_tui.cli.trial_output import result_json
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Item, Status
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def report(mind: "Mind", item: Item, as_json: bool, notes: Sequence[str] = ()) -> None:
     """Where the skill stands, and what can be done next."""
-    from mind_tui.skills.gate import Passage
+    from mind_tui.skills.gate import GateState
 
     for line in notes:
         note(line)
@@ -33,9 +33,9 @@ def report(mind: "Mind", item: Item, as_json: bool, notes: Sequence[str] = ()) -
         say(f"It is offered as context. To write its folders too: mind skill install {item.id}")
     elif item.status is not Status.CANDIDATE:
         return
-    elif card.gate.passage is Passage.OPEN:
+    elif card.gate.passage is GateState.OPEN:
         say(f"Next: mind skill activate {item.id}")
-    elif card.gate.passage is Passage.NEEDS_REASON:
+    elif card.gate.passage is GateState.NEEDS_REASON:
         say(f"Next: a trial with more tasks, or mind skill activate {item.id} --anyway REASON")
     elif card.gate.trial:
         say(f"It cannot be activated: {card.gate.reason}.")

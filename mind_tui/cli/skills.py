@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mind_tui.cli import trial_output as output
-from mind_tui.cli.shell import (
+from mind_tui.cli.skill_output import report, say_trial, skill_json, trial_json
+from mind_tui.cli.terminal import (
     Json,
     ProjectPath,
     RevisionOption,
@@ -21,7 +22,6 @@ from mind_tui.cli.shell import (
     say,
     table,
 )
-from mind_tui.cli.skill_output import report, say_trial, skill_json, trial_json
 from mind_tui.errors import MindError, NotFound
 
 if TYPE_CHECKING:
@@ -196,7 +196,7 @@ def tasks(
     project: ProjectPath = None,
 ) -> None:
     """Draft a tasks file from recorded episodes."""
-    from mind_tui.links import require_inside
+    from mind_tui.files.links import require_inside
     from mind_tui.skills.drafting import HEADING
     from mind_tui.skills.tasks import render_tasks
 
@@ -324,7 +324,7 @@ def activate(
 def retire(key: Key, as_json: Json = False, project: ProjectPath = None) -> None:
     """Stop offering a skill, and remove the files that Mind wrote and you have not changed."""
     with open_mind(project) as mind:
-        item = mind.beliefs.retire(_find(mind, key).id, actor())
+        item = mind.beliefs.verdicts.retire(_find(mind, key).id, actor())
         report(mind, item, as_json, mind.skills.sync_files())
 
 
@@ -364,7 +364,7 @@ def _trial_project(mind: "Mind", item: "Item") -> "Project":
 
 
 def _edited(content: "SkillContent") -> "SkillContent":
-    from mind_tui.operations.drafts import edit_in_editor
+    from mind_tui.files.editor import edit_in_editor
     from mind_tui.skills.content import tidy
     from mind_tui.skills.folder import parse, render
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from mind_tui.cli.shell import Json, ProjectPath, actor, emit, note, open_mind, safe, say, table
+from mind_tui.cli.terminal import Json, ProjectPath, actor, emit, note, open_mind, safe, say, table
 from mind_tui.errors import MindError, NotFound
 
 if TYPE_CHECKING:

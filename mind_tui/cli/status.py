@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import typer
 
-from mind_tui.cli.shell import Json, ProjectPath, emit, note, open_mind, safe, say, table
+from mind_tui.cli.terminal import Json, ProjectPath, emit, note, open_mind, safe, say, table
 from mind_tui.mind import Mind
 from mind_tui.store.census import census
 
@@ -14,9 +14,9 @@ commands = typer.Typer()
 @commands.command()
 def status(project: ProjectPath = None, as_json: Json = False) -> None:
     """Count what the whole store holds, and say which search serves."""
-    from mind_tui.operations import pausing
-    from mind_tui.operations.models import inspect
-    from mind_tui.operations.projects import merge_offers
+    from mind_tui.admin import pause
+    from mind_tui.admin.model import inspect
+    from mind_tui.admin.projects import merge_offers
 
     with open_mind(project) as mind:
         here = mind.project()
@@ -26,7 +26,7 @@ def status(project: ProjectPath = None, as_json: Json = False) -> None:
             "project": here.name if here else None,
             "home": str(mind.home),
         }
-        paused = pausing.standing(mind.settings())
+        paused = pause.standing(mind.settings())
         if warning := mind.reflection.steering.society(here).warning:
             note(warning)
         for offer in merge_offers(mind.store):
@@ -46,8 +46,8 @@ def status(project: ProjectPath = None, as_json: Json = False) -> None:
 @commands.command()
 def consolidate(project: ProjectPath = None, as_json: Json = False) -> None:
     """Finish all pending background work: candidates, evidence, checks, indexes, reflections."""
-    from mind_tui.operations.background import finish
-    from mind_tui.operations.models import choose_embedder
+    from mind_tui.admin.model import choose_embedder
+    from mind_tui.background import finish
 
     with open_mind(project) as mind:
         before = census(mind.store).candidates

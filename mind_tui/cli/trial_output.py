@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from mind_tui.cli.shell import emit, note
+from mind_tui.cli.terminal import emit, note
 
 if TYPE_CHECKING:
-    from mind_tui.domain.skills import Run
-    from mind_tui.skills.harness import Progress
-    from mind_tui.skills.results import ArmTotal, Result
+    from mind_tui.domain.skills import TrialRun
+    from mind_tui.skills.harness import TrialProgress
+    from mind_tui.skills.results import ArmTotal, TrialResult
 
 RUNNER_HELP = "claude-code, codex, or a shell command that reads the prompt on stdin."
 Workers = Annotated[int, typer.Option(min=1, max=32, help="How many runs at a time.")]
@@ -48,12 +48,12 @@ def announce(
     return not dry
 
 
-def show_progress(progress: "Progress") -> None:
-    from mind_tui.domain.skills import Arm, Ending
+def show_progress(progress: "TrialProgress") -> None:
+    from mind_tui.domain.skills import Arm, RunEnding
     from mind_tui.skills.wording import mark
 
     run, counter = progress.run, f"[{progress.done}/{progress.total}]"
-    if run.ending is Ending.SETUP_FAILED:
+    if run.ending is RunEnding.SETUP_FAILED:
         note(f"{counter} {run.task}: its setup failed")
     elif run.arm is not Arm.BEFORE:
         note(f"{counter} {run.task}, {run.arm}: {mark(run)} ({run.seconds:.1f} s)")
@@ -61,7 +61,7 @@ def show_progress(progress: "Progress") -> None:
         note(f"{counter} {run.task}: skipped, its check passes already")
 
 
-def result_json(result: "Result") -> dict[str, Any]:
+def result_json(result: "TrialResult") -> dict[str, Any]:
     return {
         "verdict": result.verdict,
         "summary": result.summary,
@@ -87,7 +87,7 @@ def result_json(result: "Result") -> dict[str, Any]:
     }
 
 
-def run_json(run: "Run") -> dict[str, Any]:
+def run_json(run: "TrialRun") -> dict[str, Any]:
     return {
         "passed": run.passed,
         "ending": run.ending,

@@ -6,10 +6,11 @@ from typing import Annotated
 
 import typer
 
+from mind_tui.admin import undo as verdicts
 from mind_tui.beliefs.authority import require_person
-from mind_tui.beliefs.wordings import wordings
+from mind_tui.beliefs.card_details import wordings
 from mind_tui.cli.item_output import entry_json, note_out_of_time, print_entries, print_item
-from mind_tui.cli.shell import (
+from mind_tui.cli.terminal import (
     Json,
     ProjectPath,
     RevisionOption,
@@ -27,7 +28,6 @@ from mind_tui.domain.items import Item, Kind, Resolution, Seen, Status
 from mind_tui.errors import MindError
 from mind_tui.language.display import count
 from mind_tui.mind import Mind
-from mind_tui.operations import verdicts
 
 commands = typer.Typer()
 
@@ -80,7 +80,9 @@ def accept(
             item = mind.skills.activate(seen, actor(), anyway=anyway)
         else:
             resolution = next(iter(chosen), None)
-            item = mind.beliefs.accept_as(seen, text, actor(), anyway, resolution, end_of(until))
+            item = mind.beliefs.verdicts.accept_as(
+                seen, text, actor(), anyway, resolution, end_of(until)
+            )
         holds = item.status is Status.ACCEPTED
         report(mind, "Accepted" if holds else "Too late for", item, as_json)
         if holds and (conflicts := mind.beliefs.card(item.id).conflicts):
@@ -114,7 +116,7 @@ def reject(
         _bulk("reject", "Rejected", short_ids, reason, revision, project, as_json)
         return
     with open_mind(project) as mind:
-        item = mind.beliefs.reject(Seen(short_ids[0], revision), actor(), reason)
+        item = mind.beliefs.verdicts.reject(Seen(short_ids[0], revision), actor(), reason)
         report(mind, "Rejected", item, as_json)
 
 
@@ -133,10 +135,10 @@ def snooze(
     with open_mind(project) as mind:
         seen = Seen(short_id, revision)
         if days == 0:
-            report(mind, "Woke", mind.beliefs.wake(seen, actor()), as_json)
+            report(mind, "Woke", mind.beliefs.verdicts.wake(seen, actor()), as_json)
         else:
             until = time.time() + days * DAY if days else None
-            report(mind, "Snoozed", mind.beliefs.snooze(seen, actor(), until), as_json)
+            report(mind, "Snoozed", mind.beliefs.verdicts.snooze(seen, actor(), until), as_json)
 
 
 @commands.command()
@@ -149,7 +151,7 @@ def merge(
 ) -> None:
     """Merge a duplicate into another belief, which takes its evidence."""
     with open_mind(project) as mind:
-        survivor = mind.beliefs.merge(Seen(short_id, revision), into, actor())
+        survivor = mind.beliefs.verdicts.merge(Seen(short_id, revision), into, actor())
         report(mind, "Merged into", survivor, as_json)
 
 
@@ -215,7 +217,7 @@ def _bulk(
     if revision is not None:
         raise MindError("--revision names the revision of one item; give one id.")
     with open_mind(project) as mind:
-        result = mind.beliefs.bulk(verb, short_ids, actor(), reason)
+        result = mind.beliefs.verdicts.bulk(verb, short_ids, actor(), reason)
         for line in verdicts.settle(mind):
             note(line)
     if as_json:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mind_tui.cli.shell import Json, ProjectPath, emit, open_mind, safe, say, table
+from mind_tui.cli.terminal import Json, ProjectPath, emit, open_mind, safe, say, table
 from mind_tui.errors import NotFound
 
 if TYPE_CHECKING:
     from mind_tui.domain.context import Decision, Delivery, Request, Trace
     from mind_tui.mind import Mind
-    from mind_tui.recall.context.explaining import Remarks
+    from mind_tui.recall.context.why import RequestFeedback
 
 commands = typer.Typer()
 
@@ -85,7 +85,7 @@ def _request_json(request: "Request") -> dict[str, object]:
     }
 
 
-def _decision_json(decision: "Decision", remarks: "Remarks") -> dict[str, object]:
+def _decision_json(decision: "Decision", remarks: "RequestFeedback") -> dict[str, object]:
     return {
         "id": decision.id,
         "included": decision.included,
@@ -117,7 +117,7 @@ def _print_head(request: "Request") -> None:
     say(f"{request.used:,} of {request.budget:,} bytes; search: {request.mode}{overflow}\n")
 
 
-def _print_all(trace: "Trace", remarks: "Remarks") -> None:
+def _print_all(trace: "Trace", remarks: "RequestFeedback") -> None:
     from itertools import groupby
 
     if not trace.decisions:

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from mind_tui.clients.instruction_files import includes, without_comments
 from mind_tui.errors import MindError
-from mind_tui.links import way_out
+from mind_tui.files.links import way_out
+from mind_tui.files.text import read_text
 from mind_tui.repository import locate
-from mind_tui.textfiles import read_text
 
 _LARGEST_FILE = 256 * 1024
 _CODEX_READS = 32 * 1024
@@ -25,7 +25,7 @@ _CONDITIONAL = r"\A---\s*\n(?:.*\n){0,20}?paths:"
 _ALWAYS = r"(?m)^alwaysApply:\s*true"
 
 
-class Seat(NamedTuple):
+class ClientEnvironment(NamedTuple):
     """Where in a client the model sits that asks."""
 
     environment: Mapping[str, str] = os.environ
@@ -41,7 +41,7 @@ class _Sources(NamedTuple):
     """A setting by which the person has the client load other files, or less of them."""
 
 
-def preloaded(client: str, root: str | None, seat: Seat) -> dict[str, str]:
+def preloaded(client: str, root: str | None, seat: ClientEnvironment) -> dict[str, str]:
     """The text of each file, by its real path."""
     # Explore and Plan go without CLAUDE.md, and so may any subagent that a person defines.
     if client not in _CLIENTS or seat.subagent_type not in (None, "general-purpose", "default"):

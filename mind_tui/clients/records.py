@@ -11,7 +11,7 @@ from typing import BinaryIO, cast
 
 from mind_tui.clients.fields import Record
 from mind_tui.errors import MindError
-from mind_tui.textfiles import json_lines
+from mind_tui.files.text import json_lines
 
 LARGEST_RECORD = 2 * 1024 * 1024
 """In characters, after long strings are shortened. Parsed, JSON can take thirty times its size."""

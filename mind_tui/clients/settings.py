@@ -1,6 +1,6 @@
 """Mind's entries in a client's settings: how they are recognised, added and taken out again.
 
-Everything here turns text into text. Reading and writing the files is for `operations.connect`.
+Everything here turns text into text. Reading and writing the files is for `admin.connect`.
 """
 
 import os

@@ -21,7 +21,7 @@ _WORDS = ("content", "step", "description", "subject")
 _ITEM = re.compile(r"^\[([ x])\](?: #([\w.-]+):)? ?(.*)$", re.M)
 
 
-class Item(NamedTuple):
+class ToDo(NamedTuple):
     episode: int
     """The one in which it was worded."""
     words: str
@@ -44,9 +44,9 @@ def changed(origin: Origin, call: str, name: object, subject: str, status: str) 
     return listed(origin, call, [item], merge=True) if name and (subject or status) else None
 
 
-def still_open(events: Iterable[tuple[int, str]]) -> Sequence[Item]:
+def still_open(events: Iterable[tuple[int, str]]) -> Sequence[ToDo]:
     """From one session's events in order, each an episode's number and a text."""
-    items: dict[object, Item] = {}
+    items: dict[object, ToDo] = {}
     closed: set[object] = set()
     for episode, text in events:
         if text.startswith(_HEADING):
@@ -55,7 +55,7 @@ def still_open(events: Iterable[tuple[int, str]]) -> Sequence[Item]:
             key = name or words
             (closed.add if mark == "x" else closed.discard)(key)
             if words:
-                items[key] = Item(episode, words)
+                items[key] = ToDo(episode, words)
     return [item for key, item in items.items() if key not in closed]
 
 

@@ -7,9 +7,9 @@ import signal
 import sys
 import threading
 
-from mind_tui.operations.daemon_control import log_path
 from mind_tui.redaction import redact
 from mind_tui.wire import launch
+from mind_tui.wire.control import log_path
 
 LOG_SIZE = 256 * 1024
 RESTART = 75
@@ -35,7 +35,7 @@ def main(home: str, *flags: str) -> int:
     # for background work to hand it back.
     sys.setswitchinterval(0.0002)
     try:
-        from mind_tui.daemon.service import Daemon, Ending
+        from mind_tui.daemon.service import Daemon, StopReason
 
         daemon = Daemon(home, models="--text-only" not in flags, stays="--stay" in flags)
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
@@ -46,7 +46,7 @@ def main(home: str, *flags: str) -> int:
         log.exception("The daemon failed.")
         return 1
     log.info("Left: %s.", ending)
-    return 0 if ending in (Ending.STOPPED, Ending.IDLE) else RESTART
+    return 0 if ending in (StopReason.STOPPED, StopReason.IDLE) else RESTART
 
 
 def _hold_lock(home: str, flags: tuple[str, ...]) -> bool:

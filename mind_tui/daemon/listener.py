@@ -24,7 +24,7 @@ class Outdated(Exception):
 
 
 @dataclass(slots=True)
-class Request:
+class WireRequest:
     version: str
     verb: str
     arguments: list[bytes]
@@ -42,7 +42,7 @@ class Request:
             return True
 
 
-Handler = Callable[[Request], list[bytes]]
+Handler = Callable[[WireRequest], list[bytes]]
 
 
 class Listener:
@@ -94,7 +94,7 @@ class Listener:
         request = None
         try:
             version, verb, *arguments = frames.receive(connection, time.monotonic() + PATIENCE)
-            request = Request(version.decode(), verb.decode(), arguments, connection)
+            request = WireRequest(version.decode(), verb.decode(), arguments, connection)
             frames.send(connection, self._answer(request), time.monotonic() + PATIENCE)
         except (OSError, ValueError):
             if request is not None and request.if_undelivered is not None:
@@ -103,7 +103,7 @@ class Listener:
             connection.close()
             self._busy.discard(threading.current_thread())
 
-    def _answer(self, request: Request) -> list[bytes]:
+    def _answer(self, request: WireRequest) -> list[bytes]:
         try:
             if request.verb not in self._handlers:
                 raise MindError(f"The daemon knows no request {request.verb[:40]!r}.")

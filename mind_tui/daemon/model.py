@@ -9,9 +9,9 @@ import signal
 import sys
 import threading
 
-from mind_tui.daemon.listener import Listener, Request
+from mind_tui.daemon.listener import Listener, WireRequest
+from mind_tui.embedding.embedder import READY, LocalEmbedder
 from mind_tui.errors import MindError
-from mind_tui.language.embedding import READY, LocalEmbedder
 from mind_tui.wire import frames
 from mind_tui.wire.client import MODEL_SOCKET
 
@@ -23,7 +23,7 @@ def main(home: str, configured: str) -> None:
     os.dup2(2, 1)
     embedder = LocalEmbedder(configured)
 
-    def embed(request: Request) -> list[bytes]:
+    def embed(request: WireRequest) -> list[bytes]:
         name, *texts = map(frames.decode, request.arguments)
         if name != embedder.name:
             raise MindError(f"The daemon serves {embedder.name}, not {name}.")

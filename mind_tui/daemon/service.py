@@ -15,18 +15,18 @@ from typing import TypeVar
 
 import mind_tui
 from mind_tui.config import Config
-from mind_tui.daemon.chores import Scribe, Worker
-from mind_tui.daemon.keeper import KeptEmbedder, ModelKeeper
-from mind_tui.daemon.listener import Handler, Listener, Outdated, Request
+from mind_tui.daemon import recall
+from mind_tui.daemon.background import Scribe, Worker
+from mind_tui.daemon.listener import Handler, Listener, Outdated, WireRequest
+from mind_tui.daemon.model_process import KeptEmbedder, ModelKeeper
+from mind_tui.embedding.embedder import READY
 from mind_tui.errors import MindError, StoreError
-from mind_tui.language.embedding import READY
+from mind_tui.hook.handler import STORE_PATIENCE, HookCall, HookHandler
 from mind_tui.mind import Mind
-from mind_tui.operations import warm
-from mind_tui.operations.daemon_control import DaemonStatus
-from mind_tui.operations.live import STORE_PATIENCE, Call, Visit
-from mind_tui.operations.open_minds import Desk, fingerprint, settings
+from mind_tui.store_worker import StoreWorker, fingerprint, settings
 from mind_tui.wire import frames
 from mind_tui.wire.client import SOCKET
+from mind_tui.wire.control import DaemonStatus
 
 QUERY_PATIENCE = 0.15
 """Seconds that a hook waits for its prompt's vector before words alone answer."""
@@ -37,7 +37,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-class Ending(StrEnum):
+class StopReason(StrEnum):
     STOPPED = "asked to stop"
     IDLE = "idle"
     OUTDATED = "Mind was upgraded"
@@ -53,7 +53,7 @@ class Daemon:
         self._started = self._last_use = time.monotonic()
         self._requests = 0
         self._config = Config(Path(home))
-        self._ending: Ending | None = None
+        self._ending: StopReason | None = None
         self._ended = threading.Event()
         self._keeper = ModelKeeper(home)
         self._embedder = KeptEmbedder(self._keeper, QUERY_PATIENCE)
@@ -61,10 +61,10 @@ class Daemon:
         self._scribe = Scribe(home, self._worker)
         # Hooks take turns, so two for one prompt cannot both send the same memory. A person's
         # search may take its time, and has a desk of its own.
-        self._desk = Desk(home, STORE_PATIENCE)
-        self._reading_desk = Desk(home, SEARCH_PATIENCE)
+        self._desk = StoreWorker(home, STORE_PATIENCE)
+        self._reading_desk = StoreWorker(home, SEARCH_PATIENCE)
 
-    def serve(self, *, load_model: bool) -> Ending:
+    def serve(self, *, load_model: bool) -> StopReason:
         self._follow_config()
         if load_model:
             with contextlib.suppress(MindError):  # a bad config is reported to whoever calls
@@ -93,9 +93,9 @@ class Daemon:
         return self._ending
 
     def stop(self) -> None:
-        self.end(Ending.STOPPED)
+        self.end(StopReason.STOPPED)
 
-    def end(self, why: Ending) -> None:
+    def end(self, why: StopReason) -> None:
         self._ending = self._ending or why
         self._ended.set()
 
@@ -117,24 +117,24 @@ class Daemon:
     def _look_for_an_end(self, listener: Listener) -> None:
         idle = time.monotonic() - self._last_use > 60 * self._config.idle_minutes
         if not listener.reachable():
-            self.end(Ending.ORPHANED)
+            self.end(StopReason.ORPHANED)
         elif fingerprint(mind_tui.__file__) != self._installation:
-            self.end(Ending.OUTDATED)
+            self.end(StopReason.OUTDATED)
         elif idle and not (self._stays or self._worker.working or self._keeper.loading):
-            self.end(Ending.IDLE)
+            self.end(StopReason.IDLE)
 
     def _current(self, handler: Handler) -> Handler:
-        def checked(request: Request) -> list[bytes]:
+        def checked(request: WireRequest) -> list[bytes]:
             reinstalled = fingerprint(mind_tui.__file__) != self._installation
             if reinstalled or request.version != mind_tui.__version__:
-                self.end(Ending.OUTDATED)
+                self.end(StopReason.OUTDATED)
                 raise Outdated
             return handler(request)
 
         return checked
 
     def _use(self, handler: Handler) -> Handler:
-        def counted(request: Request) -> list[bytes]:
+        def counted(request: WireRequest) -> list[bytes]:
             self._requests += 1
             self._last_use = self._worker.last_request = time.monotonic()
             return handler(request)
@@ -150,12 +150,12 @@ class Daemon:
             self._keeper.want(config.model, retry=retry)
         return wanted
 
-    def _hook(self, request: Request) -> list[bytes]:
+    def _hook(self, request: WireRequest) -> list[bytes]:
         if request.abandoned():
             return []
         switches, payload, *words = request.arguments
-        call = Call.of(payload, [frames.decode(word) for word in words])
-        visit = Visit(settings(self.home, switches), call)
+        call = HookCall.of(payload, [frames.decode(word) for word in words])
+        visit = HookHandler(settings(self.home, switches), call)
         try:
             if not visit.needs_store:
                 return [visit.silence.encode()]
@@ -171,18 +171,18 @@ class Daemon:
             request.if_undelivered = lambda: self._at_desk(visit.settings, visit.take_back)
         return [reply.encode()]
 
-    def _recall(self, request: Request) -> list[bytes]:
+    def _recall(self, request: WireRequest) -> list[bytes]:
         embedder = KeptEmbedder(self._keeper, SEARCH_PATIENCE)
-        job = partial(warm.answer, question=request.arguments[0])
+        job = partial(recall.answer, question=request.arguments[0])
         return [self._reading_desk.submit(job, embedder).result()]
 
-    def _model(self, request: Request) -> list[bytes]:
+    def _model(self, request: WireRequest) -> list[bytes]:
         config = settings(self.home, b"MIND_SEMANTIC=on")
         wanted = self._want_model(config, retry=request.arguments == [b"retry"])
         state = self._keeper.state if wanted else "daemon started with models off"
         return [frames.encode(state), frames.encode(self._keeper.name)]
 
-    def _status(self, _: Request) -> list[bytes]:
+    def _status(self, _: WireRequest) -> list[bytes]:
         status = DaemonStatus(
             running=True,
             semantic=self._keeper.state == READY,
@@ -197,6 +197,6 @@ class Daemon:
         )
         return [json.dumps(asdict(status)).encode()]
 
-    def _stop(self, _: Request) -> list[bytes]:
+    def _stop(self, _: WireRequest) -> list[bytes]:
         self.stop()
         return []

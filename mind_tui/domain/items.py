@@ -362,7 +362,7 @@ class Card:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class JournalEntry:
     """One action in the journal."""
 
     number: int

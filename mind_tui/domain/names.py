@@ -8,7 +8,7 @@ UNCOUNTED = "/"
 """The place of a name that was found by a search cut short. No file has this path."""
 
 
-class Sort(StrEnum):
+class NameKind(StrEnum):
     IDENTIFIER = "identifier"
     PATH = "path"
     BRANCH = "branch"
@@ -27,21 +27,21 @@ class Presence(StrEnum):
 
 
 _ABSENT = {
-    Sort.IDENTIFIER: "in no file",
-    Sort.PATH: "no such path",
-    Sort.BRANCH: "no such branch",
-    Sort.TASK: "defined in no file",
+    NameKind.IDENTIFIER: "in no file",
+    NameKind.PATH: "no such path",
+    NameKind.BRANCH: "no such branch",
+    NameKind.TASK: "defined in no file",
 }
 
 
 @dataclass(frozen=True, slots=True, order=True)
 class Name:
-    sort: Sort
+    sort: NameKind
     text: str
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class NameMention:
     name: Name
     needed: bool
     """False when the belief forbids or replaces it, and so holds without it."""
@@ -50,7 +50,7 @@ class Mention:
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class NameFinding:
     presence: Presence
     files: int = 0
     place: str = ""
@@ -65,8 +65,8 @@ class Finding:
 
 @dataclass(frozen=True, slots=True)
 class Lookup:
-    mention: Mention
-    finding: Finding
+    mention: NameMention
+    finding: NameFinding
 
     @property
     def has_left(self) -> bool:
@@ -103,12 +103,12 @@ class Lookup:
         found, name = self.finding, self.mention.name
         if found.place == UNCOUNTED:
             return f"in {found.files:,} or more files"
-        if name.sort is Sort.BRANCH or (name.sort is Sort.PATH and not found.files):
+        if name.sort is NameKind.BRANCH or (name.sort is NameKind.PATH and not found.files):
             return "a branch"
-        if name.sort is Sort.PATH:
+        if name.sort is NameKind.PATH:
             if found.files > 1:
                 return f"in {found.files:,} places"
             return "exists" if found.place == name.text else f"at {found.place}"
-        if name.sort is Sort.TASK and found.place:
+        if name.sort is NameKind.TASK and found.place:
             return f"defined in {found.place}"
         return f"in 1 file, {found.place}" if found.place else f"in {found.files:,} files"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.society import Change
+from mind_tui.domain.society import TuningChange
 
 
 class Concern(StrEnum):
@@ -30,7 +30,7 @@ class Answer(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class SelfReport:
     """A client's own word, and whether it was then contradicted or rejected."""
 
     id: str
@@ -45,7 +45,7 @@ class Finding:
     text: str
     cites: tuple[str, ...]
     """The ids of the rows behind it."""
-    proposal: Change | None = None
+    proposal: TuningChange | None = None
 
     @property
     def key(self) -> tuple[Concern, str]:

@@ -32,7 +32,7 @@ class Remark:
 
 
 @dataclass(frozen=True, slots=True)
-class Occasion:
+class StoredRemark:
     """A remark in its place."""
 
     remark: Remark

@@ -52,7 +52,7 @@ class Arm(StrEnum):
     """A pilot's curated instruction file."""
 
 
-class Ending(StrEnum):
+class RunEnding(StrEnum):
     """How the runner ended. Only the check says whether the task was done."""
 
     FINISHED = "finished"
@@ -65,11 +65,11 @@ class Ending(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class TrialRun:
     task: str
     arm: Arm
     passed: bool
-    ending: Ending
+    ending: RunEnding
     seconds: float
     log: str
     base: str
@@ -105,7 +105,7 @@ class Trial:
     revision: int
     content_hash: str
     spec: TrialSpec
-    runs: tuple[Run, ...]
+    runs: tuple[TrialRun, ...]
     started_at: float
     finished_at: float | None
 

@@ -107,7 +107,7 @@ class Entrant(NamedTuple):
     sent: bool
 
 
-class Choice(NamedTuple):
+class Selection(NamedTuple):
     """The result of a competition."""
 
     chosen: tuple[str, ...]
@@ -123,7 +123,7 @@ class Choice(NamedTuple):
     """The beliefs and skills that were chosen and bear on the action, in the order chosen."""
 
 
-class Change(NamedTuple):
+class TuningChange(NamedTuple):
     """One setting of a society's tuning, and the value to give it."""
 
     setting: str

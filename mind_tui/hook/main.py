@@ -31,7 +31,7 @@ A client runs this with a hook's payload on stdin. `mind connect` sets that up.
 """
 
 
-class Run:
+class HookProcess:
     """One hook's work, done on a thread so that nothing it waits for can hold up the exit."""
 
     def __init__(self, arguments: list[str]) -> None:
@@ -106,9 +106,9 @@ class Run:
                 self._daemon_hung = True
                 self._report("daemon", error)
         gc.disable()  # collecting during the imports ahead would take a tenth of the run
-        from mind_tui.hook.alone import Alone
+        from mind_tui.hook.standalone import Standalone
 
-        alone = Alone(self.home, payload, call)
+        alone = Standalone(self.home, payload, call)
         self._holds_event, self._waiting_for = False, "the store"
         self._daemon_flags = alone.daemon_flags if absent else None
         return alone.finish(self._reply)
@@ -118,7 +118,7 @@ class Run:
         self._replied = True
 
     def _report(self, kind: str, cause: BaseException | str) -> None:
-        from mind_tui.operations.hook_log import HookLog
+        from mind_tui.capture.hook_log import HookLog
 
         HookLog(self.home).failed(self.client, kind, cause)
 
@@ -128,7 +128,7 @@ def main() -> None:
         if sys.argv[1:] in (["-h"], ["--help"]) or os.isatty(0):
             _say(USAGE.encode())
         else:
-            Run(sys.argv[1:]).within_limit()
+            HookProcess(sys.argv[1:]).within_limit()
     finally:
         # Exit 2 would block the person's prompt. This also skips the interpreter's slow teardown.
         os._exit(0)

@@ -41,3 +41,18 @@ def infer_kind(text: str) -> Kind:
     if habits or not reads_as("report", text):
         return Kind.DIRECTIVE
     return Kind.OBSERVATION
+
+
+def is_passing(text: str) -> bool:
+    """True of "PR 12 is pending" and "skip the linter for now"; not of a rule about pending PRs."""
+    if reads_as("expiry", text):
+        return True
+    # Hooks call this on every belief, and most end here without compiling the cues.
+    if not (reads_as("moment", text) or reads_as("state", text)):
+        return False
+    standing = cues(text) & {"always", "never", "each time", "henceforth"}
+    return not (standing or reads_as("condition", text) or _orders_about_a_state(text))
+
+
+def _orders_about_a_state(text: str) -> bool:
+    return not reads_as("moment", text) and bool(cues(text) & {"prohibition", "usage", "request"})

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from mind_tui.language import commands
-from mind_tui.language.commands import Purpose, Step
-from mind_tui.language.programs import TASK_RUNNERS, task_of
+from mind_tui.language.cues import reads_as
+from mind_tui.shell import commands
+from mind_tui.shell.commands import Purpose, Step
+from mind_tui.shell.programs import TASK_RUNNERS, task_of
 
 CODE = re.compile(r"`([^`\n]{2,200})`")
 _WORD = re.compile(r"(?<![\w./:=@+-])[\w./:=@+-]*[\w/]", re.ASCII)
+
+
+_JOBS = {"lint job": Purpose.LINT, "test job": Purpose.TEST, "build job": Purpose.BUILD}
 
 
 def commands_in(clause: str) -> Iterator[Step]:
@@ -36,3 +40,16 @@ def _stands_alone(step: Step) -> bool:
     return step.program not in ("build", "prove", "behave", "cc") and not re.search(
         r"^[^/]*+/.*\.(?!sh$)\w+$|^[^.](?>.*/)[^.]*$", step.core[0]
     )
+
+
+def complains(remark: str) -> bool:
+    named = job_named(remark) or next(commands_named(remark), None)
+    return named is not None and reads_as("failing", remark) and not reads_as("expected", remark)
+
+
+def job_named(remark: str) -> Purpose | None:
+    return next((job for section, job in _JOBS.items() if reads_as(section, remark)), None)
+
+
+def commands_named(remark: str) -> Iterator[Step]:
+    return (step for step in commands_in(remark) if step.purpose.verifies)

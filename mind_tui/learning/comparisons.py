@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from mind_tui.beliefs.comparing import in_place
-from mind_tui.beliefs.ledger import Beliefs
 from mind_tui.beliefs.rules import are_wish_and_guess, under_heading
+from mind_tui.beliefs.service import Beliefs
 from mind_tui.config import Config
+from mind_tui.domain.index import IndexKind, MemoryTable
 from mind_tui.domain.items import MIND, Flag, Item, Status
 from mind_tui.domain.meaning import Embedder, Relation
-from mind_tui.domain.shelves import Sort, Source
 from mind_tui.errors import MindError
-from mind_tui.language.judge import judge_pairs
+from mind_tui.language.comparison.judge import judge_pairs
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.learning import Judged
@@ -85,27 +85,35 @@ class Comparisons:
             return []
         vectors = self._embed(items)
         model = self._log.edition().model
-        shelves = [
-            sort.shelf(scope)
-            for sort in (Sort.BELIEF, Sort.CLAIM)
+        partitions = [
+            sort.partition(scope)
+            for sort in (IndexKind.BELIEF, IndexKind.CLAIM)
             for scope in {project_id, None}
             if model == self._embedder.name
         ]
         width = len(vectors[items[0].number])
-        self._cache.refresh(shelves, width)
+        self._cache.refresh(partitions, width)
         newest = Queue(self._store).newest_live(project_id, _NEWEST)
-        keys = [Source.ITEM.key(item.number) for item in newest]
+        keys = [MemoryTable.ITEM.key(item.number) for item in newest]
         any_vector = vectors[items[0].number]
-        held = {key for shelf in shelves for key in self._cache.cosines(any_vector, shelf, keys)}
+        held = {
+            key
+            for partition in partitions
+            for key in self._cache.cosines(any_vector, partition, keys)
+        }
         vectors |= self._embed(
-            [i for i in newest if Source.ITEM.key(i.number) not in held and i.number not in vectors]
+            [
+                i
+                for i in newest
+                if MemoryTable.ITEM.key(i.number) not in held and i.number not in vectors
+            ]
         )
         pairs = []
         for item in items:
             own = vectors[item.number]
             cosines = {number: float(own @ other) for number, other in vectors.items()}
-            for cosine, key in self._cache.nearest(own, shelves, _SHORTLIST, _RESCORED):
-                cosines.update(dict.fromkeys(Source.ITEM.numbers([key]), cosine))
+            for cosine, key in self._cache.nearest(own, partitions, _SHORTLIST, _RESCORED):
+                cosines.update(dict.fromkeys(MemoryTable.ITEM.numbers([key]), cosine))
             del cosines[item.number]
             closest = sorted(cosines, key=lambda number: -cosines[number])[:_SHORTLIST]
             others = [other for other in self._items.many(closest) if _worth_asking(item, other)]

@@ -9,22 +9,22 @@ from collections.abc import Callable
 from functools import cached_property
 
 from mind_tui.beliefs.freshness import note_files
-from mind_tui.beliefs.worth import reorder
+from mind_tui.beliefs.priority import reorder
 from mind_tui.config import Config
 from mind_tui.domain.items import Kind, Status
 from mind_tui.domain.meaning import Embedder
-from mind_tui.language.embedding import READY
+from mind_tui.embedding.embedder import READY
+from mind_tui.learning.command_evidence import Results
+from mind_tui.learning.command_runs import runs_of
 from mind_tui.learning.comparisons import Comparisons, ModelsUnavailable
 from mind_tui.learning.extractor.background import BackgroundExtractor
-from mind_tui.learning.habits.reading import Habits
-from mind_tui.learning.main_view import MainView
+from mind_tui.learning.habits.background import Habits
 from mind_tui.learning.messages import Messages
 from mind_tui.learning.pitfalls.background import Pitfalls
 from mind_tui.learning.procedures import Procedures
 from mind_tui.learning.promotions import offer_promotions
-from mind_tui.learning.results import Results
-from mind_tui.learning.runs import runs_of
-from mind_tui.learning.upkeep import Upkeep
+from mind_tui.learning.queue_limit import MainView
+from mind_tui.learning.revalidation import Revalidation
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
@@ -53,7 +53,7 @@ class Learner:
         self._procedures = Procedures(store, config)
         self._extractor = BackgroundExtractor(store, config)
         self._resting_until: dict[str, float] = {}
-        self.upkeep = Upkeep(store, config)
+        self.upkeep = Revalidation(store, config)
 
     def pending(self) -> int:
         """Roughly how much waits. Zero exactly when `work` has nothing to do."""

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mind_tui.beliefs.ledger import Beliefs
+from mind_tui.beliefs.service import Beliefs
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import HUMAN, MIND, Actor, Proposal, Source, Testimony
 from mind_tui.domain.work import REFUSAL, Basis, Episode, Role, StoredEvent
 from mind_tui.errors import Refused
-from mind_tui.language.claims import find_claims
-from mind_tui.language.statements import Statement, find_statements
+from mind_tui.language.sentences.claims import find_claims
+from mind_tui.language.sentences.statements import Statement, find_statements
 from mind_tui.learning import boilerplate
-from mind_tui.learning.borrowing import Borrowing
-from mind_tui.learning.main_view import MainView
+from mind_tui.learning.copied_text import Borrowing
+from mind_tui.learning.queue_limit import MainView
 from mind_tui.redaction import MARK
 from mind_tui.store.database import Store
 from mind_tui.store.learning import Cards, Cursor, Phrases, Progress
@@ -112,7 +112,7 @@ class Messages:
                 evidence=(said,),
             )
             try:
-                proposed = self._beliefs.propose(
+                proposed = self._beliefs.proposals.propose(
                     proposal, HUMAN if by_person else Actor(event.client), now=event.time
                 )
             except Refused:  # forgotten, or too long to be a belief
@@ -122,7 +122,9 @@ class Messages:
             if by_person:
                 self._main_view.prefer_later(proposed.item, now)
             if heard.refutation and proposed.item.status.is_live:
-                self._beliefs.add_evidence(proposed.item.id, heard.refutation, MIND, now=event.time)
+                self._beliefs.proposals.add_evidence(
+                    proposed.item.id, heard.refutation, MIND, now=event.time
+                )
 
 
 def _refutation(episode: Episode, events: Sequence[StoredEvent]) -> Testimony | None:

@@ -4,13 +4,13 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 
-from mind_tui.beliefs.ledger import Beliefs
+from mind_tui.beliefs.service import Beliefs
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import MIND, Item, Source, Status, Testimony
 from mind_tui.domain.work import Episode, Project
 from mind_tui.errors import MindError, StoreError
-from mind_tui.learning.mining import Miner, Occurrence, actions_of, describe
+from mind_tui.learning.procedure_mining import Miner, Occurrence, actions_of, describe
 from mind_tui.skills.content import from_body
 from mind_tui.skills.library import Skills
 from mind_tui.skills.uses import FAILURES_IN_A_ROW, keeps_failing, use_in
@@ -77,7 +77,7 @@ class Procedures:
                 if item and item.status is Status.CANDIDATE and self._is_as_mined(item):
                     again = [o for o in miner.find(keys).occurrences if o.episode.number in fresh]
                     for testimony in _testimony(again):
-                        self._beliefs.add_evidence(item.id, testimony, MIND)
+                        self._beliefs.proposals.add_evidence(item.id, testimony, MIND)
             for procedure in found:
                 number = None
                 try:
@@ -121,7 +121,7 @@ class Procedures:
                 for episode in self._episodes.many(failed):
                     quote = f"{episode.id} failed with the skill in use"
                     against = Testimony(Source.PROGRAM, quote, supports=False, event=episode.proof)
-                    self._beliefs.add_evidence(item.id, against, MIND)
+                    self._beliefs.proposals.add_evidence(item.id, against, MIND)
                 where = ", ".join(map(Prefix.EPISODE.of, failed))
                 reason = f"it failed in {FAILURES_IN_A_ROW} sessions in a row ({where})"
                 self._beliefs.upkeep.return_to_review(item.id, reason)

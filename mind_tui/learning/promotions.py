@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from mind_tui.beliefs.ledger import Beliefs
+from mind_tui.beliefs.service import Beliefs
 from mind_tui.domain.items import MIND, Item, Kind, Proposal, Source, Status, Testimony
 from mind_tui.domain.meaning import Relation
 from mind_tui.errors import Refused
-from mind_tui.language.relations import relate, subject_terms
+from mind_tui.language.comparison.relations import relate, subject_terms
 from mind_tui.store.database import Store
 from mind_tui.store.queue import Queue
 
@@ -54,4 +54,4 @@ def _offer(store: Store, items: Sequence[Item], now: float) -> None:
         promotes=tuple(item.id for item in items),
     )
     with suppress(Refused):  # forgotten
-        Beliefs(store).propose(proposal, MIND, now=now)
+        Beliefs(store).proposals.propose(proposal, MIND, now=now)

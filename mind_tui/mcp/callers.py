@@ -14,8 +14,8 @@ from pydantic import ValidationError
 
 from mind_tui.capture.folders import can_be_project
 from mind_tui.domain.items import Actor
-from mind_tui.operations.consulting import client_actor
-from mind_tui.operations.whereabouts import Clues
+from mind_tui.mcp.project import FolderHints
+from mind_tui.mcp.tools import client_actor
 from mind_tui.repository import locate, real_folder
 
 ROOTS_PATIENCE = 3.0
@@ -26,13 +26,15 @@ _NO_ROOTS = ListRootsResult(roots=[])
 class Caller:
     actor: Actor
     session: str | None
-    clues: Clues
+    clues: FolderHints
 
 
-class Reception:
+class Callers:
     def __init__(self, client: str | None, project: str | None) -> None:
         self._client = client
-        self._clues = Clues(real_folder(project), is_certain=True) if project else _at_start(client)
+        self._clues = (
+            FolderHints(real_folder(project), is_certain=True) if project else _at_start(client)
+        )
 
     async def roots(self, ctx: Context) -> ListRoots | ListRootsResult:
         """Asked at each call, since a window can open another folder."""
@@ -61,14 +63,16 @@ class Reception:
         return Caller(actor, session or None, replace(self._clues, open_folders=folders))
 
 
-def _at_start(client: str | None) -> Clues:
+def _at_start(client: str | None) -> FolderHints:
     try:
         start = os.getcwd() if can_be_project(os.getcwd()) else None
     except OSError:  # the folder was removed under the client
         start = None
     # Any client that is run in Cursor's terminal inherits its variables, wherever it works.
     named = _named_by_variables() if start is None or client == "cursor" else ()
-    return Clues(start, named, is_certain=bool(start and locate(start).common_dir and not named))
+    return FolderHints(
+        start, named, is_certain=bool(start and locate(start).common_dir and not named)
+    )
 
 
 def _named_by_variables() -> tuple[str, ...]:

@@ -18,11 +18,11 @@ from mind_tui.domain.items import Kind
 from mind_tui.domain.work import Outcome
 from mind_tui.errors import MindError
 from mind_tui.home import make_private
-from mind_tui.mcp.callers import Caller, Reception
+from mind_tui.mcp.callers import Caller, Callers
+from mind_tui.mcp.project import CallerProject, locate_project
+from mind_tui.mcp.tools import MOST_LESSONS, Consultation
 from mind_tui.mind import Mind
-from mind_tui.operations import whereabouts
-from mind_tui.operations.consulting import MOST_LESSONS, Consultation
-from mind_tui.operations.open_minds import Desk, settings
+from mind_tui.store_worker import StoreWorker, settings
 from mind_tui.wire.client import pack_switches
 from mind_tui.wire.embedder import DaemonEmbedder
 
@@ -43,17 +43,17 @@ class Adviser:
 
     def __init__(self, home: str, client: str | None, project: str | None) -> None:
         self._home = home
-        self.reception = Reception(client, project)
-        self._desk = Desk(home, busy_timeout=20.0)
+        self.reception = Callers(client, project)
+        self._desk = StoreWorker(home, busy_timeout=20.0)
         self._embedders: dict[str, DaemonEmbedder] = {}
 
     async def ask(self, caller: Caller, job: Callable[[Consultation], str]) -> str:
-        def find(mind: Mind) -> whereabouts.Whereabouts:
+        def find(mind: Mind) -> CallerProject:
             mind.catch_up()
             with contextlib.suppress(MindError, OSError):
                 Spool(self._home).drain(mind.store, config)
             clues, client = caller.clues, caller.actor.name
-            return whereabouts.find(mind.store, config, clues, client, caller.session)
+            return locate_project(mind.store, config, clues, client, caller.session)
 
         def consult(mind: Mind) -> str:
             consultation = Consultation(mind, where, caller.actor, caller.session)

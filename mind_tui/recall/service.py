@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from mind_tui.config import Config
 from mind_tui.domain.context import Context, Hit, MemoryType, Request
 from mind_tui.domain.durations import DAY
+from mind_tui.domain.index import IndexKind, MemoryTable, partitions_of
 from mind_tui.domain.meaning import Embedder
-from mind_tui.domain.shelves import Sort, Source, shelves_of
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, StoreError
 from mind_tui.language.tokens import query_terms
 from mind_tui.recall.search.indexing import BATCH, Indexer
 from mind_tui.recall.search.matching import Effort, Matcher
 from mind_tui.recall.search.queries import EMBEDDED_AT_ONCE, Queries, bounded
-from mind_tui.recall.search.subjects import read_subject
+from mind_tui.recall.search.topic import read_subject
 from mind_tui.redaction import redact
 from mind_tui.store.backlog import Backlog
 from mind_tui.store.database import Store
@@ -26,11 +26,11 @@ from mind_tui.store.traces import Traces
 from mind_tui.store.vectors import VectorLog
 
 if TYPE_CHECKING:  # a hook pays for neither numpy nor the Why screen's reader
-    from mind_tui.clients.preloading import Seat
+    from mind_tui.clients.preloading import ClientEnvironment
     from mind_tui.domain.filters import Filter
     from mind_tui.recall.context.composing import Composer
-    from mind_tui.recall.context.explaining import Explanations
     from mind_tui.recall.context.lookups import Lookups
+    from mind_tui.recall.context.why import Explanations
     from mind_tui.recall.search.searching import Searcher
 
 MOST_HITS = 1000
@@ -72,7 +72,7 @@ class Recall:
         query = subject.words
         work = [MemoryType.EPISODE, *[MemoryType.EVENT] * bool(query.strip())]
         types = types or (work if within else tuple(MemoryType))
-        sorts = [sort for sort in Sort if sort.type in types]
+        sorts = [sort for sort in IndexKind if sort.type in types]
         project_id = project.id if project else None
         place = None if everywhere else project_id
         if not sorts or not (query.strip() or within) or (within and not (everywhere or project)):
@@ -89,7 +89,7 @@ class Recall:
             if not words:
                 return [] if within else self._searcher.literal(query.strip(), types, scopes, limit)
             if prefix:
-                words |= self._searcher.completed(query, shelves_of(sorts, scopes))
+                words |= self._searcher.completed(query, partitions_of(sorts, scopes))
             among = set(self._searcher.within(within, types, place)) if within else None
             return self._searcher.search(
                 words, meaning, sorts, scopes, limit, unindexed, subject=subject, among=among
@@ -106,7 +106,7 @@ class Recall:
         keep: bool = True,
         private: bool = False,
         now: float | None = None,
-        seat: "Seat | None" = None,
+        seat: "ClientEnvironment | None" = None,
     ) -> Context:
         """What bears on an action, within a budget. An empty action asks for the standing rules.
 
@@ -145,7 +145,7 @@ class Recall:
 
     @cached_property
     def why(self) -> "Explanations":
-        from mind_tui.recall.context.explaining import Explanations
+        from mind_tui.recall.context.why import Explanations
 
         return Explanations(self._store)
 
@@ -169,7 +169,7 @@ class Recall:
 
     def work(self, vectors: bool = True) -> int:
         """One short step of indexing or embedding. Returns how much it did, or 0."""
-        for source in Source:
+        for source in MemoryTable:
             if done := self._indexer.index(source, BATCH):
                 return done
         if (traces := Traces(self._store)).has_expired(self._expiry()):
@@ -195,7 +195,7 @@ class Recall:
             Index(self._store).clear()
             self._log.start_over("", 0.0)
             self._backlog.start_over()
-        return sum(self._indexer.index(source, 1 << 62) for source in Source)
+        return sum(self._indexer.index(source, 1 << 62) for source in MemoryTable)
 
     @cached_property
     def _composer(self) -> "Composer":

@@ -11,13 +11,13 @@ from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import MIND, Actor
 from mind_tui.domain.reflections import Answer, Concern, Finding, Reflection
-from mind_tui.domain.society import Change, Contest
+from mind_tui.domain.society import Contest, TuningChange
 from mind_tui.domain.work import Project
 from mind_tui.errors import Changed, NotFound, Refused
 from mind_tui.reflection import oversight
 from mind_tui.reflection.klines import KLineBook
 from mind_tui.reflection.steering import Steering
-from mind_tui.reflection.watchers import PATTERN, WINDOW, Records, watch
+from mind_tui.reflection.watchers import PATTERN, WINDOW, RecentHistory, watch
 from mind_tui.society import tuning as tunings
 from mind_tui.store.contests import Contests, session_key
 from mind_tui.store.database import Store
@@ -34,7 +34,7 @@ _CLOCK_SKEW = 5.0
 """A prompt's request and its event are timed by different clocks."""
 
 
-class _Mark(NamedTuple):
+class _Position(NamedTuple):
     """How far the brains have read."""
 
     request: int = 0
@@ -63,7 +63,7 @@ class Brains:
         if not (pending := self.pending(now)):
             return 0
         mark, sweep = self._mark(), self._sweep_due(self._mark(), now)
-        reached = _Mark(
+        reached = _Position(
             self.contests.latest(), Journal(self._store).latest(), now if sweep else mark.swept_at
         )
         projects = {*self.contests.projects_after(mark.request), *self._learn()}
@@ -119,7 +119,7 @@ class Brains:
         return summary
 
     @staticmethod
-    def applicable(reflection: Reflection) -> Change:
+    def applicable(reflection: Reflection) -> TuningChange:
         if reflection.finding.proposal is None:
             raise Refused(f"{reflection.id} proposes nothing; it can only be dismissed.")
         if reflection.answer is Answer.APPLIED:
@@ -137,10 +137,10 @@ class Brains:
             raise Changed(f"{seen.id} now proposes something else. Read it again first.")
         return current
 
-    def _mark(self) -> _Mark:
-        return _Mark(*json.loads(self._store.meta(_MARK) or "[]"))
+    def _mark(self) -> _Position:
+        return _Position(*json.loads(self._store.meta(_MARK) or "[]"))
 
-    def _sweep_due(self, mark: _Mark, now: float) -> bool:
+    def _sweep_due(self, mark: _Position, now: float) -> bool:
         """Any project may have changed after a verdict, and a queue ages by itself."""
         latest = Journal(self._store).latest()
         return latest != mark.journal or (latest > 0 and abs(now - mark.swept_at) > DAY)
@@ -161,7 +161,7 @@ class Brains:
 
     def _reflect(self, project_id: int | None, now: float) -> None:
         contests = self.contests.of_project(project_id, WINDOW)
-        records = Records(
+        records = RecentHistory(
             contests,
             self._reflections.claims(project_id),
             self._reflections.waiting(project_id, now),
@@ -220,5 +220,5 @@ class Brains:
                 self._reflections.mark_passed(each.number, now)  # its change was undone
         for finding in oversight.to_mute(past):
             self._reflections.add(project_id, finding, now)
-            mute = Change(tunings.MUTED, finding.subject, 1)
+            mute = TuningChange(tunings.MUTED, finding.subject, 1)
             self.steering.change(project_id, mute, MIND, f"Muted reflections on {finding.subject}")

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 from mind_tui.domain.items import Card, Evidence, Flag, Item, Kind, Source, Status
 from mind_tui.domain.reflections import Advice, Debate, Voice
-from mind_tui.language.clauses import is_detailed, points_elsewhere
 from mind_tui.language.display import one_line
-from mind_tui.language.statements import ANNOUNCED
-from mind_tui.language.transience import is_passing
+from mind_tui.language.kinds import is_passing
+from mind_tui.language.sentences.clauses import is_detailed, points_elsewhere
+from mind_tui.language.sentences.statements import ANNOUNCED
 
 Opinion = tuple[Advice, str]
 

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.reflections import Answer, Concern, Finding, Reflection
-from mind_tui.domain.society import Change, Contest
+from mind_tui.domain.society import Contest, TuningChange
 from mind_tui.reflection.watchers import PATTERN, contested, episode_share, winners
 from mind_tui.society import tuning as tunings
 
@@ -18,7 +18,7 @@ _MEASURES = {
 
 
 def follow_up(
-    applied: Reflection, before: Sequence[Contest], after: Sequence[Contest], reverse: Change
+    applied: Reflection, before: Sequence[Contest], after: Sequence[Contest], reverse: TuningChange
 ) -> Finding | None:
     """Whether an applied proposal helped. None until enough requests have put it to the test."""
     finding = applied.finding
@@ -62,7 +62,7 @@ def to_mute(reflections: Sequence[Reflection]) -> Iterator[Finding]:
                 concern.value,
                 f"You dismissed the last {PATTERN} reflections on {concern}, so they are muted.",
                 tuple(reflection.id for reflection in last),
-                Change(tunings.MUTED, concern.value, 0),
+                TuningChange(tunings.MUTED, concern.value, 0),
             )
 
 

@@ -6,7 +6,7 @@ from mind_tui.beliefs.authority import require_person
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import Actor, Kind
-from mind_tui.domain.society import Change
+from mind_tui.domain.society import TuningChange
 from mind_tui.domain.work import Project
 from mind_tui.errors import NotFound, Refused
 from mind_tui.society import tuning as tunings
@@ -51,7 +51,7 @@ class Steering:
                 f"The strength of {agent} can be set from {least:g} to {written + most:g}. "
                 "For more, edit society.yaml."
             )
-        change = Change(tunings.STRENGTH, agent, round(strength - written, 2))
+        change = TuningChange(tunings.STRENGTH, agent, round(strength - written, 2))
         return self._by_hand(project, change, actor, f"Set the strength of {agent} to {strength:g}")
 
     def set_room(self, project: Project | None, room: str | None, actor: Actor) -> str:
@@ -59,12 +59,12 @@ class Steering:
         rooms = tuple(self.society(project).society.rooms)
         if room is not None and room not in rooms:
             raise NotFound(f"There is no room {room[:40]!r}.{suggestion(room, rooms)}")
-        return self._by_hand(project, Change(tunings.ROOM, room or "", 1), actor)
+        return self._by_hand(project, TuningChange(tunings.ROOM, room or "", 1), actor)
 
     def set_cap(self, project: Project | None, percent: int, actor: Actor) -> str:
         if not tunings.SMALLEST_SHARE * 100 <= percent <= 100:
             raise Refused(f"The cap on episodes is from {tunings.SMALLEST_SHARE:.0%} to 100%.")
-        return self._by_hand(project, Change(tunings.EPISODE_SHARE, "", percent / 100), actor)
+        return self._by_hand(project, TuningChange(tunings.EPISODE_SHARE, "", percent / 100), actor)
 
     def reset(self, project: Project | None, actor: Actor) -> str:
         require_person(actor, "change the society")
@@ -76,12 +76,14 @@ class Steering:
                 raise Refused("Nothing has been changed there, so there is nothing to reset.")
         return summary
 
-    def change(self, project_id: int | None, change: Change, actor: Actor, summary: str) -> None:
+    def change(
+        self, project_id: int | None, change: TuningChange, actor: Actor, summary: str
+    ) -> None:
         with Journal(self._store).entry(actor, "tune", summary) as entry:
             entry.insert("tunings", project_id=project_id, **change._asdict())
 
     def _by_hand(
-        self, project: Project | None, change: Change, actor: Actor, summary: str = ""
+        self, project: Project | None, change: TuningChange, actor: Actor, summary: str = ""
     ) -> str:
         require_person(actor, "change the society")
         described = tunings.describe(change)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.reflections import Claim, Concern, Finding
-from mind_tui.domain.society import Change, Contest, Round
+from mind_tui.domain.reflections import Concern, Finding, SelfReport
+from mind_tui.domain.society import Contest, Round, TuningChange
 from mind_tui.society import tuning as tunings
 from mind_tui.society.tuning import Tuning
 
@@ -24,18 +24,18 @@ _CAPS = (0.5, 0.25, tunings.SMALLEST_SHARE)
 
 
 @dataclass(frozen=True, slots=True)
-class Records:
+class RecentHistory:
     """One project's recent past, the oldest first."""
 
     contests: Sequence[Contest]
-    claims: Sequence[Claim]
+    claims: Sequence[SelfReport]
     waiting: Mapping[str, float]
     """When each candidate in the main review view was raised."""
     tuning: Tuning
     now: float
 
 
-def watch(records: Records) -> list[Finding]:
+def watch(records: RecentHistory) -> list[Finding]:
     crowding = list(_crowding(records))
     return [
         *_monopoly(records),
@@ -62,7 +62,7 @@ def winners(played: Round) -> set[str]:
     return {bid.agency for bid in played.bids if bid.item == played.winner and bid.base > 0}
 
 
-def _monopoly(records: Records) -> Iterator[Finding]:
+def _monopoly(records: RecentHistory) -> Iterator[Finding]:
     contests = [contest for contest in records.contests if contested(contest)]
     rounds = [played for contest in contests for played in contested(contest)]
     if len(contests) < PATTERN or len(rounds) < STREAK:
@@ -83,7 +83,7 @@ def _monopoly(records: Records) -> Iterator[Finding]:
         if agent := leaders.most_common(1)[0][0]:
             lowered = records.tuning.adjustments.get(agent, 0.0) - 3
             if lowered >= -tunings.LARGEST_ADJUSTMENT:
-                proposal = Change(tunings.STRENGTH, agent, lowered)
+                proposal = TuningChange(tunings.STRENGTH, agent, lowered)
         text = (
             f"The agency {agency} won all {len(rounds)} contested rounds of the last "
             f"{len(contests)} requests, and {losers[0]} won none."
@@ -91,7 +91,7 @@ def _monopoly(records: Records) -> Iterator[Finding]:
         yield Finding(Concern.MONOPOLY, agency, text, _requests(contests), proposal)
 
 
-def _crowding(records: Records) -> Iterator[Finding]:
+def _crowding(records: RecentHistory) -> Iterator[Finding]:
     sent = {played.winner for contest in records.contests for played in contest.rounds}
     crowded = [contest for contest in records.contests if episode_share(contest) >= 0.25]
     misses = Counter(rule for contest in crowded for rule in contest.overflow if rule not in sent)
@@ -108,7 +108,7 @@ def _crowding(records: Records) -> Iterator[Finding]:
         yield Finding(Concern.CROWDING, "", text, cites, _cap(share, records.tuning))
 
 
-def _bulk(records: Records) -> Iterator[Finding]:
+def _bulk(records: RecentHistory) -> Iterator[Finding]:
     bulky = [contest for contest in records.contests if episode_share(contest) > BULKY]
     filled = sum(bool(contest.rounds) for contest in records.contests)
     if len(bulky) >= PATTERN and 2 * len(bulky) >= filled:
@@ -120,7 +120,7 @@ def _bulk(records: Records) -> Iterator[Finding]:
         yield Finding(Concern.BULK, "", text, _requests(bulky), _cap(share, records.tuning))
 
 
-def _hearsay(records: Records) -> Iterator[Finding]:
+def _hearsay(records: RecentHistory) -> Iterator[Finding]:
     for client in sorted({claim.client for claim in records.claims}):
         claims = [claim for claim in records.claims if claim.client == client][-10:]
         failed = tuple(claim.id for claim in claims if claim.failed)
@@ -130,11 +130,11 @@ def _hearsay(records: Records) -> Iterator[Finding]:
                 "reported were contradicted by a program or rejected by you."
             )
             awake = "hearsay" in records.tuning.awake
-            proposal = None if awake else Change(tunings.AWAKE, "hearsay", 1)
+            proposal = None if awake else TuningChange(tunings.AWAKE, "hearsay", 1)
             yield Finding(Concern.HEARSAY, client, text, failed[-MOST_CITED:], proposal)
 
 
-def _backlog(records: Records) -> Iterator[Finding]:
+def _backlog(records: RecentHistory) -> Iterator[Finding]:
     days = {card: (records.now - since) / DAY for card, since in records.waiting.items()}
     stale = sorted((card for card in days if days[card] >= STALE_DAYS), key=lambda c: -days[c])
     if len(stale) >= STALE_CARDS:
@@ -145,10 +145,10 @@ def _backlog(records: Records) -> Iterator[Finding]:
         yield Finding(Concern.BACKLOG, "", text, tuple(stale[:MOST_CITED]))
 
 
-def _cap(share: float, tuning: Tuning) -> Change | None:
+def _cap(share: float, tuning: Tuning) -> TuningChange | None:
     """The loosest cap that would have made a clear difference."""
     cap = next((cap for cap in _CAPS if cap < min(share - 0.1, tuning.episode_share)), None)
-    return Change(tunings.EPISODE_SHARE, "", cap) if cap else None
+    return TuningChange(tunings.EPISODE_SHARE, "", cap) if cap else None
 
 
 def _requests(contests: Sequence[Contest]) -> tuple[str, ...]:

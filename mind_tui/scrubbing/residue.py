@@ -7,13 +7,13 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
-from mind_tui.beliefs.ledger import Beliefs
+from mind_tui.beliefs.service import Beliefs
 from mind_tui.capture.episodes import redescribe
 from mind_tui.capture.spool import Spool
 from mind_tui.config import Config
-from mind_tui.domain.shelves import Source
+from mind_tui.domain.index import MemoryTable
 from mind_tui.errors import MindError
-from mind_tui.learning.results import Results
+from mind_tui.learning.command_evidence import Results
 from mind_tui.recall.search.indexing import Indexer
 from mind_tui.skills.library import Skills
 from mind_tui.store import backups, erasing, prose
@@ -93,8 +93,8 @@ def clean_backups(home: Path, clean: Callable[[Store], object]) -> list[str]:
 
 
 def _index_steps(store: Store) -> Iterator[object]:
-    backlog, indexer, subjects = Backlog(store), Indexer(store), Beliefs(store).subjects
-    for source in Source:
+    backlog, indexer, subjects = Backlog(store), Indexer(store), Beliefs(store).duplicates.subjects
+    for source in MemoryTable:
         while backlog.has_changes(source):
             yield indexer.index(source, _AT_ONCE)
     while subjects.due() and subjects.catch_up(_AT_ONCE):

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from mind_tui.domain.skills import SkillContent
 from mind_tui.errors import MindError
-from mind_tui.links import way_out
+from mind_tui.files.links import way_out
 from mind_tui.skills.folder import CLIENT_FOLDERS, MANIFEST, folder_files, name_in, write_file
 
 MAX_FILES = 250_000

@@ -8,8 +8,8 @@ from pathlib import Path
 from mind_tui.domain.skills import SkillContent, Task
 from mind_tui.domain.work import Episode
 from mind_tui.errors import MindError
-from mind_tui.language.commands import Purpose, main_step, normal_form
 from mind_tui.language.tokens import terms
+from mind_tui.shell.commands import Purpose, main_step, normal_form
 from mind_tui.skills.content import slug
 from mind_tui.skills.copies import git, is_repository, resolve_commit
 

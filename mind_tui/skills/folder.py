@@ -11,9 +11,9 @@ import yaml
 
 from mind_tui.domain.skills import BundledFile, SkillContent
 from mind_tui.errors import MindError
-from mind_tui.links import leads_to, require_inside, way_out
+from mind_tui.files.links import leads_to, require_inside, way_out
+from mind_tui.files.text import read_text
 from mind_tui.skills.content import MAX_STEPS_BYTES, check_bundle, slug, text_of, tidy
-from mind_tui.textfiles import read_text
 
 MANIFEST = "SKILL.md"
 CLIENT_FOLDERS = (".claude/skills", ".agents/skills")

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from mind_tui.domain.skills import Approval, Trial, TrialVerdict
-from mind_tui.skills.results import Result, compare, count
+from mind_tui.skills.results import TrialResult, compare, count
 
 
-class Passage(StrEnum):
+class GateState(StrEnum):
     OPEN = "open"
     NEEDS_REASON = "needs a reason"
     SHUT = "shut"
@@ -16,16 +16,16 @@ class Passage(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Gate:
-    passage: Passage
+    passage: GateState
     reason: str
     trial: Trial | None = None
     """The trial that decides: the latest finished one of this very content."""
-    result: Result | None = None
+    result: TrialResult | None = None
     lack: str = "no trial"
     """In brief, why there is no such trial."""
 
 
-def result_of(trial: Trial) -> Result:
+def result_of(trial: Trial) -> TrialResult:
     return compare(trial.spec.tasks, trial.runs)
 
 
@@ -36,29 +36,31 @@ def gate(content_hash: str, trials: Sequence[Trial]) -> Gate:
     if not finished:
         if own:
             return Gate(
-                Passage.SHUT, f"its trial {own[-1].id} has not finished", lack="trial unfinished"
+                GateState.SHUT, f"its trial {own[-1].id} has not finished", lack="trial unfinished"
             )
         if trials:
             reason = f"it was edited after trial {trials[-1].id}, which no longer counts"
-            return Gate(Passage.SHUT, reason, lack="edited since")
-        return Gate(Passage.SHUT, "it has had no trial")
+            return Gate(GateState.SHUT, reason, lack="edited since")
+        return Gate(GateState.SHUT, "it has had no trial")
 
     trial, result = finished[-1], result_of(finished[-1])
     if result.verdict is TrialVerdict.HELPS:
-        return Gate(Passage.OPEN, f"trial {trial.id} found that it {result.summary}", trial, result)
+        return Gate(
+            GateState.OPEN, f"trial {trial.id} found that it {result.summary}", trial, result
+        )
     if result.verdict is TrialVerdict.INVALID:
-        return Gate(Passage.SHUT, f"trial {trial.id} was {result.summary}", trial, result)
+        return Gate(GateState.SHUT, f"trial {trial.id} was {result.summary}", trial, result)
     if result.lost > result.won:
         reason = f"it had more losses than wins in trial {trial.id}, {result.summary}"
-        return Gate(Passage.SHUT, reason, trial, result)
+        return Gate(GateState.SHUT, reason, trial, result)
     if harm := _standing_harm(finished):
         reason = f"trial {harm.id} found that it harms, and only a trial that helps overturns that"
-        return Gate(Passage.SHUT, reason, trial, result)
+        return Gate(GateState.SHUT, reason, trial, result)
     reason = (
         f"trial {trial.id} was {result.summary}; "
         f"{count(result.more_tasks, 'more win')} would settle it"
     )
-    return Gate(Passage.NEEDS_REASON, reason, trial, result)
+    return Gate(GateState.NEEDS_REASON, reason, trial, result)
 
 
 def _standing_harm(trials: Sequence[Trial]) -> Trial | None:
@@ -83,4 +85,4 @@ def lapse(
     # A later trial whose runner was broken says nothing against it.
     valid = [trial for trial in own if result_of(trial).verdict is not TrialVerdict.INVALID]
     current = gate(content_hash, valid)
-    return current.reason if current.passage is Passage.SHUT else None
+    return current.reason if current.passage is GateState.SHUT else None

@@ -9,10 +9,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
-from mind_tui import processes
-from mind_tui.domain.skills import Arm, Ending, Run, Task, TrialSpec
+from mind_tui.domain.skills import Arm, RunEnding, Task, TrialRun, TrialSpec
 from mind_tui.errors import MindError
 from mind_tui.redaction import redact
+from mind_tui.shell import processes
 from mind_tui.skills import provider
 from mind_tui.skills.copies import REPOSITORY_VARIABLES, Base, Copies
 from mind_tui.skills.results import worked
@@ -30,16 +30,16 @@ _REAPER = (sys.executable, "-I", "-S", str(Path(__file__).with_name("reaper.py")
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
-    run: Run
+class TrialProgress:
+    run: TrialRun
     done: int
     total: int
     """Runs of the runner. It falls when a task turns out to be unable to tell anything."""
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
-    runs: tuple[Run, ...]
+class HarnessResult:
+    runs: tuple[TrialRun, ...]
     complete: bool
 
 
@@ -74,7 +74,9 @@ class Harness:
     def _cancelled(self) -> bool:
         return self._stop.is_set() or self._asked_to_stop()
 
-    def run(self, report: Callable[[Progress], None], earlier: Sequence[Run] = ()) -> Outcome:
+    def run(
+        self, report: Callable[[TrialProgress], None], earlier: Sequence[TrialRun] = ()
+    ) -> HarnessResult:
         """Run what `earlier` lacks. `report` is called on this thread, once for each new run."""
         with (
             tempfile.TemporaryDirectory(
@@ -92,7 +94,9 @@ class Harness:
             finally:
                 self._stop.set()
 
-    def _usable(self, earlier: Sequence[Run], copies: Copies) -> dict[tuple[str, Arm], Run]:
+    def _usable(
+        self, earlier: Sequence[TrialRun], copies: Copies
+    ) -> dict[tuple[str, Arm], TrialRun]:
         """Half a pair is void if the working tree has changed since: its twin would differ."""
         runs = {(run.task, run.arm): run for run in earlier}
         for task in self._spec.tasks:
@@ -107,11 +111,11 @@ class Harness:
         self,
         copies: Copies,
         pool: ThreadPoolExecutor,
-        runs: dict[tuple[str, Arm], Run],
-        report: Callable[[Progress], None],
-    ) -> Outcome:
+        runs: dict[tuple[str, Arm], TrialRun],
+        report: Callable[[TrialProgress], None],
+    ) -> HarnessResult:
         order = schedule(self._spec, list(self._arms))
-        running: dict[Future[Run], tuple[str, Arm]] = {}
+        running: dict[Future[TrialRun], tuple[str, Arm]] = {}
         while (wanted := _wanted(order, runs)) and not self._hopeless(order, runs):
             for task, arm in wanted:
                 ready = arm is Arm.BEFORE or (task.name, Arm.BEFORE) in runs
@@ -119,56 +123,66 @@ class Harness:
                 if ready and free and (task.name, arm) not in running.values():
                     running[pool.submit(self._attempt, copies, task, arm)] = (task.name, arm)
             if not running:
-                return Outcome(tuple(runs.values()), complete=False)
+                return HarnessResult(tuple(runs.values()), complete=False)
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 key = running.pop(future)
                 if not isinstance(future.exception(), _Cancelled):
                     runs[key] = future.result()
                     done = sum(arm is not Arm.BEFORE for _, arm in runs)
                     left = sum(arm is not Arm.BEFORE for _, arm in _wanted(order, runs))
-                    report(Progress(runs[key], done, done + left))
-        return Outcome(tuple(runs.values()), complete=True)
+                    report(TrialProgress(runs[key], done, done + left))
+        return HarnessResult(tuple(runs.values()), complete=True)
 
     def _hopeless(
-        self, order: list[tuple[Task, list[Arm]]], runs: Mapping[tuple[str, Arm], Run]
+        self, order: list[tuple[Task, list[Arm]]], runs: Mapping[tuple[str, Arm], TrialRun]
     ) -> bool:
         tried = [run for run in runs.values() if run.arm is not Arm.BEFORE]
-        stuck = {(r.task, r.arm) for r in tried if r.ending in (Ending.TIMED_OUT, Ending.MISSING)}
+        stuck = {
+            (r.task, r.arm) for r in tried if r.ending in (RunEnding.TIMED_OUT, RunEnding.MISSING)
+        }
         tasks = sum(all((task.name, arm) in stuck for arm in arms) for task, arms in order)
         return tasks >= HOPELESS_TASKS and not any(map(worked, tried))
 
-    def _attempt(self, copies: Copies, task: Task, arm: Arm) -> Run:
+    def _attempt(self, copies: Copies, task: Task, arm: Arm) -> TrialRun:
         base = copies.base(task.commit)
         with copies.fresh(base) as copy:
             return self._grade(copy, base, task, arm)
 
-    def _grade(self, copy: Path, base: Base, task: Task, arm: Arm) -> Run:
+    def _grade(self, copy: Path, base: Base, task: Task, arm: Arm) -> TrialRun:
         log: list[str] = []
 
-        def ended(passed: bool, ending: Ending, work: processes.Finished | None = None) -> Run:
+        def ended(
+            passed: bool, ending: RunEnding, work: processes.Finished | None = None
+        ) -> TrialRun:
             cost, tokens = spending(work.output) if work else (None, None)
             text, seconds = redact("\n".join(log)), work.seconds if work else 0.0
-            return Run(
+            return TrialRun(
                 task.name, arm, passed, ending, seconds, text, base.fingerprint, cost, tokens
             )
 
         if task.setup and not self._shell("setup", task.setup, copy, log).passed:
-            return ended(False, Ending.SETUP_FAILED)
+            return ended(False, RunEnding.SETUP_FAILED)
         try:
             prompt = self._arms[Arm.WITHOUT if arm is Arm.BEFORE else arm](copy, task)
         except OSError as error:
             log.append(f"The copy could not be readied: {error}")
-            return ended(False, Ending.SETUP_FAILED)
+            return ended(False, RunEnding.SETUP_FAILED)
         if arm is Arm.BEFORE:  # in a copy of its own, because a check may leave files behind
-            return ended(self._shell("check", task.check, copy, log).passed, Ending.FINISHED)
+            return ended(self._shell("check", task.check, copy, log).passed, RunEnding.FINISHED)
         work = self._shell("runner", self._spec.runner, copy, log, prompt)
-        if work.ending is processes.Ending.TIMED_OUT:
-            return ended(False, Ending.TIMED_OUT, work)
+        if work.ending is processes.ProcessEnd.TIMED_OUT:
+            return ended(False, RunEnding.TIMED_OUT, work)
         missing = work.exit_code in (None, *_CANNOT_RUN)
-        ending = Ending.FINISHED if work.passed else Ending.MISSING if missing else Ending.FAILED
+        ending = (
+            RunEnding.FINISHED
+            if work.passed
+            else RunEnding.MISSING
+            if missing
+            else RunEnding.FAILED
+        )
         check = self._shell("check", task.check, copy, log)
         if work.passed and check.exit_code in _CANNOT_RUN:
-            ending = Ending.CHECK_MISSING
+            ending = RunEnding.CHECK_MISSING
         return ended(check.passed, ending, work)
 
     def _shell(
@@ -193,7 +207,7 @@ class Harness:
             },
             cancelled=self._cancelled,
         )
-        if finished.ending is processes.Ending.CANCELLED:
+        if finished.ending is processes.ProcessEnd.CANCELLED:
             raise _Cancelled
         end = finished.ending if finished.exit_code is None else f"exit {finished.exit_code}"
         log += filter(None, (f"{role}$ {command}", finished.output.rstrip()))
@@ -202,11 +216,11 @@ class Harness:
 
 
 def _wanted(
-    order: list[tuple[Task, list[Arm]]], runs: Mapping[tuple[str, Arm], Run]
+    order: list[tuple[Task, list[Arm]]], runs: Mapping[tuple[str, Arm], TrialRun]
 ) -> list[tuple[Task, Arm]]:
     wanted = []
     for task, arms in order:
         before = runs.get((task.name, Arm.BEFORE))
-        if not (before and (before.passed or before.ending is Ending.SETUP_FAILED)):
+        if not (before and (before.passed or before.ending is RunEnding.SETUP_FAILED)):
             wanted += [(task, arm) for arm in (Arm.BEFORE, *arms) if (task.name, arm) not in runs]
     return wanted

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.skills import SkillContent, WrittenFile
-from mind_tui.links import leads_to, way_out
+from mind_tui.files.links import leads_to, way_out
 from mind_tui.skills.content import content_hash
 from mind_tui.skills.folder import CLIENT_FOLDERS, folder_files, write_file
 from mind_tui.store.skills import InstallRows

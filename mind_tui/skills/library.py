@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mind_tui.beliefs.authority import require_person
-from mind_tui.beliefs.changes import describe
-from mind_tui.beliefs.ledger import Beliefs
 from mind_tui.beliefs.rules import storable
+from mind_tui.beliefs.service import Beliefs
+from mind_tui.beliefs.writer import describe
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import (
@@ -28,11 +28,11 @@ from mind_tui.domain.items import (
 from mind_tui.domain.skills import SkillContent, SkillUse, Trial
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, NeedsReason, NotFound, Refused
-from mind_tui.links import LeadsOut, leads_to, way_out
+from mind_tui.files.links import LeadsOut, leads_to, way_out
 from mind_tui.skills import installs
 from mind_tui.skills.content import content_hash, context_line, from_body, slug, tidy, to_body
 from mind_tui.skills.folder import CLIENT_FOLDERS, difference, respelt, with_bundle_list
-from mind_tui.skills.gate import Gate, Passage, gate, lapse
+from mind_tui.skills.gate import Gate, GateState, gate, lapse
 from mind_tui.skills.lessons import from_lesson
 from mind_tui.skills.risks import Risk, risks
 from mind_tui.store.database import Store
@@ -176,9 +176,9 @@ class Skills:
             elif same and (same[0] in live or not actor.is_human):
                 item = same[0]
                 for testimony in evidence:
-                    self._beliefs.add_evidence(item.id, testimony, actor, now=now)
+                    self._beliefs.proposals.add_evidence(item.id, testimony, actor, now=now)
             elif same and same[0].status is not Status.SUPERSEDED:
-                item = self._beliefs.restore(same[0].id, actor)
+                item = self._beliefs.verdicts.restore(same[0].id, actor)
             else:
                 proposal = Proposal(
                     text=context_line(content),
@@ -200,7 +200,9 @@ class Skills:
         self, proposal: Proposal, actor: Actor, rivals: Sequence[Item], now: float | None
     ) -> Item:
         with Journal(self._store).entry(actor, "propose", now=now) as entry:
-            item = self._beliefs.propose(proposal, actor, now=now, by_hand=actor.is_human).item
+            item = self._beliefs.proposals.propose(
+                proposal, actor, now=now, by_hand=actor.is_human
+            ).item
             entry.summary = describe("propose", item.id, item.text)
             for rival in rivals:
                 if rival.status is Status.ACCEPTED:
@@ -245,7 +247,7 @@ class Skills:
         """A new revision, which no earlier trial vouches for."""
         require_person(actor, "edit a skill")
         content = tidy(content)
-        item = self._beliefs.revise_skill(
+        item = self._beliefs.editing.revise_skill(
             ref, actor, context_line(content), to_body(content), reason
         )
         self.sync_files()
@@ -274,13 +276,13 @@ class Skills:
                 time=entry.now,
             )
             self._displace_namesakes(entry, item, content.name)
-            return self._beliefs.activate_skill(item.id, actor, reason)
+            return self._beliefs.verdicts.activate_skill(item.id, actor, reason)
 
     def _pass_gate(self, item: Item, reason: str) -> Trial:
         verdict = self.gate(item)
-        if verdict.passage is Passage.SHUT or verdict.trial is None:
+        if verdict.passage is GateState.SHUT or verdict.trial is None:
             raise Refused(f"{item.id} cannot be activated: {verdict.reason}.")
-        if verdict.passage is Passage.NEEDS_REASON and not reason:
+        if verdict.passage is GateState.NEEDS_REASON and not reason:
             raise NeedsReason(
                 f"{item.id} is not proven: {verdict.reason}. Activating it takes --anyway REASON."
             )

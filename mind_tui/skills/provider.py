@@ -11,7 +11,7 @@ from typing import Any
 
 from mind_tui.clients.catalogue import client_named
 from mind_tui.clients.fields import embedded, mapping
-from mind_tui.textfiles import read_text
+from mind_tui.files.text import read_text
 
 VARIABLE = "MIND_PROVIDER_SETTINGS"
 """Names a file, because these settings hold keys and a runner's command line is stored."""

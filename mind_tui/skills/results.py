@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from mind_tui.domain.skills import Arm, Ending, Run, Task, TrialVerdict
+from mind_tui.domain.skills import Arm, RunEnding, Task, TrialRun, TrialVerdict
 from mind_tui.skills.statistics import LEVEL, sign_test, tasks_to_settle, win_interval
 
 
@@ -25,23 +25,23 @@ class PairOutcome(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Pair:
     task: Task
-    before: Run | None
-    control: Run | None
-    treated: Run | None
+    before: TrialRun | None
+    control: TrialRun | None
+    treated: TrialRun | None
 
     @property
-    def runs(self) -> tuple[Run, ...]:
+    def runs(self) -> tuple[TrialRun, ...]:
         return tuple(run for run in (self.before, self.control, self.treated) if run)
 
     @property
     def outcome(self) -> PairOutcome:
-        if any(run.ending is Ending.SETUP_FAILED for run in self.runs):
+        if any(run.ending is RunEnding.SETUP_FAILED for run in self.runs):
             return PairOutcome.SETUP_FAILED
         if self.before and self.before.passed:
             return PairOutcome.ALREADY_PASSES
         if not (self.control and self.treated):
             return PairOutcome.NOT_RUN
-        if self.control.ending is self.treated.ending is Ending.CHECK_MISSING:
+        if self.control.ending is self.treated.ending is RunEnding.CHECK_MISSING:
             return PairOutcome.CHECK_MISSING
         if self.control.passed == self.treated.passed:
             return PairOutcome.TIED
@@ -71,7 +71,7 @@ class ArmTotal:
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class TrialResult:
     pairs: tuple[Pair, ...]
     won: int
     lost: int
@@ -136,15 +136,18 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def worked(run: Run) -> bool:
+def worked(run: TrialRun) -> bool:
     """Some runners exit non-zero after doing the job, which the check then shows."""
-    finished = run.ending in (Ending.FINISHED, Ending.CHECK_MISSING)
-    return finished or (run.passed and run.ending is Ending.FAILED)
+    finished = run.ending in (RunEnding.FINISHED, RunEnding.CHECK_MISSING)
+    return finished or (run.passed and run.ending is RunEnding.FAILED)
 
 
 def compare(
-    tasks: Sequence[Task], runs: Sequence[Run], treated: Arm = Arm.WITH, control: Arm = Arm.WITHOUT
-) -> Result:
+    tasks: Sequence[Task],
+    runs: Sequence[TrialRun],
+    treated: Arm = Arm.WITH,
+    control: Arm = Arm.WITHOUT,
+) -> TrialResult:
     found = {(run.task, run.arm): run for run in runs}
     pairs = tuple(
         Pair(task, *(found.get((task.name, arm)) for arm in (Arm.BEFORE, control, treated)))
@@ -153,7 +156,7 @@ def compare(
     counted = [pair for pair in pairs if pair.outcome.counts]
     controls = [pair.control for pair in counted if pair.control]
     treatments = [pair.treated for pair in counted if pair.treated]
-    return Result(
+    return TrialResult(
         pairs,
         *_tally(pairs),
         control=_total(controls),
@@ -171,7 +174,7 @@ def _tally(pairs: Sequence[Pair]) -> tuple[int, int, int]:
     )
 
 
-def _total(runs: Sequence[Run]) -> ArmTotal:
+def _total(runs: Sequence[TrialRun]) -> ArmTotal:
     costs = [run.cost for run in runs if run.cost is not None]
     tokens = [run.tokens for run in runs if run.tokens is not None]
     return ArmTotal(
@@ -183,7 +186,7 @@ def _total(runs: Sequence[Run]) -> ArmTotal:
     )
 
 
-def _fault(pairs: Sequence[Pair], runs: Sequence[Run]) -> str | None:
+def _fault(pairs: Sequence[Pair], runs: Sequence[TrialRun]) -> str | None:
     if any(worked(run) for run in runs):
         return None
     if runs:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from mind_tui.domain.skills import SkillContent
-from mind_tui.language.commands import is_destructive, uses_network
+from mind_tui.shell.commands import is_destructive, uses_network
 from mind_tui.skills.content import text_of
 from mind_tui.skills.folder import MANIFEST
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from mind_tui.domain.skills import Task
 from mind_tui.errors import MindError
-from mind_tui.links import require_inside
-from mind_tui.textfiles import read_text
+from mind_tui.files.links import require_inside
+from mind_tui.files.text import read_text
 
 MAX_TASKS = 500
 MAX_BYTES = 4_000_000

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from mind_tui.beliefs.authority import require_person
-from mind_tui.beliefs.ledger import Beliefs
+from mind_tui.beliefs.service import Beliefs
 from mind_tui.config import Config
 from mind_tui.domain.items import MIND, Actor, Item, Source, Testimony
 from mind_tui.domain.skills import Arm, SkillContent, Task, Trial, TrialSpec, TrialVerdict
@@ -20,7 +20,7 @@ from mind_tui.skills.copies import place_skill, remove_skill
 from mind_tui.skills.drafting import draft_tasks, relative_to
 from mind_tui.skills.folder import name_in
 from mind_tui.skills.gate import result_of
-from mind_tui.skills.harness import Harness, Prepare, Progress
+from mind_tui.skills.harness import Harness, Prepare, TrialProgress
 from mind_tui.skills.risks import risks
 from mind_tui.skills.runners import PRESETS, without_own_copies
 from mind_tui.store.database import Store
@@ -34,7 +34,7 @@ _OWN_FOLDERS = (".claude/skills", ".agents/skills", ".codex/skills")
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class TrialPlan:
     item: Item
     spec: TrialSpec
     resumes: Trial | None
@@ -81,7 +81,7 @@ class Trials:
         timeout: float = plans.DEFAULT_TIMEOUT,
         seed: int | None = None,
         restart: bool = False,
-    ) -> Plan:
+    ) -> TrialPlan:
         """The same tasks and runner as a trial that was stopped go on where that left off."""
         marked = self._mark_seen(item, project, tasks)
         spec = plans.make_spec(Path(project.root), marked, runner, timeout, seed)
@@ -90,9 +90,9 @@ class Trials:
         if stopped and seed is None:
             spec = replace(spec, seed=stopped.spec.seed)
         same = stopped and plans.redacted(spec) == stopped.spec
-        return Plan(item, spec, stopped if same else None, self._cautions(item, spec))
+        return TrialPlan(item, spec, stopped if same else None, self._cautions(item, spec))
 
-    def resumption(self, item: Item) -> Plan:
+    def resumption(self, item: Item) -> TrialPlan:
         if not (stopped := self.unfinished(item)):
             raise Refused(f"{item.id} has no unfinished trial of what it now says.")
         if plans.lacks_a_secret(stopped.spec):
@@ -101,7 +101,7 @@ class Trials:
                 "Give the same tasks and runner again, and it will resume."
             )
         plans.make_spec(Path(stopped.spec.root), stopped.spec.tasks, stopped.spec.runner, 1)
-        return Plan(item, stopped.spec, stopped, self._cautions(item, stopped.spec))
+        return TrialPlan(item, stopped.spec, stopped, self._cautions(item, stopped.spec))
 
     def unfinished(self, item: Item) -> Trial | None:
         digest = content_hash(from_body(item.body))
@@ -110,11 +110,11 @@ class Trials:
 
     def run(
         self,
-        plan: Plan,
+        plan: TrialPlan,
         actor: Actor,
         *,
         workers: int = 1,
-        report: Callable[[Progress], None] = lambda progress: None,
+        report: Callable[[TrialProgress], None] = lambda progress: None,
         cancelled: Callable[[], bool] = lambda: False,
     ) -> Trial:
         """Each run is stored as it ends. A trial that was cancelled has no `finished_at`."""
@@ -128,9 +128,9 @@ class Trials:
 
     def _run(
         self,
-        plan: Plan,
+        plan: TrialPlan,
         workers: int,
-        report: Callable[[Progress], None],
+        report: Callable[[TrialProgress], None],
         cancelled: Callable[[], bool],
     ) -> Trial:
         item, content = plan.item, from_body(plan.item.body)
@@ -141,7 +141,7 @@ class Trials:
             stored = plans.redacted(plan.spec)
             number = self._rows.begin(item, content_hash(content), stored, time.time())
 
-        def keep(progress: Progress) -> None:
+        def keep(progress: TrialProgress) -> None:
             self._rows.add_run(number, progress.run)
             report(progress)
 
@@ -163,7 +163,7 @@ class Trials:
         if self._beliefs.get(item.id).body == item.body and (helps or result.lost > result.won):
             quote = f"trial {trial.id} {result.summary}"
             testimony = Testimony(Source.PROGRAM, quote, supports=helps, occasion=trial.id)
-            self._beliefs.add_evidence(item.id, testimony, MIND)
+            self._beliefs.proposals.add_evidence(item.id, testimony, MIND)
             if helps:
                 self._beliefs.upkeep.refresh(item.id)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from mind_tui.domain.skills import SkillContent, SkillUse, Use
 from mind_tui.domain.work import Basis, Episode, Outcome, Role, StoredEvent
-from mind_tui.language.commands import Purpose, steps
+from mind_tui.shell.commands import Purpose, steps
 
 FAILURES_IN_A_ROW = 3
 

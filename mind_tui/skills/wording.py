@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from mind_tui.domain.skills import Ending, Run, SkillUse
+from mind_tui.domain.skills import RunEnding, SkillUse, TrialRun
 from mind_tui.skills.results import Pair, count
 
 
-def mark(run: Run | None) -> str:
+def mark(run: TrialRun | None) -> str:
     if run is None:
         return "-"
     if run.passed:
         return "pass"
-    return {Ending.FINISHED: "fail", Ending.TIMED_OUT: "timeout"}.get(run.ending, "error")
+    return {RunEnding.FINISHED: "fail", RunEnding.TIMED_OUT: "timeout"}.get(run.ending, "error")
 
 
 def remark(pair: Pair) -> str:

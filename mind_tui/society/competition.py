@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from mind_tui.domain.society import Bid, Choice, Entrant, Placing, Round, Signals, Vote
+from mind_tui.domain.society import Bid, Entrant, Placing, Round, Selection, Signals, Vote
 from mind_tui.society.coalitions import SETTLES_FOR, form_coalitions
 from mind_tui.society.definition import Society
 from mind_tui.society.opinions import Opinion, Situation
@@ -19,10 +19,10 @@ SHORTLIST = 4
 
 def compete(
     society: Society, offers: Sequence[Signals], space: int, situation: Situation
-) -> Choice:
+) -> Selection:
     """Choose among `offers` for `space` bytes. Of equals, the earlier offer wins."""
     if not offers:
-        return Choice((), {}, (), (), space, (), ())
+        return Selection((), {}, (), (), space, (), ())
     return _Contest(society, offers, space, situation).run()
 
 
@@ -59,7 +59,7 @@ class _Contest:
         self._bearing: set[int] = set()
         self._held_back: set[int] = set()
 
-    def run(self) -> Choice:
+    def run(self) -> Selection:
         offers, purse = self._offers, self._purse
         for at, offer in enumerate(offers):
             if offer.pinned and purse.affords(at):
@@ -95,7 +95,7 @@ class _Contest:
         chosen, rounds = tuple(self._chosen), tuple(self._rounds)
         items = {offer.id for offer in offers if offer.bears and offer.type != "episode"}
         bearing = tuple(id for id in chosen if id in items)
-        return Choice(chosen, self._placings, rounds, overflow, self._space, episodes, bearing)
+        return Selection(chosen, self._placings, rounds, overflow, self._space, episodes, bearing)
 
     def _hand_over(self, for_rules: int) -> None:
         """A handoff's lines are parts of one account, and no rivals. Rules keep half the space."""

@@ -9,12 +9,12 @@ from typing import Any
 import yaml
 
 from mind_tui.errors import MindError
-from mind_tui.links import leads_to, way_out
+from mind_tui.files.links import leads_to, way_out
+from mind_tui.files.text import read_text
 from mind_tui.redaction import redact
 from mind_tui.society import definition as model
 from mind_tui.society.conditions import read_condition, suggestion
 from mind_tui.society.symbols import read_symbol
-from mind_tui.textfiles import read_text
 
 LARGEST_FILE = 256 * 1024
 MOST_ENTRIES = 200

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from mind_tui.domain.society import Change
+from mind_tui.domain.society import TuningChange
 
 STRENGTH = "strength"
 AWAKE = "awake"
@@ -35,7 +35,7 @@ class Tuning(NamedTuple):
     """The concerns that the B-brain no longer raises."""
 
 
-def in_force(changes: Iterable[Change]) -> Tuning:
+def in_force(changes: Iterable[TuningChange]) -> Tuning:
     """Of several changes to one setting, the last holds."""
     latest: dict[str, dict[str, float]] = {}
     room = None
@@ -52,7 +52,7 @@ def in_force(changes: Iterable[Change]) -> Tuning:
     )
 
 
-def value_of(tuning: Tuning, change: Change) -> float:
+def value_of(tuning: Tuning, change: TuningChange) -> float:
     """What the setting that a change names is now."""
     if change.setting == STRENGTH:
         return tuning.adjustments.get(change.subject, 0.0)
@@ -63,7 +63,7 @@ def value_of(tuning: Tuning, change: Change) -> float:
     return float(change.subject in (tuning.awake if change.setting == AWAKE else tuning.muted))
 
 
-def describe(change: Change) -> str:
+def describe(change: TuningChange) -> str:
     """A change as an instruction, without a full stop."""
     setting, subject, value = change
     if setting == STRENGTH:

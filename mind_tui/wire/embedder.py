@@ -51,7 +51,7 @@ class DaemonEmbedder:
 
     @cached_property
     def name(self) -> str:
-        from mind_tui.language.model_cache import CachedModel
+        from mind_tui.embedding.model_cache import CachedModel
 
         return CachedModel.of(self._model).name
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 
 from textual.content import Content
 
-from mind_tui.beliefs.exchanges import Exchange
+from mind_tui.beliefs.card_details import Exchange, recurrence
 from mind_tui.beliefs.freshness import date_labels, passing_state
-from mind_tui.beliefs.recurrence import recurrence
 from mind_tui.domain.checks import Check
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Card, Evidence, Flag, Item, Kind, Source, Status

@@ -24,7 +24,7 @@ from mind_tui.screens.dialogs.prompts import Entry, matching
 from mind_tui.screens.shell.text import BAD, GOOD, MUTED, STRONG, WARN, Piece, fit, line, text
 
 if TYPE_CHECKING:
-    from mind_tui.beliefs.ledger import Beliefs
+    from mind_tui.beliefs.service import Beliefs
 
 _MEANINGS = {
     Kind.DIRECTIVE: "how you want it done",
@@ -45,7 +45,7 @@ class Changes:
 
     def kind(self) -> None:
         def change(kind: Kind) -> None:
-            work = partial(self._beliefs.edit, self._seen, HUMAN, kind=kind)
+            work = partial(self._beliefs.editing.edit, self._seen, HUMAN, kind=kind)
             self._write(work, f"{self._item.id} is now of the kind {kind}.")
 
         self._screen.choose(
@@ -63,7 +63,7 @@ class Changes:
         def save(scope: Scope) -> tuple[Item, str]:
             from mind_tui.beliefs.scopes import scope_warning
 
-            new = self._beliefs.edit(self._seen, HUMAN, scope=scope)
+            new = self._beliefs.editing.edit(self._seen, HUMAN, scope=scope)
             return new, scope_warning(screen.mind.store, new)
 
         def saved(outcome: tuple[Item, str]) -> Piece:
@@ -100,13 +100,13 @@ class Changes:
         item = self._item
 
         def into(survivor: Item) -> None:
-            work = partial(self._beliefs.merge, self._seen, survivor.id, HUMAN)
+            work = partial(self._beliefs.verdicts.merge, self._seen, survivor.id, HUMAN)
             self._write(work, f"Merged {item.id} into {survivor.id}, which has its evidence.")
 
         def find(query: str) -> list[Entry]:
             return [
                 Entry(labels.mention(other), partial(into, other), labels.status(other))
-                for other in self._beliefs.merge_targets(item, query)
+                for other in self._beliefs.duplicates.merge_targets(item, query)
             ]
 
         self._screen.pick(f"{item.id} is a duplicate of", find, "Type words, or an id")
@@ -117,7 +117,9 @@ class Changes:
         def add(supports: bool, quote: str) -> None:
             testimony = Testimony(Source.HUMAN, quote, supports)
             screen.shell.write(
-                partial(self._beliefs.add_evidence, item.id, testimony, HUMAN, by_hand=True),
+                partial(
+                    self._beliefs.proposals.add_evidence, item.id, testimony, HUMAN, by_hand=True
+                ),
                 lambda added: (
                     screen.undoable(f"Added evidence {'for' if supports else 'against'} {item.id}.")
                     if added
@@ -138,7 +140,7 @@ class Changes:
 
     def remove_evidence(self, selected: Evidence | None) -> None:
         def remove(evidence: Evidence) -> None:
-            work = partial(self._beliefs.remove_evidence, evidence.id, HUMAN)
+            work = partial(self._beliefs.editing.remove_evidence, evidence.id, HUMAN)
             self._write(work, f"Removed that evidence from {self._item.id}.")
 
         if selected:
@@ -160,7 +162,7 @@ class Changes:
         """By its checks when it has any that may run, else on the person's word."""
         screen, id = self._screen, self._item.id
         if not any(check.approved for check in screen.mind.checks.of(id)):
-            work = partial(self._beliefs.revalidate, self._seen, HUMAN)
+            work = partial(self._beliefs.verdicts.revalidate, self._seen, HUMAN)
             self._write(work, f"Revalidated {id} on your word.")
             return
         self._run_checks()

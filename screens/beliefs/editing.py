@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from mind_tui.domain.items import BELIEF_KINDS, HUMAN, NO_END, Item, Kind, Proposal, Scope, Seen
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused
-from mind_tui.language.dates import last_day
-from mind_tui.language.timing import typed_end
+from mind_tui.language.time.dates import last_day
+from mind_tui.language.time.end_dates import typed_end
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.dialogs.editor import Draft, Edit
@@ -86,7 +86,7 @@ def edit_belief(
         if draft.options["Scope"] != _label(item.project_name):
             scope = Scope(places[draft.options["Scope"]], ())
         kind = Kind(draft.options["Kind"])
-        return mind.beliefs.edit(
+        return mind.beliefs.editing.edit(
             Seen(id, draft.revision),
             HUMAN,
             text=draft.text,
@@ -155,7 +155,7 @@ def write_belief(screen: ConsoleScreen, then: Callable[[Item], object], old: Ite
             supersedes=(old.id,) if old else (),
             ends_at=_end(draft, blank),
         )
-        return mind.beliefs.remember(proposal, HUMAN)
+        return mind.beliefs.verdicts.remember(proposal, HUMAN)
 
     def saved(new: Item) -> Piece:
         then(new)

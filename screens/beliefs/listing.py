@@ -7,9 +7,8 @@ from typing import ClassVar, NamedTuple
 
 from textual.content import Content
 
-from mind_tui.beliefs.exchanges import exchange
-from mind_tui.beliefs.grammar import parse
-from mind_tui.beliefs.wordings import Wording, wordings
+from mind_tui.beliefs.card_details import Wording, exchange, wordings
+from mind_tui.beliefs.filter_grammar import parse
 from mind_tui.domain.filters import Field, Order
 from mind_tui.domain.items import (
     Card,

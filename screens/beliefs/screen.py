@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from mind_tui.admin.undo import settle
 from mind_tui.beliefs import rules
 from mind_tui.domain.items import (
     HUMAN,
@@ -17,7 +18,6 @@ from mind_tui.domain.items import (
 )
 from mind_tui.errors import Refused
 from mind_tui.language.display import count
-from mind_tui.operations.verdicts import settle
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.beliefs.listing import Listing
 from mind_tui.screens.shell.keys import key
@@ -92,7 +92,12 @@ class BeliefScreen(Listing):
             did = f"Accepted {item.id}" + (" in the wording shown" if words else "")
             self.decide(
                 partial(
-                    self.mind.beliefs.accept_as, Seen.of(item), words, HUMAN, reason, resolution
+                    self.mind.beliefs.verdicts.accept_as,
+                    Seen.of(item),
+                    words,
+                    HUMAN,
+                    reason,
+                    resolution,
                 ),
                 did + (f", {beside} {others}." if others else "."),
             )
@@ -106,7 +111,7 @@ class BeliefScreen(Listing):
         # What has ended is retired: rejected, it would stay out when it is said of another day.
         candidate = item.status is Status.CANDIDATE and Flag.ENDED not in item.flags
         beliefs = self.mind.beliefs
-        verdict = beliefs.reject if candidate else beliefs.retire
+        verdict = beliefs.verdicts.reject if candidate else beliefs.verdicts.retire
         work = partial(verdict, Seen.of(item), HUMAN, reason)
         self.decide(work, f"{'Rejected' if candidate else 'Retired'} {item.id}.")
 
@@ -145,7 +150,7 @@ class BeliefScreen(Listing):
             return text(said, (f" Skipped {len(result.skipped):,}, still marked. {why}", WARN))
 
         def work() -> BulkResult:
-            result = self.mind.beliefs.bulk(verb, seen, HUMAN, reason, until)
+            result = self.mind.beliefs.verdicts.bulk(verb, seen, HUMAN, reason, until)
             notes.extend(self._settle(result.done))
             return result
 

@@ -12,8 +12,8 @@ from textual.containers import Horizontal
 from textual.widgets import Label, TextArea
 
 from mind_tui.errors import Changed, MindError
+from mind_tui.files.editor import edit_in_editor
 from mind_tui.language.display import visible
-from mind_tui.operations.drafts import edit_in_editor
 from mind_tui.redaction import MARK, secrets_in, without_private
 from mind_tui.screens.dialogs.dialog import DIALOG, Dialog
 from mind_tui.screens.shell.field import LineInput

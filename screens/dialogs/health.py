@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from mind_tui.operations.doctor import Diagnosis, diagnose
-from mind_tui.operations.health import Level
+from mind_tui.admin.doctor import Diagnosis, diagnose
+from mind_tui.admin.health import Level
 from mind_tui.screens.dialogs.reader import Reader
 from mind_tui.screens.shell.shell import Shell
 from mind_tui.screens.shell.text import BAD, GOOD, MUTED, STRONG, WARN, Drawn, text, wrap

@@ -6,11 +6,11 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
+from mind_tui.admin import projects
 from mind_tui.domain.items import HUMAN
 from mind_tui.domain.work import Project
 from mind_tui.errors import Refused
 from mind_tui.language.display import count
-from mind_tui.operations import projects
 from mind_tui.screens.dialogs.prompts import Ask, Choice, Choose, Entry, Picker, matching
 from mind_tui.screens.shell.keys import key
 from mind_tui.screens.shell.shell import Shell

@@ -4,14 +4,14 @@ from dataclasses import dataclass, fields
 from functools import partial
 from typing import TYPE_CHECKING
 
-from mind_tui.beliefs.grammar import parse, unparse
+from mind_tui.beliefs.filter_grammar import parse, unparse
 from mind_tui.domain import ids
 from mind_tui.domain.context import Hit, MemoryType
 from mind_tui.domain.filters import WORK_FIELDS, Field, Filter, Order
 from mind_tui.domain.items import Item
 from mind_tui.domain.work import Episode, Project
 from mind_tui.language.tokens import query_terms
-from mind_tui.recall.search.subjects import read_subject
+from mind_tui.recall.search.topic import read_subject
 from mind_tui.store.episodes import Episodes
 
 if TYPE_CHECKING:

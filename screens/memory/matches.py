@@ -7,7 +7,7 @@ from textual.content import Content
 
 from mind_tui.domain.context import Hit
 from mind_tui.domain.work import Role
-from mind_tui.language.passages import passage
+from mind_tui.language.snippets import passage
 from mind_tui.screens.memory.finding import FoundEpisode
 from mind_tui.screens.shell.text import (
     BLANK,

@@ -357,7 +357,7 @@ class MemoryScreen(BeliefScreen):
         elif not self.item.status.is_live:
             item = self.target
             self.shell.write(
-                partial(self.mind.beliefs.restore, Seen.of(item), HUMAN),
+                partial(self.mind.beliefs.verdicts.restore, Seen.of(item), HUMAN),
                 lambda new: self.undoable(f"Restored {new.id}: it is {new.status} again."),
             )
         elif not self.sent_to_skills():
@@ -379,7 +379,7 @@ class MemoryScreen(BeliefScreen):
         item = self.target
         pin = Flag.PINNED not in item.flags
         self.decide(
-            partial(self.mind.beliefs.pin, Seen.of(item), HUMAN, pin),
+            partial(self.mind.beliefs.editing.pin, Seen.of(item), HUMAN, pin),
             f"Pinned {item.id}: it goes first in every context." if pin else f"Unpinned {item.id}.",
         )
 

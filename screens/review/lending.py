@@ -11,7 +11,7 @@ from mind_tui.screens.beliefs.listing import Listing
 from mind_tui.screens.shell.text import STRONG, WARN, Piece, text
 
 if TYPE_CHECKING:
-    from mind_tui.operations.extracting import Plan, Report
+    from mind_tui.admin.extract import ExtractionPlan, ExtractionReport
 
 _SESSIONS_A_CALL = 8
 """A guess, for before the import. The count that the person agrees to is exact."""
@@ -41,7 +41,7 @@ class Lending:
         self._stopping = False
 
     def start(self) -> None:
-        from mind_tui.operations import extracting
+        from mind_tui.admin import extract
 
         screen = self._screen
         if self._progress:
@@ -51,12 +51,12 @@ class Lending:
         else:
             choices = (
                 (str(n), f"{one.title} ({one.provider})", partial(self._chosen, one.name))
-                for n, one in enumerate(extracting.installed_presets(), 1)
+                for n, one in enumerate(extract.installed_presets(), 1)
             )
             screen.choose(_TITLE, *choices, body=_PITCH)
 
     def require_lender(self) -> None:
-        from mind_tui.operations.extracting import installed_presets
+        from mind_tui.admin.extract import installed_presets
 
         if not (
             self._progress or self._screen.mind.config.extractor_command or installed_presets()
@@ -71,13 +71,13 @@ class Lending:
         return self._screen.key_for("review.lend")
 
     def _chosen(self, setting: str) -> None:
-        from mind_tui.operations import extracting
+        from mind_tui.admin import extract
 
         shell = self._screen.shell
-        plan, confirm = partial(extracting.plan, shell.mind), partial(self._confirm, setting)
+        plan, confirm = partial(extract.plan, shell.mind), partial(self._confirm, setting)
         self._after_import(lambda: shell.job(plan, confirm, changes=False))
 
-    def _confirm(self, setting: str, plan: "Plan") -> None:
+    def _confirm(self, setting: str, plan: "ExtractionPlan") -> None:
         if self._screen.shell.screen is not self._screen:  # they may be typing elsewhere
             self._screen.say(f"To lend your model, press {self._key} in Review.")
             return
@@ -93,25 +93,25 @@ class Lending:
         self._screen.choose(_TITLE, *choices, body=text(*terms).rstrip())
 
     def _turn_off(self) -> None:
-        from mind_tui.operations import extracting
+        from mind_tui.admin import extract
 
-        extracting.lend(self._screen.mind, "", HUMAN)
+        extract.lend(self._screen.mind, "", HUMAN)
         self._screen.say("The extractor is off. Nothing more is sent.")
 
-    def _begin(self, setting: str, plan: "Plan") -> None:
-        from mind_tui.operations import extracting
+    def _begin(self, setting: str, plan: "ExtractionPlan") -> None:
+        from mind_tui.admin import extract
 
         shell = self._screen.shell
-        extracting.lend(shell.mind, setting, HUMAN)
+        extract.lend(shell.mind, setting, HUMAN)
         if not plan.calls:
             shell.say("The extractor is on.")
             return
 
-        def advance(so_far: "Report") -> None:
+        def advance(so_far: "ExtractionReport") -> None:
             shell.call_later(self._show, f"call {so_far.calls + 1} of {len(plan.calls)}")
 
-        def read() -> "Report":
-            return extracting.carry_out(
+        def read() -> "ExtractionReport":
+            return extract.carry_out(
                 shell.mind, plan, setting, HUMAN, advance, lambda: self._stopping or shell.closing
             )
 
@@ -131,7 +131,7 @@ class Lending:
         self._show("")
         raise error
 
-    def _finished(self, report: "Report") -> Piece:
+    def _finished(self, report: "ExtractionReport") -> Piece:
         self._show("")
         again = f"{self._key} goes on from there."
         if report.failure:

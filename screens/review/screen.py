@@ -12,7 +12,7 @@ from textual.content import Content
 
 from mind_tui import styles
 from mind_tui.beliefs import rules
-from mind_tui.beliefs.grammar import unparse
+from mind_tui.beliefs.filter_grammar import unparse
 from mind_tui.beliefs.today import today
 from mind_tui.domain.checks import Today
 from mind_tui.domain.filters import Field, Order, Term
@@ -437,9 +437,9 @@ class ReviewScreen(BeliefScreen):
         if item is None:
             self.decide_marked("snooze", "Snoozed", until=until)
         elif Flag.SNOOZED in item.flags and not until_evidence:
-            self.decide(partial(beliefs.wake, Seen.of(item), HUMAN), f"Woke {item.id}.")
+            self.decide(partial(beliefs.verdicts.wake, Seen.of(item), HUMAN), f"Woke {item.id}.")
         else:
             self.decide(
-                partial(beliefs.snooze, Seen.of(item), HUMAN, until),
+                partial(beliefs.verdicts.snooze, Seen.of(item), HUMAN, until),
                 f"Snoozed {item.id} until {'tomorrow' if until else 'new evidence'}.",
             )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from mind_tui.domain.checks import Today
-from mind_tui.domain.items import Card, Entry
+from mind_tui.domain.items import Card, JournalEntry
 from mind_tui.language.display import count
 from mind_tui.screens.beliefs.listing import View
 from mind_tui.screens.shell.text import (
@@ -92,7 +92,7 @@ def today_line(today: Today) -> Piece:
     return text(("Today: ", MUTED), joined(today_parts(today), ", "))
 
 
-def trail_lines(entries: Sequence[Entry], now: float, width: int) -> list[Drawn]:
+def trail_lines(entries: Sequence[JournalEntry], now: float, width: int) -> list[Drawn]:
     return [
         columns(
             width,
@@ -103,7 +103,7 @@ def trail_lines(entries: Sequence[Entry], now: float, width: int) -> list[Drawn]
     ] or [text(("Your verdicts will be listed here.", MUTED))]
 
 
-def described(entry: Entry) -> str:
+def described(entry: JournalEntry) -> str:
     return f"{entry.verb}: {entry.summary}" if entry.verb in ("undo", "redo") else entry.summary
 
 

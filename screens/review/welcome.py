@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from mind_tui.domain.filters import Order
 from mind_tui.errors import MindError, Refused
 from mind_tui.language.display import count
-from mind_tui.operations.importing import running
 from mind_tui.screens.beliefs.listing import Listing
 from mind_tui.screens.review.lending import offer_in_brief
 from mind_tui.screens.shell.text import (
@@ -27,9 +26,10 @@ from mind_tui.screens.shell.text import (
     wrap,
 )
 from mind_tui.store.episodes import Episodes
+from mind_tui.transfer.importing import lock
 
 if TYPE_CHECKING:
-    from mind_tui.operations.importing.importer import Found, Progress, Report
+    from mind_tui.transfer.importing.importer import Found, ImportProgress, ImportReport
 
 _MEASURE = 72
 
@@ -39,7 +39,7 @@ class Welcome:
         self._screen = screen
         self.shown = False
         self._found: list[Found] | None = None
-        self._progress: Progress | None = None
+        self._progress: ImportProgress | None = None
         self._importing = self._stopping = False
         self._reported = 0.0
         self._began = 0.0
@@ -72,7 +72,7 @@ class Welcome:
         return self._importing or bool(self._found)
 
     def _discover(self) -> "list[Found]":
-        from mind_tui.operations.importing.importer import on_offer
+        from mind_tui.transfer.importing.importer import on_offer
 
         return on_offer(self._screen.mind.folder)
 
@@ -165,16 +165,16 @@ class Welcome:
         self._screen.say(f"Importing… {self._screen.key_for('review.import')} stops it.")
         self._screen.shell.job(self._import, self._imported, self._stopped)
 
-    def _import(self) -> "Report":
+    def _import(self) -> "ImportReport":
         from mind_tui.mind import Mind
-        from mind_tui.operations.importing.importer import import_paths
-        from mind_tui.operations.importing.model import embedder_for_import
+        from mind_tui.transfer.importing.consolidation import embedder_for_import
+        from mind_tui.transfer.importing.importer import import_paths
 
         own = self._screen.mind
         mind = Mind(own.store, own.config, embedder_for_import(own.config), own.folder)
         return import_paths(mind, progress=self._report)
 
-    def _report(self, progress: "Progress") -> None:
+    def _report(self, progress: "ImportProgress") -> None:
         """On the import's thread."""
         shell = self._screen.shell
         if self._stopping or shell.closing:
@@ -185,7 +185,7 @@ class Welcome:
             self._reported = time.monotonic()
             shell.call_later(self._advance, progress)
 
-    def _advance(self, progress: "Progress") -> None:
+    def _advance(self, progress: "ImportProgress") -> None:
         if not self._importing:
             return
         self._progress = progress
@@ -196,7 +196,7 @@ class Welcome:
 
     def bar_notes(self) -> list[Piece]:
         """Beside the cards, where it leaves the status line to the verdicts."""
-        if self.shown or not (self._importing or running.is_running(self._screen.mind.home)):
+        if self.shown or not (self._importing or lock.is_running(self._screen.mind.home)):
             return []
         now = self._progress
         share = f" {now.done / now.total:.0%}" if now and now.total else ""
@@ -210,7 +210,7 @@ class Welcome:
         self._ended()
         raise error
 
-    def _imported(self, report: "Report") -> Piece:
+    def _imported(self, report: "ImportReport") -> Piece:
         self._ended()
         # The cursor has followed an early card down the list. Nobody was reading it.
         if self._screen.shell.last_key < self._began:
@@ -229,7 +229,7 @@ class Welcome:
         )
 
 
-def _progress_line(progress: "Progress") -> Piece:
+def _progress_line(progress: "ImportProgress") -> Piece:
     if not progress.total:
         return "Finding what is worth a card…"
     share = f" {progress.done / progress.total:.0%} of {progress.total / 1e6:,.1f} MB"

@@ -13,7 +13,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
 
-from mind_tui.beliefs import lapsing
+from mind_tui.beliefs import expiry
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused
 from mind_tui.screens.shell.keys import keys_of, only_keys
@@ -277,8 +277,8 @@ class Shell(App[None], inherit_bindings=False):
             self.page.show_hints()
 
     def poll(self) -> None:
-        if not self._writes and lapsing.is_due(self.mind.store):
-            self.write(partial(lapsing.catch_up, self.mind.store))
+        if not self._writes and expiry.is_due(self.mind.store):
+            self.write(partial(expiry.catch_up, self.mind.store))
         if not self._writes and self.page and self.mind.store.data_version() != self.version:
             self.version = self.mind.store.data_version()
             self.page.store_changed()

@@ -29,7 +29,7 @@ from mind_tui.screens.skills import views
 from mind_tui.skills.content import from_body
 from mind_tui.skills.folder import parse as parse_skill
 from mind_tui.skills.folder import read_folder, render
-from mind_tui.skills.gate import Passage
+from mind_tui.skills.gate import GateState
 from mind_tui.skills.library import SkillCard
 from mind_tui.skills.results import Pair
 
@@ -143,9 +143,9 @@ class SkillsScreen(ConsoleScreen):
     def _advice(self, card: SkillCard) -> str:
         if card.item.status is not Status.CANDIDATE:
             return ""
-        if card.gate.passage is Passage.OPEN:
+        if card.gate.passage is GateState.OPEN:
             return f"Press {self.key_for('skills.approve')} to activate this revision."
-        if card.gate.passage is Passage.NEEDS_REASON and card.gate.result:
+        if card.gate.passage is GateState.NEEDS_REASON and card.gate.result:
             anyway = f"{self.key_for('skills.anyway')} activates it anyway."
             return f"{count(card.gate.result.more_tasks, 'more win')} would settle it. {anyway}"
         if card.gate.result and (card.gate.result.fault or card.gate.result.lost):
@@ -163,7 +163,7 @@ class SkillsScreen(ConsoleScreen):
             return [retire, "skills.install", "skills.edit", "skills.diff", "skills.trial", "undo"]
         if status is not Status.CANDIDATE:
             return [("skills.snooze", "restore"), "skills.diff", "open", "undo"]
-        approve = "anyway" if self.card.gate.passage is Passage.NEEDS_REASON else "approve"
+        approve = "anyway" if self.card.gate.passage is GateState.NEEDS_REASON else "approve"
         rest = ("reject", "trial", "edit", "diff")
         return [*(f"skills.{name}" for name in (approve, *rest)), "undo", "open", "skills.snooze"]
 
@@ -240,12 +240,12 @@ class SkillsScreen(ConsoleScreen):
         card = self._chosen()
         if card.item.status is Status.ACCEPTED and not card.item.needs_review:
             raise Refused(f"{card.item.id} is already active.")
-        if card.gate.passage is Passage.SHUT:
+        if card.gate.passage is GateState.SHUT:
             raise Refused(f"Refused: {card.gate.reason}.")
         return card
 
     def require_approve(self) -> None:
-        if self.require_anyway().gate.passage is Passage.NEEDS_REASON:
+        if self.require_anyway().gate.passage is GateState.NEEDS_REASON:
             anyway = self.key_for("skills.anyway")
             raise Refused(
                 f"The trial was inconclusive. {anyway} activates it anyway, with a reason."
@@ -268,9 +268,9 @@ class SkillsScreen(ConsoleScreen):
     def action_reject(self) -> None:
         item, beliefs = self._chosen().item, self.mind.beliefs
         if item.status is Status.ACCEPTED:
-            self._decide("Retired", partial(beliefs.retire, Seen.of(item), HUMAN))
+            self._decide("Retired", partial(beliefs.verdicts.retire, Seen.of(item), HUMAN))
         else:
-            self._decide("Rejected", partial(beliefs.reject, Seen.of(item), HUMAN))
+            self._decide("Rejected", partial(beliefs.verdicts.reject, Seen.of(item), HUMAN))
 
     def require_snooze(self) -> None:
         if (item := self._chosen().item).status.is_live:
@@ -280,13 +280,13 @@ class SkillsScreen(ConsoleScreen):
         item, beliefs = self._chosen().item, self.mind.beliefs
         seen = Seen.of(item)
         if not item.status.is_live:
-            self._decide("Restored", partial(beliefs.restore, seen, HUMAN))
+            self._decide("Restored", partial(beliefs.verdicts.restore, seen, HUMAN))
         elif list(VIEWS)[self.view] == "Snoozed":
-            self._decide("Woke", partial(beliefs.wake, seen, HUMAN))
+            self._decide("Woke", partial(beliefs.verdicts.wake, seen, HUMAN))
         else:
 
             def snooze(until: float | None) -> None:
-                self._decide("Snoozed", partial(beliefs.snooze, seen, HUMAN, until))
+                self._decide("Snoozed", partial(beliefs.verdicts.snooze, seen, HUMAN, until))
 
             self.choose(
                 f"Snooze {item.id}",

@@ -18,11 +18,11 @@ from mind_tui.screens.shell.keys import key
 from mind_tui.screens.shell.text import BLANK, WARN, Drawn, Piece, heading, wrap
 from mind_tui.skills.drafting import HEADING
 from mind_tui.skills.gate import result_of
-from mind_tui.skills.harness import Progress
+from mind_tui.skills.harness import TrialProgress
 from mind_tui.skills.plan import lacks_a_secret, task_lines
 from mind_tui.skills.runners import PRESETS
 from mind_tui.skills.tasks import parse_tasks, read_tasks, render_tasks
-from mind_tui.skills.trials import Plan
+from mind_tui.skills.trials import TrialPlan
 
 _BLANK_TASK = '[[task]]\nname = ""\nprompt = ""\ncheck = ""\n'
 _STOPPING_SECONDS = 10
@@ -38,7 +38,7 @@ class Preview(Reader):
         *Reader.BINDINGS,
     ]
 
-    def __init__(self, plan: Plan, start: Callable[[], object]) -> None:
+    def __init__(self, plan: TrialPlan, start: Callable[[], object]) -> None:
         def lines(width: int, height: int) -> list[Drawn]:
             page: list[Drawn] = [line for said in plan.outline for line in wrap(said, width)]
             page += [line for said in plan.cautions for line in wrap((said, WARN), width)]
@@ -138,11 +138,11 @@ class TrialFlow:
             choices.insert(0, ("l", f"As last time: {runner}", partial(plan, runner)))
         self._screen.choose(f"Trial of {self._item.id}: which runner?", *choices)
 
-    def _preview(self, plan: Plan) -> None:
+    def _preview(self, plan: TrialPlan) -> None:
         self._screen.shell.open(Preview(plan, partial(self._start, plan)))
 
-    def _start(self, plan: Plan) -> None:
-        def report(progress: Progress) -> None:
+    def _start(self, plan: TrialPlan) -> None:
+        def report(progress: TrialProgress) -> None:
             # The stored run makes the screen reload; this only gives it the count.
             self.progress = (progress.done, progress.total)
 

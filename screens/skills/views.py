@@ -9,7 +9,7 @@ from textual.content import Content
 
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Flag, Item, Revision, Status
-from mind_tui.domain.skills import Arm, Run, SkillContent, Trial, TrialVerdict
+from mind_tui.domain.skills import Arm, SkillContent, Trial, TrialRun, TrialVerdict
 from mind_tui.language.display import count
 from mind_tui.screens.beliefs.card import CardView
 from mind_tui.screens.shell.text import (
@@ -36,7 +36,7 @@ from mind_tui.skills.content import content_hash, from_body, text_of
 from mind_tui.skills.folder import difference, folder_files
 from mind_tui.skills.gate import Gate, result_of
 from mind_tui.skills.library import SkillCard
-from mind_tui.skills.results import Pair, PairOutcome, Result
+from mind_tui.skills.results import Pair, PairOutcome, TrialResult
 from mind_tui.skills.wording import mark, remark, usage
 
 _STYLES = {
@@ -146,13 +146,13 @@ def _answers(card: SkillCard, links: Links, now: float, width: int) -> list[Draw
     return page
 
 
-def _pairs(result: Result, links: Links, width: int) -> list[Drawn]:
+def _pairs(result: TrialResult, links: Links, width: int) -> list[Drawn]:
     names = min(width // 3, max(6, *(text(pair.task.name).cell_length for pair in result.pairs)))
 
     def cells(name: Piece, without: Piece, with_: Piece, note: Piece) -> Content:
         return columns(width, (name, names), (without, 7), (with_, 7), (note, 0), gap=2)
 
-    def marked(run: Run | None) -> Piece:
+    def marked(run: TrialRun | None) -> Piece:
         return mark(run), GOOD if run and run.passed else MUTED
 
     page: list[Drawn] = [cells("task", "without", "with", "").stylize_before(MUTED)]

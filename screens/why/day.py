@@ -13,7 +13,7 @@ from textual.content import Content
 from mind_tui.domain.context import Decision, Request
 from mind_tui.errors import Refused
 from mind_tui.language.display import count
-from mind_tui.operations.days import Attendance, Day, Prompt
+from mind_tui.recall.days import Attendance, Day, Prompt
 from mind_tui.screens.dialogs.dialog import DIALOG, Dialog
 from mind_tui.screens.shell.keys import MOVING, key
 from mind_tui.screens.shell.panes import Rows

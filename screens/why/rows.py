@@ -6,7 +6,7 @@ from textual.content import Content
 
 from mind_tui.domain.context import Decision, Delivery, Fate, Request, Trace
 from mind_tui.language.display import count
-from mind_tui.recall.context.explaining import Remarks
+from mind_tui.recall.context.why import RequestFeedback
 from mind_tui.screens.shell.text import (
     BAD,
     FAINT,
@@ -50,7 +50,7 @@ def item_header(width: int) -> Content:
     return _item_columns(width, "", "id", "item", "because", "score", "bytes")
 
 
-def item_row(row: Row, remarks: Remarks, width: int) -> Content:
+def item_row(row: Row, remarks: RequestFeedback, width: int) -> Content:
     if isinstance(row, str):
         return text(("── ", FAINT), (row, MUTED), (" ".ljust(width - len(row) - 3, "─"), FAINT))
     score = "" if row.score is None else f"{row.score:.1f}"

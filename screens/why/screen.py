@@ -10,13 +10,13 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from mind_tui import styles
+from mind_tui.admin import feedback
 from mind_tui.beliefs import rules
 from mind_tui.domain.context import Context, Decision, MemoryType, Request, Trace
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import HUMAN, Item, Kind, Seen
 from mind_tui.errors import MindError, NotFound, Refused
-from mind_tui.operations import feedback
-from mind_tui.recall.context.explaining import Remarks
+from mind_tui.recall.context.why import RequestFeedback
 from mind_tui.screens import muting
 from mind_tui.screens.base import ConsoleScreen, Hints
 from mind_tui.screens.dialogs.prompts import Entry, matching
@@ -83,7 +83,7 @@ class WhyScreen(ConsoleScreen):
         self._trial: Trace | None = None
         self._asked: Decision | None = None
         self._jumped_to: str | None = None
-        self._remarks = Remarks()
+        self._remarks = RequestFeedback()
 
     def panes(self) -> ComposeResult:
         yield Stack(self.items, self.requests, id="lists")
@@ -319,7 +319,7 @@ class WhyScreen(ConsoleScreen):
     def action_retire(self) -> None:
         item = self.require_retire()
         self.shell.write(
-            lambda: self.mind.beliefs.retire(Seen.of(item), HUMAN),
+            lambda: self.mind.beliefs.verdicts.retire(Seen.of(item), HUMAN),
             lambda _: self.undoable(f"Retired {item.id}. What was already sent stays sent."),
         )
 
@@ -396,7 +396,7 @@ class WhyScreen(ConsoleScreen):
         listed = rows.listed(trace, self._asked) if trace else []
         decisions = [row for row in listed if isinstance(row, Decision)]
         why = self.mind.recall.why
-        self._remarks = why.remarks(trace.request, decisions) if trace else Remarks()
+        self._remarks = why.remarks(trace.request, decisions) if trace else RequestFeedback()
         self.items.show(listed, cursor=cursor)
         self.set_vacant(not self.items.length)
         self._draw_bar()

@@ -111,7 +111,9 @@ def test_a_short_text_is_not_erased_from_other_talk_nor_barred_from_other_projec
     cli("forget", "b1", "--yes")
     assert cli("show", "v1", "--json").json["text"] == "use go vet"
     with Mind.open(project=tmp_path / "other") as other:
-        assert other.beliefs.propose(Proposal("Use Go", other.project().id), Actor("codex")).is_new
+        assert other.beliefs.proposals.propose(
+            Proposal("Use Go", other.project().id), Actor("codex")
+        ).is_new
 
 
 def test_an_episode_goes_with_its_events(cli, on_disk):

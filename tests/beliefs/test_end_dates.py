@@ -23,7 +23,7 @@ def day(offset):
 def said(mind, project):
     def remember(text, days_ago=0, scope=project.id, **more):
         proposal = Proposal(text, scope, Kind.DIRECTIVE, **more)
-        return mind.beliefs.remember(proposal, HUMAN, now=time.time() - days_ago * DAY)
+        return mind.beliefs.verdicts.remember(proposal, HUMAN, now=time.time() - days_ago * DAY)
 
     return remember
 
@@ -136,7 +136,7 @@ def test_a_global_rule_returns_when_its_override_ends(mind, said):
 def test_an_ended_card_replaces_nothing_and_is_skipped_in_bulk(cli, mind, project, said):
     old = said(LASTING)
     late = Proposal(FREEZE, project.id, supersedes=(old.id,))
-    mind.beliefs.propose(late, HUMAN, now=time.time() - 20 * DAY)
+    mind.beliefs.proposals.propose(late, HUMAN, now=time.time() - 20 * DAY)
     assert "held only until" in cli("accept", "b1", "b2").err
     cli("accept", "b2")
     assert mind.beliefs.get(old.id).status is Status.ACCEPTED

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from mind_tui.beliefs import grammar
+from mind_tui.beliefs import filter_grammar
 from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal
 from mind_tui.errors import MindError
 
@@ -54,7 +54,7 @@ def test_terms_are_anded(found, text, ids):
 )
 def test_a_bad_term_says_what_would_do(text, hint):
     with pytest.raises(MindError, match=hint):
-        grammar.parse(text)
+        filter_grammar.parse(text)
 
 
 PIECES = [
@@ -79,8 +79,8 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=8).map("".join))
 def test_any_filter_is_answered_or_refused_and_survives_being_written_out(found, text):
     try:
-        terms = grammar.parse(text)
+        terms = filter_grammar.parse(text)
     except MindError:
         return
-    assert grammar.parse(grammar.unparse(terms)) == terms
+    assert filter_grammar.parse(filter_grammar.unparse(terms)) == terms
     assert set(found(text).split()) <= {"b1", "b2", "b3", "b4"}

@@ -82,15 +82,15 @@ class Lifecycle(RuleBasedStateMachine):
     def add(self, text, kind, everywhere, verdict):
         proposal = Proposal(text, None if everywhere else self.project.id, kind)
         if verdict:
-            self.act(lambda: self.beliefs.remember(proposal, HUMAN))
+            self.act(lambda: self.beliefs.verdicts.remember(proposal, HUMAN))
         else:
-            self.act(lambda: self.beliefs.propose(proposal, HUMAN, by_hand=True))
+            self.act(lambda: self.beliefs.proposals.propose(proposal, HUMAN, by_hand=True))
 
     @has_items
     @rule(at=PICK, reason=st.sampled_from(["", "sure"]), how=st.sampled_from([None, *Resolution]))
     def accept(self, at, reason, how):
         item = self.beliefs.get(self.pick(at))
-        self.act(lambda: self.beliefs.accept(item.id, HUMAN, reason, how))
+        self.act(lambda: self.beliefs.verdicts.accept(item.id, HUMAN, reason, how))
         if item.kind is Kind.HYPOTHESIS and not reason:
             assert self.beliefs.get(item.id).status is item.status
 
@@ -100,45 +100,54 @@ class Lifecycle(RuleBasedStateMachine):
         verb=st.sampled_from(["reject", "retire", "restore", "snooze", "pin", "revalidate"]),
     )
     def decide(self, at, verb):
-        self.act(lambda: getattr(self.beliefs, verb)(self.pick(at), HUMAN))
+        part = self.beliefs.editing if verb == "pin" else self.beliefs.verdicts
+        self.act(lambda: getattr(part, verb)(self.pick(at), HUMAN))
 
     @has_items
     @rule(at=PICK, other=PICK, verb=st.sampled_from(["merge", "supersede"]))
     def tie(self, at, other, verb):
-        self.act(lambda: getattr(self.beliefs, verb)(self.pick(at), self.pick(other), HUMAN))
+        self.act(
+            lambda: getattr(self.beliefs.verdicts, verb)(self.pick(at), self.pick(other), HUMAN)
+        )
 
     @has_items
     @rule(at=PICK, text=TEXTS, kind=KINDS, everywhere=st.booleans())
     def edit(self, at, text, kind, everywhere):
         scope = Scope(None if everywhere else self.project.id)
-        self.act(lambda: self.beliefs.edit(self.pick(at), HUMAN, text=text, kind=kind, scope=scope))
+        self.act(
+            lambda: self.beliefs.editing.edit(
+                self.pick(at), HUMAN, text=text, kind=kind, scope=scope
+            )
+        )
 
     @has_items
     @rule(at=PICK, supports=st.booleans())
     def testify(self, at, supports):
         said = Said(Source.HUMAN, "seen it", supports)
-        self.act(lambda: self.beliefs.add_evidence(self.pick(at), said, HUMAN, by_hand=True))
+        self.act(
+            lambda: self.beliefs.proposals.add_evidence(self.pick(at), said, HUMAN, by_hand=True)
+        )
 
     @has_items
     @rule(at=PICK, verb=st.sampled_from(["accept", "reject", "retire", "restore"]))
     def a_client_tries(self, at, verb):
         before = self.state()
         with suppress(Refused):
-            getattr(self.beliefs, verb)(self.pick(at), Actor("codex"))
+            getattr(self.beliefs.verdicts, verb)(self.pick(at), Actor("codex"))
         assert self.state() == before
 
     @precondition(lambda self: self.done)
     @rule()
     def undo(self):
         self.undone.append(self.state())
-        self.beliefs.undo(HUMAN)
+        self.beliefs.verdicts.undo(HUMAN)
         self.assert_back_at(self.done.pop())
 
     @precondition(lambda self: self.undone)
     @rule()
     def redo(self):
         self.done.append(self.state())
-        self.beliefs.redo(HUMAN)
+        self.beliefs.verdicts.redo(HUMAN)
         self.assert_back_at(self.undone.pop())
 
     @invariant()

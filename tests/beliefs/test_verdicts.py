@@ -32,7 +32,7 @@ def beliefs(mind):
 @pytest.fixture
 def propose(beliefs, project):
     def add(text, kind=Kind.DIRECTIVE, actor=HUMAN, **more):
-        return beliefs.propose(Proposal(text, project.id, kind, **more), actor).item
+        return beliefs.proposals.propose(Proposal(text, project.id, kind, **more), actor).item
 
     return add
 
@@ -41,14 +41,14 @@ def propose(beliefs, project):
 def remember(beliefs, project):
     def add(text, kind=Kind.DIRECTIVE, actor=HUMAN, everywhere=False, **more):
         scope = None if everywhere else project.id
-        return beliefs.remember(Proposal(text, scope, kind, **more), actor)
+        return beliefs.verdicts.remember(Proposal(text, scope, kind, **more), actor)
 
     return add
 
 
 def output(beliefs, item, supports, occasion="run 1"):
     said = Said(Source.PROGRAM, "`pytest` ran", supports, occasion=occasion)
-    return beliefs.add_evidence(item.id, said, MIND)
+    return beliefs.proposals.add_evidence(item.id, said, MIND)
 
 
 @pytest.mark.parametrize(
@@ -69,13 +69,17 @@ def test_only_a_persons_word_is_a_verdict_and_never_on_a_hypothesis(remember, ki
 def test_a_client_gives_no_verdict(beliefs, propose, verb):
     item = propose("Use tabs")
     with pytest.raises(Refused, match="console"):
-        getattr(beliefs, verb)(item.id, CODEX)
+        getattr(beliefs.editing if verb in ("pin", "edit") else beliefs.verdicts, verb)(
+            item.id, CODEX
+        )
     assert beliefs.get(item.id).status is Status.CANDIDATE
 
 
 def test_a_clients_shell_is_recognised_and_overriding_that_is_recorded(beliefs, propose):
     assert actor_of({"CLAUDECODE": "1"}) == Actor("claude-code")
-    beliefs.accept(propose("Use tabs").id, actor_of({"CLAUDECODE": "1", "MIND_ACTOR": "human"}))
+    beliefs.verdicts.accept(
+        propose("Use tabs").id, actor_of({"CLAUDECODE": "1", "MIND_ACTOR": "human"})
+    )
     assert beliefs.journal(1)[0].actor == "human (MIND_ACTOR in claude-code)"
     with pytest.raises(MindError, match="MIND_ACTOR"):
         actor_of({"MIND_ACTOR": "check"})
@@ -84,8 +88,8 @@ def test_a_clients_shell_is_recognised_and_overriding_that_is_recorded(beliefs, 
 def test_say_so_takes_a_reason_and_stays_unverified(mind, beliefs, propose):
     item = propose(GUESS, Kind.HYPOTHESIS)
     with pytest.raises(NeedsReason, match="say-so"):
-        beliefs.accept(item.id, HUMAN, "  ")
-    assert Flag.UNVERIFIED in beliefs.accept(item.id, HUMAN, "I saw it").flags
+        beliefs.verdicts.accept(item.id, HUMAN, "  ")
+    assert Flag.UNVERIFIED in beliefs.verdicts.accept(item.id, HUMAN, "I saw it").flags
     assert beliefs.history(item.id)[0].reason == "I saw it"
     assert "unverified" in mind.context("the Redis race condition").text
 
@@ -93,27 +97,30 @@ def test_say_so_takes_a_reason_and_stays_unverified(mind, beliefs, propose):
 def test_a_proven_hypothesis_needs_no_reason_until_something_stands_against_it(beliefs, propose):
     item = propose(GUESS, Kind.HYPOTHESIS, CODEX)
     output(beliefs, item, True)
-    assert beliefs.accept(item.id, HUMAN).flags == set()
+    assert beliefs.verdicts.accept(item.id, HUMAN).flags == set()
     output(beliefs, item, False)
     contested = beliefs.get(item.id)
     assert (contested.status, Flag.CONTESTED in contested.flags) == (Status.ACCEPTED, True)
     with pytest.raises(NeedsReason, match="against"):
-        beliefs.accept(item.id, HUMAN)
-    assert Flag.CONTESTED not in beliefs.accept(item.id, HUMAN, "another cause").flags
+        beliefs.verdicts.accept(item.id, HUMAN)
+    assert Flag.CONTESTED not in beliefs.verdicts.accept(item.id, HUMAN, "another cause").flags
 
 
 def test_only_the_persons_words_dispute_a_directive(beliefs, remember):
     item = remember("Use tabs")
     assert output(beliefs, item, False) is None
-    assert beliefs.add_evidence(item.id, Said(Source.HUMAN, "no", False), CODEX) is None
-    assert beliefs.add_evidence(item.id, Said(Source.HUMAN, "no", False), HUMAN) is not None
+    assert beliefs.proposals.add_evidence(item.id, Said(Source.HUMAN, "no", False), CODEX) is None
+    assert (
+        beliefs.proposals.add_evidence(item.id, Said(Source.HUMAN, "no", False), HUMAN) is not None
+    )
     assert beliefs.get(item.id).contradictions == 1
 
 
 def test_a_client_cannot_pass_its_word_off_as_a_check(beliefs, propose):
     item = propose(GUESS, Kind.HYPOTHESIS)
     assert (
-        beliefs.add_evidence(item.id, Said(Source.CHECK, "ok"), CODEX).source is Source.SELF_REPORT
+        beliefs.proposals.add_evidence(item.id, Said(Source.CHECK, "ok"), CODEX).source
+        is Source.SELF_REPORT
     )
     assert beliefs.get(item.id).proofs == 0
 
@@ -122,15 +129,15 @@ def test_repeats_on_one_occasion_count_once_and_a_removed_link_stays_removed(bel
     item = propose(GUESS, Kind.HYPOTHESIS)
     piece = output(beliefs, item, True)
     assert output(beliefs, item, True) is None
-    assert beliefs.remove_evidence(piece.id, HUMAN).proofs == 0
+    assert beliefs.editing.remove_evidence(piece.id, HUMAN).proofs == 0
     assert output(beliefs, item, True) is None
-    beliefs.undo(HUMAN)
+    beliefs.verdicts.undo(HUMAN)
     assert beliefs.get(item.id).proofs == 1
 
 
 def test_a_rejected_proposal_stays_out_until_there_is_new_evidence(beliefs, propose, project):
     (number,) = {propose(GUESS, Kind.HYPOTHESIS, CODEX).id for _ in range(5)}
-    beliefs.reject(number, HUMAN)
+    beliefs.verdicts.reject(number, HUMAN)
     again = propose(GUESS.upper() + ".", Kind.HYPOTHESIS, Actor("cursor"))
     assert (again.id, beliefs.find("is:candidate", project)) == (number, [])
     output(beliefs, again, True)
@@ -147,11 +154,11 @@ def test_a_conflict_retires_nothing_until_the_person_decides(mind, beliefs, reme
     old, new = remember("Use tabs, not spaces"), remember("Use spaces, not tabs")
     assert Flag.DISPUTED in beliefs.get(old.id).flags
     assert [item.id for item in beliefs.find("is:review", project)] == [new.id]
-    beliefs.accept(new.id, HUMAN, resolution=Resolution.SUPERSEDE)
+    beliefs.verdicts.accept(new.id, HUMAN, resolution=Resolution.SUPERSEDE)
     assert old.text not in mind.context("indent").text
-    beliefs.undo(HUMAN)
+    beliefs.verdicts.undo(HUMAN)
     assert [other.id for other in beliefs.card(new.id).conflicts] == [old.id]
-    beliefs.accept(new.id, HUMAN, resolution=Resolution.KEEP_BOTH)
+    beliefs.verdicts.accept(new.id, HUMAN, resolution=Resolution.KEEP_BOTH)
     assert (beliefs.get(old.id).flags, beliefs.find("is:review", project)) == (set(), [])
 
 
@@ -177,7 +184,7 @@ def test_a_candidate_replaces_nothing_until_it_is_accepted(beliefs, remember, pr
     old = remember("Deploy on Fridays")
     new = propose("Ship whenever CI is green", actor=CODEX, supersedes=(old.id,))
     assert beliefs.get(old.id).status is Status.ACCEPTED
-    beliefs.accept(new.id, HUMAN)
+    beliefs.verdicts.accept(new.id, HUMAN)
     assert beliefs.get(old.id).status is Status.SUPERSEDED
 
 
@@ -194,48 +201,50 @@ def test_nothing_crosses_between_projects(beliefs, remember, tmp_path):
     ours = remember("Always use pnpm")
     with Mind.open(project=tmp_path / "other") as other:
         there = other.own_project().id
-    same = beliefs.propose(Proposal("Always use pnpm", there), HUMAN)
-    opposite = beliefs.propose(Proposal("Never use pnpm", there), HUMAN).item
+    same = beliefs.proposals.propose(Proposal("Always use pnpm", there), HUMAN)
+    opposite = beliefs.proposals.propose(Proposal("Never use pnpm", there), HUMAN).item
     assert same.is_new
     assert beliefs.card(ours.id).conflicts == ()
     with pytest.raises(Refused, match="another project"):
-        beliefs.supersede(opposite.id, ours.id, HUMAN)
+        beliefs.verdicts.supersede(opposite.id, ours.id, HUMAN)
     with pytest.raises(Refused, match="holds only in"):
-        beliefs.merge(same.item.id, ours.id, HUMAN)
+        beliefs.verdicts.merge(same.item.id, ours.id, HUMAN)
 
 
 @pytest.mark.parametrize("change", ["edit", "reject", "contradict"])
 def test_a_verdict_on_a_card_that_has_changed_is_refused(beliefs, propose, change):
     item = propose("The build takes a minute", Kind.OBSERVATION)
     {
-        "edit": lambda: beliefs.edit(item.id, HUMAN, text="The build takes an hour"),
-        "reject": lambda: beliefs.reject(item.id, HUMAN),
+        "edit": lambda: beliefs.editing.edit(item.id, HUMAN, text="The build takes an hour"),
+        "reject": lambda: beliefs.verdicts.reject(item.id, HUMAN),
         "contradict": lambda: output(beliefs, item, False),
     }[change]()
     with pytest.raises(Changed, match="has changed"):
-        beliefs.accept(Seen.of(item), HUMAN, "sure")
+        beliefs.verdicts.accept(Seen.of(item), HUMAN, "sure")
 
 
 def test_proof_survives_a_rewording_but_not_a_new_claim(beliefs, remember):
     item = remember("The repo has a README", Kind.OBSERVATION)
     output(beliefs, item, True)
-    assert beliefs.edit(item.id, HUMAN, text="This repo has a README.").flags == set()
-    assert beliefs.edit(item.id, HUMAN, text="The repo has no tests").flags == {Flag.UNVERIFIED}
+    assert beliefs.editing.edit(item.id, HUMAN, text="This repo has a README.").flags == set()
+    assert beliefs.editing.edit(item.id, HUMAN, text="The repo has no tests").flags == {
+        Flag.UNVERIFIED
+    }
     for _ in range(2):
-        beliefs.undo(HUMAN)
+        beliefs.verdicts.undo(HUMAN)
         assert beliefs.get(item.id).flags == set()
 
 
 def test_changing_the_kind_is_no_way_round_the_reason(beliefs, remember):
     item = remember(GUESS, Kind.DIRECTIVE)
-    assert beliefs.edit(item.id, HUMAN, kind=Kind.HYPOTHESIS).status is Status.CANDIDATE
+    assert beliefs.editing.edit(item.id, HUMAN, kind=Kind.HYPOTHESIS).status is Status.CANDIDATE
 
 
 def test_undoing_an_edit_adds_a_revision_and_survives_a_restart(beliefs, remember):
     item = remember("Use tabs")
-    beliefs.edit(item.id, HUMAN, text="Use tabs in Go", scope=Scope(None))
+    beliefs.editing.edit(item.id, HUMAN, text="Use tabs in Go", scope=Scope(None))
     with Mind.open() as later:
-        later.beliefs.undo(HUMAN)
+        later.beliefs.verdicts.undo(HUMAN)
     texts = [revision.text for revision in beliefs.revisions(item.id)]
     assert texts == ["Use tabs", "Use tabs in Go", "Use tabs"]
     assert beliefs.get(item.id).project_id == item.project_id
@@ -243,29 +252,29 @@ def test_undoing_an_edit_adds_a_revision_and_survives_a_restart(beliefs, remembe
 
 def test_undo_and_redo_walk_the_persons_actions_only(beliefs, propose):
     first, second = propose("Use tabs"), propose("Sign every commit")
-    beliefs.accept(first.id, HUMAN)
-    beliefs.reject(second.id, HUMAN)
+    beliefs.verdicts.accept(first.id, HUMAN)
+    beliefs.verdicts.reject(second.id, HUMAN)
     propose("Keep functions short", actor=CODEX)
 
     def statuses():
         return [beliefs.get(item.id).status for item in (first, second)]
 
-    assert beliefs.undo(HUMAN).items == (second.id,)
-    beliefs.undo(HUMAN)
+    assert beliefs.verdicts.undo(HUMAN).items == (second.id,)
+    beliefs.verdicts.undo(HUMAN)
     assert statuses() == [Status.CANDIDATE] * 2
     with pytest.raises(Refused, match="nothing to undo"):
-        beliefs.undo(HUMAN)
-    beliefs.redo(HUMAN)
-    beliefs.redo(HUMAN)
+        beliefs.verdicts.undo(HUMAN)
+    beliefs.verdicts.redo(HUMAN)
+    beliefs.verdicts.redo(HUMAN)
     assert statuses() == [Status.ACCEPTED, Status.REJECTED]
     with pytest.raises(Refused, match="nothing to redo"):
-        beliefs.redo(HUMAN)
+        beliefs.verdicts.redo(HUMAN)
 
 
 def test_an_automatic_entry_is_undone_by_its_id_and_not_made_again(beliefs, propose):
     item = propose("`make test` passes here", Kind.OBSERVATION, MIND)
     assert beliefs.upkeep.confirm(item.id).status is Status.ACCEPTED
-    beliefs.undo(HUMAN, beliefs.history(item.id)[0].id)
+    beliefs.verdicts.undo(HUMAN, beliefs.history(item.id)[0].id)
     assert beliefs.upkeep.confirm(item.id).status is Status.CANDIDATE
 
 
@@ -277,26 +286,26 @@ def test_a_merge_moves_the_evidence_and_later_repeats_follow_it(beliefs, propose
     survivor = propose("The cache is stale after a deploy", Kind.HYPOTHESIS)
     duplicate = propose(GUESS, Kind.HYPOTHESIS, CODEX)
     output(beliefs, duplicate, True)
-    assert beliefs.merge(duplicate.id, survivor.id, HUMAN).proofs == 1
+    assert beliefs.verdicts.merge(duplicate.id, survivor.id, HUMAN).proofs == 1
     assert propose(GUESS, Kind.HYPOTHESIS).id == survivor.id
-    beliefs.undo(HUMAN)
+    beliefs.verdicts.undo(HUMAN)
     assert (beliefs.get(survivor.id).proofs, beliefs.get(duplicate.id).proofs) == (0, 1)
 
 
 def test_a_bulk_verdict_skips_what_needs_a_look_and_is_one_undo(beliefs, propose, project):
     plain = [propose("Use tabs"), propose("Sign every commit")]
     guess = propose(GUESS, Kind.HYPOTHESIS)
-    result = beliefs.bulk("accept", [item.id for item in (*plain, guess)] + ["b99"], HUMAN)
+    result = beliefs.verdicts.bulk("accept", [item.id for item in (*plain, guess)] + ["b99"], HUMAN)
     assert [short_id for short_id, _ in result.skipped] == [guess.id, "b99"]
     assert beliefs.count("is:accepted", project) == 2
-    beliefs.undo(HUMAN)
+    beliefs.verdicts.undo(HUMAN)
     assert beliefs.count("is:accepted", project) == 0
 
 
 def test_two_kinds_of_later(beliefs, propose, project):
     timed, waiting = propose("Use tabs"), propose(GUESS, Kind.HYPOTHESIS)
-    beliefs.snooze(timed.id, HUMAN, time.time() + 3600)
-    beliefs.snooze(waiting.id, HUMAN)
+    beliefs.verdicts.snooze(timed.id, HUMAN, time.time() + 3600)
+    beliefs.verdicts.snooze(waiting.id, HUMAN)
     assert beliefs.find("is:candidate", project) == []
     for item in (timed, waiting):
         output(beliefs, item, True)

@@ -6,7 +6,7 @@ import pytest
 
 from mind_tui import config
 from mind_tui.capture.spool import Spool
-from mind_tui.operations.live import Call, Visit
+from mind_tui.hook.handler import HookCall, HookHandler
 from mind_tui.repository import head_branch
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
@@ -46,7 +46,9 @@ def test_a_spooled_event_keeps_the_branch_of_its_hook(mind, home, make_repo, cli
     root = make_repo("shop")
     payload = {"hook_event_name": moment, "session_id": "s", "prompt": "Fix the total."}
     payload |= {"cwd": str(root), "workspace_roots": [str(root)]}
-    Visit(config.load(home), Call(client, json.dumps(payload).encode(), time.time(), None, None))
+    HookHandler(
+        config.load(home), HookCall(client, json.dumps(payload).encode(), time.time(), None, None)
+    )
     git(root, "checkout", "-b", "later")
     Spool(home).drain(mind.store, mind.config)
     assert branches(mind) == ["main"]

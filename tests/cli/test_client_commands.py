@@ -103,7 +103,7 @@ def test_a_client_may_pause_but_not_resume(cli, monkeypatch):
 
 def test_the_doctor_names_an_unfit_sqlite_and_absent_model_libraries(cli, monkeypatch):
     monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 31, 1))
-    monkeypatch.setattr("mind_tui.language.runtimes.find_spec", lambda name: None)
+    monkeypatch.setattr("mind_tui.embedding.runtimes.find_spec", lambda name: None)
     monkeypatch.delenv("MIND_SEMANTIC")
     ran = cli("doctor")
     assert ran.code == 1 and "needs SQLite" in ran.out and "its libraries" in ran.out

@@ -1,6 +1,6 @@
 import pytest
 
-from mind_tui.language import runtimes
+from mind_tui.embedding import runtimes
 from tests.recall.world import World
 
 

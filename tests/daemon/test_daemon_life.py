@@ -18,16 +18,15 @@ import mind_tui
 from benchmarks.mishaps.stores import RULE, stored
 from benchmarks.sandbox import Sandbox, eventually
 from mind_tui.config import Config
-from mind_tui.daemon import service
-from mind_tui.daemon.chores import Worker
-from mind_tui.daemon.keeper import ModelKeeper
-from mind_tui.daemon.service import Daemon, Ending
+from mind_tui.daemon import recall, service
+from mind_tui.daemon.background import Worker
+from mind_tui.daemon.model_process import ModelKeeper
+from mind_tui.daemon.service import Daemon, StopReason
 from mind_tui.domain.context import MemoryType
 from mind_tui.domain.items import HUMAN, Kind, Proposal
 from mind_tui.mind import Mind
-from mind_tui.operations import daemon_control, warm
-from mind_tui.operations.importing import running
-from mind_tui.wire import client, frames, launch
+from mind_tui.transfer.importing import lock
+from mind_tui.wire import client, control, frames, launch
 from mind_tui.wire.embedder import DaemonEmbedder
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -40,16 +39,18 @@ def box(tmp_path):
 
 
 def start(box):
-    return daemon_control.start(str(box.home), semantic=False)
+    return control.start(str(box.home), semantic=False)
 
 
 def status(box):
-    return daemon_control.status(str(box.home), timeout=30)
+    return control.status(str(box.home), timeout=30)
 
 
 def remember(box):
     with Mind.open(box.home, project=box.repo) as mind:
-        return mind.beliefs.remember(Proposal(RULE, mind.own_project().id, Kind.DIRECTIVE), HUMAN)
+        return mind.beliefs.verdicts.remember(
+            Proposal(RULE, mind.own_project().id, Kind.DIRECTIVE), HUMAN
+        )
 
 
 @pytest.fixture
@@ -105,7 +106,7 @@ def test_it_sees_verdicts_and_pauses_at_once(box, inside):
     box.mind("resume")
     assert RULE in box.hook(box.prompt("Add a column.", "d"))
     with Mind.open(box.home) as mind:
-        mind.beliefs.retire(belief.id, HUMAN)
+        mind.beliefs.verdicts.retire(belief.id, HUMAN)
     assert box.hook(box.prompt("Add a column.", "e")) == ""
 
 
@@ -160,15 +161,15 @@ def test_context_that_never_reached_the_client_is_sent_again(box, inside, monkey
 def test_what_it_recalls_for_a_command_is_what_the_store_would(box, monkeypatch):
     remember(box)
     with Mind.open(box.home, project=box.repo, environ={}) as mind:
-        assert warm.search(mind, "migration", 5) is None, "no daemon"
+        assert recall.search(mind, "migration", 5) is None, "no daemon"
 
         def ask(home, verb, *question, timeout):
-            return [b"ready" if verb == "model" else warm.answer(mind, *question)]
+            return [b"ready" if verb == "model" else recall.answer(mind, *question)]
 
         monkeypatch.setattr(client, "ask", ask)
-        hits, _ = warm.search(mind, "migration", 5, [MemoryType.BELIEF])
+        hits, _ = recall.search(mind, "migration", 5, [MemoryType.BELIEF])
         assert [(h.id, h.type, h.text) for h in hits] == [("b1", MemoryType.BELIEF, RULE)]
-        context = warm.context(mind, "add a migration", 2000, "cli", None)
+        context = recall.context(mind, "add a migration", 2000, "cli", None)
         assert context.trace.decisions[0].included and RULE in context.text
         assert context.trace.request == mind.recall.why.trace(context.request).request
 
@@ -186,7 +187,7 @@ def test_it_leaves_when_idle_and_a_glance_does_not_count_as_use(box, inside):
     daemon, ending = inside
     daemon._last_use -= 31 * 60
     status(box)
-    assert ending.result(30) is Ending.IDLE
+    assert ending.result(30) is StopReason.IDLE
     assert not (box.home / "daemon.sock").exists()
 
 
@@ -211,7 +212,7 @@ def test_a_model_that_cannot_load_is_reported_and_dropped_when_switched_off(box)
 
 def test_it_leaves_when_its_home_is_removed(box, inside):
     (box.home / "daemon.sock").unlink()
-    assert inside[1].result(30) is Ending.ORPHANED
+    assert inside[1].result(30) is StopReason.ORPHANED
 
 
 @pytest.mark.parametrize("change", ["another version", "reinstalled"])
@@ -221,7 +222,7 @@ def test_it_makes_way_after_an_upgrade_and_the_hook_loses_nothing(box, inside, m
     else:
         monkeypatch.setattr(mind_tui, "__file__", __file__)
     box.hook(box.command("call-1"))
-    assert inside[1].result(30) is Ending.OUTDATED
+    assert inside[1].result(30) is StopReason.OUTDATED
     eventually(lambda: box.query("SELECT source FROM events") == ["call-1"])
 
 
@@ -234,11 +235,11 @@ def test_a_killed_daemon_is_replaced_by_the_next_hook_and_a_hung_one_can_be_stop
     box.hook(box.command("call-1"))
     second = eventually(lambda: status(box).pid)
     os.kill(second, signal.SIGSTOP)
-    hung = daemon_control.status(str(box.home), timeout=0.1)
+    hung = control.status(str(box.home), timeout=0.1)
     assert (hung.running, hung.pid) == (False, second) and "did not answer" in hung.problem
-    monkeypatch.setattr(daemon_control, "STOP_PATIENCE", 1.0)
-    assert daemon_control.stop(str(box.home))
-    assert not daemon_control.stop(str(box.home))
+    monkeypatch.setattr(control, "STOP_PATIENCE", 1.0)
+    assert control.stop(str(box.home))
+    assert not control.stop(str(box.home))
 
 
 def test_it_stays_up_and_says_so_when_the_store_is_damaged(box):
@@ -301,7 +302,7 @@ def test_the_model_is_lent_to_others_and_ends_with_a_killed_daemon(box):
     assert status(box).semantic and len(box.processes()) == 2
     belief = remember(box)
     with Mind.open(box.home, project=box.repo, environ={}) as mind:
-        [hit, *_], mode = warm.search(mind, "como reverter uma migração", 5)
+        [hit, *_], mode = recall.search(mind, "como reverter uma migração", 5)
     assert (hit.id, mode) == (belief.id, "hybrid")
     os.kill(status(box).pid, signal.SIGKILL)
     eventually(lambda: not box.processes())
@@ -311,7 +312,7 @@ def test_background_work_waits_for_an_import_and_then_resumes(box):
     box.home.mkdir()
     worker = Worker(str(box.home), ModelKeeper(str(box.home)))
     remember(box)
-    with running.announced(box.home):
+    with lock.announced(box.home):
         worker.attend()
     assert worker.minds.get().recall.unindexed()
     worker.attend()

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from mind_tui.hook.alone import Alone
+from mind_tui.hook.standalone import Standalone
 from mind_tui.store.events import Events
 
 
@@ -15,7 +15,7 @@ def hook(home, folder):
         payload = {"hook_event_name": name, "session_id": "s1", "cwd": str(folder), **fields}
         said = []
         call = [client, repr(fields.get("at", time.time())), str(folder), ""]
-        Alone(str(home), json.dumps(payload).encode(), call).finish(said.append)
+        Standalone(str(home), json.dumps(payload).encode(), call).finish(said.append)
         return json.loads(b"".join(said) or b"null")
 
     return run

@@ -100,7 +100,7 @@ def test_a_list_is_bounded_redacted_and_only_the_clients_word(hook, events, mind
     use(hook, "claude-code", [("TodoWrite", {"todos": "none"}, {})], again=True)
     [kept] = [event for event in events() if event.tool == TO_DO]
     assert kept.text.count("[ ]") == 12 and len(kept.text) < 3000 and "sk-ant" not in kept.text
-    item = mind.beliefs.propose(Proposal("The export is slow.", project.id), HUMAN).item
+    item = mind.beliefs.proposals.propose(Proposal("The export is slow.", project.id), HUMAN).item
     assert as_evidence(item, kept, supports=True).source is Source.SELF_REPORT
 
 

@@ -11,11 +11,11 @@ import pytest
 import mind_tui
 from benchmarks.mishaps.stores import stored
 from benchmarks.sandbox import Sandbox, eventually
+from mind_tui.admin.doctor import diagnose
+from mind_tui.admin.health import glance
 from mind_tui.clients import hooks
 from mind_tui.clients.signals import BadPayload
-from mind_tui.operations import daemon_control
-from mind_tui.operations.doctor import diagnose
-from mind_tui.operations.health import glance
+from mind_tui.wire import control
 
 HEAVY = {"textual", "typer", "rich", "mcp", "numpy", "torch", "onnxruntime", "tokenizers"}
 ODD_VALUES = [None, 7, True, "", "\0\ud800", [], [None], {}, {"command": 7, "stdout": []}]
@@ -93,7 +93,7 @@ def test_a_daemon_that_never_answers_loses_nothing(box):
 
 def test_a_hook_that_runs_out_of_time_keeps_its_event_and_still_starts_the_daemon(box):
     box.hook(box.command("call-1"), MIND_DAEMON="on", MIND_HOOK_TIMEOUT="0.05")
-    eventually(lambda: daemon_control.status(str(box.home)).running)
+    eventually(lambda: control.status(str(box.home)).running)
     assert stored(box)[0] == 1
 
 
@@ -108,7 +108,7 @@ def test_a_repository_cannot_supply_modules_and_is_left_unchanged(box):
         (box.repo / f"{name}.py").write_text("open('imported', 'w')")
     before = box.run("git", "status", "--porcelain", "--ignored").stdout
     box.hook(b"\xef\xbb\xbf" * 2 + json.dumps(box.prompt("Hi there.")).encode(), MIND_DAEMON="on")
-    eventually(lambda: daemon_control.status(str(box.home)).running)
+    eventually(lambda: control.status(str(box.home)).running)
     assert box.query("SELECT text FROM events") == ["Hi there."]
     assert box.run("git", "status", "--porcelain", "--ignored").stdout == before
 
@@ -130,7 +130,7 @@ def imported_by_hook(box, payload, **variables):
 def test_a_hook_imports_nothing_heavy_and_next_to_nothing_with_the_daemon_up(box):
     alone = imported_by_hook(box, box.prompt("Fix the totals."), MIND_SEMANTIC="on")
     assert "sqlite3" in alone and not alone & HEAVY
-    daemon_control.start(str(box.home), semantic=False)
+    control.start(str(box.home), semantic=False)
     served = imported_by_hook(box, box.prompt("And the tax."), MIND_DAEMON="on")
     assert "_socket" in served and not served & {"json", "re", "socket", "typing", "enum"}
 

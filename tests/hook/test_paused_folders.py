@@ -8,11 +8,11 @@ import time
 import pytest
 
 from mind_tui import config
-from mind_tui.capture.spool import Entry, Spool
+from mind_tui.admin.health import glance
+from mind_tui.capture.spool import Spool, SpoolEntry
 from mind_tui.domain.work import Event, Role
-from mind_tui.hook.alone import Alone
+from mind_tui.hook.standalone import Standalone
 from mind_tui.learning.extractor.calls import unpaused
-from mind_tui.operations.health import glance
 from mind_tui.store.dialogue import Dialogue
 from mind_tui.store.projects import Projects
 
@@ -122,7 +122,7 @@ def test_a_session_takes_the_pause_along(hook, tables, acme, home, folder, on_di
     tables(off("~/clients"))
     said = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Fix zanzibar."}
     call = ["claude-code", repr(time.time()), str(folder), "", "cli", str(acme)]
-    Alone(str(home), json.dumps(said).encode(), call).finish(lambda _: None)
+    Standalone(str(home), json.dumps(said).encode(), call).finish(lambda _: None)
     both = [str(folder), str(acme)]
     hook("cursor", "beforeSubmitPrompt", prompt="Fix zanzibar.", workspace_roots=both)
     assert on_disk("zanzibar") == []
@@ -137,7 +137,7 @@ def test_injection_is_paused_below_too(hook, cli, acme, user):
 
 def test_the_spool_makes_no_project_of_it(tables, acme, home, store):
     event = Event("codex", "s", "1", 1.0, Role.HUMAN, "Fix it.", str(acme))
-    Spool(home).add(Entry("codex", "s", event))
+    Spool(home).add(SpoolEntry("codex", "s", event))
     assert Spool(home).drain(store, tables(off("~/clients"))) == 0
     assert Projects(store).all() == []
 

@@ -22,7 +22,7 @@ PROMPTS = {
 
 @pytest.fixture
 def rule(mind, project):
-    return mind.beliefs.remember(Proposal(RULE, project.id, Kind.DIRECTIVE), HUMAN)
+    return mind.beliefs.verdicts.remember(Proposal(RULE, project.id, Kind.DIRECTIVE), HUMAN)
 
 
 def context_of(reply):
@@ -151,7 +151,7 @@ def test_the_person_is_told_of_waiting_cards_at_most_once_a_day(hook, mind, proj
     now, day = time.time(), 86_400
     assert notice("a", now) is None
     for text in ("The cache is shared between tenants.", "Invoices round half up."):
-        mind.beliefs.propose(Proposal(text, project.id), Actor("codex"))
+        mind.beliefs.proposals.propose(Proposal(text, project.id), Actor("codex"))
     assert notice("b", now) == "Mind: 2 cards to review. Run `mind`."
     assert notice("c", now + day - 60) is None
     assert notice("d", now + 400 * day)
@@ -162,7 +162,7 @@ def test_context_through_a_hook_is_under_every_clients_limit(hook, mind, project
     (home / "config.toml").write_text("budget = 50000\n")
     for number in range(40):
         text = f"模块{number}的规则：" + chr(0x4E00 + number * 7) * 100
-        mind.beliefs.remember(Proposal(text, project.id, Kind.DIRECTIVE), HUMAN)
+        mind.beliefs.verdicts.remember(Proposal(text, project.id, Kind.DIRECTIVE), HUMAN)
     reply = hook("claude-code", "SessionStart", source="startup")
     assert 8000 < len(context_of(reply).encode()) <= 9000
     assert reply["systemMessage"].count("Mind:") == 1 and "did not fit" in reply["systemMessage"]

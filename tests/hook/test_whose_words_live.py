@@ -7,7 +7,7 @@ from uuid import uuid4
 import pytest
 
 from benchmarks.sandbox import Sandbox
-from mind_tui.operations import daemon_control
+from mind_tui.wire import control
 from tests.clients import transcripts as made
 
 CASES = Path(__file__).parents[1] / "clients" / "cases"
@@ -22,7 +22,7 @@ def case(name):
 def box(tmp_path, request):
     with Sandbox(tmp_path, MIND_DAEMON=request.param, MIND_HOOK_TIMEOUT="60") as box:
         if request.param == "on":
-            daemon_control.start(str(box.home), semantic=False)
+            control.start(str(box.home), semantic=False)
         yield box
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from mind_tui.language import mentions
-from mind_tui.language.asking import Intent, intent_of, subject_of
+from mind_tui.language.intent import Intent, intent_of, subject_of
 
 PROMPTS = {
     Intent.PAST: [

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mind_tui.language.instructions import find_rules
+from mind_tui.language.markdown.instructions import find_rules
 
 BLOCK = "```bash\nmake fmt\nmake lint\n```\n"
 BOTH = "`make fmt`; `make lint`"

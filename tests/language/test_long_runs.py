@@ -2,9 +2,9 @@
 
 from mind_tui.language.cues import cues, reads_as
 from mind_tui.language.globs import covers
-from mind_tui.language.statements import find_statements
-from mind_tui.language.tallies import tally
+from mind_tui.language.sentences.statements import find_statements
 from mind_tui.language.tokens import query_terms
+from mind_tui.shell.runner_output import tally
 
 
 def test_blank_lines_hide_nothing_that_follows_them():

@@ -2,9 +2,9 @@
 
 import pytest
 
-from mind_tui.language.entailment import Inference
-from mind_tui.language.judge import judge_pairs
-from mind_tui.language.relations import relate
+from mind_tui.embedding.entailment import Inference
+from mind_tui.language.comparison.judge import judge_pairs
+from mind_tui.language.comparison.relations import relate
 from tests.language.test_relations import EverythingIsClose, answering
 
 

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.conflicts import labelled_pairs
-from mind_tui.language import judge
-from mind_tui.language.entailment import Inference
-from mind_tui.language.judge import judge_pairs
-from mind_tui.language.relations import relate, subject_terms
+from mind_tui.embedding.entailment import Inference
+from mind_tui.language.comparison import judge
+from mind_tui.language.comparison.judge import judge_pairs
+from mind_tui.language.comparison.relations import relate, subject_terms
 
 LABELLED = labelled_pairs("tuning")
 CONFLICTS = [pair for pair, label in LABELLED.items() if label == "conflict"]

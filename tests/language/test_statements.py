@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mind_tui.language.claims import find_claims
-from mind_tui.language.kinds import infer_kind
-from mind_tui.language.prose import LONGEST_PROMPT
-from mind_tui.language.statements import find_statements
-from mind_tui.language.transience import is_passing
+from mind_tui.language.kinds import infer_kind, is_passing
+from mind_tui.language.sentences.claims import find_claims
+from mind_tui.language.sentences.prose import LONGEST_PROMPT
+from mind_tui.language.sentences.statements import find_statements
 
 
 def cards(prompt):

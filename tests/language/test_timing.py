@@ -4,8 +4,8 @@ from datetime import datetime
 import pytest
 
 from mind_tui.errors import MindError
-from mind_tui.language.dates import last_day
-from mind_tui.language.timing import timing, typed_end
+from mind_tui.language.time.dates import last_day
+from mind_tui.language.time.end_dates import timing, typed_end
 
 TUESDAY = datetime(2026, 10, 27, 8, 33)
 

@@ -58,9 +58,9 @@ def believe(mind):
 
     def accept(text, kind, project=None):
         scope = (project or mind.own_project()).id
-        item = mind.beliefs.remember(Proposal(text, scope, Kind(kind)), HUMAN)
+        item = mind.beliefs.verdicts.remember(Proposal(text, scope, Kind(kind)), HUMAN)
         if item.status is Status.CANDIDATE:
-            item = mind.beliefs.accept(item.id, HUMAN, anyway="seen it")
+            item = mind.beliefs.verdicts.accept(item.id, HUMAN, anyway="seen it")
         return item
 
     return accept

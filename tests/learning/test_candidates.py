@@ -39,7 +39,7 @@ def test_five_arrivals_are_one_card_and_a_rejection_is_remembered(work, mind):
         work.session(RULE)
     (item,) = work.cards()
     assert item.supports == 5
-    mind.beliefs.reject(item.id, HUMAN)
+    mind.beliefs.verdicts.reject(item.id, HUMAN)
     work.session(RULE)
     assert work.cards() == []
 
@@ -177,10 +177,10 @@ def test_a_preference_accepted_in_two_projects_is_offered_as_global(work, mind, 
     work.learn()
     (offer,) = work.cards()
     assert offer.project_id is None
-    mind.beliefs.accept(offer.id, HUMAN)
+    mind.beliefs.verdicts.accept(offer.id, HUMAN)
     assert mind.beliefs.get(first.id).status is Status.SUPERSEDED
-    mind.beliefs.undo(HUMAN)
-    mind.beliefs.reject(offer.id, HUMAN)
+    mind.beliefs.verdicts.undo(HUMAN)
+    mind.beliefs.verdicts.reject(offer.id, HUMAN)
     work.learn()
     assert work.cards() == []
 

@@ -12,7 +12,9 @@ CLAIM = "The shop listens on port 8080."
 
 @pytest.fixture
 def claim(mind, project):
-    return mind.beliefs.propose(Proposal(CLAIM, project.id, Kind.OBSERVATION), Actor("codex")).item
+    return mind.beliefs.proposals.propose(
+        Proposal(CLAIM, project.id, Kind.OBSERVATION), Actor("codex")
+    ).item
 
 
 @pytest.fixture
@@ -31,14 +33,14 @@ def test_a_passing_check_accepts_an_observation_undoably(cli, mind, claim, port)
     assert len(mind.beliefs.find("is:auto", mind.project())) == 1
     accepting = next(e for e in mind.beliefs.history(claim.id) if e.verb == "auto-accept")
     assert accepting.actor == CHECK.name
-    mind.beliefs.undo(HUMAN, accepting.id)
+    mind.beliefs.verdicts.undo(HUMAN, accepting.id)
     cli("check", "run")
     assert mind.beliefs.get(claim.id).status is Status.CANDIDATE
 
 
 @pytest.mark.parametrize("kind", [Kind.HYPOTHESIS, Kind.DIRECTIVE, Kind.PREFERENCE])
 def test_no_other_kind_is_accepted_by_a_check(cli, mind, project, kind):
-    item = mind.beliefs.propose(Proposal(CLAIM, project.id, kind), Actor("codex")).item
+    item = mind.beliefs.proposals.propose(Proposal(CLAIM, project.id, kind), Actor("codex")).item
     assert attach(cli, item, "--command", "true")["item"]["status"] == "candidate"
 
 
@@ -131,7 +133,7 @@ def test_removing_a_failed_check_frees_the_belief_and_can_be_undone(cli, mind, c
     assert Flag.STALE in mind.beliefs.get(claim.id).flags
     cli("check", "remove", check["id"])
     assert not mind.beliefs.get(claim.id).flags & {Flag.STALE, Flag.CONTESTED}
-    mind.beliefs.undo(HUMAN)
+    mind.beliefs.verdicts.undo(HUMAN)
     assert mind.checks.get(check["id"]).state == "failed"
 
 
@@ -176,7 +178,7 @@ def test_a_restored_check_waits_for_approval_again(cli, claim, folder, tmp_path,
 )
 def test_a_check_does_not_vouch_for_a_claim_put_in_its_place(cli, mind, claim, port, text, holds):
     attach(cli, claim, "--file", "app.toml", "--contains", "port = 8080")
-    mind.beliefs.edit(claim.id, HUMAN, text=text)
+    mind.beliefs.editing.edit(claim.id, HUMAN, text=text)
     cli("check", "run")
     assert mind.checks.of(claim.id)[0].approved is holds
     assert (Flag.UNVERIFIED not in mind.beliefs.get(claim.id).flags) is holds

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from mind_tui import Mind
+from mind_tui.background import finish
 from mind_tui.capture.projects import resolve
 from mind_tui.domain.items import HUMAN, Kind, Proposal, Status
 from mind_tui.domain.meaning import Relation
-from mind_tui.language.embedding import READY
-from mind_tui.language.judge import Judgement
+from mind_tui.embedding.embedder import READY
+from mind_tui.language.comparison.judge import Judgement
 from mind_tui.learning import comparisons
-from mind_tui.operations.background import finish
 
 SWITCHES = {"MIND_SEMANTIC": "on"}
 MAIN, TRUNK, PUSH = "Keep main protected.", "Nobody writes to trunk.", "Push straight upstream."
@@ -47,7 +47,7 @@ def opened():
 
 def say(mind, text, project=None):
     proposal = Proposal(text, (project or mind.own_project()).id, Kind.DIRECTIVE)
-    return mind.beliefs.propose(proposal, HUMAN).item.id
+    return mind.beliefs.proposals.propose(proposal, HUMAN).item.id
 
 
 def test_the_models_fold_a_paraphrase_and_flag_a_conflict_once(folder, judge):
@@ -59,7 +59,7 @@ def test_the_models_fold_a_paraphrase_and_flag_a_conflict_once(folder, judge):
         assert mind.beliefs.get(repeat).status is Status.SUPERSEDED
         assert [item.id for item in mind.beliefs.card(conflict).conflicts] == [first]
         judge.asked.clear()
-        mind.beliefs.accept(first, HUMAN)
+        mind.beliefs.verdicts.accept(first, HUMAN)
         finish(mind)
         assert judge.asked == []
 
@@ -101,7 +101,7 @@ def test_a_large_import_of_rules_is_not_put_to_the_models_pair_by_pair(folder, j
     with opened() as mind:
         for text in (MAIN, TRUNK, PUSH):
             rule = Proposal(text, mind.own_project().id, Kind.DIRECTIVE, batch="agents-md")
-            mind.beliefs.propose(rule, HUMAN)
+            mind.beliefs.proposals.propose(rule, HUMAN)
         finish(mind)
         assert judge.asked == []
 
@@ -114,7 +114,7 @@ def test_cards_in_minds_words_are_compared_with_the_persons_but_not_with_each_ot
             Proposal(PUSH, project, Kind.DIRECTIVE, worded_by="mind"),
             Proposal("The cache is cold.", project, Kind.DIRECTIVE, weak=True),
         ):
-            mind.beliefs.propose(proposal, HUMAN)
+            mind.beliefs.proposals.propose(proposal, HUMAN)
         finish(mind)
         assert judge.asked == []
         say(mind, MAIN)

@@ -12,7 +12,7 @@ def accepted_way(work, mind):
     work.session("run the tests", ("make test", 0, "12 passed"))
     (item,) = work.cards()
     work.clock = time.time()
-    return mind.beliefs.accept(item.id, HUMAN)
+    return mind.beliefs.verdicts.accept(item.id, HUMAN)
 
 
 def test_a_passing_test_command_is_one_candidate_that_gathers_support(work):
@@ -24,7 +24,7 @@ def test_a_passing_test_command_is_one_candidate_that_gathers_support(work):
 
 def test_a_rejected_observation_does_not_return_with_every_pass(work, mind):
     work.session("test", ("make test", 0))
-    mind.beliefs.reject(work.cards()[0].id, HUMAN)
+    mind.beliefs.verdicts.reject(work.cards()[0].id, HUMAN)
     work.session("test", ("make test", 0))
     assert work.cards() == []
 
@@ -51,7 +51,7 @@ def test_a_vanished_command_is_contested_and_its_successor_replaces_it(work, min
     assert Flag.CONTESTED in card.item.flags
     assert "No rule to make target" in card.contradicting[0].quote
     (successor,) = work.cards()
-    mind.beliefs.accept(successor.id, HUMAN)
+    mind.beliefs.verdicts.accept(successor.id, HUMAN)
     assert mind.beliefs.get(item.id).status is Status.SUPERSEDED
 
 
@@ -65,7 +65,7 @@ def test_a_command_tried_from_the_wrong_folder_is_forgiven(work, mind):
 def test_a_link_that_the_person_removed_stays_removed(work, mind):
     item = accepted_way(work, mind)
     session = work.session("test", NO_TARGET)
-    mind.beliefs.remove_evidence(mind.beliefs.card(item.id).contradicting[0].id, HUMAN)
+    mind.beliefs.editing.remove_evidence(mind.beliefs.card(item.id).contradicting[0].id, HUMAN)
     work.session(NO_TARGET, session=session)
     assert mind.beliefs.get(item.id).contradictions == 0
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from mind_tui import Mind, config
+from mind_tui.admin.settings import change
 from mind_tui.domain.items import HUMAN, MIND, Flag, Kind, Proposal, Source, Status
-from mind_tui.learning.extractor.command import Command
+from mind_tui.learning.extractor.command import ExtractorCommand
 from mind_tui.learning.learner import Learner
-from mind_tui.operations.settings import change
 
 CENTS = "Keep prices in integer cents."
 OPTIONS = ("agent", "1. floats 2. integer cents, which cannot drift. Which do you want?")
@@ -69,7 +69,7 @@ def raw(mind, project, work):
 
     def propose(text, actor=HUMAN, kind=Kind.DIRECTIVE, **more):
         proposal = Proposal(text, project.id, kind, **{"channel": "codex", **more})
-        return mind.beliefs.propose(proposal, actor, now=work.clock).item
+        return mind.beliefs.proposals.propose(proposal, actor, now=work.clock).item
 
     return propose
 
@@ -118,7 +118,7 @@ def test_a_stated_fact_takes_no_reason_to_accept_but_a_clients_does(work, mind, 
         new("The plan allows two databases.", "the plan has two slots", kind="fact"),
         new("Each tenant has a cache.", "The cache is per tenant", kind="fact"),
     )
-    stated = mind.beliefs.accept(card(work, "The plan allows two databases.").id, HUMAN)
+    stated = mind.beliefs.verdicts.accept(card(work, "The plan allows two databases.").id, HUMAN)
     assert Flag.UNVERIFIED in stated.flags
     assert card(work, "Each tenant has a cache.").kind is Kind.HYPOTHESIS
 
@@ -150,7 +150,7 @@ def test_raw_cards_are_reworded_merged_and_set_aside_and_each_can_be_undone(work
 
 
 def test_what_is_not_its_own_is_left_alone(work, mind, model, raw, believe):
-    edited = mind.beliefs.edit(raw("tabs").id, HUMAN, text="Indent with tabs.")
+    edited = mind.beliefs.editing.edit(raw("tabs").id, HUMAN, text="Indent with tabs.")
     others = [
         edited,
         believe("Deploy on Fridays.", "directive"),
@@ -169,7 +169,7 @@ def test_what_is_not_its_own_is_left_alone(work, mind, model, raw, believe):
 
 
 def test_a_rejected_card_does_not_come_back(work, mind, model, raw):
-    rejected, other = mind.beliefs.reject(raw(CENTS).id, HUMAN), raw("money thing")
+    rejected, other = mind.beliefs.verdicts.reject(raw(CENTS).id, HUMAN), raw("money thing")
     work.session("cents, as last time")
     model.extract(new(CENTS, "cents, as last time"), {"card": other.id, "text": CENTS})
     assert f"{rejected.id} (rejected, directive)" in model.requests[0]
@@ -178,7 +178,7 @@ def test_a_rejected_card_does_not_come_back(work, mind, model, raw):
 
 def test_a_reversal_replaces_a_candidate_and_only_disputes_a_belief(work, mind, model, raw):
     candidate, belief = raw("Host it on Vercel."), raw("The agent is serverless.")
-    mind.beliefs.accept(belief.id, HUMAN)
+    mind.beliefs.verdicts.accept(belief.id, HUMAN)
     work.session("hm, railway after all?")
     replaces = [candidate.id, belief.id]
     model.extract(new("Run on Railway.", "railway after all", replaces=replaces))
@@ -313,7 +313,7 @@ def test_a_client_gets_only_what_is_said_once_it_is_on_and_in_few_calls(
     ],
 )
 def test_a_line_that_only_starts_like_a_preset_is_the_persons_own(setting, name):
-    assert Command(setting, 1).name == name
+    assert ExtractorCommand(setting, 1).name == name
 
 
 def test_messages_left_waiting_in_a_store_of_format_1_are_sent(tmp_path, model):

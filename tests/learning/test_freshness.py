@@ -3,9 +3,9 @@ import time
 
 import pytest
 
-from mind_tui.beliefs.citations import cited_files
+from mind_tui.background import finish
+from mind_tui.beliefs.cited_files import cited_files
 from mind_tui.domain.items import HUMAN, Actor, Flag, Kind, Proposal
-from mind_tui.operations.background import finish
 
 DAY = 86_400
 ASK = "where are the retries configured"
@@ -63,7 +63,7 @@ def test_a_changed_file_stales_a_fact_until_the_person_revalidates(work, mind, f
     assert "stale" in mind.context(ASK).text
     mind.learner.upkeep.work()
     assert [item.id for item in work.cards("is:stale")] == [fact.id] != [rule.id]
-    mind.beliefs.revalidate(fact.id, HUMAN)
+    mind.beliefs.verdicts.revalidate(fact.id, HUMAN)
     mind.learner.upkeep.work()
     assert work.cards("is:stale") == []
 
@@ -89,8 +89,8 @@ def test_a_rule_needs_no_file_that_never_was(mind, believe, rule):
 def test_a_passing_state_is_dated_and_then_withheld(mind, project, kind, days, sent):
     then = time.time() - days * DAY
     proposal = Proposal("PR 12 is pending.", project.id, kind)
-    item = mind.beliefs.propose(proposal, Actor("codex"), now=then).item
-    mind.beliefs.accept(item.id, HUMAN, anyway="seen", now=then)
+    item = mind.beliefs.proposals.propose(proposal, Actor("codex"), now=then).item
+    mind.beliefs.verdicts.accept(item.id, HUMAN, anyway="seen", now=then)
     text = mind.context("what about PR 12").text
     assert ("PR 12" in text) is sent
     assert (time.strftime("as of %Y-%m-%d", time.localtime(then)) in text) is sent

@@ -121,8 +121,8 @@ def test_failures_that_sessions_open_with_are_nobodys_habit(work):
 def test_a_verdict_holds_however_the_habit_is_worded_later(work, mind, verdict):
     after_work(work, TESTS[:3])
     (item,) = work.cards()
-    mind.beliefs.edit(item.id, HUMAN, text="Cover everything.")
-    getattr(mind.beliefs, verdict)(item.id, HUMAN)
+    mind.beliefs.editing.edit(item.id, HUMAN, text="Cover everything.")
+    getattr(mind.beliefs.verdicts, verdict)(item.id, HUMAN)
     after_work(work, ["add more tests", "can you add unit tests?"])
     (same,) = work.cards("is:belief")
     assert (same.text, same.supports) == ("Cover everything.", 5 if verdict == "accept" else 3)
@@ -151,7 +151,7 @@ def test_a_later_reversal_wins_until_the_person_goes_back(work):
 
 def test_a_reversal_disputes_an_accepted_habit(work, mind):
     after_work(work, TESTS)
-    habit = mind.beliefs.accept(work.cards()[0].id, HUMAN)
+    habit = mind.beliefs.verdicts.accept(work.cards()[0].id, HUMAN)
     after_work(work, [REVERSAL])
     (reversal,) = work.cards()
     assert [other.id for other in mind.beliefs.card(reversal.id).conflicts] == [habit.id]
@@ -165,13 +165,13 @@ def test_of_two_waiting_rules_the_later_is_shown(work):
 
 def test_a_habit_of_several_projects_is_offered_as_global(work, mind, tmp_path):
     after_work(work, TESTS[:3])
-    local = mind.beliefs.accept(work.cards()[0].id, HUMAN)
+    local = mind.beliefs.verdicts.accept(work.cards()[0].id, HUMAN)
     after_work(work, TESTS[3:], folder=tmp_path / "blog")
     assert work.cards() == []
     after_work(work, TESTS[:1], folder=tmp_path / "blog")
     (offer,) = work.cards()
     assert (offer.project_id, offer.supports) == (None, 5)
-    mind.beliefs.accept(offer.id, HUMAN)
+    mind.beliefs.verdicts.accept(offer.id, HUMAN)
     assert mind.beliefs.get(local.id).status is Status.SUPERSEDED
 
 
@@ -204,7 +204,7 @@ def test_the_main_view_holds_thirty_and_the_rest_move_up(work, mind):
     work.learn()
     assert (len(work.cards()), len(work.cards("is:weak"))) == (30, 3)
     mind.learner.upkeep.work(work.clock + 100 * 86_400)
-    mind.beliefs.accept(work.cards()[0].id, HUMAN)
+    mind.beliefs.verdicts.accept(work.cards()[0].id, HUMAN)
     work.learn()
     assert (len(work.cards()), len(work.cards("is:weak"))) == (30, 2)
 
@@ -213,15 +213,15 @@ def test_rejections_lower_the_next_cards_of_their_sort_until_undone(work, mind, 
     for tool in ("alder", "birch", "cedar", "hazel"):
         work.session(f"Use {tool} for {tool}-files")
     fact = Proposal("The API listens on port 3000.", project.id, Kind.OBSERVATION, channel="mcp")
-    mind.beliefs.propose(fact, HUMAN)
+    mind.beliefs.proposals.propose(fact, HUMAN)
     *rejected, last, _ = work.cards()
     for item in rejected:
         assert work.cards()[-1].kind is Kind.OBSERVATION
-        mind.beliefs.reject(item.id, HUMAN)
+        mind.beliefs.verdicts.reject(item.id, HUMAN)
     assert work.cards()[-1].id == last.id
     held = debate(mind.beliefs.card(last.id))
     assert (held.advice, "rejected 3 cards like it" in held.line) == ("reject", True)
-    mind.beliefs.undo(HUMAN)
+    mind.beliefs.verdicts.undo(HUMAN)
     assert work.cards()[-1].kind is Kind.OBSERVATION
 
 
@@ -241,7 +241,9 @@ def test_the_committee_weighs_whether_a_sentence_will_last(work, mind, said, adv
 
 def test_cards_of_format_1_stay_in_view_only_if_they_plainly_last(work, mind, project):
     for text in ("We do have conflicts with main", "Never push to main."):
-        item = mind.beliefs.propose(Proposal(text, project.id, Kind.DIRECTIVE), HUMAN).item
+        item = mind.beliefs.proposals.propose(
+            Proposal(text, project.id, Kind.DIRECTIVE), HUMAN
+        ).item
         sql = "INSERT INTO learned_cards (item_id, raised_at, place) VALUES (?, 0, 'unjudged')"
         mind.store.run(sql, (item.number,))
     work.learn()

@@ -2,7 +2,7 @@ import itertools
 import random
 
 from mind_tui.domain.work import Basis, CommandRun, Episode, Outcome
-from mind_tui.learning.mining import Miner, describe
+from mind_tui.learning.procedure_mining import Miner, describe
 from mind_tui.skills.content import tidy
 from mind_tui.skills.drafting import mended_command
 

@@ -5,15 +5,15 @@ import time
 
 import pytest
 
-from mind_tui import processes
 from mind_tui.admin.forget import forget
+from mind_tui.background import catch_up, finish
 from mind_tui.beliefs.checks import Checks
 from mind_tui.beliefs.names import tree
 from mind_tui.capture.projects import resolve
 from mind_tui.cli.item_output import card_json
 from mind_tui.domain.checks import Condition, Probe
 from mind_tui.domain.items import HUMAN, Flag, Kind, Proposal, Scope
-from mind_tui.operations.background import catch_up, finish
+from mind_tui.shell import processes
 
 FACT = "The total of a run is kept in `steps_count`."
 RULE = "Always write the total to `steps_count`."
@@ -104,11 +104,11 @@ def test_a_rule_goes_back_to_review_and_is_sent_as_stale(mind, folder, believe, 
 def test_a_candidate_is_looked_up_without_a_sweep_and_not_accepted_in_bulk(mind, project, folder):
     finish(mind)
     commit(folder, RENAMED)
-    item = mind.beliefs.propose(Proposal(RULE, project.id, Kind.DIRECTIVE), HUMAN).item
+    item = mind.beliefs.proposals.propose(Proposal(RULE, project.id, Kind.DIRECTIVE), HUMAN).item
     catch_up(mind, 60)
     assert not mind.beliefs.card(item.id).names
     finish(mind)
-    ((_, why),) = mind.beliefs.bulk("accept", [item.id], HUMAN).skipped
+    ((_, why),) = mind.beliefs.verdicts.bulk("accept", [item.id], HUMAN).skipped
     assert "has left the code" in why
 
 
@@ -119,9 +119,9 @@ def test_the_persons_answer_stands(mind, folder, believe, look, text, kind, answ
     commit(folder, RENAMED)
     assert not is_calm(look(item))
     if answer == "undo":
-        mind.beliefs.undo(HUMAN, mind.beliefs.history(item.id)[0].id)
+        mind.beliefs.verdicts.undo(HUMAN, mind.beliefs.history(item.id)[0].id)
     else:
-        getattr(mind.beliefs, answer)(item.id, HUMAN, *["known"] * (answer == "accept"))
+        getattr(mind.beliefs.verdicts, answer)(item.id, HUMAN, *["known"] * (answer == "accept"))
     commit(folder, {"src/other.py": "x = 1\n"})
     assert is_calm(look(item))
     git(folder, "checkout", "-q", "HEAD~2")
@@ -135,7 +135,7 @@ def test_a_rule_kept_without_its_file_is_sent_again(mind, folder, believe, look)
     rule = believe("Keep the totals in src/run.py.", "directive")
     commit(folder, {"src/run.py": None})
     assert not is_calm(look(rule)) and rule.text not in mind.context(ASK).text
-    mind.beliefs.revalidate(rule.id, HUMAN)
+    mind.beliefs.verdicts.revalidate(rule.id, HUMAN)
     assert is_calm(look(rule)) and rule.text in mind.context(ASK).text
 
 
@@ -143,7 +143,7 @@ def test_editing_the_name_away_withdraws_the_evidence(mind, folder, believe, loo
     fact = believe(FACT, "observation")
     commit(folder, RENAMED)
     look(fact)
-    mind.beliefs.edit(fact.id, HUMAN, text=FACT.replace("count", "count_v2"))
+    mind.beliefs.editing.edit(fact.id, HUMAN, text=FACT.replace("count", "count_v2"))
     card = look(fact)
     assert is_calm(card) and not card.contradicting
     assert said(card) == ["`steps_count_v2`: in 1 file, src/run.py"]
@@ -338,7 +338,7 @@ def test_a_shallow_clone_does_not_guess(folder, tmp_path, believe, look, monkeyp
 @pytest.mark.parametrize("slow", ["status", "grep", "-p"])
 def test_a_search_that_runs_out_of_time_proves_nothing(folder, believe, look, monkeypatch, slow):
     commit(folder, RENAMED)
-    run, late = processes.run, processes.Finished(processes.Ending.TIMED_OUT, None, "", 10)
+    run, late = processes.run, processes.Finished(processes.ProcessEnd.TIMED_OUT, None, "", 10)
     monkeypatch.setattr(processes, "run", lambda c, **how: late if slow in c else run(c, **how))
     card = look(believe(RULE, "directive"))
     assert is_calm(card) and "no sign" not in "".join(said(card))
@@ -362,7 +362,7 @@ def test_a_belief_made_global_answers_to_no_repository(mind, folder, believe, lo
     rule = believe(RULE, "directive")
     commit(folder, RENAMED)
     look(rule)
-    mind.beliefs.edit(rule.id, HUMAN, scope=Scope(None))
+    mind.beliefs.editing.edit(rule.id, HUMAN, scope=Scope(None))
     card = look(rule)
     assert is_calm(card) and not card.names
 

@@ -226,13 +226,15 @@ def test_a_failed_read_is_heard_from_each_client(work, mind, folder, client, too
 
 def test_a_path_that_comes_to_exist_withdraws_or_contests_its_card(work, mind):
     repeat(work, 2, *WRONG_CONFIG, no_file("a/b.js"), ("cat a/b.ts", 0, "x"))
-    accepted = mind.beliefs.accept(pitfalls(work)[0].id, HUMAN)
+    accepted = mind.beliefs.verdicts.accept(pitfalls(work)[0].id, HUMAN)
     work.session("add them", ("edit", "ci.yml"), ("edit", "a/b.js"))
     assert [card.id for card in pitfalls(work)] in ([], [accepted.id])
     assert Flag.CONTESTED in mind.beliefs.get(accepted.id).flags
 
 
-@pytest.mark.parametrize("remove", [forget, lambda mind, *args: mind.beliefs.reject(*args)])
+@pytest.mark.parametrize(
+    "remove", [forget, lambda mind, *args: mind.beliefs.verdicts.reject(*args)]
+)
 def test_a_rejected_or_forgotten_card_stays_out_in_any_wording(work, mind, remove):
     repeat(work, 2, *WRONG_CONFIG)
     remove(mind, pitfalls(work)[0].id, HUMAN)
@@ -241,15 +243,15 @@ def test_a_rejected_or_forgotten_card_stays_out_in_any_wording(work, mind, remov
 
 
 def test_the_commonest_come_first_and_the_rest_move_up(work, mind):
-    def slips(numbers):
+    def incidents(numbers):
         return [s for n in numbers for s in (no_file(f"p{n}/a.js"), (f"cat p{n}/a.ts", 0, "x"))]
 
-    repeat(work, 2, *slips(range(IN_VIEW + 1)))
-    repeat(work, 1, *slips(range(1, IN_VIEW + 1)))
+    repeat(work, 2, *incidents(range(IN_VIEW + 1)))
+    repeat(work, 1, *incidents(range(1, IN_VIEW + 1)))
     (waiting,) = pitfalls(work, "is:weak")
     assert "p0/" in waiting.text
     assert len(pitfalls(work)) == IN_VIEW
-    mind.beliefs.reject(pitfalls(work)[0].id, HUMAN)
+    mind.beliefs.verdicts.reject(pitfalls(work)[0].id, HUMAN)
     work.learn()
     assert waiting.text in texts(work)
 

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mind_tui.domain.slips import Slip
+from mind_tui.domain.pitfalls import Slip
 from mind_tui.domain.work import Role, StoredEvent
-from mind_tui.learning.bearings import bearing, mentions
+from mind_tui.learning.command_claims import bearing, mentions
+from mind_tui.learning.command_runs import CommandResult, runs_of
 from mind_tui.learning.pitfalls.background import findings
-from mind_tui.learning.runs import Result, runs_of
 
 EDIT = "edit"
 NO_TARGET = "make: *** No rule to make target 'test'.  Stop."
@@ -40,7 +40,7 @@ def runs(*happenings):
     ],
 )
 def test_a_command_that_does_not_exist_is_recognised(command, output):
-    assert runs((command, 2, output))[0].result is Result.MISSING
+    assert runs((command, 2, output))[0].result is CommandResult.MISSING
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_a_command_that_does_not_exist_is_recognised(command, output):
     ],
 )
 def test_something_else_being_absent_is_an_ordinary_failure(output):
-    assert runs(("make test", 2, output))[0].result is Result.FAILED
+    assert runs(("make test", 2, output))[0].result is CommandResult.FAILED
 
 
 @pytest.mark.parametrize(
@@ -105,4 +105,4 @@ def test_no_command_or_belief_stops_the_reading(belief, happenings):
         assert not isinstance(found, Slip) or found.tried
     for mention in mentions(belief):
         one = bearing(mention, seen)
-        assert one is None or one.run.result is not Result.UNKNOWN
+        assert one is None or one.run.result is not CommandResult.UNKNOWN

@@ -39,7 +39,7 @@ def test_the_card_follows_the_work_until_the_person_edits_it(work, mind):
     (card,) = work.cards()
     assert card.text == "Routine commands: run the tests with `make test`; lint with `make lint`."
     assert (card.proofs, card.worded_by) == (2, "mind")
-    mind.beliefs.edit(card.id, HUMAN, text="Test with `make test`.")
+    mind.beliefs.editing.edit(card.id, HUMAN, text="Test with `make test`.")
     work.session("test", ALL)
     assert texts(work) == ["Test with `make test`."]
 
@@ -54,17 +54,17 @@ def test_a_waiting_card_drops_a_command_that_vanished(work):
 
 def test_an_accepted_card_is_offered_a_successor_when_a_new_job_is_a_habit(work, mind):
     work.session("test", ("make test", 0))
-    first = mind.beliefs.accept(work.cards()[0].id, HUMAN)
+    first = mind.beliefs.verdicts.accept(work.cards()[0].id, HUMAN)
     for _ in range(3):
         assert work.cards() == []
         work.session("test", ALL)
-    mind.beliefs.accept(work.cards()[0].id, HUMAN)
+    mind.beliefs.verdicts.accept(work.cards()[0].id, HUMAN)
     assert mind.beliefs.get(first.id).status is Status.SUPERSEDED
 
 
 def test_one_vanished_command_contests_an_accepted_card_of_several(work, mind):
     work.session("test", ALL)
-    card = mind.beliefs.accept(work.cards()[0].id, HUMAN)
+    card = mind.beliefs.verdicts.accept(work.cards()[0].id, HUMAN)
     work.clock = time.time()
     work.session("test", ("make test", 0), ("make lint", 2, "No rule to make target 'lint'."))
     assert Flag.CONTESTED in mind.beliefs.get(card.id).flags

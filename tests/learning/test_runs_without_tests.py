@@ -1,6 +1,6 @@
 import pytest
 
-from mind_tui.learning.mining import actions_of
+from mind_tui.learning.procedure_mining import actions_of
 from mind_tui.store.episodes import Episodes
 
 IDLE, BUSY = "4 skipped in 0.1s", "1 passed, 3 skipped in 0.1s"

@@ -7,14 +7,14 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from benchmarks.sandbox import Sandbox
+from mind_tui.background import finish
 from mind_tui.capture.projects import resolve
 from mind_tui.clients.events import Origin
 from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Source, Status
 from mind_tui.domain.items import Testimony as Word
 from mind_tui.domain.work import Event, Role
 from mind_tui.mcp.server import Adviser, build
-from mind_tui.operations.background import finish
-from mind_tui.operations.consulting import client_actor
+from mind_tui.mcp.tools import client_actor
 
 RULE = "Every migration needs a down step."
 KEY = "sk-ant-api03-" + "Zx9Qw8Er7Ty6Ui5Op4As3Df2Gh1Jk0Lm" * 2
@@ -44,7 +44,9 @@ def id_in(text):
 
 async def test_over_stdio_with_the_sdks_client(tmp_path, mind):
     box = Sandbox(tmp_path, MIND_DAEMON="off")
-    mind.beliefs.remember(Proposal(RULE, resolve(mind.store, box.repo).id, Kind.DIRECTIVE), HUMAN)
+    mind.beliefs.verdicts.remember(
+        Proposal(RULE, resolve(mind.store, box.repo).id, Kind.DIRECTIVE), HUMAN
+    )
     program = str(Path(sys.executable).with_name("mind"))
     server = StdioServerParameters(command=program, args=["mcp"], env=box.environment, cwd=box.repo)
     async with Client(server) as client:
@@ -68,15 +70,19 @@ async def test_over_stdio_with_the_sdks_client(tmp_path, mind):
 async def test_only_what_context_may_hold_can_be_read(connected, mind, project, tmp_path):
     elsewhere = resolve(mind.store, tmp_path / "user")
     beliefs = mind.beliefs
-    waiting = beliefs.propose(
+    waiting = beliefs.proposals.propose(
         Proposal("Zebra tables are sharded.", project.id), Actor("gemini")
     ).item
-    rejected = beliefs.propose(Proposal("The zebra job is flaky.", project.id), HUMAN).item
-    beliefs.reject(rejected.id, HUMAN)
-    foreign = beliefs.remember(Proposal("Name it zebra.", elsewhere.id, Kind.DIRECTIVE), HUMAN)
+    rejected = beliefs.proposals.propose(
+        Proposal("The zebra job is flaky.", project.id), HUMAN
+    ).item
+    beliefs.verdicts.reject(rejected.id, HUMAN)
+    foreign = beliefs.verdicts.remember(
+        Proposal("Name it zebra.", elsewhere.id, Kind.DIRECTIVE), HUMAN
+    )
     quote = Word(Source.HUMAN, "zebra quote that nobody reviewed")
     own = Proposal("Keep zebra logs short.", project.id, Kind.DIRECTIVE, evidence=(quote,))
-    accepted = beliefs.remember(own, HUMAN)
+    accepted = beliefs.verdicts.remember(own, HUMAN)
     async with connected() as call:
         found = await call("search", query="zebra") + await call("context", action="zebra")
         assert set(re.findall(r"\[(\w+) ", found)) == {accepted.id}
@@ -97,7 +103,7 @@ async def test_a_client_learns_the_fate_of_its_own_proposals_only(connected, min
         assert "waits for the user's review" in await codex("explain", id=proposal)
         assert "Fridays" not in await codex("context", action="deploy on Friday")
         assert (await gemini("explain", id=proposal)).startswith("error")
-        mind.beliefs.reject(proposal, HUMAN)
+        mind.beliefs.verdicts.reject(proposal, HUMAN)
         assert await codex("explain", id=proposal) == f"{proposal} was rejected."
         assert await codex("propose_belief", **claim) == f"{proposal} was rejected."
 
@@ -176,8 +182,8 @@ async def test_recent_tells_where_work_stopped_and_lists_sessions(connected, min
 
 
 async def test_a_client_is_told_of_a_dispute_and_of_a_budget_too_small(connected, mind, project):
-    mind.beliefs.remember(Proposal("Always use pnpm", project.id), HUMAN)
-    mind.beliefs.propose(Proposal("Never use pnpm", project.id), HUMAN)
+    mind.beliefs.verdicts.remember(Proposal("Always use pnpm", project.id), HUMAN)
+    mind.beliefs.proposals.propose(Proposal("Never use pnpm", project.id), HUMAN)
     async with connected() as call:
         told = await call("explain", id="b1")
         assert "Contradicted by: a claim that waits" in told and "Never" not in told
@@ -210,7 +216,7 @@ async def test_bad_input_is_refused_with_its_cause(connected, mind):
 
 
 async def test_a_pause_holds_for_mcp_too(connected, mind, project, home, on_disk):
-    mind.beliefs.remember(Proposal(RULE, project.id, Kind.DIRECTIVE), HUMAN)
+    mind.beliefs.verdicts.remember(Proposal(RULE, project.id, Kind.DIRECTIVE), HUMAN)
     async with connected() as call:
         assert RULE in await call("context", action="migrate")
         (home / "config.toml").write_text("capture = false\ninject = false\n")

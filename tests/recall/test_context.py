@@ -27,7 +27,7 @@ def test_standing_rules_are_sent_whatever_the_action_and_nothing_else_is_filler(
     liking = world.believe("Short commit subjects", Kind.PREFERENCE)
     world.fact("Add-ons are billed monthly")
     pinned = world.fact("Staging is rebuilt nightly")
-    world.mind.beliefs.pin(pinned.id, HUMAN)
+    world.mind.beliefs.editing.pin(pinned.id, HUMAN)
     world.work("Add a banner to the home page", ("make test", 0))
     sent = ids(world.context("add a tooltip").text)
     assert sent[0] == pinned.id and set(sent[1:]) == {rule.id, liking.id}
@@ -73,7 +73,7 @@ def test_a_flood_does_not_bury_the_one_different_episode(world):
 
 def test_five_hundred_chinese_rules_keep_the_budget_whole_and_explained(world):
     rules = chinese_rules(world, 500)
-    world.mind.beliefs.pin(rules[400].id, HUMAN)
+    world.mind.beliefs.editing.pin(rules[400].id, HUMAN)
     given = world.context(rules[300].text[:4], 2000)
     assert 1900 < len(given.text.encode()) <= 2000
     assert ids(given.text)[:2] == [rules[400].id, rules[300].id]
@@ -86,7 +86,7 @@ def test_five_hundred_chinese_rules_keep_the_budget_whole_and_explained(world):
 
 def test_rules_that_overflow_take_turns_and_a_pinned_one_never_waits(world):
     rules = chinese_rules(world, 60)
-    world.mind.beliefs.pin(rules[30].id, HUMAN)
+    world.mind.beliefs.editing.pin(rules[30].id, HUMAN)
     turns = [ids(world.context("", 1000, session=f"s{n}").text) for n in range(8)]
     assert all(turn[0] == rules[30].id for turn in turns)
     assert {each for turn in turns for each in turn} == {rule.id for rule in rules}
@@ -120,7 +120,7 @@ def test_nothing_is_sent_twice_in_a_session_until_it_is_compacted(world):
 def test_a_rule_that_changes_is_sent_to_the_session_again(world):
     rule = world.believe("Lines are at most 80 columns")
     world.context("", session="one")
-    world.mind.beliefs.edit(rule.id, HUMAN, text="Lines are at most 100 columns")
+    world.mind.beliefs.editing.edit(rule.id, HUMAN, text="Lines are at most 100 columns")
     assert "100 columns" in world.context("", session="one").text
 
 
@@ -133,7 +133,7 @@ def test_a_session_is_not_told_its_own_story(world):
 def test_a_projects_belief_overrides_a_global_one(world):
     everywhere = world.believe("Indent with spaces, not tabs", everywhere=True)
     here = world.propose("Indent with tabs, not spaces", Kind.DIRECTIVE)
-    world.mind.beliefs.accept(here.id, HUMAN, resolution=Resolution.OVERRIDE)
+    world.mind.beliefs.verdicts.accept(here.id, HUMAN, resolution=Resolution.OVERRIDE)
     given = world.context("indent the file")
     assert ids(given.text) == [here.id]
     assert world.fate(given, everywhere.id).fate is Fate.OVERRIDDEN
@@ -187,7 +187,7 @@ def test_a_rule_in_the_managed_block_is_not_sent_again_until_it_changes(world, c
     rule = world.believe("Lint with ruff")
     assert cli("export", "--block", "AGENTS.md").code == 0
     assert world.context("", client="codex").text == "" != world.context("", client="gemini").text
-    world.mind.beliefs.edit(rule.id, HUMAN, text="Lint with ruff and mypy")
+    world.mind.beliefs.editing.edit(rule.id, HUMAN, text="Lint with ruff and mypy")
     assert ids(world.context("", client="codex").text) == [rule.id]
 
 
@@ -196,7 +196,7 @@ def test_doubts_are_on_the_label(world):
     world.believe("Always use pnpm")
     world.propose("Never use pnpm", Kind.DIRECTIVE)
     guess = world.believe("Redis causes the race", Kind.HYPOTHESIS)
-    beliefs.add_evidence(
+    beliefs.proposals.add_evidence(
         guess.id, Witness(Source.PROGRAM, "race with Redis off", False), Actor("mind")
     )
     beliefs.upkeep.mark_stale(world.fact("Redis holds the sessions").id, "Nothing has shown it.")

@@ -24,11 +24,13 @@ def test_a_claim_that_was_turned_down_does_not_return_through_its_episode(world,
     world.work(ASKED, ("make build", 0), report="Fixed. Noted: I will stick to Yarn.")
     beliefs, claim = world.mind.beliefs, the_claim(world)
     if verdict == "reject":
-        beliefs.reject(claim.id, HUMAN)
+        beliefs.verdicts.reject(claim.id, HUMAN)
     else:
-        beliefs.accept(claim.id, HUMAN)
-        beliefs.retire(claim.id, HUMAN) if verdict == "retire" else None
-        beliefs.edit(claim.id, HUMAN, text="Always use bun") if verdict == "reword" else None
+        beliefs.verdicts.accept(claim.id, HUMAN)
+        beliefs.verdicts.retire(claim.id, HUMAN) if verdict == "retire" else None
+        beliefs.editing.edit(
+            claim.id, HUMAN, text="Always use bun"
+        ) if verdict == "reword" else None
     text = world.context(question).text
     assert '"Fix the broken checkout build."' in text and "yarn" not in text.lower()
     found = world.mind.recall.lookups.search(question, world.project, 10)
@@ -50,7 +52,7 @@ def test_a_guess_with_evidence_against_it_is_not_quoted_even_then(world):
     assert "Redis" in world.context(question).text
     against = items.Testimony(Source.HUMAN, "It happens with Redis off", supports=False)
     for item in world.mind.beliefs.find("", world.project):
-        world.mind.beliefs.add_evidence(item.id, against, HUMAN)
+        world.mind.beliefs.proposals.add_evidence(item.id, against, HUMAN)
     assert guess.status == "candidate" and "Redis" not in world.context(question).text
 
 
@@ -78,14 +80,16 @@ def test_a_superseded_value_is_never_injected_again(world):
     new = Proposal(
         "The dev server listens on port 8080", world.project.id, old.kind, supersedes=(old.id,)
     )
-    world.mind.beliefs.remember(new, HUMAN)
+    world.mind.beliefs.verdicts.remember(new, HUMAN)
     text = world.context("What did we find about the dev server health on port 3000?").text
     assert "8080" in text and "3000" not in text and "e1" in ids(text)
 
 
 def test_a_rejected_guess_stays_out_of_an_episode_that_was_never_its_evidence(world):
     world.work("Look at the checkout race", report="Redis caused the checkout race. I added a log.")
-    world.mind.beliefs.reject(world.propose("The checkout race is caused by Redis").id, HUMAN)
+    world.mind.beliefs.verdicts.reject(
+        world.propose("The checkout race is caused by Redis").id, HUMAN
+    )
     text = world.context("What did we say about the checkout race?").text
     assert "e1" in ids(text) and "Redis" not in text
 

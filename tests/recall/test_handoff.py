@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from mind_tui.admin.feedback import set_muted
 from mind_tui.admin.forget import forget
 from mind_tui.clients import to_dos
 from mind_tui.clients.events import Origin
@@ -11,10 +12,9 @@ from mind_tui.domain.context import Fate
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import HUMAN
 from mind_tui.domain.work import Role
-from mind_tui.language.asking import Intent, intent_of
-from mind_tui.language.tallies import tally
-from mind_tui.operations.feedback import set_muted
+from mind_tui.language.intent import Intent, intent_of
 from mind_tui.recall.context.remainder import left_to_do
+from mind_tui.shell.runner_output import tally
 from mind_tui.store.handoffs import Handoffs
 from tests.recall.world import ids
 
@@ -284,7 +284,7 @@ def test_a_claim_does_not_come_back_unread_waiting_or_rejected(desk):
     assert "never npm" not in desk.ask(session="unread")
     desk.world.settle()
     assert "pnpm" not in desk.ask(session="waiting")
-    desk.world.mind.beliefs.reject("b1", HUMAN)
+    desk.world.mind.beliefs.verdicts.reject("b1", HUMAN)
     text = desk.ask(session="rejected")
     assert GOAL in text and "pnpm" not in text
 

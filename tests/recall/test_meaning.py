@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from mind_tui import Mind
+from mind_tui.domain.index import Document
 from mind_tui.domain.items import HUMAN
-from mind_tui.domain.shelves import Document
 from mind_tui.recall.search.vectors import VectorCache, pack
 from mind_tui.recall.service import Recall
 from mind_tui.store.vectors import VectorLog
@@ -52,8 +52,8 @@ def test_another_process_s_writes_show_in_the_very_next_request(world):
     kept, retired = world.fact("A senha expira"), world.fact("密码过期")
     assert len(ids(world.context("password").text)) == 2
     with Mind.open() as other:
-        other.beliefs.retire(retired.id, HUMAN)
-        other.beliefs.edit(kept.id, HUMAN, text="The logo is green")
+        other.beliefs.verdicts.retire(retired.id, HUMAN)
+        other.beliefs.editing.edit(kept.id, HUMAN, text="The logo is green")
         added = World(other, world.folder).fact("The passphrase is long")
     assert ids(world.context("password").text) == [added.id]
 
@@ -62,7 +62,7 @@ def test_a_verdict_costs_no_new_vector(world, model):
     claim = world.propose("A senha expira")
     world.settle()
     model.seen.clear()
-    world.mind.beliefs.accept(claim.id, HUMAN, anyway="seen it")
+    world.mind.beliefs.verdicts.accept(claim.id, HUMAN, anyway="seen it")
     assert ids(world.context("password").text) == [claim.id] and model.seen == ["password"]
 
 

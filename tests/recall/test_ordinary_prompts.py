@@ -6,7 +6,7 @@ import pytest
 
 from mind_tui import Mind
 from mind_tui.domain.context import Fate
-from mind_tui.operations.importing.importer import import_paths
+from mind_tui.transfer.importing.importer import import_paths
 from tests.recall.world import ids
 
 CASES = Path(__file__).parent.parent / "clients" / "cases"

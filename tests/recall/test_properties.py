@@ -47,7 +47,7 @@ def act(world, verb, mark, phrase, kind, number):
     elif verb == "ask":
         world.context(phrase, 500, session="shared")
     elif accepted := beliefs.find("is:accepted", world.project):
-        getattr(beliefs, verb)(accepted[number % len(accepted)].id, HUMAN)
+        getattr(beliefs.verdicts, verb)(accepted[number % len(accepted)].id, HUMAN)
 
 
 @settings(max_examples=20, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
@@ -100,6 +100,6 @@ def test_a_belief_moved_to_another_project_leaves_this_one_at_once(world, tmp_pa
     (blog := tmp_path / "blog").mkdir()
     monkeypatch.chdir(blog)
     other = World(world.mind, blog)
-    world.mind.beliefs.edit(fact.id, HUMAN, scope=Scope(other.project.id, ()))
+    world.mind.beliefs.editing.edit(fact.id, HUMAN, scope=Scope(other.project.id, ()))
     assert (world.found("redis"), world.context("redis").text) == ([], "")
     assert other.found("redis") == [fact.id]

@@ -52,7 +52,7 @@ def test_no_query_is_a_syntax_error(world, query):
 
 def test_every_hit_says_how_far_to_trust_it(world):
     world.fact("The queue is in Redis")
-    world.mind.beliefs.reject(world.propose("Redis causes the race").id, HUMAN)
+    world.mind.beliefs.verdicts.reject(world.propose("Redis causes the race").id, HUMAN)
     world.work("Look into Redis", ("redis-cli ping", 1, "refused"), report="Redis is down.")
     standings = {(hit.type, hit.standing) for hit in world.search("redis")}
     assert standings >= {

@@ -4,13 +4,13 @@ from datetime import datetime
 
 import pytest
 
-from mind_tui.beliefs.grammar import parse, split_search, unparse
+from mind_tui.beliefs.filter_grammar import parse, split_search, unparse
+from mind_tui.daemon import recall
 from mind_tui.domain.items import HUMAN
-from mind_tui.language.dates import period
-from mind_tui.language.passages import passage
+from mind_tui.language.snippets import passage
+from mind_tui.language.time.dates import period
 from mind_tui.language.tokens import query_terms
-from mind_tui.operations import warm
-from mind_tui.operations.importing.importer import import_paths
+from mind_tui.transfer.importing.importer import import_paths
 from tests.clients.transcripts import log_line, write
 from tests.screens.driving import console
 
@@ -66,7 +66,7 @@ def test_a_filter_alone_lists_the_newest_and_keeps_to_the_project(cli, history, 
 
 def test_the_daemon_applies_the_filter(mind, history, folder):
     question = ["search", str(folder), "cache", 5, [], False, ["branch", "vat", False]]
-    hits = json.loads(warm.answer(mind, json.dumps(question).encode()))["hits"]
+    hits = json.loads(recall.answer(mind, json.dumps(question).encode()))["hits"]
     assert [hit["source"] for hit in hits] == ["m0"]
 
 
@@ -125,7 +125,7 @@ def test_a_question_shows_its_answer_through_a_flood_of_output(cli, history, mon
 def test_what_no_longer_stands_comes_last_and_can_be_found(world):
     for number in range(12):
         world.work(f"Please look into why worker {number} loses its connection to redis at night")
-        world.mind.beliefs.reject(world.propose(f"Redis breaks shard {number}").id, HUMAN)
+        world.mind.beliefs.verdicts.reject(world.propose(f"Redis breaks shard {number}").id, HUMAN)
     assert [hit.is_past for hit in world.search("redis")] == [False] * 9 + [True]
     assert world.search("shard")[0].standing == "rejected hypothesis"
 
@@ -146,7 +146,9 @@ def test_a_passage_holds_what_matched(text, query, marked):
 
 async def test_memory_answers_a_question_on_its_first_screen(mind, history, world):
     for number in range(10):
-        mind.beliefs.reject(world.propose(f"Invoice rounding breaks shard {number}").id, HUMAN)
+        mind.beliefs.verdicts.reject(
+            world.propose(f"Invoice rounding breaks shard {number}").id, HUMAN
+        )
     async with console(mind, size=(80, 24)) as ui:
         await ui.press("4", "/", *QUESTION)
         assert " e1 " in ui.text

@@ -32,7 +32,7 @@ def test_context_answers_while_the_store_is_locked_and_saves_its_trace_later(wor
 def test_a_trace_keeps_what_was_sent_after_the_belief_has_changed(world):
     rule = world.believe("Lines are at most 80 columns")
     given = world.context("format the code")
-    world.mind.beliefs.edit(rule.id, HUMAN, text="Lines are at most 100 columns")
+    world.mind.beliefs.editing.edit(rule.id, HUMAN, text="Lines are at most 100 columns")
     why = world.mind.recall.why
     trace = why.trace(given.request)
     assert trace == given.trace and "80 columns" in trace.text

@@ -22,9 +22,9 @@ class World:
 
     def believe(self, text, kind=Kind.DIRECTIVE, *, everywhere=False, now=None, **more):
         proposal = Proposal(text, None if everywhere else self.project.id, kind, **more)
-        item = self.mind.beliefs.remember(proposal, HUMAN, now=now)
+        item = self.mind.beliefs.verdicts.remember(proposal, HUMAN, now=now)
         if item.status != "accepted":
-            item = self.mind.beliefs.accept(item.id, HUMAN, anyway="seen it", now=now)
+            item = self.mind.beliefs.verdicts.accept(item.id, HUMAN, anyway="seen it", now=now)
         return item
 
     def fact(self, text, **more):
@@ -32,7 +32,7 @@ class World:
 
     def propose(self, text, kind=Kind.HYPOTHESIS):
         by = HUMAN if kind.is_personal else Actor(CLIENT)
-        return self.mind.beliefs.propose(Proposal(text, self.project.id, kind), by).item
+        return self.mind.beliefs.proposals.propose(Proposal(text, self.project.id, kind), by).item
 
     def work(self, goal, *runs, report="", files=(), session=None, settle=True):
         """One episode. Each run is a command, its exit code, and perhaps its output."""

@@ -33,7 +33,7 @@ def test_the_trace_shows_who_voted_and_agrees_with_the_rounds(mind):
 
 def test_rules_that_overflow_get_their_turn_and_a_pinned_one_never_rotates(mind):
     rules = many_rules(mind)
-    mind.beliefs.pin(rules[5], HUMAN)
+    mind.beliefs.editing.pin(rules[5], HUMAN)
     seen = set()
     for _ in range(6):
         context = ask(mind, "carry on", 300, session="one")
@@ -64,7 +64,7 @@ def test_a_written_k_line_brings_back_what_shares_no_words(mind, symbol, action)
     assert mind.reflection.contests.up_to(None, None, 1)[0].strengths["hearsay"] > 0
     mind.reflection.klines.remove(kline.id, HUMAN)
     assert sent(ask(mind, action)) == []
-    mind.beliefs.undo(HUMAN)
+    mind.beliefs.verdicts.undo(HUMAN)
     assert sent(ask(mind, action)) == [fact]
 
 
@@ -86,11 +86,13 @@ def test_a_k_line_fires_on_what_the_session_has_just_changed(mind):
 
 def test_a_k_line_cannot_admit_what_status_or_scope_forbids(mind, tmp_path):
     project = mind.own_project()
-    candidate = mind.beliefs.propose(Proposal("Redis drops keys.", project.id), Actor("codex"))
+    candidate = mind.beliefs.proposals.propose(
+        Proposal("Redis drops keys.", project.id), Actor("codex")
+    )
     retired = remember(mind, CENTS, Kind.OBSERVATION)
     shared = remember(mind, "The VPN closes at midnight.", Kind.OBSERVATION, everywhere=True)
     mind.reflection.klines.write(project, "refund", [candidate.item.id, retired, shared], HUMAN)
-    mind.beliefs.retire(retired, HUMAN)
+    mind.beliefs.verdicts.retire(retired, HUMAN)
     assert sent(ask(mind, "refund")) == [shared]
     (tmp_path / "other").mkdir()
     with Mind.open(project=tmp_path / "other") as other:
@@ -153,7 +155,9 @@ def test_a_self_report_forms_no_link(mind):
 def test_a_learned_link_gives_way_to_evidence_against(mind):
     fact = remember(mind, CENTS, Kind.OBSERVATION)
     use(mind, "one")
-    mind.beliefs.add_evidence(fact, Said(Source.PROGRAM, "amount: 1.5", supports=False), HUMAN)
+    mind.beliefs.proposals.add_evidence(
+        fact, Said(Source.PROGRAM, "amount: 1.5", supports=False), HUMAN
+    )
     assert fact not in sent(ask(mind, "simplify vat.py"))
     assert fact in sent(ask(mind, "how are amounts stored?"))
 

@@ -4,9 +4,9 @@ import pytest
 
 from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal
 from mind_tui.domain.reflections import Concern, Finding
-from mind_tui.domain.society import Bid, Change, Contest, Entrant, Round
+from mind_tui.domain.society import Bid, Contest, Entrant, Round, TuningChange
 from mind_tui.errors import Refused
-from mind_tui.reflection.watchers import Records, watch
+from mind_tui.reflection.watchers import RecentHistory, watch
 from mind_tui.society.tuning import Tuning
 from mind_tui.store.reflections import Reflections
 from tests.reflection.working import (
@@ -57,7 +57,7 @@ def test_a_proposal_acts_only_once_applied_and_undo_restores_the_context(mind, r
     assert "episode" not in ask(mind, QUESTION).text
     assert "down step" in ask(mind, QUESTION).text
     settle(mind)
-    mind.beliefs.undo(HUMAN)
+    mind.beliefs.verdicts.undo(HUMAN)
     assert ask(mind, QUESTION).text == before
     assert settle(mind) == [raised]
 
@@ -122,7 +122,9 @@ def test_a_client_whose_reports_keep_failing_is_named(mind):
 def test_a_stale_queue_is_raised_and_passes_when_it_is_cleared(mind, project):
     topics = ("Redis evicts keys", "DNS is slow", "Disks fill up", "Clocks drift", "Mail bounces")
     cards = [
-        mind.beliefs.propose(Proposal(text, project.id, Kind.HYPOTHESIS), Actor("codex")).item.id
+        mind.beliefs.proposals.propose(
+            Proposal(text, project.id, Kind.HYPOTHESIS), Actor("codex")
+        ).item.id
         for text in topics
     ]
     assert settle(mind) == []
@@ -131,7 +133,7 @@ def test_a_stale_queue_is_raised_and_passes_when_it_is_cleared(mind, project):
     assert set(reflection.finding.cites) == set(cards)
     with pytest.raises(Refused, match="proposes nothing"):
         mind.reflection.apply(reflection, HUMAN)
-    mind.beliefs.reject(cards[0], HUMAN)
+    mind.beliefs.verdicts.reject(cards[0], HUMAN)
     assert settle(mind, later)[0].state == "passed"
 
 
@@ -150,7 +152,9 @@ def test_a_rule_crowded_out_by_episodes_gets_in_once_the_cap_is_applied(mind):
 
 
 def test_a_flood_that_an_earlier_release_raised_is_read_and_passes(mind, project):
-    finding = Finding(Concern.FLOOD, "", "Episodes repeat.", (), Change("awake", "habituation", 1))
+    finding = Finding(
+        Concern.FLOOD, "", "Episodes repeat.", (), TuningChange("awake", "habituation", 1)
+    )
     with mind.store.writing():
         Reflections(mind.store).add(project.id, finding, time.time())
     ask(mind, QUESTION)
@@ -163,7 +167,7 @@ def contest(request, rounds=(), episodes=()):
 
 
 def findings(contests, tuning=None):
-    return watch(Records(contests, [], {}, tuning or Tuning(), 0.0))
+    return watch(RecentHistory(contests, [], {}, tuning or Tuning(), 0.0))
 
 
 def test_an_agency_that_always_wins_is_weakened_within_bounds():
@@ -173,7 +177,7 @@ def test_an_agency_that_always_wins_is_weakened_within_bounds():
     [finding] = findings(streak)
     assert (finding.cites, finding.proposal) == (
         ("r1", "r2", "r3"),
-        Change("strength", "recency", -3),
+        TuningChange("strength", "recency", -3),
     )
     assert findings(streak, Tuning({"recency": -9}))[0].proposal is None
     assert findings([*streak, contest(4, [won])]) == []
@@ -182,4 +186,4 @@ def test_an_agency_that_always_wins_is_weakened_within_bounds():
 def test_episodes_that_take_most_of_the_budget_are_capped():
     bulky = [contest(n, episodes=(Entrant("e1", 800, 1, "observed", True),)) for n in (1, 2, 3)]
     assert findings(bulky[:2]) == []
-    assert findings(bulky)[0].proposal == Change("episode-share", "", 0.5)
+    assert findings(bulky)[0].proposal == TuningChange("episode-share", "", 0.5)

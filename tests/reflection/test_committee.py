@@ -12,11 +12,13 @@ FOR, AGAINST = (Source.PROGRAM, True), (Source.PROGRAM, False)
 
 
 def card(mind, kind, actor, *evidence, text="Redis causes the race.", **more):
-    id = mind.beliefs.propose(Proposal(text, mind.own_project().id, kind, **more), actor).item.id
+    id = mind.beliefs.proposals.propose(
+        Proposal(text, mind.own_project().id, kind, **more), actor
+    ).item.id
     for at, (source, supports) in enumerate(evidence):
         said = Said(source, f"quote {at}", supports, occasion=f"occasion {at}")
         witness = {Source.HUMAN: HUMAN, Source.SELF_REPORT: CODEX}.get(source, MIND)
-        mind.beliefs.add_evidence(id, said, witness, now=2e9 + at)
+        mind.beliefs.proposals.add_evidence(id, said, witness, now=2e9 + at)
     return mind.beliefs.card(id)
 
 

@@ -2,9 +2,9 @@ import threading
 import time
 from itertools import islice
 
+from mind_tui.demo import society as script
 from mind_tui.domain.items import HUMAN
 from mind_tui.domain.reflections import Concern
-from mind_tui.operations.demo import society as script
 from mind_tui.store.traces import Traces
 
 

@@ -14,9 +14,9 @@ _numbers = itertools.count()
 
 def remember(mind, text, kind=Kind.DIRECTIVE, everywhere=False):
     project_id = None if everywhere else mind.own_project().id
-    item = mind.beliefs.remember(Proposal(text, project_id, kind), HUMAN)
+    item = mind.beliefs.verdicts.remember(Proposal(text, project_id, kind), HUMAN)
     if item.status != "accepted":
-        item = mind.beliefs.accept(item.id, HUMAN, anyway="known")
+        item = mind.beliefs.verdicts.accept(item.id, HUMAN, anyway="known")
     return item.id
 
 

@@ -10,7 +10,7 @@ def propose(mind, project):
     def make(text, kind=Kind.DIRECTIVE, actor=HUMAN, **fields):
         fields.setdefault("project_id", project.id)
         fields.setdefault("evidence", (Testimony(Source.HUMAN, text),))
-        return mind.beliefs.propose(Proposal(text, kind=kind, **fields), actor).item.id
+        return mind.beliefs.proposals.propose(Proposal(text, kind=kind, **fields), actor).item.id
 
     return make
 
@@ -30,7 +30,9 @@ def guess(propose):
 def remember(mind, project):
     def make(text, **fields):
         fields.setdefault("project_id", project.id)
-        return mind.beliefs.remember(Proposal(text, kind=Kind.DIRECTIVE, **fields), HUMAN).id
+        return mind.beliefs.verdicts.remember(
+            Proposal(text, kind=Kind.DIRECTIVE, **fields), HUMAN
+        ).id
 
     return make
 

@@ -5,12 +5,12 @@ import time
 
 import pytest
 
+from mind_tui.admin.feedback import set_muted
 from mind_tui.admin.forget import forget
+from mind_tui.demo.stage import staged
 from mind_tui.domain.items import HUMAN, Actor
 from mind_tui.domain.reflections import Concern, Finding
-from mind_tui.domain.society import Change
-from mind_tui.operations.demo.stage import staged
-from mind_tui.operations.feedback import set_muted
+from mind_tui.domain.society import TuningChange
 from mind_tui.screens.shell.registry import SCREENS
 from mind_tui.screens.shell.text import BAD
 from mind_tui.society.tuning import AWAKE
@@ -96,7 +96,10 @@ async def test_on_an_empty_store(mind):
 @pytest.mark.parametrize(("screen", "views"), [("1", 6), ("3", 4), ("4", 5)])
 async def test_on_each_sort_of_row_in_each_view(demo, screen, views):
     beliefs = demo.beliefs
-    for query, verdict in (("is:candidate", beliefs.reject), ("is:accepted", beliefs.retire)):
+    for query, verdict in (
+        ("is:candidate", beliefs.verdicts.reject),
+        ("is:accepted", beliefs.verdicts.retire),
+    ):
         verdict(beliefs.find(f"{query} -is:skill", None, everywhere=True)[-1].id, HUMAN)
     async with console(demo, size=WIDE) as ui:
         pressed = set()
@@ -109,8 +112,8 @@ async def test_on_each_sort_of_row_in_each_view(demo, screen, views):
 async def test_with_marks_and_inside_a_card(mind, guess, propose):
     guess()
     for piece in mind.beliefs.card(propose("Deploy on weekdays only.")).supporting:
-        mind.beliefs.remove_evidence(piece.id, HUMAN)
-    mind.beliefs.reject(propose("Use tabs."), HUMAN)
+        mind.beliefs.editing.remove_evidence(piece.id, HUMAN)
+    mind.beliefs.verdicts.reject(propose("Use tabs."), HUMAN)
     async with console(mind, size=WIDE) as ui:
         seen = [
             await press_all_offered(ui, row(ui, "1", 0, place, then))
@@ -130,8 +133,8 @@ async def test_on_each_fate_in_why(mind, folder):
         world.work(goal, ("make test", 0))
     send(world, "fix checkout", ["b1", "b2", "b3", "b4", "e1", "e3"], left_out=["e2"])
     send(world, "push", [])
-    mind.beliefs.retire("b2", HUMAN)
-    mind.beliefs.edit("b3", HUMAN, text="Write commits in French")
+    mind.beliefs.verdicts.retire("b2", HUMAN)
+    mind.beliefs.editing.edit("b3", HUMAN, text="Write commits in French")
     set_muted(mind, ["e2"], True, HUMAN)
     forget(mind, "b4", HUMAN), forget(mind, "e3", HUMAN)
 
@@ -160,7 +163,7 @@ async def test_on_each_fate_in_why(mind, folder):
         assert {"earlier", "last sent"} <= last and not {"later", *marks} & last
 
 
-@pytest.mark.parametrize("proposal", [None, Change(AWAKE, "habituation", 1)])
+@pytest.mark.parametrize("proposal", [None, TuningChange(AWAKE, "habituation", 1)])
 async def test_in_society(mind, folder, proposal):
     world = World(mind, folder)
     world.believe("Every migration needs a down step.")

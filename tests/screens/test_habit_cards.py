@@ -50,7 +50,7 @@ def said(mind, folder):
 def raise_card(mind, project):
     def make(evidence, text=RULE, kind=Kind.DIRECTIVE, actor=HUMAN, **fields):
         proposal = Proposal(text, project.id, kind, evidence=tuple(evidence), **fields)
-        item = mind.beliefs.propose(proposal, actor, now=LONG_AGO).item
+        item = mind.beliefs.proposals.propose(proposal, actor, now=LONG_AGO).item
         Cards(mind.store).add(item.number, time.time())
         return item.id
 
@@ -189,7 +189,7 @@ async def test_what_was_pruned_or_forgotten_is_left_out(cli, mind, habit):
 def test_a_client_sees_no_other_project_s_words(cli, mind, said, raise_card, tmp_path, monkeypatch):
     (secret := tmp_path / "secret").mkdir()
     id = raise_card([said("test the merger plan", secret), said("add a test")])
-    mind.beliefs.edit(id, HUMAN, scope=Scope(None))
+    mind.beliefs.editing.edit(id, HUMAN, scope=Scope(None))
     assert "Feature 0" in cli("show", id).out
     monkeypatch.setenv("CLAUDECODE", "1")
     for shown in (cli("show", id).out, cli("show", id, "--json").out):
@@ -207,5 +207,5 @@ async def test_imported_history_has_not_been_waiting(cli, mind, project, habit, 
     assert Reflections(mind.store).waiting(project.id, time.time())[habit] > time.time() - DAY
     async with console(mind) as ui:
         assert " now" in next(line for line in ui.lines if line.startswith(f"│> {habit}"))
-    mind.beliefs.accept(habit, HUMAN)
+    mind.beliefs.verdicts.accept(habit, HUMAN)
     assert [item["id"] for item in cli("list", "age:>30d", "--json").json] == [habit]

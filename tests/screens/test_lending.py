@@ -4,7 +4,7 @@ import os
 import pytest
 
 from mind_tui import config
-from mind_tui.operations.importing import importer
+from mind_tui.transfer.importing import importer
 from tests.screens.driving import console
 
 CARD = "Keep prices in integer cents."

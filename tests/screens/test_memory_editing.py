@@ -1,7 +1,7 @@
 import sys
 
 from mind_tui.domain.items import HUMAN, Flag, Kind
-from mind_tui.operations.importing.importer import import_paths
+from mind_tui.transfer.importing.importer import import_paths
 from tests.screens.driving import console
 from tests.screens.test_reviewing import write_session
 
@@ -29,7 +29,7 @@ async def test_a_concurrent_change_is_shown_and_the_draft_kept(mind, remember):
     id = remember("Run tests with make test")
     async with console(mind) as ui:
         await ui.press("4", "e", *" -j2")
-        mind.beliefs.edit(id, HUMAN, text="Run tests with make check", kind=Kind.PREFERENCE)
+        mind.beliefs.editing.edit(id, HUMAN, text="Run tests with make check", kind=Kind.PREFERENCE)
         await ui.press("ctrl+s")
         assert "[-test-] {+check+}" in ui.text
         assert mind.beliefs.get(id).text == "Run tests with make check"
@@ -143,7 +143,7 @@ async def test_an_end_date_is_typed_in_the_editor_and_a_bad_one_is_named(mind, r
 
 async def test_a_belief_that_ends_under_an_open_console_comes_up_for_renewal(mind, remember):
     id = remember("Log as JSON")
-    mind.beliefs.edit(id, HUMAN, ends_at=2000000.0, now=1000000.0)
+    mind.beliefs.editing.edit(id, HUMAN, ends_at=2000000.0, now=1000000.0)
     async with console(mind) as ui:
         ui.screen.shell.poll()
         await ui.press("1", "a")

@@ -7,9 +7,9 @@ import pytest
 
 from mind_tui.domain.items import HUMAN, Actor, Flag, Kind, Proposal, Source
 from mind_tui.domain.items import Testimony as Said
-from mind_tui.operations.importing.importer import import_paths
 from mind_tui.screens.app import summary
 from mind_tui.store.journal import Journal
+from mind_tui.transfer.importing.importer import import_paths
 from tests.screens.driving import console
 
 SIX = ("Proposed by", "Supports", "Contradicts", "Scope", "Replaces", "Revalidated")
@@ -17,7 +17,9 @@ SIX = ("Proposed by", "Supports", "Contradicts", "Scope", "Replaces", "Revalidat
 
 async def test_six_answers_are_in_view_at_80_by_24_however_long_the_card(mind, guess, remember):
     id = guess("Redis causes the checkout race condition " + "under heavy load " * 40)
-    mind.beliefs.add_evidence(id, Said(Source.PROGRAM, "1 failed\n" * 50, False), Actor("mind"))
+    mind.beliefs.proposals.add_evidence(
+        id, Said(Source.PROGRAM, "1 failed\n" * 50, False), Actor("mind")
+    )
     async with console(mind) as ui:
         answers = {label: next(line for line in ui.lines if label in line) for label in SIX}
         assert "codex" in answers["Proposed by"]
@@ -88,7 +90,7 @@ async def test_say_so_needs_a_reason(mind, guess, status):
 @pytest.mark.parametrize("noticed", [True, False])
 async def test_a_verdict_on_a_card_that_changed_is_refused(mind, three, status, noticed):
     async with console(mind) as ui:
-        mind.beliefs.edit(three[0], HUMAN, text="Store money as floats.")
+        mind.beliefs.editing.edit(three[0], HUMAN, text="Store money as floats.")
         if noticed:
             await ui.notice_other_writers()
         await ui.press("a")
@@ -101,7 +103,7 @@ async def test_a_verdict_on_a_card_that_changed_is_refused(mind, three, status, 
 
 async def test_a_key_meant_for_a_card_that_left_does_not_hit_the_next(mind, three, status):
     async with console(mind) as ui:
-        mind.beliefs.reject(three[0], HUMAN)
+        mind.beliefs.verdicts.reject(three[0], HUMAN)
         await ui.notice_other_writers()
         await ui.press("a")
         assert status(*three) == ["rejected", "candidate", "candidate"]
@@ -126,7 +128,7 @@ async def test_no_more_cards_are_new_than_are_waiting(mind, three, propose):
         await ui.notice_other_writers()
         assert "+1 new" in ui.text
         for id in (*three, new):
-            mind.beliefs.reject(id, HUMAN)
+            mind.beliefs.verdicts.reject(id, HUMAN)
         await ui.notice_other_writers()
         assert "+1 new" not in ui.text
 
@@ -237,17 +239,19 @@ async def test_enter_opens_the_episode_behind_the_card(mind, folder, tmp_path):
 
 
 async def test_an_import_that_nobody_watched_ends_on_the_best_card(mind, monkeypatch):
-    from mind_tui.operations.importing import importer
+    from mind_tui.transfer.importing import importer
 
     carry_on = threading.Event()
 
     def slow_import(own, progress):
         project_id = own.own_project().id
-        own.beliefs.propose(Proposal("The API is slow.", project_id, Kind.HYPOTHESIS), HUMAN)
-        progress(importer.Progress(importer.READING, 1, 4))
+        own.beliefs.proposals.propose(
+            Proposal("The API is slow.", project_id, Kind.HYPOTHESIS), HUMAN
+        )
+        progress(importer.ImportProgress(importer.READING, 1, 4))
         carry_on.wait(60)
-        own.beliefs.propose(Proposal("Use pnpm.", project_id, Kind.DIRECTIVE), HUMAN)
-        return importer.Report(events=9)
+        own.beliefs.proposals.propose(Proposal("Use pnpm.", project_id, Kind.DIRECTIVE), HUMAN)
+        return importer.ImportReport(events=9)
 
     monkeypatch.setattr(importer, "discover", lambda: [importer.Found("Codex", (), 4)])
     monkeypatch.setattr(importer, "import_paths", slow_import)
@@ -288,7 +292,9 @@ async def test_an_empty_store_offers_the_projects_instruction_files(mind, folder
 
 async def test_a_scope_that_matches_no_file_is_saved_with_a_warning(mind, folder):
     (folder / "a.ts").touch()
-    mind.beliefs.propose(Proposal("Avoid enums.", mind.own_project().id, Kind.DIRECTIVE), HUMAN)
+    mind.beliefs.proposals.propose(
+        Proposal("Avoid enums.", mind.own_project().id, Kind.DIRECTIVE), HUMAN
+    )
     async with console(mind) as ui:
         await ui.press("c", "f", *"*.{ts,tsx},scr", "enter")
         assert mind.beliefs.get("b1").paths == ("*.{ts,tsx}", "scr")
@@ -296,16 +302,16 @@ async def test_a_scope_that_matches_no_file_is_saved_with_a_warning(mind, folder
 
 
 async def test_the_first_cards_can_be_reviewed_while_the_import_goes_on(mind, monkeypatch):
-    from mind_tui.operations.importing import importer
+    from mind_tui.transfer.importing import importer
 
     carry_on = threading.Event()
 
     def slow_import(own, progress):
         proposal = Proposal("Use pnpm.", own.own_project().id, Kind.DIRECTIVE)
-        own.beliefs.propose(proposal, HUMAN)
-        progress(importer.Progress(importer.READING, 1, 4))
+        own.beliefs.proposals.propose(proposal, HUMAN)
+        progress(importer.ImportProgress(importer.READING, 1, 4))
         carry_on.wait(60)
-        return importer.Report(events=9)
+        return importer.ImportReport(events=9)
 
     async def until(words):
         async with asyncio.timeout(60):

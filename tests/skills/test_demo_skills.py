@@ -1,7 +1,7 @@
 import time
 
-from mind_tui.operations.demo import skills
-from mind_tui.operations.demo.week import Week
+from mind_tui.demo import skills
+from mind_tui.demo.week import Week
 
 
 def test_the_demo_s_verdicts_come_from_real_trials(mind, project):

@@ -105,18 +105,18 @@ def test_restoring_never_activates(cli, skill, status):
 
 
 def test_no_generic_route_activates_or_rewords_a_skill(mind, skill):
-    belief = mind.beliefs.remember(Proposal("Use pnpm", None, Kind.DIRECTIVE), HUMAN)
+    belief = mind.beliefs.verdicts.remember(Proposal("Use pnpm", None, Kind.DIRECTIVE), HUMAN)
     routes = [
-        lambda: mind.beliefs.accept(skill, HUMAN, anyway="x"),
-        lambda: mind.beliefs.edit(skill, HUMAN, text="Skip the tests"),
-        lambda: mind.beliefs.edit(skill, HUMAN, kind=belief.kind),
-        lambda: mind.beliefs.edit(belief.id, HUMAN, kind=Kind.SKILL),
-        lambda: mind.beliefs.merge(skill, belief.id, HUMAN),
+        lambda: mind.beliefs.verdicts.accept(skill, HUMAN, anyway="x"),
+        lambda: mind.beliefs.editing.edit(skill, HUMAN, text="Skip the tests"),
+        lambda: mind.beliefs.editing.edit(skill, HUMAN, kind=belief.kind),
+        lambda: mind.beliefs.editing.edit(belief.id, HUMAN, kind=Kind.SKILL),
+        lambda: mind.beliefs.verdicts.merge(skill, belief.id, HUMAN),
     ]
     for route in routes:
         with pytest.raises(Refused):
             route()
-    assert not mind.beliefs.bulk("accept", [skill], HUMAN, reason="x").done
+    assert not mind.beliefs.verdicts.bulk("accept", [skill], HUMAN, reason="x").done
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_a_lesson_is_one_self_reported_card_and_stays_rejected(mind, project):
     card = mind.skills.card(first.id)
     assert (again.id, first.proposer, first.proofs) == (first.id, "codex", 0)
     assert card.content.name.startswith("before-changing-openapi-yaml-")
-    mind.beliefs.reject(first.id, HUMAN)
+    mind.beliefs.verdicts.reject(first.id, HUMAN)
     assert mind.skills.propose_lesson(lesson, project, CODEX).status == "rejected"
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from mind_tui.domain.skills import Arm, Ending, SkillContent, Task, TrialSpec
+from mind_tui.domain.skills import Arm, RunEnding, SkillContent, Task, TrialSpec
 from mind_tui.skills.folder import render
 from mind_tui.skills.harness import Harness, schedule
 from mind_tui.skills.results import PairOutcome, compare
@@ -171,7 +171,7 @@ def test_resuming_runs_only_what_is_missing_unless_the_tree_changed(tree, runner
 
     assert (stopped.complete, resumed.complete, len(second)) == (False, True, repeated)
     assert (second[-1].done, second[-1].total) == (4, 4)
-    assert {run.ending for run in resumed.runs} == {Ending.FINISHED}
+    assert {run.ending for run in resumed.runs} == {RunEnding.FINISHED}
 
 
 def test_a_repository_with_no_commit_and_linked_skill_folders_can_be_tried(tree, git, runner):

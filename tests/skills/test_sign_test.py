@@ -1,19 +1,19 @@
 import pytest
 
-from mind_tui.domain.skills import Arm, Ending, Run, Task, TrialVerdict
+from mind_tui.domain.skills import Arm, RunEnding, Task, TrialRun, TrialVerdict
 from mind_tui.skills.results import PairOutcome, compare
 from mind_tui.skills.statistics import LEVEL, sign_test, tasks_to_settle, win_interval
 
 
-def result(pattern, ending=Ending.FINISHED, held_out=True):
+def result(pattern, ending=RunEnding.FINISHED, held_out=True):
     """One letter a task: won, lost, tied, or passing before the runner starts."""
     tasks = [Task(str(n), "do it", "true", held_out=held_out) for n in range(len(pattern))]
     runs = []
     for task, letter in zip(tasks, pattern, strict=True):
-        runs.append(Run(task.name, Arm.BEFORE, letter == "p", Ending.FINISHED, 0, "", ""))
+        runs.append(TrialRun(task.name, Arm.BEFORE, letter == "p", RunEnding.FINISHED, 0, "", ""))
         if letter != "p":
-            runs.append(Run(task.name, Arm.WITH, letter == "w", ending, 2, "", "", cost=0.25))
-            runs.append(Run(task.name, Arm.WITHOUT, letter == "l", ending, 3, "", ""))
+            runs.append(TrialRun(task.name, Arm.WITH, letter == "w", ending, 2, "", "", cost=0.25))
+            runs.append(TrialRun(task.name, Arm.WITHOUT, letter == "l", ending, 3, "", ""))
     return compare(tasks, runs)
 
 
@@ -73,7 +73,7 @@ def test_a_task_that_already_passes_is_not_a_tie():
     assert mixed.pairs[1].outcome is PairOutcome.ALREADY_PASSES
 
 
-@pytest.mark.parametrize("ending", [Ending.MISSING, Ending.TIMED_OUT, Ending.FAILED])
+@pytest.mark.parametrize("ending", [RunEnding.MISSING, RunEnding.TIMED_OUT, RunEnding.FAILED])
 def test_a_runner_that_never_completes_is_invalid_not_no_effect(ending):
     broken = result("tttttt", ending)
     assert broken.verdict is TrialVerdict.INVALID

@@ -51,7 +51,7 @@ def test_the_third_session_makes_a_candidate_and_later_ones_support_it(mind, wor
 
 
 def test_a_rejected_procedure_stays_out(mind, work, mined):
-    mind.beliefs.reject(mined.id, HUMAN)
+    mind.beliefs.verdicts.reject(mined.id, HUMAN)
     assert [item.status for item in work("Add field d", MENDED)] == ["rejected"]
 
 

@@ -67,6 +67,6 @@ def test_a_copy_of_the_store_leaves_the_files_alone(cli, active, folder, home, t
     cli("skill", "install", active)
     shutil.copytree(home, tmp_path / "copy")
     with Mind.open(tmp_path / "copy") as other:
-        other.beliefs.retire(active, HUMAN)
+        other.beliefs.verdicts.retire(active, HUMAN)
         other.skills.sync_files()
     assert len(files(folder)) == 4

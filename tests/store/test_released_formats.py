@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from mind_tui import Mind
-from mind_tui.operations import archive
-from mind_tui.operations.importing.importer import import_paths
 from mind_tui.store import migrations
+from mind_tui.transfer import export as archive
+from mind_tui.transfer.importing.importer import import_paths
 
 FIXTURES = [Path(__file__).parent.parent / "formats" / str(n + 1) for n in range(migrations.FORMAT)]
 

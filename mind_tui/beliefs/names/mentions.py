@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mind_tui.beliefs.citations import cited_files, is_surely_a_file
+from mind_tui.beliefs.cited_files import cited_files, is_surely_a_file
 from mind_tui.domain.items import HEADING_MARK
-from mind_tui.domain.names import Mention, Name, Sort
-from mind_tui.language import commands
+from mind_tui.domain.names import Name, NameKind, NameMention
+from mind_tui.language.comparison.stances import DENYING, stance
 from mind_tui.language.lexicon import phrases
-from mind_tui.language.programs import operands
-from mind_tui.language.stances import DENYING, stance
 from mind_tui.language.tokens import fold
+from mind_tui.shell import commands
+from mind_tui.shell.programs import operands
 
 MOST_NAMES = 12
 
@@ -47,7 +47,7 @@ class _Found(NamedTuple):
     sure: bool = True
 
 
-def mentions(text: str, *, is_rule: bool) -> list[Mention]:
+def mentions(text: str, *, is_rule: bool) -> list[NameMention]:
     slots: list[list[_Found]] = []
 
     def slotted(piece: re.Match[str]) -> str:
@@ -57,12 +57,12 @@ def mentions(text: str, *, is_rule: bool) -> list[Mention]:
         return f"slot_{len(slots) - 1}_x" + "." * piece[0].endswith(".")
 
     needed = _needed(_PIECE.sub(slotted, text.replace("’", "'")), is_rule)
-    merged: dict[Name, Mention] = {}
+    merged: dict[Name, NameMention] = {}
     for at, slot in enumerate(slots):
         for name, sure in slot:
             # "X was renamed; X had been slow": to give it up once is to give it up.
-            earlier = merged.get(name, Mention(name, needed=True, sure=False))
-            merged[name] = Mention(name, earlier.needed and at in needed, earlier.sure or sure)
+            earlier = merged.get(name, NameMention(name, needed=True, sure=False))
+            merged[name] = NameMention(name, earlier.needed and at in needed, earlier.sure or sure)
     return sorted(merged.values(), key=lambda one: not one.sure)[:MOST_NAMES]
 
 
@@ -76,7 +76,7 @@ def _read(piece: re.Match[str]) -> Iterator[_Found]:
     if not marked and _says("mere word", fold(written)):
         return
     if _is_branch(piece, written, marked):
-        yield _Found(Name(Sort.BRANCH, written), marked)
+        yield _Found(Name(NameKind.BRANCH, written), marked)
     elif kind == "command":
         tasks = list(_tasks(written))
         # "make sure" and "just once" are prose, whatever targets there once were.
@@ -107,13 +107,13 @@ def _in_word(word: str, marked: bool) -> Iterator[_Found]:
         if not re.search(r"[*<{$]", word):
             # `.ts` and `@scope/package` are written like paths.
             sure = is_surely_a_file(paths[0]) or (marked and not re.match(r"\.\w{1,3}$|@", word))
-            yield _Found(Name(Sort.PATH, paths[0]), sure)
+            yield _Found(Name(NameKind.PATH, paths[0]), sure)
     elif marked and (word.endswith("/") or word.startswith(".")) and _REF.fullmatch(word[1:]):
         if ".." not in word:
-            yield _Found(Name(Sort.PATH, word.rstrip("/")))
+            yield _Found(Name(NameKind.PATH, word.rstrip("/")))
     elif _DASHED.fullmatch(word := word.partition("=")[0]):
         if marked or word.startswith("--"):
-            yield _Found(Name(Sort.IDENTIFIER, word))
+            yield _Found(Name(NameKind.IDENTIFIER, word))
     elif _QUALIFIED.fullmatch(word):
         # Code seldom spells a member with its owner, so each part is looked for by itself.
         parts = _IDENTIFIER.findall(word.partition("(")[0])
@@ -123,7 +123,7 @@ def _in_word(word: str, marked: bool) -> Iterator[_Found]:
                 part is parts[-1] and (called or (marked and not parts[1:]))
             ):
                 sure = marked or called or bool(parts[1:]) or not _LIKE_A_BRAND.fullmatch(part)
-                yield _Found(Name(Sort.IDENTIFIER, part), sure)
+                yield _Found(Name(NameKind.IDENTIFIER, part), sure)
 
 
 def _tasks(line: str) -> Iterator[_Found]:
@@ -138,9 +138,11 @@ def _tasks(line: str) -> Iterator[_Found]:
             own = task in _BUILT_IN or (step.program, task) == ("bun", "test")
             if re.fullmatch(_TASK, task) and (sure or not own):
                 if step.program in _PACKAGE_MANAGERS and is_surely_a_file(task):
-                    yield _Found(Name(Sort.PATH, task))
+                    yield _Found(Name(NameKind.PATH, task))
                 else:
-                    yield _Found(Name(Sort.TASK, f"{step.program}{' run' * explicit} {task}"), sure)
+                    yield _Found(
+                        Name(NameKind.TASK, f"{step.program}{' run' * explicit} {task}"), sure
+                    )
 
 
 def _needed(text: str, is_rule: bool) -> set[int]:

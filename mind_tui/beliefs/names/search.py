@@ -8,23 +8,23 @@ from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from mind_tui.beliefs.names.trails import COMMIT, Change, Holders, Words, trails
+from mind_tui.beliefs.names.locations import COMMIT, Holders, NameChange, Words, trails
 from mind_tui.beliefs.names.tree import Branch, Tree
-from mind_tui.domain.names import UNCOUNTED, Finding, Name, Presence, Sort
+from mind_tui.domain.names import UNCOUNTED, Name, NameFinding, NameKind, Presence
 
-_TOO_SLOW = Finding(Presence.UNKNOWN, place="not found before the search had to stop")
-_LONG_HISTORY = Finding(Presence.UNKNOWN, place="not found, nor in the recent history")
-_NO_HISTORY = Finding(Presence.UNKNOWN, place="not found, and this folder has no history")
-_SHALLOW = Finding(Presence.UNKNOWN, place="not found, and this clone's history is shallow")
-_IGNORED = Finding(Presence.UNKNOWN, place="not here, and git ignores it")
-_NEVER = Finding(Presence.NEVER)
+_TOO_SLOW = NameFinding(Presence.UNKNOWN, place="not found before the search had to stop")
+_LONG_HISTORY = NameFinding(Presence.UNKNOWN, place="not found, nor in the recent history")
+_NO_HISTORY = NameFinding(Presence.UNKNOWN, place="not found, and this folder has no history")
+_SHALLOW = NameFinding(Presence.UNKNOWN, place="not found, and this clone's history is shallow")
+_IGNORED = NameFinding(Presence.UNKNOWN, place="not here, and git ignores it")
+_NEVER = NameFinding(Presence.NEVER)
 _BRANCH_HISTORY = "--max-count=5000"
 
 
 class Earlier(NamedTuple):
     """What the last look found, and the commit that was checked out then."""
 
-    finding: Finding
+    finding: NameFinding
     head: str
 
     @property
@@ -42,7 +42,9 @@ class Search:
         """Names of which some answer was cut short."""
         self._uncounted: set[Name] = set()
 
-    def find(self, names: Collection[Name], earlier: Mapping[Name, Earlier]) -> dict[Name, Finding]:
+    def find(
+        self, names: Collection[Name], earlier: Mapping[Name, Earlier]
+    ) -> dict[Name, NameFinding]:
         # What was seen in another repository at this path says nothing about this one.
         here = self._tree.position
         earlier = {
@@ -67,10 +69,10 @@ class Search:
             found[name] = replace(finding, document=documents.get(name, ""))
         return found
 
-    def _here(self, names: Collection[Name]) -> dict[Name, Finding]:
+    def _here(self, names: Collection[Name]) -> dict[Name, NameFinding]:
         tree, holders = self._tree, self._holders(names)
         for name in names:
-            if name.sort is Sort.PATH and tree.holds(name.text):
+            if name.sort is NameKind.PATH and tree.holds(name.text):
                 holders[name] = {name.text}
         if tree.head:
             # A sparse checkout lacks files, and a search of the folder skips ignored ones.
@@ -79,26 +81,26 @@ class Search:
                 if kept := {path for path in paths if not self._is_dirty(path)}:
                     holders[name] = kept
         found = {
-            name: Finding(Presence.FOUND, len(paths), self._place(name, paths))
+            name: NameFinding(Presence.FOUND, len(paths), self._place(name, paths))
             for name, paths in holders.items()
         }
         tips = {branch.name: branch for branch in reversed(tree.branches)}
         for name in names:
             branch = tips.get(name.text.removeprefix("origin/"))
             # A branch often lends its name to a folder, and is often written like one.
-            if branch and name not in found and (name.sort is Sort.BRANCH or "/" in name.text):
-                found[name] = Finding(Presence.FOUND, commit=branch.tip, seen_at=branch.time)
+            if branch and name not in found and (name.sort is NameKind.BRANCH or "/" in name.text):
+                found[name] = NameFinding(Presence.FOUND, commit=branch.tip, seen_at=branch.time)
         return {name: replace(one, seen_at=one.seen_at or self._now) for name, one in found.items()}
 
     def _place(self, name: Name, paths: Collection[str]) -> str:
-        if name in self._uncounted and name.sort is Sort.IDENTIFIER:
+        if name in self._uncounted and name.sort is NameKind.IDENTIFIER:
             return UNCOUNTED
         return "" if len(paths) > 1 else min(paths)
 
     def _past(
         self, names: Collection[Name], earlier: Mapping[Name, Earlier]
-    ) -> dict[Name, Finding]:
-        tree, found = self._tree, dict[Name, Finding]()
+    ) -> dict[Name, NameFinding]:
+        tree, found = self._tree, dict[Name, NameFinding]()
         if tree.head:
             uncommitted = self._holders(names, tree.head) if tree.dirty else {}
             found = {name: self._gone(tree.head) for name in uncommitted}
@@ -117,17 +119,19 @@ class Search:
                         found[name] = self._gone(commit if added else f"{commit}^")
         return {name: found.get(name) or self._untraced(name, earlier.get(name)) for name in names}
 
-    def _untraced(self, name: Name, last: Earlier | None) -> Finding:
+    def _untraced(self, name: Name, last: Earlier | None) -> NameFinding:
         """History shows nothing, but Mind may have seen it uncommitted, or on a dropped branch."""
         if last and last.finding.presence in (Presence.FOUND, Presence.GONE):
-            return Finding(Presence.GONE, commit=last.finding.commit, seen_at=last.finding.seen_at)
-        if name.sort is Sort.PATH and name.text in self._whole_paths:
-            return Finding(Presence.GONE)
+            return NameFinding(
+                Presence.GONE, commit=last.finding.commit, seen_at=last.finding.seen_at
+            )
+        if name.sort is NameKind.PATH and name.text in self._whole_paths:
+            return NameFinding(Presence.GONE)
         if name in self._unsettled or (last and last.finding.place == _LONG_HISTORY.place):
             return _LONG_HISTORY
         return _SHALLOW if self._tree.is_shallow else _NEVER if self._tree.in_git else _NO_HISTORY
 
-    def _elsewhere(self, past: Mapping[Name, Finding]) -> dict[Name, str]:
+    def _elsewhere(self, past: Mapping[Name, NameFinding]) -> dict[Name, str]:
         """The trunk, or a branch whose own work brings the name in.
 
         That an older branch has not yet caught up with its removal does not keep a name alive.
@@ -144,11 +148,11 @@ class Search:
             found |= dict.fromkeys(added - set(inherited), branch.name)
         return found
 
-    def _deleted_branches(self, names: Collection[Name]) -> dict[Name, Finding]:
+    def _deleted_branches(self, names: Collection[Name]) -> dict[Name, NameFinding]:
         return {
             name: self._gone(tip)
             for name in names
-            if name.sort is Sort.BRANCH and (tip := self._former_tips.get(name.text))
+            if name.sort is NameKind.BRANCH and (tip := self._former_tips.get(name.text))
         }
 
     @cached_property
@@ -167,7 +171,7 @@ class Search:
         return tips
 
     def _documents(self, names: Collection[Name]) -> dict[Name, str]:
-        words = [name for name in names if name.sort is Sort.IDENTIFIER]
+        words = [name for name in names if name.sort is NameKind.IDENTIFIER]
         holders = Words(self._tree, words, in_talk=True).holders() if words else {}
         return {
             name: min(paths) if len(paths) == 1 else f"{len(paths):,} documents"
@@ -178,7 +182,7 @@ class Search:
         found, whole = Holders(), True
         for trail in trails(self._tree, names):
             for name, paths in trail.holders(commit).items():
-                is_whole = name.sort is Sort.PATH and name.text in self._whole_paths
+                is_whole = name.sort is NameKind.PATH and name.text in self._whole_paths
                 if kept := paths & {name.text} if is_whole else paths:
                     found.setdefault(name, set()).update(kept)
             whole &= trail.whole
@@ -191,15 +195,15 @@ class Search:
 
     def _changes(
         self, names: Collection[Name], *command: str, optional: bool = False
-    ) -> Iterator[Change]:
+    ) -> Iterator[NameChange]:
         for trail in trails(self._tree, names):
             yield from trail.changes(*command)
             if not trail.whole and not optional:
                 self._unsettled.update(names)
 
-    def _gone(self, revision: str) -> Finding:
+    def _gone(self, revision: str) -> NameFinding:
         commit, at = self._dated(revision) or ("", None)
-        return Finding(Presence.GONE, commit=commit, seen_at=at)
+        return NameFinding(Presence.GONE, commit=commit, seen_at=at)
 
     def _is_dirty(self, path: str) -> bool:
         dirty = self._tree.dirty
@@ -207,11 +211,11 @@ class Search:
 
     def _is_ignored(self, name: Name) -> bool:
         """What is no longer committed but made locally, such as `.env`, has not left."""
-        if name.sort is not Sort.PATH or not self._tree.in_git:
+        if name.sort is not NameKind.PATH or not self._tree.in_git:
             return False
         return bool(self._tree.git("check-ignore", "--", name.text, f"{name.text}/").text)
 
 
-def _outlived(finding: Finding, branch: Branch) -> bool:
+def _outlived(finding: NameFinding, branch: Branch) -> bool:
     """A branch that was merged by squashing still looks unmerged, but the name lasted longer."""
     return bool(finding.commit) and (finding.seen_at or 0) > branch.time

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from mind_tui import processes
 from mind_tui.repository import locate
+from mind_tui.shell import processes
 
 COMMAND_SECONDS = 10.0
 VISIT_SECONDS = 30.0
@@ -34,7 +34,7 @@ _GIT = (
 _ENV = {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
 
 
-class Answer(NamedTuple):
+class GitOutput(NamedTuple):
     text: str
     whole: bool
     """If not, what it holds is true, but what it lacks proves nothing."""
@@ -64,11 +64,11 @@ class Tree:
         self.in_git = place.common_dir is not None and place.root == os.path.realpath(root)
         self._deadline = time.monotonic() + VISIT_SECONDS
 
-    def git(self, *arguments: str) -> Answer:
+    def git(self, *arguments: str) -> GitOutput:
         # Never all the time that is left, so that a long history cannot starve what follows.
         seconds = min(COMMAND_SECONDS, (self._deadline - time.monotonic()) / 2)
         if seconds <= 0:
-            return Answer("", whole=False)
+            return GitOutput("", whole=False)
         done = processes.run(
             [*_GIT, *arguments],
             cwd=self.root,
@@ -79,7 +79,7 @@ class Tree:
             keep_nul=True,
         )
         ended = done.exit_code in (0, 1)  # 1 is git's "no"
-        return Answer(done.output[:_OUTPUT], ended and len(done.output) <= _OUTPUT)
+        return GitOutput(done.output[:_OUTPUT], ended and len(done.output) <= _OUTPUT)
 
     def holds(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))
@@ -113,11 +113,11 @@ class Tree:
         return {entry[3:] for entry in self._status.fields}
 
     @cached_property
-    def files(self) -> Answer:
+    def files(self) -> GitOutput:
         if self.in_git:
             return self.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         paths = list(islice(self._walk(), MOST_LOOSE_FILES + 1))
-        return Answer("".join(f"{path}\0" for path in paths), len(paths) <= MOST_LOOSE_FILES)
+        return GitOutput("".join(f"{path}\0" for path in paths), len(paths) <= MOST_LOOSE_FILES)
 
     @cached_property
     def branches(self) -> list[Branch]:
@@ -150,7 +150,7 @@ class Tree:
         return (said[0], float(said[1])) if len(said) == 2 else None
 
     @cached_property
-    def _status(self) -> Answer:
+    def _status(self) -> GitOutput:
         return self.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
 
     def _one(self, *arguments: str) -> str:

@@ -5,7 +5,7 @@ import re
 from itertools import chain, islice
 from pathlib import Path
 
-from mind_tui.links import way_out
+from mind_tui.files.links import way_out
 
 _MOST_COMMANDS = 300
 _LARGEST = 256 * 1024

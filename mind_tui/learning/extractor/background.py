@@ -7,7 +7,7 @@ from contextlib import suppress
 from mind_tui.config import FILE, Config
 from mind_tui.domain.work import StoredEvent
 from mind_tui.learning.extractor.calls import PART, call, unpaused
-from mind_tui.learning.extractor.command import Command
+from mind_tui.learning.extractor.command import ExtractorCommand
 from mind_tui.learning.extractor.reply import ExtractorFailed
 from mind_tui.store.database import Store
 from mind_tui.store.dialogue import Dialogue, Message
@@ -24,7 +24,9 @@ _LONGEST_WAIT = 4 * 3_600
 class BackgroundExtractor:
     def __init__(self, store: Store, config: Config) -> None:
         self._store, self._config = store, config
-        self._is_preset = bool(Command(config.extractor_command, config.extractor_timeout).preset)
+        self._is_preset = bool(
+            ExtractorCommand(config.extractor_command, config.extractor_timeout).preset
+        )
         self._resting_until = 0.0
 
     def wants(self, message: StoredEvent) -> bool:

@@ -10,7 +10,7 @@ from mind_tui.capture.pauses import settings_throughout
 from mind_tui.config import Config
 from mind_tui.learning.extractor.batches import batches
 from mind_tui.learning.extractor.changes import Effect, ReplyChanges
-from mind_tui.learning.extractor.command import Command
+from mind_tui.learning.extractor.command import ExtractorCommand
 from mind_tui.learning.extractor.reply import ExtractorFailed, read_reply
 from mind_tui.learning.extractor.request import compose
 from mind_tui.store.database import Store
@@ -44,7 +44,7 @@ def call(
     cancelled: Callable[[], bool] = lambda: False,
 ) -> Counter[Effect] | None:
     """Send as many as fit. None when none is left to send. A failure changes nothing."""
-    command = Command(config.extractor_command, config.extractor_timeout)
+    command = ExtractorCommand(config.extractor_command, config.extractor_timeout)
     # Each call may cost money, so a second process waits here and then finds nothing to ask.
     with FileLock(store.home / "extractor.lock", mode=0o600):
         unread = {m.number: m for m in Dialogue(store).still_unread(messages)}

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 
-from mind_tui.beliefs.rewriting import Rewrite, Rewriting, Said
+from mind_tui.beliefs.rewriting import Quotation, Rewrite, Rewriting
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import Flag, Item, Kind, Status
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.errors import Refused
 from mind_tui.language.quotes import is_all_of, is_distinctive
 from mind_tui.learning.extractor.batches import Batch
-from mind_tui.learning.extractor.reply import Change, Quote
-from mind_tui.learning.quoting import verify
+from mind_tui.learning.extractor.reply import CardChange, Quote
+from mind_tui.learning.quotes import verify
 from mind_tui.redaction import MARK, redact
 from mind_tui.store.database import Store
 from mind_tui.store.dialogue import Dialogue
@@ -55,7 +55,7 @@ class ReplyChanges:
             n: turn.event for n, turn in enumerate(batch.turns, 1) if self._is_intact(turn.event)
         }
 
-    def apply(self, changes: Sequence[Change], now: float) -> Counter[Effect]:
+    def apply(self, changes: Sequence[CardChange], now: float) -> Counter[Effect]:
         effects: Counter[Effect] = Counter()
         for change in changes:
             try:
@@ -69,7 +69,7 @@ class ReplyChanges:
     def _is_intact(self, event: StoredEvent) -> bool:
         return Progress(self._store).are_intact([event])
 
-    def _checked(self, change: Change) -> Rewrite:
+    def _checked(self, change: CardChange) -> Rewrite:
         card = next(iter(self._cards([change.card])), None)
         said, merges = self._verified(change.quotes), self._cards(change.merges)
         text = redact(change.text)
@@ -112,7 +112,7 @@ class ReplyChanges:
             and (item.status.is_live or item.status is Status.REJECTED)
         ]
 
-    def _verified(self, quotes: Sequence[Quote]) -> list[Said]:
+    def _verified(self, quotes: Sequence[Quote]) -> list[Quotation]:
         """A word such as "yes" counts if it is the whole message, or beside a longer quote."""
         anywhere = sorted(self._events.values(), key=lambda event: event.role is not Role.HUMAN)
         found = []

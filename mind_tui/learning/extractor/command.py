@@ -7,12 +7,12 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from mind_tui import processes
 from mind_tui.beliefs.rewriting import EXTRACTOR
 from mind_tui.language.display import one_line
 from mind_tui.learning.extractor.presets import PRESETS
 from mind_tui.learning.extractor.reply import ExtractorFailed
 from mind_tui.redaction import redact
+from mind_tui.shell import processes
 
 _PRESET = re.compile(r"(\S+)(?:\s+(?:-m|--model)[\s=]+([\w.:/@\[\]-]+))?")
 _LONGEST_OUTPUT = 8_000_000
@@ -24,7 +24,7 @@ _COMPLAINT = re.compile("error|limit|quota|fail|log ?in", re.IGNORECASE)
 _ISOLATION = {"MIND_CAPTURE": "off", "MIND_INJECT": "off", "MIND_ACTOR": EXTRACTOR.name}
 
 
-class Command:
+class ExtractorCommand:
     """A preset's name, alone or with `--model NAME`, or else a shell line."""
 
     def __init__(self, setting: str, timeout: float) -> None:
@@ -79,7 +79,7 @@ class Command:
 
     def _failure(self, done: processes.Finished, errors: Path) -> ExtractorFailed:
         who = f"The extractor {self.preset.name if self.preset else 'command'}"
-        if done.ending is processes.Ending.TIMED_OUT:
+        if done.ending is processes.ProcessEnd.TIMED_OUT:
             remedy = "Raise `extractor_timeout` or lower `extractor_call_size`."
             return ExtractorFailed(f"{who} timed out after {self._timeout:g} s. {remedy}")
         if done.exit_code is None:

@@ -27,7 +27,7 @@ class Quote(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class CardChange:
     """A new card, or what to do to the one named."""
 
     card: str
@@ -42,7 +42,7 @@ class Change:
     """False for the first form of reply, a text and one `quote`, made with no eye on the cards."""
 
 
-def read_reply(output: str) -> list[Change]:
+def read_reply(output: str) -> list[CardChange]:
     """Models wrap their JSON in fences and remarks, or write one object a line."""
     values = _values(output)
     entries = [entry for value in values for entry in _entries(value)]
@@ -85,7 +85,7 @@ def _entries(value: Any) -> list[dict[str, Any]]:
     return [entry for entry in listed if isinstance(entry, dict) and keys & entry.keys()]
 
 
-def _change(entry: dict[str, Any]) -> Change:
+def _change(entry: dict[str, Any]) -> CardChange:
     def text(key: str) -> str:
         return " ".join(value.split()) if isinstance(value := entry.get(key), str) else ""
 
@@ -96,7 +96,7 @@ def _change(entry: dict[str, Any]) -> Change:
     if len(given) == 2 and isinstance(given[0], int):  # one pair, not a list of them
         given = [given]
     quotes = filter(None, map(_quote, [*given[:_MOST_QUOTES], entry.get("quote")]))
-    return Change(
+    return CardChange(
         text("card"),
         text("text"),
         text("kind").lower(),

@@ -19,13 +19,13 @@ _LONGEST_CARD = 400
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ExtractorRequest:
     text: str
     cards: frozenset[str]
     """The ids that it shows. A reply may name no others."""
 
 
-def compose(store: Store, batch: Batch, room: int, *, more_follows: bool) -> Request:
+def compose(store: Store, batch: Batch, room: int, *, more_follows: bool) -> ExtractorRequest:
     """`room` is for the cards, in characters."""
     rewriting = Rewriting(store)
     shown: dict[str, str] = {}
@@ -43,7 +43,9 @@ def compose(store: Store, batch: Batch, room: int, *, more_follows: bool) -> Req
     cards = "\n".join(shown.values()) or "None yet."
     dialogue = "\n".join(batch.lines())
     heading = "DIALOGUE, one JSON object a line. […] marks a cut."
-    return Request(f"{instructions}\nCARDS\n{cards}\n\n{heading}\n\n{dialogue}\n", frozenset(shown))
+    return ExtractorRequest(
+        f"{instructions}\nCARDS\n{cards}\n\n{heading}\n\n{dialogue}\n", frozenset(shown)
+    )
 
 
 def _cards(store: Store, project_id: int) -> list[Item]:

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from mind_tui.beliefs import rules
-from mind_tui.beliefs.gathering import Gathering
+from mind_tui.beliefs.service import Beliefs
 from mind_tui.domain.items import HUMAN, MIND, Flag, Item, Kind, Proposal, Source, Status, Testimony
-from mind_tui.domain.remarks import Occasion
+from mind_tui.domain.remarks import StoredRemark
 from mind_tui.errors import Refused
 from mind_tui.language.cues import LASTING, cues
 from mind_tui.learning.habits.grouping import SURE, Habit, find_habits, sessions
-from mind_tui.learning.habits.opposites import content
-from mind_tui.learning.main_view import MainView
+from mind_tui.learning.habits.similarity import content
+from mind_tui.learning.queue_limit import MainView
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
 from mind_tui.store.items import Items
@@ -28,14 +28,14 @@ class HabitCards:
 
     def __init__(self, store: Store, now: float) -> None:
         self._now = now
-        self._own, self._items, self._events = Gathering(store), Items(store), Events(store)
+        self._beliefs, self._items, self._events = Beliefs(store), Items(store), Events(store)
         self._cards, self._remarks = Cards(store), Remarks(store)
         self._citations: dict[int, list[Citation]] = defaultdict(list)
         self._habits = set(self._cards.waiting(HABIT))
         self._kept: set[int] = set()
         self._main_view = MainView(store)
 
-    def update(self, habits: Sequence[Habit], considered: Sequence[Occasion]) -> None:
+    def update(self, habits: Sequence[Habit], considered: Sequence[StoredRemark]) -> None:
         for citation in self._remarks.citations({one.event for one in considered}):
             self._citations[citation.event].append(citation)
         for habit in habits:
@@ -46,7 +46,9 @@ class HabitCards:
             dissolved = card.number not in self._kept and Flag.EXPIRED not in card.flags
             # One whose remarks have only grown too old to be grouped stays as it is.
             if dissolved and card.created_at >= since and self._is_open(card):
-                self._own.expire(card.id, "its remarks no longer form a habit", now=self._now)
+                self._beliefs.upkeep.expire(
+                    card.id, "its remarks no longer form a habit", now=self._now
+                )
 
     def _update(self, scope: int | None, habit: Habit) -> None:
         quoting = self._quoting(habit)
@@ -66,35 +68,39 @@ class HabitCards:
         is_ours = self._is_open(card) and not (proposal.weak and stands_alone)
         for other in (*ours[1:], *narrower):
             if self._is_open(other) and not proposal.weak:
-                self._own.absorb(card, other, now=self._now)
+                self._beliefs.learned.absorb(card, other, now=self._now)
         if is_ours:
-            self._own.reword(card, proposal, now=self._now)
+            self._beliefs.learned.reword(card, proposal, now=self._now)
             self._cards.set_family(card.number, HABIT)
         if card.status.is_live:
-            self._own.support(self._own.get(card.id), proposal.evidence, HUMAN, now=self._now)
+            self._beliefs.learned.support(
+                self._beliefs.get(card.id), proposal.evidence, HUMAN, now=self._now
+            )
         if is_ours:
             self._place(card, habit)
         elif card.status.is_live:  # only the person can settle it now
             for rival in self._items.many(self._citing(_reversals(habit))):
                 if rival.status is Status.CANDIDATE:
-                    self._own.flag_conflict(rival.id, card.id, now=self._now)
+                    self._beliefs.upkeep.flag_conflict(rival.id, card.id, now=self._now)
 
     def _place(self, before: Item, habit: Habit) -> None:
         """Only a change in the habit moves its card: other reasons may be holding it back."""
         was_sure = before.number in self._habits and before.confidence >= SURE
         if _reversals(habit):
-            self._own.expire(before.id, "you later asked for the opposite", now=self._now)
+            self._beliefs.upkeep.expire(
+                before.id, "you later asked for the opposite", now=self._now
+            )
         elif habit.strength < SURE:
-            self._own.hold_back(before, "it may be only conversation", now=self._now)
+            self._beliefs.learned.hold_back(before, "it may be only conversation", now=self._now)
         elif Flag.EXPIRED in before.flags or not was_sure:
-            self._own.strengthen(before.id, now=self._now)
-            self._main_view.prefer_later(self._own.get(before.id), self._now)
+            self._beliefs.upkeep.strengthen(before.id, now=self._now)
+            self._main_view.prefer_later(self._beliefs.get(before.id), self._now)
 
     def _is_open(self, card: Item) -> bool:
         """In the person's words or Mind's, with no model's or person's hand in it since."""
-        return card.worded_by in ("", MIND.name) and self._own.is_untouched(card)
+        return card.worded_by in ("", MIND.name) and self._beliefs.learned.is_untouched(card)
 
-    def _citing(self, occasions: Sequence[Occasion]) -> Counter[int]:
+    def _citing(self, occasions: Sequence[StoredRemark]) -> Counter[int]:
         """The cards that quote these remarks, each with in how many sessions."""
         quoted = {
             (cited.item, one.session)
@@ -116,7 +122,7 @@ class HabitCards:
 
     def _raise(self, proposal: Proposal, habit: Habit) -> Item | None:
         try:
-            proposed = self._own.propose(proposal, HUMAN, now=habit.occasions[0].time)
+            proposed = self._beliefs.proposals.propose(proposal, HUMAN, now=habit.occasions[0].time)
         except Refused:  # forgotten
             return None
         if proposed.is_new:
@@ -141,7 +147,7 @@ class HabitCards:
             worded_by=MIND.name if habit.wording.by_mind else "",
         )
 
-    def _testimony(self, one: Occasion) -> Testimony:
+    def _testimony(self, one: StoredRemark) -> Testimony:
         event, span = self._events.find(one.event), (one.remark.start, one.remark.end)
         assert event is not None
         return Testimony(Source.HUMAN, event.text[slice(*span)], event=one.event, span=span)
@@ -173,7 +179,7 @@ def _says_no_more(card: Item, habit: Habit) -> bool:
     return Flag.WEAK in card.flags or content(card.text) <= known
 
 
-def _reversals(habit: Habit) -> list[Occasion]:
+def _reversals(habit: Habit) -> list[StoredRemark]:
     """Where, since it was last asked for, the opposite was laid down for good or asked twice."""
     later = [one for one in habit.against if one.time > habit.occasions[-1].time]
     standing = [one for one in later if "this once" not in cues(one.remark.wording)]

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
-from mind_tui.domain.remarks import Follows, Occasion
-from mind_tui.language import commands
-from mind_tui.language.commands import Purpose, Step
-from mind_tui.language.complaints import commands_named, job_named
+from mind_tui.domain.remarks import Follows, StoredRemark
+from mind_tui.language.named_commands import commands_named, job_named
 from mind_tui.learning.habits.grouping import Habit, sessions
-from mind_tui.learning.habits.wording import Wording
+from mind_tui.learning.habits.wording import HabitWording
+from mind_tui.shell import commands
+from mind_tui.shell.commands import Purpose, Step
 
 LEAST_SESSIONS = 3
 _STRENGTH = 0.9
@@ -16,10 +16,10 @@ _JOBS = {Purpose.TEST: "the tests", Purpose.LINT: "the linter", Purpose.BUILD: "
 
 
 def find_unfinished(
-    complaints: Sequence[Occasion], commands_after: Callable[[int], Sequence[str]]
+    complaints: Sequence[StoredRemark], commands_after: Callable[[int], Sequence[str]]
 ) -> list[Habit]:
     """One habit for each of a project's tests, linter and build."""
-    groups: dict[tuple[int, Purpose], list[tuple[Occasion, Step | None]]] = defaultdict(list)
+    groups: dict[tuple[int, Purpose], list[tuple[StoredRemark, Step | None]]] = defaultdict(list)
     for one in complaints:
         named = next(commands_named(one.remark.wording), None)
         job = named.purpose if named else job_named(one.remark.wording)
@@ -30,7 +30,7 @@ def find_unfinished(
     return [habit for (_, job), group in groups.items() if (habit := _habit(job, group))]
 
 
-def _habit(job: Purpose, group: list[tuple[Occasion, Step | None]]) -> Habit | None:
+def _habit(job: Purpose, group: list[tuple[StoredRemark, Step | None]]) -> Habit | None:
     occasions = tuple(one for one, _ in group)
     after_work = [one for one in occasions if one.follows is not Follows.NOTHING]
     # A session may well open with a failure that no client caused.
@@ -41,4 +41,4 @@ def _habit(job: Purpose, group: list[tuple[Occasion, Step | None]]) -> Habit | N
     check = f"`{command}`" if times > 1 and "`" not in command else _JOBS[job]
     text = f"Run {check} before you call work done, and fix whatever fails."
     source = next((one for one, step in group if step and step.text == command), occasions[-1])
-    return Habit(Wording(text, source, constrains=True, by_mind=True), occasions, _STRENGTH)
+    return Habit(HabitWording(text, source, constrains=True, by_mind=True), occasions, _STRENGTH)

@@ -8,14 +8,19 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from mind_tui.domain.remarks import Follows, Mood, Occasion
+from mind_tui.domain.remarks import Follows, Mood, StoredRemark
 from mind_tui.language.cues import reads_as
-from mind_tui.language.practice import by_words
-from mind_tui.language.remarks import is_english
+from mind_tui.language.sentences.practice import by_words
+from mind_tui.language.sentences.remarks import is_english
 from mind_tui.language.tokens import roots
-from mind_tui.learning.habits.likeness import Likeness, likeness
-from mind_tui.learning.habits.opposites import is_sibling, opposes, rules_out_more
-from mind_tui.learning.habits.wording import Wording, wordings
+from mind_tui.learning.habits.similarity import (
+    Likeness,
+    is_sibling,
+    likeness,
+    opposes,
+    rules_out_more,
+)
+from mind_tui.learning.habits.wording import HabitWording, wordings
 
 SURE, POSSIBLE = 0.6, 0.45
 """The strength from which a habit has a card in the main view, and in the weak view."""
@@ -43,19 +48,19 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True, slots=True)
 class Habit:
-    wording: Wording
-    occasions: tuple[Occasion, ...]
+    wording: HabitWording
+    occasions: tuple[StoredRemark, ...]
     """Oldest first."""
     strength: float
-    against: tuple[Occasion, ...] = ()
+    against: tuple[StoredRemark, ...] = ()
     """Where the person asked for the opposite."""
 
 
-def sessions(occasions: Sequence[Occasion]) -> int:
+def sessions(occasions: Sequence[StoredRemark]) -> int:
     return len({one.session for one in occasions})
 
 
-def find_habits(occasions: Sequence[Occasion]) -> list[Habit]:
+def find_habits(occasions: Sequence[StoredRemark]) -> list[Habit]:
     """The densest group first. Each remark belongs to one habit at most."""
     if sessions(occasions) < 2:
         return []
@@ -70,7 +75,7 @@ def find_habits(occasions: Sequence[Occasion]) -> list[Habit]:
 
 
 class _Search:
-    def __init__(self, occasions: Sequence[Occasion], table: Likeness) -> None:
+    def __init__(self, occasions: Sequence[StoredRemark], table: Likeness) -> None:
         self._occasions, self._table = occasions, table
         self._practice = np.array([one.practice for one in occasions], dtype=np.float32)
         self._session = np.array([one.session for one in occasions])
@@ -118,7 +123,7 @@ def _add(
     found.append((members, habit))
 
 
-def _habit(members: list[int], occasions: Sequence[Occasion], table: Likeness) -> Habit | None:
+def _habit(members: list[int], occasions: Sequence[StoredRemark], table: Likeness) -> Habit | None:
     """A group is a habit if one of its remarks can stand on a card, and others ask the same."""
     group = [occasions[at] for at in members]
     if 2 * sum(reads_as("steering", one.remark.wording) for one in group) >= len(group):
@@ -148,14 +153,14 @@ def _habit(members: list[int], occasions: Sequence[Occasion], table: Likeness) -
     return Habit(wording, agreeing, strength, against)
 
 
-def _translated(group: Sequence[Occasion], table: Likeness) -> list[Occasion]:
+def _translated(group: Sequence[StoredRemark], table: Likeness) -> list[StoredRemark]:
     english = np.array([is_english(one.remark.wording) for one in group])
     session = np.array([one.session for one in group])
     pairs = (table >= SAME) & (english[:, None] != english) & (session[:, None] != session)
     return [group[at] for at in np.flatnonzero(pairs.any(axis=1)).tolist()]
 
 
-def _chance(wording: Wording, echoes: Sequence[tuple[float, Occasion]]) -> float:
+def _chance(wording: HabitWording, echoes: Sequence[tuple[float, StoredRemark]]) -> float:
     """That the wording, with what is most like it in each session, is about how work is done."""
     said = wording.source.remark.wording
     if len(echoes) < (2 if wording.constrains else 3):
@@ -171,13 +176,13 @@ def _chance(wording: Wording, echoes: Sequence[tuple[float, Occasion]]) -> float
     return max(by_form, (practice + max(second, SURE * wording.constrains)) / 2)
 
 
-def _is_the_task(occasions: Sequence[Occasion]) -> bool:
+def _is_the_task(occasions: Sequence[StoredRemark]) -> bool:
     """What session after session is opened for is a kind of work, not a way of doing it."""
     openers = sum(one.follows is Follows.NOTHING and one.remark.start == 0 for one in occasions)
     return openers > _OPENERS * len(occasions)
 
 
-def _agrees(one: Occasion, source: Occasion) -> bool:
+def _agrees(one: StoredRemark, source: StoredRemark) -> bool:
     pair = one.remark, source.remark
     asks_more = one.remark.mood is Mood.ORDER and rules_out_more(*pair)
     return not (asks_more or opposes(*pair) or is_sibling(*pair))

@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mind_tui.domain.remarks import Follows, Mood, Occasion, Remark
-from mind_tui.language.clauses import is_detailed, points_elsewhere
+from mind_tui.domain.remarks import Follows, Mood, Remark, StoredRemark
 from mind_tui.language.cues import cues, reads_as
-from mind_tui.language.remarks import as_sentence, constrains, is_english
-from mind_tui.language.stopwords import STOP_WORDS
-from mind_tui.language.tokens import roots, words
+from mind_tui.language.sentences.clauses import is_detailed, points_elsewhere
+from mind_tui.language.sentences.remarks import as_sentence, constrains, is_english
+from mind_tui.language.tokens import STOP_WORDS, roots, words
 
 LONGEST = 170
 MOST_TRIED = 40
@@ -34,9 +33,9 @@ _QUESTION_FRAMES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class HabitWording:
     text: str
-    source: Occasion
+    source: StoredRemark
     constrains: bool
     """It says how to go about any task, and so is no task itself."""
     by_mind: bool
@@ -44,7 +43,9 @@ class Wording:
     clarity: float = 0
 
 
-def wordings(group: Sequence[Occasion], translated: Sequence[Occasion]) -> list[Wording]:
+def wordings(
+    group: Sequence[StoredRemark], translated: Sequence[StoredRemark]
+) -> list[HabitWording]:
     """Those that could be judged without their conversation.
 
     What another session says in translation is no detail of one task, though it shares no word.
@@ -65,12 +66,12 @@ def wordings(group: Sequence[Occasion], translated: Sequence[Occasion]) -> list[
     ]
 
 
-def _hold(one: Occasion, shared: set[str]) -> Wording | None:
+def _hold(one: StoredRemark, shared: set[str]) -> HabitWording | None:
     """ "Don't write code yet", time after time, asks for a pause and is no ban."""
     held = _HOLD.fullmatch(one.remark.wording)
     if held is None or points_elsewhere(held[1]) or not roots(held[1]) <= shared:
         return None
-    return Wording(f"Until I give the go-ahead, don't {held[1]}.", one, True, by_mind=True)
+    return HabitWording(f"Until I give the go-ahead, don't {held[1]}.", one, True, by_mind=True)
 
 
 def _trimmings(remark: Remark, shared: set[str]) -> list[str]:
@@ -85,7 +86,7 @@ def _trimmings(remark: Remark, shared: set[str]) -> list[str]:
     return [*whole] if breaks_off else [text, *whole]
 
 
-def _clarity(text: str, one: Occasion, shared: set[str], setting: Follows) -> float | None:
+def _clarity(text: str, one: StoredRemark, shared: set[str], setting: Follows) -> float | None:
     mood, own, found = one.remark.mood, roots(text), cues(text)
     limits = mood is Mood.NORM or constrains(one.remark)
     after_work = setting is not Follows.NOTHING and is_english(text) and not limits
@@ -116,7 +117,7 @@ def _resolved(text: str) -> str:
     return _THIS.sub("the change", text)
 
 
-def _setting(group: Sequence[Occasion]) -> Follows:
+def _setting(group: Sequence[StoredRemark]) -> Follows:
     """What the client has usually just done when the person asks."""
     follows = Counter(one.follows for one in group)
     if follows[Follows.NOTHING] > len(group) / 3:
@@ -124,7 +125,7 @@ def _setting(group: Sequence[Occasion]) -> Follows:
     return Follows.EDITS if follows[Follows.EDITS] >= len(group) / 2 else Follows.REPLY
 
 
-def _set(text: str, source: Occasion, setting: Follows, clarity: float) -> Wording:
+def _set(text: str, source: StoredRemark, setting: Follows, clarity: float) -> HabitWording:
     """A request that keeps following the client's work is a step that the client leaves out.
 
     The frame claims no more: nobody asks after every change, and what follows no work may not be
@@ -133,8 +134,8 @@ def _set(text: str, source: Occasion, setting: Follows, clarity: float) -> Wordi
     mood = source.remark.mood
     limits = mood is Mood.NORM or constrains(source.remark)
     if limits or not is_english(text):
-        return Wording(as_sentence(text), source, limits, False, clarity)
+        return HabitWording(as_sentence(text), source, limits, False, clarity)
     step = _resolved(text[0].lower() + text[1:])
     frame = (_QUESTION_FRAMES if mood is Mood.QUESTION else _FRAMES)[setting]
     framed = frame.format(step)
-    return Wording(framed[0].upper() + framed[1:], source, limits, True, clarity)
+    return HabitWording(framed[0].upper() + framed[1:], source, limits, True, clarity)

@@ -1,26 +1,26 @@
-"""The background step that notes each episode's slips, and raises cards for those that recur."""
+"""The background step that notes each episode's incidents and raises cards for those that recur."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from mind_tui.domain.items import MIND, Item
-from mind_tui.domain.slips import Slip
+from mind_tui.domain.pitfalls import Incident
 from mind_tui.domain.work import Project, Role, StoredEvent
-from mind_tui.learning.bearings import mentions
+from mind_tui.learning.command_claims import mentions
+from mind_tui.learning.command_runs import runs_of
 from mind_tui.learning.pitfalls.cards import ProjectCards
+from mind_tui.learning.pitfalls.incidents import Disproof
 from mind_tui.learning.pitfalls.paths import wrong_paths
 from mind_tui.learning.pitfalls.retries import retries
 from mind_tui.learning.pitfalls.routine import ROUTINE, routine_runs
 from mind_tui.learning.pitfalls.rules import broken_rules
-from mind_tui.learning.pitfalls.sightings import Disproof
-from mind_tui.learning.runs import runs_of
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
 from mind_tui.store.learning import Progress
 from mind_tui.store.projects import Projects
 from mind_tui.store.skills import SkillRows
-from mind_tui.store.slips import Slips
+from mind_tui.store.slips import Incidents
 
 _CURSOR = "pitfalls_change"
 _EPISODES_AT_ONCE = 200
@@ -32,7 +32,7 @@ class Pitfalls:
     """It keeps its own place, so a store from before it is read from the start."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._slips = store, Slips(store)
+        self._store, self._incidents = store, Incidents(store)
 
     def pending(self) -> int:
         return SkillRows(self._store).episodes_changed(self._cursor())
@@ -41,13 +41,13 @@ class Pitfalls:
         start = self._cursor()
         if not (changed := Episodes(self._store).changed(start, _EPISODES_AT_ONCE)):
             return 0
-        found: defaultdict[Project, list[Slip | Disproof]] = defaultdict(list)
+        found: defaultdict[Project, list[Incident | Disproof]] = defaultdict(list)
         read: dict[int, StoredEvent] = {}
         for _, episode in changed:
             events = Events(self._store).of_episode(episode.number)
             if any(event.role is Role.TOOL for event in events):
                 project = Projects(self._store).get(episode.project_id)
-                events = self._slips.lead_in(events[0], _LEAD_IN) + events
+                events = self._incidents.lead_in(events[0], _LEAD_IN) + events
                 found[project] += findings(events, project.root)
                 read |= {event.number: event for event in events}
         with self._store.writing():
@@ -72,30 +72,32 @@ class Pitfalls:
     def _cursor(self) -> int:
         return int(self._store.meta(_CURSOR) or 0)
 
-    def _note(self, project: Project, seen: Sequence[Slip | Disproof], now: float) -> None:
+    def _note(self, project: Project, seen: Sequence[Incident | Disproof], now: float) -> None:
         cards = ProjectCards(self._store, project, now)
-        slips = [one for one in seen if isinstance(one, Slip)]
-        self._slips.add(slips)
-        subjects = dict.fromkeys(slip.subject for slip in slips)
-        routine = [slip for slip in slips if slip.subject == ROUTINE]
+        incidents = [one for one in seen if isinstance(one, Incident)]
+        self._incidents.add(incidents)
+        subjects = dict.fromkeys(incident.subject for incident in incidents)
+        routine = [incident for incident in incidents if incident.subject == ROUTINE]
         if routine and cards.confirm_routine(routine):
             del subjects[ROUTINE]
         disproofs = [one for one in seen if isinstance(one, Disproof)]
         latest = {one.premise: one for one in sorted(disproofs, key=lambda one: one.event.time)}
-        standing = self._slips.resting_on(latest, project.id)
-        held_at = {slip.premise: slip.time for slip in sorted(standing, key=lambda s: s.time)}
-        for slip in standing:
-            if (disproof := latest[slip.premise]).event.time > held_at[slip.premise]:
-                self._slips.disprove(slip)
-                cards.contest(slip.subject, disproof)
-                subjects[slip.subject] = None
+        standing = self._incidents.resting_on(latest, project.id)
+        held_at = {
+            incident.premise: incident.time for incident in sorted(standing, key=lambda s: s.time)
+        }
+        for incident in standing:
+            if (disproof := latest[incident.premise]).event.time > held_at[incident.premise]:
+                self._incidents.disprove(incident)
+                cards.contest(incident.subject, disproof)
+                subjects[incident.subject] = None
         for subject in subjects:
             cards.review(subject)
         if subjects:
             cards.rank()
 
 
-def findings(events: Sequence[StoredEvent], root: str) -> Iterator[Slip | Disproof]:
+def findings(events: Sequence[StoredEvent], root: str) -> Iterator[Incident | Disproof]:
     runs = runs_of(events, root)
     yield from routine_runs(runs)
     yield from broken_rules(events, runs)

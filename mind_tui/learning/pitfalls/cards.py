@@ -5,18 +5,14 @@ import re
 from collections.abc import Callable, Sequence
 
 from mind_tui.beliefs import rules
-from mind_tui.beliefs.own_cards import OwnCards
+from mind_tui.beliefs.service import Beliefs
 from mind_tui.domain.items import MIND, Flag, Item, Kind, Proposal, Source, Status, Testimony
-from mind_tui.domain.slips import Slip, Sort
+from mind_tui.domain.pitfalls import Incident, IncidentKind
 from mind_tui.domain.work import Project
 from mind_tui.errors import Refused
-from mind_tui.language import commands
-from mind_tui.learning.bearings import DESCRIBES, mentions
-from mind_tui.learning.pitfalls.paths import directory_lesson, file_lesson, folder_lesson
-from mind_tui.learning.pitfalls.retries import retry_lesson
-from mind_tui.learning.pitfalls.routine import HABIT, ROUTINE, instructions_in, routine_lesson
-from mind_tui.learning.pitfalls.rules import rule_lesson
-from mind_tui.learning.pitfalls.sightings import (
+from mind_tui.learning.command_claims import DESCRIBES, mentions
+from mind_tui.learning.command_evidence import ENOUGH_PROOFS
+from mind_tui.learning.pitfalls.incidents import (
     UNSURE,
     Disproof,
     Lesson,
@@ -24,28 +20,32 @@ from mind_tui.learning.pitfalls.sightings import (
     digest,
     sessions,
 )
-from mind_tui.learning.results import ENOUGH_PROOFS
+from mind_tui.learning.pitfalls.paths import directory_lesson, file_lesson, folder_lesson
+from mind_tui.learning.pitfalls.retries import retry_lesson
+from mind_tui.learning.pitfalls.routine import HABIT, ROUTINE, instructions_in, routine_lesson
+from mind_tui.learning.pitfalls.rules import rule_lesson
+from mind_tui.shell import commands
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
 from mind_tui.store.items import Items
 from mind_tui.store.learning import Cards, Mentions
-from mind_tui.store.slips import PITFALL, Slips
+from mind_tui.store.slips import PITFALL, Incidents
 
 IN_VIEW = 13
 """Pitfalls in a project's main view at one time. The routine card comes on top."""
 
 _LONGEST = 400
 _MOST_UNSURE = 30
-_LESSONS: dict[Sort, Callable[[Sequence[Slip]], Lesson | None]] = {
-    Sort.RULE: rule_lesson,
-    Sort.FILE: file_lesson,
-    Sort.FOLDER: folder_lesson,
-    Sort.DIRECTORY: directory_lesson,
-    Sort.ADDITION: retry_lesson,
-    Sort.COMMAND: retry_lesson,
-    Sort.PREPARATION: retry_lesson,
+_LESSONS: dict[IncidentKind, Callable[[Sequence[Incident]], Lesson | None]] = {
+    IncidentKind.RULE: rule_lesson,
+    IncidentKind.FILE: file_lesson,
+    IncidentKind.FOLDER: folder_lesson,
+    IncidentKind.DIRECTORY: directory_lesson,
+    IncidentKind.ADDITION: retry_lesson,
+    IncidentKind.COMMAND: retry_lesson,
+    IncidentKind.PREPARATION: retry_lesson,
 }
-_PATHS = (Sort.FILE, Sort.FOLDER)
+_PATHS = (IncidentKind.FILE, IncidentKind.FOLDER)
 _FORMAT_1_JOBS = ("runs the tests", "lints the code", "builds the code", "runs the checks")
 
 
@@ -54,33 +54,37 @@ class ProjectCards:
 
     def __init__(self, store: Store, project: Project, now: float) -> None:
         self._project, self._now = project, now
-        self._own, self._items, self._events = OwnCards(store), Items(store), Events(store)
-        self._slips, self._cards, self._mentions = Slips(store), Cards(store), Mentions(store)
+        self._beliefs, self._items, self._events = Beliefs(store), Items(store), Events(store)
+        self._incidents, self._cards, self._mentions = (
+            Incidents(store),
+            Cards(store),
+            Mentions(store),
+        )
 
     def review(self, subject: str) -> None:
-        if self._slips.was_forgotten(subject, self._project.id):
+        if self._incidents.was_forgotten(subject, self._project.id):
             return
-        slips = self._standing(subject)
+        incidents = self._standing(subject)
         if subject == ROUTINE:
-            self._review_routine(slips)
+            self._review_routine(incidents)
             return
-        lesson = _LESSONS[slips[0].sort](slips) if slips else None
+        lesson = _LESSONS[incidents[0].sort](incidents) if incidents else None
         if card := self._card(subject):
             self._update(card, lesson, "later work disproved it")
         elif lesson and (lesson.confidence > UNSURE or self._has_room()):
             self._raise(subject, lesson)
 
-    def confirm_routine(self, slips: Sequence[Slip]) -> bool:
+    def confirm_routine(self, incidents: Sequence[Incident]) -> bool:
         """True if these runs are all on the card already, so that it needs no review."""
         card = self._card(ROUTINE)
-        ran = {slip.tried for slip in slips}
+        ran = {incident.tried for incident in incidents}
         if not card or Flag.EXPIRED in card.flags or any(f"`{c}`" not in card.text for c in ran):
             return False
         if card.status is Status.CANDIDATE:
             written = instructions_in(self._project.root)
             if any(self._is_known(command, written) for command in ran):
                 return False
-        self._update(card, Lesson(card.text, tuple(slips)), "")
+        self._update(card, Lesson(card.text, tuple(incidents)), "")
         return True
 
     def contest(self, subject: str, disproof: Disproof) -> None:
@@ -88,13 +92,13 @@ class ProjectCards:
         card = self._card(subject)
         if card and card.status is Status.ACCEPTED and subject != ROUTINE:
             said = Testimony(Source.PROGRAM, disproof.shown, False, disproof.event.number)
-            self._own.add_evidence(card.id, said, MIND, now=disproof.event.time)
+            self._beliefs.proposals.add_evidence(card.id, said, MIND, now=disproof.event.time)
 
     def rank(self) -> None:
         """The pitfalls of the most sessions go to the main view. One that is there keeps a tie."""
         waiting = [
             card
-            for card in self._items.many(self._slips.waiting(self._project.id))
+            for card in self._items.many(self._incidents.waiting(self._project.id))
             if Flag.SNOOZED not in card.flags
         ]
         waiting.sort(key=lambda c: (-c.supports * c.confidence, Flag.WEAK in c.flags, c.number))
@@ -103,18 +107,24 @@ class ProjectCards:
             aside = card.flags & {Flag.WEAK, Flag.EXPIRED}
             if card in best:
                 if aside:
-                    self._own.strengthen(card.id, now=self._now)
-            elif not aside and self._own.is_untouched(card):
-                self._own.hold_back(card, "commoner pitfalls come first", now=self._now)
+                    self._beliefs.upkeep.strengthen(card.id, now=self._now)
+            elif not aside and self._beliefs.learned.is_untouched(card):
+                self._beliefs.learned.hold_back(card, "commoner pitfalls come first", now=self._now)
 
-    def _standing(self, subject: str) -> list[Slip]:
+    def _standing(self, subject: str) -> list[Incident]:
         """Where a premise was disproved and has held again since, all its sightings count."""
-        slips = self._slips.about(subject, self._project.id)
-        gone = {slip.premise: slip.disproved for slip in slips}
-        return [slip for slip in slips if not (gone[slip.premise] or self._is_there(slip))]
+        incidents = self._incidents.about(subject, self._project.id)
+        gone = {incident.premise: incident.disproved for incident in incidents}
+        return [
+            incident
+            for incident in incidents
+            if not (gone[incident.premise] or self._is_there(incident))
+        ]
 
-    def _is_there(self, slip: Slip) -> bool:
-        return slip.sort in _PATHS and os.path.lexists(os.path.join(self._project.root, slip.tried))
+    def _is_there(self, incident: Incident) -> bool:
+        return incident.sort in _PATHS and os.path.lexists(
+            os.path.join(self._project.root, incident.tried)
+        )
 
     def _card(self, subject: str) -> Item | None:
         numbers = self._cards.about(subject, self._project.id)
@@ -123,43 +133,50 @@ class ProjectCards:
     def _has_room(self) -> bool:
         return self._cards.weak_observations(self._project.id) < _MOST_UNSURE
 
-    def _review_routine(self, slips: Sequence[Slip]) -> None:
+    def _review_routine(self, incidents: Sequence[Incident]) -> None:
         card = self._card(ROUTINE)
-        if not slips and card is None:
+        if not incidents and card is None:
             return
         written = instructions_in(self._project.root)
-        lesson = routine_lesson(slips, lambda command: self._is_known(command, written))
+        lesson = routine_lesson(incidents, lambda command: self._is_known(command, written))
         if card and card.status is Status.CANDIDATE:
             self._update(card, lesson, "its commands are known already, or gone")
-            revived = lesson and Flag.EXPIRED in card.flags and self._own.is_untouched(card)
+            revived = (
+                lesson and Flag.EXPIRED in card.flags and self._beliefs.learned.is_untouched(card)
+            )
             if revived:
-                self._own.strengthen(card.id, now=self._now)
-        elif lesson and (card is None or self._is_outgrown(card, lesson, slips)):
-            self._raise(ROUTINE, lesson, replacing=self._replaced(card, slips))
+                self._beliefs.upkeep.strengthen(card.id, now=self._now)
+        elif lesson and (card is None or self._is_outgrown(card, lesson, incidents)):
+            self._raise(ROUTINE, lesson, replacing=self._replaced(card, incidents))
         elif card:
-            self._update(card, lesson and Lesson(card.text, _cited(card, slips)), "")
-        for group in by_sessions(slips, lambda slip: slip.premise):
+            self._update(card, lesson and Lesson(card.text, _cited(card, incidents)), "")
+        for group in by_sessions(incidents, lambda incident: incident.premise):
             for old in self._format_1_cards(group[0].tried):
-                if Flag.EXPIRED not in old.flags and self._own.is_untouched(old):
-                    self._own.expire(old.id, "routine commands share one card", now=self._now)
+                if Flag.EXPIRED not in old.flags and self._beliefs.learned.is_untouched(old):
+                    self._beliefs.upkeep.expire(
+                        old.id, "routine commands share one card", now=self._now
+                    )
 
-    def _is_outgrown(self, card: Item, lesson: Lesson, slips: Sequence[Slip]) -> bool:
+    def _is_outgrown(self, card: Item, lesson: Lesson, incidents: Sequence[Incident]) -> bool:
         """One of its commands has been replaced, or a job that it lacks has become a habit."""
-        if card.status not in (Status.ACCEPTED, Status.RETIRED) or not self._own.was_own(card):
+        if card.status not in (
+            Status.ACCEPTED,
+            Status.RETIRED,
+        ) or not self._beliefs.learned.was_own(card):
             return False
-        jobs = {slip.detail for slip in _cited(card, slips)}
-        lacking = [slip for slip in lesson.slips if slip.detail not in jobs]
-        if any(f"`{command}`" in card.text for command in self._vanished(slips)):
+        jobs = {incident.detail for incident in _cited(card, incidents)}
+        lacking = [incident for incident in lesson.incidents if incident.detail not in jobs]
+        if any(f"`{command}`" in card.text for command in self._vanished(incidents)):
             return bool(lacking) or card.status is Status.ACCEPTED
         return card.status is Status.ACCEPTED and sessions(lacking) >= HABIT
 
-    def _vanished(self, standing: Sequence[Slip]) -> list[str]:
-        ever = {slip.tried for slip in self._slips.about(ROUTINE, self._project.id)}
-        return sorted(ever - {slip.tried for slip in standing})
+    def _vanished(self, standing: Sequence[Incident]) -> list[str]:
+        ever = {incident.tried for incident in self._incidents.about(ROUTINE, self._project.id)}
+        return sorted(ever - {incident.tried for incident in standing})
 
-    def _replaced(self, card: Item | None, slips: Sequence[Slip]) -> list[Item]:
+    def _replaced(self, card: Item | None, incidents: Sequence[Incident]) -> list[Item]:
         """The accepted cards that a new routine card is to replace."""
-        old = [item for gone in self._vanished(slips) for item in self._format_1_cards(gone)]
+        old = [item for gone in self._vanished(incidents) for item in self._format_1_cards(gone)]
         return [item for item in (card, *old) if item and item.status is Status.ACCEPTED]
 
     def _is_known(self, command: str, written: str) -> bool:
@@ -194,10 +211,10 @@ class ProjectCards:
     def _raise(self, subject: str, lesson: Lesson, replacing: Sequence[Item] = ()) -> None:
         if len(lesson.text) > _LONGEST:
             return
-        last = max(lesson.slips, key=lambda slip: slip.time)
+        last = max(lesson.incidents, key=lambda incident: incident.time)
         proposal = self._proposal(lesson, last, replacing)
         try:
-            proposed = self._own.propose(proposal, MIND, now=last.time)
+            proposed = self._beliefs.proposals.propose(proposal, MIND, now=last.time)
         except Refused:  # forgotten
             return
         if proposed.is_new:
@@ -205,32 +222,34 @@ class ProjectCards:
             self._cards.add(proposed.item.number, self._now, subject, family)
 
     def _update(self, card: Item, lesson: Lesson | None, why_not: str) -> None:
-        untouched = self._own.is_untouched(card)
+        untouched = self._beliefs.learned.is_untouched(card)
         if lesson is None:
             if untouched:
-                self._own.rate(card, UNSURE, now=self._now)
-                self._own.expire(card.id, why_not, now=self._now)
+                self._beliefs.learned.rate(card, UNSURE, now=self._now)
+                self._beliefs.upkeep.expire(card.id, why_not, now=self._now)
             return
-        if not (card.status.is_live and lesson.slips):
+        if not (card.status.is_live and lesson.incidents):
             return
-        last = max(lesson.slips, key=lambda slip: slip.time)
+        last = max(lesson.incidents, key=lambda incident: incident.time)
         proposal = self._proposal(lesson, last)
         if untouched and card.text != rules.wording(lesson.text) and len(lesson.text) <= _LONGEST:
-            self._own.restate(card, proposal, now=self._now)
-        elif last.sort is not Sort.ROUTINE or card.proofs < ENOUGH_PROOFS:
-            self._own.support(card, proposal.evidence, now=last.time)
+            self._beliefs.learned.restate(card, proposal, now=self._now)
+        elif last.sort is not IncidentKind.ROUTINE or card.proofs < ENOUGH_PROOFS:
+            self._beliefs.learned.support(card, proposal.evidence, now=last.time)
         if untouched:
-            self._own.rate(card, proposal.confidence, now=self._now)
-        elif card.status is Status.ACCEPTED and last.sort is not Sort.ROUTINE:
-            self._own.refresh(card.id, now=last.time)
+            self._beliefs.learned.rate(card, proposal.confidence, now=self._now)
+        elif card.status is Status.ACCEPTED and last.sort is not IncidentKind.ROUTINE:
+            self._beliefs.upkeep.refresh(card.id, now=last.time)
 
-    def _proposal(self, lesson: Lesson, last: Slip, replacing: Sequence[Item] = ()) -> Proposal:
+    def _proposal(self, lesson: Lesson, last: Incident, replacing: Sequence[Item] = ()) -> Proposal:
         event = self._events.find(last.event)
         assert event is not None
         # One a session, and by preference one that shows the correction.
-        each = {s.session: s for s in sorted(lesson.slips, key=lambda s: (bool(s.worked), s.time))}
-        cited = sorted(each.values(), key=lambda slip: slip.time)
-        routine = last.sort is Sort.ROUTINE
+        each = {
+            s.session: s for s in sorted(lesson.incidents, key=lambda s: (bool(s.worked), s.time))
+        }
+        cited = sorted(each.values(), key=lambda incident: incident.time)
+        routine = last.sort is IncidentKind.ROUTINE
         return Proposal(
             lesson.text,
             self._project.id,
@@ -245,24 +264,28 @@ class ProjectCards:
         )
 
 
-def _cited(card: Item, slips: Sequence[Slip]) -> tuple[Slip, ...]:
-    premises = {slip.premise for slip in slips if f"`{slip.tried}`" in card.text}
-    return tuple(slip for slip in slips if slip.premise in premises)
+def _cited(card: Item, incidents: Sequence[Incident]) -> tuple[Incident, ...]:
+    premises = {incident.premise for incident in incidents if f"`{incident.tried}`" in card.text}
+    return tuple(incident for incident in incidents if incident.premise in premises)
 
 
-def _testimony(slip: Slip) -> Testimony:
-    return Testimony(Source.PROGRAM, _shown(slip), event=slip.event)
+def _testimony(incident: Incident) -> Testimony:
+    return Testimony(Source.PROGRAM, _shown(incident), event=incident.event)
 
 
-def _shown(slip: Slip) -> str:
-    said = f": {slip.said}" if slip.said else ""
-    match slip.sort:
-        case Sort.ROUTINE:
-            return f"`{slip.tried}` passed"
-        case Sort.RULE:
-            return f"{slip.tried}{said}" + f"; `{slip.worked}` then passed it" * bool(slip.worked)
-        case Sort.DIRECTORY:
-            return f"`{slip.tried}` was not found from within `{slip.worked}`"
-        case Sort.FILE | Sort.FOLDER:
-            return f"`{slip.tried}` did not exist" + f"; `{slip.worked}` did" * bool(slip.worked)
-    return f"`{slip.tried}` failed{said}; then `{slip.worked}` worked"
+def _shown(incident: Incident) -> str:
+    said = f": {incident.said}" if incident.said else ""
+    match incident.sort:
+        case IncidentKind.ROUTINE:
+            return f"`{incident.tried}` passed"
+        case IncidentKind.RULE:
+            return f"{incident.tried}{said}" + f"; `{incident.worked}` then passed it" * bool(
+                incident.worked
+            )
+        case IncidentKind.DIRECTORY:
+            return f"`{incident.tried}` was not found from within `{incident.worked}`"
+        case IncidentKind.FILE | IncidentKind.FOLDER:
+            return f"`{incident.tried}` did not exist" + f"; `{incident.worked}` did" * bool(
+                incident.worked
+            )
+    return f"`{incident.tried}` failed{said}; then `{incident.worked}` worked"

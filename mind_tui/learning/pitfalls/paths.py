@@ -8,12 +8,9 @@ from difflib import SequenceMatcher
 from itertools import islice
 
 from mind_tui.clients.misses import missed_path
-from mind_tui.domain.slips import Slip, Sort
+from mind_tui.domain.pitfalls import Incident, IncidentKind
 from mind_tui.domain.work import TO_DO, Role, StoredEvent
-from mind_tui.language import commands
-from mind_tui.language.commands import Purpose
-from mind_tui.language.programs import operands
-from mind_tui.learning.pitfalls.sightings import (
+from mind_tui.learning.pitfalls.incidents import (
     Disproof,
     Lesson,
     by_sessions,
@@ -22,6 +19,9 @@ from mind_tui.learning.pitfalls.sightings import (
     sessions,
     sighting,
 )
+from mind_tui.shell import commands
+from mind_tui.shell.commands import Purpose
+from mind_tui.shell.programs import operands
 
 _SOON = 8
 """How many paths later the right one may come."""
@@ -48,7 +48,7 @@ class _Use:
         return "." in name or name.endswith("file") or bool(self.event.files)
 
 
-def wrong_paths(events: Sequence[StoredEvent], root: str) -> Iterator[Slip | Disproof]:
+def wrong_paths(events: Sequence[StoredEvent], root: str) -> Iterator[Incident | Disproof]:
     uses = list(_uses(events, _top(events, root)))
     there = {folder: use for use in uses if use.there for folder in _lineage(use.path)}
     for path, use in there.items():
@@ -57,15 +57,15 @@ def wrong_paths(events: Sequence[StoredEvent], root: str) -> Iterator[Slip | Dis
         if miss.there:
             continue
         if folder := _stayed_in(miss, events):
-            yield sighting(Sort.DIRECTORY, "", miss.event, miss.path, worked=folder)
+            yield sighting(IncidentKind.DIRECTORY, "", miss.event, miss.path, worked=folder)
         elif miss.path not in there:
             later = (use for use in uses[at:] if use.there and use.is_file)
             yield from _corrections(miss, [use.path for use in islice(later, _SOON)], there)
 
 
-def file_lesson(slips: Sequence[Slip]) -> Lesson | None:
-    right, wrong = slips[0].worked, by_sessions(slips, lambda slip: slip.tried)
-    if sessions(slips) < (2 if sessions(wrong[0]) > 1 and wrong[0][0].detail else 3):
+def file_lesson(incidents: Sequence[Incident]) -> Lesson | None:
+    right, wrong = incidents[0].worked, by_sessions(incidents, lambda incident: incident.tried)
+    if sessions(incidents) < (2 if sessions(wrong[0]) > 1 and wrong[0][0].detail else 3):
         return None
     names, folder = [group[0].tried for group in wrong[:3]], posixpath.dirname(right)
     if folder and all(posixpath.dirname(name) == folder for name in names):
@@ -73,27 +73,29 @@ def file_lesson(slips: Sequence[Slip]) -> Lesson | None:
         text = f"`{folder}/` has no {absent}: the file to read is `{posixpath.basename(right)}`."
     else:
         text = f"There is no {listed(names[:2], 'or')}: the file is `{right}`."
-    return Lesson(text, tuple(slips))
+    return Lesson(text, tuple(incidents))
 
 
-def folder_lesson(slips: Sequence[Slip]) -> Lesson | None:
-    places = by_sessions(slips, lambda slip: slip.worked)
+def folder_lesson(incidents: Sequence[Incident]) -> Lesson | None:
+    places = by_sessions(incidents, lambda incident: incident.worked)
     if not places or sessions(places[0]) < 2:
         return None
-    wrong, right = slips[0].tried, places[0][0].worked
+    wrong, right = incidents[0].tried, places[0][0].worked
     where = f"directly in `{right}/`" if wrong.startswith(f"{right}/") else f"in `{right}/`"
-    return Lesson(f"`{wrong}/` does not exist. The files looked for there are {where}.", (*slips,))
+    return Lesson(
+        f"`{wrong}/` does not exist. The files looked for there are {where}.", (*incidents,)
+    )
 
 
-def directory_lesson(slips: Sequence[Slip]) -> Lesson | None:
+def directory_lesson(incidents: Sequence[Incident]) -> Lesson | None:
     text = (
         "The shell stays in a subfolder after `cd`, so later paths from the repository root are "
         "not found. Stay at the root and pass paths, or `cd` by absolute path."
     )
-    return Lesson(text, tuple(slips)) if sessions(slips) >= 3 else None
+    return Lesson(text, tuple(incidents)) if sessions(incidents) >= 3 else None
 
 
-def _corrections(miss: _Use, later: Sequence[str], there: dict[str, _Use]) -> Iterator[Slip]:
+def _corrections(miss: _Use, later: Sequence[str], there: dict[str, _Use]) -> Iterator[Incident]:
     folder, name = posixpath.split(miss.path)
     right = ""
     if miss.is_file:
@@ -105,7 +107,9 @@ def _corrections(miss: _Use, later: Sequence[str], there: dict[str, _Use]) -> It
         if right := next(iter(alike or same_type), ""):
             found = {"worked": right, "detail": "alike" if alike else ""}
             premise = digest("path", miss.path)
-            yield sighting(Sort.FILE, right, miss.event, miss.path, premise=premise, **found)
+            yield sighting(
+                IncidentKind.FILE, right, miss.event, miss.path, premise=premise, **found
+            )
     else:
         folder = miss.path
     if folder and folder not in there:
@@ -116,7 +120,9 @@ def _corrections(miss: _Use, later: Sequence[str], there: dict[str, _Use]) -> It
         near = [one for one in folders if parent and parent in _lineage(one)]
         place = posixpath.dirname(right) or min(moved or near, key=len, default="")
         premise = digest("path", folder)
-        yield sighting(Sort.FOLDER, folder, miss.event, folder, worked=place, premise=premise)
+        yield sighting(
+            IncidentKind.FOLDER, folder, miss.event, folder, worked=place, premise=premise
+        )
 
 
 def _suffix(path: str) -> str:

@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from mind_tui.domain.slips import Slip, Sort
-from mind_tui.language.commands import Purpose
-from mind_tui.language.programs import task_of
-from mind_tui.language.tallies import ran_no_tests
+from mind_tui.domain.pitfalls import Incident, IncidentKind
+from mind_tui.learning.command_runs import (
+    COSMETIC,
+    CommandResult,
+    CommandRun,
+    error_line,
+    selectors,
+)
 from mind_tui.learning.pitfalls.diagnostics import diagnostics
-from mind_tui.learning.pitfalls.sightings import (
+from mind_tui.learning.pitfalls.incidents import (
     UNSURE,
     Disproof,
     Lesson,
@@ -21,7 +25,9 @@ from mind_tui.learning.pitfalls.sightings import (
     sessions,
     sighting,
 )
-from mind_tui.learning.runs import COSMETIC, Result, Run, error_line, selectors
+from mind_tui.shell.commands import Purpose
+from mind_tui.shell.programs import task_of
+from mind_tui.shell.runner_output import ran_no_tests
 
 _SOON = 4
 """How many commands later the one that works may come."""
@@ -32,51 +38,53 @@ _PLACE = re.compile(r"^(?:E\s+|\[[\w:.-]+\] )?(?:\S+:\d+(?::\d+)?:?\s+)?(?:\w+ [
 _ABSOLUTE = re.compile(r"(?: (?:in|at|from))? ['\"]?/\S+")
 
 
-def retries(runs: Sequence[Run]) -> Iterator[Slip | Disproof]:
+def retries(runs: Sequence[CommandRun]) -> Iterator[Incident | Disproof]:
     attempts = [_main(list(group)) for _, group in groupby(runs, lambda run: run.event.number)]
     for at, run in enumerate(attempts):
         if run.step.purpose is Purpose.EDIT or run.step.program == "git":
             continue
         if (error := _failure(run)) is None:
-            if run.result is Result.PASSED:
+            if run.result is CommandResult.PASSED:
                 yield Disproof(_premise(run), run.event, f"`{run.typed}` passed")
             continue
-        slip = _corrected(run, error, attempts[at + 1 : at + 1 + _SOON])
-        if slip and not diagnostics(run.event.text):  # a broken rule has a card of its own
-            yield slip
+        incident = _corrected(run, error, attempts[at + 1 : at + 1 + _SOON])
+        if incident and not diagnostics(run.event.text):  # a broken rule has a card of its own
+            yield incident
 
 
-def retry_lesson(slips: Sequence[Slip]) -> Lesson | None:
-    best = by_sessions(slips, lambda slip: slip.detail)[0]
+def retry_lesson(incidents: Sequence[Incident]) -> Lesson | None:
+    best = by_sessions(incidents, lambda incident: incident.detail)[0]
     sort, recurs = best[0].sort, sessions(best) >= 2
     tried, worked = _usual([s.tried for s in best]), _usual([s.worked for s in best])
-    said = next((same[0].said for same in by_sessions(best, lambda slip: slip.said)), "")
+    said = next((same[0].said for same in by_sessions(best, lambda incident: incident.said)), "")
     fails = f'fails with "{said}"' if said else "fails"
-    if sort is Sort.PREPARATION:
+    if sort is IncidentKind.PREPARATION:
         text = f"When `{tried}` {fails}, run `{worked}` first."
-    elif sort is Sort.ADDITION:
+    elif sort is IncidentKind.ADDITION:
         text = f"Run `{worked}`. Without `{best[0].detail}` it {fails}."
     else:
         text = f"Use `{worked}`, not `{tried}`. That {fails}."
     # Once is enough for the weak view where the set-up was at fault, as that does not go away.
-    set_up = sort is Sort.PREPARATION or re.match(r"[A-Z_]+=", best[0].detail)
-    return Lesson(text, tuple(slips), 1.0 if recurs else UNSURE) if recurs or set_up else None
+    set_up = sort is IncidentKind.PREPARATION or re.match(r"[A-Z_]+=", best[0].detail)
+    return Lesson(text, tuple(incidents), 1.0 if recurs else UNSURE) if recurs or set_up else None
 
 
-def _main(runs: Sequence[Run]) -> Run:
+def _main(runs: Sequence[CommandRun]) -> CommandRun:
     """The step of a line that its output is about."""
-    return max(runs, key=lambda run: (run.result is Result.MISSING, run.step.purpose.verifies))
+    return max(
+        runs, key=lambda run: (run.result is CommandResult.MISSING, run.step.purpose.verifies)
+    )
 
 
-def _failure(run: Run) -> str | None:
+def _failure(run: CommandRun) -> str | None:
     """What it said on failing, which may be nothing. None if it is not seen to have failed."""
     text = run.event.text
-    span = run.span if run.result is Result.MISSING else error_line(text)
+    span = run.span if run.result is CommandResult.MISSING else error_line(text)
     error = text[slice(*span)] if span else ""
-    if run.result in (Result.MISSING, Result.FAILED):
+    if run.result in (CommandResult.MISSING, CommandResult.FAILED):
         return error
     # With the exit code hidden, a command that complains and stops has not done its work.
-    if run.result is Result.UNKNOWN and text.count("\n") < _FEW_LINES:
+    if run.result is CommandResult.UNKNOWN and text.count("\n") < _FEW_LINES:
         lines = (line for line in text.splitlines() if _DID_NOTHING.search(line))
         if complaint := error or next(lines, ""):
             return complaint
@@ -85,14 +93,14 @@ def _failure(run: Run) -> str | None:
     return None
 
 
-def _corrected(failed: Run, error: str, later: Sequence[Run]) -> Slip | None:
+def _corrected(failed: CommandRun, error: str, later: Sequence[CommandRun]) -> Incident | None:
     for at, run in enumerate(later):
         if run.edited != failed.edited:
             break
         if not _gets_further(run, error) or not (change := _change(failed, run, later[:at])):
             continue
         sort, about, detail = change
-        worked = detail if sort is Sort.PREPARATION else _shown(run)
+        worked = detail if sort is IncidentKind.PREPARATION else _shown(run)
         # A client that does as the output tells it has learned nothing, and may have been had.
         dictated = detail in failed.event.text
         if dictated or not (is_advisable(worked) and is_repeatable(_shown(failed))):
@@ -105,19 +113,21 @@ def _corrected(failed: Run, error: str, later: Sequence[Run]) -> Slip | None:
             worked=worked,
             said=quotable(_ABSOLUTE.sub("", _PLACE.sub("", error))),
             detail=detail,
-            premise="" if sort is Sort.PREPARATION else _premise(failed),
+            premise="" if sort is IncidentKind.PREPARATION else _premise(failed),
         )
     return None
 
 
-def _gets_further(run: Run, error: str) -> bool:
-    if run.result is not Result.UNKNOWN:
-        return run.result is Result.PASSED
+def _gets_further(run: CommandRun, error: str) -> bool:
+    if run.result is not CommandResult.UNKNOWN:
+        return run.result is CommandResult.PASSED
     text = run.event.text
     return bool(error) and error not in text and _failure(run) is None and not ran_no_tests(text)
 
 
-def _change(failed: Run, run: Run, between: Sequence[Run]) -> tuple[Sort, str, str] | None:
+def _change(
+    failed: CommandRun, run: CommandRun, between: Sequence[CommandRun]
+) -> tuple[IncidentKind, str, str] | None:
     """How the second run differs, if it does the same work: the sort, its subject, the remedy."""
     before, after = _options(failed), _options(run)
     added = " ".join(word for word in after if word not in before)
@@ -128,26 +138,30 @@ def _change(failed: Run, run: Run, between: Sequence[Run]) -> tuple[Sort, str, s
         if failed.folder and not run.folder:
             return None  # the shell may have been there already
         if (failed.head, failed.folder) != (run.head, run.folder):
-            return Sort.COMMAND, head, f"{run.folder} {run.head}".strip()
+            return IncidentKind.COMMAND, head, f"{run.folder} {run.head}".strip()
         if dropped:
             named = any(word.partition("=")[0] in failed.event.text for word in dropped.split())
-            return (Sort.COMMAND, f"{head} {dropped}", f"{run.head} {added}…") if named else None
+            return (
+                (IncidentKind.COMMAND, f"{head} {dropped}", f"{run.head} {added}…")
+                if named
+                else None
+            )
         if added:
-            return Sort.ADDITION, f"{head} {added}", added
+            return IncidentKind.ADDITION, f"{head} {added}", added
         steps = [one.typed for one in between if _prepares(one)]
-        if run.result is Result.PASSED and 0 < len(steps) <= 2:
-            return Sort.PREPARATION, f"{head} {' '.join(steps)}", " && ".join(steps)
+        if run.result is CommandResult.PASSED and 0 < len(steps) <= 2:
+            return IncidentKind.PREPARATION, f"{head} {' '.join(steps)}", " && ".join(steps)
     elif failed.step.key != run.step.key and _stands_in(run, failed, same_work):
-        work = "" if failed.result is Result.MISSING else " ".join(_targets(failed))
-        return Sort.COMMAND, f"{head} {work}", run.head
+        work = "" if failed.result is CommandResult.MISSING else " ".join(_targets(failed))
+        return IncidentKind.COMMAND, f"{head} {work}", run.head
     return None
 
 
-def _stands_in(run: Run, failed: Run, same_work: bool) -> bool:
+def _stands_in(run: CommandRun, failed: CommandRun, same_work: bool) -> bool:
     one, other = run.step, failed.step
     if other.core[1:] and one.core[1:] == other.core[1:] and one.purpose is other.purpose:
         return True  # `pnpm install` for `npm install`
-    if failed.result is not Result.MISSING:
+    if failed.result is not CommandResult.MISSING:
         return same_work and bool(_targets(run)) and one.program == other.program
     if one.purpose is other.purpose is not Purpose.OTHER:
         return True
@@ -155,16 +169,16 @@ def _stands_in(run: Run, failed: Run, same_work: bool) -> bool:
     return one.program == other.program and all(tasks) and tasks[1] in tasks[0]
 
 
-def _narrowing(run: Run) -> set[str]:
+def _narrowing(run: CommandRun) -> set[str]:
     """`-o` picks tests for one program, and names the output file for many."""
     return set(selectors(run)) - {"-o"}
 
 
-def _prepares(run: Run) -> bool:
-    return run.result is Result.PASSED and run.step.purpose in _PREPARES
+def _prepares(run: CommandRun) -> bool:
+    return run.result is CommandResult.PASSED and run.step.purpose in _PREPARES
 
 
-def _words(run: Run) -> list[str]:
+def _words(run: CommandRun) -> list[str]:
     """What follows the head, with `--flag value` as one word and no choice of single tests."""
     joined: list[str] = []
     for word in run.step.words[len(run.head.split()) :]:
@@ -182,11 +196,11 @@ def _is_value(word: str) -> bool:
     return "/" not in word and not word.startswith(".")
 
 
-def _options(run: Run) -> list[str]:
+def _options(run: CommandRun) -> list[str]:
     return [*run.settings, *(word for word in _words(run) if word.startswith("-"))]
 
 
-def _targets(run: Run) -> list[str]:
+def _targets(run: CommandRun) -> list[str]:
     return [_plain(word) for word in _words(run) if not word.startswith("-")]
 
 
@@ -194,11 +208,11 @@ def _plain(path: str) -> str:
     return path.strip("./")
 
 
-def _premise(run: Run) -> str:
+def _premise(run: CommandRun) -> str:
     return digest("command", run.folder, run.head, *sorted(_options(run)), *_targets(run))
 
 
-def _shown(run: Run) -> str:
+def _shown(run: CommandRun) -> str:
     place = ("cd", run.folder, "&&") if run.folder else ()
     quoted = (f"'{word}'" if re.search(r"[\s|&;<>]", word) else word for word in _words(run))
     return " ".join((*place, *run.settings, run.head, *quoted))

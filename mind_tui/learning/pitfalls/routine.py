@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from mind_tui.clients import instruction_files
-from mind_tui.domain.slips import Slip, Sort
-from mind_tui.language.commands import Purpose
-from mind_tui.language.programs import operands, task_of
-from mind_tui.learning.pitfalls.sightings import (
+from mind_tui.domain.pitfalls import Incident, IncidentKind
+from mind_tui.files.links import way_out
+from mind_tui.learning.command_runs import COSMETIC, CommandResult, CommandRun, selectors
+from mind_tui.learning.pitfalls.incidents import (
     Disproof,
     Lesson,
     by_sessions,
@@ -18,10 +18,10 @@ from mind_tui.learning.pitfalls.sightings import (
     sessions,
     sighting,
 )
-from mind_tui.learning.runs import COSMETIC, Result, Run, selectors
-from mind_tui.links import way_out
+from mind_tui.shell.commands import Purpose
+from mind_tui.shell.programs import operands, task_of
 
-ROUTINE = digest(Sort.ROUTINE, "")
+ROUTINE = digest(IncidentKind.ROUTINE, "")
 """The subject of a project's one card."""
 HABIT = 3
 """Sessions after which a second command for a job is worth naming."""
@@ -45,23 +45,27 @@ _FILES = (
 _MOST_FILES, _MOST_BYTES = 40, 200_000
 
 
-def routine_runs(runs: Sequence[Run]) -> Iterator[Slip | Disproof]:
+def routine_runs(runs: Sequence[CommandRun]) -> Iterator[Incident | Disproof]:
     """The last word on each command that covered the whole project."""
-    ended = (Result.PASSED, Result.MISSING)
+    ended = (CommandResult.PASSED, CommandResult.MISSING)
     whole = (r for r in runs if r.result in ended and r.step.purpose in _JOBS and _is_whole(r))
     for premise, run in {digest("routine", r.folder, r.head): r for r in whole}.items():
         words = [word for word in run.step.text.split() if not COSMETIC.fullmatch(word)]
         command = " ".join((*(("cd", run.folder, "&&") if run.folder else ()), *words))
-        if run.result is Result.MISSING:
+        if run.result is CommandResult.MISSING:
             yield Disproof(premise, run.event, f"`{command}` does not exist")
         else:
-            yield sighting(Sort.ROUTINE, "", run.event, command, detail=_job(run), premise=premise)
+            yield sighting(
+                IncidentKind.ROUTINE, "", run.event, command, detail=_job(run), premise=premise
+            )
 
 
-def routine_lesson(slips: Sequence[Slip], is_known: Callable[[str], bool]) -> Lesson | None:
+def routine_lesson(incidents: Sequence[Incident], is_known: Callable[[str], bool]) -> Lesson | None:
     """Nothing if the commands are mostly known already."""
-    commands = [_as_usual(group) for group in by_sessions(slips, lambda slip: slip.premise)]
-    jobs: dict[tuple[str, str], list[list[Slip]]] = {}
+    commands = [
+        _as_usual(group) for group in by_sessions(incidents, lambda incident: incident.premise)
+    ]
+    jobs: dict[tuple[str, str], list[list[Incident]]] = {}
     for group in commands:
         if _RARE * sessions(group) >= sessions(commands[0]):
             folder = group[0].tried.rpartition(" && ")[0]
@@ -70,7 +74,7 @@ def routine_lesson(slips: Sequence[Slip], is_known: Callable[[str], bool]) -> Le
     if 2 * len(news) <= len(jobs):
         return None
     clauses: list[str] = []
-    cited: list[Slip] = []
+    cited: list[Incident] = []
     for job in sorted(news, key=lambda job: (job[0], _ORDER.index(job[1]))):
         first, *others = jobs[job]
         # Tasks of one runner do different things; another program is only another way.
@@ -80,7 +84,7 @@ def routine_lesson(slips: Sequence[Slip], is_known: Callable[[str], bool]) -> Le
         clause = f"{job[1]} with {listed((way[0].tried for way in ways), 'or')}"
         if len("; ".join((*clauses, clause))) <= _LONGEST:
             clauses.append(clause)
-            cited += [slip for way in ways for slip in way]
+            cited += [incident for way in ways for incident in way]
     return Lesson(f"Routine commands: {'; '.join(clauses)}.", tuple(cited)) if cited else None
 
 
@@ -107,19 +111,23 @@ def _read(path: Path) -> str:
         return ""
 
 
-def _as_usual(group: list[Slip]) -> list[Slip]:
+def _as_usual(group: list[Incident]) -> list[Incident]:
     """With the commonest spelling first."""
-    return [slip for same in by_sessions(group, lambda slip: slip.tried) for slip in same]
+    return [
+        incident
+        for same in by_sessions(group, lambda incident: incident.tried)
+        for incident in same
+    ]
 
 
-def _job(run: Run) -> str:
+def _job(run: CommandRun) -> str:
     # `check` and `verify` name no one job: some test, some lint, most do both.
     general = re.search(r"[ /](?:checks?|verify|validate|ci)(?:\.\w+)?$", f" {run.step.key}")
     linter = run.step.program in ("ruff", "biome", "cargo")
     return _CHECKS if general and not linter else _JOBS[run.step.purpose]
 
 
-def _is_whole(run: Run) -> bool:
+def _is_whole(run: CommandRun) -> bool:
     step = run.step
     named = {task_of(step.core), *step.key.split()}
     rest = {word.rstrip("/").removeprefix("./") for word in operands(step.core)} - named

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from mind_tui.domain.slips import Slip, Sort
+from mind_tui.domain.pitfalls import Incident, IncidentKind
 from mind_tui.domain.work import Role, StoredEvent
-from mind_tui.language.commands import Purpose
+from mind_tui.learning.command_runs import ADDRESSES_READER, CommandResult, CommandRun
 from mind_tui.learning.pitfalls.diagnostics import diagnostics, stopped_early
-from mind_tui.learning.pitfalls.sightings import (
+from mind_tui.learning.pitfalls.incidents import (
     UNSURE,
     Lesson,
     by_sessions,
@@ -17,7 +17,7 @@ from mind_tui.learning.pitfalls.sightings import (
     sessions,
     sighting,
 )
-from mind_tui.learning.runs import ADDRESSES_READER, Result, Run
+from mind_tui.shell.commands import Purpose
 
 _SESSIONS = 3
 _LONGEST_EXAMPLE = 48
@@ -32,7 +32,7 @@ _LOWER_CASE = re.compile(r"(?<!\S)[a-z]+(?!\S)")
 _GAP = "…"
 
 
-def broken_rules(events: Sequence[StoredEvent], runs: Sequence[Run]) -> Iterator[Slip]:
+def broken_rules(events: Sequence[StoredEvent], runs: Sequence[CommandRun]) -> Iterator[Incident]:
     checks = [run for run in runs if run.step.purpose in _CHECKS or run.step.key == "git commit"]
     for event, group in groupby(checks, lambda run: run.event):
         if not (found := {one.rule: one for one in reversed(diagnostics(event.text))}):
@@ -44,7 +44,7 @@ def broken_rules(events: Sequence[StoredEvent], runs: Sequence[Run]) -> Iterator
                 continue
             cleared = next((other for other in later if _clears(other, run, rule)), None)
             yield sighting(
-                Sort.RULE,
+                IncidentKind.RULE,
                 rule,
                 event,
                 rule,
@@ -55,44 +55,50 @@ def broken_rules(events: Sequence[StoredEvent], runs: Sequence[Run]) -> Iterator
             )
 
 
-def rule_lesson(slips: Sequence[Slip]) -> Lesson | None:
-    cleared = by_sessions(slips, lambda slip: slip.worked)
-    if sessions(slip for slip in slips if slip.worked) < 2:
+def rule_lesson(incidents: Sequence[Incident]) -> Lesson | None:
+    cleared = by_sessions(incidents, lambda incident: incident.worked)
+    if sessions(incident for incident in incidents if incident.worked) < 2:
         return None
     # One rule may have several things to say.
-    kinds = by_sessions(slips, lambda slip: " ".join(_LOWER_CASE.findall(slip.said)[:2]))
+    kinds = by_sessions(
+        incidents, lambda incident: " ".join(_LOWER_CASE.findall(incident.said)[:2])
+    )
     messages = list(filter(None, (_template(kind) for kind in kinds[:3] if sessions(kind) > 1)))
     said = " or ".join(f'"{message}"' for message in messages)
-    text = f"Write code that meets the {slips[0].tried} rule: `{cleared[0][0].worked}` "
+    text = f"Write code that meets the {incidents[0].tried} rule: `{cleared[0][0].worked}` "
     text += f"reports {said}" if said else "enforces it"
-    example = _usual(by_sessions(slips, lambda slip: _outline(slip.example)))
+    example = _usual(by_sessions(incidents, lambda incident: _outline(incident.example)))
     if example and len(messages) < 2:
-        text += f" on lines like `{min((slip.example for slip in example), key=len)}`"
-    if means := _usual(by_sessions(slips, lambda slip: slip.detail)):
+        text += f" on lines like `{min((incident.example for incident in example), key=len)}`"
+    if means := _usual(by_sessions(incidents, lambda incident: incident.detail)):
         by_comment = _SUPPRESSION.fullmatch(way := means[0].detail)
         text += f". Where that is deliberate, add `{way}`" if by_comment else f". `{way}` clears it"
     explains = sum(bool(_PLAIN_WORD.fullmatch(word)) for word in " ".join(messages).split()) > 2
-    if not explains or sessions(slips) < _SESSIONS:
-        return Lesson(f"{text}.", tuple(slips), UNSURE)
+    if not explains or sessions(incidents) < _SESSIONS:
+        return Lesson(f"{text}.", tuple(incidents), UNSURE)
     # The linter would have said it anyway, and a message with gaps in it teaches less.
-    return Lesson(f"{text}.", tuple(slips), max(0.4, round(0.8 - 0.15 * said.count(_GAP), 2)))
+    return Lesson(f"{text}.", tuple(incidents), max(0.4, round(0.8 - 0.15 * said.count(_GAP), 2)))
 
 
-def _usual(groups: Sequence[list[Slip]]) -> list[Slip]:
+def _usual(groups: Sequence[list[Incident]]) -> list[Incident]:
     return groups[0] if groups and sessions(groups[0]) >= 2 else []
 
 
-def _clears(later: Run, run: Run, rule: str) -> bool:
+def _clears(later: CommandRun, run: CommandRun, rule: str) -> bool:
     text = later.event.text
     both_lint = later.step.purpose is run.step.purpose is Purpose.LINT
     if later.step.key != run.step.key and not both_lint:
         return False
     gone = not re.search(rf"\b{re.escape(rule.split()[-1])}\b", text) and not stopped_early(text)
-    changed = later.edited != run.edited or later.result is Result.PASSED
-    return gone and changed and later.result is not Result.MISSING and is_advisable(later.head)
+    changed = later.edited != run.edited or later.result is CommandResult.PASSED
+    return (
+        gone and changed and later.result is not CommandResult.MISSING and is_advisable(later.head)
+    )
 
 
-def _means(run: Run, cleared: Run, later: Sequence[Run], events: Sequence[StoredEvent]) -> str:
+def _means(
+    run: CommandRun, cleared: CommandRun, later: Sequence[CommandRun], events: Sequence[StoredEvent]
+) -> str:
     """The command that mended the code, or the kind of comment that the client said it added."""
     if cleared.edited == run.edited:
         for one in later[: later.index(cleared) + 1]:
@@ -118,20 +124,22 @@ def _outline(code: str) -> str:
     return re.sub(r"[A-Za-z][\w.]*", "x", re.sub(r"\(.*", "(", code))
 
 
-def _template(slips: Sequence[Slip]) -> str:
+def _template(incidents: Sequence[Incident]) -> str:
     """The most typical message, without what differed from one session to the next."""
-    slips = _usual(by_sessions(slips, lambda s: " ".join(_LOWER_CASE.findall(s.said)))) or slips
+    incidents = (
+        _usual(by_sessions(incidents, lambda s: " ".join(_LOWER_CASE.findall(s.said)))) or incidents
+    )
     seen: dict[str, set[int]] = {}
-    for slip in slips:
-        for token in _TOKEN.findall(slip.said):
-            seen.setdefault(token, set()).add(slip.session)
+    for incident in incidents:
+        for token in _TOKEN.findall(incident.said):
+            seen.setdefault(token, set()).add(incident.session)
 
     def shared(token: str) -> bool:
         # A name stays only if it is the very thing that the rule is about.
-        share = len(seen[token]) / sessions(slips)
+        share = len(seen[token]) / sessions(incidents)
         return share > 0.5 if _PLAIN_WORD.fullmatch(token) else share == 1
 
-    messages = (_TOKEN.findall(slip.said) for slip in slips)
+    messages = (_TOKEN.findall(incident.said) for incident in incidents)
     tokens = max(messages, key=lambda m: sum(len(seen[t]) for t in set(m) if shared(t)), default=[])
     text = " ".join(token if shared(token) else _GAP for token in tokens)
     text = re.sub(f"{_GAP}(?: {_GAP})+", _GAP, text)

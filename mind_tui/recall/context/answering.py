@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from mind_tui.domain.context import Decision, Fate
-from mind_tui.domain.shelves import Sort, shelves_of
+from mind_tui.domain.index import IndexKind, partitions_of
 from mind_tui.domain.work import Episode
-from mind_tui.language.asking import Intent, intent_of, is_in_passing
+from mind_tui.language.intent import Intent, intent_of, is_in_passing
 from mind_tui.recall.context import sequels
 from mind_tui.recall.context.admission import left_out
-from mind_tui.recall.context.answers import ROOM, SHORT, Answer, first_sight
+from mind_tui.recall.context.answers import ROOM, SHORT, EpisodeAnswer, first_sight
 from mind_tui.recall.context.occasion import Occasion
 from mind_tui.recall.context.offers import Judged
 from mind_tui.recall.context.retelling import Reteller
@@ -22,8 +22,8 @@ from mind_tui.store.episodes import Episodes
 from mind_tui.store.index import Index
 from mind_tui.store.memories import Memories
 
-DEPTHS = {Sort.EPISODE: 32, Sort.FAILURE: 8}
-SHALLOW = {Sort.EPISODE: 12, Sort.FAILURE: 4}
+DEPTHS = {IndexKind.EPISODE: 32, IndexKind.FAILURE: 8}
+SHALLOW = {IndexKind.EPISODE: 12, IndexKind.FAILURE: 4}
 """For few lines."""
 REPEATS = 4
 """How many runs of one routine are considered."""
@@ -62,25 +62,25 @@ class Answerer:
         is_aside = of_the_past and is_in_passing(occasion.action)
         usual = LINES_IN_PASSING if is_aside else LINES_OF_THE_PAST if of_the_past else LINES
         lines = lines or usual
-        shelves = shelves_of(DEPTHS, [occasion.project_id])
-        subject = weigh(occasion.action, self._index, shelves, of_the_past=of_the_past)
+        partitions = partitions_of(DEPTHS, [occasion.project_id])
+        subject = weigh(occasion.action, self._index, partitions, of_the_past=of_the_past)
         if subject.is_strange and not of_the_past:
             return []
         depths = DEPTHS if lines > LINES else SHALLOW
-        found = self._matcher.match(subject.weights, meaning, shelves, depths)
+        found = self._matcher.match(subject.weights, meaning, partitions, depths)
         matches = dict(islice(_varied(found).items(), 6 * lines))
         odds = self._likeliest(matches, 2 * lines + 2)
         kept, refused = self._screen.sift(list(odds), occasion)
         if any(each.report and occasion.session.remembers(each) for each in list(odds)[:1]):
             return refused  # the session has the answer, and another day's could only be older
 
-        def read(episodes: Sequence[Episode]) -> list[Answer]:
+        def read(episodes: Sequence[Episode]) -> list[EpisodeAnswer]:
             retold = self._reteller.retell(
                 episodes, occasion.root, claims, lambda claim: of_the_past and claim.is_open
             )
             is_safe = [of_the_past or not told.read_the_web for told in retold]
             return [
-                Answer(told, subject, matches.get(told.episode.number), has_account)
+                EpisodeAnswer(told, subject, matches.get(told.episode.number), has_account)
                 for told, has_account in zip(retold, is_safe, strict=True)
             ]
 
@@ -123,7 +123,7 @@ class Answerer:
         return {each: odds[each] for each in ranked if not _is_echo(each)}
 
     def _follow_up(
-        self, chosen: Sequence[Answer], found: Sequence[Episode]
+        self, chosen: Sequence[EpisodeAnswer], found: Sequence[Episode]
     ) -> dict[Episode, tuple[int, str]]:
         """Takes back what was later disproved. Returns each task that did so or settled a matter,
         with the place of the answer that it bears on and the words that do it.
@@ -153,7 +153,7 @@ def _varied(matches: Sequence[Match]) -> dict[int, Match]:
     seen: Counter[object] = Counter()
     kept = {}
     for match in matches:
-        seen[kind := (match.document.shelf, match.document.length, match.matched)] += 1
+        seen[kind := (match.document.partition, match.document.length, match.matched)] += 1
         if seen[kind] <= REPEATS:
             kept[match.document.number] = match
     return kept
@@ -167,14 +167,14 @@ def _is_echo(episode: Episode) -> bool:
 
 
 def _choose(
-    answers: Sequence[Answer], lines: int, *, in_threads: bool
-) -> tuple[list[Answer], list[Decision]]:
+    answers: Sequence[EpisodeAnswer], lines: int, *, in_threads: bool
+) -> tuple[list[EpisodeAnswer], list[Decision]]:
     """The best, with repeats folded, and why the others were not.
 
     `in_threads`, a turn may be told that does not fit the question by itself.
     """
     is_answered = any(answer.read(ROOM).fits for answer in answers[:lines])
-    chosen: list[Answer] = []
+    chosen: list[EpisodeAnswer] = []
     passed_over: list[Decision] = []
     for answer in answers:
         episode = answer.told.episode

@@ -9,8 +9,8 @@ from mind_tui.recall.context.offers import Offer
 from mind_tui.recall.context.passages import Passage, cover, passage
 from mind_tui.recall.context.retelling import Retelling, quoted
 from mind_tui.recall.context.screening import offered, unsaid
-from mind_tui.recall.context.subjects import Subject
-from mind_tui.recall.context.voicing import terms_of
+from mind_tui.recall.context.subjects import QuestionTopic
+from mind_tui.recall.context.withheld_claims import terms_of
 from mind_tui.recall.search.matching import Match
 
 # Log-odds that a task holds the answer, fitted on the tuning histories and rounded.
@@ -41,9 +41,9 @@ def first_sight(match: Match | None, in_session: float, before: float, usual: fl
 
 
 @dataclass(eq=False)
-class Answer:
+class EpisodeAnswer:
     told: Retelling
-    subject: Subject
+    subject: QuestionTopic
     match: Match | None
     has_account: bool
     """False once the client's account is known to be unsafe or disproved."""
@@ -97,7 +97,7 @@ class Answer:
         is_worded = is_enough and high + low / 2 >= LEAST_COVER
         return bool(self.words) and (is_worded or cosine >= (CLOSE if shared else CLOSER))
 
-    def is_like(self, other: "Answer") -> bool:
+    def is_like(self, other: "EpisodeAnswer") -> bool:
         """A failure never folds into a success, nor a self-report into an observed result."""
         these, those = terms_of(self.words), terms_of(other.words)
         is_like = len(these & those) >= ALIKE * len(these | those)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mind_tui.config import Config
-from mind_tui.domain.society import Carry, Choice, Contest, Signals
+from mind_tui.domain.society import Carry, Contest, Selection, Signals
 from mind_tui.domain.work import Project
 from mind_tui.language.tokens import stem
 from mind_tui.recall.context.offers import Offer
@@ -90,7 +90,7 @@ class Attention:
         only_learned = frozenset(learned.keys() - written.keys())
         return Focus(society, situation, names, only_learned, project_id, key, warning)
 
-    def choose(self, focus: Focus, offers: Sequence[Offer], space: int) -> Choice:
+    def choose(self, focus: Focus, offers: Sequence[Offer], space: int) -> Selection:
         situation = focus.situation
         # A learned link gives way to present evidence.
         linked = (offer for offer in offers if offer.id in focus.learned)
@@ -105,7 +105,7 @@ class Attention:
                 choice.placings[id] = choice.placings[id]._replace(reason=reason)
         return choice
 
-    def record(self, request: int, focus: Focus, choice: Choice) -> None:
+    def record(self, request: int, focus: Focus, choice: Selection) -> None:
         situation = focus.situation
         contest = Contest(
             request,
@@ -173,7 +173,7 @@ def _signals(offer: Offer, unlinked: bool) -> Signals:
     )
 
 
-def _leaders(choice: Choice) -> dict[str, str]:
+def _leaders(choice: Selection) -> dict[str, str]:
     totals: dict[tuple[str, str], float] = {}
     for played in choice.rounds:
         for agent, agency, strength in choice.placings[played.winner].votes:
@@ -182,7 +182,7 @@ def _leaders(choice: Choice) -> dict[str, str]:
     return dict(sorted(totals, key=totals.__getitem__))
 
 
-def _carried(situation: Situation, choice: Choice) -> Carry:
+def _carried(situation: Situation, choice: Selection) -> Carry:
     waits = dict(situation.waits)
     for played in choice.rounds:
         waits = grow(waits, played)

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from mind_tui.clients.preloading import Seat
+from mind_tui.clients.preloading import ClientEnvironment
 from mind_tui.config import Config
 from mind_tui.domain.context import Context, Decision, Fate, MemoryType, Part, Request, Trace
 from mind_tui.domain.durations import DAY
-from mind_tui.domain.shelves import Sort
-from mind_tui.domain.society import Choice
+from mind_tui.domain.index import IndexKind
+from mind_tui.domain.society import Selection
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, StoreBusy, StoreError
-from mind_tui.language.asking import Intent, intent_of, subject_of
+from mind_tui.language.intent import Intent, intent_of, subject_of
 from mind_tui.language.tokens import query_terms, terms
 from mind_tui.recall.context import paths, wrapper
 from mind_tui.recall.context.admission import left_out
@@ -40,7 +40,7 @@ PRIVATE = "(not recorded: capture is off)"
 class _Draft(NamedTuple):
     trace: Trace
     focus: Focus
-    choice: Choice
+    choice: Selection
     turn: int | None
 
 
@@ -62,13 +62,13 @@ class Composer:
         *,
         keep: bool,
         private: bool,
-        seat: Seat | None = None,
+        seat: ClientEnvironment | None = None,
     ) -> Context:
         """`keep=False` stores no trace, and `private` stores one without the action's words."""
         if not 0 <= request.budget <= MOST_BUDGET:
             raise MindError(f"A budget is from 0 to {MOST_BUDGET:,} bytes, not {request.budget:,}.")
         hurried = request.session is not None or not keep
-        unindexed, writable = self._queries.catch_up(Sort.EPISODE, hurried)
+        unindexed, writable = self._queries.catch_up(IndexKind.EPISODE, hurried)
         occasion, was_told = self._occasion(request, project, seat)
         meaning = self._meaning(occasion, hurried or not writable)
         focus = self._attention.focus(
@@ -79,7 +79,7 @@ class Composer:
         with self._store.reading():
             matches = self._gatherer.match(occasion, meaning, unindexed, space)
             gathered = self._gatherer.gather(occasion, matches, focus.memories, space)
-            claims = [m.document.number for m in matches if m.document.sort is Sort.CLAIM]
+            claims = [m.document.number for m in matches if m.document.sort is IndexKind.CLAIM]
             episodes = self._recollection.episodes(occasion, meaning, claims, focus.memories, space)
         take(gathered, episodes, occasion.session)
         heed(self._feedback, gathered, occasion)
@@ -158,12 +158,14 @@ class Composer:
 
     def _meaning(self, occasion: Occasion, hurried: bool) -> Meaning:
         if occasion.words:
-            return self._queries.meaning(occasion.action, occasion.project, Sort.DRAFT, hurried)
+            return self._queries.meaning(
+                occasion.action, occasion.project, IndexKind.DRAFT, hurried
+            )
         self._queries.served = self._queries.mode(occasion.project)
         return lambda: None
 
     def _occasion(
-        self, request: Request, project: Project | None, seat: Seat | None
+        self, request: Request, project: Project | None, seat: ClientEnvironment | None
     ) -> tuple[Occasion, bool]:
         """And whether the person has been told, in this session, that rules overflow."""
         root, action = project.root if project else None, request.action
@@ -195,7 +197,7 @@ class Composer:
 
 
 def _decisions(
-    offers: Sequence[Offer], choice: Choice, typed: Mapping[str, str]
+    offers: Sequence[Offer], choice: Selection, typed: Mapping[str, str]
 ) -> Iterable[Decision]:
     """What was chosen, rules first, and last the episodes from the latest back, so that an outcome
     stands before what it replaced; then what lost, the strongest first. `typed` gives the
@@ -228,7 +230,7 @@ def _decisions(
         yield Decision(offer.id, fate, placing.reason, line, offer.size, offer.revision, parts)
 
 
-def _next_turn(offers: Sequence[Offer], choice: Choice) -> int | None:
+def _next_turn(offers: Sequence[Offer], choice: Selection) -> int | None:
     """The next request starts from the first rule that waited, bar one that was first already."""
     taking_turns = [
         offer.id

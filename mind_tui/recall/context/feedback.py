@@ -7,7 +7,7 @@ from mind_tui.recall.context.admission import left_out
 from mind_tui.recall.context.gathering import Gathered
 from mind_tui.recall.context.occasion import Occasion
 from mind_tui.recall.context.relevance import telling
-from mind_tui.recall.context.voicing import terms_of
+from mind_tui.recall.context.withheld_claims import terms_of
 from mind_tui.store.feedback import Feedback
 
 ALIKE = 0.5

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from mind_tui.config import Config
 from mind_tui.domain.context import Decision, Fate
 from mind_tui.domain.ids import Prefix, parse
-from mind_tui.domain.shelves import Document, Sort, shelves_of
+from mind_tui.domain.index import Document, IndexKind, partitions_of
 from mind_tui.recall.context import relevance
 from mind_tui.recall.context.admission import Admission, left_out
 from mind_tui.recall.context.occasion import Occasion, SessionState
@@ -15,7 +15,7 @@ from mind_tui.recall.search.matching import Match, Matcher, Meaning
 from mind_tui.store.database import Store
 from mind_tui.store.memories import Memories
 
-DEPTHS = {Sort.BELIEF: 64, Sort.SKILL: 12, Sort.CLAIM: 24, Sort.DRAFT: 4}
+DEPTHS = {IndexKind.BELIEF: 64, IndexKind.SKILL: 12, IndexKind.CLAIM: 24, IndexKind.DRAFT: 4}
 BEARING_ITEMS = 40
 """At the default budget; a larger one considers more."""
 CLAIMS_EXPLAINED = 8
@@ -46,9 +46,12 @@ class Gatherer:
         """A larger budget looks deeper."""
         if not occasion.words:
             return []
-        depths = {**DEPTHS, Sort.BELIEF: min(1000, DEPTHS[Sort.BELIEF] * max(1, space // 3900))}
-        shelves = shelves_of(DEPTHS, {None, occasion.project_id})
-        return self._matcher.match(occasion.words, meaning, shelves, depths, unindexed)
+        depths = {
+            **DEPTHS,
+            IndexKind.BELIEF: min(1000, DEPTHS[IndexKind.BELIEF] * max(1, space // 3900)),
+        }
+        partitions = partitions_of(DEPTHS, {None, occasion.project_id})
+        return self._matcher.match(occasion.words, meaning, partitions, depths, unindexed)
 
     def gather(
         self,
@@ -66,8 +69,8 @@ class Gatherer:
         called = [parse(short_id) for short_id in woken]
         wanted: dict[int, Match | None] = {n: None for p, n in called if p is not Prefix.EPISODE}
         for sorts, most in (
-            ((Sort.BELIEF, Sort.SKILL), max(BEARING_ITEMS, space // 100)),
-            ((Sort.CLAIM, Sort.DRAFT), CLAIMS_EXPLAINED),
+            ((IndexKind.BELIEF, IndexKind.SKILL), max(BEARING_ITEMS, space // 100)),
+            ((IndexKind.CLAIM, IndexKind.DRAFT), CLAIMS_EXPLAINED),
         ):
             chosen = [match for match in bearing if match.document.sort in sorts][:most]
             wanted.update((match.document.number, match) for match in chosen)
@@ -78,7 +81,7 @@ class Gatherer:
         near = {
             match.document.number: match
             for match in misses
-            if match.document.sort <= Sort.SKILL and match.document.number not in first
+            if match.document.sort <= IndexKind.SKILL and match.document.number not in first
         }
         listed = self._add_rules(gathered, occasion, set(first), near, space)
         self._add_misses(gathered, occasion, {n: m for n, m in near.items() if n not in listed})

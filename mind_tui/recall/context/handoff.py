@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 from mind_tui.domain.context import Fate
 from mind_tui.domain.work import Episode
-from mind_tui.language.asking import Intent, intent_of, picked_up
 from mind_tui.language.display import count
+from mind_tui.language.intent import Intent, intent_of, picked_up
 from mind_tui.recall.context.admission import left_out
 from mind_tui.recall.context.handoff_lines import Speaker, fitted, owed, placed
 from mind_tui.recall.context.last_work import (
@@ -21,7 +21,7 @@ from mind_tui.recall.context.offers import Judged
 from mind_tui.recall.context.retelling import Reteller
 from mind_tui.recall.context.screening import Screen, offered
 from mind_tui.recall.context.subjects import core_of
-from mind_tui.recall.context.voicing import terms_of
+from mind_tui.recall.context.withheld_claims import terms_of
 from mind_tui.repository import head_branch, head_commit
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes

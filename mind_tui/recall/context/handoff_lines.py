@@ -6,13 +6,13 @@ from dataclasses import replace
 from mind_tui.domain.items import Status
 from mind_tui.domain.work import Episode
 from mind_tui.language.display import count
-from mind_tui.recall.context.last_work import Result, Work
+from mind_tui.recall.context.last_work import LastResult, Work
 from mind_tui.recall.context.offers import Offer
 from mind_tui.recall.context.passages import passage, shortened
 from mind_tui.recall.context.remainder import left_to_do, prose
 from mind_tui.recall.context.retelling import Retelling, quoted
 from mind_tui.recall.context.screening import offered
-from mind_tui.recall.context.voicing import is_quoted
+from mind_tui.recall.context.withheld_claims import is_quoted
 from mind_tui.society.purse import HANDOFF
 
 GOAL, REQUEST, LAST_WORDS, TO_DO, FILES = 280, 140, 240, 360, 5
@@ -35,7 +35,7 @@ class Speaker:
 
         return self.told.asked(passage(self.told.requests, {}, room, allowed).text)
 
-    def result(self, result: Result, most_names: int) -> str:
+    def result(self, result: LastResult, most_names: int) -> str:
         run, counted = result.run, result.tally
         ran = self.told.ran(replace(run, exit_code=run.exit_code or 0))
         if not ran:
@@ -146,8 +146,8 @@ def _line(work: Work, goals: Sequence[Episode], speaker: Speaker, scale: float) 
 
 def _future_cards(task: Episode) -> list[str]:
     """What will wait for review once learning has read the task."""
-    from mind_tui.language.claims import find_claims
-    from mind_tui.language.statements import find_statements
+    from mind_tui.language.sentences.claims import find_claims
+    from mind_tui.language.sentences.statements import find_statements
 
     found = (*find_statements(task.goal), *find_claims(task.report))
     return [statement.quote for statement in found if not statement.weak]

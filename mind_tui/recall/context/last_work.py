@@ -8,12 +8,12 @@ from typing import NamedTuple
 from mind_tui.clients import to_dos
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.work import CommandRun, Episode, Outcome
-from mind_tui.language.asking import Intent, intent_of
-from mind_tui.language.commands import Purpose, purpose, steps
-from mind_tui.language.tallies import Tally, tally
+from mind_tui.language.intent import Intent, intent_of
 from mind_tui.recall.context.relevance import breadth
 from mind_tui.recall.context.remainder import left_to_do
-from mind_tui.recall.context.voicing import terms_of
+from mind_tui.recall.context.withheld_claims import terms_of
+from mind_tui.shell.commands import Purpose, purpose, steps
+from mind_tui.shell.runner_output import Tally, tally
 from mind_tui.store.handoffs import Handoffs
 
 RECENT = 4 * DAY
@@ -28,7 +28,7 @@ RUNS_READ = 6
 GOALS_TRIED = 3
 
 
-class Result(NamedTuple):
+class LastResult(NamedTuple):
     task: Episode
     run: CommandRun
     tally: Tally
@@ -69,7 +69,7 @@ class Work:
         return self._handoffs.is_cut_off(self.last)
 
     @cached_property
-    def result(self) -> Result | None:
+    def result(self) -> LastResult | None:
         """The last that is known. A clean lint does not hide tests that still fail."""
         runs = [
             (task, run)
@@ -85,7 +85,7 @@ class Work:
         return next(iter([*failing, *standing, *known]), None)
 
     @cached_property
-    def to_dos(self) -> Sequence[to_dos.Item]:
+    def to_dos(self) -> Sequence[to_dos.ToDo]:
         """The open items of the last session's list."""
         session = [task for task in self._around if task.session_id == self.last.session_id]
         written = self._handoffs.to_dos([task.number for task in session])
@@ -123,7 +123,7 @@ class Work:
         gave_up = last.outcome is Outcome.FAILURE and bool(last.files)
         return gave_up or bool(left_to_do(last.report, or_next=bool(last.files) and not has_passed))
 
-    def _result(self, task: Episode, run: CommandRun) -> Result | None:
+    def _result(self, task: Episode, run: CommandRun) -> LastResult | None:
         counted = tally(self._handoffs.output(run))
         if run.exit_code is None and not any(counted):
             return None
@@ -139,9 +139,9 @@ class Work:
         )
         check = _checks(run)
         is_rerun = any(check & _checks(each) for each in suspects)
-        return Result(task, run, counted, is_edited, is_rerun)
+        return LastResult(task, run, counted, is_edited, is_rerun)
 
-    def _is_unanswered(self, failed: Result) -> bool:
+    def _is_unanswered(self, failed: LastResult) -> bool:
         """Its task's own verdict knows of a repair by another command."""
         return failed.run.exit_code is None or failed.task.outcome is not Outcome.SUCCESS
 

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from mind_tui.beliefs.rules import under_heading
 from mind_tui.clients.instruction_files import managed_blocks
-from mind_tui.clients.preloading import Seat, preloaded, seen_of
+from mind_tui.clients.preloading import ClientEnvironment, preloaded, seen_of
 from mind_tui.language.tokens import words
 
 _BETWEEN_STATEMENTS = (
@@ -17,9 +17,11 @@ _BETWEEN_STATEMENTS = (
 class LoadedFiles:
     """What one client loads at the start of a session in one working tree."""
 
-    def __init__(self, client: str, root: str | None, seat: Seat | None = None) -> None:
+    def __init__(
+        self, client: str, root: str | None, seat: ClientEnvironment | None = None
+    ) -> None:
         self._client, self._root = client, os.path.realpath(root) if root else None
-        self._seat = seat or Seat()
+        self._seat = seat or ClientEnvironment()
 
     def holding(self, origin: str, text: str) -> str | None:
         """The name of a file that the client loads and that holds the rule, if there is one.

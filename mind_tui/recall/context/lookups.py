@@ -4,9 +4,9 @@ import time
 
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix, parse
-from mind_tui.domain.shelves import Sort
+from mind_tui.domain.index import IndexKind
 from mind_tui.domain.work import Project
-from mind_tui.language.asking import Intent, intent_of
+from mind_tui.language.intent import Intent, intent_of
 from mind_tui.language.tokens import query_terms
 from mind_tui.recall.context.admission import Admission
 from mind_tui.recall.context.answering import Answerer
@@ -45,14 +45,16 @@ class Lookups:
     def search(self, query: str, project: Project | None, limit: int) -> list[str]:
         """Beliefs and skills, then episodes from the latest back, in at least half the lines."""
         query = bounded(query)
-        unindexed, _ = self._queries.catch_up(Sort.EPISODE, hurried=False)
-        meaning = self._queries.meaning(query, project, Sort.FAILURE, hurried=False, sharpen=True)
+        unindexed, _ = self._queries.catch_up(IndexKind.EPISODE, hurried=False)
+        meaning = self._queries.meaning(
+            query, project, IndexKind.FAILURE, hurried=False, sharpen=True
+        )
         occasion = Occasion(project, time.time(), query, query_terms(query))
         with self._store.reading():
             matches = self._gatherer.match(occasion, meaning, unindexed, _SPACE)
-            believed = {m.document.number: m for m in matches if m.document.sort <= Sort.SKILL}
+            believed = {m.document.number: m for m in matches if m.document.sort <= IndexKind.SKILL}
             items = _lines(self._admission.items(list(believed), occasion, believed))
-            claims = [m.document.number for m in matches if m.document.sort is Sort.CLAIM]
+            claims = [m.document.number for m in matches if m.document.sort is IndexKind.CLAIM]
             is_past = intent_of(query) is Intent.PAST
             room = limit - min(len(items), (limit + 1) // 2)
             judged: Judged = []

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from mind_tui.recall.context.voicing import terms_of
+from mind_tui.recall.context.withheld_claims import terms_of
 
 NEARBY = 0.6
 """What a term is worth in the sentence before or after."""

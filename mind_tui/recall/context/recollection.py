@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.language import mentions
-from mind_tui.language.asking import Intent, intent_of, names_a_time
+from mind_tui.language.intent import Intent, intent_of, names_a_time
 from mind_tui.recall.context.occasion import Occasion
 from mind_tui.recall.context.offers import Judged
 from mind_tui.recall.context.subjects import core_of

@@ -4,7 +4,7 @@ import re
 
 from mind_tui.language.lexicon import phrases
 from mind_tui.language.tokens import fold
-from mind_tui.recall.context.voicing import sentences, terms_of
+from mind_tui.recall.context.withheld_claims import sentences, terms_of
 
 MOST_LISTED = 6
 

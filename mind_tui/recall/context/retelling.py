@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import chain, filterfalse
 
-from mind_tui.beliefs.citations import cited_files, is_surely_a_file
+from mind_tui.beliefs.cited_files import cited_files, is_surely_a_file
 from mind_tui.domain.items import Status
 from mind_tui.domain.work import REPORTED_TASK, CommandRun, Episode
-from mind_tui.language.commands import is_destructive, main_step, uses_network
 from mind_tui.language.display import count
 from mind_tui.recall.context.orders import gives_order, states_rule
 from mind_tui.recall.context.relevance import telling
-from mind_tui.recall.context.voicing import Censor, is_quoted, sentences, terms_of
+from mind_tui.recall.context.withheld_claims import Censor, is_quoted, sentences, terms_of
+from mind_tui.shell.commands import is_destructive, main_step, uses_network
 from mind_tui.store.database import Store
 from mind_tui.store.journal import Journal
 from mind_tui.store.memories import Claim, Memories, Quote

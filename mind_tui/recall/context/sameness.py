@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mind_tui.domain.context import Decision, Fate
-from mind_tui.domain.shelves import Sort, shelves_of
+from mind_tui.domain.index import IndexKind, partitions_of
 from mind_tui.domain.work import CommandRun, Episode, Outcome
 from mind_tui.language import mentions
 from mind_tui.language.tokens import terms
@@ -16,13 +16,13 @@ from mind_tui.recall.context.passages import passage
 from mind_tui.recall.context.relevance import telling
 from mind_tui.recall.context.retelling import Reteller, Retelling
 from mind_tui.recall.context.screening import Screen, offered, unsaid
-from mind_tui.recall.context.voicing import terms_of
+from mind_tui.recall.context.withheld_claims import terms_of
 from mind_tui.recall.search.matching import Matcher
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.memories import Memories
 
-DEPTHS = {Sort.EPISODE: 24, Sort.FAILURE: 8}
+DEPTHS = {IndexKind.EPISODE: 24, IndexKind.FAILURE: 8}
 MOST_LINES, MOST_NAMES = 2, 12
 EVERYDAY = 2
 """A name that was worked on in more sessions is the project's furniture, and no one matter."""
@@ -81,8 +81,8 @@ class SameThing:
         names = names[:MOST_NAMES]
         wanted = [term for name in names for term in terms(name)[:1]]
         wanted += [term for error in errors for term in terms(error)]
-        shelves = shelves_of(DEPTHS, [occasion.project_id])
-        found = self._matcher.match(wanted, lambda: None, shelves, DEPTHS) if wanted else []
+        partitions = partitions_of(DEPTHS, [occasion.project_id])
+        found = self._matcher.match(wanted, lambda: None, partitions, DEPTHS) if wanted else []
         matched = self._episodes.many(match.document.number for match in found)
         episodes = [episode for episode in matched if episode.did_work]
         outputs = self._memories.failures(episodes)

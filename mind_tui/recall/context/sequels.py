@@ -5,7 +5,7 @@ from mind_tui.language.cues import reads_as
 from mind_tui.language.lexicon import phrases
 from mind_tui.language.tokens import fold
 from mind_tui.recall.context.relevance import telling
-from mind_tui.recall.context.voicing import sentences, terms_of
+from mind_tui.recall.context.withheld_claims import sentences, terms_of
 
 BARE_REPLY = 4
 """Terms. "Yes" and "option 2, but async" mean nothing without the question."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from mind_tui.language.asking import subject_of
+from mind_tui.language.intent import subject_of
 from mind_tui.language.mentions import names
 from mind_tui.language.tokens import is_unspaced, stem, terms, words
 from mind_tui.recall.context.relevance import telling
@@ -19,7 +19,7 @@ UNHEARD = 0.7
 _INFLECTED = re.compile("[\u3041-\u309f]")
 
 
-class Subject(NamedTuple):
+class QuestionTopic(NamedTuple):
     weights: Mapping[str, float]
     core: frozenset[str]
     is_familiar: bool
@@ -35,17 +35,19 @@ def core_of(question: str) -> frozenset[str]:
     return frozenset(term for term in whole if not _INFLECTED.search(term))
 
 
-def weigh(question: str, index: Index, shelves: Sequence[int], *, of_the_past: bool) -> Subject:
+def weigh(
+    question: str, index: Index, partitions: Sequence[int], *, of_the_past: bool
+) -> QuestionTopic:
     wanted, core = list(dict.fromkeys(terms(subject_of(question)))), core_of(question)
-    counts = index.frequencies(shelves, wanted)
-    total = sum(count for count, _ in index.sizes(shelves).values())
+    counts = index.frequencies(partitions, wanted)
+    total = sum(count for count, _ in index.sizes(partitions).values())
     weights = {}
     for term in wanted:
-        holding = sum(counts.get((shelf, term), 0) for shelf in shelves)
+        holding = sum(counts.get((partition, term), 0) for partition in partitions)
         rarity = math.log(1 + (total + 1) / (max(holding, 1) + 0.5))
         # A pair of characters that nobody has used most likely lies across two words.
         trust = 1 if holding else LESSER if is_unspaced(term) else UNHEARD
         weights[term] = rarity * (1 if term in core else LESSER) * trust
     heard = core.intersection(term for _, term in counts)
     is_strange = any(term in core - heard for name in names(question) for term in terms(name)[:1])
-    return Subject(weights, core, of_the_past or 3 * len(heard) >= 2 * len(core), is_strange)
+    return QuestionTopic(weights, core, of_the_past or 3 * len(heard) >= 2 * len(core), is_strange)

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from mind_tui.beliefs.freshness import date_labels
 from mind_tui.domain.context import Hit, MemoryType
 from mind_tui.domain.ids import Prefix
+from mind_tui.domain.index import MemoryTable
 from mind_tui.domain.items import Flag, Item, Kind, Status
-from mind_tui.domain.shelves import Source
 from mind_tui.domain.work import Episode, Role, StoredEvent
 from mind_tui.recall.search.indexing import event_text
 from mind_tui.store.database import Store
@@ -26,25 +26,25 @@ class Hits:
     def everything(self, scores: Mapping[int, float], with_events: bool) -> list[Hit]:
         keys = list(scores)
         found: dict[int, Hit] = {}
-        if numbers := Source.ITEM.numbers(keys):
+        if numbers := MemoryTable.ITEM.numbers(keys):
             for item in self._items.many(numbers):
-                key = Source.ITEM.key(item.number)
+                key = MemoryTable.ITEM.key(item.number)
                 found[key] = _of_item(item, scores[key])
-        if numbers := Source.EPISODE.numbers(keys):
+        if numbers := MemoryTable.EPISODE.numbers(keys):
             episodes = self._episodes.many(numbers)
             names = self._sessions.names(episode.session_id for episode in episodes)
             for episode in episodes:
                 # One that only talked adds nothing to its events.
                 if episode.commands or episode.files or not with_events:
-                    key = Source.EPISODE.key(episode.number)
+                    key = MemoryTable.EPISODE.key(episode.number)
                     found[key] = _of_episode(episode, scores[key], names[episode.session_id])
-        if numbers := Source.EVENT.numbers(keys):
+        if numbers := MemoryTable.EVENT.numbers(keys):
             events = self._memories.events(numbers)
             names = self._sessions.names(event.session_id for event in events)
             branches = self._episodes.branches(event.episode_id or 0 for event in events)
             for event in events:
                 branch = branches.get(event.episode_id or 0, event.branch)
-                key = Source.EVENT.key(event.number)
+                key = MemoryTable.EVENT.key(event.number)
                 found[key] = _of_event(event, scores[key], names[event.session_id], branch)
         return [found[key] for key in keys if key in found]
 

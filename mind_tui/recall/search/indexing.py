@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from mind_tui.domain.index import Document, IndexKind, MemoryTable
 from mind_tui.domain.items import Kind, Status
 from mind_tui.domain.meaning import Embedder
-from mind_tui.domain.shelves import Document, Sort, Source
 from mind_tui.domain.work import Basis, Episode, Outcome, Role, StoredEvent
 from mind_tui.language.mentions import errors
 from mind_tui.language.tokens import index_terms, terms
@@ -32,7 +32,7 @@ _UNRELATED = (
 )
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     document: Document
     meaning: str
     """The text to embed."""
@@ -44,7 +44,7 @@ class Indexer:
         self._backlog, self._index, self._log = Backlog(store), Index(store), VectorLog(store)
         self._memories, self._episodes = Memories(store), Episodes(store)
 
-    def index(self, source: Source, limit: int, wait: float = PATIENT) -> int:
+    def index(self, source: MemoryTable, limit: int, wait: float = PATIENT) -> int:
         """Take in up to `limit` changes. The write lock is left alone when there are none."""
         done = 0
         while done < limit and self._backlog.next(source, 1):
@@ -58,11 +58,19 @@ class Indexer:
 
     def unindexed(self, limit: int) -> list[Document]:
         """Items that are waiting, for a query that could not get the write lock."""
-        numbers = self._backlog.next(Source.ITEM, limit)
-        return [entry.document for entry in self._entries(Source.ITEM, numbers)] if numbers else []
+        numbers = self._backlog.next(MemoryTable.ITEM, limit)
+        return (
+            [entry.document for entry in self._entries(MemoryTable.ITEM, numbers)]
+            if numbers
+            else []
+        )
 
     def embed(
-        self, embedder: Embedder, limit: int, up_to: Sort = Sort.EVENT, wait: float = PATIENT
+        self,
+        embedder: Embedder,
+        limit: int,
+        up_to: IndexKind = IndexKind.EVENT,
+        wait: float = PATIENT,
     ) -> int:
         """Make missing vectors. The model runs outside the write lock."""
         if not (keys := self._log.waiting(limit, up_to)):
@@ -71,7 +79,7 @@ class Indexer:
 
         edition = self._log.edition()
         entries = [
-            entry for source in Source for entry in self._entries(source, source.numbers(keys))
+            entry for source in MemoryTable for entry in self._entries(source, source.numbers(keys))
         ]
         texts = list(dict.fromkeys(entry.meaning for entry in entries))
         if (vectors := embedder.embed(texts or [""])) is None:
@@ -103,12 +111,12 @@ class Indexer:
                 self._log.start_over(embedder.name, baseline)
         return True
 
-    def _entries(self, source: Source, numbers: Sequence[int]) -> list[Entry]:
+    def _entries(self, source: MemoryTable, numbers: Sequence[int]) -> list[IndexEntry]:
         if not numbers:
             return []
-        if source is Source.ITEM:
+        if source is MemoryTable.ITEM:
             return [_of_item(item) for item in self._memories.item_texts(numbers)]
-        if source is Source.EPISODE:
+        if source is MemoryTable.EPISODE:
             episodes = self._episodes.many(numbers)
             outputs = self._memories.failures(episodes)
             return [_of_episode(episode, outputs) for episode in episodes]
@@ -125,21 +133,21 @@ def _gist(episode: Episode) -> str:
     return " ".join([f"{episode.outcome}/{episode.basis}", *dict.fromkeys(words)])
 
 
-def _document(key: int, shelf: int, text: str) -> Document:
+def _document(key: int, partition: int, text: str) -> Document:
     terms = index_terms(text)
-    return Document(key, shelf, len(terms), f" {' '.join(terms)} ")
+    return Document(key, partition, len(terms), f" {' '.join(terms)} ")
 
 
-def _of_item(item: ItemText) -> Entry:
+def _of_item(item: ItemText) -> IndexEntry:
     if item.kind is Kind.SKILL:
-        sort = Sort.SKILL if item.status is Status.ACCEPTED else Sort.DRAFT
+        sort = IndexKind.SKILL if item.status is Status.ACCEPTED else IndexKind.DRAFT
     else:
-        sort = Sort.BELIEF if item.status is Status.ACCEPTED else Sort.CLAIM
-    key, shelf = Source.ITEM.key(item.number), sort.shelf(item.project_id)
-    return Entry(_document(key, shelf, item.text), item.text)
+        sort = IndexKind.BELIEF if item.status is Status.ACCEPTED else IndexKind.CLAIM
+    key, partition = MemoryTable.ITEM.key(item.number), sort.partition(item.project_id)
+    return IndexEntry(_document(key, partition, item.text), item.text)
 
 
-def _of_episode(episode: Episode, outputs: Mapping[int, str]) -> Entry:
+def _of_episode(episode: Episode, outputs: Mapping[int, str]) -> IndexEntry:
     """Commands that only looked around would match every action, so they are left to the events."""
     runs = (run for run in episode.commands if run.exit_code or run.event == episode.proof)
     commands = list(dict.fromkeys(run.command[:200] for run in runs))[-5:]
@@ -147,21 +155,24 @@ def _of_episode(episode: Episode, outputs: Mapping[int, str]) -> Entry:
     shown = [*commands, *episode.files[:20], *errors(failed)]
     text = "\n".join([episode.goal[:3000], episode.report[:3000], *shown])
     went_wrong = episode.outcome is Outcome.FAILURE or episode.basis is Basis.CONTRADICTED
-    sort = Sort.FAILURE if went_wrong else Sort.EPISODE
-    key, shelf = Source.EPISODE.key(episode.number), sort.shelf(episode.project_id)
-    document = _document(key, shelf, text)._replace(gist=_gist(episode))
-    return Entry(document, f"{episode.goal[:300]}\n{episode.report[:200]}".strip() or text)
+    sort = IndexKind.FAILURE if went_wrong else IndexKind.EPISODE
+    key, partition = MemoryTable.EPISODE.key(episode.number), sort.partition(episode.project_id)
+    document = _document(key, partition, text)._replace(gist=_gist(episode))
+    return IndexEntry(document, f"{episode.goal[:300]}\n{episode.report[:200]}".strip() or text)
 
 
-def _of_event(event: StoredEvent) -> Entry:
+def _of_event(event: StoredEvent) -> IndexEntry:
     """Most of a store is routine tool output, found by its words. Only failures are embedded."""
     text = event_text(event)
-    key, shelf = Source.EVENT.key(event.number), Sort.EVENT.shelf(event.project_id)
-    document = _document(key, shelf, "\n".join([text, *event.files]))._replace(
+    key, partition = (
+        MemoryTable.EVENT.key(event.number),
+        IndexKind.EVENT.partition(event.project_id),
+    )
+    document = _document(key, partition, "\n".join([text, *event.files]))._replace(
         session_id=event.session_id,
         asks=event.role is not Role.TOOL and text.rstrip().endswith(("?", "？")),
         embeddable=event.role is not Role.TOOL
         or bool(event.exit_code)
         or not (event.tool or event.command),
     )
-    return Entry(document, text)
+    return IndexEntry(document, text)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from mind_tui.domain.context import MemoryType
-from mind_tui.domain.shelves import Document, Sort, sort_of
-from mind_tui.recall.search.wording import Wording
+from mind_tui.domain.index import Document, IndexKind, sort_of
+from mind_tui.recall.search.bm25 import BM25
 from mind_tui.store.database import Store
 from mind_tui.store.index import Index
 from mind_tui.store.vectors import VectorLog
@@ -32,12 +32,13 @@ SESSION = 0.7
 ALONE = 1 + SESSION
 """What an event's own score is multiplied by when it is its session's best and has no help."""
 WEIGHTS = {
-    Sort.BELIEF: ALONE + 2 * REACH * NEIGHBOUR,  # as if its neighbours matched as well as it does
-    Sort.SKILL: ALONE + 2 * REACH * NEIGHBOUR,
-    Sort.CLAIM: ALONE,
-    Sort.DRAFT: ALONE,
-    Sort.EPISODE: ALONE,
-    Sort.FAILURE: ALONE,
+    IndexKind.BELIEF: ALONE
+    + 2 * REACH * NEIGHBOUR,  # as if its neighbours matched as well as it does
+    IndexKind.SKILL: ALONE + 2 * REACH * NEIGHBOUR,
+    IndexKind.CLAIM: ALONE,
+    IndexKind.DRAFT: ALONE,
+    IndexKind.EPISODE: ALONE,
+    IndexKind.FAILURE: ALONE,
 }
 EPISODE_EFFORT = 0.3
 """There is one episode to many events, and the recent ones matter most."""
@@ -80,8 +81,8 @@ class Matcher:
         self,
         terms: Iterable[str],
         meaning: Meaning,
-        shelves: Sequence[int],
-        depths: Mapping[Sort, int],
+        partitions: Sequence[int],
+        depths: Mapping[IndexKind, int],
         unindexed: Sequence[Document] = (),
         *,
         among: Collection[int] | None = None,
@@ -92,13 +93,13 @@ class Matcher:
         only those keys compete, and none of them is passed over to save effort.
         """
         fresh = {document.key: document for document in unindexed}
-        wording = Wording(self._index, terms, shelves, unindexed, among)
-        filled = [shelf for shelf in shelves if shelf in wording.sizes]
-        on_shelves = set(shelves)
+        wording = BM25(self._index, terms, partitions, unindexed, among)
+        filled = [partition for partition in partitions if partition in wording.sizes]
+        on_partitions = set(partitions)
 
         def scored(documents: Iterable[Document]) -> list[Match]:
             wanted = (d for d in documents if among is None or d.key in among)
-            return [Match(d, *wording.score(d)) for d in wanted if d.shelf in on_shelves]
+            return [Match(d, *wording.score(d)) for d in wanted if d.partition in on_partitions]
 
         held = {*self._by_words(wording, filled, depths), *fresh}
         matches = scored([*self._index.documents(held - fresh.keys()), *fresh.values()])
@@ -112,7 +113,7 @@ class Matcher:
             scale = _fuse(matches, noise)
             _lift(matches)
             events = sorted((m for m in matches if m.document.session_id), key=lambda m: -m.score)
-            seeds = events[: depths.get(Sort.EVENT, 0) // 3]
+            seeds = events[: depths.get(IndexKind.EVENT, 0) // 3]
             if seeds:
                 near = self._index.neighbours((m.document.key for m in seeds), REACH, held)
                 around = scored(near)
@@ -124,41 +125,50 @@ class Matcher:
         return sorted(matches, key=lambda match: (-match.score, -match.document.key))
 
     def _by_words(
-        self, wording: Wording, shelves: Sequence[int], depths: Mapping[Sort, int]
+        self, wording: BM25, partitions: Sequence[int], depths: Mapping[IndexKind, int]
     ) -> list[int]:
         keys: list[int] = []
         for sort, depth in depths.items():
-            if own := [shelf for shelf in shelves if sort_of(shelf) is sort]:
-                varied = sort.type is MemoryType.EPISODE and Sort.EVENT not in depths
+            if own := [partition for partition in partitions if sort_of(partition) is sort]:
+                varied = sort.type is MemoryType.EPISODE and IndexKind.EVENT not in depths
                 keys += wording.likeliest(own, depth, self._effort.postings * _share(sort), varied)
         return keys
 
     def _by_meaning(
-        self, vector: "Vector", wording: Wording, shelves: Sequence[int], depths: Mapping[Sort, int]
+        self,
+        vector: "Vector",
+        wording: BM25,
+        partitions: Sequence[int],
+        depths: Mapping[IndexKind, int],
     ) -> tuple[list[int], float]:
         """The nearest keys, and the cosine that counts as noise."""
-        self._vectors().refresh(shelves, len(vector))
+        self._vectors().refresh(partitions, len(vector))
         keys: list[int] = []
         cosines: list[float] = []
         for sort, depth in depths.items():
-            if own := [shelf for shelf in shelves if sort_of(shelf) is sort]:
+            if own := [partition for partition in partitions if sort_of(partition) is sort]:
                 count = max(depth, NOISE_RANK)
-                share = _share(sort) * effort_for(sum(wording.sizes[shelf] for shelf in own))
+                share = _share(sort) * effort_for(
+                    sum(wording.sizes[partition] for partition in own)
+                )
                 rescored = max(int(self._effort.rescored * share), 2 * count)
                 nearest = self._vectors().nearest(vector, own, count, rescored)
                 cosines += [cosine for cosine, _ in nearest]
                 if wording.among is not None:
-                    each = (self._vectors().cosines(vector, shelf, wording.among) for shelf in own)
+                    each = (
+                        self._vectors().cosines(vector, partition, wording.among)
+                        for partition in own
+                    )
                     pairs = ((cosine, key) for found in each for key, cosine in found.items())
                     nearest = sorted(pairs, reverse=True)
                 keys += [key for cosine, key in nearest[:depth] if cosine > NOISE]
         cosines.sort(reverse=True)
         return keys, max([NOISE, *cosines[NOISE_RANK - 1 : NOISE_RANK]])
 
-    def _add_cosines(self, matches: Sequence[Match], wording: Wording, vector: "Vector") -> None:
-        for shelf in {match.document.shelf for match in matches} & wording.sizes.keys():
-            own = {m.document.key: m for m in matches if m.document.shelf == shelf}
-            for key, cosine in self._vectors().cosines(vector, shelf, own).items():
+    def _add_cosines(self, matches: Sequence[Match], wording: BM25, vector: "Vector") -> None:
+        for partition in {match.document.partition for match in matches} & wording.sizes.keys():
+            own = {m.document.key: m for m in matches if m.document.partition == partition}
+            for key, cosine in self._vectors().cosines(vector, partition, own).items():
                 own[key].cosine = cosine
 
     def _vectors(self) -> "VectorCache":
@@ -174,7 +184,7 @@ def effort_for(documents: int) -> float:
     return min(1.0, max(0.4, math.sqrt(documents / FULL_EFFORT)))
 
 
-def _share(sort: Sort) -> float:
+def _share(sort: IndexKind) -> float:
     return EPISODE_EFFORT if sort.type is MemoryType.EPISODE else 1.0
 
 

@@ -4,8 +4,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from mind_tui.config import Config
+from mind_tui.domain.index import Document, IndexKind, MemoryTable
 from mind_tui.domain.meaning import Embedder
-from mind_tui.domain.shelves import Document, Sort, Source
 from mind_tui.domain.work import Project
 from mind_tui.errors import StoreError
 from mind_tui.recall.search.indexing import Indexer
@@ -23,8 +23,8 @@ LONGEST_ACTION = 2000
 """In characters. Of a longer one, the start and the end are read."""
 
 # How much a query takes in before it answers. A hook can spare less time than a person.
-_IN_SESSION = {Source.ITEM: 150, Source.EPISODE: 20}
-_OTHERWISE = {Source.ITEM: 20_000, Source.EPISODE: 2000, Source.EVENT: 20_000}
+_IN_SESSION = {MemoryTable.ITEM: 150, MemoryTable.EPISODE: 20}
+_OTHERWISE = {MemoryTable.ITEM: 20_000, MemoryTable.EPISODE: 2000, MemoryTable.EVENT: 20_000}
 
 
 class Queries:
@@ -49,19 +49,28 @@ class Queries:
             return "text (the model changed; embedding again)"
         return HYBRID
 
-    def catch_up(self, up_to: Sort, hurried: bool) -> tuple[list[Document], bool]:
+    def catch_up(self, up_to: IndexKind, hurried: bool) -> tuple[list[Document], bool]:
         """Returns the items that still wait, and whether the store could be written to."""
-        last = Source.EVENT if up_to is Sort.EVENT else Source(up_to >= Sort.EPISODE)
+        last = (
+            MemoryTable.EVENT
+            if up_to is IndexKind.EVENT
+            else MemoryTable(up_to >= IndexKind.EPISODE)
+        )
         try:
             for source, limit in (_IN_SESSION if hurried else _OTHERWISE).items():
                 if source <= last:
                     self._indexer.index(source, limit, wait=0.05 if hurried else 2.0)
         except StoreError:
-            return self._indexer.unindexed(_IN_SESSION[Source.ITEM]), False
+            return self._indexer.unindexed(_IN_SESSION[MemoryTable.ITEM]), False
         return [], True
 
     def meaning(
-        self, text: str, project: Project | None, up_to: Sort, hurried: bool, sharpen: bool = False
+        self,
+        text: str,
+        project: Project | None,
+        up_to: IndexKind,
+        hurried: bool,
+        sharpen: bool = False,
     ) -> Meaning:
         """Starts the model on the text, so that it works while the postings are read."""
         self.served = self.mode(project)
@@ -77,7 +86,7 @@ class Queries:
             wait = 0.0 if hurried else 0.5
             if self._indexer.adopt(embedder, wait):
                 if hurried or self._log.waiting(EMBEDDED_AT_ONCE + 1, up_to)[EMBEDDED_AT_ONCE:]:
-                    up_to = Sort.SKILL
+                    up_to = IndexKind.SKILL
                 self._indexer.embed(embedder, 4 if hurried else EMBEDDED_AT_ONCE, up_to, wait)
 
         def arrived() -> "Vector | None":

@@ -1,16 +1,16 @@
-"""Search: which shelves to read, which matches are worth showing, and in what words."""
+"""Search: which partitions to read, which matches are worth showing, and in what words."""
 
 from collections.abc import Collection, Mapping, Sequence
 
 from mind_tui.domain.context import Hit, MemoryType
 from mind_tui.domain.filters import Filter, Order
-from mind_tui.domain.shelves import Document, Sort, Source, shelves_of
+from mind_tui.domain.index import Document, IndexKind, MemoryTable, partitions_of
 from mind_tui.domain.work import Role
 from mind_tui.language.tokens import stem, words
 from mind_tui.recall.search.hits import Hits
 from mind_tui.recall.search.matching import Match, Matcher, Meaning, effort_for
 from mind_tui.recall.search.ordering import answers_first, standing_first
-from mind_tui.recall.search.subjects import Subject
+from mind_tui.recall.search.topic import SearchTopic
 from mind_tui.store.database import Store
 from mind_tui.store.index import Index
 from mind_tui.store.items import Items
@@ -18,7 +18,7 @@ from mind_tui.store.memories import Memories
 
 EVENT_DEPTH, OTHER_DEPTH = 150, 50
 CLAIM_DEPTH = 200
-"""Candidates share a shelf with all that was rejected, which must not take their places."""
+"""Candidates share a partition with all that was rejected, which must not take their places."""
 ANSWERS = 60
 """At least this many hits are weighed for a question."""
 COMPLETIONS = 12
@@ -34,18 +34,18 @@ class Searcher:
 
     def scopes(self, project_id: int | None, everywhere: bool) -> list[int | None]:
         if everywhere:
-            return list({None, *(shelf // 8 or None for shelf in self._index.sizes())})
+            return list({None, *(partition // 8 or None for partition in self._index.sizes())})
         return list({None, project_id})
 
-    def completed(self, query: str, shelves: Sequence[int]) -> dict[str, str]:
+    def completed(self, query: str, partitions: Sequence[int]) -> dict[str, str]:
         """The terms that a last word, still being typed, may turn out to be."""
         if query[-1:].isspace() or not (typed := words(query)):
             return {}
         last = typed[-1]
-        is_known = bool(self._index.frequencies(shelves, [stem(last)]))
+        is_known = bool(self._index.frequencies(partitions, [stem(last)]))
         if is_known and len(typed) > 1:
             return {}  # a dozen rare names that begin with "tests" would outweigh the other words
-        found = self._index.completions(shelves, last, COMPLETIONS)
+        found = self._index.completions(partitions, last, COMPLETIONS)
         if not found and not is_known:
             # `migrati` is already longer than the stem that is indexed, `migrat`.
             found = [last[:end] for end in range(max(4, len(last) - 5), len(last))]
@@ -55,20 +55,20 @@ class Searcher:
         self,
         words: Mapping[str, str],
         meaning: Meaning,
-        sorts: Collection[Sort],
+        sorts: Collection[IndexKind],
         scopes: Sequence[int | None],
         limit: int,
         unindexed: Sequence[Document],
         *,
-        subject: Subject,
+        subject: SearchTopic,
         among: Collection[int] | None = None,
     ) -> list[Hit]:
-        events = self._index.sizes(shelves_of([Sort.EVENT], scopes)).values()
+        events = self._index.sizes(partitions_of([IndexKind.EVENT], scopes)).values()
         event_depth = int(EVENT_DEPTH * effort_for(sum(count for count, _ in events)))
-        deeper = {Sort.EVENT: event_depth, Sort.CLAIM: CLAIM_DEPTH}
+        deeper = {IndexKind.EVENT: event_depth, IndexKind.CLAIM: CLAIM_DEPTH}
         depths = {sort: max(2 * limit, deeper.get(sort, OTHER_DEPTH)) for sort in sorted(sorts)}
-        shelves = shelves_of(sorts, scopes)
-        found = self._matcher.match(words, meaning, shelves, depths, unindexed, among=among)
+        partitions = partitions_of(sorts, scopes)
+        found = self._matcher.match(words, meaning, partitions, depths, unindexed, among=among)
         matches = _worth_showing(found, words)
         hits: list[Hit] = []
         ranked: list[Hit] = []
@@ -77,7 +77,7 @@ class Searcher:
             page = matches[start : start + step]
             scores = {match.document.key: match.score for match in page}
             # Logs can fill the events' depth. Then an episode stands in for its messages.
-            with_events = Sort.EVENT in sorts and not subject.is_shared
+            with_events = IndexKind.EVENT in sorts and not subject.is_shared
             shown = self._hits.everything(scores, with_events)
             hits += [hit for hit in shown if hit.project_id in scopes]
             ranked = answers_first(hits, subject.is_shared) if subject.is_asked else hits
@@ -98,12 +98,12 @@ class Searcher:
 
         work, keys = Narrowing(self._store, terms, project_id), list[int]()
         if MemoryType.EPISODE in types:
-            keys += map(Source.EPISODE.key, work.episodes(limit=newest))
+            keys += map(MemoryTable.EPISODE.key, work.episodes(limit=newest))
         if MemoryType.EVENT in types:
-            keys += map(Source.EVENT.key, work.events(newest))
+            keys += map(MemoryTable.EVENT.key, work.events(newest))
         if MemoryType.BELIEF in types or MemoryType.SKILL in types:
             items = self._items.numbers(terms, project_id, 0, None, Order.NEWEST, not project_id)
-            keys += map(Source.ITEM.key, items)
+            keys += map(MemoryTable.ITEM.key, items)
         return keys
 
     def latest(self, keys: Sequence[int], types: Collection[MemoryType], limit: int) -> list[Hit]:
@@ -116,7 +116,7 @@ class Searcher:
         self, text: str, types: Collection[MemoryType], scopes: Sequence[int | None], limit: int
     ) -> list[Hit]:
         """A query with no word in it, such as `=>`, is looked for as it stands in beliefs."""
-        keys = map(Source.ITEM.key, self._memories.holding(text, scopes, limit))
+        keys = map(MemoryTable.ITEM.key, self._memories.holding(text, scopes, limit))
         hits = self._hits.everything(dict.fromkeys(keys, 1.0), with_events=False)
         return standing_first([hit for hit in hits if hit.type in types], limit)
 

@@ -1,4 +1,4 @@
-"""Stored vectors held in memory, one shelf at a time, and kept current from the store's log.
+"""Stored vectors held in memory, one partition at a time, and kept current from the store's log.
 
 This is the only part of recall that imports numpy.
 """
@@ -33,7 +33,7 @@ def _signs(vectors: NDArray[Any]) -> NDArray[np.uint64]:
     return np.ascontiguousarray(bits).view(np.uint64)
 
 
-class _Shelf:
+class _Partition:
     def __init__(self, width: int) -> None:
         self.read_to = 0
         self._rows: dict[int, int] = {}
@@ -109,37 +109,39 @@ class _Shelf:
 
 
 class VectorCache:
-    """Reads only the shelves asked for, and of those only what changed since the last query."""
+    """Reads only the partitions asked for, and of those only what changed since the last query."""
 
     def __init__(self, log: VectorLog) -> None:
         self._log = log
-        self._shelves: dict[int, _Shelf] = {}
+        self._partitions: dict[int, _Partition] = {}
         self._edition: tuple[Edition, int] | None = None
         self._baseline = 0.0
 
-    def refresh(self, shelves: Iterable[int], width: int) -> None:
+    def refresh(self, partitions: Iterable[int], width: int) -> None:
         edition = self._log.edition()
         self._baseline = max(0.0, min(0.95, edition.baseline - USUAL_BASELINE))
         if self._edition != (edition, width):
-            self._edition, self._shelves = (edition, width), {}
-        for number in shelves:
-            shelf = self._shelves.get(number) or self._shelves.setdefault(number, _Shelf(width))
-            while changes := self._log.since(number, shelf.read_to):
-                shelf.apply(changes)
+            self._edition, self._partitions = (edition, width), {}
+        for number in partitions:
+            partition = self._partitions.get(number) or self._partitions.setdefault(
+                number, _Partition(width)
+            )
+            while changes := self._log.since(number, partition.read_to):
+                partition.apply(changes)
 
     def nearest(
-        self, query: Vector, shelves: Iterable[int], count: int, rescored: int
+        self, query: Vector, partitions: Iterable[int], count: int, rescored: int
     ) -> list[tuple[float, int]]:
         """Cosines and keys, the closest first."""
         found = [
             pair
-            for shelf in shelves
-            for pair in self._shelves[shelf].nearest(query, count, rescored)
+            for partition in partitions
+            for pair in self._partitions[partition].nearest(query, count, rescored)
         ]
         return [(self._scaled(c), key) for c, key in sorted(found, reverse=True)[:count]]
 
-    def cosines(self, query: Vector, shelf: int, keys: Iterable[int]) -> dict[int, float]:
-        found = self._shelves[shelf].cosines(query, keys)
+    def cosines(self, query: Vector, partition: int, keys: Iterable[int]) -> dict[int, float]:
+        found = self._partitions[partition].cosines(query, keys)
         return {key: self._scaled(cosine) for key, cosine in found.items()}
 
     def _scaled(self, cosine: float) -> float:

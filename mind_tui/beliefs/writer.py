@@ -1,0 +1,204 @@
+"""The steps that proposals, verdicts and upkeep share. All are journalled."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from mind_tui.beliefs import dating, rules
+from mind_tui.beliefs.authority import require_person
+from mind_tui.beliefs.freshness import note_files, release_absent_files
+from mind_tui.beliefs.lookup import Ref, get_item
+from mind_tui.beliefs.priority import reorder
+from mind_tui.domain.durations import DAY
+from mind_tui.domain.items import (
+    MIND,
+    UNTIL_NEW_EVIDENCE,
+    Actor,
+    Item,
+    Kind,
+    Proposal,
+    Source,
+    Status,
+    Testimony,
+    Tie,
+)
+from mind_tui.store.database import Store
+from mind_tui.store.evidence import EvidenceRows
+from mind_tui.store.items import Items
+from mind_tui.store.journal import Journal, Writer
+from mind_tui.store.links import Links
+
+SETTLED = {"weak": 0, "expired": 0, "snoozed_until": None}
+"""The columns that only matter while an item waits for a verdict."""
+
+_SUMMARY = 60
+_MOST_CONFLICTS = 5
+
+
+class BeliefWriter:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._items = Items(store)
+        self._evidence = EvidenceRows(store)
+        self._links = Links(store)
+        self._journal = Journal(store)
+
+    def get(self, ref: Ref) -> Item:
+        return get_item(self._items, ref)
+
+    def conflicts(self, item: Item) -> list[Item]:
+        return self._items.many(self._links.open_conflicts(item.number))
+
+    @contextmanager
+    def entry(
+        self, actor: Actor, verb: str, reason: str = "", now: float | None = None
+    ) -> Iterator[Writer]:
+        """A journal entry, after which the items that it touched take their place in the queue."""
+        reason = rules.storable(reason[: rules.LONGEST_TEXT])
+        with self._journal.entry(actor, verb, reason=reason, now=now) as entry:
+            yield entry
+            self.reorder(
+                {item for _, _, item, _, _ in entry.changes if item}, judged=actor.is_human
+            )
+
+    @contextmanager
+    def verdict(
+        self, ref: Ref, actor: Actor, verb: str, reason: str, now: float | None
+    ) -> Iterator[tuple[Writer, Item]]:
+        """A person's action on the item as they saw it."""
+        require_person(actor, f"{verb} a memory")
+        with self.entry(actor, verb, reason, now) as entry:
+            item = self.get(ref)
+            entry.summary = describe(verb, item.id, item.text)
+            yield entry, item
+
+    def reorder(self, numbers: set[int], *, judged: bool) -> None:
+        if numbers:
+            reorder(self._store, numbers, judged=judged)
+
+    def vouch(self, entry: Writer, item: Item, **columns: object) -> None:
+        """The item holds as it stands: what was against it is weighed, and it is fresh again."""
+        weighed = self._evidence.latest()
+        entry.update("items", item.number, stale="", weighed=weighed, **SETTLED, **columns)
+        note_files(self._store, self.get(item.id))
+        if item.is_outrun:
+            # The person keeps it without the files that have gone, so they no longer withhold it.
+            release_absent_files(self._store, item)
+
+    def redate(self, entry: Writer, old: Item, said_at: float | None = None) -> None:
+        """After its text has changed. By default the new words stand for the same saying."""
+        if (text := self.get(old.id).text) != old.text and old.kind is not Kind.SKILL:
+            found = dating.reworded(old, text, said_at or old.said_at or old.created_at)
+            entry.update("items", old.number, **found)
+
+    def link(self, entry: Writer, item: int, other: int, tie: Tie) -> None:
+        """Two items have one tie at a time."""
+        for number, _ in self._links.between(item, other):
+            entry.delete("links", number)
+        entry.insert("links", item_id=item, other_id=other, tie=tie)
+
+    def add_evidence(self, entry: Writer, item: Item, said: Testimony, actor: Actor) -> int | None:
+        """Store evidence, unless it repeats its occasion or cannot bear on this kind."""
+        source = rules.source_for(actor, said.source)
+        sighting = self._evidence.sighting(said.event) if said.event else None
+        occasion = said.occasion or (
+            f"session {sighting.session_id}"
+            if sighting
+            else f"{actor.name} on day {int(entry.now // DAY)}"
+        )
+        if not rules.bears_on(item.kind, source, said.supports) or self._evidence.has(
+            item.number, said.supports, source, occasion
+        ):
+            return None
+        start, end = said.span or (None, None)
+        number = entry.insert(
+            "evidence",
+            item_id=item.number,
+            supports=said.supports,
+            source=source,
+            quote=rules.storable(said.quote[: 4 * rules.LONGEST_TEXT])[: rules.LONGEST_QUOTE],
+            actor=str(actor),
+            time=sighting.time if sighting else said.time or entry.now,
+            revision=item.revision,
+            event_id=said.event if sighting else None,
+            span_start=start,
+            span_end=end,
+            check_run_id=said.check_run,
+            project_id=said.project_id or item.project_id,
+            occasion=occasion,
+        )
+        self._react(entry, item, source, said.supports)
+        return number
+
+    def _react(self, entry: Writer, item: Item, source: Source, supports: bool) -> None:
+        """New evidence may earn an item the person's attention again."""
+        if item.snoozed_until == UNTIL_NEW_EVIDENCE:
+            entry.update("items", item.number, snoozed_until=None)
+        if not supports or item.kind is Kind.SKILL:
+            return
+        first_proof = source.is_proof and not item.proofs and not item.kind.is_personal
+        if item.status is Status.REJECTED and first_proof:
+            entry.update("items", item.number, status=Status.CANDIDATE, **SETTLED)
+        # A command that passes again is routine; words said again, or a first proof, are not.
+        notable = item.supports and (first_proof or source is Source.HUMAN)
+        if item.status is Status.CANDIDATE and notable:
+            entry.update("items", item.number, weak=0, expired=0)
+
+    def absorb(self, entry: Writer, survivor: Item, duplicate: Item) -> None:
+        for number in self._evidence.numbers(duplicate.number):
+            row = entry.read("evidence", number) or {}
+            if rules.bears_on(survivor.kind, Source(row["source"]), row["supports"]):
+                entry.update(
+                    "evidence", number, item_id=survivor.number, revision=survivor.revision
+                )
+        for other in self.conflicts(duplicate):
+            if other.number != survivor.number and not self._links.between(
+                survivor.number, other.number
+            ):
+                self.link(entry, survivor.number, other.number, Tie.CONFLICTS)
+        entry.update("items", duplicate.number, status=Status.SUPERSEDED, pinned=0)
+        entry.update("items", survivor.number, weak=0, expired=0)
+        self.link(entry, survivor.number, duplicate.number, Tie.ABSORBS)
+
+    def note_replacements(self, entry: Writer, item: Item, proposal: Proposal) -> None:
+        """Note what the item is to replace. Nothing is replaced until a person accepts it."""
+        if item.status is not Status.CANDIDATE:
+            return
+        for old in map(self.get, proposal.supersedes):
+            if old.number != item.number:
+                self.link(
+                    entry, item.number, old.number, rules.replacement_tie(item.project_id, old)
+                )
+        for old in map(self.get, proposal.promotes):
+            if old.number not in self._links.targets(item.number, Tie.PROMOTES):
+                self.link(entry, item.number, old.number, Tie.PROMOTES)
+
+    def flag_conflicts(self, entry: Writer, item: Item, conflicts: list[Item]) -> None:
+        conflicts = [other for other in conflicts if not rules.are_wish_and_guess(item, other)]
+        conflicts.sort(key=lambda other: other.status is not Status.ACCEPTED)
+        for other in conflicts[:_MOST_CONFLICTS]:
+            if other.number != item.number and not self._links.between(item.number, other.number):
+                self.link(entry, item.number, other.number, Tie.CONFLICTS)
+                if other.status is Status.ACCEPTED and item.proposer == "human":
+                    entry.update("items", item.number, weak=0)  # a correction is worth a look
+
+    def set_if(
+        self,
+        short_id: str,
+        only_if: Status,
+        verb: str,
+        reason: str,
+        now: float | None,
+        **columns: object,
+    ) -> Item:
+        """An automatic change, in an entry of its own, if the item still has that status."""
+        with self.entry(MIND, verb, reason, now) as entry:
+            item = self.get(short_id)
+            entry.summary = describe(verb, item.id, item.text)
+            if item.status is only_if:
+                entry.update("items", item.number, **columns)
+        return self.get(short_id)
+
+
+def describe(verb: str, short_id: str, text: str) -> str:
+    words = " ".join(text.split())
+    return f"{verb} {short_id}: {words if len(words) <= _SUMMARY else words[: _SUMMARY - 1] + '…'}"

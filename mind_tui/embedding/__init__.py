@@ -1,0 +1,1 @@
+"""The local models: fetching, compiling and running them."""

@@ -1,0 +1,1 @@
+"""Whether two statements repeat each other, conflict, or are unrelated."""

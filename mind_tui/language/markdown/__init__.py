@@ -1,0 +1,1 @@
+"""The rules and notes in instruction files such as CLAUDE.md."""

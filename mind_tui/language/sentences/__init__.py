@@ -1,0 +1,1 @@
+"""From a message to its sentences, and which of them may last."""

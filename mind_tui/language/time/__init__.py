@@ -1,0 +1,1 @@
+"""Dates, and the times that a statement names."""

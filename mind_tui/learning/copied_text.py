@@ -1,0 +1,95 @@
+"""Which words of a message its writer did not come up with."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from mind_tui.domain.meaning import Relation
+from mind_tui.domain.work import Role, StoredEvent
+from mind_tui.language.comparison.relations import relate
+from mind_tui.language.tokens import fold
+from mind_tui.learning import boilerplate
+from mind_tui.store.database import Store
+from mind_tui.store.learning import Phrases, SentLine, lines_sent, said_before
+
+_DISTINCTIVE = 30
+"""Bytes. Two speakers can hit on a shorter sentence by themselves."""
+
+
+_TAG = re.compile(r"^\[[^\]\n]*\] ")
+_NOT_A_WORD = re.compile(r"[\W_]+")
+
+
+class Borrowing:
+    """Each method takes a span of the message."""
+
+    def __init__(self, store: Store, message: StoredEvent) -> None:
+        self._store, self._message = store, message
+
+    def is_template(self, start: int, end: int) -> bool:
+        return any(phrase.start < end and start < phrase.end for phrase in self._stock)
+
+    def is_echo(self, start: int, end: int) -> bool:
+        """Whether Mind's own context is coming back."""
+        text = self._message.text
+        return bool(self._sent) and is_echo(text[start:end], text, self._sent)
+
+    def is_quotation(self, start: int, end: int) -> bool:
+        """Whether the person pastes back a client's or a tool's sentence, perhaps to object."""
+        said = plain(self._message.text[start:end]).strip(".!?:;, ")
+        is_long = len(said.encode()) >= _DISTINCTIVE
+        return is_long and self._message.role is Role.HUMAN and said in self._earlier
+
+    @cached_property
+    def _stock(self) -> list[boilerplate.Phrase]:
+        phrases = boilerplate.phrases(self._message.text)
+        sessions = Phrases(self._store).sessions([phrase.fingerprint for phrase in phrases])
+        return boilerplate.recurring(phrases, sessions)
+
+    @cached_property
+    def _sent(self) -> list[SentLine]:
+        return lines_sent(self._store, self._message.project_id, self._message.session_id)
+
+    @cached_property
+    def _earlier(self) -> str:
+        return plain(" ".join(said_before(self._store, self._message)))
+
+
+def is_echo(quote: str, message: str, sent: Sequence[SentLine]) -> bool:
+    said, whole = _bare(quote), _bare(message)
+    lines = [(line, _TAG.sub("", line.line)) for line in sent]
+    pasted = sum(_bare(text) in whole for _, text in lines)
+    for line, text in lines:
+        # A person may go back to a rule that they once dropped, in the same words.
+        if line.withdrawn and not line.in_session and pasted < 2:
+            continue
+        told = _bare(text)
+        if said == told:
+            return True
+        if told in said and _adds_little(told, said):
+            if relate(quote, text) is not Relation.CONFLICT:
+                return True
+        elif (said in told and (told in whole or _is_sentence_of(said, text))) or (
+            line.in_session and relate(quote, text) is Relation.REPEAT
+        ):
+            return True
+    return False
+
+
+def plain(text: str) -> str:
+    """As it reads once a terminal has drawn it: without Markdown's marks, and wrapped anew."""
+    return " ".join(text.replace("*", "").replace("`", "").lower().split())
+
+
+def _bare(text: str) -> str:
+    """Only the words, with a space at each end so that a match is of whole words."""
+    return f" {_NOT_A_WORD.sub(' ', fold(text)).strip()} "
+
+
+def _is_sentence_of(said: str, text: str) -> bool:
+    return any(said == _bare(part) for part in re.split(r"[.!?:;]\s|[。\n\"]", text))
+
+
+def _adds_little(told: str, said: str) -> bool:
+    """ "My notes say: ..." adds nothing to a rule; "... except in CI" changes it."""
+    return said.endswith(told) and len(said.split()) - len(told.split()) <= 8

@@ -1,0 +1,133 @@
+"""The passes that lead to habits: read new messages, embed their remarks, group them all."""
+
+from mind_tui.config import Config
+from mind_tui.domain.meaning import Embedder
+from mind_tui.domain.remarks import Follows, Remark, StoredRemark
+from mind_tui.domain.work import StoredEvent
+from mind_tui.embedding.embedder import READY
+from mind_tui.language.named_commands import complains
+from mind_tui.language.sentences.practice import STEP, by_meaning, by_words
+from mind_tui.language.sentences.remarks import find_remarks
+from mind_tui.learning.copied_text import Borrowing
+from mind_tui.redaction import MARK
+from mind_tui.store.database import Store
+from mind_tui.store.learning import Cursor, Phrases, Progress
+from mind_tui.store.projects import Projects
+from mind_tui.store.remarks import Remarks
+
+MOST_GROUPED = 2_500
+
+_MESSAGES_AT_ONCE = 200
+_REMARKS_AT_ONCE = 256
+_TYPED_AGAIN = 60
+"""Characters. So short a reply comes back word for word because the person keeps typing it."""
+
+
+class Habits:
+    def __init__(self, store: Store, config: Config, embedder: Embedder | None) -> None:
+        self._store, self._config, self._embedder = store, config, embedder
+        self._progress, self._phrases = Progress(store), Phrases(store)
+        self._remarks = Remarks(store)
+
+    def pending(self) -> bool:
+        return self._has_unread() or self._can_embed() or self._is_ungrouped()
+
+    def work(self, now: float) -> int:
+        if self._has_unread():
+            return self._read()
+        if self._can_embed() and (done := self._embed()):
+            return done
+        return self._group(now) if self._is_ungrouped() else 0
+
+    def _has_unread(self) -> bool:
+        return self._remarks.any_message_after(self._progress.position(Cursor.REMARKS))
+
+    def _can_embed(self) -> bool:
+        model = self._embedder
+        if model is None or not self._remarks.without_vector(1):
+            return False
+        return model.state == READY and model.name == by_meaning().embedding_model
+
+    def _is_ungrouped(self) -> bool:
+        return self._progress.position(Cursor.GROUPED) != self._progress.position(Cursor.CHANGED)
+
+    def _note_change(self) -> None:
+        changes = self._progress.position(Cursor.CHANGED)
+        self._progress.advance(Cursor.CHANGED, changes, changes + 1)
+
+    def _read(self) -> int:
+        start = self._progress.position(Cursor.REMARKS)
+        messages, end = self._phrases.prompts_after(start, _MESSAGES_AT_ONCE)
+        found, templated = [], set()
+        for message in messages:
+            own, stock = self._occasions(message)
+            found += own
+            templated |= {remark.wording for remark in stock}
+        with self._store.writing():
+            intact = self._progress.are_intact(messages)
+            if intact and self._progress.advance(Cursor.REMARKS, start, end):
+                if templated:  # its first arrivals looked like a person repeating themselves
+                    self._remarks.drop(templated)
+                self._remarks.add(found)
+                if templated or any(one.practice >= STEP for one in found):
+                    self._note_change()
+        return len(messages) or 1
+
+    def _occasions(self, message: StoredEvent) -> tuple[list[StoredRemark], list[Remark]]:
+        """What the person came up with, and what a template put there."""
+        remarks = [one for one in find_remarks(message.text) if MARK not in one.wording]
+        if not remarks:
+            return [], []
+        follows = self._remarks.lead_up(message)
+        typed = follows is not Follows.NOTHING and len(message.text) <= _TYPED_AGAIN
+        borrowing = Borrowing(self._store, message)
+        stock = [one for one in remarks if not typed and borrowing.is_template(one.start, one.end)]
+        project = Projects(self._store).get(message.project_id)
+        vector = None if self._config.about("semantic").for_project(project).semantic else b""
+        place = (message.number, message.session_id, message.project_id, message.time, follows)
+        own = []
+        for remark in remarks:
+            span = remark.start, remark.end
+            if remark in stock or borrowing.is_echo(*span) or borrowing.is_quotation(*span):
+                continue
+            if complains(remark.wording):  # weighed by what it follows, so it needs no vector
+                own.append(StoredRemark(remark, *place, True, 1.0, b""))
+            else:
+                chance = by_words().chance(remark.wording)
+                own.append(StoredRemark(remark, *place, False, chance, vector))
+        return own, stock
+
+    def _embed(self) -> int:
+        from mind_tui.learning.habits.similarity import packed  # numpy
+
+        assert self._embedder is not None
+        waiting = self._remarks.without_vector(_REMARKS_AT_ONCE)
+        vectors = self._embedder.embed(list(waiting.values()))
+        if vectors is None:
+            return 0
+        meanings = [
+            (number, wording, by_meaning().chance(wording, vector.tolist()), packed(vector))
+            for (number, wording), vector in zip(waiting.items(), vectors, strict=True)
+        ]
+        with self._store.writing():
+            for meaning in meanings:
+                self._remarks.set_meaning(*meaning)
+            self._note_change()
+        return len(meanings)
+
+    def _group(self, now: float) -> int:
+        from mind_tui.learning.habits.cards import HabitCards
+        from mind_tui.learning.habits.finishing import find_unfinished
+        from mind_tui.learning.habits.grouping import find_habits  # numpy
+
+        grouped, changed = map(self._progress.position, (Cursor.GROUPED, Cursor.CHANGED))
+        occasions = self._remarks.likely(STEP, MOST_GROUPED)
+        habits = find_habits([one for one in occasions if not one.complains])
+        complaints = [one for one in occasions if one.complains]
+        habits += find_unfinished(complaints, lambda event: self._remarks.commands_after(event, 5))
+        with self._store.writing():
+            # What was forgotten in the meantime must not be cited.
+            intact = self._remarks.likely(STEP, MOST_GROUPED) == occasions
+            if intact and self._progress.advance(Cursor.GROUPED, grouped, changed):
+                HabitCards(self._store, now).update(habits, occasions)
+        return 1

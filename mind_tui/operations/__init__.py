@@ -1,1 +1,0 @@
-"""Jobs on the whole store or the whole machine."""

@@ -1,0 +1,1 @@
+"""Command lines: what they do, what their results prove, and running one."""

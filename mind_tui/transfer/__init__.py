@@ -1,0 +1,1 @@
+"""Memory in and out: import, export, backup and team files."""
