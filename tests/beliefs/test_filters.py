@@ -11,13 +11,17 @@ from mind_tui.errors import MindError
 
 @pytest.fixture
 def found(mind, project):
-    add, old = mind.beliefs, time.time() - 40 * 86400
-    add.remember(Proposal("Run tests with make check", project.id, Kind.DIRECTIVE), HUMAN, now=old)
-    add.remember(Proposal("I like 100% dark themes", None, Kind.PREFERENCE), HUMAN)
-    add.propose(
+    beliefs, old = mind.beliefs, time.time() - 40 * 86400
+    beliefs.verdicts.remember(
+        Proposal("Run tests with make check", project.id, Kind.DIRECTIVE), HUMAN, now=old
+    )
+    beliefs.verdicts.remember(Proposal("I like 100% dark themes", None, Kind.PREFERENCE), HUMAN)
+    beliefs.proposals.propose(
         Proposal("A autenticação usa std::vector", project.id, Kind.HYPOTHESIS), Actor("codex")
     )
-    add.propose(Proposal("Maybe check the logs", project.id, Kind.DIRECTIVE, weak=True), HUMAN)
+    beliefs.proposals.propose(
+        Proposal("Maybe check the logs", project.id, Kind.DIRECTIVE, weak=True), HUMAN
+    )
     return lambda text: " ".join(sorted(item.id for item in mind.beliefs.find(text, project)))
 
 

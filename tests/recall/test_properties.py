@@ -47,7 +47,9 @@ def act(world, verb, mark, phrase, kind, number):
     elif verb == "ask":
         world.context(phrase, 500, session="shared")
     elif accepted := beliefs.find("is:accepted", world.project):
-        getattr(beliefs.verdicts, verb)(accepted[number % len(accepted)].id, HUMAN)
+        (beliefs.editing.pin if verb == "pin" else beliefs.verdicts.retire)(
+            accepted[number % len(accepted)].id, HUMAN
+        )
 
 
 @settings(max_examples=20, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
