@@ -27,3 +27,19 @@ class StoreError(MindError):
 
 class StoreBusy(StoreError):
     """Another process held the write lock for too long."""
+
+
+class StoreDamaged(StoreError):
+    """SQLite found the file, or an index in it, to be corrupt."""
+
+
+class StatementFailed(StoreError):
+    """SQLite could not run a statement, as when a table is missing or cannot be opened."""
+
+
+class ConstraintViolated(StoreError):
+    """A write broke a rule of the schema, such as a foreign key."""
+
+
+class DuplicateRow(ConstraintViolated):
+    """A write repeated a value that must be unique."""

@@ -1,20 +1,58 @@
-"""One SQLite file, shared by many processes and private to the user."""
+"""One SQLite file, shared by many processes and private to the user.
+
+A `Store` runs the queries that are built from `store.models`, on the calling thread's connection:
+
+| Method | Gives |
+|---|---|
+| `select`, `first` | Model instances, which mypy knows. |
+| `rows`, `row` | Tuples with their columns as attributes: for joins, expressions and many rows. |
+| `build` | Instances of a class whose parameters have the names of the columns. |
+| `scalars`, `scalar`, `count`, `exists` | The first column, or one value. |
+| `insert`, `execute`, `execute_many` | The new row's id, or how many rows were changed. |
+
+Give an expression a name with `.alias()`. Where a method takes `**params`, the query may be a
+`prepared` one: see `store.statements`. `store.sql` runs plain SQL, for what Peewee cannot say or
+is measurably too slow for. Every failure of SQLite is raised as a `StoreError`.
+"""
 
 import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from peewee import PeeweeException, SqliteDatabase
+from peewee import (
+    SQL,
+    BaseQuery,
+    Model,
+    ModelSelect,
+    PeeweeException,
+    Select,
+    SelectQuery,
+    SqliteDatabase,
+    fn,
+)
 
 from mind_tui import home as homes
-from mind_tui.errors import StoreBusy, StoreError
+from mind_tui.errors import (
+    ConstraintViolated,
+    DuplicateRow,
+    StatementFailed,
+    StoreBusy,
+    StoreDamaged,
+    StoreError,
+)
 from mind_tui.store import migrations
 from mind_tui.store.engine import require_sqlite
+from mind_tui.store.statements import Statement, compiled, named
+
+Query = BaseQuery | Statement
+_Params = Sequence[Any] | Mapping[str, Any]
+_M = TypeVar("_M", bound=Model)
+_T = TypeVar("_T")
 
 FILE = "mind.db"
 FAILURES = (sqlite3.Error, PeeweeException)
@@ -31,6 +69,51 @@ _PRAGMAS = {
     "secure_delete": "ON",
     "journal_size_limit": 32 << 20,
 }
+
+
+class PlainSql:
+    """SQL as text. A module that uses it says why in its docstring."""
+
+    def __init__(self, db: SqliteDatabase, path: Path) -> None:
+        self._db, self._path = db, path
+
+    def run(self, sql: str, params: _Params = ()) -> sqlite3.Cursor:
+        try:
+            return self._connection().execute(sql, params)
+        except FAILURES as error:
+            raise explain(error, self._path) from error
+
+    def run_many(self, sql: str, rows: Iterable[_Params]) -> sqlite3.Cursor:
+        try:
+            return self._connection().executemany(sql, rows)
+        except FAILURES as error:
+            raise explain(error, self._path) from error
+
+    def rows(self, sql: str, params: _Params = ()) -> list[Any]:
+        """Tuples with their columns as attributes. Name an expression with `AS`."""
+        return named(*self.fetch(sql, params))
+
+    def value(self, sql: str, params: _Params = ()) -> Any:
+        """The first column of the first row, or None."""
+        _, rows = self.fetch(sql, params)
+        return rows[0][0] if rows else None
+
+    def fetch(self, sql: str, params: _Params) -> tuple[Any, list[Any]]:
+        """The cursor's description, and its bare rows."""
+        try:
+            cursor = self._connection().execute(sql, params)
+            return cursor.description, cursor.fetchall()
+        except FAILURES as error:
+            raise explain(error, self._path) from error
+
+    def define(self, name: str, function: Callable[[Any], Any]) -> None:
+        """Make a function of one argument callable from SQL on this thread's connection."""
+        with suppress(sqlite3.OperationalError):  # already defined, and in use by a statement
+            self._connection().create_function(name, 1, function, deterministic=True)
+
+    def _connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection = self._db.connection()
+        return connection
 
 
 class Store:
@@ -61,9 +144,9 @@ class Store:
                 "Set MIND_HOME to a folder that you can write to."
             ) from None
         self.db = SqliteDatabase(str(self.path), pragmas=_PRAGMAS, timeout=busy_timeout)
+        self.sql = PlainSql(self.db, self.path)
         try:
-            with self._explained():
-                self._reach_format()
+            self._reach_format()
             if not mark.exists():
                 with suppress(OSError):
                     mark.touch(mode=0o600)
@@ -91,29 +174,66 @@ class Store:
         with self._explained(), self.db.atomic():
             yield
 
+    def select(self, query: "ModelSelect[_M]") -> list[_M]:
+        return self.build(query.model, query)
+
+    def first(self, query: "ModelSelect[_M]") -> _M | None:
+        return next(iter(self.select(query.limit(1))), None)
+
+    def rows(self, query: Query | str, bound: Sequence[Any] = (), /, **params: Any) -> list[Any]:
+        if isinstance(query, str):
+            return self.sql.rows(query, bound)
+        statement = compiled(query)
+        description, rows = self.sql.fetch(statement.sql, statement.arguments(params))
+        return named(description, statement.decode(rows))
+
+    def row(self, query: Query, /, **params: Any) -> Any:
+        """The first row, or None."""
+        return next(iter(self.rows(query, **params)), None)
+
+    def build(self, kind: Callable[..., _T], query: Query, /, **params: Any) -> list[_T]:
+        return [kind(**row._asdict()) for row in self.rows(query, **params)]
+
+    def scalars(self, query: Query, /, **params: Any) -> list[Any]:
+        statement = compiled(query)
+        _, rows = self.sql.fetch(statement.sql, statement.arguments(params))
+        return [row[0] for row in statement.decode(rows)]
+
+    def scalar(self, query: Query, /, **params: Any) -> Any:
+        """The first column of the first row, or None."""
+        return next(iter(self.scalars(query, **params)), None)
+
+    def count(self, query: SelectQuery) -> int:
+        return int(self.scalar(Select([query], [fn.count(SQL("*"))])))
+
+    def exists(self, query: SelectQuery) -> bool:
+        return bool(self.scalar(Select(columns=[fn.EXISTS(query)])))
+
+    def insert(self, query: Query, /, **params: Any) -> int:
+        """The id of the last row inserted, or 0 if a conflict was ignored."""
+        statement = compiled(query)
+        cursor = self.sql.run(statement.sql, statement.arguments(params))
+        return (cursor.lastrowid or 0) if cursor.rowcount else 0
+
+    def execute(self, query: Query, /, **params: Any) -> int:
+        """An insert, update or delete. Returns how many rows it changed."""
+        statement = compiled(query)
+        return self.sql.run(statement.sql, statement.arguments(params)).rowcount
+
+    def execute_many(self, statement: Statement, each: Iterable[Mapping[str, Any]]) -> int:
+        """A prepared write, once for each set of parameters."""
+        return self.sql.run_many(statement.sql, map(statement.arguments, each)).rowcount
+
     def run(self, sql: str, params: Sequence[Any] = ()) -> sqlite3.Cursor:
-        try:
-            return self._connection().execute(sql, params)
-        except FAILURES as error:
-            raise explain(error, self.path) from error
+        return self.sql.run(sql, params)
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> sqlite3.Cursor:
-        with self._explained():
-            return self._connection().executemany(sql, rows)
-
-    def rows(self, sql: str, params: Sequence[Any] = ()) -> list[Any]:
-        try:
-            return self._connection().execute(sql, params).fetchall()
-        except FAILURES as error:
-            raise explain(error, self.path) from error
+        return self.sql.run_many(sql, rows)
 
     def value(self, sql: str, params: Sequence[Any] = ()) -> Any:
-        """The first column of the only row, or None."""
-        rows = self.rows(sql, params)
-        return rows[0][0] if rows else None
+        return self.sql.value(sql, params)
 
     def fetch(self, query: Any) -> list[Any]:
-        """The rows of a Peewee query, as tuples."""
         with self._explained():
             return list(query.tuples().execute(self.db))
 
@@ -125,9 +245,7 @@ class Store:
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
 
     def define(self, name: str, function: Callable[[Any], Any]) -> None:
-        """Make a function of one argument callable from SQL on this thread's connection."""
-        with suppress(sqlite3.OperationalError):  # already defined, and in use by a statement
-            self._connection().create_function(name, 1, function, deterministic=True)
+        self.sql.define(name, function)
 
     def data_version(self) -> int:
         """A number that changes whenever anyone commits, this process included."""
@@ -135,10 +253,6 @@ class Store:
             if self._watcher is None:
                 self._watcher = sqlite3.connect(self.path, check_same_thread=False)
             return int(self._watcher.execute("PRAGMA data_version").fetchone()[0])
-
-    def _connection(self) -> sqlite3.Connection:
-        connection: sqlite3.Connection = self.db.connection()
-        return connection
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -152,11 +266,11 @@ class Store:
         deadline = time.monotonic() + self._busy_timeout
         while True:
             try:
-                self._migrate()
+                with self._explained():
+                    self._migrate()
                 return
-            except (StoreBusy, *FAILURES) as error:
-                busy = isinstance(error, StoreBusy) or "locked" in str(error)
-                if not busy or time.monotonic() > deadline:
+            except StoreBusy:
+                if time.monotonic() > deadline:
                     raise
                 time.sleep(0.005 + os.getpid() % 20 / 1000)
 
@@ -184,25 +298,32 @@ class Store:
 
 
 def explain(error: BaseException, path: Path) -> StoreError:
-    # A failed rollback can hide the failure that caused it.
-    message = " ".join(map(str, _causes(error))).lower()
-    if "locked" in message or "busy" in message:
+    """By SQLite's result codes. A failed rollback can hide its cause, so all in the chain count."""
+    extended = set(_result_codes(error))
+    codes = {code & 0xFF for code in extended}
+    if codes & {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED}:
         return StoreBusy(f"Another process is holding {path} for writing. Try again.")
-    if "disk is full" in message:
+    if sqlite3.SQLITE_FULL in codes:
         return StoreError(f"The disk that holds {path} is full. Free some space; nothing is lost.")
-    if "disk i/o" in message:
+    if sqlite3.SQLITE_IOERR in codes:
         return StoreError(f"Cannot read or write {path}: the disk may be full or failing.")
-    if "readonly" in message or "unable to open" in message:
+    if codes & {sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN}:
         return StoreError(f"Cannot write to {path}: it or its folder is read-only.")
-    if "malformed" in message or "not a database" in message or "corrupt" in message:
-        return StoreError(
+    if codes & {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}:
+        return StoreDamaged(
             f"{path} is damaged ({error}) and was left as it is. Run `mind doctor` for a remedy."
         )
-    return StoreError(f"The store {path} failed: {error}.")
+    message = f"The store {path} failed: {error}."
+    if extended & {sqlite3.SQLITE_CONSTRAINT_UNIQUE, sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY}:
+        return DuplicateRow(message)
+    if sqlite3.SQLITE_CONSTRAINT in codes:
+        return ConstraintViolated(message)
+    return (StatementFailed if sqlite3.SQLITE_ERROR in codes else StoreError)(message)
 
 
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
+def _result_codes(error: BaseException | None) -> Iterator[int]:
     while error is not None:
-        if isinstance(error, FAILURES):
-            yield error
+        # Errors that Python's module raises by itself have no code.
+        if (code := getattr(error, "sqlite_errorcode", None)) is not None:
+            yield code
         error = error.__cause__ or error.__context__

@@ -4,49 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField
-
 from mind_tui.domain.context import Decision, Fate
 from mind_tui.domain.work import Role
 from mind_tui.store.database import Store
-from mind_tui.store.models import EpisodeRow, EventRow, Table
-
-
-class RequestRow(Table):
-    id = AutoField()
-    time = FloatField()
-    project_id = IntegerField(null=True)
-    client = TextField()
-    session = TextField(null=True)
-    action = TextField()
-    budget = IntegerField()
-    used = IntegerField()
-    sent = IntegerField()
-    overflow = IntegerField()
-    mode = TextField()
-    opening = TextField()
-    closing = TextField()
-    held = BooleanField()
-    turn = IntegerField(null=True)
-
-    class Meta:
-        table_name = "requests"
-
-
-class DecisionRow(Table):
-    id = AutoField()
-    request_id = IntegerField()
-    memory = TextField()
-    fate = TextField()
-    reason = TextField()
-    line = TextField()
-    size = IntegerField()
-    revision = IntegerField()
-    parts = TextField()
-    others = TextField()
-
-    class Meta:
-        table_name = "request_decisions"
+from mind_tui.store.models.requests import DecisionRow, RequestRow
+from mind_tui.store.models.work import EpisodeRow, EventRow
 
 
 class Said(NamedTuple):

@@ -3,29 +3,17 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from peewee import AutoField, BooleanField, chunked, fn
+from peewee import chunked, fn
 
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
-from mind_tui.store.models import ChangeRow, EventRow, EvidenceRow, JournalRow, SessionRow, Table
+from mind_tui.store.models.items import EvidenceRow
+from mind_tui.store.models.journal import ChangeRow, JournalRow
+from mind_tui.store.models.learning import ExtractedMessageRow, LearnedMessageRow
+from mind_tui.store.models.work import EventRow, SessionRow
 
 _AT_ONCE = 500
-
-
-class ExtractedRow(Table):
-    id = AutoField()
-
-    class Meta:
-        table_name = "extracted_messages"
-
-
-class _LearnedRow(Table):
-    id = AutoField()
-    awaits_extractor = BooleanField()
-
-    class Meta:
-        table_name = "learned_messages"
 
 
 class Message(NamedTuple):
@@ -53,7 +41,9 @@ class Dialogue:
 
     def waiting(self) -> list[Message]:
         """The messages that are to be sent to it unasked, oldest first."""
-        marked = _LearnedRow.select(_LearnedRow.id).where(_LearnedRow.awaits_extractor)
+        marked = LearnedMessageRow.select(LearnedMessageRow.id).where(
+            LearnedMessageRow.awaits_extractor
+        )
         return self._unread(EventRow.id.in_(marked) & (EventRow.role != Role.TOOL.value))
 
     def still_unread(self, numbers: Sequence[int]) -> list[Message]:
@@ -62,9 +52,11 @@ class Dialogue:
     def mark_read(self, numbers: Collection[int]) -> None:
         for some in chunked(numbers, _AT_ONCE):
             rows = [(number,) for number in some]
-            insert = ExtractedRow.insert_many(rows, fields=[ExtractedRow.id])
+            insert = ExtractedMessageRow.insert_many(rows, fields=[ExtractedMessageRow.id])
             insert.on_conflict_ignore().execute(self._store.db)
-            done = _LearnedRow.update(awaits_extractor=False).where(_LearnedRow.id.in_(some))
+            done = LearnedMessageRow.update(awaits_extractor=False).where(
+                LearnedMessageRow.id.in_(some)
+            )
             done.execute(self._store.db)
 
     def of_session(self, session: int, project_id: int) -> list[StoredEvent]:
@@ -107,7 +99,7 @@ class Dialogue:
         event = EventRow
         query = (
             event.select(event.id, event.session_id, event.project_id, event.time)
-            .where(condition, event.id.not_in(ExtractedRow.select(ExtractedRow.id)))
+            .where(condition, event.id.not_in(ExtractedMessageRow.select(ExtractedMessageRow.id)))
             .order_by(event.time, event.id)
         )
         return [Message(*row) for row in self._store.fetch(query)]

@@ -2,7 +2,7 @@
 
 from mind_tui.domain.items import Status
 from mind_tui.store.database import Store
-from mind_tui.store.models import ItemRow
+from mind_tui.store.models.items import ItemRow
 
 
 class Ends:

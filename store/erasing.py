@@ -6,59 +6,24 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 from functools import partial
 
-from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField, Value, chunked, fn
+from peewee import Value, chunked, fn
 
 from mind_tui.domain.work import TO_DO, Role
 from mind_tui.errors import StoreError
 from mind_tui.language.erasure import MARK
 from mind_tui.store import prose
 from mind_tui.store.database import Store
-from mind_tui.store.days import DecisionRow, RequestRow
-from mind_tui.store.marks import MuteRow, UnhelpfulRow
-from mind_tui.store.models import (
-    ChangeRow,
-    EpisodeRow,
-    EventRow,
-    EvidenceRow,
-    ItemRow,
-    JournalRow,
-    LearnedCardRow,
-    LinkRow,
-    Table,
-)
+from mind_tui.store.models.feedback import MuteRow, UnhelpfulRow
+from mind_tui.store.models.items import EvidenceRow, ItemRow, LearnedCardRow, LinkRow
+from mind_tui.store.models.journal import ChangeRow, JournalRow
+from mind_tui.store.models.requests import DecisionRow, RequestRow
+from mind_tui.store.models.society import ContestRow, KLineRow
+from mind_tui.store.models.work import EpisodeRow, EventRow
 from mind_tui.store.prose import Row
 from mind_tui.store.traces import ERASED
 
 Step = Callable[[], object]
 _AT_ONCE = 200
-
-
-class KLineRow(Table):
-    id = AutoField()
-    project_id = IntegerField(null=True)
-    form = TextField()
-    symbol = TextField()
-    parts = TextField()
-    lookup = TextField()
-    learned = BooleanField()
-    agents = TextField()
-
-    class Meta:
-        table_name = "klines"
-
-
-class ContestRow(Table):
-    id = AutoField()
-    project_id = IntegerField(null=True)
-    time = FloatField()
-    space = IntegerField()
-    room = TextField()
-    record = TextField()
-    session = TextField(null=True)
-    carry = TextField(null=True)
-
-    class Meta:
-        table_name = "contests"
 
 
 def erase_items(store: Store, items: Collection[int], *, may_return: bool = False) -> None:

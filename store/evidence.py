@@ -7,7 +7,7 @@ from peewee import fn
 
 from mind_tui.domain.items import Evidence, Source
 from mind_tui.store.database import Store
-from mind_tui.store.models import EvidenceRow
+from mind_tui.store.models.items import EvidenceRow
 
 _STRENGTH = {source: rank for rank, source in enumerate(Source)}
 

@@ -9,7 +9,7 @@ from typing import Any
 from mind_tui.domain.work import TO_DO, CommandRun, Episode, Role
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.models import EpisodeRow, EventRow
+from mind_tui.store.models.work import EpisodeRow, EventRow
 
 SEARCHED = 2000
 """Among how many of a branch's latest tasks a subject is looked for."""

@@ -7,7 +7,7 @@ from peewee import fn
 
 from mind_tui.domain.items import Status
 from mind_tui.store.database import Store
-from mind_tui.store.models import EvidenceRow, ItemRow, LearnedCardRow
+from mind_tui.store.models.items import EvidenceRow, ItemRow, LearnedCardRow
 
 _CANDIDATE = ItemRow.status == Status.CANDIDATE.value
 _IN_VIEW = _CANDIDATE & ~ItemRow.weak & ~ItemRow.expired

@@ -9,7 +9,7 @@ from mind_tui.domain.filters import Filter, Order
 from mind_tui.domain.items import Flag, Item, Kind, Revision, Status
 from mind_tui.store import standing
 from mind_tui.store.database import Store
-from mind_tui.store.models import RevisionRow, TombstoneRow
+from mind_tui.store.models.items import ItemTombstoneRow, RevisionRow
 
 _COLUMNS = f"""
     i.id, i.uuid, i.kind, i.status, i.text, i.body, i.project_id,
@@ -118,7 +118,7 @@ class Items:
         query = row.select(*content, row.actor, row.time, row.reason)
         rows = self._store.fetch(query.where(row.item_id == number).order_by(row.number))
         return [
-            Revision(n, text, body, Kind(kind), project, _paths(paths), actor, at, reason)
+            Revision(n, text, body, Kind(kind), project, paths, actor, at, reason)
             for n, text, body, kind, project, paths, actor, at, reason in rows
         ]
 
@@ -131,14 +131,14 @@ class Items:
 
     def buried_at(self, fingerprint: str) -> float | None:
         """When the text with this fingerprint, or the item with this UUID, was forgotten."""
-        query = TombstoneRow.select(TombstoneRow.time).where(
-            TombstoneRow.fingerprint == fingerprint
+        query = ItemTombstoneRow.select(ItemTombstoneRow.time).where(
+            ItemTombstoneRow.fingerprint == fingerprint
         )
         return next((float(at) for (at,) in self._store.fetch(query)), None)
 
     def bury(self, fingerprints: Iterable[str], now: float) -> None:
         rows = [{"fingerprint": fingerprint, "time": now} for fingerprint in fingerprints]
-        TombstoneRow.insert_many(rows).on_conflict_replace().execute(self._store.db)
+        ItemTombstoneRow.insert_many(rows).on_conflict_replace().execute(self._store.db)
 
     def _selection(
         self, columns: str, terms: Filter, project_id: int | None, everywhere: bool

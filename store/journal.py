@@ -12,10 +12,10 @@ from typing import Any
 
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Actor, JournalEntry, Kind
-from mind_tui.errors import Changed, NotFound, Refused, StoreError
+from mind_tui.errors import Changed, ConstraintViolated, NotFound, Refused
 from mind_tui.redaction import redact
 from mind_tui.store.database import Store
-from mind_tui.store.models import ChangeRow, JournalRow
+from mind_tui.store.models.journal import ChangeRow, JournalRow
 
 Row = dict[str, Any]
 
@@ -257,9 +257,7 @@ def _restore(
         if row is None:
             try:
                 writer.insert(table, **{**before, "id": number})
-            except StoreError as error:
-                if "constraint" not in str(error):
-                    raise
+            except ConstraintViolated:
                 raise Changed(
                     f"{entry.id} ({entry.summary}) cannot be undone: what it removed clashes "
                     "with a later change."

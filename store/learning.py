@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mind_tui.domain.work import StoredEvent
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
-from mind_tui.store.models import ItemRow, LearnedCardRow
+from mind_tui.store.models.items import ItemRow, LearnedCardRow
 
 READ_UP_TO = "coalesce((SELECT position FROM learning_cursors WHERE name = 'episodes'), 0)"
 """SQL: episodes whose `change` is no higher have been read for claims."""

@@ -3,30 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from peewee import AutoField, BooleanField, IntegerField, TextField, chunked
+from peewee import chunked
 
 from mind_tui.store.database import Store
-from mind_tui.store.models import Table
-
-
-class TurnOwnerRow(Table):
-    id = AutoField()
-    turn = TextField()
-    session_id = IntegerField()
-
-    class Meta:
-        table_name = "turn_owners"
-
-
-class HeadlessRunRow(Table):
-    id = AutoField()
-    client = TextField()
-    session = TextField()
-    template = TextField()
-    by_program = BooleanField()
-
-    class Meta:
-        table_name = "headless_runs"
+from mind_tui.store.models.capture import HeadlessRunRow, TurnOwnerRow
 
 
 class Run(NamedTuple):

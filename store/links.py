@@ -6,7 +6,7 @@ from mind_tui.domain.items import Tie
 from mind_tui.language.tokens import fold
 from mind_tui.store import standing
 from mind_tui.store.database import Store
-from mind_tui.store.models import LinkRow
+from mind_tui.store.models.items import LinkRow
 
 _PER_TERM = 200
 

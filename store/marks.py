@@ -3,39 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
-from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField
-
 from mind_tui.domain.context import Request
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import Kind
 from mind_tui.domain.work import Role
 from mind_tui.store.database import Store
 from mind_tui.store.journal import Writer
-from mind_tui.store.models import EventRow, ItemRow, Table
+from mind_tui.store.models.feedback import MuteRow, UnhelpfulRow
+from mind_tui.store.models.items import ItemRow
+from mind_tui.store.models.work import EventRow
 
 _MUTES, _UNHELPFUL = "mutes", "unhelpful"
-
-
-class MuteRow(Table):
-    id = AutoField()
-    event = IntegerField()
-
-    class Meta:
-        table_name = _MUTES
-
-
-class UnhelpfulRow(Table):
-    id = AutoField()
-    item_id = IntegerField(null=True)
-    episode_id = IntegerField(null=True)
-    project_id = IntegerField(null=True)
-    request = IntegerField()
-    action = TextField()
-    time = FloatField()
-    stands = BooleanField()
-
-    class Meta:
-        table_name = _UNHELPFUL
 
 
 @dataclass(frozen=True, slots=True)

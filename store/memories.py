@@ -13,7 +13,7 @@ from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
 from mind_tui.store.learning import READ_UP_TO
-from mind_tui.store.models import EpisodeRow, EventRow
+from mind_tui.store.models.work import EpisodeRow, EventRow
 
 _FAILURES = 3
 _EACH = "(SELECT value FROM json_each(?))"

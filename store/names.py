@@ -6,12 +6,13 @@ from dataclasses import astuple, dataclass
 from enum import StrEnum
 from typing import Any
 
-from peewee import SQL, AutoField, BooleanField, FloatField, IntegerField, TextField
+from peewee import SQL
 
 from mind_tui.domain.items import Item, Status
 from mind_tui.domain.names import Lookup, Name, NameFinding, NameKind, NameMention, Presence
 from mind_tui.store.database import Store
-from mind_tui.store.models import EvidenceRow, ItemRow, Table
+from mind_tui.store.models.items import EvidenceRow, ItemRow
+from mind_tui.store.models.names import NameRow
 
 
 class Alarm(StrEnum):
@@ -32,33 +33,9 @@ class Watched:
     alarm_commit: str = ""
 
 
-class NameRow(Table):
-    """The columns of words are named for what `forget` rewrites."""
-
-    id = AutoField()
-    item_id = IntegerField()
-    sort = TextField()
-    name = TextField(column_name="target")
-    needed = BooleanField()
-    sure = BooleanField()
-    presence = TextField(null=True)
-    files = IntegerField()
-    place = TextField(column_name="summary")
-    document = TextField(column_name="line")
-    commit = TextField(column_name="commit_hash")
-    seen_at = FloatField(null=True)
-    stamp = TextField()
-    head = TextField()
-    alarm = TextField()
-    alarm_commit = TextField()
-
-    class Meta:
-        table_name = "named_things"
-
-
 _FIELDS = (
-    *(NameRow.item_id, NameRow.sort, NameRow.name, NameRow.needed, NameRow.sure),
-    *(NameRow.presence, NameRow.files, NameRow.place, NameRow.document, NameRow.commit),
+    *(NameRow.item_id, NameRow.sort, NameRow.target, NameRow.needed, NameRow.sure),
+    *(NameRow.presence, NameRow.files, NameRow.summary, NameRow.line, NameRow.commit_hash),
     *(NameRow.seen_at, NameRow.stamp, NameRow.head, NameRow.alarm, NameRow.alarm_commit),
 )
 _UNLOOKED = (None, 0, "", "", "", None)

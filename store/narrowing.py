@@ -6,7 +6,8 @@ from peewee import fn
 
 from mind_tui.domain.filters import Field, Filter, Term
 from mind_tui.store.database import Store
-from mind_tui.store.models import EpisodeRow, EventRow, EvidenceRow, SessionRow
+from mind_tui.store.models.items import EvidenceRow
+from mind_tui.store.models.work import EpisodeRow, EventRow, SessionRow
 
 
 class Narrowing:

@@ -1,11 +1,11 @@
 """Renaming and merging projects, through the journal."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from mind_tui.domain.items import Actor
 from mind_tui.domain.work import Project
-from mind_tui.errors import StoreError
+from mind_tui.errors import DuplicateRow
 from mind_tui.store.database import Store
 from mind_tui.store.journal import Journal
 from mind_tui.store.references import references_to
@@ -39,10 +39,7 @@ def merging(
                 continue
             owned = f'SELECT id FROM "{table}" WHERE "{column}" = ?'
             for (number,) in store.rows(owned, (source.id,)):
-                try:
+                # The target may have its own, such as a setting of the same name, and keeps it.
+                with suppress(DuplicateRow):
                     entry.update(table, number, **{column: target.id})
-                except StoreError as error:
-                    # The target has its own, such as a setting of the same name, and keeps it.
-                    if "UNIQUE constraint" not in str(error):
-                        raise
         yield [number for (number,) in items]

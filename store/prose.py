@@ -10,7 +10,10 @@ from peewee import IntegrityError
 from peewee import Table as PlainTable
 
 from mind_tui.store.database import Store
-from mind_tui.store.models import ChangeRow, EpisodeRow, EventRow, ItemRow, Table
+from mind_tui.store.models.fields import Table
+from mind_tui.store.models.items import ItemRow
+from mind_tui.store.models.journal import ChangeRow
+from mind_tui.store.models.work import EpisodeRow, EventRow
 from mind_tui.store.pacing import BRIEF, Pacer
 from mind_tui.store.transfer import tables
 

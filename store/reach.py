@@ -10,23 +10,17 @@ from mind_tui.domain.work import REQUEST, TO_DO, Episode, Role, StoredEvent
 from mind_tui.language.erasure import Erasure
 from mind_tui.store import prose
 from mind_tui.store.database import Store
-from mind_tui.store.days import DecisionRow, RequestRow
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.erasing import ContestRow, KLineRow
 from mind_tui.store.events import Events, Sessions
 from mind_tui.store.items import Items
-from mind_tui.store.marks import UnhelpfulRow
-from mind_tui.store.models import (
-    ChangeRow,
-    EpisodeRow,
-    EventRow,
-    EvidenceRow,
-    ItemRow,
-    JournalRow,
-    SessionRow,
-)
+from mind_tui.store.models.feedback import UnhelpfulRow
+from mind_tui.store.models.items import EvidenceRow, ItemRow
+from mind_tui.store.models.journal import ChangeRow, JournalRow
+from mind_tui.store.models.reflections import ReflectionRow
+from mind_tui.store.models.requests import DecisionRow, RequestRow
+from mind_tui.store.models.society import ContestRow, KLineRow
+from mind_tui.store.models.work import EpisodeRow, EventRow, SessionRow
 from mind_tui.store.prose import Row
-from mind_tui.store.reflections import ReflectionRow
 
 Talk = tuple[str, str]
 """A session by its client and name, as traces know it."""

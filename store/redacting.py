@@ -10,10 +10,12 @@ from mind_tui.language.text_diff import Difference, differences, moved
 from mind_tui.redaction import MARK, redact
 from mind_tui.store import erasing, prose
 from mind_tui.store.database import Store
-from mind_tui.store.days import RequestRow
 from mind_tui.store.erasing import Step
 from mind_tui.store.items import Items
-from mind_tui.store.models import ChangeRow, EventRow, EvidenceRow, ItemRow, JournalRow
+from mind_tui.store.models.items import EvidenceRow, ItemRow
+from mind_tui.store.models.journal import ChangeRow, JournalRow
+from mind_tui.store.models.requests import RequestRow
+from mind_tui.store.models.work import EventRow
 from mind_tui.store.prose import Rewrite, Row, Values
 
 _RUN = re.compile(r"\w{4,}")

@@ -4,34 +4,14 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from peewee import AutoField, FloatField, IntegerField, TextField
-
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.reflections import Answer, Concern, Finding, Reflection, SelfReport
 from mind_tui.domain.society import TuningChange
 from mind_tui.store.database import Store
-from mind_tui.store.models import Table
+from mind_tui.store.models.reflections import ReflectionRow
 from mind_tui.store.standing import RAISED_AT
 
 _RECENT = 200
-
-
-class ReflectionRow(Table):
-    id = AutoField()
-    project_id = IntegerField(null=True)
-    concern = TextField()
-    subject = TextField()
-    text = TextField()
-    cites = TextField()
-    proposal = TextField(null=True)
-    raised_at = FloatField()
-    answer = TextField()
-    answered_at = FloatField(null=True)
-    passed_at = FloatField(null=True)
-    replaced = FloatField(null=True)
-
-    class Meta:
-        table_name = "reflections"
 
 
 class Reflections:

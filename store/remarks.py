@@ -3,36 +3,22 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from peewee import AutoField, BlobField, BooleanField, FloatField, IntegerField, TextField, chunked
 from peewee import Tuple as Pair
+from peewee import chunked
 
 from mind_tui.domain.items import Source
 from mind_tui.domain.remarks import Follows, Mood, Remark, StoredRemark
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.store.database import Store
-from mind_tui.store.models import EventRow, EvidenceRow, Table
+from mind_tui.store.models.items import EvidenceRow
+from mind_tui.store.models.learning import RemarkRow
+from mind_tui.store.models.work import EventRow
 
 KEPT = 8_000
 """Remarks. A habit that has not shown among so many has lapsed."""
 
 _AT_ONCE = 200
 _LOOK_BACK = 500
-
-
-class RemarkRow(Table):
-    id = AutoField()
-    event_id = IntegerField()
-    span_start = IntegerField()
-    span_end = IntegerField()
-    wording = TextField()
-    mood = TextField()
-    follows = TextField()
-    complains = BooleanField()
-    practice = FloatField()
-    vector = BlobField(null=True)
-
-    class Meta:
-        table_name = "index_remarks"
 
 
 class Citation(NamedTuple):

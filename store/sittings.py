@@ -1,6 +1,5 @@
 """The latest sessions, each summed up from its episodes."""
 
-import json
 from typing import Any
 
 from peewee import fn
@@ -9,7 +8,7 @@ from mind_tui.domain.work import SessionSummary
 from mind_tui.language.headlines import headline
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.models import EpisodeRow, SessionRow
+from mind_tui.store.models.work import EpisodeRow, SessionRow
 
 _PAGE = 500
 _OPENING_TASKS = 8
@@ -93,7 +92,7 @@ class Sittings:
             ended_at=max(ends),
             summary=headline(
                 [goal for goal, _ in opening],
-                [path for _, files in opening for path in json.loads(files)],
+                [path for _, files in opening for path in files],
             ),
             tasks=len(tasks),
             outcome=episode.standing if episode else "",

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField, chunked
+from peewee import chunked
 
 from mind_tui.domain.items import Status
 from mind_tui.domain.pitfalls import Incident, IncidentKind
@@ -11,7 +11,8 @@ from mind_tui.domain.work import StoredEvent
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
 from mind_tui.store.items import Items
-from mind_tui.store.models import EventRow, Table
+from mind_tui.store.models.learning import IncidentRow
+from mind_tui.store.models.work import EventRow
 
 PITFALL = "pitfall"
 """The family of every pitfall card."""
@@ -20,33 +21,13 @@ _REMEMBERED = 400
 _AT_ONCE = 500
 
 
-class IncidentRow(Table):
-    """The columns are named for what `forget` rewrites."""
-
-    id = AutoField()
-    sort = TextField()
-    subject = TextField()
-    event = IntegerField(column_name="event_id")
-    time = FloatField()
-    tried = TextField(column_name="target")
-    worked = TextField(column_name="command")
-    said = TextField(column_name="line")
-    detail = TextField(column_name="summary")
-    example = TextField(column_name="quote")
-    premise = TextField()
-    disproved = BooleanField()
-
-    class Meta:
-        table_name = "learned_slips"
-
-
-_FINDINGS = (IncidentRow.worked, IncidentRow.said, IncidentRow.detail, IncidentRow.example)
+_FINDINGS = (IncidentRow.command, IncidentRow.line, IncidentRow.summary, IncidentRow.quote)
 _WRITTEN = (
     IncidentRow.sort,
     IncidentRow.subject,
-    IncidentRow.event,
+    IncidentRow.event_id,
     IncidentRow.time,
-    IncidentRow.tried,
+    IncidentRow.target,
     *_FINDINGS,
 )
 
@@ -67,11 +48,25 @@ class Incidents:
         """Inside a transaction. Seen again, a incident can gain its correction, but not lose it."""
         fields = (*_WRITTEN, IncidentRow.premise)
         for some in chunked(incidents, _AT_ONCE):
-            rows = [[getattr(incident, field.name) for field in fields] for incident in some]
+            rows = [
+                (
+                    s.sort,
+                    s.subject,
+                    s.event,
+                    s.time,
+                    s.tried,
+                    s.worked,
+                    s.said,
+                    s.detail,
+                    s.example,
+                    s.premise,
+                )
+                for s in some
+            ]
             IncidentRow.insert_many(rows, fields).on_conflict(
-                conflict_target=(IncidentRow.event, IncidentRow.subject, IncidentRow.tried),
+                conflict_target=(IncidentRow.event_id, IncidentRow.subject, IncidentRow.target),
                 preserve=_FINDINGS,
-                where=IncidentRow.worked == "",
+                where=IncidentRow.command == "",
             ).execute(self._store.db)
 
     def about(self, subject: str, project_id: int) -> list[Incident]:
@@ -90,7 +85,7 @@ class Incidents:
         ]
 
     def disprove(self, incident: Incident) -> None:
-        same = (IncidentRow.event == incident.event) & (IncidentRow.premise == incident.premise)
+        same = (IncidentRow.event_id == incident.event) & (IncidentRow.premise == incident.premise)
         IncidentRow.update(disproved=True).where(same).execute(self._store.db)
 
     def was_forgotten(self, subject: str, project_id: int) -> bool:
@@ -109,7 +104,7 @@ class Incidents:
         columns = (*_WRITTEN[:3], EventRow.session_id, *_WRITTEN[3:])
         return (
             IncidentRow.select(*columns, IncidentRow.premise, IncidentRow.disproved)
-            .join(EventRow, on=EventRow.id == IncidentRow.event)
+            .join(EventRow, on=EventRow.id == IncidentRow.event_id)
             .where(EventRow.project_id == project_id)
         )
 

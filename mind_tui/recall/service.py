@@ -12,7 +12,7 @@ from mind_tui.domain.durations import DAY
 from mind_tui.domain.index import IndexKind, MemoryTable, partitions_of
 from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.work import Project
-from mind_tui.errors import MindError, StoreError
+from mind_tui.errors import MindError, StatementFailed, StoreDamaged
 from mind_tui.language.tokens import query_terms
 from mind_tui.recall.search.indexing import BATCH, Indexer
 from mind_tui.recall.search.matching import Effort, Matcher
@@ -184,9 +184,7 @@ class Recall:
         try:
             with self._store.writing():
                 return Index(self._store).is_sound()
-        except StoreError as error:
-            if "damaged" not in str(error) and "index_" not in str(error):
-                raise
+        except (StoreDamaged, StatementFailed):
             return False
 
     def rebuild(self) -> int:

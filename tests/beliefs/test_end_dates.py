@@ -9,7 +9,7 @@ import pytest
 from mind_tui import Mind
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import HUMAN, Kind, Proposal, Status
-from mind_tui.store.models import ItemRow
+from mind_tui.store.models.items import ItemRow
 
 FREEZE = "Do not merge any PR before next Monday."
 LASTING = "Deploy from the release branch."

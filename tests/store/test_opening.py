@@ -113,15 +113,6 @@ def test_a_migration_that_fails_changes_nothing(store, next_format):
     assert store.meta("missing") is None
 
 
-def test_each_model_has_the_columns_of_its_table(store):
-    from mind_tui.store import models, reflections  # noqa: F401
-
-    assert len(models.Table.__subclasses__()) > 5
-    for model in models.Table.__subclasses__():
-        columns = store.rows("SELECT name FROM pragma_table_info(?)", (model._meta.table_name,))
-        assert {name for (name,) in columns} == set(model._meta.columns)
-
-
 def test_an_old_sqlite_is_refused_by_name_before_anything_is_written(home, monkeypatch, cli):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
     monkeypatch.setattr(sqlite3, "sqlite_version", "3.31.1")

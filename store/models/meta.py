@@ -1,0 +1,35 @@
+"""What the store notes about itself."""
+
+from peewee import BareField, TextField
+
+from mind_tui.store.models.fields import Table
+
+
+class MetaRow(Table):
+    """A setting or a bookmark that is exported with the store."""
+
+    key = TextField(primary_key=True)
+    value = TextField()
+
+    class Meta:
+        table_name = "meta"
+
+
+class IndexMarkRow(Table):
+    """The same for what is derived, and so never exported."""
+
+    name = TextField(primary_key=True)
+    value = BareField()
+
+    class Meta:
+        table_name = "index_marks"
+
+
+class LocalKeyRow(Table):
+    """A secret that signs approvals. It is never exported."""
+
+    name = TextField(primary_key=True)
+    key = TextField()
+
+    class Meta:
+        table_name = "local_keys"
