@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 RUNNABLE := $(VENV)/.runnable
 INSTALLED := $(VENV)/.installed
 
-.PHONY: run demo install tool test test-models e2e lint format wheel docs
+.PHONY: run demo install tool test test-models e2e lint format wheel docs snapshots
 
 run: $(RUNNABLE)
 	@$(BIN)/mind
@@ -20,6 +20,10 @@ tool: | $(BIN)/pip
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto
+
+# Redraws the console's snapshots, after a change that is meant to show.
+snapshots: $(INSTALLED)
+	$(BIN)/pytest tests/screens/test_snapshots.py --snapshot-update
 
 # Downloads the embedding and NLI models.
 test-models: $(INSTALLED)

@@ -1,5 +1,6 @@
 """Driving the console as a person would: keys in, the screen's text out."""
 
+import asyncio
 from contextlib import asynccontextmanager
 
 from textual import events
@@ -55,6 +56,16 @@ class Driver:
             if self.app.is_running and not self.app._exit:
                 await self.pilot.pause(0)
                 await self.app.settled()
+                await self._next_frame()
+
+    async def _next_frame(self):
+        drawn_on = None
+        while self.app.is_running and not self.app._exit and drawn_on is not self.screen:
+            screen, drawn = self.screen, asyncio.Event()
+            screen.call_after_refresh(drawn.set)
+            while self.app.is_running and self.screen is screen and not drawn.is_set():
+                await self.pilot.pause(0)
+            drawn_on = screen
 
 
 @asynccontextmanager
