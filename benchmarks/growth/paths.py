@@ -83,7 +83,7 @@ class Paths:
     def globs(self, text: str) -> None:
         covers([text[:300]], ["src/a.py"])  # the longest that a belief takes
         covers(["*a*a*a*/**/*b"], [text])
-        symbols.matches(symbols.read_symbol("*a*a*[a]*b"), symbols.read_scene("", [text]))
+        symbols.matches(symbols.parse_symbol("*a*a*[a]*b"), symbols.parse_action("", [text]))
 
     def _hook(self, name: str, **fields: object) -> None:
         session = {"session_id": str(next(self._numbers)), "cwd": str(self._repo)}

@@ -23,8 +23,7 @@ from mind_tui.embedding.model_cache import CachedModel
 from mind_tui.errors import MindError, StoreBusy
 from mind_tui.mind import Mind
 from mind_tui.repository import locate
-from mind_tui.society.check import check
-from mind_tui.society.loading import society_files
+from mind_tui.society.loading import BUILT_IN, society_files
 from mind_tui.store import integrity
 from mind_tui.store.database import FILE, Store
 from mind_tui.store.engine import UnfitSqlite, require_sqlite
@@ -214,7 +213,12 @@ def _model(daemon: DaemonStatus, config: Config) -> HealthFinding:
 
 
 def _society(home: Path) -> Iterator[HealthFinding]:
-    checked = check(society_files(home, locate(os.curdir).root))
+    files = society_files(home, locate(os.curdir).root)
+    if files == [BUILT_IN]:
+        return
+    from mind_tui.society.check import check  # only a person's own file is worth loading pydantic
+
+    checked = check(files)
     if checked.society is None:
         remedy = "The built-in society is used. `mind society check` lists every mistake."
         yield HealthFinding("society", Level.WARNING, str(checked.problems[0]), remedy)

@@ -37,14 +37,14 @@ def _default(context: typer.Context, as_json: Json = False, project: ProjectPath
 @society.command()
 def show(as_json: Json = False, project: ProjectPath = None) -> None:
     """The agents in force here, with their agencies and strengths."""
-    from mind_tui.society.arousal import arouse, base_strength
+    from mind_tui.society.activation import agent_strengths, base_strength
     from mind_tui.society.conditions import describe
 
     with open_mind(project) as mind:
         here, steering = mind.project(), mind.reflection.steering
         defined, warning = steering.society_at(mind.top)
         tuning = steering.tuning(here.id if here else None)
-    at_rest = arouse(defined, tuning, None, ())
+    at_rest = agent_strengths(defined, tuning, None, ())
     agents: list[dict[str, Any]] = [
         agent._asdict()
         | {

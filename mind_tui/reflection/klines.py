@@ -17,7 +17,7 @@ from mind_tui.redaction import redact
 from mind_tui.reflection.steering import Steering
 from mind_tui.society.conditions import suggestion
 from mind_tui.society.definition import Symbol
-from mind_tui.society.symbols import key, read_symbol
+from mind_tui.society.symbols import lookup_key, parse_symbol
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.items import Items
@@ -66,7 +66,7 @@ class KLineBook:
     ) -> StoredKLine:
         """`wakes` are ids of memories and names of agents. Without a project it is global."""
         require_person(actor, "write a K-line")
-        read = read_symbol(redact(symbol), form)
+        read = parse_symbol(redact(symbol), form)
         if not 0 < len(wakes) <= MOST_LINKS:
             raise Refused(f"A K-line wakes from 1 to {MOST_LINKS} memories and agents.")
         known = tuple(self._steering.society(project).society.agents)
@@ -98,7 +98,7 @@ class KLineBook:
         if not in_use:
             return
         for symbol in _symbols(episode):
-            known = self._klines.under([key(symbol)], episode.project_id)
+            known = self._klines.under([lookup_key(symbol)], episode.project_id)
             same = (each for each in known if each.learned and each.form == symbol.form)
             kline = next((each for each in same if each.parts == symbol.parts), None)
             links = kline.links if kline else {}
@@ -149,7 +149,7 @@ def _columns(
         "form": symbol.form,
         "symbol": symbol.text,
         "parts": json.dumps(symbol.parts, ensure_ascii=False),
-        "lookup": key(symbol),
+        "lookup": lookup_key(symbol),
         "learned": learned,
         "agents": json.dumps(agents),
     }
@@ -168,7 +168,7 @@ def _symbols(episode: Episode) -> Iterator[Symbol]:
     for form, found in texts.items():
         for text in found[:_MOST_SYMBOLS]:
             with suppress(MindError):  # a command can be too long to be a symbol
-                yield read_symbol(text, form)
+                yield parse_symbol(text, form)
 
 
 def _finds(symbol: Symbol, item: Item) -> bool:

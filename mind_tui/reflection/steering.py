@@ -12,7 +12,7 @@ from mind_tui.errors import NotFound, Refused
 from mind_tui.society import tuning as tunings
 from mind_tui.society.conditions import suggestion
 from mind_tui.society.definition import SKILL_AGENT, Society
-from mind_tui.society.loading import Loaded, Societies
+from mind_tui.society.loading import LoadedSociety, SocietyCache
 from mind_tui.society.tuning import Tuning
 from mind_tui.store.contests import Contests
 from mind_tui.store.database import Store
@@ -25,12 +25,12 @@ class Steering:
 
     def __init__(self, store: Store, config: Config) -> None:
         self._store = store
-        self._societies = Societies(config.home)
+        self._societies = SocietyCache(config.home)
 
-    def society(self, project: Project | None) -> Loaded:
+    def society(self, project: Project | None) -> LoadedSociety:
         return self.society_at(project.root if project else None)
 
-    def society_at(self, root: str | None) -> Loaded:
+    def society_at(self, root: str | None) -> LoadedSociety:
         return self._societies.load(root)
 
     def tuning(self, project_id: int | None) -> Tuning:

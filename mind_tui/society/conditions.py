@@ -2,9 +2,8 @@
 
 import math
 
-from mind_tui.errors import MindError
-from mind_tui.society.definition import CHOICES, FIELDS, Condition
-from mind_tui.society.symbols import read_symbol
+from mind_tui.society.definition import CHOICES, FIELDS, Condition, ParseError
+from mind_tui.society.symbols import parse_symbol
 
 _OPERATORS: dict[type, tuple[str, ...]] = {
     float: ("=", "!=", "<", "<=", ">", ">="),
@@ -14,7 +13,7 @@ _OPERATORS: dict[type, tuple[str, ...]] = {
 }
 
 
-def read_condition(text: str) -> Condition:
+def parse_condition(text: str) -> Condition:
     spaced = text
     for sign in ("==", "!=", "<=", ">=", "<", ">", "="):
         if sign in text:
@@ -24,24 +23,24 @@ def read_condition(text: str) -> Condition:
     negated = len(tokens) == 2 and tokens[0] == "not"
     field, *rest = (tokens[1:] if negated else tokens) or [""]
     if field not in FIELDS:
-        raise MindError(f"{field!r} is not a field.{suggestion(field, tuple(FIELDS))}")
-    sort = FIELDS[field]
-    if sort is bool and not rest:
+        raise ParseError(f"{field!r} is not a field.{suggestion(field, tuple(FIELDS))}")
+    kind = FIELDS[field]
+    if kind is bool and not rest:
         return Condition(field, "=", not negated)
-    if len(rest) < 2 or rest[0] not in _OPERATORS[sort]:
-        usage = " or ".join(f"`{field} {sign} VALUE`" for sign in _OPERATORS[sort][:3])
-        raise MindError(f"Cannot read {text!r}; write {usage or f'`{field}` or `not {field}`'}.")
+    if len(rest) < 2 or rest[0] not in _OPERATORS[kind]:
+        usage = " or ".join(f"`{field} {sign} VALUE`" for sign in _OPERATORS[kind][:3])
+        raise ParseError(f"Cannot read {text!r}; write {usage or f'`{field}` or `not {field}`'}.")
     operator, *values = rest
-    if sort is list:
-        parts = (part for value in values for part in read_symbol(value, "word").parts)
+    if kind is list:
+        parts = (part for value in values for part in parse_symbol(value, "word").parts)
         return Condition(field, operator, tuple(parts))
     if operator != "in" and len(values) > 1:
-        raise MindError(f"{text!r} has more than one value; give each condition its own entry.")
-    if sort is float:
+        raise ParseError(f"{text!r} has more than one value; give each condition its own entry.")
+    if kind is float:
         return Condition(field, operator, _number(values[0]))
     for value in values:
         if value not in CHOICES.get(field, values):
-            raise MindError(f"{field} is never {value!r}.{suggestion(value, CHOICES[field])}")
+            raise ParseError(f"{field} is never {value!r}.{suggestion(value, CHOICES[field])}")
     return Condition(field, operator, tuple(values) if operator == "in" else values[0])
 
 
@@ -67,5 +66,5 @@ def _number(text: str) -> float:
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise MindError(f"{text!r} is not a number.")
+        raise ParseError(f"{text!r} is not a number.")
     return number

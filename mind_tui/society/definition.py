@@ -1,7 +1,9 @@
-"""A society as it is written down: agents, agencies, rooms, K-lines, a character and motives."""
+"""A society as it is written down: agents, agencies, rooms, K-lines and a character."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
+
+from mind_tui.errors import MindError
 
 FIELDS: dict[str, type] = {
     "id": str,
@@ -30,7 +32,7 @@ FIELDS: dict[str, type] = {
 }
 """Everything that an agent can be allowed to know. A list is a text's terms."""
 
-SHARES = ("wording", "meaning", "relevance", "bearing", "pull", "freshness", "waited", "overlap")
+FRACTIONS = ("wording", "meaning", "relevance", "bearing", "pull", "freshness", "waited", "overlap")
 """The fields that run from 0 to 1, by which a strength can be scaled."""
 
 CHOICES = {
@@ -45,6 +47,10 @@ STRONGEST = 50.0
 
 SKILL_AGENT = "procedure"
 """Each active skill is a copy of this agent, named by the skill's id, that backs only itself."""
+
+
+class ParseError(MindError, ValueError):
+    """A condition or a symbol cannot be read. pydantic reports only a ValueError."""
 
 
 class Condition(NamedTuple):
@@ -113,14 +119,35 @@ class Society(NamedTuple):
         return next((group for group in self.agencies.values() if agent in group.agents), None)
 
 
-def to_plain(society: Society) -> list[Any]:
+def build(sections: Mapping[str, Any]) -> Society:
+    """From the sections of valid files, with their entries by id."""
+    members = {name: entry.get("agents", ()) for name, entry in sections["agencies"].items()}
+    agents = {}
+    for name, entry in sections["agents"].items():
+        agents[name] = Agent(name, **{key: entry[key] for key in entry if key != "agency"})
+        if "agency" in entry:
+            members = {group: tuple(a for a in own if a != name) for group, own in members.items()}
+            members[entry["agency"]] += (name,)
+    return Society(
+        agents,
+        {
+            name: Agency(name, **{**entry, "agents": members[name]})
+            for name, entry in sections["agencies"].items()
+        },
+        {name: Room(name, **entry) for name, entry in sections["rooms"].items()},
+        {name: KLine(name, **entry) for name, entry in sections["klines"].items()},
+        Character(**{"strengths": {}, **sections["character"]}),
+    )
+
+
+def to_json(society: Society) -> list[Any]:
     """The society as lists that JSON can hold."""
     groups = (society.agents, society.agencies, society.rooms, society.klines)
     return [*(list(group.values()) for group in groups), society.character]
 
 
-def from_plain(plain: list[Any]) -> Society:
-    agents, agencies, rooms, klines, (strengths, active, suppressed) = _frozen(plain)
+def from_json(lists: list[Any]) -> Society:
+    agents, agencies, rooms, klines, (strengths, active, suppressed) = _frozen(lists)
     return Society(
         {row[0]: _agent(Agent(*row)) for row in agents},
         {row[0]: Agency(*row) for row in agencies},

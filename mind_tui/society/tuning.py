@@ -14,7 +14,7 @@ MUTED = "muted"
 LARGEST_ADJUSTMENT = 10.0
 SMALLEST_SHARE = 0.1
 
-_ONCE_AWAKE = {
+_REASON_TO_WAKE = {
     "habituation": ", to keep such repeats out",
     "hearsay": ", to keep self-reported episodes out",
 }
@@ -74,7 +74,7 @@ def describe(change: TuningChange) -> str:
     if setting == AWAKE:
         if not value:
             return f"let the agent {subject} sleep again"
-        return f"wake the agent {subject}{_ONCE_AWAKE.get(subject, '')}"
+        return f"wake the agent {subject}{_REASON_TO_WAKE.get(subject, '')}"
     if setting == EPISODE_SHARE:
         return f"cap episodes at {value:.0%} of the budget" if value < 1 else "lift the episode cap"
     if setting == ROOM:

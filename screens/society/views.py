@@ -35,7 +35,7 @@ from mind_tui.screens.shell.text import (
     wrap,
 )
 from mind_tui.society import tuning as tunings
-from mind_tui.society.arousal import base_strength
+from mind_tui.society.activation import base_strength
 from mind_tui.society.conditions import describe
 from mind_tui.society.definition import SKILL_AGENT, Society
 from mind_tui.society.tuning import Tuning

@@ -2,7 +2,7 @@ import pytest
 
 from mind_tui.language.globs import covers, split, under
 from mind_tui.recall.context.paths import mentioned
-from mind_tui.society.symbols import any_matches, key, read_scene, read_symbol
+from mind_tui.society.symbols import any_matches, lookup_key, parse_action, parse_symbol
 
 CASES = [
     ("src/**/*.[ch]", "src/net/io.c", "src/net/io.o"),
@@ -28,12 +28,12 @@ CASES = [
 @pytest.mark.parametrize(("listed", "inside", "outside"), CASES)
 def test_scopes_and_klines_agree_on_the_paths_in_an_action(listed, inside, outside):
     patterns = split(listed)
-    symbols = [read_symbol(pattern) for pattern in patterns]
+    symbols = [parse_symbol(pattern) for pattern in patterns]
     for path, expected in ((inside, True), (outside, False)):
         for action in (f"fix {path}.", f"see `{path}:12`", f"open [it]({path})"):
             assert covers(patterns, mentioned(action, None)) == expected
-        assert any_matches(symbols, read_scene(f"fix {path}.")) == expected
-    assert key(symbols[0]) in read_scene(f"fix {inside}").keys
+        assert any_matches(symbols, parse_action(f"fix {path}.")) == expected
+    assert lookup_key(symbols[0]) in parse_action(f"fix {inside}").keys
 
 
 @pytest.mark.parametrize(

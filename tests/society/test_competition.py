@@ -4,12 +4,12 @@ from hypothesis import strategies as st
 
 from mind_tui.domain.society import Signals
 from mind_tui.society import motives
-from mind_tui.society.arousal import arouse
+from mind_tui.society.activation import agent_strengths
 from mind_tui.society.check import check
-from mind_tui.society.competition import MOST_GROWTH, URGENCY, compete, grow
+from mind_tui.society.competition import MOST_GROWTH, URGENCY, compete, waits_after
 from mind_tui.society.definition import Agency, Agent, Character, Condition, Society
 from mind_tui.society.loading import BUILT_IN
-from mind_tui.society.opinions import Facts, Situation, opine
+from mind_tui.society.scoring import FieldColumns, Situation, score
 from mind_tui.society.tuning import Tuning
 
 SOCIETY = check([BUILT_IN]).society
@@ -25,7 +25,7 @@ def society_of(**sides):
 
 
 def run(offers, space, society=SOCIETY, tuning=None, **situation):
-    strengths = arouse(society, tuning or Tuning(), None, ())
+    strengths = agent_strengths(society, tuning or Tuning(), None, ())
     return compete(society, offers, space, Situation(0.0, strengths, **situation))
 
 
@@ -78,7 +78,7 @@ def test_growth_has_a_cap():
 def test_a_loser_can_win_in_the_next_request():
     society = society_of(a=(8, ("x",)), b=(7.5, ("y",)))
     first = run(plain("x", "y"), 10, society)
-    second = run(plain("x", "y"), 10, society, waits=grow({}, first.rounds[0]))
+    second = run(plain("x", "y"), 10, society, waits=waits_after({}, first.rounds[0]))
     assert (first.chosen, second.chosen) == (("x",), ("y",))
 
 
@@ -102,11 +102,11 @@ def test_a_tie_goes_to_the_earlier_offer():
 
 
 def test_an_agent_is_handed_only_what_it_knows():
-    facts = Facts([rule(1, 0.5)], Situation(0.0, {}))
+    facts = FieldColumns([rule(1, 0.5)], Situation(0.0, {}))
     honest = Agent("a", "", knows=("wording",), scales_with=("wording",))
-    assert opine(honest, 4, facts, [0]) == {0: 2}
+    assert score(honest, 4, facts, [0]) == {0: 2}
     with pytest.raises(KeyError):
-        opine(honest._replace(knows=("age",)), 4, facts, [0])
+        score(honest._replace(knows=("age",)), 4, facts, [0])
 
 
 def test_sleep_wins_the_worked_example_of_motives():

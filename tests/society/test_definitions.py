@@ -1,13 +1,15 @@
+import json
 import subprocess
 import sys
 from textwrap import dedent
 
 import pytest
 
-from mind_tui.society.arousal import CONNECTED, WOKEN, arouse, infer_room
+from mind_tui.society.activation import CONNECTED, WOKEN, agent_strengths, infer_room
 from mind_tui.society.check import check
-from mind_tui.society.loading import BUILT_IN, PROJECT_FILE, Societies
-from mind_tui.society.symbols import key, matches, read_scene, read_symbol
+from mind_tui.society.definition import to_json
+from mind_tui.society.loading import BUILT_IN, PROJECT_FILE, SocietyCache, built_in
+from mind_tui.society.symbols import lookup_key, matches, parse_action, parse_symbol
 from mind_tui.society.tuning import Tuning
 
 SOCIETY = check([BUILT_IN]).society
@@ -29,8 +31,34 @@ def checked(tmp_path, text):
     return check([BUILT_IN, path])
 
 
-def test_the_built_in_society_has_no_problem():
-    assert check([BUILT_IN]).problems == ()
+def test_the_built_in_society_has_no_problem_and_reads_the_same_without_validation():
+    assert check([BUILT_IN]) == (built_in(), ())
+    assert json.dumps(to_json(built_in())) == json.dumps(to_json(SOCIETY))  # 7 is not 7.0 here
+
+
+def test_a_value_is_what_was_written_and_not_what_yaml_takes_it_for(tmp_path):
+    text = "rooms: {id: no, cues: [off, 1e3, 010], wakes: &two [doubt, proof, doubt]}\n"
+    society = checked(
+        tmp_path, text + "agents: {id: doubt, strength: 1e1, amplifies: *two}"
+    ).society
+    assert [cue.text for cue in society.rooms["no"].cues] == ["off", "1e3", "010"]
+    assert society.agents["doubt"].strength == 10
+    assert society.agents["doubt"].amplifies == society.rooms["no"].wakes == ("doubt", "proof")
+
+
+def test_one_mistake_does_not_hide_the_next(tmp_path):
+    text = """\
+        agents:
+          - id: doubt
+            strength: high
+            know: age
+          - function: x
+          - {function: x, function: y, id: twice}
+        room: []
+        agents: []
+    """
+    problems = checked(tmp_path, text).problems
+    assert [problem.place.line for problem in problems] == [3, 4, 5, 6, 7, 8]
 
 
 def test_a_file_adds_agents_and_changes_only_the_fields_that_it_names(tmp_path):
@@ -72,6 +100,13 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("agents:\n\t- id: x", 2, "spaces, not tabs"),
         ("a: 1\nb: \x00", 2, "Not valid YAML"),
         ("- 1", 1, "pairs"),
+        ("agent:\n  - id: doubt", 1, "not a section. Did you mean 'agents'?"),
+        ("character:\n  strength:\n    doubt: 1", 2, "Did you mean 'strengths'?"),
+        ("agents:\n  - id: doubt\n    function:\n      - x", 4, "Expected one value"),
+        ("agents:\n  - id: two words", 2, "not an id"),
+        ('agents:\n  - id: doubt\n    "\\ud800": 1', 3, "not a key of agents"),
+        ("character:\n  default_active:\n" + "    - doubt\n" * 201, 2, "at most 200 values"),
+        ("\nrooms:\n" + "  - id: attic\n" * 201, 2, "at most 200 rooms"),
         ("agents: &a [*a]", 1, "pairs"),
         ("[" * 5000, 1, "nested"),
         ("#" * 300_000, 1, "262,144 bytes"),
@@ -122,27 +157,36 @@ def test_a_project_overrides_the_home_and_a_broken_file_falls_back(tmp_path):
     own = tmp_path / "repo" / PROJECT_FILE
     own.parent.mkdir(parents=True)
     own.write_text("agents: [{id: recency, strength: 2}]")
-    societies, root = Societies(tmp_path), str(tmp_path / "repo")
+    societies, root = SocietyCache(tmp_path), str(tmp_path / "repo")
     assert societies.load(None).society.agents["recency"].strength == 1
     assert societies.load(root).society.agents["recency"].strength == 2
-    assert Societies(tmp_path).load(root) == societies.load(root)
+    assert SocietyCache(tmp_path).load(root) == societies.load(root)
     own.write_text("agents: [{id: recency, strength: high}]")
     assert societies.load(root).society == SOCIETY
-    assert f"{own}:1: " in Societies(tmp_path).load(root).warning
+    assert f"{own}:1: " in SocietyCache(tmp_path).load(root).warning
 
 
-def test_only_the_first_process_imports_yaml_and_a_damaged_cache_is_remade(tmp_path):
+def libraries_imported_by_loading(home):
     program = (
-        "import sys, pathlib; from mind_tui.society.loading import Societies;"
-        "Societies(pathlib.Path(sys.argv[1])).load(None); print('yaml' in sys.modules)"
+        "import sys, pathlib; from mind_tui.society.loading import SocietyCache;"
+        "SocietyCache(pathlib.Path(sys.argv[1])).load(None);"
+        "print(*{'yaml', 'pydantic'} & sys.modules.keys())"
     )
+    return set(subprocess.check_output([sys.executable, "-c", program, home], text=True).split())
 
-    def imports_yaml():
-        return subprocess.check_output([sys.executable, "-c", program, tmp_path], text=True).strip()
 
-    assert [imports_yaml(), imports_yaml()] == ["True", "False"]
+def test_only_the_first_process_imports_yaml_and_only_a_persons_file_needs_pydantic(tmp_path):
+    assert libraries_imported_by_loading(tmp_path) == {"yaml"}
+    assert libraries_imported_by_loading(tmp_path) == set()
+    (tmp_path / "society.yaml").write_text(SECURITY)
+    assert libraries_imported_by_loading(tmp_path) == {"yaml", "pydantic"}
+    assert libraries_imported_by_loading(tmp_path) == set()
+
+
+def test_a_damaged_cache_is_remade(tmp_path):
+    SocietyCache(tmp_path).load(None)
     next((tmp_path / "cache").iterdir()).write_text("[1, 2")
-    assert Societies(tmp_path).load(None).society == SOCIETY
+    assert SocietyCache(tmp_path).load(None).society == SOCIETY
 
 
 @pytest.mark.parametrize(
@@ -159,10 +203,10 @@ def test_only_the_first_process_imports_yaml_and_a_damaged_cache_is_remade(tmp_p
     ],
 )
 def test_a_symbol_is_a_word_a_path_pattern_or_a_command(symbol, wakes, does_not):
-    read = read_symbol(symbol)
-    assert matches(read, read_scene(wakes))
-    assert key(read) in read_scene(wakes).keys
-    assert not matches(read, read_scene(does_not))
+    read = parse_symbol(symbol)
+    assert matches(read, parse_action(wakes))
+    assert lookup_key(read) in parse_action(wakes).keys
+    assert not matches(read, parse_action(does_not))
 
 
 @pytest.mark.parametrize(
@@ -176,13 +220,15 @@ def test_a_symbol_is_a_word_a_path_pattern_or_a_command(symbol, wakes, does_not)
     ],
 )
 def test_the_room_is_inferred_from_the_action(action, room):
-    assert infer_room(SOCIETY, read_scene(action)) == SOCIETY.rooms.get(room)
+    assert infer_room(SOCIETY, parse_action(action)) == SOCIETY.rooms.get(room)
 
 
 def test_a_k_line_prevails_over_the_room_and_the_room_over_the_character():
-    rest = arouse(SOCIETY, Tuning(), None, ())
-    releasing = arouse(SOCIETY, Tuning(), SOCIETY.rooms["releasing"], ())
-    called = arouse(SOCIETY, Tuning(), SOCIETY.rooms["releasing"], ["recency", "habituation"])
+    rest = agent_strengths(SOCIETY, Tuning(), None, ())
+    releasing = agent_strengths(SOCIETY, Tuning(), SOCIETY.rooms["releasing"], ())
+    called = agent_strengths(
+        SOCIETY, Tuning(), SOCIETY.rooms["releasing"], ["recency", "habituation"]
+    )
     assert (rest["habituation"], releasing["recency"]) == (0, 0)
     assert releasing["past-failure"] == rest["past-failure"] * WOKEN
     assert releasing["evidence"] == rest["evidence"] * CONNECTED

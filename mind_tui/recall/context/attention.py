@@ -10,12 +10,12 @@ from mind_tui.domain.work import Project
 from mind_tui.language.tokens import stem
 from mind_tui.recall.context.offers import Offer
 from mind_tui.recall.context.relevance import telling
-from mind_tui.society.arousal import arouse, infer_room
-from mind_tui.society.competition import compete, grow
+from mind_tui.society.activation import agent_strengths, infer_room
+from mind_tui.society.competition import compete, waits_after
 from mind_tui.society.definition import Society, Symbol
-from mind_tui.society.loading import Societies
-from mind_tui.society.opinions import Situation
-from mind_tui.society.symbols import Scene, any_matches, matches, read_scene
+from mind_tui.society.loading import SocietyCache
+from mind_tui.society.scoring import Situation
+from mind_tui.society.symbols import ParsedAction, any_matches, matches, parse_action
 from mind_tui.society.tuning import in_force
 from mind_tui.store.contests import Contests, session_key
 from mind_tui.store.database import Store
@@ -59,7 +59,7 @@ class Focus(NamedTuple):
 
 class Attention:
     def __init__(self, store: Store, config: Config) -> None:
-        self._societies = Societies(config.home)
+        self._societies = SocietyCache(config.home)
         self._contests = Contests(store)
         self._klines = KLines(store)
 
@@ -71,13 +71,13 @@ class Attention:
         tuning = in_force(self._contests.changes(project_id))
         key = session_key(client, session) if session else None
         in_hand = self._klines.work_in_hand(client, session, project_id) if session else ((), ())
-        scene = read_scene(action, *in_hand)
+        scene = parse_action(action, *in_hand)
         room = society.rooms.get(tuning.room or "") or infer_room(society, scene)
         names, called, written, learned = self._wake(society, scene, project_id)
         carry = self._contests.carry(key, project_id)
         situation = Situation(
             now=now,
-            strengths=arouse(society, tuning, room, called),
+            strengths=agent_strengths(society, tuning, room, called),
             room=room.id if room else "",
             client=client,
             action=scene.stems,
@@ -124,7 +124,7 @@ class Attention:
         self._contests.add(contest, focus.session, _carried(situation, choice))
 
     def _wake(
-        self, society: Society, scene: Scene, project_id: int | None
+        self, society: Society, scene: ParsedAction, project_id: int | None
     ) -> tuple[tuple[str, ...], list[str], dict[str, float], dict[str, float]]:
         """The K-lines' names, the agents that they call, and their written and learned pulls."""
         names: list[str] = []
@@ -185,7 +185,7 @@ def _leaders(choice: Selection) -> dict[str, str]:
 def _carried(situation: Situation, choice: Selection) -> Carry:
     waits = dict(situation.waits)
     for played in choice.rounds:
-        waits = grow(waits, played)
+        waits = waits_after(waits, played)
     passed_over = {rule: situation.passed_over.get(rule, 0) + 1 for rule in choice.overflow}
     for rule, times in situation.passed_over.items():
         if len(passed_over) < MOST_REMEMBERED and rule not in choice.placings:

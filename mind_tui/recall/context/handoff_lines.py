@@ -13,7 +13,7 @@ from mind_tui.recall.context.remainder import left_to_do, prose
 from mind_tui.recall.context.retelling import Retelling, quoted
 from mind_tui.recall.context.screening import offered
 from mind_tui.recall.context.withheld_claims import is_quoted
-from mind_tui.society.purse import HANDOFF
+from mind_tui.society.budget import HANDOFF
 
 GOAL, REQUEST, LAST_WORDS, TO_DO, FILES = 280, 140, 240, 360, 5
 """Characters, and a count, when there is room."""

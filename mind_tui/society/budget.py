@@ -1,4 +1,4 @@
-"""The bytes of one context, and the promises that no society may break."""
+"""The bytes of one context, and what is reserved in them whatever a society says."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -11,11 +11,11 @@ HANDOFF = "handoff"
 """The kind of an episode's line that tells where work stopped."""
 
 
-class Purse:
-    """Says what can still be afforded.
+class Budget:
+    """Says what still fits.
 
-    When the standing rules fit, their bytes are set aside and nothing else can spend them. When
-    they do not, bytes are set aside for the one that bears most on the action, and for others
+    When the standing rules fit, their bytes are reserved and nothing else can spend them. When
+    they do not, bytes are reserved for the one that bears most on the action, and for others
     that bear nearly as much, up to half of the space.
     """
 
@@ -23,16 +23,16 @@ class Purse:
         self._offers = offers
         self._episode_share = episode_share
         self._for_episodes = int(space * episode_share) if episode_share < 1 else space
-        self._set_aside = 0
+        self._reserved_bytes = 0
         self.free = space
-        self.promised: set[int] = set()
+        self.reserved: set[int] = set()
 
-    def promise(self, rules: Sequence[int], bearing: Sequence[float]) -> None:
+    def reserve(self, rules: Sequence[int], bearing: Sequence[float]) -> None:
         rules = [at for at in rules if self._offers[at].size <= self.free]
         if sum(self._offers[at].size for at in rules) > self.free:
             rules = self._governing(rules, bearing)
-        self.promised = set(rules)
-        self._set_aside = sum(self._offers[at].size for at in rules)
+        self.reserved = set(rules)
+        self._reserved_bytes = sum(self._offers[at].size for at in rules)
 
     def _governing(self, rules: Sequence[int], bearing: Sequence[float]) -> list[int]:
         ranked = sorted((at for at in rules if bearing[at] > 0), key=lambda at: -bearing[at])
@@ -40,24 +40,24 @@ class Purse:
         fitting = [at for at, size in zip(ranked, sizes, strict=True) if 2 * size <= self.free]
         return ranked[:1] + [at for at in fitting[1:] if bearing[at] >= GOVERNS]
 
-    def affords(self, at: int) -> bool:
+    def fits(self, at: int) -> bool:
         """Once false for an offer, it stays false."""
         offer = self._offers[at]
-        if offer.size > self.free - self._set_aside:
-            return at in self.promised
+        if offer.size > self.free - self._reserved_bytes:
+            return at in self.reserved
         return offer.type != "episode" or offer.size <= self._for_episodes
 
     def spend(self, at: int) -> None:
         offer = self._offers[at]
         self.free -= offer.size
-        if at in self.promised:
-            self.promised.remove(at)
-            self._set_aside -= offer.size
+        if at in self.reserved:
+            self.reserved.remove(at)
+            self._reserved_bytes -= offer.size
         if offer.type == "episode":
             self._for_episodes -= offer.size
 
-    def excuse(self, at: int) -> str:
-        """Why an offer cannot be afforded, once every promise has been kept."""
+    def why_it_does_not_fit(self, at: int) -> str:
+        """To be asked once every reserved rule has gone in."""
         size = self._offers[at].size
         if size <= self.free:
             return f"Episodes are capped at {self._episode_share:.0%} of the budget."

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from mind_tui.society.definition import Room, Society
-from mind_tui.society.symbols import Scene, matches
+from mind_tui.society.symbols import ParsedAction, matches
 from mind_tui.society.tuning import Tuning
 
 WOKEN = 1.25
@@ -12,11 +12,11 @@ CONNECTED = 1.1
 """How much stronger an agent is when one that connects to it was woken."""
 
 
-def infer_room(society: Society, scene: Scene) -> Room | None:
+def infer_room(society: Society, action: ParsedAction) -> Room | None:
     """The room with the most cues in the action. Of equals, the one defined first."""
     best, most = None, 0
     for room in society.rooms.values():
-        cues = sum(matches(cue, scene) for cue in room.cues)
+        cues = sum(matches(cue, action) for cue in room.cues)
         if cues > most:
             best, most = room, cues
     return best
@@ -27,7 +27,7 @@ def base_strength(society: Society, tuning: Tuning, agent: str) -> float:
     return max(0.0, written + tuning.adjustments.get(agent, 0.0))
 
 
-def arouse(
+def agent_strengths(
     society: Society, tuning: Tuning, room: Room | None, called: Iterable[str]
 ) -> dict[str, float]:
     """Each agent's strength for this request; 0 for one that sleeps.
