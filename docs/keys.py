@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from mind_tui.screens.dialogs.dialog import DIALOG
+from mind_tui.screens.dialogs.base import DIALOG
 from mind_tui.screens.dialogs.editor import EDITING
 from mind_tui.screens.dialogs.episode import ERASE
 from mind_tui.screens.dialogs.help import COMMON, sections
 from mind_tui.screens.dialogs.projects import PROJECTS
 from mind_tui.screens.dialogs.prompts import PICKING, SUBMIT
 from mind_tui.screens.dialogs.reader import READING
-from mind_tui.screens.shell.keys import keys_of
-from mind_tui.screens.shell.registry import SCREENS, screen_class
+from mind_tui.screens.keys import keys_of
+from mind_tui.screens.registry import SCREENS, screen_class
 from mind_tui.screens.why.day import DAY
 
 PAGE = Path(__file__).with_name("console.md")

@@ -12,10 +12,10 @@ from mind_tui import styles
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError
 from mind_tui.language.display import count, one_line, visible
-from mind_tui.screens.shell.keys import spelled
-from mind_tui.screens.shell.registry import SCREENS, screen_class
-from mind_tui.screens.shell.shell import Shell
-from mind_tui.screens.shell.text import MUTED, WARN, line
+from mind_tui.screens.controller import Shell
+from mind_tui.screens.keys import spelled
+from mind_tui.screens.registry import SCREENS, screen_class
+from mind_tui.screens.text import MUTED, WARN, line
 from mind_tui.store.journal import UNDO, Journal
 from mind_tui.store.owed import Owed
 from mind_tui.styles.themes import DARK, TERMINAL, THEMES
@@ -107,10 +107,10 @@ class Console(Shell):
             self.set_timer(_POLL_SECONDS, self.look_around)
 
     def _tell(self, news: list[str]) -> None:
-        from mind_tui.screens.dialogs.prompts import Choose
+        from mind_tui.screens.dialogs.prompts import ChoiceDialog
 
         if news:
-            self.open(Choose("Stored secrets", [], "\n\n".join(news), danger=False))
+            self.open(ChoiceDialog("Stored secrets", [], "\n\n".join(news), danger=False))
 
     def _warm_up(self) -> None:
         """Import now, unnoticed, what the first window would otherwise wait for."""

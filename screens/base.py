@@ -13,16 +13,16 @@ from textual.widget import Widget
 
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused
-from mind_tui.screens.navigating import Navigating
-from mind_tui.screens.shell.keys import EVERYWHERE, MOVING, PANES, Command
-from mind_tui.screens.shell.lines import Line, Parts, Status, cells, tabs
-from mind_tui.screens.shell.pane import Pane
-from mind_tui.screens.shell.panes import Detail
-from mind_tui.screens.shell.registry import SCREENS
-from mind_tui.screens.shell.text import BAD, MUTED, Link, line
+from mind_tui.screens.keys import EVERYWHERE, MOVING, PANES, PaletteCommand
+from mind_tui.screens.navigation import Navigating
+from mind_tui.screens.registry import SCREENS
+from mind_tui.screens.text import BAD, MUTED, Link, line
+from mind_tui.screens.widgets.bars import BarParts, StatusLine, TextBar, cells, tabs
+from mind_tui.screens.widgets.pane import Pane
+from mind_tui.screens.widgets.panes import TextPane
 
 if TYPE_CHECKING:
-    from mind_tui.screens.shell.field import LineInput
+    from mind_tui.screens.widgets.line_input import LineInput
 
 WIDE = 100
 TINY = (60, 16)
@@ -34,7 +34,7 @@ Hints = Sequence[str | tuple[str, str]]
 
 class ConsoleScreen(Navigating):
     BINDINGS: ClassVar[list[BindingType]] = [*EVERYWHERE, *MOVING, *PANES]
-    COMMANDS_WITHOUT_KEYS: ClassVar[Sequence[Command]] = ()
+    COMMANDS_WITHOUT_KEYS: ClassVar[Sequence[PaletteCommand]] = ()
     ABOUT: ClassVar[str] = ""
     """What the screen is for, at the top of its help page."""
     FILTER_HINT: ClassVar[str] = ""
@@ -43,10 +43,10 @@ class ConsoleScreen(Navigating):
 
     def __init__(self) -> None:
         super().__init__()
-        self.bar = Line(id="bar")
+        self.bar = TextBar(id="bar")
         self.filter = ""
-        self._header, self._status = Line(id="header"), Status(id="status")
-        self._footer, self._body = Line(id="footer"), Widget(id="body")
+        self._header, self._status = TextBar(id="header"), StatusLine(id="status")
+        self._footer, self._body = TextBar(id="footer"), Widget(id="body")
         self._field: LineInput | None = None
         self._filter_origin: Widget | None = None
         self._enlarged = self._vacant = False
@@ -165,7 +165,7 @@ class ConsoleScreen(Navigating):
         name = line(self.project.name if self.project else "all projects", "bold")
         project = Link(name.truncate(24, ellipsis=True), partial(self.perform, "project"))
         health = [Link(each, partial(self.perform, "health")) for each in self.shell.health]
-        beside: list[Parts] = [[project, (" · ", MUTED), each] for each in health]
+        beside: list[BarParts] = [[project, (" · ", MUTED), each] for each in health]
         self._header.show(
             [("Mind ", "bold $accent"), *tabs(labels, current, lambda i: self.go(SCREENS[i]))],
             *beside,
@@ -213,7 +213,7 @@ class ConsoleScreen(Navigating):
             )
 
     def action_filter(self) -> None:
-        from mind_tui.screens.shell.field import LineInput
+        from mind_tui.screens.widgets.line_input import LineInput
 
         self._filter_origin = self._pane()
         self._field = LineInput(self.filter, placeholder=self.FILTER_HINT, id="filter")
@@ -259,7 +259,7 @@ class ConsoleScreen(Navigating):
         self._pane().move(direction * (self._pane().length + 1))
 
     def action_scroll_detail(self, direction: int) -> None:
-        if details := [detail for detail in self._body.query(Detail) if detail.size]:
+        if details := [detail for detail in self._body.query(TextPane) if detail.size]:
             details[0].scroll_lines(3 * direction)
 
     def action_pane(self, by: int) -> None:
@@ -280,7 +280,7 @@ class ConsoleScreen(Navigating):
         self._arrange()
 
     def require_enter(self) -> None:
-        if not (isinstance(pane := self._pane(), Detail) and pane.link):
+        if not (isinstance(pane := self._pane(), TextPane) and pane.link):
             self.require("open")
         elif pane.link.leads_to:
             self.require_reachable(pane.link.leads_to)
@@ -290,7 +290,7 @@ class ConsoleScreen(Navigating):
         if self._field:
             self.set_filter(self._field.value)
             self._close_filter()
-        elif isinstance(pane, Detail) and pane.link:
+        elif isinstance(pane, TextPane) and pane.link:
             pane.link.follow()
         else:
             self.action_open()
@@ -330,9 +330,9 @@ class ConsoleScreen(Navigating):
         self.shell.open(palette(self, self.COMMANDS_WITHOUT_KEYS, self.go_to))
 
     def action_project(self) -> None:
-        from mind_tui.screens.dialogs.projects import Switcher
+        from mind_tui.screens.dialogs.projects import ProjectSwitcher
 
-        self.shell.open(Switcher(self.shell))
+        self.shell.open(ProjectSwitcher(self.shell))
 
     def action_health(self) -> None:
         from mind_tui.screens.dialogs.health import show_health

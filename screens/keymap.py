@@ -4,24 +4,24 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
 
+from mind_tui.screens.controller import Keyed
 from mind_tui.screens.dialogs.editor import Editor
-from mind_tui.screens.dialogs.episode import EpisodePage
-from mind_tui.screens.dialogs.projects import Switcher
+from mind_tui.screens.dialogs.episode import EpisodeDialog
+from mind_tui.screens.dialogs.projects import ProjectSwitcher
 from mind_tui.screens.dialogs.reader import Reader
-from mind_tui.screens.shell.keys import keys_of, spelled
-from mind_tui.screens.shell.registry import SCREENS, screen_class
-from mind_tui.screens.shell.shell import Keyed
-from mind_tui.screens.why.day import DayWindow
+from mind_tui.screens.keys import keys_of, spelled
+from mind_tui.screens.registry import SCREENS, screen_class
+from mind_tui.screens.why.day import DayDialog
 
 
 def keyed_classes() -> list[type[Keyed]]:
     return [
         *(screen_class(name) for name in SCREENS),
         Editor,
-        Switcher,
+        ProjectSwitcher,
         Reader,
-        EpisodePage,
-        DayWindow,
+        EpisodeDialog,
+        DayDialog,
     ]
 
 

@@ -16,7 +16,7 @@ from mind_tui.domain.reflections import Advice, Debate
 from mind_tui.language.display import count
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.beliefs.exchange import exchange_lines
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.text import (
     BAD,
     BLANK,
     GOOD,
@@ -24,9 +24,9 @@ from mind_tui.screens.shell.text import (
     MUTED,
     STRONG,
     WARN,
-    Drawn,
     Link,
-    Piece,
+    PaneLine,
+    TextPart,
     ago,
     field,
     fit,
@@ -64,16 +64,16 @@ _ROOMY = 20
 class CardView:
     card: Card
     now: float
-    link: Callable[[Piece, str], Link]
+    link: Callable[[TextPart, str], Link]
     checks: Sequence[Check] = ()
     debate: Debate | None = None
-    notes: Sequence[tuple[str, Piece]] = ()
+    notes: Sequence[tuple[str, TextPart]] = ()
     """Labelled lines from the screen, such as which keys settle a conflict."""
     exchange: Exchange | None = None
     wording: str | None = None
     """Shown in place of the claim, while the person looks through the other wordings."""
 
-    def lines(self, width: int, height: int) -> list[Drawn]:
+    def lines(self, width: int, height: int) -> list[PaneLine]:
         item, roomy = self.card.item, height >= _ROOMY
         gap = [BLANK] if roomy else []
         alerts = self._alerts(width, roomy)
@@ -99,7 +99,7 @@ class CardView:
                 page += [heading(title, width), *body]
         return page
 
-    def answers(self, width: int, roomy: bool) -> list[Drawn]:
+    def answers(self, width: int, roomy: bool) -> list[PaneLine]:
         card, item = self.card, self.card.item
         revalidated = ago(item.revalidated_at, self.now) if item.revalidated_at else _NEVER
         replaces = "Replaces" if item.status is Status.CANDIDATE else "Replaced"
@@ -116,7 +116,7 @@ class CardView:
                 if card.contradicting or card.departure
                 else [text("it conflicts with ", rivals)]
             )
-        answers: list[tuple[str, str, Piece]] = [
+        answers: list[tuple[str, str, TextPart]] = [
             ("Proposed by", "Who proposed it?", self._proposer(brief=roomy and width < 75)),
             ("Supports", "What supports it?", self._support(roomy)),
             ("Contradicts", "What contradicts it?", against),
@@ -133,7 +133,7 @@ class CardView:
             )
         ]
 
-    def _support(self, roomy: bool) -> Piece:
+    def _support(self, roomy: bool) -> TextPart:
         card, item = self.card, self.card.item
         repeated = recurrence(card)
         # Say-so is all that the person's own rule needs, and too little for anything else.
@@ -147,7 +147,7 @@ class CardView:
         also = [_summary(others, style, False)] if others else []
         return joined([text((repeated.sentence, f"bold {style}"), dates), *also], "; ")
 
-    def _exchange(self, width: int) -> tuple[str, Sequence[Drawn]]:
+    def _exchange(self, width: int) -> tuple[str, Sequence[PaneLine]]:
         if self.exchange is None:
             return "", []
         title = f"Exchange, {when(self.exchange.evidence.time, self.now)}"
@@ -166,10 +166,10 @@ class CardView:
         since = when(item.created_at, self.now) if brief else ago(item.created_at, self.now)
         return text(line(name), f", {since}", episode)
 
-    def _alerts(self, width: int, roomy: bool) -> list[Drawn]:
-        card, page = self.card, list[Drawn]()
+    def _alerts(self, width: int, roomy: bool) -> list[PaneLine]:
+        card, page = self.card, list[PaneLine]()
 
-        def alert(label: str, style: str, value: Piece, limit: int, id: str = "") -> None:
+        def alert(label: str, style: str, value: TextPart, limit: int, id: str = "") -> None:
             first, *rest = wrap(value, width - 13, limit=None if roomy else limit)
             first = fit((label, f"bold {style}"), 13) + first
             page.extend([self.link(first, id) if id else first, *(r.pad_left(13) for r in rest)])
@@ -197,7 +197,7 @@ class CardView:
             alert("Advice", MUTED, advice, 1 if len(page) > 1 else 2)
         return page
 
-    def _dates(self) -> tuple[str, str, Piece] | None:
+    def _dates(self) -> tuple[str, str, TextPart] | None:
         item = self.card.item
         dates = ", ".join(date_labels(item))
         if Flag.ENDED in item.flags:
@@ -207,8 +207,8 @@ class CardView:
             return "Too old", WARN, f"{passing.reason} Not sent unless you revalidate it."
         return ("Dated", MUTED, dates) if dates else None
 
-    def _evidence(self, width: int) -> list[Drawn]:
-        page: list[Drawn] = []
+    def _evidence(self, width: int) -> list[PaneLine]:
+        page: list[PaneLine] = []
         for side in (self.card.contradicting, self.card.supporting):
             sources = Counter(evidence.source for evidence in side)
             for evidence in side[:_EVIDENCE_SHOWN]:
@@ -229,7 +229,7 @@ class CardView:
             if evidence.actor == "file"
             else f"{evidence.actor}'s own report",
         }.get(evidence.source, _SOURCES[evidence.source])
-        parts: list[Piece] = [text(sign, (said, sign[1])), (ago(evidence.time, self.now), MUTED)]
+        parts: list[TextPart] = [text(sign, (said, sign[1])), (ago(evidence.time, self.now), MUTED)]
         if evidence.episode:
             parts.append((Prefix.EPISODE.of(evidence.episode), ID))
         if evidence.revision < item.revision and item.kind is not Kind.SKILL:
@@ -246,8 +246,8 @@ class CardView:
         target = Prefix.EVENT.of(evidence.event) if evidence.event else evidence.id
         return replace(self.link(label, target), subject=evidence)
 
-    def _names(self, width: int) -> list[Drawn]:
-        page: list[Drawn] = []
+    def _names(self, width: int) -> list[PaneLine]:
+        page: list[PaneLine] = []
         # The first that has left is in the alert above.
         for lookup in self.card.names[self.card.item.is_outrun and bool(self.card.departure) :]:
             is_found = lookup.finding.presence is Presence.FOUND
@@ -256,8 +256,8 @@ class CardView:
             page += wrap(text(name, ": ", line(lookup.answer, style)), width)
         return page
 
-    def _checks(self, width: int) -> list[Drawn]:
-        page: list[Drawn] = []
+    def _checks(self, width: int) -> list[PaneLine]:
+        page: list[PaneLine] = []
         for check in self.checks:
             state = (check.state, _CHECK_STATES.get(check.state, WARN))
             since = (f" {ago(check.last.time, self.now)}", MUTED) if check.last else ""
@@ -266,7 +266,7 @@ class CardView:
                 page += wrap((check.last.reading.summary, MUTED), width, indent=2, limit=2)
         return page
 
-    def _voices(self, width: int) -> list[Drawn]:
+    def _voices(self, width: int) -> list[PaneLine]:
         return [
             each
             for voice in (self.debate.voices if self.debate else ())
@@ -280,13 +280,13 @@ _NOTHING = ("nothing", MUTED)
 _NEVER = ("never", MUTED)
 
 
-def _answer(label: str, answer: Piece, width: int, roomy: bool, long: bool) -> list[Content]:
+def _answer(label: str, answer: TextPart, width: int, roomy: bool, long: bool) -> list[Content]:
     if not roomy:
         return [fit((label, MUTED), 13) + fit(answer, max(1, width - 13))]
     return field(label, answer, width, label_width=23 if long else 13, limit=2)
 
 
-def _summary(side: Sequence[Evidence], style: str, quoted: bool) -> Piece:
+def _summary(side: Sequence[Evidence], style: str, quoted: bool) -> TextPart:
     if not side:
         return _NOTHING
     sources = Counter(evidence.source for evidence in side)

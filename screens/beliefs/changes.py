@@ -20,8 +20,8 @@ from mind_tui.language import globs
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.dialogs.projects import project_entries
-from mind_tui.screens.dialogs.prompts import Entry, matching
-from mind_tui.screens.shell.text import BAD, GOOD, MUTED, STRONG, WARN, Piece, fit, line, text
+from mind_tui.screens.dialogs.prompts import PickerEntry, matching
+from mind_tui.screens.text import BAD, GOOD, MUTED, STRONG, WARN, TextPart, fit, line, text
 
 if TYPE_CHECKING:
     from mind_tui.beliefs.service import Beliefs
@@ -34,7 +34,7 @@ _MEANINGS = {
 }
 
 
-class Changes:
+class BeliefChanges:
     def __init__(self, screen: ConsoleScreen, item: Item) -> None:
         self._screen, self._item, self._seen = screen, item, Seen.of(item)
         self._beliefs: Beliefs = screen.mind.beliefs
@@ -66,7 +66,7 @@ class Changes:
             new = self._beliefs.editing.edit(self._seen, HUMAN, scope=scope)
             return new, scope_warning(screen.mind.store, new)
 
-        def saved(outcome: tuple[Item, str]) -> Piece:
+        def saved(outcome: tuple[Item, str]) -> TextPart:
             new, warning = outcome
             said = f"{new.id} now holds in {labels.scope(new)}."
             return screen.undoable((f"Saved {new.id}. {warning}", WARN) if warning else said)
@@ -88,7 +88,7 @@ class Changes:
                 optional=True,
             )
 
-        choices: list[tuple[str, Piece, Callable[[], object]]] = [
+        choices: list[tuple[str, TextPart, Callable[[], object]]] = [
             ("p", "Another project" if item.project_id else "One project", pick_project)
         ]
         if item.project_id:
@@ -103,9 +103,9 @@ class Changes:
             work = partial(self._beliefs.verdicts.merge, self._seen, survivor.id, HUMAN)
             self._write(work, f"Merged {item.id} into {survivor.id}, which has its evidence.")
 
-        def find(query: str) -> list[Entry]:
+        def find(query: str) -> list[PickerEntry]:
             return [
-                Entry(labels.mention(other), partial(into, other), labels.status(other))
+                PickerEntry(labels.mention(other), partial(into, other), labels.status(other))
                 for other in self._beliefs.duplicates.merge_targets(item, query)
             ]
 
@@ -148,7 +148,7 @@ class Changes:
             return
         card = self._beliefs.card(self._item.id)
         entries = [
-            Entry(
+            PickerEntry(
                 text(("+ ", GOOD) if each.supports else ("- ", BAD), line(each.quote)),
                 partial(remove, each),
                 each.source.value,
@@ -191,7 +191,7 @@ class Changes:
 
         def review(check: Check) -> None:
             remove = partial(checks.remove, check.id, HUMAN)
-            choices: list[tuple[str, Piece, Callable[[], object]]] = [
+            choices: list[tuple[str, TextPart, Callable[[], object]]] = [
                 ("x", "Remove it", partial(self._write, remove, f"Removed {check.id}."))
             ]
             if not check.approved:

@@ -12,8 +12,8 @@ from mind_tui.language.time.dates import last_day
 from mind_tui.language.time.end_dates import typed_end
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs import labels
-from mind_tui.screens.dialogs.editor import Draft, Edit
-from mind_tui.screens.shell.text import Piece
+from mind_tui.screens.dialogs.editor import EditForm, EditorDraft
+from mind_tui.screens.text import TextPart
 from mind_tui.store.projects import Projects
 
 if TYPE_CHECKING:
@@ -39,19 +39,19 @@ def _label(name: str | None) -> str:
     return "global" if name is None else "global (project)" if name == "global" else name
 
 
-def _draft_of(item: Item) -> Draft:
+def _draft_of(item: Item) -> EditorDraft:
     options = {"Kind": item.kind.value, "Scope": _label(item.project_name)}
     until = last_day(item.ends_at) if item.ends_at else ""
-    return Draft(item.text, item.revision, {**options, "Until": until})
+    return EditorDraft(item.text, item.revision, {**options, "Until": until})
 
 
-def _end(draft: Draft, stored: Draft) -> float | None:
+def _end(draft: EditorDraft, stored: EditorDraft) -> float | None:
     """None while the field is as it was, so that new words may bring an end of their own."""
     typed = draft.options["Until"]
     return None if typed == stored.options["Until"] else typed_end(typed, time.time())
 
 
-def _end_note(draft: Draft, stored: Draft) -> str:
+def _end_note(draft: EditorDraft, stored: EditorDraft) -> str:
     try:
         end = _end(draft, stored)
     except MindError as error:
@@ -75,13 +75,13 @@ def edit_belief(
 
     begun_at = item.revision
 
-    def load() -> Draft:
+    def load() -> EditorDraft:
         nonlocal item
         item = mind.beliefs.get(id)
         draft = _draft_of(item)
         return replace(draft, text=start) if start and item.revision == begun_at else draft
 
-    def save(draft: Draft) -> Item:
+    def save(draft: EditorDraft) -> Item:
         scope = None
         if draft.options["Scope"] != _label(item.project_name):
             scope = Scope(places[draft.options["Scope"]], ())
@@ -96,7 +96,7 @@ def edit_belief(
             reason=draft.reason,
         )
 
-    def notes(draft: Draft) -> str:
+    def notes(draft: EditorDraft) -> str:
         if draft == (stored := _draft_of(item)):
             return f"Revision {item.revision}, {item.status}. Nothing is changed yet."
         ending = _end_note(draft, stored)
@@ -109,7 +109,7 @@ def edit_belief(
             + (f" Its evidence ({pieces}) is for the old wording." if pieces else "")
         )
 
-    def saved(new: Item) -> Piece:
+    def saved(new: Item) -> TextPart:
         if (new.revision, new.ends_at) == (item.revision, item.ends_at):
             return f"{id} is unchanged."
         if then:
@@ -120,7 +120,7 @@ def edit_belief(
         return screen.undoable(f"Saved {id} as revision {new.revision}.")
 
     screen.edit(
-        Edit(
+        EditForm(
             id,
             f"Editing {id}",
             load,
@@ -138,13 +138,13 @@ def write_belief(screen: ConsoleScreen, then: Callable[[Item], object], old: Ite
     """A new belief, or with `old` the one that supersedes it."""
     mind: Mind = screen.mind
     places = _places(screen, old)
-    blank = Draft("", 0, {"Kind": _INFER, "Scope": next(iter(places)), "Until": ""})
+    blank = EditorDraft("", 0, {"Kind": _INFER, "Scope": next(iter(places)), "Until": ""})
 
-    def load() -> Draft:
+    def load() -> EditorDraft:
         draft = _draft_of(old) if old else blank
         return replace(draft, options={**draft.options, "Until": ""})
 
-    def save(draft: Draft) -> Item:
+    def save(draft: EditorDraft) -> Item:
         place = places[draft.options["Scope"]]
         proposal = Proposal(
             draft.text,
@@ -157,7 +157,7 @@ def write_belief(screen: ConsoleScreen, then: Callable[[Item], object], old: Ite
         )
         return mind.beliefs.verdicts.remember(proposal, HUMAN)
 
-    def saved(new: Item) -> Piece:
+    def saved(new: Item) -> TextPart:
         then(new)
         return screen.undoable(f"Saved {new.id}: {new.status} {new.kind}, {labels.where(new)}.")
 
@@ -165,7 +165,7 @@ def write_belief(screen: ConsoleScreen, then: Callable[[Item], object], old: Ite
     if old:
         note = f"Once this is accepted, {old.id} is never sent again."
     screen.edit(
-        Edit(
+        EditForm(
             f"after {old.id}" if old else "new",
             f"What replaces {old.id}?" if old else "New belief",
             load,

@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from mind_tui.beliefs.card_details import Exchange, ending
-from mind_tui.screens.shell.text import BLANK, KEY, MUTED, STRONG, fit, text, wrap
+from mind_tui.screens.text import BLANK, KEY, MUTED, STRONG, fit, text, wrap
 
 _LONGEST_NAME = 12
 

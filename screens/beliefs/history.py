@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from mind_tui.domain.items import Item, Revision
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs import labels
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.text import (
     BLANK,
     MUTED,
     STRONG,
-    Drawn,
-    Piece,
+    PaneLine,
+    TextPart,
     columns,
     difference,
     field,
@@ -33,16 +33,16 @@ def show_history(screen: ConsoleScreen, item: Item) -> None:
         project = revision.project_id and Projects(screen.mind.store).get(revision.project_id)
         return " ".join([project.name if project else "global", *revision.paths])
 
-    def change(old: Revision | None, new: Revision) -> Piece:
+    def change(old: Revision | None, new: Revision) -> TextPart:
         if old is None:
             return new.text
-        parts: list[Piece] = [difference(old.text, new.text)] if old.text != new.text else []
+        parts: list[TextPart] = [difference(old.text, new.text)] if old.text != new.text else []
         pairs = (("kind", old.kind, new.kind), ("scope", place(old), place(new)))
         parts += [f"{name}: {was} → {now}" for name, was, now in pairs if was != now]
         return joined(parts or ["its steps changed"], "\n")
 
-    def lines(width: int, height: int) -> Sequence[Drawn]:
-        page: list[Drawn] = [heading("Revisions", width)]
+    def lines(width: int, height: int) -> Sequence[PaneLine]:
+        page: list[PaneLine] = [heading("Revisions", width)]
         for old, new in reversed(list(zip([None, *revisions], revisions, strict=False))):
             by = [when(new.time, now), labels.who(new.actor), *filter(None, [new.reason])]
             page += field(f"rev {new.number}", (" · ".join(by), MUTED), width, label_width=8)

@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from mind_tui.domain.items import Flag, Item, Kind, Status
-from mind_tui.screens.shell.text import BAD, GOOD, ID, MUTED, WARN, Piece, joined, line, text
+from mind_tui.screens.text import BAD, GOOD, ID, MUTED, WARN, TextPart, joined, line, text
 
 KINDS = {
     Kind.DIRECTIVE: ("direc", "$accent"),
@@ -40,7 +40,7 @@ def title(item: Item) -> Content:
     return joined([(item.id, ID), (item.kind.value, KINDS[item.kind][1]), status(item), *shouted])
 
 
-def tally(item: Item) -> Piece:
+def tally(item: Item) -> TextPart:
     """`+2 -1`: the evidence for and against. The person's own rules need none."""
     if item.kind.is_personal and item.proposer == "human" and not item.contradictions:
         return ("you" + (f" ×{item.supports}" if item.supports > 1 else ""), MUTED)

@@ -15,24 +15,24 @@ from mind_tui.errors import Changed, MindError
 from mind_tui.files.editor import edit_in_editor
 from mind_tui.language.display import visible
 from mind_tui.redaction import MARK, secrets_in, without_private
-from mind_tui.screens.dialogs.dialog import DIALOG, Dialog
-from mind_tui.screens.shell.field import LineInput
-from mind_tui.screens.shell.keys import key
-from mind_tui.screens.shell.lines import Line
-from mind_tui.screens.shell.panes import Detail
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.dialogs.base import DIALOG, Dialog
+from mind_tui.screens.keys import key
+from mind_tui.screens.text import (
     BAD,
     HEADING,
     MUTED,
     WARN,
-    Drawn,
     Link,
-    Piece,
+    PaneLine,
+    TextPart,
     difference,
     fit,
     text,
     wrap,
 )
+from mind_tui.screens.widgets.bars import TextBar
+from mind_tui.screens.widgets.line_input import LineInput
+from mind_tui.screens.widgets.panes import TextPane
 
 EDITING = [
     key("editor.save", "ctrl+s", "save", "save", "Save"),
@@ -46,7 +46,7 @@ EDITING = [
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class EditorDraft:
     text: str
     revision: int = 0
     """The revision that the person saw when they began."""
@@ -55,24 +55,24 @@ class Draft:
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
+class EditForm:
     id: str
     """Names the draft that is kept when the person leaves without saving."""
-    title: Piece
-    load: Callable[[], Draft]
+    title: TextPart
+    load: Callable[[], EditorDraft]
     """What is stored now. Called again when saving raises `Changed`."""
-    save: Callable[[Draft], Any]
+    save: Callable[[EditorDraft], Any]
     """Runs in the write queue."""
-    saved: Callable[[Any], Piece | None]
+    saved: Callable[[Any], TextPart | None]
     options: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    notes: Callable[[Draft], Piece] = lambda draft: ""
+    notes: Callable[[EditorDraft], TextPart] = lambda draft: ""
     """What saving would do."""
     asks_reason: bool = False
     fields: Mapping[str, str] = field(default_factory=dict)
     """Options that are typed, each with its placeholder."""
 
 
-class Option(Line, can_focus=True):
+class RadioRow(TextBar, can_focus=True):
     def __init__(self, label: str, values: Sequence[str], changed: Callable[[], object]) -> None:
         super().__init__()
         self.label, self._values, self._changed = label, values, changed
@@ -111,20 +111,20 @@ class Editor(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, *EDITING]
     AUTO_FOCUS = "TextArea"
 
-    def __init__(self, edit: Edit) -> None:
+    def __init__(self, edit: EditForm) -> None:
         super().__init__(edit.title)
         self._edit = edit
         self._stored = edit.load()
         self._revision = self._stored.revision
-        self._problem: Piece = ""
+        self._problem: TextPart = ""
         self._saving = self._refusal_shown = False
         self._area = TextArea(visible(self._stored.text), highlight_cursor_line=False)
         self._area.cursor_blink = False
-        self._options = [Option(*option, self._explain) for option in edit.options.items()]
+        self._options = [RadioRow(*option, self._explain) for option in edit.options.items()]
         self._fields = {label: LineInput(placeholder=hint) for label, hint in edit.fields.items()}
         self._reason = LineInput(placeholder="Reason, for the history (optional)")
         self._reason.display = edit.asks_reason
-        self._notes = Detail(id="notes")
+        self._notes = TextPane(id="notes")
         self._notes.can_focus = False
 
     def contents(self) -> ComposeResult:
@@ -150,7 +150,7 @@ class Editor(Dialog):
             )
         self._fill(kept or self._stored)
 
-    def _fill(self, draft: Draft) -> None:
+    def _fill(self, draft: EditorDraft) -> None:
         if self._area.text != visible(draft.text):
             self._area.load_text(visible(draft.text))
         self._reason.value = draft.reason
@@ -162,9 +162,9 @@ class Editor(Dialog):
         self._explain()
 
     @property
-    def draft(self) -> Draft:
+    def draft(self) -> EditorDraft:
         untouched = self._area.text == visible(self._stored.text)
-        return Draft(
+        return EditorDraft(
             self._stored.text if untouched else self._area.text,
             self._revision,
             {option.label: option.value for option in self._options}
@@ -173,7 +173,7 @@ class Editor(Dialog):
         )
 
     def _explain(self) -> None:
-        def lines(width: int, height: int) -> Sequence[Drawn]:
+        def lines(width: int, height: int) -> Sequence[PaneLine]:
             return wrap(self._problem or text(loss, notes), width, indent=1)
 
         notes = text(self._edit.notes(self.draft)).stylize_before(MUTED)
@@ -188,7 +188,7 @@ class Editor(Dialog):
             self._problem, self._refusal_shown = "", False
         self._explain()
 
-    def _note_change(self, seen: Draft) -> None:
+    def _note_change(self, seen: EditorDraft) -> None:
         stored = self._stored
         options = [
             f"\n{label} is now {value}."
@@ -208,7 +208,7 @@ class Editor(Dialog):
             self._saving = True
             self.shell.write(partial(self._edit.save, self.draft), self._saved, self._refused)
 
-    def _saved(self, result: object) -> Piece | None:
+    def _saved(self, result: object) -> TextPart | None:
         super().action_close()
         self.shell.drafts.pop(self._edit.id, None)
         return self._edit.saved(result)

@@ -11,11 +11,10 @@ from textual.content import Content
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.work import Basis, Episode, Outcome, Role, StoredEvent
 from mind_tui.errors import NotFound
-from mind_tui.screens.dialogs.dialog import DIALOG
+from mind_tui.screens.dialogs.base import DIALOG
 from mind_tui.screens.dialogs.reader import READING, Reader
-from mind_tui.screens.shell.keys import MOVING, key
-from mind_tui.screens.shell.panes import Draw
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.keys import MOVING, key
+from mind_tui.screens.text import (
     BAD,
     BLANK,
     GOOD,
@@ -25,8 +24,8 @@ from mind_tui.screens.shell.text import (
     MUTED,
     STRONG,
     WARN,
-    Drawn,
-    Piece,
+    PaneLine,
+    TextPart,
     ago,
     field,
     heading,
@@ -34,6 +33,7 @@ from mind_tui.screens.shell.text import (
     text,
     wrap,
 )
+from mind_tui.screens.widgets.panes import DrawLines
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events, Sessions
 from mind_tui.store.projects import Projects
@@ -63,10 +63,10 @@ def outcome(episode: Episode) -> tuple[str, str]:
 
 def episode_lines(
     mind: "Mind", episode: Episode, width: int, cited: int = 0, *, preview: bool = False
-) -> list[Drawn]:
+) -> list[PaneLine]:
     project = Projects(mind.store).get(episode.project_id).name
     origin = f"{episode.client} in {project}, {ago(episode.started_at, time.time())}"
-    page: list[Drawn] = [
+    page: list[PaneLine] = [
         *wrap((episode.goal or "(no request was recorded)", STRONG), width, limit=3),
         BLANK,
         *field("Outcome", outcome(episode), width, label_width=9),
@@ -91,7 +91,7 @@ def episode_lines(
 def _event(
     event: StoredEvent, width: int, cited: bool, proof: bool, limit: int | None
 ) -> list[Content]:
-    who: Piece = ("you", KEY) if event.role is Role.HUMAN else (event.client, HEADING)
+    who: TextPart = ("you", KEY) if event.role is Role.HUMAN else (event.client, HEADING)
     if event.command:
         code = event.exit_code
         ending = (
@@ -107,10 +107,12 @@ def _event(
     return [*wrap(title, width, limit=3), *(body if words[0] else []), BLANK]
 
 
-class EpisodePage(Reader):
+class EpisodeDialog(Reader):
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, *MOVING, *READING, ERASE]
 
-    def __init__(self, title: Piece, draw: Draw, start: str, erase: Callable[[], object]) -> None:
+    def __init__(
+        self, title: TextPart, draw: DrawLines, start: str, erase: Callable[[], object]
+    ) -> None:
         super().__init__(title, draw, start=start)
         self._erase = erase
 
@@ -127,7 +129,7 @@ def episode_page(mind: "Mind", prefix: Prefix, number: int, erase: Erase) -> Rea
     within = event.episode_id if event else number if prefix is Prefix.EPISODE else None
     episode = Episodes(mind.store).find(within) if within else None
 
-    def lines(width: int, height: int) -> Sequence[Drawn]:
+    def lines(width: int, height: int) -> Sequence[PaneLine]:
         if episode:
             return episode_lines(mind, episode, width, event.number if event else 0)
         return _event(event, width, True, False, None) if event else []
@@ -135,4 +137,4 @@ def episode_page(mind: "Mind", prefix: Prefix, number: int, erase: Erase) -> Rea
     if not (episode or event):
         raise NotFound(f"{prefix.of(number)} does not exist, or has been pruned or forgotten.")
     title = text("Episode ", (episode.id, ID)) if episode else prefix.of(number)
-    return EpisodePage(title, lines, _CITED if event else "", partial(erase, episode, event))
+    return EpisodeDialog(title, lines, _CITED if event else "", partial(erase, episode, event))

@@ -4,9 +4,9 @@ from functools import partial
 
 from mind_tui.admin.doctor import Diagnosis, diagnose
 from mind_tui.admin.health import Level
+from mind_tui.screens.controller import Shell
 from mind_tui.screens.dialogs.reader import Reader
-from mind_tui.screens.shell.shell import Shell
-from mind_tui.screens.shell.text import BAD, GOOD, MUTED, STRONG, WARN, Drawn, text, wrap
+from mind_tui.screens.text import BAD, GOOD, MUTED, STRONG, WARN, PaneLine, text, wrap
 
 _LEVELS = {Level.OK: GOOD, Level.WARNING: WARN, Level.FAILURE: BAD}
 
@@ -14,8 +14,8 @@ _LEVELS = {Level.OK: GOOD, Level.WARNING: WARN, Level.FAILURE: BAD}
 def show_health(shell: Shell) -> None:
     reader = Reader("Health", lambda width, height: [text(("Looking…", MUTED))])
 
-    def lines(diagnosis: Diagnosis, width: int, height: int) -> list[Drawn]:
-        page: list[Drawn] = []
+    def lines(diagnosis: Diagnosis, width: int, height: int) -> list[PaneLine]:
+        page: list[PaneLine] = []
         for finding in diagnosis.findings:
             level = text((f"{finding.level:<9}", _LEVELS[finding.level]))
             first, *rest = wrap(text((finding.subject, STRONG), "  ", finding.detail), width - 9)

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from textual.binding import Binding
 
+from mind_tui.screens.controller import Keyed
 from mind_tui.screens.dialogs.reader import Reader
-from mind_tui.screens.shell.keys import EVERYWHERE, MARKING, MOVING, PANES, keys_of
-from mind_tui.screens.shell.shell import Keyed
-from mind_tui.screens.shell.text import BLANK, KEY, Drawn, fit, heading, wrap
+from mind_tui.screens.keys import EVERYWHERE, MARKING, MOVING, PANES, keys_of
+from mind_tui.screens.text import BLANK, KEY, PaneLine, fit, heading, wrap
 
 Sections = Sequence[tuple[str, Sequence[Binding]]]
 
@@ -26,8 +26,8 @@ def sections(screen: type[Keyed]) -> Sections:
 
 
 def help_page(sections: Sections, keymap: Mapping[str, str], about: str = "") -> Reader:
-    def lines(width: int, height: int) -> list[Drawn]:
-        page: list[Drawn] = [*wrap(about, width), BLANK] if about else []
+    def lines(width: int, height: int) -> list[PaneLine]:
+        page: list[PaneLine] = [*wrap(about, width), BLANK] if about else []
         for title, bindings in sections:
             page.append(heading(title, width))
             for binding in bindings:

@@ -11,10 +11,17 @@ from mind_tui.domain.items import HUMAN
 from mind_tui.domain.work import Project
 from mind_tui.errors import Refused
 from mind_tui.language.display import count
-from mind_tui.screens.dialogs.prompts import Ask, Choice, Choose, Entry, Picker, matching
-from mind_tui.screens.shell.keys import key
-from mind_tui.screens.shell.shell import Shell
-from mind_tui.screens.shell.text import MUTED, STRONG, line, text
+from mind_tui.screens.controller import Shell
+from mind_tui.screens.dialogs.prompts import (
+    ChoiceDialog,
+    KeyChoice,
+    Picker,
+    PickerEntry,
+    TextPrompt,
+    matching,
+)
+from mind_tui.screens.keys import key
+from mind_tui.screens.text import MUTED, STRONG, line, text
 from mind_tui.store.projects import Projects
 
 PROJECTS = [
@@ -23,9 +30,9 @@ PROJECTS = [
 ]
 
 
-def project_entries(shell: Shell, then: Callable[[Project], object]) -> list[Entry]:
+def project_entries(shell: Shell, then: Callable[[Project], object]) -> list[PickerEntry]:
     return [
-        Entry(
+        PickerEntry(
             text(line(tally.project.name), "  ", line(tally.project.root, MUTED)),
             partial(then, tally.project),
             f"{count(tally.beliefs, 'belief')}, {count(tally.candidates, 'candidate')}",
@@ -35,12 +42,12 @@ def project_entries(shell: Shell, then: Callable[[Project], object]) -> list[Ent
     ]
 
 
-class Switcher(Picker):
+class ProjectSwitcher(Picker):
     BINDINGS: ClassVar[list[BindingType]] = [*PROJECTS]
 
     def __init__(self, shell: Shell) -> None:
         entries = [
-            Entry(("All projects", STRONG), partial(shell.switch_project, None)),
+            PickerEntry(("All projects", STRONG), partial(shell.switch_project, None)),
             *project_entries(shell, shell.switch_project),
         ]
         super().__init__("Projects", partial(matching, entries), "Type a name")
@@ -71,7 +78,7 @@ class Switcher(Picker):
                 lambda _: f"Renamed {project.name} to {name}.",
             )
 
-        dialog = Ask(f"Rename {project.name}", rename, project.root, project.name, False)
+        dialog = TextPrompt(f"Rename {project.name}", rename, project.root, project.name, False)
         self.finish(partial(shell.open, dialog))
 
     def action_merge(self) -> None:
@@ -88,8 +95,10 @@ class Switcher(Picker):
                 f"The beliefs, skills and episodes of {source.name} become {target.name}'s, and "
                 f"work in {source.root} will count as {target.name}. This can be undone."
             )
-            choice = Choice("y", "Merge them", partial(merge, target))
-            shell.open(Choose(f"Merge {source.name} into {target.name}?", [choice], body, False))
+            choice = KeyChoice("y", "Merge them", partial(merge, target))
+            shell.open(
+                ChoiceDialog(f"Merge {source.name} into {target.name}?", [choice], body, False)
+            )
 
         others = [entry for entry in project_entries(shell, confirm) if entry.subject != source]
         dialog = Picker(f"Merge {source.name} into", partial(matching, others), "Type a name")

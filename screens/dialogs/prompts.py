@@ -12,21 +12,21 @@ from textual.content import Content
 from textual.widgets import Input
 
 from mind_tui.errors import Refused
-from mind_tui.screens.dialogs.dialog import DIALOG, Dialog
-from mind_tui.screens.shell.field import LineInput
-from mind_tui.screens.shell.keys import key
-from mind_tui.screens.shell.panes import Detail, Rows
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.dialogs.base import DIALOG, Dialog
+from mind_tui.screens.keys import key
+from mind_tui.screens.text import (
     BLANK,
     KEY,
     MUTED,
-    Drawn,
     Link,
-    Piece,
+    PaneLine,
+    TextPart,
     columns,
     text,
     wrap,
 )
+from mind_tui.screens.widgets.line_input import LineInput
+from mind_tui.screens.widgets.panes import RowList, TextPane
 
 SUBMIT = key("dialog.submit", "enter", "submit", "ok", "Confirm what is typed or picked")
 PICKING = [
@@ -35,26 +35,31 @@ PICKING = [
 ]
 
 
-def _explanation(body: Piece, width: int) -> list[Drawn]:
+def _explanation(body: TextPart, width: int) -> list[PaneLine]:
     return [BLANK, *wrap(body, width), BLANK] if body else [BLANK]
 
 
-def _passive(detail: Detail) -> Detail:
+def _passive(detail: TextPane) -> TextPane:
     detail.can_focus = False
     return detail
 
 
-class Ask(Dialog):
+class TextPrompt(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, SUBMIT]
     AUTO_FOCUS = "Input"
 
     def __init__(
-        self, title: Piece, then: Callable[[str], object], body: Piece, value: str, optional: bool
+        self,
+        title: TextPart,
+        then: Callable[[str], object],
+        body: TextPart,
+        value: str,
+        optional: bool,
     ) -> None:
         super().__init__(title)
         self._then, self._optional = then, optional
         self._input = LineInput(value)
-        self._body = _passive(Detail())
+        self._body = _passive(TextPane())
         self._body.show(lambda width, height: _explanation(body, width))
 
     def contents(self) -> ComposeResult:
@@ -74,21 +79,23 @@ class Ask(Dialog):
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class KeyChoice:
     key: str
-    label: Piece
+    label: TextPart
     then: Callable[[], object]
 
 
-class Choose(Dialog):
+class ChoiceDialog(Dialog):
     """Only a listed key answers, never `enter` or `space`, which are too easily pressed."""
 
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, *PICKING]
 
-    def __init__(self, title: Piece, choices: Sequence[Choice], body: Piece, danger: bool) -> None:
+    def __init__(
+        self, title: TextPart, choices: Sequence[KeyChoice], body: TextPart, danger: bool
+    ) -> None:
         super().__init__(title, classes="-danger" if danger else None)
         self._choices, self._body = choices, body
-        self._page = _passive(Detail())
+        self._page = _passive(TextPane())
         self._page.show(self._lines)
 
     def contents(self) -> ComposeResult:
@@ -102,7 +109,7 @@ class Choose(Dialog):
     def action_move(self, by: int) -> None:
         self._page.scroll_lines(3 * by)
 
-    def _lines(self, width: int, height: int) -> list[Drawn]:
+    def _lines(self, width: int, height: int) -> list[PaneLine]:
         return _explanation(self._body, width) + [
             Link(
                 text(" ", (choice.key, KEY), "  ", choice.label), partial(self.finish, choice.then)
@@ -117,15 +124,15 @@ class Choose(Dialog):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    label: Piece
+class PickerEntry:
+    label: TextPart
     then: Callable[[], object]
-    note: Piece = ""
+    note: TextPart = ""
     """Shown at the right: a key, a count, a standing."""
     subject: object = None
 
 
-def matching(entries: Sequence[Entry], query: str) -> list[Entry]:
+def matching(entries: Sequence[PickerEntry], query: str) -> list[PickerEntry]:
     """The entries with every word typed, the earlier and more whole the match the sooner."""
     words = query.casefold().split()
     labelled = [(f" {text(entry.label).plain.casefold()}", entry) for entry in entries]
@@ -138,12 +145,14 @@ class Picker(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, SUBMIT, *PICKING]
     AUTO_FOCUS = "Input"
 
-    def __init__(self, title: Piece, find: Callable[[str], Sequence[Entry]], prompt: str) -> None:
+    def __init__(
+        self, title: TextPart, find: Callable[[str], Sequence[PickerEntry]], prompt: str
+    ) -> None:
         super().__init__(title)
         self._find = find
         self._query = ""
         self._input = LineInput(placeholder=prompt)
-        self.rows: Rows[Entry] = Rows("", self._row, identify=id, classes="fill")
+        self.rows: RowList[PickerEntry] = RowList("", self._row, identify=id, classes="fill")
         self.rows.can_focus = False
         self.rows.empty = "Nothing matches."
 
@@ -158,7 +167,7 @@ class Picker(Dialog):
         self.rows.show(self._find(""))
 
     @staticmethod
-    def _row(entry: Entry, width: int) -> Content:
+    def _row(entry: PickerEntry, width: int) -> Content:
         note = text(entry.note).stylize_before(MUTED)
         return columns(width, (entry.label, 0), (note, -max(1, min(note.cell_length, width // 2))))
 

@@ -6,10 +6,10 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from mind_tui.screens.dialogs.dialog import DIALOG, Dialog
-from mind_tui.screens.shell.keys import MOVING, key
-from mind_tui.screens.shell.panes import Detail, Draw
-from mind_tui.screens.shell.text import Piece
+from mind_tui.screens.dialogs.base import DIALOG, Dialog
+from mind_tui.screens.keys import MOVING, key
+from mind_tui.screens.text import TextPart
+from mind_tui.screens.widgets.panes import DrawLines, TextPane
 
 READING = [
     key("reader.close", "q,question_mark,f1", "close", "close", "Close the page"),
@@ -20,13 +20,13 @@ READING = [
 
 class Reader(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, *MOVING, *READING]
-    AUTO_FOCUS = "Detail"
+    AUTO_FOCUS = "TextPane"
 
-    def __init__(self, title: Piece, draw: Draw, *, start: str = "") -> None:
+    def __init__(self, title: TextPart, draw: DrawLines, *, start: str = "") -> None:
         """`start` is the beginning of the line to open on."""
         super().__init__(title, classes="-large")
         self._start = start
-        self.page = Detail(classes="fill")
+        self.page = TextPane(classes="fill")
         self.page.show(draw)
 
     def contents(self) -> ComposeResult:

@@ -8,13 +8,13 @@ from textual.content import Content
 from mind_tui.domain.context import Hit
 from mind_tui.domain.work import Role
 from mind_tui.language.snippets import passage
-from mind_tui.screens.memory.finding import FoundEpisode
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.memory.search import FoundEpisode
+from mind_tui.screens.text import (
     BLANK,
     HEADING,
     KEY,
     MUTED,
-    Drawn,
+    PaneLine,
     heading,
     joined,
     text,
@@ -41,8 +41,8 @@ def matched(hit: Hit, terms: Collection[str], length: int) -> Content:
     return content
 
 
-def matched_lines(found: FoundEpisode, width: int) -> list[Drawn]:
-    lines: list[Drawn] = []
+def matched_lines(found: FoundEpisode, width: int) -> list[PaneLine]:
+    lines: list[PaneLine] = []
     for hit in found.hits[:_MOST_SHOWN]:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(hit.time))
         about = [(part, MUTED) for part in (when, hit.branch, hit.id) if part]

@@ -16,38 +16,38 @@ from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import HUMAN, Card, Flag, Item, Kind, Seen, Status
 from mind_tui.domain.work import Episode
 from mind_tui.errors import Refused
-from mind_tui.screens import muting
+from mind_tui.screens import episode_mute
 from mind_tui.screens.base import Hints
 from mind_tui.screens.beliefs import labels
-from mind_tui.screens.beliefs.listing import Row, View
-from mind_tui.screens.beliefs.screen import CHANGING, BeliefScreen
-from mind_tui.screens.memory.finding import (
+from mind_tui.screens.beliefs.item_list import Listed, SavedView
+from mind_tui.screens.beliefs.verdicts import CHANGING, BeliefScreen
+from mind_tui.screens.keys import MARKING, key
+from mind_tui.screens.memory.matches import matched, matched_lines, speaker
+from mind_tui.screens.memory.search import (
     STANDING,
     FoundEpisode,
-    Query,
+    SearchQuery,
     episodes_in_order,
     find,
     past_items,
 )
-from mind_tui.screens.memory.matches import matched, matched_lines, speaker
-from mind_tui.screens.shell.keys import MARKING, key
-from mind_tui.screens.shell.paged import Paged
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.text import (
     ID,
     KEY,
     MUTED,
     WARN,
-    Drawn,
-    Piece,
+    PaneLine,
+    TextPart,
     age,
     columns,
     line,
     text,
 )
+from mind_tui.screens.widgets.paged import Paged
 from mind_tui.store.narrowing import Narrowing
 from mind_tui.store.projects import Projects
 
-EPISODES = View(
+EPISODES = SavedView(
     "Episodes", "", "No episodes yet. Each task of a session becomes one: run `mind import`."
 )
 
@@ -57,10 +57,14 @@ class MemoryScreen(BeliefScreen):
     AUTO_FOCUS = "#items"
     ORDER = Order.NEWEST
     VIEWS = (
-        View("All", "", "Nothing is remembered yet. Write a belief here, or run `mind import`."),
-        View("Accepted", "is:accepted", "Nothing is accepted yet. Cards wait on Review."),
-        View("Pinned", "is:pinned", "Nothing is pinned. What you pin is sent with every request."),
-        View(
+        SavedView(
+            "All", "", "Nothing is remembered yet. Write a belief here, or run `mind import`."
+        ),
+        SavedView("Accepted", "is:accepted", "Nothing is accepted yet. Cards wait on Review."),
+        SavedView(
+            "Pinned", "is:pinned", "Nothing is pinned. What you pin is sent with every request."
+        ),
+        SavedView(
             "Past",
             "-is:accepted -is:candidate",
             "Nothing has been rejected, retired or superseded. What is, can be restored from here.",
@@ -83,7 +87,7 @@ class MemoryScreen(BeliefScreen):
         key("memory.supersede", "S", "supersede", "supersede", "Supersede it with a new belief"),
         key("memory.pin", "P", "pin", "pin", "Pin it into every context, or unpin it"),
         key("memory.where", "w", "where", "where", "Show where it was injected"),
-        muting.MUTE,
+        episode_mute.MUTE,
         *CHANGING,
         key("memory.forget", "ctrl+d", "forget", "erase", "Erase for good, after a confirmation"),
         key("filter", "/", "filter", "search", "Search by words or meaning, and filter"),
@@ -93,7 +97,7 @@ class MemoryScreen(BeliefScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self._related: list[Row] = []
+        self._related: list[Listed] = []
         self._past: list[Item] = []
         self._searching = False
         self._projects: dict[int, str] = {}
@@ -107,18 +111,18 @@ class MemoryScreen(BeliefScreen):
     @property
     def _on_episodes(self) -> bool:
         """In All, a date, session or branch means episodes, unless another term means beliefs."""
-        query = Query.of(self.query_text)
+        query = SearchQuery.of(self.query_text)
         return self.VIEWS[self.view] is EPISODES or bool(query.within and not query.of_items)
 
     @property
     def listed_query(self) -> str:
         """What no longer stands follows everything else, unless a state was asked for."""
-        query = Query.of(self.query_text)
+        query = SearchQuery.of(self.query_text)
         sinks = query.words and not any(term.field is Field.IS for term in query.of_items)
         return f"{STANDING} {query.text}" if sinks else query.text
 
     def reload(self, *, restart: bool = False) -> None:
-        query = Query.of(self.query_text)
+        query = SearchQuery.of(self.query_text)
         if self._on_episodes:
             self._require_episode_filter()
         self._projects = {project.id: project.name for project in Projects(self.mind.store).all()}
@@ -139,26 +143,26 @@ class MemoryScreen(BeliefScreen):
             super().reload(restart=restart)
         self._search(typing=restart)
 
-    def list_rows(self, rows: Paged[Row], *, restart: bool) -> None:
+    def list_rows(self, rows: Paged[Listed], *, restart: bool) -> None:
         rows.tail = self._tail()
         super().list_rows(rows, restart=restart)
 
-    def _tail(self) -> list[Row]:
+    def _tail(self) -> list[Listed]:
         """Of what no longer stands too, exact matches come before those that are only close."""
         sunk = [row for row in self._related if isinstance(row, Item) and row.is_past]
         return [*(row for row in self._related if row not in sunk), *self._past, *sunk]
 
     def _search(self, *, typing: bool) -> None:
         """Words answer at once. Meaning, and events not yet indexed, follow when the keys pause."""
-        mind, query, project = self.mind, Query.of(self.query_text), self.project
+        mind, query, project = self.mind, SearchQuery.of(self.query_text), self.project
         items = not self._on_episodes
         sinks = items and self.listed_query != query.text
 
-        def search() -> tuple[list[Row], list[Item]]:
+        def search() -> tuple[list[Listed], list[Item]]:
             related = find(mind, query, project, typing=typing, items=items)
             return related, past_items(mind, query, project) if sinks else []
 
-        def found(rows: tuple[list[Row], list[Item]]) -> None:
+        def found(rows: tuple[list[Listed], list[Item]]) -> None:
             self._related, self._past = rows
             self._show_tail(self._tail())
             if typing and query.words and (mind.embedder or mind.recall.unindexed()):
@@ -166,7 +170,7 @@ class MemoryScreen(BeliefScreen):
 
         self.shell.read("memory.search", search, found, lazily=not (typing and self.counted))
 
-    def _show_tail(self, related: list[Row]) -> None:
+    def _show_tail(self, related: list[Listed]) -> None:
         if isinstance(listed := self.rows.rows, Paged) and listed.tail != related:
             chosen = self.current_id() if self.focused is self.rows else None
             listed.tail = related
@@ -174,7 +178,7 @@ class MemoryScreen(BeliefScreen):
             if chosen:
                 self.rows.select(chosen)
 
-    def _columns(self, width: int, *row: Piece) -> Content:
+    def _columns(self, width: int, *row: TextPart) -> Content:
         id, kind, claim, standing, project, since = row
         if self._searching:
             return columns(
@@ -199,7 +203,7 @@ class MemoryScreen(BeliefScreen):
     def _shows_scope(self, width: int) -> bool:
         return width >= 90 and self.project is None
 
-    def _dated(self, then: float) -> Piece:
+    def _dated(self, then: float) -> TextPart:
         day = time.strftime("%Y-%m-%d", time.localtime(then))
         return day if self._searching else age(then, time.time()), MUTED
 
@@ -208,10 +212,10 @@ class MemoryScreen(BeliefScreen):
             return self._columns(width, "id", "kind", "text", "", "scope", "date")
         return self._columns(width, "id", "kind", "text", "standing", "scope", "age")
 
-    def remark(self, row: Row) -> tuple[str, str]:
+    def remark(self, row: Listed) -> tuple[str, str]:
         return "~ " if isinstance(row, Item) and row in self._related else "", KEY
 
-    def draw_row(self, row: Row, width: int) -> Content:
+    def draw_row(self, row: Listed, width: int) -> Content:
         near = self.remark(row)
         if isinstance(row, FoundEpisode):
             best = row.hits[0]
@@ -243,7 +247,7 @@ class MemoryScreen(BeliefScreen):
         if isinstance(episode := self.rows.current, Episode):
             from mind_tui.screens.dialogs.episode import episode_lines
 
-            def lines(width: int, height: int) -> list[Drawn]:
+            def lines(width: int, height: int) -> list[PaneLine]:
                 matches = matched_lines(episode, width) if isinstance(episode, FoundEpisode) else []
                 return matches + episode_lines(self.mind, episode, width, preview=True)
 
@@ -252,14 +256,14 @@ class MemoryScreen(BeliefScreen):
                 title=text(
                     (episode.id, ID),
                     " · episode",
-                    (" · muted" * muting.is_muted(self, episode.id), WARN),
+                    (" · muted" * episode_mute.is_muted(self, episode.id), WARN),
                 ),
                 subject=episode.id,
             )
         else:
             super().show_detail()
 
-    def notes(self, card: Card) -> Sequence[tuple[str, Piece]]:
+    def notes(self, card: Card) -> Sequence[tuple[str, TextPart]]:
         if (revision := card.item.revision) == 1:
             return []
         history = (self.key_for("belief.history"), KEY)
@@ -275,7 +279,12 @@ class MemoryScreen(BeliefScreen):
                 "undo",
             ]
         if not isinstance(row, Item):
-            about = ("open", muting.hint(self, self.current_id()), "memory.where", "memory.forget")
+            about = (
+                "open",
+                episode_mute.hint(self, self.current_id()),
+                "memory.where",
+                "memory.forget",
+            )
             return ["filter", *about, "memory.new", "next", "undo"]
         verdict = {Status.ACCEPTED: "memory.retire", Status.CANDIDATE: "memory.accept"}
         return [
@@ -320,17 +329,17 @@ class MemoryScreen(BeliefScreen):
         self.go("why", self.require_where())
 
     def require_mute(self) -> str:
-        return muting.require_episode(self, self._chosen_id())
+        return episode_mute.require_episode(self, self._chosen_id())
 
     def action_mute(self) -> None:
-        muting.toggle(self, self.require_mute())
+        episode_mute.toggle(self, self.require_mute())
 
     def require_step(self, by: int) -> None:
         if self.VIEWS[(self.view + by) % len(self.VIEWS)] is EPISODES:
             self._require_episode_filter()
 
     def _require_episode_filter(self) -> None:
-        if Query.of(self.filter).of_items:
+        if SearchQuery.of(self.filter).of_items:
             raise Refused("Episodes take only words and since: until: on: session: branch:")
 
     def action_new(self) -> None:
@@ -384,7 +393,7 @@ class MemoryScreen(BeliefScreen):
         )
 
     def action_forget(self) -> None:
-        from mind_tui.screens.erasing import ask_to_erase
+        from mind_tui.screens.dialogs.erase import ask_to_erase
 
         row = self.rows.current if isinstance(self.rows.current, Episode) else self.target
 

@@ -34,9 +34,10 @@ from mind_tui.language.display import count
 from mind_tui.reflection.committee import debate
 from mind_tui.screens.base import Hints
 from mind_tui.screens.beliefs import labels
-from mind_tui.screens.beliefs.listing import Row
-from mind_tui.screens.beliefs.screen import CHANGING, BeliefScreen, resolutions
-from mind_tui.screens.review.lending import Lending
+from mind_tui.screens.beliefs.item_list import Listed
+from mind_tui.screens.beliefs.verdicts import CHANGING, BeliefScreen, resolutions
+from mind_tui.screens.keys import MARKING, key
+from mind_tui.screens.review.extractor_flow import ExtractorFlow
 from mind_tui.screens.review.views import (
     HEADINGS,
     VIEWS,
@@ -48,10 +49,7 @@ from mind_tui.screens.review.views import (
     trail_lines,
 )
 from mind_tui.screens.review.welcome import Welcome
-from mind_tui.screens.shell.keys import MARKING, key
-from mind_tui.screens.shell.pane import Pane
-from mind_tui.screens.shell.panes import Detail, Stack
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.text import (
     BAD,
     GOOD,
     ID,
@@ -59,12 +57,14 @@ from mind_tui.screens.shell.text import (
     MUTED,
     STRONG,
     WARN,
-    Piece,
+    TextPart,
     age,
     joined,
     line,
     text,
 )
+from mind_tui.screens.widgets.pane import Pane
+from mind_tui.screens.widgets.panes import Stack, TextPane
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
 
@@ -120,9 +120,9 @@ class ReviewScreen(BeliefScreen):
     def __init__(self) -> None:
         super().__init__()
         self.welcome = Welcome(self)
-        self._lending = Lending(self, self.welcome.after_import)
-        self._today = Detail("Today", id="today", classes="wide-only")
-        self._trail = Detail("Last decisions", id="trail", classes="wide-only")
+        self._lending = ExtractorFlow(self, self.welcome.after_import)
+        self._today = TextPane("Today", id="today", classes="wide-only")
+        self._trail = TextPane("Last decisions", id="trail", classes="wide-only")
         self._today.can_focus = self._trail.can_focus = False
         self._counts: list[int | None] = [None] * len(VIEWS)
         self._arrived = 0
@@ -168,7 +168,7 @@ class ReviewScreen(BeliefScreen):
         figures = today(self.mind.store, self.project, time.time())
         return [self.count_of(view.query) for view in VIEWS], figures
 
-    def _counted(self, counted: tuple[list[int | None], Today]) -> Piece | None:
+    def _counted(self, counted: tuple[list[int | None], Today]) -> TextPart | None:
         self._counts, figures = counted
         waiting = self._counts[0] or 0
         if self._before_arrivals is not None:
@@ -191,7 +191,7 @@ class ReviewScreen(BeliefScreen):
         counted = zip(VIEWS, self._counts, strict=True)
         return [view.name + (f" {number:,}" if number else "") for view, number in counted]
 
-    def bar_notes(self) -> list[Piece]:
+    def bar_notes(self) -> list[TextPart]:
         return [
             *self.welcome.bar_notes(),
             *self._lending.bar_notes(),
@@ -202,14 +202,14 @@ class ReviewScreen(BeliefScreen):
     def draw_header(self, width: int) -> Content:
         return row_columns(width, self.id_width, self.project is None, *HEADINGS)
 
-    def remark(self, row: Row) -> tuple[str, str]:
+    def remark(self, row: Listed) -> tuple[str, str]:
         assert isinstance(row, Item)
         if row.id in self._in_conflict:
             return "conflict ", BAD
         doubts = ((f"{word} ", style) for word, style in labels.flags(row) if style in (BAD, WARN))
         return next(doubts, ("", ""))
 
-    def draw_row(self, row: Row, width: int) -> Content:
+    def draw_row(self, row: Listed, width: int) -> Content:
         assert isinstance(row, Item)
         return row_columns(
             width,
@@ -233,9 +233,9 @@ class ReviewScreen(BeliefScreen):
     def advice(self, card: Card) -> Debate | None:
         return debate(card) if card.item.needs_review else None
 
-    def notes(self, card: Card) -> Sequence[tuple[str, Piece]]:
+    def notes(self, card: Card) -> Sequence[tuple[str, TextPart]]:
         self._card, item = card, card.item
-        notes: list[tuple[str, Piece]] = []
+        notes: list[tuple[str, TextPart]] = []
         if card.conflicts and self.wide:
             offered = self.hint_links(self._resolutions(card))
             notes.append(("", text(*(link.content for link in offered))))
@@ -346,7 +346,7 @@ class ReviewScreen(BeliefScreen):
 
     # Verdicts
 
-    def decide(self, work: Callable[[], Item], message: Piece) -> None:
+    def decide(self, work: Callable[[], Item], message: TextPart) -> None:
         self._arrived = 0
         super().decide(work, message)
 

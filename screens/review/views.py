@@ -7,15 +7,15 @@ from textual.content import Content
 from mind_tui.domain.checks import Today
 from mind_tui.domain.items import Card, JournalEntry
 from mind_tui.language.display import count
-from mind_tui.screens.beliefs.listing import View
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.beliefs.item_list import SavedView
+from mind_tui.screens.text import (
     BAD,
     KEY,
     MUTED,
     STRONG,
     WARN,
-    Drawn,
-    Piece,
+    PaneLine,
+    TextPart,
     columns,
     joined,
     line,
@@ -24,30 +24,32 @@ from mind_tui.screens.shell.text import (
 )
 
 VIEWS = (
-    View(
+    SavedView(
         "Needs me",
         "is:review",
         "Nothing needs you.\n\nRules that you state to an agent, and what its commands show, "
         "arrive here as cards. `mind connect` captures them live; `mind import` reads the past.",
     ),
-    View(
+    SavedView(
         "Contested",
         "is:contested",
         "Nothing is contested. A belief comes here when later work speaks against it.",
     ),
-    View(
+    SavedView(
         "Stale",
         "is:stale",
         "Nothing is stale. A fact comes here when its check fails, its file changes, or it ages. "
         "`mind check` attaches a check.",
     ),
-    View("Snoozed", "is:snoozed", "Nothing is snoozed. A snoozed card waits here until it is due."),
-    View(
+    SavedView(
+        "Snoozed", "is:snoozed", "Nothing is snoozed. A snoozed card waits here until it is due."
+    ),
+    SavedView(
         "Weak",
         "is:weak",
         "No weak cards. What might be a rule, but was not clearly meant as one, waits here.",
     ),
-    View(
+    SavedView(
         "Auto",
         "is:auto",
         "Nothing was accepted automatically. Only a check of yours can do that: `mind check`.",
@@ -58,7 +60,7 @@ VIEWS = (
 HEADINGS = ("id", "kind", "claim", "project", "ev.", "age")
 
 
-def row_columns(width: int, id_width: int, all_projects: bool, *row: Piece) -> Content:
+def row_columns(width: int, id_width: int, all_projects: bool, *row: TextPart) -> Content:
     id, kind, claim, project, tally, since = row
     return columns(
         width,
@@ -71,13 +73,13 @@ def row_columns(width: int, id_width: int, all_projects: bool, *row: Piece) -> C
     )
 
 
-def elsewhere(skills: int, key: str) -> Piece:
+def elsewhere(skills: int, key: str) -> TextPart:
     if not skills:
         return ""
     return text(f"\n\nSkills to try or approve: {skills:,}. ", (key, KEY), " goes there.")
 
 
-def today_parts(today: Today) -> list[Piece]:
+def today_parts(today: Today) -> list[TextPart]:
     figures = (
         (today.sessions, "session", "", STRONG),
         (today.new_cards, "new card", "", STRONG),
@@ -88,11 +90,11 @@ def today_parts(today: Today) -> list[Piece]:
     return [(count(n, one, many), style if n else MUTED) for n, one, many, style in figures]
 
 
-def today_line(today: Today) -> Piece:
+def today_line(today: Today) -> TextPart:
     return text(("Today: ", MUTED), joined(today_parts(today), ", "))
 
 
-def trail_lines(entries: Sequence[JournalEntry], now: float, width: int) -> list[Drawn]:
+def trail_lines(entries: Sequence[JournalEntry], now: float, width: int) -> list[PaneLine]:
     return [
         columns(
             width,

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING
 from mind_tui.domain.filters import Order
 from mind_tui.errors import MindError, Refused
 from mind_tui.language.display import count
-from mind_tui.screens.beliefs.listing import Listing
-from mind_tui.screens.review.lending import offer_in_brief
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.beliefs.item_list import Listing
+from mind_tui.screens.review.extractor_flow import offer_in_brief
+from mind_tui.screens.text import (
     BLANK,
     HEADING,
     KEY,
     MUTED,
     STRONG,
     WARN,
-    Drawn,
     Link,
-    Piece,
+    PaneLine,
+    TextPart,
     bar,
     quoting,
     text,
@@ -86,11 +86,11 @@ class Welcome:
         self._found = found
         self._screen.reload()
 
-    def lines(self, width: int, height: int) -> list[Drawn]:
+    def lines(self, width: int, height: int) -> list[PaneLine]:
         measure = min(width, _MEASURE)
         margin = (width - measure) // 2
 
-        def prose(piece: Piece, indent: int = 0) -> list[Drawn]:
+        def prose(piece: TextPart, indent: int = 0) -> list[PaneLine]:
             return [each.pad_left(margin) for each in wrap(quoting(piece), measure, indent=indent)]
 
         def offer(id: str, action: str, label: str) -> Link:
@@ -123,7 +123,7 @@ class Welcome:
         ]
         return [*[BLANK] * max(0, (height - len(page)) // 3), *page]
 
-    def _findings(self) -> list[Piece]:
+    def _findings(self) -> list[TextPart]:
         if self._progress:
             return [_progress_line(self._progress)]
         if self._found is None:
@@ -194,7 +194,7 @@ class Welcome:
         else:
             self._screen.show_bar()
 
-    def bar_notes(self) -> list[Piece]:
+    def bar_notes(self) -> list[TextPart]:
         """Beside the cards, where it leaves the status line to the verdicts."""
         if self.shown or not (self._importing or lock.is_running(self._screen.mind.home)):
             return []
@@ -210,7 +210,7 @@ class Welcome:
         self._ended()
         raise error
 
-    def _imported(self, report: "ImportReport") -> Piece:
+    def _imported(self, report: "ImportReport") -> TextPart:
         self._ended()
         # The cursor has followed an early card down the list. Nobody was reading it.
         if self._screen.shell.last_key < self._began:
@@ -229,14 +229,14 @@ class Welcome:
         )
 
 
-def _progress_line(progress: "ImportProgress") -> Piece:
+def _progress_line(progress: "ImportProgress") -> TextPart:
     if not progress.total:
         return "Finding what is worth a card…"
     share = f" {progress.done / progress.total:.0%} of {progress.total / 1e6:,.1f} MB"
     return text(f"{progress.stage} ", bar(progress.done, progress.total, 24), share)
 
 
-def _found_line(found: "Found") -> Piece:
+def _found_line(found: "Found") -> TextPart:
     if found.is_history:
         amount = f"{count(found.sessions, 'session')}, {found.size / 1e6:,.1f} MB"
     else:

@@ -20,12 +20,12 @@ from mind_tui.domain.skills import Trial
 from mind_tui.errors import Refused
 from mind_tui.language.display import count
 from mind_tui.screens.base import ConsoleScreen, Hints
-from mind_tui.screens.shell.keys import Command, key
-from mind_tui.screens.shell.lines import tabs
-from mind_tui.screens.shell.paged import Paged
-from mind_tui.screens.shell.panes import Detail, Rows, Stack
-from mind_tui.screens.shell.text import MUTED, WARN, Link, Piece, bar
+from mind_tui.screens.keys import PaletteCommand, key
 from mind_tui.screens.skills import views
+from mind_tui.screens.text import MUTED, WARN, Link, TextPart, bar
+from mind_tui.screens.widgets.bars import tabs
+from mind_tui.screens.widgets.paged import Paged
+from mind_tui.screens.widgets.panes import RowList, Stack, TextPane
 from mind_tui.skills.content import from_body
 from mind_tui.skills.folder import parse as parse_skill
 from mind_tui.skills.folder import read_folder, render
@@ -72,14 +72,14 @@ class SkillsScreen(ConsoleScreen):
         key("skills.install", "I", "install", "install", "Write or remove its SKILL.md folders"),
         key("open", "enter", "enter", "read", "Read the skill and its files, or a task's logs"),
     ]
-    COMMANDS_WITHOUT_KEYS = (Command("add", "Add a skill from a SKILL.md folder"),)
+    COMMANDS_WITHOUT_KEYS = (PaletteCommand("add", "Add a skill from a SKILL.md folder"),)
 
     def __init__(self) -> None:
         super().__init__()
         self.view = 0
         self.card: SkillCard | None = None
         self._flow: TrialFlow | None = None
-        self.skills: Rows[Item] = Rows(
+        self.skills: RowList[Item] = RowList(
             "Skills",
             self._row,
             identify=lambda item: item.id,
@@ -87,8 +87,8 @@ class SkillsScreen(ConsoleScreen):
             header=views.header,
             id="skills",
         )
-        self.trials = Detail("Trials", id="trials", classes="wide-only")
-        self.detail = Detail(id="detail")
+        self.trials = TextPane("Trials", id="trials", classes="wide-only")
+        self.detail = TextPane(id="detail")
 
     def panes(self) -> ComposeResult:
         yield Stack(self.skills, self.trials)
@@ -117,7 +117,7 @@ class SkillsScreen(ConsoleScreen):
         ]
         self.bar.show(tabs(labels, self.view, self._switch), *self._progress())
 
-    def _progress(self) -> list[list[Piece | Link]]:
+    def _progress(self) -> list[list[TextPart | Link]]:
         if not (self._flow and (item := self._flow.running)):
             return [[(f"/ {self.filter}", MUTED)]] if self.filter else []
         done, total = self._flow.progress
@@ -134,7 +134,7 @@ class SkillsScreen(ConsoleScreen):
             self.detail.show(lambda width, height: (), title="")
             self.trials.show(lambda width, height: ())
         else:
-            links = views.Links(self.link, self._show_logs, self._show_trial)
+            links = views.SkillLinks(self.link, self._show_logs, self._show_trial)
             page = partial(views.detail, card, links, self._advice(card), time.time())
             self.detail.show(page, title=views.title(card), subject=card.item.id)
             self.trials.show(partial(views.trials, card, links, time.time()), subject=card.item.id)
@@ -220,7 +220,7 @@ class SkillsScreen(ConsoleScreen):
         self.show_text(f"Task {pair.task.name}", partial(views.logs, pair))
 
     def _show_trial(self, trial: Trial) -> None:
-        links = views.Links(self.link, self._show_logs, self._show_trial)
+        links = views.SkillLinks(self.link, self._show_logs, self._show_trial)
         self.show_text(f"Trial {trial.id}", partial(views.trial_page, trial, links))
 
     # Deciding
@@ -329,36 +329,38 @@ class SkillsScreen(ConsoleScreen):
     # Writing
 
     def action_edit(self) -> None:
-        from mind_tui.screens.dialogs.editor import Draft, Edit
+        from mind_tui.screens.dialogs.editor import EditForm, EditorDraft
 
         item, skills = self._chosen().item, self.mind.skills
 
-        def load() -> Draft:
+        def load() -> EditorDraft:
             stored = skills.get(item.id)
-            return Draft(render(from_body(stored.body)).rstrip(), stored.revision)
+            return EditorDraft(render(from_body(stored.body)).rstrip(), stored.revision)
 
-        def save(draft: Draft) -> Item:
+        def save(draft: EditorDraft) -> Item:
             files = from_body(skills.get(item.id).body).files
             content = replace(parse_skill(draft.text), files=files)
             return skills.edit(Seen(item.id, draft.revision), HUMAN, content)
 
         note = "Saving makes it a candidate, and no earlier trial counts for the new wording."
         self.edit(
-            Edit(item.id, f"Editing {item.id}", load, save, self._saved, notes=lambda _: note)
+            EditForm(item.id, f"Editing {item.id}", load, save, self._saved, notes=lambda _: note)
         )
 
     def action_new(self) -> None:
-        from mind_tui.screens.dialogs.editor import Draft, Edit
+        from mind_tui.screens.dialogs.editor import EditForm, EditorDraft
 
-        def save(draft: Draft) -> Item:
+        def save(draft: EditorDraft) -> Item:
             scope = project.id if project and draft.options["Scope"] != "global" else None
             return self.mind.skills.add(parse_skill(draft.text), scope, HUMAN, channel="console")
 
         project = self.project or self.mind.project()
         options = {"Scope": [*([f"project {project.name}"] if project else []), "global"]}
         note = "Let the name say when it applies: Codex shows a model nothing else."
-        start = partial(Draft, _TEMPLATE)
-        self.edit(Edit("new skill", "New skill", start, save, self._saved, options, lambda _: note))
+        start = partial(EditorDraft, _TEMPLATE)
+        self.edit(
+            EditForm("new skill", "New skill", start, save, self._saved, options, lambda _: note)
+        )
 
     def action_add(self) -> None:
         def add(path: str) -> Item:
@@ -368,6 +370,6 @@ class SkillsScreen(ConsoleScreen):
 
         self.ask("SKILL.md folder", lambda path: self.shell.write(partial(add, path), self._saved))
 
-    def _saved(self, item: Item) -> Piece:
+    def _saved(self, item: Item) -> TextPart:
         self.reveal(item.id)
         return self.undoable(f"Saved {item.id} at revision {item.revision}.")

@@ -12,10 +12,10 @@ from mind_tui.domain.items import HUMAN, Item
 from mind_tui.domain.skills import Arm, Task, Trial
 from mind_tui.errors import MindError
 from mind_tui.screens.base import ConsoleScreen
-from mind_tui.screens.dialogs.editor import Draft, Edit
+from mind_tui.screens.dialogs.editor import EditForm, EditorDraft
 from mind_tui.screens.dialogs.reader import Reader
-from mind_tui.screens.shell.keys import key
-from mind_tui.screens.shell.text import BLANK, WARN, Drawn, Piece, heading, wrap
+from mind_tui.screens.keys import key
+from mind_tui.screens.text import BLANK, WARN, PaneLine, TextPart, heading, wrap
 from mind_tui.skills.drafting import HEADING
 from mind_tui.skills.gate import result_of
 from mind_tui.skills.harness import TrialProgress
@@ -27,10 +27,10 @@ from mind_tui.skills.trials import TrialPlan
 _BLANK_TASK = '[[task]]\nname = ""\nprompt = ""\ncheck = ""\n'
 _STOPPING_SECONDS = 10
 
-Choice = tuple[str, Piece, Callable[[], object]]
+KeyChoice = tuple[str, TextPart, Callable[[], object]]
 
 
-class Preview(Reader):
+class TrialPreview(Reader):
     """Scrolls, because every command that will run must be there to read."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -39,8 +39,8 @@ class Preview(Reader):
     ]
 
     def __init__(self, plan: TrialPlan, start: Callable[[], object]) -> None:
-        def lines(width: int, height: int) -> list[Drawn]:
-            page: list[Drawn] = [line for said in plan.outline for line in wrap(said, width)]
+        def lines(width: int, height: int) -> list[PaneLine]:
+            page: list[PaneLine] = [line for said in plan.outline for line in wrap(said, width)]
             page += [line for said in plan.cautions for line in wrap((said, WARN), width)]
             page += [BLANK, heading("Tasks", width)]
             return page + [line for said in task_lines(plan.spec) for line in wrap(said, width)]
@@ -76,7 +76,7 @@ class TrialFlow:
         repeatable = [trial for trial in earlier if not lacks_a_secret(trial.spec)]
         self._item, self._last = item, repeatable[-1] if repeatable else None
         self._project = self._trials.project_for(item, screen.project)
-        choices: list[Choice] = []
+        choices: list[KeyChoice] = []
         if stopped := self._trials.unfinished(item):
             choices.append(("c", f"Continue {stopped.id}", self._resume))
         if self._last:
@@ -109,10 +109,10 @@ class TrialFlow:
     def _write(self, text: str) -> None:
         self._screen.say("")
         self._screen.edit(
-            Edit(
+            EditForm(
                 f"tasks of {self._item.id}",
                 f"Tasks for {self._item.id}",
-                load=lambda: Draft(text),
+                load=lambda: EditorDraft(text),
                 save=lambda draft: parse_tasks(draft.text, "The text"),
                 saved=self._choose_runner,
                 notes=lambda draft: "Saving goes on to the runner. Nothing runs yet.",
@@ -127,7 +127,7 @@ class TrialFlow:
             self._preview(self._trials.plan(self._item, self._project, tasks, runner))
 
         body = "It runs in a fresh copy of the project, with the prompt on standard input."
-        choices: list[Choice] = [
+        choices: list[KeyChoice] = [
             (str(number), name, partial(plan, name)) for number, name in enumerate(PRESETS, 1)
         ]
         choices.append(
@@ -139,7 +139,7 @@ class TrialFlow:
         self._screen.choose(f"Trial of {self._item.id}: which runner?", *choices)
 
     def _preview(self, plan: TrialPlan) -> None:
-        self._screen.shell.open(Preview(plan, partial(self._start, plan)))
+        self._screen.shell.open(TrialPreview(plan, partial(self._start, plan)))
 
     def _start(self, plan: TrialPlan) -> None:
         def report(progress: TrialProgress) -> None:

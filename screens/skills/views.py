@@ -12,7 +12,7 @@ from mind_tui.domain.items import Flag, Item, Revision, Status
 from mind_tui.domain.skills import Arm, SkillContent, Trial, TrialRun, TrialVerdict
 from mind_tui.language.display import count
 from mind_tui.screens.beliefs.card import CardView
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.text import (
     BAD,
     BLANK,
     GOOD,
@@ -20,9 +20,9 @@ from mind_tui.screens.shell.text import (
     MUTED,
     STRONG,
     WARN,
-    Drawn,
     Link,
-    Piece,
+    PaneLine,
+    TextPart,
     columns,
     field,
     heading,
@@ -52,8 +52,8 @@ _SHOWN_OF_A_FILE = 2000
 
 
 @dataclass(frozen=True, slots=True)
-class Links:
-    to_id: Callable[[Piece, str], Link]
+class SkillLinks:
+    to_id: Callable[[TextPart, str], Link]
     to_logs: Callable[[Pair], object]
     to_trial: Callable[[Trial], object]
 
@@ -91,13 +91,13 @@ def title(card: SkillCard) -> Content:
 
 
 def detail(
-    card: SkillCard, links: Links, advice: str, now: float, width: int, height: int
-) -> list[Drawn]:
+    card: SkillCard, links: SkillLinks, advice: str, now: float, width: int, height: int
+) -> list[PaneLine]:
     """In a short pane the verdict and the six answers come first, a line each."""
     short = height < 24
-    gap: list[Drawn] = [] if short else [BLANK]
+    gap: list[PaneLine] = [] if short else [BLANK]
     content, result = card.content, card.gate.result
-    page: list[Drawn] = [*wrap((content.name, STRONG), width)]
+    page: list[PaneLine] = [*wrap((content.name, STRONG), width)]
     page += wrap(content.trigger, width, limit=1 if short else 3)
     page += gap
     if card.returned:
@@ -123,14 +123,14 @@ def detail(
     return page
 
 
-def _steps(content: SkillContent, width: int) -> list[Drawn]:
-    page: list[Drawn] = [heading("Steps", width), *wrap(quoting(content.steps), width, limit=10)]
+def _steps(content: SkillContent, width: int) -> list[PaneLine]:
+    page: list[PaneLine] = [heading("Steps", width), *wrap(quoting(content.steps), width, limit=10)]
     if content.files:
         page += field("Bundled", ", ".join(file.path for file in content.files), width, limit=2)
     return page
 
 
-def _answers(card: SkillCard, links: Links, now: float, width: int) -> list[Drawn]:
+def _answers(card: SkillCard, links: SkillLinks, now: float, width: int) -> list[PaneLine]:
     page = CardView(card.card, now, links.to_id).answers(width, roomy=False)
 
     def add(label: str, value: str, episode: int | None = None) -> None:
@@ -146,16 +146,16 @@ def _answers(card: SkillCard, links: Links, now: float, width: int) -> list[Draw
     return page
 
 
-def _pairs(result: TrialResult, links: Links, width: int) -> list[Drawn]:
+def _pairs(result: TrialResult, links: SkillLinks, width: int) -> list[PaneLine]:
     names = min(width // 3, max(6, *(text(pair.task.name).cell_length for pair in result.pairs)))
 
-    def cells(name: Piece, without: Piece, with_: Piece, note: Piece) -> Content:
+    def cells(name: TextPart, without: TextPart, with_: TextPart, note: TextPart) -> Content:
         return columns(width, (name, names), (without, 7), (with_, 7), (note, 0), gap=2)
 
-    def marked(run: TrialRun | None) -> Piece:
+    def marked(run: TrialRun | None) -> TextPart:
         return mark(run), GOOD if run and run.passed else MUTED
 
-    page: list[Drawn] = [cells("task", "without", "with", "").stylize_before(MUTED)]
+    page: list[PaneLine] = [cells("task", "without", "with", "").stylize_before(MUTED)]
     for pair in result.pairs:
         note = (remark(pair), _STYLES.get(pair.outcome, MUTED))
         drawn = cells(pair.task.name, marked(pair.control), marked(pair.treated), note)
@@ -174,11 +174,13 @@ def _pairs(result: TrialResult, links: Links, width: int) -> list[Drawn]:
     return page + [each for note in (*result.notes, spent) for each in wrap((note, MUTED), width)]
 
 
-def trials(card: SkillCard, links: Links, now: float, width: int, height: int) -> list[Drawn]:
-    current, page = content_hash(card.content), list[Drawn]()
+def trials(
+    card: SkillCard, links: SkillLinks, now: float, width: int, height: int
+) -> list[PaneLine]:
+    current, page = content_hash(card.content), list[PaneLine]()
     for trial in reversed(card.trials):
         result = result_of(trial)
-        said: Piece = (
+        said: TextPart = (
             f"{result.verdict} +{result.won} -{result.lost} ={result.tied}",
             _STYLES[result.verdict],
         )
@@ -199,7 +201,7 @@ def trials(card: SkillCard, links: Links, now: float, width: int, height: int) -
     return page or [text(("None yet.", MUTED))]
 
 
-def trial_page(trial: Trial, links: Links, width: int, height: int) -> list[Drawn]:
+def trial_page(trial: Trial, links: SkillLinks, width: int, height: int) -> list[PaneLine]:
     result = result_of(trial)
     said = (_capital(result.summary) + ".", _STYLES[result.verdict])
     return [
@@ -212,8 +214,8 @@ def trial_page(trial: Trial, links: Links, width: int, height: int) -> list[Draw
     ]
 
 
-def logs(pair: Pair, width: int, height: int) -> list[Drawn]:
-    page: list[Drawn] = [
+def logs(pair: Pair, width: int, height: int) -> list[PaneLine]:
+    page: list[PaneLine] = [
         *field("Prompt", pair.task.prompt, width),
         *field("Outcome", remark(pair), width),
     ]
@@ -223,8 +225,8 @@ def logs(pair: Pair, width: int, height: int) -> list[Drawn]:
     return page
 
 
-def whole(content: SkillContent, width: int, height: int) -> list[Drawn]:
-    page: list[Drawn] = []
+def whole(content: SkillContent, width: int, height: int) -> list[PaneLine]:
+    page: list[PaneLine] = []
     for file in folder_files(content):
         lines = (text_of(file) or f"({len(file.data):,} bytes, not text)").splitlines()
         if len(lines) > _SHOWN_OF_A_FILE:
@@ -235,8 +237,8 @@ def whole(content: SkillContent, width: int, height: int) -> list[Drawn]:
     return page
 
 
-def changes(history: Sequence[Revision], width: int, height: int) -> list[Drawn]:
-    page: list[Drawn] = []
+def changes(history: Sequence[Revision], width: int, height: int) -> list[PaneLine]:
+    page: list[PaneLine] = []
     for old, new in reversed(list(pairwise(sorted(history, key=lambda each: each.number)))):
         if old.body != new.body:
             why = f": {new.reason}" if new.reason else ""

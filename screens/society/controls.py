@@ -11,9 +11,9 @@ from mind_tui.errors import Refused
 from mind_tui.reflection.klines import summary
 from mind_tui.reflection.standings import Standing, figure
 from mind_tui.screens.base import ConsoleScreen
-from mind_tui.screens.dialogs.prompts import Entry, matching
-from mind_tui.screens.shell.text import ID, MUTED, fit, text
-from mind_tui.screens.society.views import Shown
+from mind_tui.screens.dialogs.prompts import PickerEntry, matching
+from mind_tui.screens.society.views import ShownRound
+from mind_tui.screens.text import ID, MUTED, fit, text
 from mind_tui.society.definition import SKILL_AGENT
 
 
@@ -22,7 +22,7 @@ def change(screen: ConsoleScreen, work: Callable[[], str]) -> None:
 
 
 def adjust(
-    screen: ConsoleScreen, project: Project | None, shown: Shown, standing: Standing | None
+    screen: ConsoleScreen, project: Project | None, shown: ShownRound, standing: Standing | None
 ) -> None:
     """Pick an agent, those of the agency under the cursor first, then give it a strength."""
     steering, society = screen.mind.reflection.steering, shown.society
@@ -49,7 +49,7 @@ def adjust(
         agents |= dict.fromkeys(skills, society.agents[SKILL_AGENT].function)
     agency = society.agencies.get(standing.agency) if standing else None
     entries = [
-        Entry(
+        PickerEntry(
             text(fit(name, 18), (agents[name], MUTED)),
             partial(ask, name, agents[name]),
             strength(name),
@@ -59,10 +59,12 @@ def adjust(
     _pick(screen, "Adjust a strength", entries, "an agent")
 
 
-def set_room(screen: ConsoleScreen, project: Project | None, shown: Shown) -> None:
-    def entry(label: str, room: str | None) -> Entry:
+def set_room(screen: ConsoleScreen, project: Project | None, shown: ShownRound) -> None:
+    def entry(label: str, room: str | None) -> PickerEntry:
         work = partial(screen.mind.reflection.steering.set_room, project, room, HUMAN)
-        return Entry(label, partial(change, screen, work), "now" * (room == shown.tuning.room))
+        return PickerEntry(
+            label, partial(change, screen, work), "now" * (room == shown.tuning.room)
+        )
 
     entries = [entry("Infer it from each action", None)]
     entries += [entry(room, room) for room in shown.society.rooms]
@@ -85,9 +87,9 @@ def list_klines(screen: ConsoleScreen, project: Project | None) -> None:
 
     body = "A word or phrase, a path pattern such as billing/**, or a command: $ make deploy"
     new = partial(screen.ask, f"New K-line{_where(project)}", ask_wakes, body=body)
-    entries = [Entry("Write a K-line", new)]
+    entries = [PickerEntry("Write a K-line", new)]
     entries += [
-        Entry(
+        PickerEntry(
             text((f"{kline.id} ", ID), summary(kline)),
             partial(show_kline, screen, kline),
             "learned" if kline.learned else "yours",
@@ -111,7 +113,7 @@ def show_kline(screen: ConsoleScreen, kline: StoredKLine) -> None:
     )
 
 
-def _pick(screen: ConsoleScreen, title: str, entries: Sequence[Entry], prompt: str) -> None:
+def _pick(screen: ConsoleScreen, title: str, entries: Sequence[PickerEntry], prompt: str) -> None:
     screen.pick(title, partial(matching, entries), prompt)
 
 

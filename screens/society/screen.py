@@ -19,12 +19,12 @@ from mind_tui.errors import Refused
 from mind_tui.language.display import count
 from mind_tui.reflection.standings import Standing, standings
 from mind_tui.screens.base import ConsoleScreen, Hints
-from mind_tui.screens.shell.keys import Command, key
-from mind_tui.screens.shell.lines import Parts
-from mind_tui.screens.shell.panes import Detail, Rows, Stack
-from mind_tui.screens.shell.text import GOOD, ID, MUTED, WARN, line, when
+from mind_tui.screens.keys import PaletteCommand, key
 from mind_tui.screens.society import controls, views
-from mind_tui.screens.society.views import ReflectionLine, Shown
+from mind_tui.screens.society.views import ReflectionLine, ShownRound
+from mind_tui.screens.text import GOOD, ID, MUTED, WARN, line, when
+from mind_tui.screens.widgets.bars import BarParts
+from mind_tui.screens.widgets.panes import RowList, Stack, TextPane
 from mind_tui.store.projects import Projects
 from mind_tui.store.traces import Traces
 
@@ -55,11 +55,13 @@ class SocietyScreen(ConsoleScreen):
         key("society.room", "O", "room", "room", "Set the room by hand, or infer it"),
         key("society.klines", "L", "klines", "K-lines", "List, write or remove K-lines"),
     ]
-    COMMANDS_WITHOUT_KEYS = (Command("reset", "Reset this project's society to its definition"),)
+    COMMANDS_WITHOUT_KEYS = (
+        PaletteCommand("reset", "Reset this project's society to its definition"),
+    )
 
     def __init__(self) -> None:
         super().__init__()
-        self.agencies: Rows[Standing] = Rows(
+        self.agencies: RowList[Standing] = RowList(
             "Competition",
             views.agency_row,
             identify=lambda standing: standing.agency,
@@ -67,9 +69,9 @@ class SocietyScreen(ConsoleScreen):
             header=views.agency_header,
             id="agencies",
         )
-        self.rounds = Detail("Coalitions", id="rounds")
-        self.detail = Detail(id="detail", classes="wide-only")
-        self.reflections: Rows[ReflectionLine] = Rows(
+        self.rounds = TextPane("Coalitions", id="rounds")
+        self.detail = TextPane(id="detail", classes="wide-only")
+        self.reflections: RowList[ReflectionLine] = RowList(
             "Reflections",
             lambda row, width: row.content,
             identify=lambda row: (row.reflection.number, row.part),
@@ -83,7 +85,7 @@ class SocietyScreen(ConsoleScreen):
         )
         self.following = True
         self._contests: list[Contest] = []
-        self._shown: Shown | None = None
+        self._shown: ShownRound | None = None
         self._scope: Project | None = None
         self._raised: list[Reflection] = []
         self._warning: str | None = None
@@ -147,7 +149,7 @@ class SocietyScreen(ConsoleScreen):
         society, self._warning = brains.steering.society(self._scope)
         tuning = brains.steering.tuning(self._scope.id if self._scope else None)
         trace = Traces(self.mind.store).get(contest.request) if contest else None
-        self._shown = Shown(society, tuning, contest, trace)
+        self._shown = ShownRound(society, tuning, contest, trace)
         if contest and contest != before and (left := contest.time + IDLE_AFTER - time.time()) > 0:
             self.set_timer(min(left, IDLE_AFTER) + 0.1, self._show_bar)
         self._show_round(at)
@@ -177,7 +179,7 @@ class SocietyScreen(ConsoleScreen):
             state = ("LIVE", f"bold {GOOD}")
         else:
             state = ("IDLE", f"bold {MUTED}")
-        parts: Parts = [state]
+        parts: BarParts = [state]
         if self._warning:
             parts = [state, "  ", line(self._warning, WARN)]
         elif contest and self._shown and self._shown.trace:

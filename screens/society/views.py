@@ -10,7 +10,7 @@ from mind_tui.domain.reflections import Answer, Reflection
 from mind_tui.domain.society import Contest, Round
 from mind_tui.language.display import count
 from mind_tui.reflection.standings import Standing, State, addition, coalitions, figure
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.text import (
     BAD,
     BLANK,
     FAINT,
@@ -20,9 +20,9 @@ from mind_tui.screens.shell.text import (
     MUTED,
     STRONG,
     WARN,
-    Drawn,
     Link,
-    Piece,
+    PaneLine,
+    TextPart,
     bar,
     columns,
     field,
@@ -40,7 +40,7 @@ from mind_tui.society.conditions import describe
 from mind_tui.society.definition import SKILL_AGENT, Society
 from mind_tui.society.tuning import Tuning
 
-Linker = Callable[[Piece, str], Link]
+Linker = Callable[[TextPart, str], Link]
 
 FULL_BAR = 25.0
 """One scale for every round, so that a bar that shrinks means a strength that fell."""
@@ -57,7 +57,7 @@ _STYLES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Shown:
+class ShownRound:
     """The request on screen, and the society as it now is."""
 
     society: Society
@@ -120,19 +120,19 @@ def agency_row(standing: Standing, width: int) -> Content:
     )
 
 
-def _spark(strength: float, won: bool) -> Piece:
+def _spark(strength: float, won: bool) -> TextPart:
     if not strength:
         return "·", FAINT
     level = _LEVELS[min(len(_LEVELS) - 1, int(strength / FULL_BAR * len(_LEVELS)))]
     return level, GOOD if won else MUTED
 
 
-def round_lines(shown: Shown, link: Linker, width: int, height: int) -> list[Drawn]:
+def round_lines(shown: ShownRound, link: Linker, width: int, height: int) -> list[PaneLine]:
     """The coalition sums and, where there is room, the request's other rounds."""
     contest, played = shown.contest, shown.played
     if contest is None or played is None:
         return [*wrap((_no_rounds(shown), MUTED), width)]
-    lines: list[Drawn] = []
+    lines: list[PaneLine] = []
     for coalition in coalitions(played):
         won = coalition.item == played.winner
         sum_of = f"{addition(coalition)} = " if len(coalition.bids) > 1 else ""
@@ -173,7 +173,7 @@ def round_lines(shown: Shown, link: Linker, width: int, height: int) -> list[Dra
     return lines
 
 
-def setting(shown: Shown) -> Content:
+def setting(shown: ShownRound) -> Content:
     """The room and the K-lines that were active, and a cap if there is one."""
     contest, tuning = shown.contest, shown.tuning
     room = contest.room if contest else tuning.room
@@ -186,7 +186,7 @@ def setting(shown: Shown) -> Content:
     return joined(parts)
 
 
-def _no_rounds(shown: Shown) -> str:
+def _no_rounds(shown: ShownRound) -> str:
     if shown.contest:
         return "Nothing competed in this request: no unpinned memory was both due and small enough."
     return (
@@ -203,11 +203,11 @@ def _spent(contest: Contest) -> str:
     return ", ".join(parts)
 
 
-def agency_lines(shown: Shown, standing: Standing, link: Linker, width: int) -> list[Drawn]:
+def agency_lines(shown: ShownRound, standing: Standing, link: Linker, width: int) -> list[PaneLine]:
     agency = shown.society.agencies.get(standing.agency)
     if agency is None:
         return [*wrap(("This agency is no longer in the society.", MUTED), width)]
-    lines: list[Drawn] = [*wrap(agency.purpose, width), *wrap((agency.emergence, MUTED), width)]
+    lines: list[PaneLine] = [*wrap(agency.purpose, width), *wrap((agency.emergence, MUTED), width)]
     if bid := standing.bid:
         lines += [BLANK, heading(f"Strength {figure(bid.strength)} for {bid.item}", width)]
         lines += [link(each, bid.item) for each in wrap(shown.words(bid.item), width, limit=1)]
@@ -234,7 +234,7 @@ def agency_lines(shown: Shown, standing: Standing, link: Linker, width: int) -> 
     return lines
 
 
-def _agent_lines(shown: Shown, name: str, width: int) -> Iterator[Content]:
+def _agent_lines(shown: ShownRound, name: str, width: int) -> Iterator[Content]:
     agent, base = shown.society.agents[name], base_strength(shown.society, shown.tuning, name)
     state = figure(base)
     if adjustment := shown.tuning.adjustments.get(name):
@@ -288,8 +288,8 @@ def _proposal(reflection: Reflection) -> Content:
 
 def reflection_lines(
     reflection: Reflection, caption: Callable[[str], str], link: Linker, width: int
-) -> list[Drawn]:
-    lines: list[Drawn] = [*wrap(reflection.finding.text, width), BLANK]
+) -> list[PaneLine]:
+    lines: list[PaneLine] = [*wrap(reflection.finding.text, width), BLANK]
     lines += [*wrap(_proposal(reflection), width), BLANK, heading("The rows behind it", width)]
     for cited in reflection.finding.cites:
         row = columns(width, ((cited, ID), 6), (line(caption(cited), MUTED), 0))

@@ -14,12 +14,12 @@ from mind_tui.domain.context import Decision, Request
 from mind_tui.errors import Refused
 from mind_tui.language.display import count
 from mind_tui.recall.days import Attendance, Day, Prompt
-from mind_tui.screens.dialogs.dialog import DIALOG, Dialog
-from mind_tui.screens.shell.keys import MOVING, key
-from mind_tui.screens.shell.panes import Rows
-from mind_tui.screens.shell.shell import Shell
-from mind_tui.screens.shell.text import GOOD, ID, MUTED, Piece, columns, joined, line, text
+from mind_tui.screens.controller import Shell
+from mind_tui.screens.dialogs.base import DIALOG, Dialog
+from mind_tui.screens.keys import MOVING, key
+from mind_tui.screens.text import GOOD, ID, MUTED, TextPart, columns, joined, line, text
 from mind_tui.screens.why.rows import action_of, bytes_sent
+from mind_tui.screens.widgets.panes import RowList
 from mind_tui.store.projects import Projects
 
 DAY = [
@@ -33,7 +33,7 @@ DAY = [
 _LINES_SHOWN = 4
 _ROOMY = 90
 
-Row = Prompt | Decision | str
+PromptLine = Prompt | Decision | str
 """Under a prompt stand the lines that it was sent, and a string that counts the rest."""
 
 
@@ -44,7 +44,7 @@ def first_day(shell: Shell, request: Request | None) -> Day:
     return day_of(other) if not day.sessions and (other := day.earlier or day.later) else day
 
 
-class DayWindow(Dialog):
+class DayDialog(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, *MOVING, *DAY]
     AUTO_FOCUS = "#sessions"
 
@@ -53,14 +53,14 @@ class DayWindow(Dialog):
         super().__init__("", classes="-large")
         self._day, self._request, self._go_to = day, request, go_to
         self._projects: dict[int | None, str] = {}
-        self.sessions: Rows[Attendance] = Rows(
+        self.sessions: RowList[Attendance] = RowList(
             "",
             self._session_row,
             identify=lambda session: (session.client, session.name),
             moved=self._show_prompts,
             id="sessions",
         )
-        self.prompts: Rows[Row] = Rows(
+        self.prompts: RowList[PromptLine] = RowList(
             "",
             _prompt_row,
             identify=lambda row: row.id if isinstance(row, Prompt) else None,
@@ -121,7 +121,7 @@ class DayWindow(Dialog):
     def _show_prompts(self) -> None:
         session = self.sessions.current
         prompts = self._day.prompts(session) if session else []
-        rows: list[Row] = []
+        rows: list[PromptLine] = []
         for prompt in prompts:
             rows += [prompt, *prompt.sent[:_LINES_SHOWN]]
             if rest := prompt.sent[_LINES_SHOWN:]:
@@ -141,7 +141,7 @@ class DayWindow(Dialog):
             prompts.bring_into_view(prompts.cursor)
 
     @property
-    def _list(self) -> Rows[Row] | Rows[Attendance]:
+    def _list(self) -> RowList[PromptLine] | RowList[Attendance]:
         return self.prompts if self.focused is self.prompts else self.sessions
 
     def action_move(self, by: int) -> None:
@@ -182,12 +182,12 @@ def _clock(moment: float) -> str:
     return time.strftime("%H:%M", time.localtime(moment))
 
 
-def _prompt_row(row: Row, width: int) -> Content:
+def _prompt_row(row: PromptLine, width: int) -> Content:
     if isinstance(row, str):
         return text((row, MUTED)).pad_left(17)
     if isinstance(row, Decision):
         return columns(width, ("", 12), (("in", GOOD), 3), (line(row.line, MUTED), 0))
-    words: Piece = action_of(row.request) if row.request else line(row.text)
+    words: TextPart = action_of(row.request) if row.request else line(row.text)
     return columns(
         width,
         ((_clock(row.time), MUTED), 5),

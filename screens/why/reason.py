@@ -6,7 +6,7 @@ from textual.content import Content
 
 from mind_tui.domain.context import Decision, Delivery, Request
 from mind_tui.language.display import count
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.text import (
     BAD,
     BLANK,
     MUTED,

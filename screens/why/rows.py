@@ -7,14 +7,14 @@ from textual.content import Content
 from mind_tui.domain.context import Decision, Delivery, Fate, Request, Trace
 from mind_tui.language.display import count
 from mind_tui.recall.context.why import RequestFeedback
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.text import (
     BAD,
     FAINT,
     GOOD,
     ID,
     MUTED,
     WARN,
-    Piece,
+    TextPart,
     bar,
     columns,
     line,
@@ -22,13 +22,13 @@ from mind_tui.screens.shell.text import (
     when,
 )
 
-Row = Decision | str
+DecisionLine = Decision | str
 """A string is a divider."""
 
 _ROOMY = 64
 
 
-def listed(trace: Trace, asked: Decision | None) -> list[Row]:
+def listed(trace: Trace, asked: Decision | None) -> list[DecisionLine]:
     """What went in, what only lacked room, what was kept out, and what the person asked about."""
     request = trace.request
     sent = [each for each in trace.decisions if each.included]
@@ -36,7 +36,7 @@ def listed(trace: Trace, asked: Decision | None) -> list[Row]:
     kept_out = [
         each for each in trace.decisions if not each.included and each.fate is not Fate.NO_ROOM
     ]
-    rows: list[Row] = [*sent]
+    rows: list[DecisionLine] = [*sent]
     if crowded:
         rows += [f"no room: {request.budget - request.used:,} B left", *crowded]
     if kept_out:
@@ -50,7 +50,7 @@ def item_header(width: int) -> Content:
     return _item_columns(width, "", "id", "item", "because", "score", "bytes")
 
 
-def item_row(row: Row, remarks: RequestFeedback, width: int) -> Content:
+def item_row(row: DecisionLine, remarks: RequestFeedback, width: int) -> Content:
     if isinstance(row, str):
         return text(("── ", FAINT), (row, MUTED), (" ".ljust(width - len(row) - 3, "─"), FAINT))
     score = "" if row.score is None else f"{row.score:.1f}"
@@ -68,7 +68,13 @@ def item_row(row: Row, remarks: RequestFeedback, width: int) -> Content:
 
 
 def _item_columns(
-    width: int, side: Piece, id: Piece, words: Piece, fate: Piece | None, score: Piece, size: Piece
+    width: int,
+    side: TextPart,
+    id: TextPart,
+    words: TextPart,
+    fate: TextPart | None,
+    score: TextPart,
+    size: TextPart,
 ) -> Content:
     """What never competed has no score, so its fate takes those two columns."""
     if fate is None or not text(side):
@@ -95,7 +101,7 @@ def _loudness(request: Request) -> str:
     return WARN if request.overflow else GOOD if request.sent else MUTED
 
 
-def bytes_sent(size: int) -> Piece:
+def bytes_sent(size: int) -> TextPart:
     return (f"{size:,} B", GOOD) if size else ("nothing", MUTED)
 
 

@@ -17,15 +17,15 @@ from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import HUMAN, Item, Kind, Seen
 from mind_tui.errors import MindError, NotFound, Refused
 from mind_tui.recall.context.why import RequestFeedback
-from mind_tui.screens import muting
+from mind_tui.screens import episode_mute
 from mind_tui.screens.base import ConsoleScreen, Hints
-from mind_tui.screens.dialogs.prompts import Entry, matching
-from mind_tui.screens.shell.keys import Command, key
-from mind_tui.screens.shell.paged import Paged
-from mind_tui.screens.shell.panes import Detail, Rows, Stack
-from mind_tui.screens.shell.text import ID, MUTED, line, text, wrap
+from mind_tui.screens.dialogs.prompts import PickerEntry, matching
+from mind_tui.screens.keys import PaletteCommand, key
+from mind_tui.screens.text import ID, MUTED, line, text, wrap
 from mind_tui.screens.why import reason, rows
-from mind_tui.screens.why.rows import Row
+from mind_tui.screens.why.rows import DecisionLine
+from mind_tui.screens.widgets.paged import Paged
+from mind_tui.screens.widgets.panes import RowList, Stack, TextPane
 from mind_tui.store.episodes import Episodes
 
 _LISTED = 200
@@ -45,7 +45,7 @@ class WhyScreen(ConsoleScreen):
         key("why.later", "}", "sending(1)", "later sent", "Next request that sent something"),
         key("why.earlier", "{", "sending(-1)", "last sent", "Previous request that sent something"),
         key("why.day", "D", "day", "sessions", "A day's sessions, and what each was sent"),
-        muting.MUTE,
+        episode_mute.MUTE,
         key(
             "why.unhelpful", "!", "unhelpful", "no help", "It did not help here; or take that back"
         ),
@@ -57,11 +57,13 @@ class WhyScreen(ConsoleScreen):
         key("why.edit", "e", "edit", "edit", "Edit the belief"),
         key("why.retire", "x", "retire", "retire", "Retire the belief"),
     ]
-    COMMANDS_WITHOUT_KEYS = (Command("contest", "Show this request's competition in Society"),)
+    COMMANDS_WITHOUT_KEYS = (
+        PaletteCommand("contest", "Show this request's competition in Society"),
+    )
 
     def __init__(self) -> None:
         super().__init__()
-        self.items: Rows[Row] = Rows(
+        self.items: RowList[DecisionLine] = RowList(
             "Items",
             lambda row, width: rows.item_row(row, self._remarks, width),
             identify=lambda row: row if isinstance(row, str) else row.id,
@@ -70,7 +72,7 @@ class WhyScreen(ConsoleScreen):
             selectable=lambda row: not isinstance(row, str),
             id="items",
         )
-        self.requests: Rows[Request] = Rows(
+        self.requests: RowList[Request] = RowList(
             "Requests",
             rows.request_row,
             identify=lambda request: request.number,
@@ -78,7 +80,7 @@ class WhyScreen(ConsoleScreen):
             id="requests",
             classes="wide-only",
         )
-        self.detail = Detail(id="reason")
+        self.detail = TextPane(id="reason")
         self._stored: Trace | None = None
         self._trial: Trace | None = None
         self._asked: Decision | None = None
@@ -91,7 +93,7 @@ class WhyScreen(ConsoleScreen):
 
     def hints(self) -> Hints:
         id, remarks = self._item_id, self._remarks
-        mute = muting.hint(self, id)
+        mute = episode_mute.hint(self, id)
         unhelpful = ("why.unhelpful", "take back" if id in remarks.unhelpful else "no help")
         silent = self._stored and not self._stored.request.sent
         return [
@@ -189,16 +191,16 @@ class WhyScreen(ConsoleScreen):
             raise Refused("There is no session yet. `mind import` reads past ones.")
 
     def action_day(self) -> None:
-        from mind_tui.screens.why.day import DayWindow, first_day
+        from mind_tui.screens.why.day import DayDialog, first_day
 
         request = self._stored.request if self._stored else None
-        self.shell.open(DayWindow(first_day(self.shell, request), request, self.go_to))
+        self.shell.open(DayDialog(first_day(self.shell, request), request, self.go_to))
 
     def require_mute(self) -> str:
-        return muting.require_episode(self, self._decision().id)
+        return episode_mute.require_episode(self, self._decision().id)
 
     def action_mute(self) -> None:
-        muting.toggle(self, self.require_mute())
+        episode_mute.toggle(self, self.require_mute())
 
     def require_unhelpful(self) -> str:
         if self._trial:
@@ -265,7 +267,7 @@ class WhyScreen(ConsoleScreen):
             self._list()
             self.items.select(self._asked.id)
 
-        def find(query: str) -> list[Entry]:
+        def find(query: str) -> list[PickerEntry]:
             try:
                 named = recall.why.decision(trace, query)
                 found = [(named.id, named.words)]
@@ -276,7 +278,8 @@ class WhyScreen(ConsoleScreen):
                 latest = [] if query.strip() else self.mind.beliefs.find("", project, limit=30)
                 found = [(hit.id, hit.text) for hit in hits] + [(i.id, i.text) for i in latest]
             return [
-                Entry(text((f"{id} ", ID), line(words)), partial(answer, id)) for id, words in found
+                PickerEntry(text((f"{id} ", ID), line(words)), partial(answer, id))
+                for id, words in found
             ]
 
         self.pick(f"Why was it not in {trace.request.id}?", find, "an id, or some of its words")
@@ -284,10 +287,10 @@ class WhyScreen(ConsoleScreen):
     def action_requests(self) -> None:
         width = min(self.app.size.width - 14, 70)
 
-        def find(query: str) -> list[Entry]:
+        def find(query: str) -> list[PickerEntry]:
             found = self.mind.recall.why.requests(self.project, 0, _LISTED, query.split())
             return [
-                Entry(rows.request_row(each, width), partial(self.reveal, each.id))
+                PickerEntry(rows.request_row(each, width), partial(self.reveal, each.id))
                 for each in found
             ]
 
@@ -336,7 +339,8 @@ class WhyScreen(ConsoleScreen):
 
         width = min(self.app.size.width - 14, 70)
         entries = [
-            Entry(rows.delivery_row(each, width), partial(visit, each.request)) for each in sent
+            PickerEntry(rows.delivery_row(each, width), partial(visit, each.request))
+            for each in sent
         ]
         self.pick(
             f"Where {id} was sent", partial(matching, entries), "a client, a session, or words"

@@ -11,8 +11,8 @@ from mind_tui.demo.stage import staged
 from mind_tui.domain.items import HUMAN, Actor
 from mind_tui.domain.reflections import Concern, Finding
 from mind_tui.domain.society import TuningChange
-from mind_tui.screens.shell.registry import SCREENS
-from mind_tui.screens.shell.text import BAD
+from mind_tui.screens.registry import SCREENS
+from mind_tui.screens.text import BAD
 from mind_tui.society.tuning import AWAKE
 from mind_tui.store.journal import UNDO, Journal
 from mind_tui.store.reflections import Reflections

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from mind_tui.domain.items import HUMAN
 from mind_tui.errors import MindError, Refused
 from mind_tui.language.display import count
-from mind_tui.screens.beliefs.listing import Listing
-from mind_tui.screens.shell.text import STRONG, WARN, Piece, text
+from mind_tui.screens.beliefs.item_list import Listing
+from mind_tui.screens.text import STRONG, WARN, TextPart, text
 
 if TYPE_CHECKING:
     from mind_tui.admin.extract import ExtractionPlan, ExtractionReport
@@ -34,7 +34,7 @@ def offer_in_brief(sessions: int) -> str:
     )
 
 
-class Lending:
+class ExtractorFlow:
     def __init__(self, screen: Listing, after_import: AfterImport) -> None:
         self._screen, self._after_import = screen, after_import
         self._progress = ""
@@ -63,7 +63,7 @@ class Lending:
         ):
             raise Refused("No claude, codex or gemini on the PATH. See `mind extract --help`.")
 
-    def bar_notes(self) -> list[Piece]:
+    def bar_notes(self) -> list[TextPart]:
         return [(self._progress, WARN)] if self._progress else []
 
     @property
@@ -83,7 +83,7 @@ class Lending:
             return
         is_on = bool(self._screen.mind.config.extractor_command)
         # A capital, because this may open while the person is pressing verdict keys.
-        choices: list[tuple[str, Piece, Callable[[], object]]] = []
+        choices: list[tuple[str, TextPart, Callable[[], object]]] = []
         if plan.calls or not is_on:
             label = "Send it" if plan.calls else "Turn it on"
             choices.append(("Y", label, partial(self._begin, setting, plan)))
@@ -131,7 +131,7 @@ class Lending:
         self._show("")
         raise error
 
-    def _finished(self, report: "ExtractionReport") -> Piece:
+    def _finished(self, report: "ExtractionReport") -> TextPart:
         self._show("")
         again = f"{self._key} goes on from there."
         if report.failure:

@@ -32,7 +32,7 @@ class FoundEpisode(Episode):
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class SearchQuery:
     """A filter, taken apart."""
 
     text: str
@@ -43,7 +43,7 @@ class Query:
     """What only a belief or a skill can meet."""
 
     @classmethod
-    def of(cls, text: str) -> "Query":
+    def of(cls, text: str) -> "SearchQuery":
         terms = parse(text)
         words = [term for term in terms if term.field is Field.TEXT and not term.negated]
         within = tuple(term for term in terms if term.field in WORK_FIELDS)
@@ -52,7 +52,7 @@ class Query:
 
 
 def find(
-    mind: "Mind", query: Query, project: Project | None, *, typing: bool, items: bool
+    mind: "Mind", query: SearchQuery, project: Project | None, *, typing: bool, items: bool
 ) -> list[Item | Episode]:
     """The best first. Items that hold all the words are left out: the list has them already."""
     if not query.words:
@@ -83,7 +83,7 @@ def find(
     return rows
 
 
-def past_items(mind: "Mind", query: Query, project: Project | None) -> list[Item]:
+def past_items(mind: "Mind", query: SearchQuery, project: Project | None) -> list[Item]:
     """Those that hold all the words, and no longer stand."""
     return [
         item
@@ -103,7 +103,7 @@ def episodes_in_order(mind: "Mind", numbers: list[int]) -> list[Episode]:
     return [found[number] for number in numbers if number in found]
 
 
-def _episodes(mind: "Mind", query: Query, hits: list[Hit]) -> dict[str | None, FoundEpisode]:
+def _episodes(mind: "Mind", query: SearchQuery, hits: list[Hit]) -> dict[str | None, FoundEpisode]:
     terms = tuple(query_terms(read_subject(query.words).words))
     numbers = {ids.parse(hit.episode)[1] for hit in hits if hit.episode}
     found: dict[str | None, FoundEpisode] = {}

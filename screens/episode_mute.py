@@ -5,8 +5,8 @@ from functools import partial
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import HUMAN
 from mind_tui.errors import Refused
-from mind_tui.screens.navigating import Navigating
-from mind_tui.screens.shell.keys import key
+from mind_tui.screens.keys import key
+from mind_tui.screens.navigation import Navigating
 from mind_tui.store.feedback import Feedback
 
 MUTE = key("episode.mute", "M", "mute", "mute", "Mute the episode, or unmute it")

@@ -16,10 +16,10 @@ from textual.screen import Screen
 from mind_tui.beliefs import expiry
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused
-from mind_tui.screens.shell.keys import keys_of, only_keys
-from mind_tui.screens.shell.lanes import Lane
-from mind_tui.screens.shell.lines import hint
-from mind_tui.screens.shell.text import BAD, BLANK, WARN, Link, Piece, text
+from mind_tui.screens.keys import keys_of, only_keys
+from mind_tui.screens.text import BAD, BLANK, WARN, Link, TextPart, text
+from mind_tui.screens.widgets.bars import hint
+from mind_tui.screens.workers import Lane
 from mind_tui.store.journal import Journal
 from mind_tui.store.projects import Projects
 
@@ -90,7 +90,7 @@ class Shell(App[None], inherit_bindings=False):
         if reason := self._undo_checked[1]:
             raise Refused(reason)
 
-    def say(self, message: Piece, style: str = "") -> None:
+    def say(self, message: TextPart, style: str = "") -> None:
         self.status = text(message).stylize_before(style)
         if self.page:
             self.page.show_status()
@@ -169,7 +169,7 @@ class Shell(App[None], inherit_bindings=False):
     def write(
         self,
         work: Callable[[], T],
-        done: Callable[[T], Piece | None] | None = None,
+        done: Callable[[T], TextPart | None] | None = None,
         failed: Callable[[MindError], object] | None = None,
     ) -> None:
         """Queue a change. Afterwards the screen reloads, and what `done` returns is the status."""
@@ -186,7 +186,7 @@ class Shell(App[None], inherit_bindings=False):
     def job(
         self,
         work: Callable[[], T],
-        done: Callable[[T], Piece | None] | None = None,
+        done: Callable[[T], TextPart | None] | None = None,
         failed: Callable[[MindError], object] | None = None,
         *,
         changes: bool = True,
@@ -200,7 +200,7 @@ class Shell(App[None], inherit_bindings=False):
         self,
         tag: str,
         work: Callable[[], T],
-        done: Callable[[T], Piece | None],
+        done: Callable[[T], TextPart | None],
         *,
         lazily: bool = False,
     ) -> None:
@@ -238,7 +238,7 @@ class Shell(App[None], inherit_bindings=False):
     async def _finish(
         self,
         result: Awaitable[T],
-        done: Callable[[T], Piece | None] | None,
+        done: Callable[[T], TextPart | None] | None,
         failed: Callable[[MindError], object] | None,
         changes: bool,
     ) -> None:

@@ -12,8 +12,8 @@ from textual.color import Color
 from mind_tui.capture.projects import resolve
 from mind_tui.domain.work import Event, Role
 from mind_tui.screens.keymap import checked, keyed_classes
-from mind_tui.screens.shell.keys import keys_of
-from mind_tui.screens.shell.registry import SCREENS
+from mind_tui.screens.keys import keys_of
+from mind_tui.screens.registry import SCREENS
 from mind_tui.store.projects import Projects
 from tests.screens.driving import console
 

@@ -22,17 +22,17 @@ from mind_tui.errors import Changed, Refused
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.beliefs.card import CardView
-from mind_tui.screens.shell.lines import cells, tabs
-from mind_tui.screens.shell.paged import Paged
-from mind_tui.screens.shell.panes import Detail, Rows
-from mind_tui.screens.shell.text import KEY, WARN, Piece, joined, line, text
+from mind_tui.screens.text import KEY, WARN, TextPart, joined, line, text
+from mind_tui.screens.widgets.bars import cells, tabs
+from mind_tui.screens.widgets.paged import Paged
+from mind_tui.screens.widgets.panes import RowList, TextPane
 
 MOST_MARKS = 5000
 
-Row = Item | Episode
+Listed = Item | Episode
 
 
-class View(NamedTuple):
+class SavedView(NamedTuple):
     name: str
     query: str
     empty: str
@@ -52,11 +52,11 @@ def narrows(old: str, new: str) -> bool:
 
 class Listing(ConsoleScreen):
     ORDER: ClassVar[Order]
-    VIEWS: ClassVar[Sequence[View]]
+    VIEWS: ClassVar[Sequence[SavedView]]
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows: Rows[Row] = Rows(
+        self.rows: RowList[Listed] = RowList(
             "",
             self._drawn_row,
             identify=lambda row: row.id,
@@ -65,7 +65,7 @@ class Listing(ConsoleScreen):
             id="items",
         )
         self.rows.marked = lambda row: row.id in self.marks
-        self.detail = Detail(id="card")
+        self.detail = TextPane(id="card")
         self.view = 0
         self.id_width = 4
         self.marks: dict[str, Seen] = {}
@@ -78,10 +78,10 @@ class Listing(ConsoleScreen):
         """Those of the card on show."""
         self._preview: tuple[Seen, str] | None = None
 
-    def draw_row(self, row: Row, width: int) -> Content:
+    def draw_row(self, row: Listed, width: int) -> Content:
         raise NotImplementedError
 
-    def _drawn_row(self, row: Row, width: int) -> Content:
+    def _drawn_row(self, row: Listed, width: int) -> Content:
         """A verdict reloads the list, and nearly every row comes back as it was."""
         key = (
             row,
@@ -99,7 +99,7 @@ class Listing(ConsoleScreen):
             self._drawn[key] = self.draw_row(row, width)
         return self._drawn[key]
 
-    def remark(self, row: Row) -> tuple[str, str]:
+    def remark(self, row: Listed) -> tuple[str, str]:
         """What stands before a row's text, with its style."""
         raise NotImplementedError
 
@@ -109,7 +109,7 @@ class Listing(ConsoleScreen):
     def view_names(self) -> list[str]:
         return [view.name for view in self.VIEWS]
 
-    def bar_notes(self) -> list[Piece]:
+    def bar_notes(self) -> list[TextPart]:
         return [(f"{len(self.marks):,} marked", KEY)] if self.marks else []
 
     def show_bar(self) -> None:
@@ -151,7 +151,7 @@ class Listing(ConsoleScreen):
         # Typing on after the last match has gone would read every row again for each letter.
         hopeless = restart and self._fruitless and narrows(self._fruitless, query)
         fetch = partial(self.fetch, query)
-        rows: Paged[Row] = Paged(0, fetch) if hopeless else Paged.uncounted(fetch, near, guess)
+        rows: Paged[Listed] = Paged(0, fetch) if hopeless else Paged.uncounted(fetch, near, guess)
         self._fruitless = query if self.filter and not rows.total else ""
         self.list_rows(rows, restart=restart)
         if not rows.counted:
@@ -166,7 +166,7 @@ class Listing(ConsoleScreen):
     def counted(self) -> bool:
         return not isinstance(self.rows.rows, Paged) or self.rows.rows.counted
 
-    def _set_total(self, rows: Paged[Row], total: int) -> None:
+    def _set_total(self, rows: Paged[Listed], total: int) -> None:
         if rows is self.rows.rows:
             rows.total, rows.counted = total, True
             self.rows.show(rows, cursor=self.rows.cursor)
@@ -194,7 +194,7 @@ class Listing(ConsoleScreen):
     def action_step(self, by: int) -> None:
         self.action_view(self.view + by)
 
-    def list_rows(self, rows: Paged[Row], *, restart: bool) -> None:
+    def list_rows(self, rows: Paged[Listed], *, restart: bool) -> None:
         """The cursor follows its row if that is still listed; looking for one that left is slow."""
         view, before = self.VIEWS[self.view], None if restart else self.rows.current
         stays = isinstance(before, Episode) or (before and self.holds(self.listed_query, before.id))
@@ -302,7 +302,7 @@ class Listing(ConsoleScreen):
     def advice(self, card: Card) -> Debate | None:
         return None
 
-    def notes(self, card: Card) -> Sequence[tuple[str, Piece]]:
+    def notes(self, card: Card) -> Sequence[tuple[str, TextPart]]:
         return ()
 
     @property
@@ -312,7 +312,7 @@ class Listing(ConsoleScreen):
 
     # Marks
 
-    def mark(self, rows: Sequence[Row | None]) -> None:
+    def mark(self, rows: Sequence[Listed | None]) -> None:
         if len(rows) > MOST_MARKS:
             raise Refused(f"At most {MOST_MARKS:,} can be marked at once. Narrow the filter.")
         self.marks |= {row.id: Seen.of(row) for row in rows if isinstance(row, Item)}

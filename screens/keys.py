@@ -20,7 +20,7 @@ def key(id: str, keys: str, action: str, label: str, help: str, *, show: bool = 
 
 
 @dataclass(frozen=True, slots=True)
-class Command:
+class PaletteCommand:
     """An action that is too rare for a key, and so only in the palette."""
 
     action: str

@@ -8,20 +8,20 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.widget import Widget
 
-from mind_tui.screens.shell.text import BLANK, KEY, MUTED, Drawn, Link, Piece, text, wrap
+from mind_tui.screens.text import BLANK, KEY, MUTED, Link, PaneLine, TextPart, text, wrap
 
-Parts = Sequence[Piece | Link]
+BarParts = Sequence[TextPart | Link]
 
 
-def _content(part: Drawn) -> Content:
+def _content(part: PaneLine) -> Content:
     return part.content if isinstance(part, Link) else part
 
 
-def cells(parts: Parts) -> int:
+def cells(parts: BarParts) -> int:
     return sum((p.content if isinstance(p, Link) else text(p)).cell_length for p in parts)
 
 
-class Line(Widget):
+class TextBar(Widget):
     """Parts on the left, and on the right the first alternative for which there is room."""
 
     ALLOW_SELECT = False
@@ -29,15 +29,15 @@ class Line(Widget):
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id)
         self._drawn = BLANK
-        self._left: Parts = ()
-        self._right: Sequence[Parts] = ()
+        self._left: BarParts = ()
+        self._right: Sequence[BarParts] = ()
 
-    def show(self, left: Parts, *right: Parts) -> None:
+    def show(self, left: BarParts, *right: BarParts) -> None:
         self._left, self._right = left, right
         if not self._drawn.is_same(self._whole()):
             self.refresh()
 
-    def _placed(self) -> list[Drawn]:
+    def _placed(self) -> list[PaneLine]:
         spare = self.size.width - cells(self._left)
         right = next((parts for parts in self._right if cells(parts) < spare), ())
         parts = [*self._left, " " * max(0, spare - cells(right)), *right]
@@ -63,7 +63,7 @@ class Line(Widget):
                 return
 
 
-class Status(Line):
+class StatusLine(TextBar):
     """A line that grows when what it says would otherwise be cut short."""
 
     def __init__(self, *, id: str) -> None:
@@ -84,7 +84,7 @@ class Status(Line):
         return Strip(said.render_segments(self.visual_style), self.size.width)
 
 
-def tabs(labels: Sequence[Piece], current: int, choose: Callable[[int], object]) -> list[Link]:
+def tabs(labels: Sequence[TextPart], current: int, choose: Callable[[int], object]) -> list[Link]:
     """Clickable views. Brackets mark the current one, so it shows without colour too."""
     return [
         Link(

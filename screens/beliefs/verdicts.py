@@ -19,9 +19,9 @@ from mind_tui.domain.items import (
 from mind_tui.errors import Refused
 from mind_tui.language.display import count
 from mind_tui.screens.beliefs import labels
-from mind_tui.screens.beliefs.listing import Listing
-from mind_tui.screens.shell.keys import key
-from mind_tui.screens.shell.text import STRONG, WARN, Piece, joined, line, text
+from mind_tui.screens.beliefs.item_list import Listing
+from mind_tui.screens.keys import key
+from mind_tui.screens.text import STRONG, WARN, TextPart, joined, line, text
 
 CHANGING = [
     key("belief.edit", "e", "edit", "edit", "Edit the wording, kind and scope"),
@@ -52,7 +52,7 @@ def resolutions(card: Card) -> dict[Resolution, tuple[str, str]]:
 
 
 class BeliefScreen(Listing):
-    def decide(self, work: Callable[[], Item], message: Piece) -> None:
+    def decide(self, work: Callable[[], Item], message: TextPart) -> None:
         self.shell.write(
             lambda: self._settle([work()]), lambda notes: self.undoable(text(message, *notes))
         )
@@ -140,7 +140,7 @@ class BeliefScreen(Listing):
 
         notes: list[str] = []
 
-        def done(result: BulkResult) -> Piece:
+        def done(result: BulkResult) -> TextPart:
             self.marks.clear()
             self.mark([self.mind.beliefs.get(id) for id, _ in result.skipped])
             said = f"{did} {len(result.done):,} of {count(len(seen), 'item')}.{''.join(notes)}"
@@ -186,9 +186,9 @@ class BeliefScreen(Listing):
             rules.require_accepted(item, "revalidated")
 
     def action_change(self, what: str) -> None:
-        from mind_tui.screens.beliefs.changes import Changes
+        from mind_tui.screens.beliefs.changes import BeliefChanges
 
-        getattr(Changes(self, self.target), what)()
+        getattr(BeliefChanges(self, self.target), what)()
 
     def require_unlink(self) -> None:
         card = self.mind.beliefs.card(self.item.id)
@@ -196,9 +196,9 @@ class BeliefScreen(Listing):
             raise Refused(f"{card.item.id} has no evidence to remove.")
 
     def action_unlink(self) -> None:
-        from mind_tui.screens.beliefs.changes import Changes
+        from mind_tui.screens.beliefs.changes import BeliefChanges
 
-        Changes(self, self.target).remove_evidence(self.selected_evidence)
+        BeliefChanges(self, self.target).remove_evidence(self.selected_evidence)
 
     def action_history(self) -> None:
         from mind_tui.screens.beliefs.history import show_history

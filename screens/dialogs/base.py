@@ -13,10 +13,10 @@ from textual.strip import Strip
 from textual.style import Style
 from textual.widgets import Input
 
-from mind_tui.screens.shell.keys import key
-from mind_tui.screens.shell.lines import Line
-from mind_tui.screens.shell.shell import Keyed
-from mind_tui.screens.shell.text import BAD, FAINT, Piece, text
+from mind_tui.screens.controller import Keyed
+from mind_tui.screens.keys import key
+from mind_tui.screens.text import BAD, FAINT, TextPart, text
+from mind_tui.screens.widgets.bars import TextBar
 
 DIALOG = [key("dialog.close", "escape,ctrl+c", "close", "close", "Close the window", show=True)]
 
@@ -25,11 +25,11 @@ class Dialog(Keyed, ModalScreen[None], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG]
     _styled = True  # by the app's own sheets
 
-    def __init__(self, title: Piece, *, classes: str | None = None) -> None:
+    def __init__(self, title: TextPart, *, classes: str | None = None) -> None:
         super().__init__(classes=classes)
         self.window = Vertical(id="window")
         self.window.border_title = text(title)
-        self.hint_line = Line(id="hints")
+        self.hint_line = TextBar(id="hints")
         self._behind: list[str] = []
         self._warning = False
 

@@ -22,7 +22,7 @@ HEADING = "bold $primary"
 
 BLANK = Content("")
 
-Piece = str | tuple[str, str] | Content
+TextPart = str | tuple[str, str] | Content
 """Plain text, text with a style, or something already made safe."""
 
 
@@ -38,10 +38,10 @@ class Link:
     """The id that it opens, if it opens one."""
 
 
-Drawn = Content | Link
+PaneLine = Content | Link
 
 
-def text(*pieces: Piece) -> Content:
+def text(*pieces: TextPart) -> Content:
     """Join pieces, keeping newlines and spacing."""
     if len(pieces) == 1 and isinstance(pieces[0], Content):
         return pieces[0]
@@ -62,12 +62,12 @@ def line(words: str, style: str = "") -> Content:
     return Content.styled(one_line(words[:1000]), style)
 
 
-def quoting(piece: Piece) -> Content:
+def quoting(piece: TextPart) -> Content:
     """Colour what stands in backticks. Every character stays, the backticks too."""
     return text(piece).highlight_regex(r"`[^`\n]{1,200}`", style=ID)
 
 
-def fit(piece: Piece, width: int) -> Content:
+def fit(piece: TextPart, width: int) -> Content:
     """Exactly `width` cells of one line; a negative width aligns it to the right."""
     content = text(piece)
     if "\n" in content.plain:
@@ -77,14 +77,16 @@ def fit(piece: Piece, width: int) -> Content:
     return content.truncate(abs(width), ellipsis=True, pad=True)
 
 
-def columns(width: int, *cells: tuple[Piece, int], gap: int = 1) -> Content:
+def columns(width: int, *cells: tuple[TextPart, int], gap: int = 1) -> Content:
     """A table row. Widths are as for `fit`, and the cells of width 0 share what is left."""
     spare = width - sum(abs(size) for _, size in cells) - gap * (len(cells) - 1)
     share = max(1, spare // max(1, sum(size == 0 for _, size in cells)))
     return Content(" " * gap).join(fit(piece, size or share) for piece, size in cells)
 
 
-def wrap(piece: Piece, width: int, *, indent: int = 0, limit: int | None = None) -> list[Content]:
+def wrap(
+    piece: TextPart, width: int, *, indent: int = 0, limit: int | None = None
+) -> list[Content]:
     """Lines of at most `width` cells; with a limit, the last ends in an ellipsis if cut."""
     room = max(4, width - indent)
     content = text(piece)
@@ -99,7 +101,7 @@ def wrap(piece: Piece, width: int, *, indent: int = 0, limit: int | None = None)
 
 
 def field(
-    label: str, value: Piece, width: int, *, label_width: int = 13, limit: int | None = None
+    label: str, value: TextPart, width: int, *, label_width: int = 13, limit: int | None = None
 ) -> list[Content]:
     """A label with its value wrapped beside it."""
     first, *rest = wrap(value, width - label_width, limit=limit) or [BLANK]
@@ -117,14 +119,14 @@ def bar(value: float, most: float, width: int, style: str = "$primary") -> Conte
     return Content.assemble(("━" * filled, style), ("┈" * (width - filled), FAINT))
 
 
-def joined(pieces: Iterable[Piece], separator: str = " · ") -> Content:
+def joined(pieces: Iterable[TextPart], separator: str = " · ") -> Content:
     return Content.styled(separator, MUTED).join(text(piece) for piece in pieces)
 
 
 def difference(before: str, after: str) -> Content:
     """The change, word by word. The signs make it readable without colour."""
     old, new = one_line(before).split(), one_line(after).split()
-    parts: list[Piece] = []
+    parts: list[TextPart] = []
     for change, i, j, k, m in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if change == "equal":
             parts.append(" ".join(old[i:j]))

@@ -7,8 +7,8 @@ from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import HUMAN
 from mind_tui.domain.work import Episode, StoredEvent
 from mind_tui.errors import Refused
-from mind_tui.screens.asking import Asking
-from mind_tui.screens.shell.text import MUTED, WARN, Link, Piece, line, text
+from mind_tui.screens.dialog_opener import Asking
+from mind_tui.screens.text import MUTED, WARN, Link, TextPart, line, text
 
 if TYPE_CHECKING:
     from mind_tui.admin.undo import Reversed
@@ -33,10 +33,10 @@ class Navigating(Asking):
     def reveal(self, id: str) -> None:
         """Put the cursor on this id, after a jump from elsewhere or an undo."""
 
-    def say(self, message: Piece, style: str = "") -> None:
+    def say(self, message: TextPart, style: str = "") -> None:
         self.shell.say(message, style)
 
-    def undoable(self, message: Piece) -> Piece:
+    def undoable(self, message: TextPart) -> TextPart:
         return text(message, (f" {self.key_for('undo')} undoes it.", MUTED))
 
     def go(self, name: str, id: str | None = None) -> None:
@@ -79,11 +79,11 @@ class Navigating(Asking):
             self.go(_HOMES[prefix], prefix.of(number))
 
     def _erase_from(self, episode: Episode | None, cited: StoredEvent | None) -> None:
-        from mind_tui.screens.erasing import pick_to_erase
+        from mind_tui.screens.dialogs.erase import pick_to_erase
 
         pick_to_erase(self, episode, cited)
 
-    def link(self, content: Piece, id: str) -> Link:
+    def link(self, content: TextPart, id: str) -> Link:
         follow = partial(self.shell.attempt, partial(self.go_to, id))
         return Link(text(content), follow, leads_to=id)
 
@@ -118,7 +118,7 @@ class Navigating(Asking):
 
         self.shell.write(partial(redo, self.mind, HUMAN), partial(self._reversed, "Redid"))
 
-    def _reversed(self, did: str, done: "Reversed") -> Piece:
+    def _reversed(self, did: str, done: "Reversed") -> TextPart:
         from mind_tui.store.traces import Traces
 
         entry = done.entry

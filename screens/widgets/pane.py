@@ -11,10 +11,10 @@ from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
 
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.text import (
     BLANK,
     FAINT,
-    Piece,
+    TextPart,
     text,
 )
 
@@ -26,7 +26,7 @@ class Pane(Widget, can_focus=True):
     ALLOW_SELECT = False
 
     def __init__(
-        self, title: Piece = "", *, id: str | None = None, classes: str | None = None
+        self, title: TextPart = "", *, id: str | None = None, classes: str | None = None
     ) -> None:
         self._frame: list[Strip] | None = None
         self._strips: dict[Hashable, Strip] = {}
@@ -35,7 +35,7 @@ class Pane(Widget, can_focus=True):
         self.top = 0
         self.entitle(title)
 
-    def entitle(self, title: Piece | None = None, subtitle: Piece | None = None) -> None:
+    def entitle(self, title: TextPart | None = None, subtitle: TextPart | None = None) -> None:
         """None leaves one as it is."""
         self._retitling = True  # setting either would refresh the whole pane
         if title is not None:

@@ -8,25 +8,25 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 
-from mind_tui.screens.shell.paged import PAGE, Paged
-from mind_tui.screens.shell.pane import Pane
-from mind_tui.screens.shell.text import (
+from mind_tui.screens.text import (
     BLANK,
     HEADING,
     KEY,
     MUTED,
-    Drawn,
     Link,
-    Piece,
+    PaneLine,
+    TextPart,
     fit,
     quoting,
     text,
     wrap,
 )
+from mind_tui.screens.widgets.paged import PAGE, Paged
+from mind_tui.screens.widgets.pane import Pane
 
 T = TypeVar("T")
 
-Draw = Callable[[int, int], Sequence[Drawn]]
+DrawLines = Callable[[int, int], Sequence[PaneLine]]
 """Given a pane's width and height, its lines. More lines than the height can be scrolled."""
 
 
@@ -42,14 +42,14 @@ class Stack(Widget):
     """Panes above one another."""
 
 
-class Rows(Pane, Generic[T]):
+class RowList(Pane, Generic[T]):
     """A list of any length. `draw(row, width)` is called only for the rows in view."""
 
     GUTTER = 2
 
     def __init__(
         self,
-        title: Piece,
+        title: TextPart,
         draw: Callable[[T, int], Content],
         *,
         identify: Callable[[T], Hashable],
@@ -69,7 +69,7 @@ class Rows(Pane, Generic[T]):
         self.rows: Sequence[T] | Paged[T] = ()
         self.cursor = 0
         self.marked: Callable[[T], bool] = lambda row: False
-        self.empty: Piece = ""
+        self.empty: TextPart = ""
         """What will appear here, and how to make it appear."""
 
     @property
@@ -187,19 +187,21 @@ class Rows(Pane, Generic[T]):
         return lines
 
 
-class Detail(Pane):
+class TextPane(Pane):
     """Lines laid out for the room there is. With the focus, the cursor steps through its links."""
 
     def __init__(
-        self, title: Piece = "", *, id: str | None = None, classes: str | None = None
+        self, title: TextPart = "", *, id: str | None = None, classes: str | None = None
     ) -> None:
         super().__init__(title, id=id, classes=classes)
-        self._draw: Draw = lambda width, height: ()
+        self._draw: DrawLines = lambda width, height: ()
         self._subject: Hashable = None
-        self._laid_out: tuple[Size, Sequence[Drawn]] | None = None
+        self._laid_out: tuple[Size, Sequence[PaneLine]] | None = None
         self._selected: int | None = None
 
-    def show(self, draw: Draw, *, title: Piece | None = None, subject: Hashable = None) -> None:
+    def show(
+        self, draw: DrawLines, *, title: TextPart | None = None, subject: Hashable = None
+    ) -> None:
         """Showing the same `subject` again keeps the scroll position and the selected link."""
         if subject is None or subject != self._subject:
             self.top, self._selected = 0, None
@@ -211,7 +213,7 @@ class Detail(Pane):
             self.repaint()
 
     @property
-    def lines(self) -> Sequence[Drawn]:
+    def lines(self) -> Sequence[PaneLine]:
         if self._laid_out is None or self._laid_out[0] != self.size:
             lines = self._draw(max(8, self.size.width - 2), self.size.height)
             self._laid_out = (self.size, lines)

@@ -7,9 +7,9 @@ from mind_tui.admin import forget as forgetting
 from mind_tui.beliefs.lookup import Ref
 from mind_tui.domain.items import HUMAN
 from mind_tui.domain.work import Episode, StoredEvent
-from mind_tui.screens.asking import Asking
-from mind_tui.screens.dialogs.prompts import Entry, matching
-from mind_tui.screens.shell.text import BAD, ID, STRONG, WARN, Piece, line, text, wrap
+from mind_tui.screens.dialog_opener import Asking
+from mind_tui.screens.dialogs.prompts import PickerEntry, matching
+from mind_tui.screens.text import BAD, ID, STRONG, WARN, TextPart, line, text, wrap
 from mind_tui.store.events import Events
 
 
@@ -17,9 +17,9 @@ def pick_to_erase(screen: Asking, episode: Episode | None, cited: StoredEvent | 
     """From an episode's page: one of its events, the cited one first, or all of it."""
     leave = partial(screen.shell.show_page, screen.shell.current_mode)
 
-    def entry(id: str, words: str, note: str) -> Entry:
+    def entry(id: str, words: str, note: str) -> PickerEntry:
         label = text((id, ID), " ", line(words[:400]))
-        return Entry(label, partial(ask_to_erase, screen, id, leave), note)
+        return PickerEntry(label, partial(ask_to_erase, screen, id, leave), note)
 
     events = Events(screen.mind.store).of_episode(episode.number) if episode else []
     entries = [
@@ -48,7 +48,7 @@ def ask_to_erase(screen: Asking, ref: Ref, before: Callable[[], object]) -> None
         work = partial(forgetting.forget, mind, ref, HUMAN, everywhere=everywhere)
         shell.write(work, partial(erased, everywhere))
 
-    def erased(everywhere: bool, result: forgetting.Forgotten) -> Piece:
+    def erased(everywhere: bool, result: forgetting.Forgotten) -> TextPart:
         plan = result.plan
         stays = [f"The same words are still in {plan.listed}."] * bool(plan.elsewhere)
         notes = " ".join([*([] if everywhere else stays), *result.warnings])
@@ -60,7 +60,7 @@ def ask_to_erase(screen: Asking, ref: Ref, before: Callable[[], object]) -> None
     shell.job(partial(forgetting.plan, mind, ref), ask, changes=False)
 
 
-def _body(plan: forgetting.ForgetPlan) -> Piece:
+def _body(plan: forgetting.ForgetPlan) -> TextPart:
     cards = f"So do the cards drawn from it alone: {', '.join(plan.cards)}. " * bool(plan.cards)
     elsewhere = f"\n\nThe same words also stand in {plan.listed}." * bool(plan.elsewhere)
     return text(
