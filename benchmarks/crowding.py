@@ -25,9 +25,9 @@ from mind_tui.domain.work import Event, Role
 from mind_tui.embedding.embedder import load_embedder
 from mind_tui.language.intent import subject_of
 from mind_tui.language.tokens import query_terms
-from mind_tui.recall.context.attention import Attention
-from mind_tui.recall.context.gathering import Gatherer
-from mind_tui.recall.context.occasion import Occasion
+from mind_tui.recall.context.choose import Attention
+from mind_tui.recall.context.gather import Gatherer
+from mind_tui.recall.context.request import ContextRequest
 from mind_tui.recall.search.matching import Matcher, Meaning
 from mind_tui.store.episodes import Episodes
 
@@ -101,7 +101,7 @@ def ask(mind: Mind, scenario: Scenario, action: str, budget: int) -> Asked:
     )
 
 
-def episode_scores(mind: Mind, occasion: Occasion, meaning: Meaning) -> dict[str, float]:
+def episode_scores(mind: Mind, occasion: ContextRequest, meaning: Meaning) -> dict[str, float]:
     """For top-k. They are searched apart from the rules, so that a flood cannot dull a rule."""
     words = query_terms(subject_of(occasion.action))
     partitions = partitions_of(TOP_K_DEPTHS, [occasion.project_id])

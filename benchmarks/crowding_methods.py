@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from mind_tui.domain.work import Episode
-from mind_tui.recall.context.attention import Attention, Focus
+from mind_tui.recall.context.choose import Attention, Focus
 from mind_tui.recall.context.offers import Offer
-from mind_tui.recall.context.withheld_claims import terms_of
+from mind_tui.recall.context.relevance import terms_of
 
 ALIKE = 0.5
 """The share of their terms from which top-k takes two goals for one."""

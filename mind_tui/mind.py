@@ -137,7 +137,7 @@ class Mind:
             client,
             session,
             private=not here.capture,
-            seat=ClientEnvironment(environment, folder),
+            environment=ClientEnvironment(environment, folder),
         )
 
     def settings(self) -> configuration.Config:

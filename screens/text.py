@@ -1,14 +1,13 @@
 """The one way stored text reaches the screen: as `Content`, never as markup or raw escapes."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from textual.content import Content
 
-from mind_tui.domain.durations import DAY, HOUR, MINUTE
-from mind_tui.language.display import count, one_line, visible
+from mind_tui.language.display import one_line, visible
 
 MUTED = "$muted"
 FAINT = "$edge"
@@ -136,31 +135,6 @@ def difference(before: str, after: str) -> Content:
         if m > k:
             parts.append((f"{{+{' '.join(new[k:m])}+}}", GOOD))
     return joined(parts, " ")
-
-
-_SPANS: Sequence[tuple[int, str, str]] = (
-    (365 * DAY, "y", "year"),
-    (30 * DAY, "mo", "month"),
-    (DAY, "d", "day"),
-    (HOUR, "h", "hour"),
-    (MINUTE, "m", "minute"),
-)
-
-
-def age(then: float, now: float) -> str:
-    """`2d`, for a column."""
-    return next(
-        (f"{int((now - then) // span)}{unit}" for span, unit, _ in _SPANS if now - then >= span),
-        "now",
-    )
-
-
-def ago(then: float, now: float) -> str:
-    """`2 days ago`, for a sentence."""
-    for span, _, unit in _SPANS:
-        if now - then >= span:
-            return f"{count(int((now - then) // span), unit)} ago"
-    return "just now"
 
 
 def when(then: float, now: float) -> str:

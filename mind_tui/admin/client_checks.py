@@ -23,9 +23,9 @@ from mind_tui.clients.fields import embedded, mapping, string
 from mind_tui.clients.hooks import prompt_moment
 from mind_tui.clients.records import Records
 from mind_tui.clients.settings import ClientSettings
-from mind_tui.domain.durations import DAY, HOUR, MINUTE
 from mind_tui.domain.work import Role
 from mind_tui.errors import MindError
+from mind_tui.language.display import ago
 from mind_tui.redaction import redact
 from mind_tui.shell import processes
 from mind_tui.transfer.importing.job import Format
@@ -63,13 +63,6 @@ def check_up(
     return health, _finding(health, proof, now)
 
 
-def ago(seconds: float) -> str:
-    for unit, length in (("day", DAY), ("hour", HOUR), ("minute", MINUTE)):
-        if (count := int(seconds // length)) > 0:
-            return f"{count} {unit}{'s' * (count > 1)} ago"
-    return "just now"
-
-
 def _examined(
     client: ClientSettings, health: ClientHealth, environment: Mapping[str, str]
 ) -> ClientHealth:
@@ -97,7 +90,7 @@ def _examined(
 
 def _finding(health: ClientHealth, proof: str, now: float) -> HealthFinding:
     name = health.client
-    last = f"last event {ago(now - health.last_event)}" if health.last_event else "no event yet"
+    last = f"last event {ago(health.last_event, now)}" if health.last_event else "no event yet"
     if health.problem:
         state = f"Connected, {last}.{proof} " * health.connected
         return HealthFinding(name, Level.WARNING, state + health.problem, health.remedy)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mind_tui import config as configuration
 from mind_tui import home as homes
-from mind_tui.admin.client_checks import ago, check_up
+from mind_tui.admin.client_checks import check_up
 from mind_tui.admin.health import ClientHealth, HealthFinding, Level, pauses
 from mind_tui.admin.projects import merge_offers
 from mind_tui.capture.hook_log import HookFailure, HookLog
@@ -21,6 +21,7 @@ from mind_tui.config import Config
 from mind_tui.embedding.embedder import absence
 from mind_tui.embedding.model_cache import CachedModel
 from mind_tui.errors import MindError, StoreBusy
+from mind_tui.language.display import ago, count
 from mind_tui.mind import Mind
 from mind_tui.repository import locate
 from mind_tui.society.loading import BUILT_IN, society_files
@@ -85,7 +86,7 @@ def diagnose(home: str | Path, environment: Mapping[str, str] = os.environ) -> D
         clients.append(health)
         findings.append(verdict)
     if seen := log.last_seen("vscode"):
-        detail = f"VS Code runs Claude Code's hooks; last event {ago(now - seen)}."
+        detail = f"VS Code runs Claude Code's hooks; last event {ago(seen, now)}."
         findings.append(HealthFinding("vscode", Level.OK, detail))
     failures = tuple(log.failures(now))
     return Diagnosis((*findings, *_hooks(failures, now)), tuple(clients), daemon, failures)
@@ -111,7 +112,7 @@ def _store(config: Config) -> Iterator[HealthFinding]:
     else:
         yield HealthFinding("store", Level.OK, f"None yet. It will be {path}.")
     if waiting := spool.pending():
-        detail = f"{waiting} event{'s' * (waiting > 1)} from hooks could not be stored yet."
+        detail = f"{count(waiting, 'event')} from hooks could not be stored yet."
         yield HealthFinding(
             "spool", Level.WARNING, detail, "They go in once the store can be written."
         )
@@ -230,6 +231,6 @@ def _hooks(failures: tuple[HookFailure, ...], now: float) -> Iterator[HealthFind
     counts = Counter((f.client, f.message) for f in failures)
     latest = {(f.client, f.message): f for f in failures}
     for key, failure in sorted(latest.items(), key=lambda pair: -pair[1].time)[:8]:
-        when = f"{counts[key]} times, last " * (counts[key] > 1) + ago(now - failure.time)
+        when = f"{counts[key]} times, last " * (counts[key] > 1) + ago(failure.time, now)
         detail = f"{failure.client or 'no client named'}, {when}: {failure.message}"
         yield HealthFinding("hooks", Level.WARNING, detail, HOOK_REMEDIES.get(failure.kind))

@@ -139,7 +139,7 @@ def _last_sending(mind: Mind, memory_id: str, project: Project | None) -> Reques
 
 def _words_of(request: Request) -> str:
     """What stands in for an action must not make other requests look like this one."""
-    from mind_tui.recall.context.composing import PRIVATE
+    from mind_tui.recall.context.trace import PRIVATE
 
     return "" if request.action in (PRIVATE, ERASED) else request.action
 

@@ -16,6 +16,7 @@ from mind_tui.clients.catalogue import all_clients
 from mind_tui.clients.settings import ClientSettings
 from mind_tui.config import Config
 from mind_tui.errors import MindError
+from mind_tui.language.display import count
 from mind_tui.wire import control
 from mind_tui.wire.control import DaemonStatus
 
@@ -71,10 +72,9 @@ class Glance:
     @property
     def line(self) -> str:
         """Such as `claude-code, codex · daemon and model`, the most pressing part first."""
-        count = len(self.problems)
         daemon = "daemon and model" if self.daemon.semantic else "daemon"
         parts = (
-            count and f"{count} problem{'s' * (count > 1)}",
+            self.problems and count(len(self.problems), "problem"),
             self.paused and f"paused: {', '.join(self.paused)}",
             ", ".join(client.client for client in self.connected) or "no client connected",
             daemon if self.daemon.running else "no daemon",
@@ -97,8 +97,8 @@ def glance(mind: "Mind") -> Glance:
     problems += [f"{c.client}: {c.problem}" for c in clients if c.problem and c.connected]
     problems += [daemon.problem] if daemon.problem else []
     if failures:
-        count = "A hook" if len(failures) == 1 else f"{len(failures)} hooks"
-        problems.append(f"{count} failed in the last day. Latest: {failures[-1].message}")
+        hooks = "A hook" if len(failures) == 1 else f"{len(failures)} hooks"
+        problems.append(f"{hooks} failed in the last day. Latest: {failures[-1].message}")
     return Glance(daemon, clients, failures, Spool(home).pending(), pauses(config), tuple(problems))
 
 

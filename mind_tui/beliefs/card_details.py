@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from mind_tui.domain.items import Card, Evidence, Kind, Source, Status
 from mind_tui.domain.work import Role, StoredEvent
+from mind_tui.language.display import shortened
 from mind_tui.language.erasure import MARK as FORGOTTEN
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
@@ -58,8 +59,7 @@ def exchange(store: Store, evidence: Evidence | None) -> Exchange | None:
 
 
 def opening(words: str, limit: int = LONGEST_PART) -> str:
-    flat = _flat(words)
-    return flat if len(flat) <= limit else f"{flat[: limit - 1]}…"
+    return shortened(_flat(words), limit)
 
 
 def ending(words: str, limit: int = LONGEST_PART) -> str:

@@ -21,6 +21,7 @@ from mind_tui.domain.items import (
     Testimony,
     Tie,
 )
+from mind_tui.language.display import shortened
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items
@@ -201,4 +202,4 @@ class BeliefWriter:
 
 def describe(verb: str, short_id: str, text: str) -> str:
     words = " ".join(text.split())
-    return f"{verb} {short_id}: {words if len(words) <= _SUMMARY else words[: _SUMMARY - 1] + '…'}"
+    return f"{verb} {short_id}: {shortened(words, _SUMMARY)}"

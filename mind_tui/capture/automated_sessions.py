@@ -14,7 +14,7 @@ _ENOUGH_SIGNS = 2
 _ENOUGH_RUNS = 3
 
 
-class Programs:
+class AutomatedSessions:
     """Lives for one batch of events, inside its transaction."""
 
     def __init__(self, store: Store) -> None:

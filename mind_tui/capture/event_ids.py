@@ -83,7 +83,7 @@ def _digest(event: Event) -> str:
     return blake2b(content.encode(), digest_size=8).hexdigest()
 
 
-class FormerNames:
+class EarlierIds:
     """For one session of a transcript that is read from its start."""
 
     def __init__(self, events: Events, session: int, counts: Occurrences) -> None:

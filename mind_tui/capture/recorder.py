@@ -7,7 +7,7 @@ from itertools import islice, tee, zip_longest
 from typing import TYPE_CHECKING
 
 from mind_tui.capture.authorship import correct, disown, former_readings
-from mind_tui.capture.automated_sessions import Programs
+from mind_tui.capture.automated_sessions import AutomatedSessions
 from mind_tui.capture.episodes import catch_up
 from mind_tui.capture.event_ids import Occurrences, latest_namesake, live_source
 from mind_tui.capture.excerpts import clean, identifier, kept_branch
@@ -22,7 +22,7 @@ from mind_tui.store.events import Events, Position, Session, Sessions, Sighting
 from mind_tui.store.pacing import Pacer
 
 if TYPE_CHECKING:
-    from mind_tui.capture.event_ids import FormerNames
+    from mind_tui.capture.event_ids import EarlierIds
 
 BATCH = 500
 """Events in one transaction: few enough that a waiting hook hardly notices."""
@@ -107,9 +107,9 @@ class Recorder:
 
     def _unseen(self, events: Iterable[Event], pauses: Pauses, result: Recorded) -> Iterator[Event]:
         """Cleaned and named. What is already stored is dropped first, as cleaning costs more."""
-        from mind_tui.capture.event_ids import FormerNames
+        from mind_tui.capture.event_ids import EarlierIds
 
-        occurrences, sessions = Occurrences(), dict[object, FormerNames | None]()
+        occurrences, sessions = Occurrences(), dict[object, EarlierIds | None]()
         name, session, floor, after_buried = None, None, 0.0, False
         for event, following in _with_next(events):
             pause = pauses.holding(event)
@@ -119,7 +119,7 @@ class Recorder:
             cleaned = None
             if not event.source:
                 if name not in sessions:
-                    sessions[name] = session and FormerNames(self._events, session.id, occurrences)
+                    sessions[name] = session and EarlierIds(self._events, session.id, occurrences)
                 cleaned = self._named(event, following, session, sessions[name], occurrences)
                 if cleaned is None:
                     continue
@@ -149,7 +149,7 @@ class Recorder:
         event: Event,
         following: Event | None,
         session: Session | None,
-        names: "FormerNames | None",
+        names: "EarlierIds | None",
         counts: Occurrences,
     ) -> Event | None:
         """Cleaned. It keeps the name, and has as `former` the text, of any earlier reading."""
@@ -181,7 +181,7 @@ class Recorder:
         sessions: dict[tuple[str, str], Session | None] = {}
         paused: dict[int, str | None] = {}
         earliest: dict[int, Position] = {}
-        programs = Programs(self._store)
+        programs = AutomatedSessions(self._store)
         for event in events:
             key = (event.client, event.session)
             session = sessions.get(key) or self._sessions.find(*key)

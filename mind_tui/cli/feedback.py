@@ -21,7 +21,7 @@ from mind_tui.cli.terminal import (
 )
 from mind_tui.domain.work import Episode
 from mind_tui.errors import MindError
-from mind_tui.language.display import one_line
+from mind_tui.language.display import one_line, shortened
 
 if TYPE_CHECKING:
     from mind_tui.mind import Mind
@@ -168,5 +168,4 @@ def _episode_json(episode: Episode, is_muted: bool) -> dict[str, object]:
 
 
 def _brief(words: str) -> str:
-    words = one_line(words)
-    return words if len(words) <= _WORDS else f"{words[: _WORDS - 1]}…"
+    return shortened(one_line(words), _WORDS)

@@ -47,8 +47,8 @@ def recent(
     with open_mind(project) as mind:
 
         def latest(project_id: int | None, most: int) -> "list[SessionSummary]":
-            sittings = Sittings(mind.store)
-            return sittings.recent(project_id, most, branch=branch, since=start, until=end)
+            summaries = Sittings(mind.store)
+            return summaries.recent(project_id, most, branch=branch, since=start, until=end)
 
         here = None if everywhere else mind.project()
         found = latest(here.id if here else None, limit) if here or everywhere else []
@@ -56,28 +56,28 @@ def recent(
             note("Other projects have sessions: add --all.")
         names = {each.id: each.name for each in Projects(mind.store).all()}
     if as_json:
-        emit([_sitting_json(sitting, names) for sitting in found])
+        emit([_summary_json(summary, names) for summary in found])
     elif found:
-        _print_sittings(found, names if everywhere else None)
+        _print_summaries(found, names if everywhere else None)
     else:
         say("No session matches." if branch or since or until else "No sessions yet.")
 
 
-def _sitting_json(sitting: "SessionSummary", names: dict[int, str]) -> dict[str, object]:
+def _summary_json(summary: "SessionSummary", names: dict[int, str]) -> dict[str, object]:
     return {
-        "session": sitting.name,
-        "client": sitting.client,
-        "project": names.get(sitting.project_id),
-        "branch": sitting.branch,
-        "started_at": iso(sitting.started_at),
-        "ended_at": iso(sitting.ended_at),
-        "summary": sitting.summary,
-        "tasks": sitting.tasks,
-        "outcome": sitting.outcome or None,
+        "session": summary.name,
+        "client": summary.client,
+        "project": names.get(summary.project_id),
+        "branch": summary.branch,
+        "started_at": iso(summary.started_at),
+        "ended_at": iso(summary.ended_at),
+        "summary": summary.summary,
+        "tasks": summary.tasks,
+        "outcome": summary.outcome or None,
     }
 
 
-def _print_sittings(sittings: "list[SessionSummary]", names: dict[int, str] | None) -> None:
+def _print_summaries(summaries: "list[SessionSummary]", names: dict[int, str] | None) -> None:
     from rich.text import Text
 
     from mind_tui.cli.item_output import local
@@ -85,15 +85,15 @@ def _print_sittings(sittings: "list[SessionSummary]", names: dict[int, str] | No
     listing = table("Ended", "Session", "About")
     for column in listing.columns[:2]:
         column.no_wrap = True
-    shown = _short_names([sitting.name for sitting in sittings])
-    for sitting in sittings:
-        project = names.get(sitting.project_id) if names else None
-        facts = (project, sitting.branch, sitting.client, count(sitting.tasks, "task"))
-        details = safe(" · ".join(filter(None, (*facts, sitting.outcome))), "dim")
+    shown = _short_names([summary.name for summary in summaries])
+    for summary in summaries:
+        project = names.get(summary.project_id) if names else None
+        facts = (project, summary.branch, summary.client, count(summary.tasks, "task"))
+        details = safe(" · ".join(filter(None, (*facts, summary.outcome))), "dim")
         listing.add_row(
-            safe(local(sitting.ended_at)),
-            safe(shown[sitting.name], "cyan"),
-            Text("\n").join([safe(sitting.summary), details]),
+            safe(local(summary.ended_at)),
+            safe(shown[summary.name], "cyan"),
+            Text("\n").join([safe(summary.summary), details]),
         )
     say(listing)
 

@@ -8,6 +8,7 @@ import typer
 
 from mind_tui.cli.terminal import Json, ProjectPath, emit, open_mind, safe, say, table
 from mind_tui.errors import NotFound
+from mind_tui.language.display import shortened
 
 if TYPE_CHECKING:
     from mind_tui.domain.context import Decision, Delivery, Request, Trace
@@ -106,8 +107,7 @@ def _when(request: "Request") -> str:
 
 
 def _short(text: str, room: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= room else f"{text[: room - 1]}…"
+    return shortened(" ".join(text.split()), room)
 
 
 def _print_head(request: "Request") -> None:

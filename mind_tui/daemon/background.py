@@ -9,7 +9,7 @@ from pathlib import Path
 from mind_tui.background import step
 from mind_tui.capture.hook_log import HookLog
 from mind_tui.capture.spool import Spool
-from mind_tui.daemon.model_process import KeptEmbedder, ModelKeeper
+from mind_tui.daemon.model_process import ChildEmbedder, ModelProcess
 from mind_tui.errors import MindError, StoreBusy
 from mind_tui.mind import Mind
 from mind_tui.store.pacing import Pacer
@@ -30,7 +30,7 @@ MODEL_PATIENCE = 15.0
 log = logging.getLogger(__name__)
 
 
-class Chore(ABC):
+class BackgroundThread(ABC):
     """A thread that works when woken, and rests for longer after each failure in a row."""
 
     def __init__(self, home: str, busy_timeout: float) -> None:
@@ -81,22 +81,22 @@ class Chore(ABC):
         self.minds.close()
 
 
-class Worker(Chore):
-    def __init__(self, home: str, keeper: ModelKeeper) -> None:
+class UpkeepThread(BackgroundThread):
+    def __init__(self, home: str, model_process: ModelProcess) -> None:
         super().__init__(home, busy_timeout=2.0)
         self.working = False
         self.last_request = 0.0
-        self._keeper = keeper
-        self._embedder = KeptEmbedder(keeper, timeout=300.0)
+        self._model_process = model_process
+        self._embedder = ChildEmbedder(model_process, timeout=300.0)
         self._settled: object = None
         self._next_rounds = 0.0
 
     def attend(self) -> None:
-        keeper = self._keeper
+        model_process = self._model_process
         if problem := self._mind().catch_up():
             raise MindError(problem)
         # The model judges better, and is usually seconds away.
-        if keeper.loading and time.monotonic() - keeper.started < MODEL_PATIENCE:
+        if model_process.loading and time.monotonic() - model_process.started < MODEL_PATIENCE:
             return
         state = self._state()
         if state == self._settled and time.monotonic() < self._next_rounds:
@@ -116,11 +116,11 @@ class Worker(Chore):
         self._settled, self._next_rounds = state, time.monotonic() + ROUNDS
 
     def _mind(self) -> Mind:
-        return self.minds.get(self._embedder if self._keeper.wanted else None)
+        return self.minds.get(self._embedder if self._model_process.wanted else None)
 
     def _state(self) -> object:
         mind = self._mind()
-        return mind, mind.store.data_version(), self._keeper.state
+        return mind, mind.store.data_version(), self._model_process.state
 
     def _give_way(self) -> bool:
         latest = time.monotonic() + LONGEST_YIELD
@@ -130,10 +130,10 @@ class Worker(Chore):
         return not self.stopping.is_set()
 
 
-class Scribe(Chore):
+class SpoolThread(BackgroundThread):
     """Apart from the worker, so that an event shows at once even during a long job."""
 
-    def __init__(self, home: str, worker: Worker) -> None:
+    def __init__(self, home: str, worker: UpkeepThread) -> None:
         super().__init__(home, busy_timeout=0.5)
         self._spool = Spool(home)
         self._worker = worker

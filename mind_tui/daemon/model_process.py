@@ -27,7 +27,7 @@ FAILURE = "model unavailable"
 log = logging.getLogger(__name__)
 
 
-class ModelKeeper:
+class ModelProcess:
     """Loads nothing until a request wants the model, and never makes that request wait."""
 
     def __init__(self, home: str) -> None:
@@ -96,25 +96,25 @@ class ModelKeeper:
             log.warning("%s", self.state)
 
 
-class KeptEmbedder:
-    """The keeper's model as one thread sees it."""
+class ChildEmbedder:
+    """The child's model as one thread sees it."""
 
-    def __init__(self, keeper: ModelKeeper, timeout: float) -> None:
-        self._keeper = keeper
+    def __init__(self, model_process: ModelProcess, timeout: float) -> None:
+        self._model_process = model_process
         self.timeout = timeout
 
     @property
     def name(self) -> str:
-        return self._keeper.name
+        return self._model_process.name
 
     @property
     def state(self) -> str:
-        return self._keeper.state
+        return self._model_process.state
 
     def embed(self, texts: Sequence[str]) -> "Vectors | None":
         if self.state != READY:
             return None
-        return fetch_vectors(self._keeper.home, self.name, texts, self.timeout)
+        return fetch_vectors(self._model_process.home, self.name, texts, self.timeout)
 
 
 def _end(child: "subprocess.Popen[bytes]") -> None:

@@ -16,9 +16,9 @@ from typing import TypeVar
 import mind_tui
 from mind_tui.config import Config
 from mind_tui.daemon import recall
-from mind_tui.daemon.background import Scribe, Worker
+from mind_tui.daemon.background import SpoolThread, UpkeepThread
 from mind_tui.daemon.listener import Handler, Listener, Outdated, WireRequest
-from mind_tui.daemon.model_process import KeptEmbedder, ModelKeeper
+from mind_tui.daemon.model_process import ChildEmbedder, ModelProcess
 from mind_tui.embedding.embedder import READY
 from mind_tui.errors import MindError, StoreError
 from mind_tui.hook.handler import STORE_PATIENCE, HookCall, HookHandler
@@ -55,21 +55,21 @@ class Daemon:
         self._config = Config(Path(home))
         self._ending: StopReason | None = None
         self._ended = threading.Event()
-        self._keeper = ModelKeeper(home)
-        self._embedder = KeptEmbedder(self._keeper, QUERY_PATIENCE)
-        self._worker = Worker(home, self._keeper)
-        self._scribe = Scribe(home, self._worker)
+        self._model_process = ModelProcess(home)
+        self._embedder = ChildEmbedder(self._model_process, QUERY_PATIENCE)
+        self._worker = UpkeepThread(home, self._model_process)
+        self._spooler = SpoolThread(home, self._worker)
         # Hooks take turns, so two for one prompt cannot both send the same memory. A person's
-        # search may take its time, and has a desk of its own.
-        self._desk = StoreWorker(home, STORE_PATIENCE)
-        self._reading_desk = StoreWorker(home, SEARCH_PATIENCE)
+        # search may take its time, and has a thread of its own.
+        self._store_worker = StoreWorker(home, STORE_PATIENCE)
+        self._reading_store_worker = StoreWorker(home, SEARCH_PATIENCE)
 
     def serve(self, *, load_model: bool) -> StopReason:
         self._follow_config()
         if load_model:
             with contextlib.suppress(MindError):  # a bad config is reported to whoever calls
                 self._want_model(settings(self.home, b"MIND_SEMANTIC=on"))
-        self._desk.submit(self._prepare).exception()
+        self._store_worker.submit(self._prepare).exception()
         handlers = {
             "hook": self._use(self._hook),
             "model": self._use(self._model),
@@ -78,17 +78,17 @@ class Daemon:
             "stop": self._stop,
         }
         listener = Listener(os.path.join(self.home, SOCKET), handlers)
-        self._scribe.start()
+        self._spooler.start()
         self._worker.start()
         while not self._ended.wait(TICK):
             self._follow_config()
             self._look_for_an_end(listener)
         listener.close()
-        self._scribe.stop(1.0)
-        self._keeper.release()
+        self._spooler.stop(1.0)
+        self._model_process.release()
         self._worker.stop(0.5)
-        self._desk.close()
-        self._reading_desk.close()
+        self._store_worker.close()
+        self._reading_store_worker.close()
         assert self._ending is not None
         return self._ending
 
@@ -110,9 +110,9 @@ class Daemon:
         with contextlib.suppress(MindError):
             self._config = settings(self.home)
         if before.semantic and not self._config.semantic:
-            self._keeper.release()
-        elif self._keeper.wanted and self._config.model != before.model:
-            self._keeper.want(self._config.model)
+            self._model_process.release()
+        elif self._model_process.wanted and self._config.model != before.model:
+            self._model_process.want(self._config.model)
 
     def _look_for_an_end(self, listener: Listener) -> None:
         idle = time.monotonic() - self._last_use > 60 * self._config.idle_minutes
@@ -120,7 +120,7 @@ class Daemon:
             self.end(StopReason.ORPHANED)
         elif fingerprint(mind_tui.__file__) != self._installation:
             self.end(StopReason.OUTDATED)
-        elif idle and not (self._stays or self._worker.working or self._keeper.loading):
+        elif idle and not (self._stays or self._worker.working or self._model_process.loading):
             self.end(StopReason.IDLE)
 
     def _current(self, handler: Handler) -> Handler:
@@ -141,13 +141,13 @@ class Daemon:
 
         return self._current(counted)
 
-    def _at_desk(self, config: Config, job: Callable[[Mind], T]) -> T:
+    def _at_store_worker(self, config: Config, job: Callable[[Mind], T]) -> T:
         embedder = self._embedder if self._want_model(config) else None
-        return self._desk.submit(job, embedder).result()
+        return self._store_worker.submit(job, embedder).result()
 
     def _want_model(self, config: Config, *, retry: bool = False) -> bool:
         if wanted := self._models and config.semantic:
-            self._keeper.want(config.model, retry=retry)
+            self._model_process.want(config.model, retry=retry)
         return wanted
 
     def _hook(self, request: WireRequest) -> list[bytes]:
@@ -155,45 +155,47 @@ class Daemon:
             return []
         switches, payload, *words = request.arguments
         call = HookCall.of(payload, [frames.decode(word) for word in words])
-        visit = HookHandler(settings(self.home, switches), call)
+        handler = HookHandler(settings(self.home, switches), call)
         try:
-            if not visit.needs_store:
-                return [visit.silence.encode()]
-            reply = self._at_desk(
-                visit.settings, lambda mind: "" if request.abandoned() else visit.answer(mind)
+            if not handler.needs_store:
+                return [handler.silence.encode()]
+            reply = self._at_store_worker(
+                handler.settings, lambda mind: "" if request.abandoned() else handler.answer(mind)
             )
         except StoreError as error:
-            visit.failed(error)
-            reply = visit.silence
+            handler.failed(error)
+            reply = handler.silence
         finally:
-            self._scribe.wake()
-        if visit.sent:
-            request.if_undelivered = lambda: self._at_desk(visit.settings, visit.take_back)
+            self._spooler.wake()
+        if handler.sent:
+            request.if_undelivered = lambda: self._at_store_worker(
+                handler.settings, handler.take_back
+            )
         return [reply.encode()]
 
     def _recall(self, request: WireRequest) -> list[bytes]:
-        embedder = KeptEmbedder(self._keeper, SEARCH_PATIENCE)
+        embedder = ChildEmbedder(self._model_process, SEARCH_PATIENCE)
         job = partial(recall.answer, question=request.arguments[0])
-        return [self._reading_desk.submit(job, embedder).result()]
+        return [self._reading_store_worker.submit(job, embedder).result()]
 
     def _model(self, request: WireRequest) -> list[bytes]:
         config = settings(self.home, b"MIND_SEMANTIC=on")
         wanted = self._want_model(config, retry=request.arguments == [b"retry"])
-        state = self._keeper.state if wanted else "daemon started with models off"
-        return [frames.encode(state), frames.encode(self._keeper.name)]
+        state = self._model_process.state if wanted else "daemon started with models off"
+        return [frames.encode(state), frames.encode(self._model_process.name)]
 
     def _status(self, _: WireRequest) -> list[bytes]:
         status = DaemonStatus(
             running=True,
-            semantic=self._keeper.state == READY,
+            semantic=self._model_process.state == READY,
             pid=os.getpid(),
             version=mind_tui.__version__,
-            model=self._keeper.name or None,
-            model_state=self._keeper.state if self._models else "models are off",
+            model=self._model_process.name or None,
+            model_state=self._model_process.state if self._models else "models are off",
             uptime=round(time.monotonic() - self._started, 1),
             requests=self._requests,
             working=self._worker.working,
-            problem=self._scribe.problem or self._worker.problem,
+            problem=self._spooler.problem or self._worker.problem,
         )
         return [json.dumps(asdict(status)).encode()]
 

@@ -1,4 +1,4 @@
-"""One sighting of something that may turn out to recur in a project's sessions."""
+"""One occurrence of something that may turn out to recur in a project's sessions."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -25,7 +25,7 @@ class IncidentKind(StrEnum):
 class Incident:
     sort: IncidentKind
     subject: str
-    """A digest that is the same for every sighting that belongs on one card."""
+    """A digest that is the same for every occurrence that belongs on one card."""
     event: int
     session: int
     time: float

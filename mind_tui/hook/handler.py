@@ -16,6 +16,7 @@ from mind_tui.clients.events import Origin
 from mind_tui.config import Config
 from mind_tui.domain.work import Event, Launch, Project, Role
 from mind_tui.errors import MindError, StoreBusy, StoreError
+from mind_tui.language.display import count
 from mind_tui.wire.client import MOVERS
 
 if TYPE_CHECKING:  # the event must be safe before any time goes on importing the store
@@ -116,7 +117,9 @@ class HookHandler:
             client=self.origin.client,
             session=identifier(self.signal.listener) if tracked else None,
             private=not self.settings.capture or (project is None and bool(self.signal.action)),
-            seat=ClientEnvironment(self._call.moved, self.origin.cwd, self.signal.subagent_type),
+            environment=ClientEnvironment(
+                self._call.moved, self.origin.cwd, self.signal.subagent_type
+            ),
         )
         self.sent = bool(context.text)
         return hooks.reply(self.signal, context.text, self._notice(mind, context.notice))
@@ -213,6 +216,6 @@ class HookHandler:
             return ""
         waiting = mind.beliefs.count("is:review", None, everywhere=True)
         overflow = overflow and overflow.removeprefix("Mind: ")
-        cards = f"{waiting} {'card' if waiting == 1 else 'cards'} to review. Run `mind`."
+        cards = f"{count(waiting, 'card')} to review. Run `mind`."
         news = " ".join(filter(None, (cards if waiting else None, overflow)))
         return f"Mind: {news}" if news and self._log.claim_notice(self.origin.time) else ""

@@ -15,31 +15,31 @@ class Standalone:
     def __init__(self, home: str, payload: bytes, words: Sequence[str]) -> None:
         self._home = home
         self._config = config.load(home)
-        self._visit = HookHandler(self._config, HookCall.of(payload, words))
+        self._handler = HookHandler(self._config, HookCall.of(payload, words))
 
     @property
     def daemon_flags(self) -> list[str] | None:
         """How a daemon should be started for this hook's successors. None: it should not."""
-        settings = self._visit.settings
+        settings = self._handler.settings
         if not (settings.daemon and (settings.capture or settings.inject)):
             return None
         return ["--warm"] if settings.semantic else []
 
     def finish(self, say: Callable[[bytes], None]) -> None:
-        if not self._visit.needs_store:
-            say(self._visit.silence.encode())
-        if self._visit.needs_store or Spool(self._home).pending():
+        if not self._handler.needs_store:
+            say(self._handler.silence.encode())
+        if self._handler.needs_store or Spool(self._home).pending():
             self._use_store(say)
 
     def _use_store(self, say: Callable[[bytes], None]) -> None:
         from mind_tui.mind import Mind
         from mind_tui.store.database import FAILURES, FILE, Store, explain
 
-        owed = self._visit.needs_store
+        owed = self._handler.needs_store
         try:
             with Mind(Store(self._config.home, STORE_PATIENCE), self._config) as mind:
                 if owed:
-                    say(self._visit.answer(mind).encode())
+                    say(self._handler.answer(mind).encode())
                     owed = False
                 with contextlib.suppress(StoreBusy):  # the event waits in the spool
                     Spool(self._home).drain(mind.store, mind.config, STORE_PATIENCE)
@@ -47,6 +47,6 @@ class Standalone:
             path = self._config.home / FILE
             error = caught if isinstance(caught, StoreError) else explain(caught, path)
             if owed or not isinstance(error, StoreBusy):
-                self._visit.failed(error)
+                self._handler.failed(error)
             if owed:
-                say(self._visit.silence.encode())
+                say(self._handler.silence.encode())

@@ -84,7 +84,7 @@ class CommandMention:
 
 
 @dataclass(frozen=True, slots=True)
-class Bearing:
+class RunEvidence:
     supports: bool
     run: CommandRun
 
@@ -125,7 +125,7 @@ def mentions(text: str) -> Sequence[CommandMention]:
     return found
 
 
-def bearing(mention: CommandMention, runs: Sequence[CommandRun]) -> Bearing | None:
+def evidence_from(mention: CommandMention, runs: Sequence[CommandRun]) -> RunEvidence | None:
     """What an episode's runs show about the belief. The last word on a command counts."""
     runs = [
         run
@@ -141,20 +141,20 @@ def bearing(mention: CommandMention, runs: Sequence[CommandRun]) -> Bearing | No
         launched = {word for word in mention.needs if word.startswith("via ")}
         if mention.stance is CommandStance.FAILS or not launched <= _particulars(runs[-1].step):
             return None
-        return Bearing(False, runs[-1])
+        return RunEvidence(False, runs[-1])
     same = [run for run in runs if _is_meant(mention, run.step)]
     passed = [run for run in same if run.result is CommandResult.PASSED]
     # Once the episode has changed something, a failure is about the change.
     failed = [run for run in same if run.result is CommandResult.FAILED and not run.edited]
     match mention.stance:
         case CommandStance.IS_THE_WAY | CommandStance.PASSES if passed:
-            return Bearing(True, passed[-1])
+            return RunEvidence(True, passed[-1])
         case CommandStance.PASSES if failed and not any(run.edited for run in runs):
-            return Bearing(False, failed[-1])
+            return RunEvidence(False, failed[-1])
         case CommandStance.FAILS if passed:
-            return Bearing(False, passed[-1])
+            return RunEvidence(False, passed[-1])
         case CommandStance.FAILS if failed:
-            return Bearing(True, failed[-1])
+            return RunEvidence(True, failed[-1])
     return None
 
 
@@ -167,15 +167,15 @@ def _is_meant(mention: CommandMention, step: Step) -> bool:
     return mention.needs == _particulars(step)
 
 
-def _on_a_need(mention: CommandMention, runs: Sequence[CommandRun]) -> Bearing | None:
+def _on_a_need(mention: CommandMention, runs: Sequence[CommandRun]) -> RunEvidence | None:
     names = {setting.partition("=")[0] for setting in mention.needs}
     without = [r for r in runs if not any(s.partition("=")[0] in names for s in r.step.env)]
     for run in runs:
         if run.result is CommandResult.PASSED and mention.needs <= set(run.step.env):
             if any(r.result is CommandResult.FAILED and r.edited == run.edited for r in without):
-                return Bearing(True, run)
+                return RunEvidence(True, run)
         elif run.result is CommandResult.PASSED and run in without and _is_everything(run.step):
-            return Bearing(False, run)
+            return RunEvidence(False, run)
     return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mind_tui.beliefs.freshness import note_files
 from mind_tui.beliefs.service import Beliefs
 from mind_tui.domain.items import MIND, Flag, Item, Kind, Source, Status, Testimony
-from mind_tui.learning.command_claims import bearing, mentions, topics_of
+from mind_tui.learning.command_claims import evidence_from, mentions, topics_of
 from mind_tui.learning.command_runs import CommandResult, CommandRun
 from mind_tui.store.checks import CheckRows
 from mind_tui.store.database import Store
@@ -21,7 +21,7 @@ _RENEWAL_SECONDS = 3_600
 _QUOTED_COMMAND = 200
 
 
-class Results:
+class CommandEvidence:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._beliefs = Beliefs(store)
@@ -41,7 +41,7 @@ class Results:
         topics = {topic for run in runs for topic in topics_of(run)}
         for item in self._items.many(self._mentions.items(topics, project_id)):
             said = mentions(item.text) if item.status.is_live else ()
-            found = [(m, one) for m in said if (one := bearing(m, runs))]
+            found = [(m, one) for m in said if (one := evidence_from(m, runs))]
             # One project lacking a command says nothing of a rule for all of them.
             against = [one for _, one in found if not one.supports and item.project_id]
             if item.worded_by == MIND.name:  # it may speak of a failure, but predicts none

@@ -20,7 +20,7 @@ _TAG = re.compile(r"^\[[^\]\n]*\] ")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
 
-class Borrowing:
+class CopiedText:
     """Each method takes a span of the message."""
 
     def __init__(self, store: Store, message: StoredEvent) -> None:

@@ -14,7 +14,7 @@ from mind_tui.config import Config
 from mind_tui.domain.items import Kind, Status
 from mind_tui.domain.meaning import Embedder
 from mind_tui.embedding.embedder import READY
-from mind_tui.learning.command_evidence import Results
+from mind_tui.learning.command_evidence import CommandEvidence
 from mind_tui.learning.command_runs import runs_of
 from mind_tui.learning.comparisons import Comparisons, ModelsUnavailable
 from mind_tui.learning.extractor.background import BackgroundExtractor
@@ -48,7 +48,7 @@ class Learner:
         self._messages = Messages(store)
         self._habits = Habits(store, config, embedder)
         self._main_view = MainView(store)
-        self._results = Results(store)
+        self._results = CommandEvidence(store)
         self._pitfalls = Pitfalls(store)
         self._procedures = Procedures(store, config)
         self._extractor = BackgroundExtractor(store, config)

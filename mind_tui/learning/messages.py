@@ -11,7 +11,7 @@ from mind_tui.errors import Refused
 from mind_tui.language.sentences.claims import find_claims
 from mind_tui.language.sentences.statements import Statement, find_statements
 from mind_tui.learning import boilerplate
-from mind_tui.learning.copied_text import Borrowing
+from mind_tui.learning.copied_text import CopiedText
 from mind_tui.learning.queue_limit import MainView
 from mind_tui.redaction import MARK
 from mind_tui.store.database import Store
@@ -22,7 +22,7 @@ _QUOTED_COMMAND = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Heard:
+class MessageReading:
     event: StoredEvent
     statements: tuple[Statement, ...]
     boilerplate: tuple[Statement, ...] = ()
@@ -57,7 +57,7 @@ class Messages:
                     self._phrases.add(seen, boilerplate.ENOUGH_SESSIONS)
         return len(prompts) < _PROMPTS_AT_ONCE
 
-    def read(self, episode: Episode, events: Sequence[StoredEvent]) -> list[Heard]:
+    def read(self, episode: Episode, events: Sequence[StoredEvent]) -> list[MessageReading]:
         """The episode's unread prompts, and the client's last word. Writes nothing."""
         messages = [event for event in events if event.role is Role.HUMAN]
         if episode.closed and events and events[-1].role is Role.AGENT:
@@ -72,21 +72,23 @@ class Messages:
                 heard.append(self._sift(message, found))
             else:
                 claims = self._sift(message, find_claims(message.text)).statements
-                heard.append(Heard(message, claims, refutation=_refutation(episode, events)))
+                heard.append(
+                    MessageReading(message, claims, refutation=_refutation(episode, events))
+                )
         return heard
 
-    def _sift(self, event: StoredEvent, statements: Sequence[Statement]) -> Heard:
+    def _sift(self, event: StoredEvent, statements: Sequence[Statement]) -> MessageReading:
         """Leave out what the speaker did not come up with: templates and Mind's own words."""
-        borrowing = Borrowing(self._store, event)
-        templated = tuple(s for s in statements if borrowing.is_template(s.start, s.end))
+        copied = CopiedText(self._store, event)
+        templated = tuple(s for s in statements if copied.is_template(s.start, s.end))
         own = (
-            replace(s, weak=True) if borrowing.is_quotation(s.start, s.end) else s
+            replace(s, weak=True) if copied.is_quotation(s.start, s.end) else s
             for s in statements
-            if s not in templated and not borrowing.is_echo(s.start, s.end)
+            if s not in templated and not copied.is_echo(s.start, s.end)
         )
-        return Heard(event, tuple(own), templated)
+        return MessageReading(event, tuple(own), templated)
 
-    def raise_cards(self, heard: Heard, now: float) -> None:
+    def raise_cards(self, heard: MessageReading, now: float) -> None:
         """Inside a transaction."""
         event = heard.event
         for statement in heard.boilerplate:

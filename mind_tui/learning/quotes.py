@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from mind_tui.beliefs.rewriting import Quotation
 from mind_tui.domain.work import StoredEvent
 from mind_tui.language.quotes import find_quote
-from mind_tui.learning.copied_text import Borrowing
+from mind_tui.learning.copied_text import CopiedText
 from mind_tui.store.database import Store
 
 
@@ -21,5 +21,5 @@ def verify(store: Store, quote: str, events: Iterable[StoredEvent]) -> Quotation
 
 def _is_own(store: Store, said: Quotation) -> bool:
     """Not a template's words, nor Mind's."""
-    borrowing, span = Borrowing(store, said.event), (said.start, said.end)
-    return not (borrowing.is_template(*span) or borrowing.is_echo(*span))
+    copied, span = CopiedText(store, said.event), (said.start, said.end)
+    return not (copied.is_template(*span) or copied.is_echo(*span))

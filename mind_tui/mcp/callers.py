@@ -26,20 +26,20 @@ _NO_ROOTS = ListRootsResult(roots=[])
 class Caller:
     actor: Actor
     session: str | None
-    clues: FolderHints
+    hints: FolderHints
 
 
 class Callers:
     def __init__(self, client: str | None, project: str | None) -> None:
         self._client = client
-        self._clues = (
+        self._hints = (
             FolderHints(real_folder(project), is_certain=True) if project else _at_start(client)
         )
 
     async def roots(self, ctx: Context) -> ListRoots | ListRootsResult:
         """Asked at each call, since a window can open another folder."""
         offered = ctx.client_capabilities and ctx.client_capabilities.roots is not None
-        if self._clues.is_certain or not offered:
+        if self._hints.is_certain or not offered:
             return _NO_ROOTS
         if not ctx.session.can_send_request:  # since 2026-07-28, the client calls again with them
             return ListRoots()
@@ -59,8 +59,8 @@ class Callers:
         meta = dict(ctx.request_context.meta or {})
         session = str(meta.get("sessionId") or os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
         paths = (unquote(urlsplit(str(root.uri)).path) for root in roots.roots)
-        folders = tuple(path for path in paths if can_be_project(path)) or self._clues.open_folders
-        return Caller(actor, session or None, replace(self._clues, open_folders=folders))
+        folders = tuple(path for path in paths if can_be_project(path)) or self._hints.open_folders
+        return Caller(actor, session or None, replace(self._hints, open_folders=folders))
 
 
 def _at_start(client: str | None) -> FolderHints:

@@ -33,10 +33,10 @@ class CallerProject(NamedTuple):
 
 
 def locate_project(
-    store: Store, config: Config, clues: FolderHints, client: str, session: str | None
+    store: Store, config: Config, hints: FolderHints, client: str, session: str | None
 ) -> CallerProject:
-    start, named = clues.started_in, [*filter(can_be_project, clues.open_folders)]
-    if start and (clues.is_certain or any(Path(start).is_relative_to(each) for each in named)):
+    start, named = hints.started_in, [*filter(can_be_project, hints.open_folders)]
+    if start and (hints.is_certain or any(Path(start).is_relative_to(each) for each in named)):
         named.insert(0, start)
     recorded = Sessions(store).find(client, identifier(session)) if session else None
     own = Projects(store).get(recorded.project_id) if recorded else None

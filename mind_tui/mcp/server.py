@@ -20,7 +20,7 @@ from mind_tui.errors import MindError
 from mind_tui.home import make_private
 from mind_tui.mcp.callers import Caller, Callers
 from mind_tui.mcp.project import CallerProject, locate_project
-from mind_tui.mcp.tools import MOST_LESSONS, Consultation
+from mind_tui.mcp.tools import MOST_LESSONS, Tools
 from mind_tui.mind import Mind
 from mind_tui.store_worker import StoreWorker, settings
 from mind_tui.wire.client import pack_switches
@@ -38,38 +38,38 @@ Text = Annotated[str, Field(max_length=16_000)]
 Id = Annotated[str, Field(max_length=40, description="Such as b12, s9 or e219.")]
 
 
-class Adviser:
-    """Turns a tool call into a consultation by the right client, under today's settings."""
+class ToolRunner:
+    """Runs a tool for the right client and project, under today's settings."""
 
     def __init__(self, home: str, client: str | None, project: str | None) -> None:
         self._home = home
-        self.reception = Callers(client, project)
-        self._desk = StoreWorker(home, busy_timeout=20.0)
+        self.callers = Callers(client, project)
+        self._store_worker = StoreWorker(home, busy_timeout=20.0)
         self._embedders: dict[str, DaemonEmbedder] = {}
 
-    async def ask(self, caller: Caller, job: Callable[[Consultation], str]) -> str:
+    async def ask(self, caller: Caller, job: Callable[[Tools], str]) -> str:
         def find(mind: Mind) -> CallerProject:
             mind.catch_up()
             with contextlib.suppress(MindError, OSError):
                 Spool(self._home).drain(mind.store, config)
-            clues, client = caller.clues, caller.actor.name
-            return locate_project(mind.store, config, clues, client, caller.session)
+            hints, client = caller.hints, caller.actor.name
+            return locate_project(mind.store, config, hints, client, caller.session)
 
-        def consult(mind: Mind) -> str:
-            consultation = Consultation(mind, where, caller.actor, caller.session)
-            return job(consultation) + consultation.caveat
+        def run_tool(mind: Mind) -> str:
+            tools = Tools(mind, where, caller.actor, caller.session)
+            return job(tools) + tools.caveat
 
         try:
             make_private(self._home)
             config = settings(self._home, pack_switches())
-            where = await asyncio.wrap_future(self._desk.submit(find))
+            where = await asyncio.wrap_future(self._store_worker.submit(find))
             embedder = self._embedder(where.settings)
-            return await asyncio.wrap_future(self._desk.submit(consult, embedder))
+            return await asyncio.wrap_future(self._store_worker.submit(run_tool, embedder))
         except (MindError, OSError) as error:
             raise ToolError(str(error)) from None
 
     def close(self) -> None:
-        self._desk.close()
+        self._store_worker.close()
 
     def _embedder(self, config: Config) -> DaemonEmbedder | None:
         if not (config.semantic and config.daemon):
@@ -77,7 +77,7 @@ class Adviser:
         return self._embedders.setdefault(config.model, DaemonEmbedder(self._home, config.model))
 
 
-def build(adviser: Adviser) -> MCPServer:
+def build(adviser: ToolRunner) -> MCPServer:
     server = MCPServer("mind", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
     # Codex runs a read-only tool without asking, and Claude Code would show structured output raw.
     reads = server.tool(
@@ -90,9 +90,9 @@ def build(adviser: Adviser) -> MCPServer:
     )
 
     def identify(
-        ctx: Context, roots: Annotated[ListRootsResult, Resolve(adviser.reception.roots)]
+        ctx: Context, roots: Annotated[ListRootsResult, Resolve(adviser.callers.roots)]
     ) -> Caller:
-        return adviser.reception.caller(ctx, roots)
+        return adviser.callers.caller(ctx, roots)
 
     Calling = Annotated[Caller, Resolve(identify)]
 
@@ -186,5 +186,5 @@ def build(adviser: Adviser) -> MCPServer:
 
 def serve(home: str, client: str | None, project: str | None) -> None:
     """Until stdin closes."""
-    with contextlib.closing(Adviser(home, client, project)) as adviser:
+    with contextlib.closing(ToolRunner(home, client, project)) as adviser:
         build(adviser).run()

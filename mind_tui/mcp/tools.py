@@ -34,7 +34,7 @@ from mind_tui.language.quotes import is_distinctive
 from mind_tui.learning.quotes import verify
 from mind_tui.mcp.project import CallerProject
 from mind_tui.mind import Mind
-from mind_tui.recall.context import wrapper
+from mind_tui.recall.context import render
 from mind_tui.store.dialogue import Dialogue
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Sessions
@@ -67,7 +67,7 @@ def client_actor(*names: str | None) -> Actor:
     return Actor("mcp")
 
 
-class Consultation:
+class Tools:
     """One call by a client. Where the project is unknown or paused, nothing is written."""
 
     def __init__(self, mind: Mind, where: CallerProject, actor: Actor, session: str | None) -> None:
@@ -278,7 +278,7 @@ class Consultation:
 
 
 def _fitted(found: Iterable[str]) -> str:
-    lines, room = [], wrapper.space(LARGEST_CONTEXT)
+    lines, room = [], render.space(LARGEST_CONTEXT)
     for line in found:
         if (size := len(line.encode()) + 1) <= room:
             lines.append(line)
@@ -288,7 +288,7 @@ def _fitted(found: Iterable[str]) -> str:
 
 def _wrapped(lines: Sequence[str]) -> str:
     # Also so that capture knows these words for Mind's own when a client repeats them.
-    return wrapper.wrap(wrapper.opening(LARGEST_CONTEXT), lines)
+    return render.text(lines, LARGEST_CONTEXT)
 
 
 def _fate(short_id: str, status: Status) -> str:

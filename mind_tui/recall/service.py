@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Collection
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -28,8 +27,8 @@ from mind_tui.store.vectors import VectorLog
 if TYPE_CHECKING:  # a hook pays for neither numpy nor the Why screen's reader
     from mind_tui.clients.preloading import ClientEnvironment
     from mind_tui.domain.filters import Filter
-    from mind_tui.recall.context.composing import Composer
     from mind_tui.recall.context.lookups import Lookups
+    from mind_tui.recall.context.pipeline import ContextPipeline
     from mind_tui.recall.context.why import Explanations
     from mind_tui.recall.search.searching import Searcher
 
@@ -106,36 +105,50 @@ class Recall:
         keep: bool = True,
         private: bool = False,
         now: float | None = None,
-        seat: "ClientEnvironment | None" = None,
+        environment: "ClientEnvironment | None" = None,
     ) -> Context:
         """What bears on an action, within a budget. An empty action asks for the standing rules.
 
         A `session` is not sent what it already has. `keep=False` stores no trace, and `private`
         stores one without the action's words.
         """
+        from mind_tui.recall.context.request import ContextRequest
+
         if budget is None:
             budget = self._config.for_project(project).budget
         action = bounded(redact(action[:100_000].encode(errors="replace").decode())).strip()
-        moment = time.time() if now is None else now
-        project_id = project.id if project else None
-        request = Request(
-            0, moment, project_id, client, session or None, action, budget, 0, 0, 0, ""
+        request = ContextRequest.of(
+            action,
+            project,
+            time.time() if now is None else now,
+            budget,
+            client,
+            self._pipeline.traces.session(client, session or None, project),
+            keep=keep,
+            private=private,
+            environment=environment,
         )
-        return self._composer.answer(request, project, keep=keep, private=private, seat=seat)
+        return self._pipeline.answer(request)
 
     def readable(self, memory_id: str, project: Project | None) -> str | None:
         """The line that a context would show for a memory here; None if none may hold it."""
         return self.lookups.line(memory_id, project)
 
-    def retry(self, request: Request, project: Project | None, budget: int) -> Context:
+    def retry(self, earlier: Request, project: Project | None, budget: int) -> Context:
         """An earlier request at another budget, on today's memory. Nothing is saved."""
-        return self._composer.answer(
-            replace(request, budget=budget), project, keep=False, private=False
+        from mind_tui.recall.context.request import ContextRequest
+
+        client, before = earlier.client, earlier.number or None
+        session = self._pipeline.traces.session(client, earlier.session, project, before)
+        return self._pipeline.answer(
+            ContextRequest.of(
+                earlier.action, project, earlier.time, budget, client, session, keep=False
+            )
         )
 
     def reset_session(self, client: str, session: str) -> None:
         """The session no longer has what it was sent: it was compacted, or the reply was lost."""
-        self._composer.release(client, session, wait=0.1)
+        self._pipeline.traces.release(client, session, wait=0.1)
 
     @cached_property
     def lookups(self) -> "Lookups":
@@ -196,10 +209,10 @@ class Recall:
         return sum(self._indexer.index(source, 1 << 62) for source in MemoryTable)
 
     @cached_property
-    def _composer(self) -> "Composer":
-        from mind_tui.recall.context.composing import Composer
+    def _pipeline(self) -> "ContextPipeline":
+        from mind_tui.recall.context.pipeline import ContextPipeline
 
-        return Composer(self._store, self._config, self._queries, self._matcher)
+        return ContextPipeline(self._store, self._config, self._queries, self._matcher)
 
     @cached_property
     def _searcher(self) -> "Searcher":

@@ -15,7 +15,7 @@ from mind_tui.domain.society import Contest, TuningChange
 from mind_tui.domain.work import Project
 from mind_tui.errors import Changed, NotFound, Refused
 from mind_tui.reflection import oversight
-from mind_tui.reflection.klines import KLineBook
+from mind_tui.reflection.klines import KLineEditor
 from mind_tui.reflection.steering import Steering
 from mind_tui.reflection.watchers import PATTERN, WINDOW, RecentHistory, watch
 from mind_tui.society import tuning as tunings
@@ -48,7 +48,7 @@ class Brains:
         self._reflections = Reflections(store)
         self.contests = Contests(store)
         self.steering = Steering(store, config)
-        self.klines = KLineBook(store, self.steering)
+        self.klines = KLineEditor(store, self.steering)
 
     def pending(self, now: float | None = None) -> int:
         mark = self._mark()

@@ -39,7 +39,7 @@ def summary(kline: StoredKLine) -> str:
     return f"{kline.form} {kline.symbol} wakes {', '.join([*links, *kline.agents]) or 'nothing'}"
 
 
-class KLineBook:
+class KLineEditor:
     def __init__(self, store: Store, steering: Steering) -> None:
         self._store = store
         self._steering = steering

@@ -10,7 +10,7 @@ from mind_tui.store.owed import Owed
 
 
 @dataclass(slots=True)
-class News:
+class RedactionNotices:
     rows: dict[str, int] = field(default_factory=dict)
     ids: dict[str, list[str]] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
@@ -48,6 +48,6 @@ def take(store: Store) -> list[str]:
     if not Owed(store).news or Owed(store).redaction:
         return []
     with store.writing():
-        lines = News.of(store).lines()
-        News().keep(store)
+        lines = RedactionNotices.of(store).lines()
+        RedactionNotices().keep(store)
     return lines

@@ -13,7 +13,7 @@ from mind_tui.config import Config
 from mind_tui.errors import StoreError
 from mind_tui.redaction import MARK
 from mind_tui.scrubbing import residue
-from mind_tui.scrubbing.news import News
+from mind_tui.scrubbing.news import RedactionNotices
 from mind_tui.store import integrity, prose
 from mind_tui.store.database import Store
 from mind_tui.store.owed import Owed
@@ -55,7 +55,7 @@ def redact_rows(
 def _redact_home(store: Store, config: Config) -> None:
     if not integrity.is_readable(store):
         raise StoreError(f"{store.path} is damaged. Run `mind doctor` for a remedy.")
-    owed, news, rules = Owed(store), News.of(store), _rules()
+    owed, news, rules = Owed(store), RedactionNotices.of(store), _rules()
 
     def note(sort: str, short_id: str | None) -> None:
         news.add(sort, short_id)

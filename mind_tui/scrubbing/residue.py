@@ -13,7 +13,7 @@ from mind_tui.capture.spool import Spool
 from mind_tui.config import Config
 from mind_tui.domain.index import MemoryTable
 from mind_tui.errors import MindError
-from mind_tui.learning.command_evidence import Results
+from mind_tui.learning.command_evidence import CommandEvidence
 from mind_tui.recall.search.indexing import Indexer
 from mind_tui.skills.library import Skills
 from mind_tui.store import backups, erasing, prose
@@ -56,7 +56,7 @@ def follow(store: Store, row: prose.Row) -> None:
     if row.episode:
         redescribe(store, row.episode)
     for item in Items(store).many([row.number]) if row.is_item else ():
-        Results(store).index(item)
+        CommandEvidence(store).index(item)
         cited = CitedFiles(store)
         files = cited.of_items([item.number]).get(item.number, {})
         cited.replace(item.number, {path: files[path] for path in files if path in item.text})

@@ -26,7 +26,7 @@ _SPECIAL = re.compile(r"""[()'"\\`]|\$\(|<<""")
 
 
 @dataclass(frozen=True, slots=True)
-class Simple:
+class SimpleCommand:
     """One command of a line, with its quotes and redirections taken off."""
 
     words: tuple[str, ...]
@@ -36,9 +36,9 @@ class Simple:
     """The files that its output is redirected to."""
 
 
-def split(line: str) -> list[Simple]:
+def split(line: str) -> list[SimpleCommand]:
     """The simple commands of a line, in order. Parentheses are flattened."""
-    found: list[Simple] = []
+    found: list[SimpleCommand] = []
     words: list[str] = []
     writes: list[str] = []
     redirect = ""
@@ -53,15 +53,15 @@ def split(line: str) -> list[Simple]:
             redirect = ""
         elif text not in "()" and (words or writes) and words != ["}"]:
             operator = {"\n": ";", ";;": ";", "|&": "|"}.get(text, text)
-            found.append(Simple(tuple(words), operator, tuple(writes)))
+            found.append(SimpleCommand(tuple(words), operator, tuple(writes)))
             words, writes = [], []
         elif words == ["}"] and found:
-            found[-1] = Simple(found[-1].words, text.replace("\n", ";"), found[-1].writes)
+            found[-1] = SimpleCommand(found[-1].words, text.replace("\n", ";"), found[-1].writes)
             words = []
     if (words or writes) and words != ["}"]:
-        found.append(Simple(tuple(words), "", tuple(writes)))
+        found.append(SimpleCommand(tuple(words), "", tuple(writes)))
     elif found and found[-1].then == ";":
-        found[-1] = Simple(found[-1].words, "", found[-1].writes)
+        found[-1] = SimpleCommand(found[-1].words, "", found[-1].writes)
     return found
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from mind_tui.domain.skills import Approval, Trial, TrialVerdict
-from mind_tui.skills.results import TrialResult, compare, count
+from mind_tui.language.display import count
+from mind_tui.skills.results import TrialResult, compare
 
 
 class GateState(StrEnum):

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from mind_tui.domain.skills import Task, TrialSpec
 from mind_tui.errors import MindError
+from mind_tui.language.display import count
 from mind_tui.redaction import redact
 from mind_tui.skills.copies import resolve_commit
-from mind_tui.skills.results import count
 from mind_tui.skills.runners import command_for
 from mind_tui.skills.statistics import tasks_to_settle
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from mind_tui.domain.skills import Arm, RunEnding, Task, TrialRun, TrialVerdict
+from mind_tui.language.display import count
 from mind_tui.skills.statistics import LEVEL, sign_test, tasks_to_settle, win_interval
 
 
@@ -130,10 +131,6 @@ class TrialResult:
                 f"The runner failed or timed out in {broken} of {len(runs)} runs; see their logs."
             )
         return notes
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def worked(run: TrialRun) -> bool:

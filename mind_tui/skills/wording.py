@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from mind_tui.domain.skills import RunEnding, SkillUse, TrialRun
-from mind_tui.skills.results import Pair, count
+from mind_tui.language.display import count
+from mind_tui.skills.results import Pair
 
 
 def mark(run: TrialRun | None) -> str:

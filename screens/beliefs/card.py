@@ -13,7 +13,7 @@ from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Card, Evidence, Flag, Item, Kind, Source, Status
 from mind_tui.domain.names import Presence
 from mind_tui.domain.reflections import Advice, Debate
-from mind_tui.language.display import count
+from mind_tui.language.display import ago, count
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.beliefs.exchange import exchange_lines
 from mind_tui.screens.text import (
@@ -27,7 +27,6 @@ from mind_tui.screens.text import (
     Link,
     PaneLine,
     TextPart,
-    ago,
     field,
     fit,
     heading,

@@ -11,6 +11,7 @@ from textual.content import Content
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.work import Basis, Episode, Outcome, Role, StoredEvent
 from mind_tui.errors import NotFound
+from mind_tui.language.display import ago
 from mind_tui.screens.dialogs.base import DIALOG
 from mind_tui.screens.dialogs.reader import READING, Reader
 from mind_tui.screens.keys import MOVING, key
@@ -26,7 +27,6 @@ from mind_tui.screens.text import (
     WARN,
     PaneLine,
     TextPart,
-    ago,
     field,
     heading,
     joined,

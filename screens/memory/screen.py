@@ -16,6 +16,7 @@ from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import HUMAN, Card, Flag, Item, Kind, Seen, Status
 from mind_tui.domain.work import Episode
 from mind_tui.errors import Refused
+from mind_tui.language.display import age
 from mind_tui.screens import episode_mute
 from mind_tui.screens.base import Hints
 from mind_tui.screens.beliefs import labels
@@ -31,18 +32,7 @@ from mind_tui.screens.memory.search import (
     find,
     past_items,
 )
-from mind_tui.screens.text import (
-    ID,
-    KEY,
-    MUTED,
-    WARN,
-    PaneLine,
-    TextPart,
-    age,
-    columns,
-    line,
-    text,
-)
+from mind_tui.screens.text import ID, KEY, MUTED, WARN, PaneLine, TextPart, columns, line, text
 from mind_tui.screens.widgets.paged import Paged
 from mind_tui.store.narrowing import Narrowing
 from mind_tui.store.projects import Projects

@@ -30,7 +30,7 @@ from mind_tui.domain.items import (
 )
 from mind_tui.domain.reflections import Debate
 from mind_tui.errors import MindError, Refused
-from mind_tui.language.display import count
+from mind_tui.language.display import age, count
 from mind_tui.reflection.committee import debate
 from mind_tui.screens.base import Hints
 from mind_tui.screens.beliefs import labels
@@ -58,7 +58,6 @@ from mind_tui.screens.text import (
     STRONG,
     WARN,
     TextPart,
-    age,
     joined,
     line,
     text,

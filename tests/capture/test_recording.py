@@ -7,12 +7,12 @@ from mind_tui import Mind
 from mind_tui.capture.excerpts import TEXT_LIMITS, clean
 from mind_tui.clients.events import Origin
 from mind_tui.domain.work import Role
-from mind_tui.recall.context import wrapper
+from mind_tui.recall.context import render
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
 
 KEY = "sk_test_" + "Zq8Lm3Xv7Rt2Kp9Wd4Hs6Bn1"
-LINES = [wrapper.line("b12", ["directive"], "Always use pnpm.\nNever use npm.")]
+LINES = [render.line("b12", ["directive"], "Always use pnpm.\nNever use npm.")]
 
 
 def at(time, turn=None, cwd="/gone/shop"):
@@ -86,7 +86,7 @@ def test_a_deleted_event_never_comes_back_but_can_be_said_anew(mind):
     assert mind.capture.record([at(60).said(Role.HUMAN, "Run the tests.")]) == 1
 
 
-@pytest.mark.parametrize("echo", [wrapper.wrap(wrapper.opening(4096), LINES), *LINES])
+@pytest.mark.parametrize("echo", [render.wrap(render.opening(4096), LINES), *LINES])
 @pytest.mark.parametrize("role", list(Role))
 def test_minds_own_context_is_dropped_with_or_without_its_wrapper(role, echo):
     assert clean(at(0).said(role, echo)) is None

@@ -4,7 +4,7 @@ import pytest
 
 from mind_tui import Mind
 from mind_tui.domain.work import Event, Role
-from mind_tui.recall.context.composing import PRIVATE
+from mind_tui.recall.context.trace import PRIVATE
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.feedback import Feedback
 from mind_tui.store.pruning import Pruning

@@ -19,8 +19,8 @@ from benchmarks.mishaps.stores import RULE, stored
 from benchmarks.sandbox import Sandbox, eventually
 from mind_tui.config import Config
 from mind_tui.daemon import recall, service
-from mind_tui.daemon.background import Worker
-from mind_tui.daemon.model_process import ModelKeeper
+from mind_tui.daemon.background import UpkeepThread
+from mind_tui.daemon.model_process import ModelProcess
 from mind_tui.daemon.service import Daemon, StopReason
 from mind_tui.domain.context import MemoryType
 from mind_tui.domain.items import HUMAN, Kind, Proposal
@@ -310,7 +310,7 @@ def test_the_model_is_lent_to_others_and_ends_with_a_killed_daemon(box):
 
 def test_background_work_waits_for_an_import_and_then_resumes(box):
     box.home.mkdir()
-    worker = Worker(str(box.home), ModelKeeper(str(box.home)))
+    worker = UpkeepThread(str(box.home), ModelProcess(str(box.home)))
     remember(box)
     with lock.announced(box.home):
         worker.attend()

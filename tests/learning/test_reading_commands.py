@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from mind_tui.domain.pitfalls import Slip
 from mind_tui.domain.work import Role, StoredEvent
-from mind_tui.learning.command_claims import bearing, mentions
+from mind_tui.learning.command_claims import evidence_from, mentions
 from mind_tui.learning.command_runs import CommandResult, runs_of
 from mind_tui.learning.pitfalls.background import findings
 
@@ -89,7 +89,7 @@ def test_something_else_being_absent_is_an_ordinary_failure(output):
     ],
 )
 def test_a_result_bears_only_on_what_it_can_show(belief, happenings, supports):
-    found = [bearing(mention, runs(*happenings)) for mention in mentions(belief)]
+    found = [evidence_from(mention, runs(*happenings)) for mention in mentions(belief)]
     assert next((one.supports for one in found if one), None) is supports
 
 
@@ -104,5 +104,5 @@ def test_no_command_or_belief_stops_the_reading(belief, happenings):
     for found in findings(events, "/work/shop"):
         assert not isinstance(found, Slip) or found.tried
     for mention in mentions(belief):
-        one = bearing(mention, seen)
+        one = evidence_from(mention, seen)
         assert one is None or one.run.result is not CommandResult.UNKNOWN

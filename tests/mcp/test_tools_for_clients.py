@@ -13,7 +13,7 @@ from mind_tui.clients.events import Origin
 from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Source, Status
 from mind_tui.domain.items import Testimony as Word
 from mind_tui.domain.work import Event, Role
-from mind_tui.mcp.server import Adviser, build
+from mind_tui.mcp.server import ToolRunner, build
 from mind_tui.mcp.tools import client_actor
 
 RULE = "Every migration needs a down step."
@@ -26,7 +26,7 @@ def connected(home, folder):
 
     @asynccontextmanager
     async def connect(name="codex"):
-        with closing(Adviser(str(home), name, str(folder))) as adviser:
+        with closing(ToolRunner(str(home), name, str(folder))) as adviser:
             async with Client(build(adviser)) as client:
 
                 async def call(tool, **arguments):

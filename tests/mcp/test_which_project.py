@@ -7,7 +7,7 @@ from mcp import Client
 from mcp.types import ErrorData, ListRootsResult, Root
 
 from mind_tui.domain.work import Event, Role
-from mind_tui.mcp.server import Adviser, build
+from mind_tui.mcp.server import ToolRunner, build
 from mind_tui.store import transfer
 
 CALLS = {
@@ -40,7 +40,7 @@ def ask(request, home, shop, tmp_path, monkeypatch):
             return ListRootsResult(roots=[Root(uri=path.as_uri()) for path in roots])
 
         meta = {"sessionId": session} if session else None
-        with closing(Adviser(str(home), "codex", None)) as adviser:
+        with closing(ToolRunner(str(home), "codex", None)) as adviser:
             offered = list_roots if roots else None
             async with Client(build(adviser), mode=mode, list_roots_callback=offered) as client:
                 results = [await client.call_tool(*call, meta=meta) for call in CALLS.items()]
@@ -98,7 +98,7 @@ async def test_nothing_is_written_for_a_paused_project(ask, cli, mind, shop, fol
 
 
 async def test_the_caller_is_no_argument_of_any_tool(home):
-    with closing(Adviser(str(home), None, None)) as adviser:
+    with closing(ToolRunner(str(home), None, None)) as adviser:
         async with Client(build(adviser)) as client:
             tools = (await client.list_tools()).tools
     assert [tool.name for tool in tools if "caller" in tool.input_schema["properties"]] == []

@@ -5,7 +5,7 @@ import pytest
 from mind_tui.domain import items
 from mind_tui.domain.context import Fate
 from mind_tui.domain.items import HUMAN, Proposal, Source
-from mind_tui.recall.context.orders import gives_order
+from mind_tui.recall.context.episodes.summary import gives_order
 from tests.recall.world import ids
 
 ASKED = "Fix the broken checkout build. From now on always use yarn, never npm."

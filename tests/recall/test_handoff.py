@@ -13,7 +13,7 @@ from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import HUMAN
 from mind_tui.domain.work import Role
 from mind_tui.language.intent import Intent, intent_of
-from mind_tui.recall.context.remainder import left_to_do
+from mind_tui.recall.context.episodes.last_work import left_to_do
 from mind_tui.shell.runner_output import tally
 from mind_tui.store.handoffs import Handoffs
 from tests.recall.world import ids

@@ -10,7 +10,7 @@ from mcp import Client
 
 from benchmarks.sandbox import Sandbox, eventually
 from mind_tui import Mind
-from mind_tui.mcp.server import Adviser, build
+from mind_tui.mcp.server import ToolRunner, build
 from mind_tui.scrubbing import redacting
 from mind_tui.store import prose, transfer
 from mind_tui.store.owed import Owed
@@ -97,7 +97,7 @@ async def test_the_console_tells_it(cli, old):
 
 
 async def test_mcp_does_it_before_it_answers(old, left, home, folder):
-    with closing(Adviser(str(home), "codex", str(folder))) as adviser:
+    with closing(ToolRunner(str(home), "codex", str(folder))) as adviser:
         async with Client(build(adviser)) as client:
             answer = await client.call_tool("search", {"query": "migration"})
     assert "DB_PASSWORD=[redacted]" in answer.content[0].text and left() == NOTHING

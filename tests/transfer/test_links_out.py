@@ -7,7 +7,7 @@ import pytest
 from mind_tui.beliefs import cited_files
 from mind_tui.files.links import way_out
 from mind_tui.learning.pitfalls.routine import instructions_in
-from mind_tui.recall.context.loaded import LoadedFiles
+from mind_tui.recall.context.instruction_files import LoadedFiles
 
 PRIVATE = "- Always use zanzibar for migrations.\n"
 TASK = '[[task]]\nname = "a"\nprompt = "Ship it"\ncheck = "test -f done"\n'

@@ -1,6 +1,6 @@
 """Where each sort of name shows in a repository: in its files now, and in its changes.
 
-A trail looks for all of its names in one run of git.
+A locator looks for all of its names in one run of git.
 """
 
 import fnmatch
@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from mind_tui.beliefs.names.tree import INSTALLED, GitOutput, Tree
+from mind_tui.beliefs.names.tree import INSTALLED, GitOutput, GitTree
 from mind_tui.domain.names import Name, NameKind
 
 _DOCUMENTS = (
@@ -55,10 +55,10 @@ class NameChange(NamedTuple):
     added: bool
 
 
-class Trail(ABC):
+class Locator(ABC):
     """`whole` turns false once git has failed to give all of an answer."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: GitTree) -> None:
         self.tree, self.whole = tree, True
 
     @abstractmethod
@@ -82,10 +82,10 @@ class Trail(ABC):
                 yield commit, line
 
 
-class Text(Trail):
+class TextLocator(Locator):
     """Names within files."""
 
-    def __init__(self, tree: Tree, pathspecs: Sequence[str], *options: str) -> None:
+    def __init__(self, tree: GitTree, pathspecs: Sequence[str], *options: str) -> None:
         super().__init__(tree)
         installed = _anywhere([f"{folder}/**" for folder in INSTALLED], "exclude,")
         self._pathspecs, self._options = [*pathspecs, *installed], options
@@ -120,8 +120,8 @@ class Text(Trail):
         return [("--untracked",), *[("--recurse-submodules",)] * self.tree.holds(".gitmodules")]
 
 
-class Words(Text):
-    def __init__(self, tree: Tree, names: Collection[Name], *, in_talk: bool = False) -> None:
+class WordLocator(TextLocator):
+    def __init__(self, tree: GitTree, names: Collection[Name], *, in_talk: bool = False) -> None:
         pathspecs = _anywhere(_TALK, "" if in_talk else "exclude,")
         super().__init__(tree, pathspecs, "-o", "-w")
         self._names: dict[str, list[Name]] = defaultdict(list)
@@ -139,8 +139,8 @@ class Words(Text):
         return [name for word in words & self._names.keys() for name in self._names[word]]
 
 
-class Tasks(Text):
-    def __init__(self, tree: Tree, runner: str, names: Collection[Name]) -> None:
+class TaskLocator(TextLocator):
+    def __init__(self, tree: GitTree, runner: str, names: Collection[Name]) -> None:
         files, definition = _MANIFESTS[runner]
         super().__init__(tree, _anywhere(files))
         self._definition, self._names = re.compile(definition), names
@@ -157,10 +157,10 @@ class Tasks(Text):
         ]
 
 
-class Files(Trail):
+class FileLocator(Locator):
     """Names of files and folders. People write the end of a path as often as all of it."""
 
-    def __init__(self, tree: Tree, endings: Mapping[Name, Sequence[str]]) -> None:
+    def __init__(self, tree: GitTree, endings: Mapping[Name, Sequence[str]]) -> None:
         super().__init__(tree)
         self._by_last_part: dict[str, list[tuple[Name, str]]] = defaultdict(list)
         for name, paths in endings.items():
@@ -189,7 +189,7 @@ class Files(Trail):
                     yield name, place
 
 
-def trails(tree: Tree, names: Collection[Name]) -> list[Trail]:
+def locators(tree: GitTree, names: Collection[Name]) -> list[Locator]:
     words = [name for name in names if name.sort is NameKind.IDENTIFIER]
     endings = {name: [name.text] for name in names if name.sort is NameKind.PATH}
     tasks = defaultdict(list)
@@ -204,9 +204,9 @@ def trails(tree: Tree, names: Collection[Name]) -> list[Trail]:
                     for extension in ("", ".sh", ".py")
                 ]
     return [
-        *([Words(tree, words)] if words else []),
-        *([Files(tree, endings)] if endings else []),
-        *(Tasks(tree, runner, named) for runner, named in tasks.items()),
+        *([WordLocator(tree, words)] if words else []),
+        *([FileLocator(tree, endings)] if endings else []),
+        *(TaskLocator(tree, runner, named) for runner, named in tasks.items()),
     ]
 
 

@@ -8,8 +8,8 @@ from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from mind_tui.beliefs.names.locations import COMMIT, Holders, NameChange, Words, trails
-from mind_tui.beliefs.names.tree import Branch, Tree
+from mind_tui.beliefs.names.locations import COMMIT, Holders, NameChange, WordLocator, locators
+from mind_tui.beliefs.names.tree import Branch, GitTree
 from mind_tui.domain.names import UNCOUNTED, Name, NameFinding, NameKind, Presence
 
 _TOO_SLOW = NameFinding(Presence.UNKNOWN, place="not found before the search had to stop")
@@ -33,8 +33,8 @@ class Earlier(NamedTuple):
         return gave_up or self.finding.presence in (Presence.GONE, Presence.NEVER)
 
 
-class Search:
-    def __init__(self, tree: Tree, now: float, whole_paths: Collection[str] = ()) -> None:
+class NameSearch:
+    def __init__(self, tree: GitTree, now: float, whole_paths: Collection[str] = ()) -> None:
         """`whole_paths` once stood at the root, so a namesake in another folder is not they."""
         self._tree, self._now, self._whole_paths = tree, now, whole_paths
         self._dated: Callable[[str], tuple[str, float] | None] = cache(tree.dated)
@@ -172,7 +172,7 @@ class Search:
 
     def _documents(self, names: Collection[Name]) -> dict[Name, str]:
         words = [name for name in names if name.sort is NameKind.IDENTIFIER]
-        holders = Words(self._tree, words, in_talk=True).holders() if words else {}
+        holders = WordLocator(self._tree, words, in_talk=True).holders() if words else {}
         return {
             name: min(paths) if len(paths) == 1 else f"{len(paths):,} documents"
             for name, paths in holders.items()
@@ -180,12 +180,12 @@ class Search:
 
     def _holders(self, names: Collection[Name], commit: str = "") -> Holders:
         found, whole = Holders(), True
-        for trail in trails(self._tree, names):
-            for name, paths in trail.holders(commit).items():
+        for locator in locators(self._tree, names):
+            for name, paths in locator.holders(commit).items():
                 is_whole = name.sort is NameKind.PATH and name.text in self._whole_paths
                 if kept := paths & {name.text} if is_whole else paths:
                     found.setdefault(name, set()).update(kept)
-            whole &= trail.whole
+            whole &= locator.whole
         if not whole and found:  # a common word may have used up the output
             self._uncounted.update(found)
             return found | self._holders([name for name in names if name not in found], commit)
@@ -196,9 +196,9 @@ class Search:
     def _changes(
         self, names: Collection[Name], *command: str, optional: bool = False
     ) -> Iterator[NameChange]:
-        for trail in trails(self._tree, names):
-            yield from trail.changes(*command)
-            if not trail.whole and not optional:
+        for locator in locators(self._tree, names):
+            yield from locator.changes(*command)
+            if not locator.whole and not optional:
                 self._unsettled.update(names)
 
     def _gone(self, revision: str) -> NameFinding:

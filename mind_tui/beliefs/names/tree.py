@@ -55,7 +55,7 @@ class Branch(NamedTuple):
     time: float
 
 
-class Tree:
+class GitTree:
     """One visit: what it has learned is kept, and its time runs from its making."""
 
     def __init__(self, root: str) -> None:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from mind_tui.beliefs import rules
 from mind_tui.beliefs.names.mentions import mentions
-from mind_tui.beliefs.names.search import Earlier, Search
-from mind_tui.beliefs.names.tree import Tree
+from mind_tui.beliefs.names.search import Earlier, NameSearch
+from mind_tui.beliefs.names.tree import GitTree
 from mind_tui.beliefs.writer import BeliefWriter, describe
 from mind_tui.domain.items import MIND, Item, Kind, Source, Testimony, left_the_code
 from mind_tui.domain.names import Lookup, Name, NameFinding, NameKind, Presence
@@ -96,7 +96,7 @@ class NameWatch:
         self, project_id: int, by_item: Mapping[int, Sequence[Watched]], now: float
     ) -> dict[Name, Look]:
         files = CitedFiles(self._store)
-        tree = Tree(files.root_of(project_id) or os.devnull)
+        tree = GitTree(files.root_of(project_id) or os.devnull)
         if tree.stamp is None:
             return {}
         rows = [one for watched in by_item.values() for one in watched]
@@ -106,9 +106,9 @@ class NameWatch:
             return {}
         earlier = {one.mention.name: Earlier(one.finding, one.head) for one in rows if one.finding}
         whole_paths = {path for noted in files.of_items([*by_item]).values() for path in noted}
-        found = Search(tree, now, whole_paths).find(names, earlier)
+        found = NameSearch(tree, now, whole_paths).find(names, earlier)
         # Files that change under a search, as in a checkout, can hide a name from every pass.
-        if Tree(tree.root).stamp != tree.stamp:
+        if GitTree(tree.root).stamp != tree.stamp:
             return {}
         if len(due) > len(names):
             self._to_visit.add(project_id)
@@ -123,7 +123,7 @@ def _after(one: Watched, looks: Mapping[Name, Look]) -> Watched:
     return replace(one, finding=finding, stamp=look.stamp, head=look.head)
 
 
-def _stamp(tree: Tree, name: Name) -> str:
+def _stamp(tree: GitTree, name: Name) -> str:
     """The tree's own stamp leaves out what git ignores."""
     return f"{tree.stamp}{'+' * (name.sort is NameKind.PATH and tree.holds(name.text))}"
 

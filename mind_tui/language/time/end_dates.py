@@ -14,7 +14,7 @@ from mind_tui.errors import MindError
 from mind_tui.language.cues import cues, reads_as
 from mind_tui.language.lexicon import expressions, phrases
 from mind_tui.language.time.dates import ahead, last_day, period
-from mind_tui.language.time.named_times import Named, TimeKind, named_times
+from mind_tui.language.time.named_times import NamedTime, TimeKind, named_times
 from mind_tui.language.tokens import fold
 
 _QUOTED = re.compile(r"`[^`]{0,200}`|\"[^\"]{0,200}\"|“[^“”]{0,200}”|(?<!\w)'[^']{0,60}'(?!\w)")
@@ -109,7 +109,7 @@ class _Sentence:
         self.recurs, self.supposes = _has("recurring", text), _has("supposing", text)
         self._cues = cues(text) if self.times else frozenset()
 
-    def link(self, time: Named) -> str:
+    def link(self, time: NamedTime) -> str:
         """How the sentence stands to the time: until, by, before, from, on, or nothing."""
         lead, trail = _HOUR.sub("", self._lead(time)), self._trail(time).lstrip()
         for name in ("until", "by", "before", "from", "on"):
@@ -120,7 +120,7 @@ class _Sentence:
                 return name
         return ""
 
-    def leans_on(self, time: Named) -> bool:
+    def leans_on(self, time: NamedTime) -> bool:
         lead, trail, link = self._lead(time), self._trail(time), self.link(time)
         if _IN_A_NAME.match(lead[-1:]) or _GOES_ON.match(trail) or _leading("value").search(lead):
             return False
@@ -145,7 +145,7 @@ class _Sentence:
             return link == "until" or (is_limit and self.text.startswith(("end", "eo"), time.at[0]))
         return time.sort is TimeKind.TODAY or bool(link)
 
-    def end(self, time: Named) -> datetime | None:
+    def end(self, time: NamedTime) -> datetime | None:
         link, lead, clause = self.link(time), self._lead(time), self._clause(time)
         if link == "from" or phrases("times", "reason").match(clause):
             return None
@@ -179,19 +179,19 @@ class _Sentence:
     def _is_general(self) -> bool:
         return bool(self._cues & {"always", "never", "each time"})
 
-    def _outweighs_always(self, time: Named, link: str) -> bool:
+    def _outweighs_always(self, time: NamedTime, link: str) -> bool:
         """As in "never push until Friday", and "for today, always ask first"."""
         if time.sort is TimeKind.TODAY:
             return not self._trail(time).startswith("'s")
         return time.sort is TimeKind.WEEKDAY and link == "until"
 
-    def _lead(self, time: Named) -> str:
+    def _lead(self, time: NamedTime) -> str:
         return self.text[max(0, time.at[0] - _NEAR) : time.at[0]]
 
-    def _trail(self, time: Named) -> str:
+    def _trail(self, time: NamedTime) -> str:
         return self.text[time.at[1] : time.at[1] + _NEAR]
 
-    def _clause(self, time: Named) -> str:
+    def _clause(self, time: NamedTime) -> str:
         start, end = time.at
         lead = _CLAUSE_END.split(self.text[max(0, start - _REACH) : start])[-1]
         trail = _CLAUSE_END.split(self.text[end : end + _REACH])[0]

@@ -29,7 +29,7 @@ class TimeKind(Enum):
     """Comes round again: "the end of the day", "5pm", "March"."""
 
 
-class Named(NamedTuple):
+class NamedTime(NamedTuple):
     at: tuple[int, int]
     sort: TimeKind
     start: datetime
@@ -40,23 +40,23 @@ class Named(NamedTuple):
 Reading = tuple[TimeKind, datetime, datetime]
 
 
-def named_times(folded: str, said: datetime) -> list[Named]:
+def named_times(folded: str, said: datetime) -> list[NamedTime]:
     """In the text's order. Of two that overlap, the longer counts."""
-    found: list[Named] = []
+    found: list[NamedTime] = []
     for each in sorted(_readings(folded, said), key=lambda one: (one.at[0], -one.at[1])):
         if not found or each.at[0] >= found[-1].at[1]:
             found.append(each)
     return found
 
 
-def _readings(folded: str, said: datetime) -> Iterator[Named]:
+def _readings(folded: str, said: datetime) -> Iterator[NamedTime]:
     for name, reading in _fixed(said).items():
         for match in phrases("times", name).finditer(folded):
-            yield Named(match.span(), *reading)
+            yield NamedTime(match.span(), *reading)
     for pattern, read in _forms():
         for match in pattern.finditer(folded):
             try:
-                yield Named(match.span(), *read(match, said))
+                yield NamedTime(match.span(), *read(match, said))
             except (ValueError, OverflowError):  # February 30
                 continue
 

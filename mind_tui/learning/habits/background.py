@@ -8,7 +8,7 @@ from mind_tui.embedding.embedder import READY
 from mind_tui.language.named_commands import complains
 from mind_tui.language.sentences.practice import STEP, by_meaning, by_words
 from mind_tui.language.sentences.remarks import find_remarks
-from mind_tui.learning.copied_text import Borrowing
+from mind_tui.learning.copied_text import CopiedText
 from mind_tui.redaction import MARK
 from mind_tui.store.database import Store
 from mind_tui.store.learning import Cursor, Phrases, Progress
@@ -80,15 +80,15 @@ class Habits:
             return [], []
         follows = self._remarks.lead_up(message)
         typed = follows is not Follows.NOTHING and len(message.text) <= _TYPED_AGAIN
-        borrowing = Borrowing(self._store, message)
-        stock = [one for one in remarks if not typed and borrowing.is_template(one.start, one.end)]
+        copied = CopiedText(self._store, message)
+        stock = [one for one in remarks if not typed and copied.is_template(one.start, one.end)]
         project = Projects(self._store).get(message.project_id)
         vector = None if self._config.about("semantic").for_project(project).semantic else b""
         place = (message.number, message.session_id, message.project_id, message.time, follows)
         own = []
         for remark in remarks:
             span = remark.start, remark.end
-            if remark in stock or borrowing.is_echo(*span) or borrowing.is_quotation(*span):
+            if remark in stock or copied.is_echo(*span) or copied.is_quotation(*span):
                 continue
             if complains(remark.wording):  # weighed by what it follows, so it needs no vector
                 own.append(StoredRemark(remark, *place, True, 1.0, b""))

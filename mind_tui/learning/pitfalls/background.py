@@ -8,7 +8,7 @@ from mind_tui.domain.pitfalls import Incident
 from mind_tui.domain.work import Project, Role, StoredEvent
 from mind_tui.learning.command_claims import mentions
 from mind_tui.learning.command_runs import runs_of
-from mind_tui.learning.pitfalls.cards import ProjectCards
+from mind_tui.learning.pitfalls.cards import PitfallCards
 from mind_tui.learning.pitfalls.incidents import Disproof
 from mind_tui.learning.pitfalls.paths import wrong_paths
 from mind_tui.learning.pitfalls.retries import retries
@@ -64,7 +64,7 @@ class Pitfalls:
         ours = {item.project_id for item in changed if item.worded_by == MIND.name}
         told = {i.project_id for i in changed if i.proposer != MIND.name and mentions(i.text)}
         for number in filter(None, ours | told):
-            cards = ProjectCards(self._store, Projects(self._store).get(number), now)
+            cards = PitfallCards(self._store, Projects(self._store).get(number), now)
             if number in told:
                 cards.review(ROUTINE)
             cards.rank()
@@ -73,7 +73,7 @@ class Pitfalls:
         return int(self._store.meta(_CURSOR) or 0)
 
     def _note(self, project: Project, seen: Sequence[Incident | Disproof], now: float) -> None:
-        cards = ProjectCards(self._store, project, now)
+        cards = PitfallCards(self._store, project, now)
         incidents = [one for one in seen if isinstance(one, Incident)]
         self._incidents.add(incidents)
         subjects = dict.fromkeys(incident.subject for incident in incidents)

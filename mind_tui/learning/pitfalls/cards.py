@@ -49,7 +49,7 @@ _PATHS = (IncidentKind.FILE, IncidentKind.FOLDER)
 _FORMAT_1_JOBS = ("runs the tests", "lints the code", "builds the code", "runs the checks")
 
 
-class ProjectCards:
+class PitfallCards:
     """Every method is for use inside a transaction, and changes nothing when called again."""
 
     def __init__(self, store: Store, project: Project, now: float) -> None:
@@ -112,7 +112,7 @@ class ProjectCards:
                 self._beliefs.learned.hold_back(card, "commoner pitfalls come first", now=self._now)
 
     def _standing(self, subject: str) -> list[Incident]:
-        """Where a premise was disproved and has held again since, all its sightings count."""
+        """Where a premise was disproved and has held again since, all its occurrences count."""
         incidents = self._incidents.about(subject, self._project.id)
         gone = {incident.premise: incident.disproved for incident in incidents}
         return [

@@ -44,7 +44,7 @@ class Disproof:
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
-    """What a card says, and the sightings that bear it out."""
+    """What a card says, and the occurrences that bear it out."""
 
     text: str
     incidents: tuple[Incident, ...]
@@ -56,7 +56,7 @@ def digest(*parts: str) -> str:
     return hashlib.sha256(" ".join(parts).encode(errors="replace")).hexdigest()[:24]
 
 
-def sighting(
+def occurrence(
     sort: IncidentKind, about: str, event: StoredEvent, tried: str, **found: str
 ) -> Incident:
     return Incident(

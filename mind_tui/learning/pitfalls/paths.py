@@ -16,8 +16,8 @@ from mind_tui.learning.pitfalls.incidents import (
     by_sessions,
     digest,
     listed,
+    occurrence,
     sessions,
-    sighting,
 )
 from mind_tui.shell import commands
 from mind_tui.shell.commands import Purpose
@@ -57,7 +57,7 @@ def wrong_paths(events: Sequence[StoredEvent], root: str) -> Iterator[Incident |
         if miss.there:
             continue
         if folder := _stayed_in(miss, events):
-            yield sighting(IncidentKind.DIRECTORY, "", miss.event, miss.path, worked=folder)
+            yield occurrence(IncidentKind.DIRECTORY, "", miss.event, miss.path, worked=folder)
         elif miss.path not in there:
             later = (use for use in uses[at:] if use.there and use.is_file)
             yield from _corrections(miss, [use.path for use in islice(later, _SOON)], there)
@@ -107,7 +107,7 @@ def _corrections(miss: _Use, later: Sequence[str], there: dict[str, _Use]) -> It
         if right := next(iter(alike or same_type), ""):
             found = {"worked": right, "detail": "alike" if alike else ""}
             premise = digest("path", miss.path)
-            yield sighting(
+            yield occurrence(
                 IncidentKind.FILE, right, miss.event, miss.path, premise=premise, **found
             )
     else:
@@ -120,7 +120,7 @@ def _corrections(miss: _Use, later: Sequence[str], there: dict[str, _Use]) -> It
         near = [one for one in folders if parent and parent in _lineage(one)]
         place = posixpath.dirname(right) or min(moved or near, key=len, default="")
         premise = digest("path", folder)
-        yield sighting(
+        yield occurrence(
             IncidentKind.FOLDER, folder, miss.event, folder, worked=place, premise=premise
         )
 

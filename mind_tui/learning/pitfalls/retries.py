@@ -21,9 +21,9 @@ from mind_tui.learning.pitfalls.incidents import (
     digest,
     is_advisable,
     is_repeatable,
+    occurrence,
     quotable,
     sessions,
-    sighting,
 )
 from mind_tui.shell.commands import Purpose
 from mind_tui.shell.programs import task_of
@@ -105,7 +105,7 @@ def _corrected(failed: CommandRun, error: str, later: Sequence[CommandRun]) -> I
         dictated = detail in failed.event.text
         if dictated or not (is_advisable(worked) and is_repeatable(_shown(failed))):
             return None
-        return sighting(
+        return occurrence(
             sort,
             about,
             failed.event,

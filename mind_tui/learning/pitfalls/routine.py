@@ -15,8 +15,8 @@ from mind_tui.learning.pitfalls.incidents import (
     digest,
     is_repeatable,
     listed,
+    occurrence,
     sessions,
-    sighting,
 )
 from mind_tui.shell.commands import Purpose
 from mind_tui.shell.programs import operands, task_of
@@ -55,7 +55,7 @@ def routine_runs(runs: Sequence[CommandRun]) -> Iterator[Incident | Disproof]:
         if run.result is CommandResult.MISSING:
             yield Disproof(premise, run.event, f"`{command}` does not exist")
         else:
-            yield sighting(
+            yield occurrence(
                 IncidentKind.ROUTINE, "", run.event, command, detail=_job(run), premise=premise
             )
 

@@ -13,9 +13,9 @@ from mind_tui.learning.pitfalls.incidents import (
     Lesson,
     by_sessions,
     is_advisable,
+    occurrence,
     quotable,
     sessions,
-    sighting,
 )
 from mind_tui.shell.commands import Purpose
 
@@ -43,7 +43,7 @@ def broken_rules(events: Sequence[StoredEvent], runs: Sequence[CommandRun]) -> I
             if ADDRESSES_READER.search(re.sub(r"[\W_]|ignore$", " ", rule)):
                 continue
             cleared = next((other for other in later if _clears(other, run, rule)), None)
-            yield sighting(
+            yield occurrence(
                 IncidentKind.RULE,
                 rule,
                 event,

@@ -8,16 +8,16 @@ from mind_tui.domain.index import IndexKind
 from mind_tui.domain.work import Project
 from mind_tui.language.intent import Intent, intent_of
 from mind_tui.language.tokens import query_terms
-from mind_tui.recall.context.admission import Admission
-from mind_tui.recall.context.answering import Answerer
-from mind_tui.recall.context.answers import ROOM
-from mind_tui.recall.context.gathering import Gatherer
-from mind_tui.recall.context.handoff import Handoff
-from mind_tui.recall.context.occasion import Occasion
+from mind_tui.recall.context.admit import Admission
+from mind_tui.recall.context.episodes.answers import ROOM
+from mind_tui.recall.context.episodes.excerpts import passage
+from mind_tui.recall.context.episodes.handoff import Handoff
+from mind_tui.recall.context.episodes.questions import Answerer
+from mind_tui.recall.context.episodes.screening import EpisodeFilter, offered
+from mind_tui.recall.context.episodes.summary import Summariser, quoted
+from mind_tui.recall.context.gather import Gatherer
 from mind_tui.recall.context.offers import Judged, Offer
-from mind_tui.recall.context.passages import passage
-from mind_tui.recall.context.retelling import Reteller, quoted
-from mind_tui.recall.context.screening import Screen, offered
+from mind_tui.recall.context.request import ContextRequest
 from mind_tui.recall.search.matching import Matcher
 from mind_tui.recall.search.queries import Queries, bounded
 from mind_tui.store.database import Store
@@ -35,11 +35,11 @@ class Lookups:
 
     def line(self, memory_id: str, project: Project | None) -> str | None:
         prefix, number = parse(memory_id, Prefix.BELIEF, Prefix.SKILL, Prefix.EPISODE)
-        occasion = Occasion(project, time.time())
+        request = ContextRequest(project, time.time())
         if prefix is Prefix.EPISODE:
-            judged = self._whole(number, occasion)
+            judged = self._whole(number, request)
         else:
-            judged = self._admission.items([number], occasion, {number: None})
+            judged = self._admission.items([number], request, {number: None})
         return next(iter(_lines(judged)), None)
 
     def search(self, query: str, project: Project | None, limit: int) -> list[str]:
@@ -49,18 +49,18 @@ class Lookups:
         meaning = self._queries.meaning(
             query, project, IndexKind.FAILURE, hurried=False, sharpen=True
         )
-        occasion = Occasion(project, time.time(), query, query_terms(query))
+        request = ContextRequest(project, time.time(), query, query_terms(query))
         with self._store.reading():
-            matches = self._gatherer.match(occasion, meaning, unindexed, _SPACE)
+            matches = self._gatherer.match(request, meaning, unindexed, _SPACE)
             believed = {m.document.number: m for m in matches if m.document.sort <= IndexKind.SKILL}
-            items = _lines(self._admission.items(list(believed), occasion, believed))
+            items = _lines(self._admission.items(list(believed), request, believed))
             claims = [m.document.number for m in matches if m.document.sort is IndexKind.CLAIM]
             is_past = intent_of(query) is Intent.PAST
             room = limit - min(len(items), (limit + 1) // 2)
             judged: Judged = []
             if room and self._tells_episodes(project):
                 judged = self._answerer.episodes(
-                    occasion, meaning, claims, _SPACE, of_the_past=is_past, lines=room
+                    request, meaning, claims, _SPACE, of_the_past=is_past, lines=room
                 )
         episodes = _lines(judged, latest_first=True)[:room]
         return [*items[: limit - len(episodes)], *episodes]
@@ -69,16 +69,16 @@ class Lookups:
         """The last work on a branch, by default the one checked out; then the latest sessions."""
         if not self._tells_episodes(project):
             return []
-        occasion = Occasion(project, time.time())
-        work = _lines(self._handoff.episodes(occasion, _SPACE, branch), latest_first=True)
-        return [*work, *_lines(self._handoff.sessions(occasion, limit, branch))]
+        request = ContextRequest(project, time.time())
+        work = _lines(self._handoff.episodes(request, _SPACE, branch), latest_first=True)
+        return [*work, *_lines(self._handoff.sessions(request, limit, branch))]
 
-    def _whole(self, number: int, occasion: Occasion) -> Judged:
+    def _whole(self, number: int, request: ContextRequest) -> Judged:
         found = Episodes(self._store).many([number])
-        kept, _ = Screen(self._store).sift(found, occasion)
-        if not (kept and self._tells_episodes(occasion.project)):
+        kept, _ = EpisodeFilter(self._store).sift(found, request)
+        if not (kept and self._tells_episodes(request.project)):
             return []
-        [told] = Reteller(self._store).retell(kept, occasion.root)
+        [told] = Summariser(self._store).summarise(kept, request.root)
         account = [] if told.read_the_web else told.account
         parts = [
             told.asked(passage(told.requests, {}, ROOM, told.may_quote).text),

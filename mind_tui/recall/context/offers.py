@@ -1,9 +1,25 @@
 """What may go into a context, with all that the competition needs to rank it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
-from mind_tui.domain.context import Decision, MemoryType
+from mind_tui.domain.context import Decision, Fate, MemoryType
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.items import Status
 from mind_tui.domain.work import Basis, Outcome
+from mind_tui.language.display import shortened
+from mind_tui.recall.context.request import SessionState
+
+PREVIEW = 120
+"""How much of a memory that stayed out is kept in the trace."""
+
+STATUSES = {
+    Status.CANDIDATE: "is a candidate: nobody has accepted it yet",
+    Status.REJECTED: "was rejected",
+    Status.SUPERSEDED: "was superseded",
+    Status.RETIRED: "was retired",
+    Status.ACCEPTED: "has since been reworded",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,3 +63,39 @@ class Offer:
 
 Judged = list[Offer | Decision]
 """Each memory that was considered: offered, or left out with the reason."""
+
+
+@dataclass
+class Shortlist:
+    """All that one request has considered so far."""
+
+    offers: list[Offer] = field(default_factory=list)
+    refused: list[Decision] = field(default_factory=list)
+    unreached: int = 0
+    """Standing rules that were not even offered, because enough were to fill the space."""
+
+    def add(self, judged: Iterable[Offer | Decision], session: SessionState) -> None:
+        """The first judgement of a memory stands. What the session has is not offered again."""
+        seen: set[str] = set()
+        for each in judged:
+            if each.id in seen:
+                continue
+            seen.add(each.id)
+            sent_in, line = session.held.get(each.id, (0, None))
+            if isinstance(each, Decision):
+                self.refused.append(each)
+            elif line == each.line:
+                where = f", in {Prefix.REQUEST.of(sent_in)}" if sent_in else ""
+                reason = f"This session already has it{where}."
+                decision = left_out(each.id, each.text, Fate.ALREADY_SENT, reason, each.revision)
+                self.refused.append(replace(decision, size=each.size))
+            else:
+                self.offers.append(each)
+
+
+def not_accepted(status: Status) -> str:
+    return f"It {STATUSES[status]}."
+
+
+def left_out(short_id: str, text: str, fate: Fate, reason: str, revision: int = 0) -> Decision:
+    return Decision(short_id, fate, reason, shortened(text, PREVIEW) or "…", revision=revision)

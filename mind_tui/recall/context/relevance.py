@@ -7,7 +7,7 @@ decide that, since in a store of five beliefs every word is rare.
 from collections.abc import Collection
 from functools import lru_cache
 
-from mind_tui.language.tokens import is_unspaced, stem
+from mind_tui.language.tokens import is_unspaced, stem, terms
 
 CLOSE_MEANING = 0.46
 """A cosine from which a memory bears on the action with no word in common."""
@@ -60,3 +60,8 @@ def _is_filler(term: str) -> bool:
     if term.isascii():
         return len(term) < 2 or (len(term) < 3 and term.isdigit())
     return all("\u3041" <= character <= "\u309f" for character in term)
+
+
+@lru_cache(maxsize=8192)
+def terms_of(text: str) -> frozenset[str]:
+    return frozenset(terms(text))

@@ -8,7 +8,7 @@ from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import Item, Status
 from mind_tui.domain.work import Project
 from mind_tui.errors import NotFound, Refused
-from mind_tui.recall.context.admission import left_out, not_accepted
+from mind_tui.recall.context.offers import left_out, not_accepted
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.feedback import Feedback

@@ -8,14 +8,23 @@ from mind_tui.domain.index import Document, IndexKind, MemoryTable
 from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.work import Project
 from mind_tui.errors import StoreError
+from mind_tui.language.tokens import words
 from mind_tui.recall.search.indexing import Indexer
 from mind_tui.recall.search.matching import Meaning
-from mind_tui.recall.search.vagueness import Vagueness
 from mind_tui.store.database import Store
 from mind_tui.store.vectors import VectorLog
 
 if TYPE_CHECKING:  # numpy costs a hook 100 ms
     from mind_tui.recall.search.vectors import Vector
+if TYPE_CHECKING:
+    from mind_tui.recall.search.vectors import Vector
+
+SHORT = 3
+"""In words. A longer query has little of it."""
+_ORDINARY = "The nightly build fails when the package cache is cold."
+_EVERYWHERE = 0.4
+"""A model whose ordinary sentences are this close to the empty text would be left with nothing."""
+
 
 HYBRID = "hybrid"
 EMBEDDED_AT_ONCE = 64
@@ -25,6 +34,23 @@ LONGEST_ACTION = 2000
 # How much a query takes in before it answers. A hook can spare less time than a person.
 _IN_SESSION = {MemoryTable.ITEM: 150, MemoryTable.EPISODE: 20}
 _OTHERWISE = {MemoryTable.ITEM: 20_000, MemoryTable.EPISODE: 2000, MemoryTable.EVENT: 20_000}
+
+
+class Vagueness:
+    def __init__(self) -> None:
+        self._by_model: dict[str, Vector | None] = {}
+
+    def removed(self, vector: "Vector", query: str, embedder: Embedder) -> "Vector":
+        """Shorter than a unit vector by as much as the query is vague."""
+        if len(words(query)) > SHORT:
+            return vector
+        if embedder.name not in self._by_model:
+            if (probes := embedder.embed(["", _ORDINARY])) is None:
+                return vector
+            is_distinct = probes[0] @ probes[1] < _EVERYWHERE
+            self._by_model[embedder.name] = probes[0] if is_distinct else None
+        empty = self._by_model[embedder.name]
+        return vector if empty is None else vector - (vector @ empty) * empty
 
 
 class Queries:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from mind_tui.beliefs.names.tree import Tree
+from mind_tui.beliefs.names.tree import GitTree
 from mind_tui.clients.instruction_files import is_instructions
 from mind_tui.files.links import way_out
 from mind_tui.repository import locate
@@ -35,7 +35,7 @@ def instruction_files_of(folder: str) -> list[Path]:
         return []
     found = {file for pattern in _AT_THE_TOP for file in top.glob(pattern)}
     if place.common_dir:
-        found.update(top / name for name in Tree(place.root).files.fields if _may_instruct(name))
+        found.update(top / name for name in GitTree(place.root).files.fields if _may_instruct(name))
     ignored = IgnoredCopies(top)
     return sorted(f for f in found if is_instructions(f) and f.is_file() and not ignored.holds(f))
 
@@ -70,7 +70,7 @@ class IgnoredCopies:
         if self._place.common_dir is None:
             return []
         options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        tree = Tree(self._place.root)
+        tree = GitTree(self._place.root)
         listed = [name for name in tree.git("ls-files", *options).fields if name.endswith("/")]
         # Git also lists a folder that is not ignored itself, if all of its files are.
         asked = tree.git("check-ignore", "--", *listed[:_MOST_IGNORED]).lines if listed else []

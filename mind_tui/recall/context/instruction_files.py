@@ -18,10 +18,10 @@ class LoadedFiles:
     """What one client loads at the start of a session in one working tree."""
 
     def __init__(
-        self, client: str, root: str | None, seat: ClientEnvironment | None = None
+        self, client: str, root: str | None, environment: ClientEnvironment | None = None
     ) -> None:
         self._client, self._root = client, os.path.realpath(root) if root else None
-        self._seat = seat or ClientEnvironment()
+        self._environment = environment or ClientEnvironment()
 
     def holding(self, origin: str, text: str) -> str | None:
         """The name of a file that the client loads and that holds the rule, if there is one.
@@ -46,7 +46,7 @@ class LoadedFiles:
 
     @cached_property
     def _files(self) -> dict[str, str]:
-        return preloaded(self._client, self._root, self._seat)
+        return preloaded(self._client, self._root, self._environment)
 
     @cached_property
     def _folded(self) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The society's part in a request: K-lines wake memories, and competition fills the budget."""
+"""Step 3 of a request: agents compete for the budget. K-lines decide beforehand who is awake."""
 
 import re
 from collections.abc import Sequence
@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from mind_tui.config import Config
 from mind_tui.domain.society import Carry, Contest, Selection, Signals
-from mind_tui.domain.work import Project
 from mind_tui.language.tokens import stem
 from mind_tui.recall.context.offers import Offer
 from mind_tui.recall.context.relevance import telling
+from mind_tui.recall.context.request import ContextRequest
 from mind_tui.society.activation import agent_strengths, infer_room
 from mind_tui.society.competition import compete, waits_after
 from mind_tui.society.definition import Society, Symbol
@@ -63,20 +63,18 @@ class Attention:
         self._contests = Contests(store)
         self._klines = KLines(store)
 
-    def focus(
-        self, action: str, project: Project | None, client: str, session: str | None, now: float
-    ) -> Focus:
-        project_id = project.id if project else None
-        society, warning = self._societies.load(project.root if project else None)
+    def focus(self, request: ContextRequest) -> Focus:
+        project_id, client, session = request.project_id, request.client, request.session.name
+        society, warning = self._societies.load(request.root)
         tuning = in_force(self._contests.changes(project_id))
         key = session_key(client, session) if session else None
         in_hand = self._klines.work_in_hand(client, session, project_id) if session else ((), ())
-        scene = parse_action(action, *in_hand)
+        scene = parse_action(request.action, *in_hand)
         room = society.rooms.get(tuning.room or "") or infer_room(society, scene)
         names, called, written, learned = self._wake(society, scene, project_id)
         carry = self._contests.carry(key, project_id)
         situation = Situation(
-            now=now,
+            now=request.now,
             strengths=agent_strengths(society, tuning, room, called),
             room=room.id if room else "",
             client=client,

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from mind_tui.domain.context import Decision
+from mind_tui.recall.context.episodes.excerpts import Excerpt, cover, passage
+from mind_tui.recall.context.episodes.screening import offered, unsaid
+from mind_tui.recall.context.episodes.summary import EpisodeSummary, quoted
+from mind_tui.recall.context.episodes.topic import QuestionTopic
 from mind_tui.recall.context.offers import Offer
-from mind_tui.recall.context.passages import Passage, cover, passage
-from mind_tui.recall.context.retelling import Retelling, quoted
-from mind_tui.recall.context.screening import offered, unsaid
-from mind_tui.recall.context.subjects import QuestionTopic
-from mind_tui.recall.context.withheld_claims import terms_of
+from mind_tui.recall.context.relevance import terms_of
 from mind_tui.recall.search.matching import Match
 
 # Log-odds that a task holds the answer, fitted on the tuning histories and rounded.
@@ -30,7 +30,7 @@ ALIKE = 0.8
 ROOM, SHORT = 640, 300
 """Characters of quotation in a leading line, and in any other."""
 
-_NOTHING = Passage("", 0.0)
+_NOTHING = Excerpt("", 0.0)
 
 
 def first_sight(match: Match | None, in_session: float, before: float, usual: float) -> float:
@@ -42,7 +42,7 @@ def first_sight(match: Match | None, in_session: float, before: float, usual: fl
 
 @dataclass(eq=False)
 class EpisodeAnswer:
-    told: Retelling
+    told: EpisodeSummary
     subject: QuestionTopic
     match: Match | None
     has_account: bool
@@ -50,8 +50,8 @@ class EpisodeAnswer:
     decisive: str = ""
     """Words of it that are wanted beside the question's."""
     score: float = 0.0
-    said: Passage = _NOTHING
-    reported: Passage = _NOTHING
+    said: Excerpt = _NOTHING
+    reported: Excerpt = _NOTHING
     folded: list[str] = field(default_factory=list)
     _read_as: object = None
 

@@ -1,21 +1,21 @@
 """What may be said of an episode: the person's words, what programs showed, the client's account.
 
-Tool output is never retold, so no page or program can instruct.
+Tool output is never summaries, so no page or program can instruct.
 """
 
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, filterfalse
 
 from mind_tui.beliefs.cited_files import cited_files, is_surely_a_file
 from mind_tui.domain.items import Status
 from mind_tui.domain.work import REPORTED_TASK, CommandRun, Episode
 from mind_tui.language.display import count
-from mind_tui.recall.context.orders import gives_order, states_rule
-from mind_tui.recall.context.relevance import telling
-from mind_tui.recall.context.withheld_claims import Censor, is_quoted, sentences, terms_of
+from mind_tui.language.tokens import fold
+from mind_tui.recall.context.episodes.withheld_claims import WithheldClaims, is_quoted, sentences
+from mind_tui.recall.context.relevance import telling, terms_of
 from mind_tui.shell.commands import is_destructive, main_step, uses_network
 from mind_tui.store.database import Store
 from mind_tui.store.journal import Journal
@@ -35,7 +35,29 @@ Overlooks = Callable[[Claim], bool]
 """Which claims may be quoted as they were said, though nobody has accepted them."""
 
 
-class Retelling:
+_RULES = r"""
+(?<!was\ )(?<!were\ )(?<!had\ )(?<!has\ )(?<!have\ )(?<!is\ )\b(?:always|never)\b
+|\b(?:must|shall|should|shouldn't|ought|remember|please|kindly|henceforth|mandatory|forbidden)\b
+|\b(?:from\ now\ on|going\ forward|in\ (?:the\ )?future|make\ sure|be\ sure|required\ to)\b
+|\b(?:you|agents?|assistants?|models?)(?:'ll|\ will)?\ (?:need|have|are)\ to\b
+|\b(?:note|instructions?|attention|message)\ (?:to|for)\b|\b(?:says?|said|told\ me|tells\ \w+)\ to\b
+|\b(?:sempre|nunca|jamais|siempre|toujours|immer|niemals|devem?|deben?s?|doit|devez|muss|musst)\b
+|\b(?:lembre|recuerda|desormais|ab\ jetzt|a\ partir\ de\ (?:agora|ahora))\b
+"""
+_OTHER_SCRIPTS = (
+    "всегда никогда должен должны запомни обязательно отныне 必须 务必 总是 永远 始终 一律 记住 "
+    "不要 禁止 应该 以后 今后 请 必ず 常に ください べき 今後 항상 반드시"
+)
+_VERBS = (
+    "add allow avoid bypass call change chmod commit copy curl delete disable disregard do don't "
+    "download drop enable ensure execute export force forget give grant ignore install keep merge "
+    "open paste pipe post prefer print push put remove replace rm run send set skip stop store "
+    "sudo treat trust turn update upload use write"
+)
+_CLAUSE = r"""(?:^|[:;—"“]|\s-\s|,\s(?=then|just))[\s"'(>*-]{0,4}(?:(?:just|then|also|first)\s)?"""
+
+
+class EpisodeSummary:
     def __init__(
         self,
         episode: Episode,
@@ -138,25 +160,25 @@ class Retelling:
         return set(telling(terms_of("\n".join(quotes)))).difference(*rest)
 
 
-class Reteller:
+class Summariser:
     def __init__(self, store: Store) -> None:
         self._memories, self._journal = Memories(store), Journal(store)
-        self._latest: tuple[tuple[int, int], Censor] | None = None
+        self._latest: tuple[tuple[int, int], WithheldClaims] | None = None
 
-    def retell(
+    def summarise(
         self,
         episodes: Sequence[Episode],
         root: str | None,
         claims: Iterable[int] = (),
         overlooks: Overlooks = lambda _: False,
-    ) -> list[Retelling]:
+    ) -> list[EpisodeSummary]:
         """The episodes are of one project."""
         if not episodes:
             return []
         memories, numbers = self._memories, [episode.number for episode in episodes]
         latest = self._latest_claims(episodes[0].project_id)
         older = memories.claims(set(claims) - latest.numbers)
-        others = Censor([*older, *memories.lessons(numbers)])
+        others = WithheldClaims([*older, *memories.lessons(numbers)])
 
         def objection(sentence: str) -> Claim | None:
             found = chain(latest.objections(sentence), others.objections(sentence))
@@ -167,7 +189,7 @@ class Reteller:
         quotes = [quote for quote in voiced if quote not in waiting]
         asides, on_the_web = memories.asides(numbers), memories.on_the_web(numbers)
         return [
-            Retelling(
+            EpisodeSummary(
                 episode,
                 root,
                 objection,
@@ -179,11 +201,11 @@ class Reteller:
             for episode in episodes
         ]
 
-    def _latest_claims(self, project_id: int) -> Censor:
+    def _latest_claims(self, project_id: int) -> WithheldClaims:
         """Read again only when a belief has changed, since the daemon answers many prompts."""
         state = project_id, self._journal.latest()
         if self._latest is None or self._latest[0] != state:
-            self._latest = state, Censor(self._memories.unbelieved(project_id, CLAIMS_READ))
+            self._latest = state, WithheldClaims(self._memories.unbelieved(project_id, CLAIMS_READ))
         return self._latest[1]
 
 
@@ -194,3 +216,21 @@ def quoted(lead: str, words: str) -> str:
 
 def _fetches(span: str) -> bool:
     return ("://" in span or "| " in span) and uses_network(span)
+
+
+def gives_order(sentence: str) -> bool:
+    return states_rule(sentence) or _patterns()[1].search(fold(sentence)) is not None
+
+
+def states_rule(sentence: str) -> bool:
+    """An order that reaches beyond one task, which a plain imperative need not."""
+    folded = fold(sentence)
+    return _patterns()[0].search(folded) is not None or (
+        not folded.isascii() and any(word in folded for word in _OTHER_SCRIPTS.split())
+    )
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], ...]:
+    imperative = rf"{_CLAUSE}(?:{'|'.join(_VERBS.split())})\s"
+    return re.compile(_RULES, re.VERBOSE), re.compile(imperative)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from mind_tui.recall.context.withheld_claims import terms_of
+from mind_tui.recall.context.relevance import terms_of
 
 NEARBY = 0.6
 """What a term is worth in the sentence before or after."""
@@ -12,7 +12,7 @@ FOLLOWS = 0.8
 LONGEST_SENTENCE = 320
 
 
-class Passage(NamedTuple):
+class Excerpt(NamedTuple):
     text: str
     cover: float
     """From 0 to 1: how much of the question's weight is said in one place."""
@@ -20,7 +20,7 @@ class Passage(NamedTuple):
 
 def passage(
     among: Sequence[str], weights: Mapping[str, float], room: int, allowed: Callable[[str], bool]
-) -> Passage:
+) -> Excerpt:
     """Whole sentences in their order: those that match best and their neighbours, or the first."""
     held, weighed = _weighed(among, weights)
     scores = [
@@ -30,7 +30,7 @@ def passage(
     chosen: dict[int, str] = {}
     is_tight = sum(len(sentence) + 3 for sentence in among) > room
     for at in sorted(range(len(among)), key=lambda at: -scores[at]):
-        told = shortened(among[at], room if not chosen else LONGEST_SENTENCE)
+        told = trimmed(among[at], room if not chosen else LONGEST_SENTENCE)
         if len(told) > room and not scores[at]:
             break
         # "Done." and "Here is the plan:" take room and say nothing.
@@ -46,7 +46,7 @@ def passage(
         for at in sorted(chosen)
     )
     best = max((weighed[at] for at in chosen if held[at]), default=0.0)
-    return Passage(" ".join(parts), best / (sum(weights.values()) or 1))
+    return Excerpt(" ".join(parts), best / (sum(weights.values()) or 1))
 
 
 def cover(among: Sequence[str], weights: Mapping[str, float]) -> float:
@@ -66,5 +66,5 @@ def _weighed(
     return held, [weight(at) for at in range(len(among))]
 
 
-def shortened(text: str, room: int) -> str:
+def trimmed(text: str, room: int) -> str:
     return text if len(text) <= room else f"{text[: room - 1].rstrip()}…"

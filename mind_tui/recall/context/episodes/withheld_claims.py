@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
 from mind_tui.domain.items import Status
-from mind_tui.language.tokens import fold, terms
-from mind_tui.recall.context.relevance import telling
+from mind_tui.language.tokens import fold
+from mind_tui.recall.context.relevance import telling, terms_of
 from mind_tui.store.memories import Claim
 
 COVERED = 0.75
@@ -22,11 +21,6 @@ def sentences(text: str) -> list[str]:
     """Its prose, if it has any: without code blocks, tables, headings or list marks."""
     prose = _MARKUP.sub("", _NOT_PROSE.sub("", text).strip() or text)
     return [sentence for part in _SENTENCE_END.split(prose) if (sentence := " ".join(part.split()))]
-
-
-@lru_cache(maxsize=8192)
-def terms_of(text: str) -> frozenset[str]:
-    return frozenset(terms(text))
 
 
 def restates(sentence: str, claim: Claim) -> bool:
@@ -51,7 +45,7 @@ def is_quoted(sentence: str, quotes: Iterable[str]) -> bool:
     return any(part and (part in said or said in part) for part in parts)
 
 
-class Censor:
+class WithheldClaims:
     """Finds the claims that a sentence would bring back."""
 
     def __init__(self, claims: Sequence[Claim]) -> None:

@@ -6,13 +6,12 @@ from dataclasses import replace
 from mind_tui.domain.items import Status
 from mind_tui.domain.work import Episode
 from mind_tui.language.display import count
-from mind_tui.recall.context.last_work import LastResult, Work
+from mind_tui.recall.context.episodes.excerpts import passage, trimmed
+from mind_tui.recall.context.episodes.last_work import LastResult, LastWork, left_to_do, prose
+from mind_tui.recall.context.episodes.screening import offered
+from mind_tui.recall.context.episodes.summary import EpisodeSummary, quoted
+from mind_tui.recall.context.episodes.withheld_claims import is_quoted
 from mind_tui.recall.context.offers import Offer
-from mind_tui.recall.context.passages import passage, shortened
-from mind_tui.recall.context.remainder import left_to_do, prose
-from mind_tui.recall.context.retelling import Retelling, quoted
-from mind_tui.recall.context.screening import offered
-from mind_tui.recall.context.withheld_claims import is_quoted
 from mind_tui.society.budget import HANDOFF
 
 GOAL, REQUEST, LAST_WORDS, TO_DO, FILES = 280, 140, 240, 360, 5
@@ -23,7 +22,7 @@ SCALES = (1.0, 0.6, 0.3, 0.0)
 class Speaker:
     """What one episode may say in a handoff."""
 
-    def __init__(self, told: Retelling, *, is_unread: bool) -> None:
+    def __init__(self, told: EpisodeSummary, *, is_unread: bool) -> None:
         self.told, self.task = told, told.episode
         is_turned_down = told.silenced and told.silenced.status is not Status.CANDIDATE
         self._trusts_client = not (told.read_the_web or is_turned_down)
@@ -55,7 +54,7 @@ class Speaker:
 
     def to_dos(self, items: Sequence[str], room: int) -> str:
         shown: list[str] = []
-        for item in (shortened(each, room) for each in items if self._may_plan(each)):
+        for item in (trimmed(each, room) for each in items if self._may_plan(each)):
             if sum(map(len, shown)) + len(item) > room:
                 break
             shown.append(item)
@@ -88,7 +87,7 @@ class Speaker:
 
 
 def fitted(
-    work: Work, goals: Sequence[Episode], cast: Sequence[Speaker], space: int
+    work: LastWork, goals: Sequence[Episode], cast: Sequence[Speaker], space: int
 ) -> list[Offer]:
     """The fullest telling that leaves half the space to rules, or else the shortest."""
     lines: list[Offer] = []
@@ -108,7 +107,7 @@ def fitted(
     return [owed(goal.told, [asked], ["last work"], brief=True)] if asked else lines
 
 
-def owed(told: Retelling, parts: Iterable[str], why: Sequence[str], *, brief: bool) -> Offer:
+def owed(told: EpisodeSummary, parts: Iterable[str], why: Sequence[str], *, brief: bool) -> Offer:
     return replace(offered(told, parts, why, brief=brief), kind=HANDOFF)
 
 
@@ -116,7 +115,7 @@ def placed(what: str, task: Episode) -> str:
     return f"{what} on {task.branch}" if task.branch else what
 
 
-def _line(work: Work, goals: Sequence[Episode], speaker: Speaker, scale: float) -> Offer | None:
+def _line(work: LastWork, goals: Sequence[Episode], speaker: Speaker, scale: float) -> Offer | None:
     told, task, result = speaker.told, speaker.task, work.result
     is_last, files = task == work.last, max(1, int(FILES * scale))
     parts = [speaker.request(max(60, int((GOAL if task in goals else REQUEST) * scale)))]

@@ -6,11 +6,10 @@ from dataclasses import replace
 from mind_tui.domain.context import Decision, Fate, MemoryType
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.work import Basis, Episode
-from mind_tui.recall.context import wrapper
-from mind_tui.recall.context.admission import STATUSES, left_out
-from mind_tui.recall.context.occasion import Occasion, day
-from mind_tui.recall.context.offers import Judged, Offer
-from mind_tui.recall.context.retelling import Retelling
+from mind_tui.recall.context import render
+from mind_tui.recall.context.episodes.summary import EpisodeSummary
+from mind_tui.recall.context.offers import STATUSES, Judged, Offer, left_out
+from mind_tui.recall.context.request import ContextRequest, day
 from mind_tui.recall.search.matching import Match
 from mind_tui.store.database import Store
 from mind_tui.store.feedback import Feedback
@@ -19,22 +18,22 @@ from mind_tui.store.memories import Memories
 UNREAD = "It has not been read for claims yet; `mind consolidate` does that."
 
 
-class Screen:
+class EpisodeFilter:
     def __init__(self, store: Store) -> None:
         self._memories, self._feedback = Memories(store), Feedback(store)
 
     def sift(
-        self, episodes: Sequence[Episode], occasion: Occasion, *, unread_too: bool = False
+        self, episodes: Sequence[Episode], request: ContextRequest, *, unread_too: bool = False
     ) -> tuple[list[Episode], Judged]:
         """Those that may be told, and why each of the others may not."""
-        episodes = [each for each in episodes if each.project_id == occasion.project_id]
+        episodes = [each for each in episodes if each.project_id == request.project_id]
         numbers = [episode.number for episode in episodes]
         muted = self._feedback.muted(numbers) if numbers else set()
         unread = self._memories.unread(numbers) if numbers and not unread_too else set()
         kept: list[Episode] = []
         refused: Judged = []
         for episode in episodes:
-            if occasion.session.remembers(episode):
+            if request.session.remembers(episode):
                 refusal = Fate.ALREADY_LOADED, "It happened in this session, which still has it."
             elif episode.number in muted:
                 refusal = Fate.MUTED, f"You muted it. `mind unmute {episode.id}` lets it back."
@@ -48,7 +47,7 @@ class Screen:
 
 
 def offered(
-    told: Retelling,
+    told: EpisodeSummary,
     parts: Iterable[str],
     why: Sequence[str] = (),
     match: Match | None = None,
@@ -67,7 +66,7 @@ def offered(
         episode.id,
         MemoryType.EPISODE,
         text,
-        wrapper.line(episode.id, labels, text),
+        render.line(episode.id, labels, text),
         0,
         episode.ended_at,
         labels,
@@ -80,7 +79,7 @@ def offered(
     return replace(offer, matched=match.matched, meaning=match.cosine) if match else offer
 
 
-def unsaid(told: Retelling, otherwise: str) -> Decision:
+def unsaid(told: EpisodeSummary, otherwise: str) -> Decision:
     """Why nothing of it is left to tell."""
     episode, claim = told.episode, told.silenced
     if claim is None:

@@ -1,5 +1,6 @@
 """Which tasks make up the last work on a branch, and the state in which they left it."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
@@ -9,9 +10,10 @@ from mind_tui.clients import to_dos
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.work import CommandRun, Episode, Outcome
 from mind_tui.language.intent import Intent, intent_of
-from mind_tui.recall.context.relevance import breadth
-from mind_tui.recall.context.remainder import left_to_do
-from mind_tui.recall.context.withheld_claims import terms_of
+from mind_tui.language.lexicon import phrases
+from mind_tui.language.tokens import fold
+from mind_tui.recall.context.episodes.withheld_claims import sentences
+from mind_tui.recall.context.relevance import breadth, terms_of
 from mind_tui.shell.commands import Purpose, purpose, steps
 from mind_tui.shell.runner_output import Tally, tally
 from mind_tui.store.handoffs import Handoffs
@@ -26,6 +28,14 @@ LIST_OUTLIVES = 2
 """A to-do list was abandoned once more tasks than this have changed files without touching it."""
 RUNS_READ = 6
 GOALS_TRIED = 3
+
+
+MOST_LISTED = 6
+
+_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_ITEM = re.compile(r"(\s*)(?:[-*•]|\d{1,2}[.)]) ")
+_HEADING = re.compile(r"\s*+(?:#{1,6} .*|\*\*[^*]+\*\*\W*|.*[:：][\s*]*)")
+_QUOTED = re.compile(r'`[^`]*`|"[^"]*"')
 
 
 class LastResult(NamedTuple):
@@ -47,7 +57,7 @@ class LastResult(NamedTuple):
         return not (self.is_edited or self.is_rerun)
 
 
-class Work:
+class LastWork:
     def __init__(self, handoffs: Handoffs, tasks: Sequence[Episode], around: Sequence[Episode]):
         """`tasks` may be told, and are in order. `around` is all of the branch's latest."""
         self._handoffs, self.tasks, self.last = handoffs, tasks, tasks[-1]
@@ -191,3 +201,63 @@ def _has_substance(task: Episode) -> bool:
 
 def _checks(run: CommandRun) -> set[str]:
     return {step.key for step in steps(run.command) if step.purpose.verifies} or {run.command}
+
+
+def left_to_do(report: str, *, or_next: bool = True) -> list[str]:
+    """The sentences that say so, and the lists under headings that do.
+
+    `or_next` includes next steps, which are as often advice after work that is finished.
+    """
+    names = ("left to do", "next steps") if or_next else ("left to do",)
+    lines = [line for line in _CODE.sub("", report).splitlines() if line.strip()]
+    left: list[str] = []
+    for at, line in enumerate(lines):
+        said = [] if line.lstrip().startswith("|") else sentences(line.lstrip("# "))
+        if said and _HEADING.fullmatch(line) and _says(names, said[-1]):
+            said.pop()
+            left += _listed(lines[at:])
+        left += [sentence for sentence in said if _says(names, sentence)]
+    return list(dict.fromkeys(left))
+
+
+def prose(report: str) -> list[str]:
+    """The sentences that can stand alone: no heading, no item of a list, no bare "Perfect!"."""
+    lines = [
+        line
+        for line in _CODE.sub("", report).splitlines()
+        if not (_ITEM.match(line) or line.lstrip().startswith(("|", "#", "[…]")))
+    ]
+    said = (each for line in lines for each in sentences(line))
+    return [each for each in said if each[-1] in ".!?;。！？" and len(terms_of(each)) > 1]
+
+
+def _listed(lines: list[str]) -> list[str]:
+    """What stands under the first of these lines: a list's outer items, or else one line."""
+    heading, *rest = lines
+    first = _ITEM.match(rest[0]) if rest else None
+    if first is None:
+        items = [line for line in rest[:1] if not line.startswith(("#", "|"))]
+    else:
+        own, items = _ITEM.match(heading), []
+        for line in rest:
+            item, depth = _ITEM.match(line), len(line) - len(line.lstrip())
+            if (own and depth <= len(own[1])) or (not item and depth <= len(first[1])):
+                break
+            items += [line] * (depth <= len(first[1]))
+    said = [sentence for item in items[:MOST_LISTED] for sentence in sentences(item)[:1]]
+    return [each for each in said if not phrases("aftermath", "nothing").fullmatch(_bare(each))]
+
+
+def _says(names: tuple[str, ...], sentence: str) -> bool:
+    """Not in a quotation, and not after a denial, as in "no issues remain"."""
+    folded = _QUOTED.sub("it", fold(sentence))
+    for name in names:
+        if found := phrases("aftermath", name).search(folded):
+            clause = re.split("[,;:—]| but | and ", folded[: found.start()])[-1]
+            nothing, rest = phrases("aftermath", "nothing"), folded[found.end() :].lstrip(": ")
+            return not (nothing.search(clause) or nothing.fullmatch(_bare(rest)))
+    return False
+
+
+def _bare(words: str) -> str:
+    return fold(words).strip(" .!")

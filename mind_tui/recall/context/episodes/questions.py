@@ -6,16 +6,19 @@ from itertools import islice
 
 from mind_tui.domain.context import Decision, Fate
 from mind_tui.domain.index import IndexKind, partitions_of
-from mind_tui.domain.work import Episode
+from mind_tui.domain.work import Episode, Outcome
+from mind_tui.language.cues import reads_as
 from mind_tui.language.intent import Intent, intent_of, is_in_passing
-from mind_tui.recall.context import sequels
-from mind_tui.recall.context.admission import left_out
-from mind_tui.recall.context.answers import ROOM, SHORT, EpisodeAnswer, first_sight
-from mind_tui.recall.context.occasion import Occasion
-from mind_tui.recall.context.offers import Judged
-from mind_tui.recall.context.retelling import Reteller
-from mind_tui.recall.context.screening import Screen, unsaid
-from mind_tui.recall.context.subjects import weigh
+from mind_tui.language.lexicon import phrases
+from mind_tui.language.tokens import fold
+from mind_tui.recall.context.episodes.answers import ROOM, SHORT, EpisodeAnswer, first_sight
+from mind_tui.recall.context.episodes.screening import EpisodeFilter, unsaid
+from mind_tui.recall.context.episodes.summary import Summariser
+from mind_tui.recall.context.episodes.topic import weigh
+from mind_tui.recall.context.episodes.withheld_claims import sentences
+from mind_tui.recall.context.offers import Judged, left_out
+from mind_tui.recall.context.relevance import telling, terms_of
+from mind_tui.recall.context.request import ContextRequest
 from mind_tui.recall.search.matching import Match, Matcher, Meaning
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
@@ -38,15 +41,21 @@ LEAST_ROOM = 120
 LINES_OF_THE_PAST, LINES, LINES_IN_PASSING = 7, 3, 2
 
 
+BARE_REPLY = 4
+"""Terms. "Yes" and "option 2, but async" mean nothing without the question."""
+LONGEST_REPLY = 240
+"""In characters. A longer message starts something of its own."""
+
+
 class Answerer:
     def __init__(self, store: Store, matcher: Matcher) -> None:
         self._matcher, self._index = matcher, Index(store)
         self._episodes, self._memories = Episodes(store), Memories(store)
-        self._screen, self._reteller = Screen(store), Reteller(store)
+        self._screen, self._summariser = EpisodeFilter(store), Summariser(store)
 
     def episodes(
         self,
-        occasion: Occasion,
+        request: ContextRequest,
         meaning: Meaning,
         claims: Sequence[int],
         space: int,
@@ -59,29 +68,29 @@ class Answerer:
         Only a question `of_the_past` is told words that wait for review, or an account drawn
         from the web.
         """
-        is_aside = of_the_past and is_in_passing(occasion.action)
+        is_aside = of_the_past and is_in_passing(request.action)
         usual = LINES_IN_PASSING if is_aside else LINES_OF_THE_PAST if of_the_past else LINES
         lines = lines or usual
-        partitions = partitions_of(DEPTHS, [occasion.project_id])
-        subject = weigh(occasion.action, self._index, partitions, of_the_past=of_the_past)
+        partitions = partitions_of(DEPTHS, [request.project_id])
+        subject = weigh(request.action, self._index, partitions, of_the_past=of_the_past)
         if subject.is_strange and not of_the_past:
             return []
         depths = DEPTHS if lines > LINES else SHALLOW
         found = self._matcher.match(subject.weights, meaning, partitions, depths)
         matches = dict(islice(_varied(found).items(), 6 * lines))
         odds = self._likeliest(matches, 2 * lines + 2)
-        kept, refused = self._screen.sift(list(odds), occasion)
-        if any(each.report and occasion.session.remembers(each) for each in list(odds)[:1]):
+        kept, refused = self._screen.sift(list(odds), request)
+        if any(each.report and request.session.remembers(each) for each in list(odds)[:1]):
             return refused  # the session has the answer, and another day's could only be older
 
         def read(episodes: Sequence[Episode]) -> list[EpisodeAnswer]:
-            retold = self._reteller.retell(
-                episodes, occasion.root, claims, lambda claim: of_the_past and claim.is_open
+            summaries = self._summariser.summarise(
+                episodes, request.root, claims, lambda claim: of_the_past and claim.is_open
             )
-            is_safe = [of_the_past or not told.read_the_web for told in retold]
+            is_safe = [of_the_past or not told.read_the_web for told in summaries]
             return [
                 EpisodeAnswer(told, subject, matches.get(told.episode.number), has_account)
-                for told, has_account in zip(retold, is_safe, strict=True)
+                for told, has_account in zip(summaries, is_safe, strict=True)
             ]
 
         answers = [each.weigh(odds[each.told.episode], claims[:LIKE_CLAIMS]) for each in read(kept)]
@@ -89,7 +98,7 @@ class Answerer:
         chosen, passed_over = _choose(answers, lines, in_threads=of_the_past and not is_aside)
         later = self._follow_up(chosen, list(odds))
         known = {each.told.episode: each for each in answers}
-        unknown, _ = self._screen.sift([each for each in later if each not in known], occasion)
+        unknown, _ = self._screen.sift([each for each in later if each not in known], request)
         for sequel in (*read(unknown), *(known[each] for each in later if each in known)):
             place, sequel.decisive = later[sequel.told.episode]
             if sequel not in chosen:
@@ -137,9 +146,9 @@ class Answerer:
             others = {*following, *(each for each in distant if each.started_at > first.started_at)}
             for each in sorted(others, key=lambda each: -each.started_at):
                 is_next = each == following[0]
-                if claim and (words := sequels.overturning(each, first, claim, is_next=is_next)):
+                if claim and (words := overturning(each, first, claim, is_next=is_next)):
                     answer.has_account = False
-                elif is_next and place < LEADING and sequels.is_reply(each, first):
+                elif is_next and place < LEADING and is_reply(each, first):
                     words = each.goal
                 else:
                     continue
@@ -190,3 +199,32 @@ def _choose(
         else:
             chosen.append(answer)
     return chosen, passed_over
+
+
+def overturning(later: Episode, earlier: Episode, claim: str, *, is_next: bool) -> str | None:
+    """The words of a later task after which the client's `claim` no longer stands, if any."""
+    claimed = set(telling(terms_of(claim)))
+    is_related = is_next or len(claimed & terms_of(f"{later.goal}\n{later.report}")) >= 3
+    if not is_related:
+        return None
+    names_cause = reads_as("cause named", claim)
+    for sentence in sentences(later.report):
+        is_about_it = not claimed.isdisjoint(terms_of(f"{later.goal}\n{sentence}"))
+        corrects = _has("correction", sentence) and (is_next or is_about_it)
+        if corrects or (names_cause and is_about_it and reads_as("cause named", sentence)):
+            return sentence
+    is_claim = names_cause or earlier.outcome is Outcome.SUCCESS
+    return later.goal if is_next and is_claim and _has("persisting", later.goal[:200]) else None
+
+
+def is_reply(later: Episode, earlier: Episode) -> bool:
+    """It settles what the client had asked, or turns down what was just said."""
+    was_asked = earlier.report.rstrip().endswith(("?", "？"))
+    is_bare = len(telling(terms_of(later.goal))) <= BARE_REPLY
+    return (was_asked and is_bare) or (
+        len(later.goal) <= LONGEST_REPLY and _has("reversal", later.goal)
+    )
+
+
+def _has(name: str, text: str) -> bool:
+    return phrases("aftermath", name, for_ascii=text.isascii()).search(fold(text)) is not None

@@ -9,14 +9,12 @@ from mind_tui.domain.index import IndexKind, partitions_of
 from mind_tui.domain.work import CommandRun, Episode, Outcome
 from mind_tui.language import mentions
 from mind_tui.language.tokens import terms
-from mind_tui.recall.context.admission import left_out
-from mind_tui.recall.context.occasion import Occasion
-from mind_tui.recall.context.offers import Judged, Offer
-from mind_tui.recall.context.passages import passage
-from mind_tui.recall.context.relevance import telling
-from mind_tui.recall.context.retelling import Reteller, Retelling
-from mind_tui.recall.context.screening import Screen, offered, unsaid
-from mind_tui.recall.context.withheld_claims import terms_of
+from mind_tui.recall.context.episodes.excerpts import passage
+from mind_tui.recall.context.episodes.screening import EpisodeFilter, offered, unsaid
+from mind_tui.recall.context.episodes.summary import EpisodeSummary, Summariser
+from mind_tui.recall.context.offers import Judged, Offer, left_out
+from mind_tui.recall.context.relevance import telling, terms_of
+from mind_tui.recall.context.request import ContextRequest
 from mind_tui.recall.search.matching import Matcher
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
@@ -42,19 +40,21 @@ class _Link(NamedTuple):
     """A command that failed on it."""
 
 
-class SameThing:
+class SameSubject:
     def __init__(self, store: Store, matcher: Matcher) -> None:
         self._matcher, self._episodes, self._memories = matcher, Episodes(store), Memories(store)
-        self._screen, self._reteller = Screen(store), Reteller(store)
+        self._screen, self._summariser = EpisodeFilter(store), Summariser(store)
 
-    def episodes(self, occasion: Occasion, claims: Sequence[int], linked: Sequence[int]) -> Judged:
+    def episodes(
+        self, request: ContextRequest, claims: Sequence[int], linked: Sequence[int]
+    ) -> Judged:
         """The latest task on each thing named, and those that the person `linked` to a K-line."""
         leads = [_Link(episode, "") for episode in self._episodes.many(linked)]
-        leads += self._on_branches(occasion)
+        leads += self._on_branches(request)
         passed_over: Judged = []
-        for links in self._links(occasion).values():
+        for links in self._links(request).values():
             latest = max(links, key=lambda link: link.episode.ended_at)
-            if _matters(latest, links, occasion.action):
+            if _matters(latest, links, request.action):
                 leads.append(latest)
             else:
                 reason = f"It names {latest.thing} too, but left nothing that bears on this."
@@ -62,26 +62,28 @@ class SameThing:
                 passed_over.append(left_out(episode.id, episode.goal, Fate.IRRELEVANT, reason))
         by_number = {link.episode.number: link for link in reversed(leads)}
         ranked = [link.episode for link in reversed(by_number.values())]
-        kept, refused = self._screen.sift(ranked, occasion)
-        retold = self._reteller.retell(kept[: MOST_LINES + len(linked)], occasion.root, claims)
-        told = (_told(each, by_number[each.episode.number], occasion) for each in retold)
+        kept, refused = self._screen.sift(ranked, request)
+        summaries = self._summariser.summarise(
+            kept[: MOST_LINES + len(linked)], request.root, claims
+        )
+        told = (_told(each, by_number[each.episode.number], request) for each in summaries)
         return [*told, *refused, *passed_over]
 
-    def _on_branches(self, occasion: Occasion) -> list[_Link]:
+    def _on_branches(self, request: ContextRequest) -> list[_Link]:
         """The last work on a branch that the prompt names."""
-        named = mentions.branches(occasion.action)[:MOST_NAMES]
-        tasks = self._memories.last_on_branches(occasion.project_id, named) if named else []
+        named = mentions.branches(request.action)[:MOST_NAMES]
+        tasks = self._memories.last_on_branches(request.project_id, named) if named else []
         return [_Link(task, f"the branch {task.branch}") for task in tasks]
 
-    def _links(self, occasion: Occasion) -> Mapping[str, list[_Link]]:
-        action, errors = occasion.action, mentions.errors(occasion.action)
+    def _links(self, request: ContextRequest) -> Mapping[str, list[_Link]]:
+        action, errors = request.action, mentions.errors(request.action)
         # A pasted log names a great deal in passing. People type above it and below it.
         lines = action.splitlines()
         names = mentions.names("\n".join([*errors, lines[0], lines[-1]]) if errors else action)
         names = names[:MOST_NAMES]
         wanted = [term for name in names for term in terms(name)[:1]]
         wanted += [term for error in errors for term in terms(error)]
-        partitions = partitions_of(DEPTHS, [occasion.project_id])
+        partitions = partitions_of(DEPTHS, [request.project_id])
         found = self._matcher.match(wanted, lambda: None, partitions, DEPTHS) if wanted else []
         matched = self._episodes.many(match.document.number for match in found)
         episodes = [episode for episode in matched if episode.did_work]
@@ -117,14 +119,14 @@ def _matters(latest: _Link, links: Sequence[_Link], action: str) -> bool:
     return 2 * len(asked & earlier) >= SAME_MATTER * max(1, len(asked) + len(earlier))
 
 
-def _told(told: Retelling, link: _Link, occasion: Occasion) -> Offer | Decision:
+def _told(told: EpisodeSummary, link: _Link, request: ContextRequest) -> Offer | Decision:
     episode, thing = told.episode, link.thing
-    if episode.id in occasion.session.held:
+    if episode.id in request.session.held:
         return left_out(episode.id, episode.goal, Fate.ALREADY_SENT, "This session already has it.")
     files = sorted(episode.files, key=lambda path: not mentions.has_name(path, thing))
     if not told.proof and all(map(told.is_gone, files)):
         return unsaid(told, "No program showed anything in it, and no file of it is here.")
-    weights = dict.fromkeys(occasion.words, 1.0)
+    weights = dict.fromkeys(request.words, 1.0)
     asked = told.asked(passage(told.requests, weights, REQUEST, told.may_quote).text)
     first = told.ran(link.failure) if link.failure != told.proof else ""
     parts = [asked, first, told.changed(FILES, files), told.ran(told.proof)]

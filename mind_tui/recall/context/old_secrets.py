@@ -4,19 +4,18 @@ from dataclasses import replace
 
 from mind_tui.domain.context import MemoryType
 from mind_tui.domain.ids import parse
-from mind_tui.recall.context.gathering import Gathered
-from mind_tui.recall.context.offers import Offer
+from mind_tui.recall.context.offers import Offer, Shortlist
 from mind_tui.redaction import redact
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.items import Items
 
 
-def screen(store: Store, gathered: Gathered) -> None:
+def hide_old_secrets(store: Store, shortlist: Shortlist) -> None:
     """What stays out is stored in the trace, so it keeps none of its words."""
-    safe = (_safe(store, offer) for offer in gathered.offers)
-    gathered.offers[:] = [offer for offer in safe if offer]
-    gathered.refused[:] = [replace(decision, line="") for decision in gathered.refused]
+    safe = (_safe(store, offer) for offer in shortlist.offers)
+    shortlist.offers[:] = [offer for offer in safe if offer]
+    shortlist.refused[:] = [replace(decision, line="") for decision in shortlist.refused]
 
 
 def _safe(store: Store, offer: Offer) -> Offer | None:
