@@ -29,7 +29,7 @@ snapshots: $(INSTALLED)
 test-models: $(INSTALLED)
 	$(BIN)/pytest -m model
 
-# Needs npm: installs Claude Code and Codex into .e2e/ and runs them against a mock model.
+# Needs npm: installs Claude Code, Codex and Gemini CLI into .e2e/ and runs them against a mock model.
 e2e: $(INSTALLED)
 	$(BIN)/python -m tests.e2e.real_clients
 	$(BIN)/pytest -m e2e

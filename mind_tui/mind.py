@@ -93,7 +93,7 @@ class Mind:
 
     def news(self) -> list[str]:
         """What that changed. It is told once."""
-        from mind_tui.scrubbing.news import take
+        from mind_tui.scrubbing.notices import take
 
         return take(self.store)
 

@@ -1,4 +1,4 @@
-"""The store as a thread of a long-lived process holds it open, kept true to what is on disk."""
+"""A store held open by a thread of a long-lived process, and reopened when it changes on disk."""
 
 import os
 from collections.abc import Callable

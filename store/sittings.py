@@ -5,7 +5,7 @@ from typing import Any
 from peewee import fn
 
 from mind_tui.domain.work import SessionSummary
-from mind_tui.language.headlines import headline
+from mind_tui.language.session_titles import headline
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.models.work import EpisodeRow, SessionRow

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import typer.main
@@ -11,6 +12,7 @@ from mind_tui import config
 from mind_tui.cli.commands import PANELS, build
 
 ROOT = Path(__file__).parent.parent
+SOURCE = ("mind_tui", "store", "screens", "styles")
 
 
 def commands(command, words=("mind",)):
@@ -24,7 +26,7 @@ def test_every_package_is_listed_for_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     folders = {
         ".".join(path.parent.relative_to(ROOT).parts)
-        for top in ("mind_tui", "store", "screens", "styles")
+        for top in SOURCE
         for path in (ROOT / top).rglob("*.py")
     }
     assert {name if name.startswith("mind_tui") else f"mind_tui.{name}" for name in folders} == {
@@ -75,3 +77,11 @@ def test_links_between_pages_lead_somewhere():
         if not (page.parent / target).exists()
     ]
     assert broken == []
+
+
+def test_no_two_classes_share_a_name():
+    sources = (path for top in SOURCE for path in (ROOT / top).rglob("*.py"))
+    names = Counter(
+        name for path in sources for name in re.findall(r"(?m)^class (\w+)", path.read_text())
+    )
+    assert [name for name, times in names.items() if times > 1] == []

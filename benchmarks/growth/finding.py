@@ -27,7 +27,7 @@ EXAMPLES = {
     },
     "beliefs.cited_files": {"anchors": "[['name', '8080']]"},
     "capture.event_ids": {"cleaned.role": "['human']"},
-    "capture.reports": {"step.key": "['make test']", "step.purpose": "list(_CALLED)"},
+    "capture.outcomes": {"step.key": "['make test']", "step.purpose": "list(_CALLED)"},
     "language.erasure": {"text": "['Use Go', 'a ' * 20]", "anywhere": "[False, True]"},
     "learning.extractor.presets": {"self.mention": "[each.mention for each in PRESETS.values()]"},
     "learning.command_runs": {

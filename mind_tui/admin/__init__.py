@@ -1,1 +1,1 @@
-"""Jobs on the whole store: forgetting, and cleaning what is stored."""
+"""Looking after a store and its clients: connect, doctor, repair, forget, prune and settings."""

@@ -1,4 +1,4 @@
-"""The doctor's look at each client: its settings, a trial prompt, and its latest transcripts."""
+"""The doctor's checks of each client: its settings, a trial prompt, and its latest transcripts."""
 
 import json
 import os

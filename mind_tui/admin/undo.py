@@ -1,4 +1,4 @@
-"""Verdicts can reach outside the store: a skill that stops being active takes its files along."""
+"""Undo and redo, which also bring the skill folders that Mind wrote back into line."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""The conversation around a quote: what the client had said, and how it answered."""
+"""What a card shows beside its evidence: the conversation, how often it came up, other wordings."""
 
 from dataclasses import dataclass
 

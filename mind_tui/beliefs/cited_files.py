@@ -1,4 +1,4 @@
-"""What a working tree says about the files that a belief cites."""
+"""The files that a belief names, and whether they have changed in the working tree."""
 
 import hashlib
 import os

@@ -1,4 +1,4 @@
-"""How two beliefs bear on each other, given their wording's verdict, headings, files and paths."""
+"""Corrects a repeat or conflict found by wording, using the beliefs' headings, files and paths."""
 
 import os
 

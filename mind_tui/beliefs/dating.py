@@ -1,4 +1,4 @@
-"""A belief's two dates: when its words were said, if they lean on that, and when it ends."""
+"""A belief's two dates: when it was said, if it has words like "today", and when it ends."""
 
 from dataclasses import replace
 from typing import TypedDict

@@ -1,4 +1,4 @@
-"""What a decision on a card is worth. The review queue is ordered by it."""
+"""The inbox's order: what a decision on a card is worth, and what the person keeps rejecting."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable

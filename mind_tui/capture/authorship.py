@@ -1,4 +1,4 @@
-"""A turn is stored, and a later reading knows better whose words it holds."""
+"""Corrects who said a stored turn, when a later reading of its transcript knows better."""
 
 from collections.abc import Iterator
 from dataclasses import replace

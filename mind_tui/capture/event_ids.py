@@ -1,4 +1,4 @@
-"""Names an event that came without an id, in the same way for a hook and for a transcript.
+"""Ids for events that came without one, the same from a hook and from a transcript.
 
 The name is a digest of what was said or done, then how often the session has seen that.
 """

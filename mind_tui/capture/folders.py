@@ -1,4 +1,4 @@
-"""What a folder is for, where git does not say."""
+"""Which folders can be projects, where git does not say."""
 
 import os
 from pathlib import Path

@@ -58,7 +58,7 @@ def search(
 ) -> None:
     """Find beliefs, skills, episodes and events, each with its standing."""
     from mind_tui.beliefs.filter_grammar import split_search, work_terms
-    from mind_tui.daemon import asking
+    from mind_tui.daemon import recall
 
     words, within = split_search(" ".join(query or ()))
     flags = {"since": since, "until": until, "on": on, "session": session, "branch": branch}
@@ -67,7 +67,7 @@ def search(
     if not (query or within):
         raise MindError("Give words to search for, or a filter such as --since yesterday.")
     with open_mind(project) as mind:
-        hits, mode = asking.search(mind, words, limit, types, everywhere, within)
+        hits, mode = recall.search(mind, words, limit, types, everywhere, within)
         names = _project_names(mind)
         if words.strip():
             _note_shortfalls(mind, mode)
@@ -98,11 +98,11 @@ def context(
     as_json: Json = False,
 ) -> None:
     """Print exactly what an agent would be given for an action."""
-    from mind_tui.daemon import asking
+    from mind_tui.daemon import recall
 
     client = "cli" if (who := actor()).is_human else who.name
     with open_mind(project) as mind:
-        given = asking.context(mind, " ".join(action), budget, client, session)
+        given = recall.context(mind, " ".join(action), budget, client, session)
         _note_shortfalls(mind, given.mode)
     if as_json:
         request = given.trace.request
@@ -205,7 +205,7 @@ def _print_hits(hits: "list[Hit]", query: str, names: dict[int | None, str] | No
 
     from mind_tui.language.snippets import passage
     from mind_tui.language.tokens import query_terms
-    from mind_tui.recall.search.topic import read_subject
+    from mind_tui.recall.search.queries import read_subject
 
     wanted, screen = query_terms(read_subject(query).words), console()
     room = max(_LEAST_ROOM, screen.width - _MARGIN)

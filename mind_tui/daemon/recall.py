@@ -1,7 +1,4 @@
-"""Search and context from the daemon, which already has the model and the vectors in memory.
-
-Each question answers None when the daemon cannot serve it, and the caller then asks its own store.
-"""
+"""Search and context for a command: from the daemon if its model is loaded, else from the store."""
 
 import json
 import os
@@ -9,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import asdict, astuple
 from typing import Any
 
+from mind_tui.admin.model import choose_embedder
 from mind_tui.capture.projects import resolve
 from mind_tui.domain.context import Context, Decision, Fate, Hit, MemoryType, Part, Request, Trace
 from mind_tui.domain.filters import Field, Filter, Term
@@ -23,18 +21,47 @@ def search(
     mind: Mind,
     query: str,
     limit: int,
+    types: Collection[MemoryType] | None,
+    everywhere: bool,
+    within: Filter = (),
+) -> tuple[list[Hit], str]:
+    """The hits, and the mode that served them."""
+    if found := search_in_daemon(mind, query, limit, types, everywhere, within):
+        return found
+    project = mind.project()
+    if query.strip():
+        mind.embedder = choose_embedder(mind.settings())
+    hits = mind.recall.search(
+        query, project, limit, types=types, everywhere=everywhere, within=within
+    )
+    return hits, mind.recall.served
+
+
+def context(
+    mind: Mind, action: str, budget: int | None, client: str, session: str | None
+) -> Context:
+    if found := context_in_daemon(mind, action, budget, client, session):
+        return found
+    mind.embedder = choose_embedder(mind.settings())
+    return mind.context_at(mind.folder, action, budget, client, session)
+
+
+def search_in_daemon(
+    mind: Mind,
+    query: str,
+    limit: int,
     types: Collection[MemoryType] | None = None,
     everywhere: bool = False,
     within: Filter = (),
 ) -> tuple[list[Hit], str] | None:
-    """The hits, and the mode that served them."""
+    """None when the daemon cannot serve it."""
     found = _ask(mind, "search", query, limit, list(types or ()), everywhere, *map(astuple, within))
     if found is None:
         return None
     return [Hit(**hit | {"type": MemoryType(hit["type"])}) for hit in found["hits"]], found["mode"]
 
 
-def context(
+def context_in_daemon(
     mind: Mind, action: str, budget: int | None, asker: str, session: str | None
 ) -> Context | None:
     moved = {name: os.environ.get(name, "") for name in MOVERS}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from mind_tui.embedding import runtimes
 from mind_tui.embedding.model_cache import DOWNLOADED, WITNESS, CachedModel, Manifest
-from mind_tui.embedding.telemetry import OPT_OUTS
+from mind_tui.embedding.runtimes import OPT_OUTS
 from mind_tui.errors import MindError
 
 if TYPE_CHECKING:  # numpy costs a hook 100 ms

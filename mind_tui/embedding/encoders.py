@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mind_tui.embedding import telemetry
+from mind_tui.embedding import runtimes
 from mind_tui.embedding.model_cache import CachedModel
 
 Vectors = NDArray[np.float32]
@@ -22,7 +22,7 @@ class CompiledEncoder:
     """The int8 graph, run by onnxruntime. Imports neither torch nor transformers."""
 
     def __init__(self, model: CachedModel, prompt: str = "") -> None:
-        telemetry.opt_out()
+        runtimes.opt_out()
         import onnxruntime
 
         from mind_tui.embedding.tokenizer import load_tokenizer
@@ -59,7 +59,7 @@ class TorchEncoder:
     """The original model: slow to import and large, but it runs anything."""
 
     def __init__(self, source: str) -> None:
-        telemetry.opt_out()
+        runtimes.opt_out()
         from sentence_transformers import SentenceTransformer
 
         self.model: Any = SentenceTransformer(source, device="cpu")

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mind_tui.embedding.model_cache import CachedModel
-from mind_tui.embedding.telemetry import OPT_OUTS
+from mind_tui.embedding.runtimes import OPT_OUTS
 from mind_tui.errors import MindError
 from mind_tui.shell import processes
 

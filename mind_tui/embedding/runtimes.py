@@ -1,4 +1,4 @@
-"""Which of the model's libraries this Python has. Some platforms have no builds of them."""
+"""The models' libraries: which of them this Python has, and keeping them from sending telemetry."""
 
 import os
 import sys
@@ -6,6 +6,9 @@ from importlib.util import find_spec
 
 NEWEST_PYTHON = (3, 14)
 """On which they are installed. The markers in pyproject.toml say the same."""
+
+
+OPT_OUTS = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 
 
 def can_run_compiled() -> bool:
@@ -30,3 +33,8 @@ def why_absent() -> str:
 
 def _has(*modules: str) -> bool:
     return all(map(find_spec, modules))
+
+
+def opt_out() -> None:
+    """Call before importing them. onnxruntime's own switch comes after its first event."""
+    os.environ.update(OPT_OUTS)

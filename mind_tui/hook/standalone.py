@@ -1,4 +1,4 @@
-"""A hook with no daemon to turn to does the work itself, by words alone."""
+"""A hook that has no daemon does the work in its own process, searching by words alone."""
 
 import contextlib
 from collections.abc import Callable, Sequence

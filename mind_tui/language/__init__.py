@@ -1,1 +1,1 @@
-"""Reading text: tokens, embeddings, statements, commands and secrets."""
+"""Reading what people and models write: tokens, sentences, intent, times and repeats."""

@@ -1,4 +1,4 @@
-"""Which of the four kinds a statement is, by its wording."""
+"""Which of the four kinds a statement is, and whether it describes a state that will pass."""
 
 from mind_tui.domain.items import Kind
 from mind_tui.language.cues import cues, reads_as

@@ -1,4 +1,4 @@
-"""The commands that a sentence names."""
+"""The commands that a sentence names, and the checks that it says are failing."""
 
 import re
 from collections.abc import Iterator

@@ -1,16 +1,24 @@
-"""Which words of a message its writer did not come up with."""
+"""Finds the text in a message that was copied: a template, Mind's own context, or a quotation."""
 
+import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from mind_tui.domain.meaning import Relation
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.language.comparison.relations import relate
 from mind_tui.language.tokens import fold
-from mind_tui.learning import boilerplate
 from mind_tui.store.database import Store
 from mind_tui.store.learning import Phrases, SentLine, lines_sent, said_before
+
+_LIMITS = ((300, 6), (100, 10), (0, 25))
+"""(characters that recur together, sessions after which they are boilerplate)"""
+ENOUGH_SESSIONS = max(sessions for _, sessions in _LIMITS)
+_MAX_PHRASES = 200
+_SENTENCE = re.compile(r"\S[^\n]*?(?:[.!?](?=\s|$)|[。！？]|$)", re.MULTILINE)
+
 
 _DISTINCTIVE = 30
 """Bytes. Two speakers can hit on a shorter sentence by themselves."""
@@ -18,6 +26,32 @@ _DISTINCTIVE = 30
 
 _TAG = re.compile(r"^\[[^\]\n]*\] ")
 _NOT_A_WORD = re.compile(r"[\W_]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    start: int
+    end: int
+    fingerprint: int
+
+
+def phrases(prompt: str) -> list[Phrase]:
+    found = []
+    for sentence, _ in zip(_SENTENCE.finditer(prompt), range(_MAX_PHRASES), strict=False):
+        if len(sentence[0].encode(errors="replace")) >= 8:
+            words = " ".join(fold(sentence[0]).split()).encode(errors="replace")
+            digest = hashlib.blake2b(words, digest_size=8).digest()
+            found.append(Phrase(*sentence.span(), int.from_bytes(digest, signed=True)))
+    return found
+
+
+def recurring(found: list[Phrase], sessions: Mapping[int, int]) -> list[Phrase]:
+    """The phrases that are boilerplate, given in how many sessions each fingerprint was seen."""
+    for size, enough in _LIMITS:
+        common = [phrase for phrase in found if sessions.get(phrase.fingerprint, 0) >= enough]
+        if common and sum(phrase.end - phrase.start for phrase in common) >= size:
+            return common
+    return []
 
 
 class CopiedText:
@@ -41,10 +75,10 @@ class CopiedText:
         return is_long and self._message.role is Role.HUMAN and said in self._earlier
 
     @cached_property
-    def _stock(self) -> list[boilerplate.Phrase]:
-        phrases = boilerplate.phrases(self._message.text)
-        sessions = Phrases(self._store).sessions([phrase.fingerprint for phrase in phrases])
-        return boilerplate.recurring(phrases, sessions)
+    def _stock(self) -> list[Phrase]:
+        found = phrases(self._message.text)
+        sessions = Phrases(self._store).sessions([phrase.fingerprint for phrase in found])
+        return recurring(found, sessions)
 
     @cached_property
     def _sent(self) -> list[SentLine]:

@@ -17,7 +17,7 @@ from mind_tui.embedding.embedder import READY
 from mind_tui.learning.command_evidence import CommandEvidence
 from mind_tui.learning.command_runs import runs_of
 from mind_tui.learning.comparisons import Comparisons, ModelsUnavailable
-from mind_tui.learning.extractor.background import BackgroundExtractor
+from mind_tui.learning.extractor.calls import BackgroundExtractor
 from mind_tui.learning.habits.background import Habits
 from mind_tui.learning.messages import Messages
 from mind_tui.learning.pitfalls.background import Pitfalls

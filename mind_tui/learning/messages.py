@@ -10,7 +10,7 @@ from mind_tui.domain.work import REFUSAL, Basis, Episode, Role, StoredEvent
 from mind_tui.errors import Refused
 from mind_tui.language.sentences.claims import find_claims
 from mind_tui.language.sentences.statements import Statement, find_statements
-from mind_tui.learning import boilerplate
+from mind_tui.learning import copied_text
 from mind_tui.learning.copied_text import CopiedText
 from mind_tui.learning.queue_limit import MainView
 from mind_tui.redaction import MARK
@@ -49,12 +49,12 @@ class Messages:
         seen = [
             (phrase.fingerprint, prompt.session_id)
             for prompt in prompts
-            for phrase in boilerplate.phrases(prompt.text)
+            for phrase in copied_text.phrases(prompt.text)
         ]
         if end != start:
             with self._store.writing():
                 if self._progress.advance(Cursor.PHRASES, start, end):
-                    self._phrases.add(seen, boilerplate.ENOUGH_SESSIONS)
+                    self._phrases.add(seen, copied_text.ENOUGH_SESSIONS)
         return len(prompts) < _PROMPTS_AT_ONCE
 
     def read(self, episode: Episode, events: Sequence[StoredEvent]) -> list[MessageReading]:

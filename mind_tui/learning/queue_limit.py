@@ -1,4 +1,4 @@
-"""Keep the main view to what a person can review in one sitting, and to their latest word."""
+"""Keeps the inbox's main view short enough for one review, preferring the person's latest word."""
 
 from mind_tui.beliefs.priority import WEAK_SHARE
 from mind_tui.beliefs.service import Beliefs

@@ -1,4 +1,4 @@
-"""Keep beliefs true as time passes and files change, and keep the queue from rotting."""
+"""The background job that runs checks, marks stale beliefs and expires old candidates."""
 
 import time
 from collections.abc import Callable

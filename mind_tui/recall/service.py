@@ -15,8 +15,7 @@ from mind_tui.errors import MindError, StatementFailed, StoreDamaged
 from mind_tui.language.tokens import query_terms
 from mind_tui.recall.search.indexing import BATCH, Indexer
 from mind_tui.recall.search.matching import Effort, Matcher
-from mind_tui.recall.search.queries import EMBEDDED_AT_ONCE, Queries, bounded
-from mind_tui.recall.search.topic import read_subject
+from mind_tui.recall.search.queries import EMBEDDED_AT_ONCE, Queries, bounded, read_subject
 from mind_tui.redaction import redact
 from mind_tui.store.backlog import Backlog
 from mind_tui.store.database import Store

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 
 from mind_tui.redaction import addresses, blocks, commands, formats, tables, unlabelled
 from mind_tui.redaction.assignments import assigned
+from mind_tui.redaction.blocks import without_private
 from mind_tui.redaction.labels import labels_in
-from mind_tui.redaction.private import without_private
 from mind_tui.redaction.scanning import MARK, Span, places
 from mind_tui.redaction.sentences import near
 from mind_tui.redaction.shapes import Shape, shape_of

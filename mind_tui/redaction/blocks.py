@@ -1,14 +1,18 @@
-"""Private keys in armour: whole or cut, and whatever a diff, a quote or grep puts before a line."""
+"""Whole blocks that are removed: private keys, and what is marked `<private>…</private>`."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from mind_tui.redaction.scanning import Span, compiled
+from mind_tui.redaction.scanning import MARK, Span, compiled
 
 _EDGE = r"(?:BEGIN|END) ([A-Z0-9 ]{3,40}?) ?----|Private-(?:Lines|MAC):"
 _MATERIAL = r"[A-Za-z0-9+/]{16,}+=*|(?<![A-Za-z0-9+/])[A-Za-z0-9+/]++=+(?![\w\"'])"
 _GAP = 120
 """Between two lines of a key there is at most this much else, such as headers or a file's name."""
+
+
+_TAG = r"(?i)<(/?)private(?:\s[^<>]{0,200}+)?>"
 
 
 def private_keys(text: str) -> Iterator[Span]:
@@ -55,3 +59,26 @@ def _run_from(edge: int, lines: list[Span]) -> Span | None:
             break
         reached += line
     return (min(reached), max(reached)) if reached else None
+
+
+def without_private(text: str) -> str:
+    """A tag whose partner is missing, as in a cut text, hides all that may have been inside."""
+    if "<" not in text or "private" not in text.lower():
+        return text
+    tags = list(compiled(_TAG).finditer(text))
+    last_closing = max((tag.start() for tag in tags if tag[1]), default=-1)
+    kept: list[str] = []
+    depth = at = 0
+    for tag in tags:
+        if not depth and _is_mentioned(tag) and (tag[1] or tag.start() > last_closing):
+            continue
+        if not depth:
+            kept.append(MARK if tag[1] else text[at : tag.start()] + MARK)
+        depth = max(depth - 1, 0) if tag[1] else depth + 1
+        at = tag.end()
+    return "".join(kept) + ("" if depth else text[at:])
+
+
+def _is_mentioned(tag: re.Match[str]) -> bool:
+    before, after = tag.string[tag.start() - 1 : tag.start()], tag.string[tag.end() : tag.end() + 4]
+    return (before in ("`", "'", '"') and after.startswith(before)) or after == " tag"

@@ -13,7 +13,7 @@ from mind_tui.config import Config
 from mind_tui.errors import StoreError
 from mind_tui.redaction import MARK
 from mind_tui.scrubbing import residue
-from mind_tui.scrubbing.news import RedactionNotices
+from mind_tui.scrubbing.notices import RedactionNotices
 from mind_tui.store import integrity, prose
 from mind_tui.store.database import Store
 from mind_tui.store.owed import Owed

@@ -1,4 +1,4 @@
-"""What outlives a changed row: index entries, installed skills, unused bytes, logs and backups."""
+"""Clears the copies that outlive an erased row: index entries, skill folders, logs and backups."""
 
 import time
 from collections.abc import Callable, Iterator

@@ -11,7 +11,7 @@ from mind_tui.domain.filters import WORK_FIELDS, Field, Filter, Order
 from mind_tui.domain.items import Item
 from mind_tui.domain.work import Episode, Project
 from mind_tui.language.tokens import query_terms
-from mind_tui.recall.search.topic import read_subject
+from mind_tui.recall.search.queries import read_subject
 from mind_tui.store.episodes import Episodes
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 import pytest
 
-from mind_tui.language.headlines import LONGEST, headline
+from mind_tui.language.session_titles import LONGEST, headline
 from mind_tui.store import sittings
 from tests.clients.transcripts import log_line, write
 

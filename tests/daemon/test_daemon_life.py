@@ -161,15 +161,15 @@ def test_context_that_never_reached_the_client_is_sent_again(box, inside, monkey
 def test_what_it_recalls_for_a_command_is_what_the_store_would(box, monkeypatch):
     remember(box)
     with Mind.open(box.home, project=box.repo, environ={}) as mind:
-        assert recall.search(mind, "migration", 5) is None, "no daemon"
+        assert recall.search_in_daemon(mind, "migration", 5) is None, "no daemon"
 
         def ask(home, verb, *question, timeout):
             return [b"ready" if verb == "model" else recall.answer(mind, *question)]
 
         monkeypatch.setattr(client, "ask", ask)
-        hits, _ = recall.search(mind, "migration", 5, [MemoryType.BELIEF])
+        hits, _ = recall.search_in_daemon(mind, "migration", 5, [MemoryType.BELIEF])
         assert [(h.id, h.type, h.text) for h in hits] == [("b1", MemoryType.BELIEF, RULE)]
-        context = recall.context(mind, "add a migration", 2000, "cli", None)
+        context = recall.context_in_daemon(mind, "add a migration", 2000, "cli", None)
         assert context.trace.decisions[0].included and RULE in context.text
         assert context.trace.request == mind.recall.why.trace(context.request).request
 
@@ -302,7 +302,7 @@ def test_the_model_is_lent_to_others_and_ends_with_a_killed_daemon(box):
     assert status(box).semantic and len(box.processes()) == 2
     belief = remember(box)
     with Mind.open(box.home, project=box.repo, environ={}) as mind:
-        [hit, *_], mode = recall.search(mind, "como reverter uma migração", 5)
+        [hit, *_], mode = recall.search_in_daemon(mind, "como reverter uma migração", 5)
     assert (hit.id, mode) == (belief.id, "hybrid")
     os.kill(status(box).pid, signal.SIGKILL)
     eventually(lambda: not box.processes())

@@ -9,7 +9,7 @@ import pytest
 from mind_tui import Mind
 from mind_tui.background import finish
 from mind_tui.learning import comparisons
-from mind_tui.learning.boilerplate import ENOUGH_SESSIONS
+from mind_tui.learning.copied_text import ENOUGH_SESSIONS
 from mind_tui.store.vectors import VectorLog
 from mind_tui.transfer.importing import consolidation, lock
 from mind_tui.transfer.importing.importer import CONSOLIDATING, READING, import_paths

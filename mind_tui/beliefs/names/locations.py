@@ -1,4 +1,4 @@
-"""Where each sort of name shows in a repository: in its files now, and in its changes.
+"""How to find each kind of name in a repository: in its files now, and in its history.
 
 A locator looks for all of its names in one run of git.
 """

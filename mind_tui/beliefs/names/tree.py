@@ -1,4 +1,4 @@
-"""A project's folder, asked through git within a time limit. Nothing here writes to it."""
+"""Read-only git queries on a project's folder, within a time limit."""
 
 import hashlib
 import os

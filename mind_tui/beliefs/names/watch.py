@@ -1,4 +1,4 @@
-"""The background job: read changed beliefs for names, and visit one project's folder a step."""
+"""The background job that looks up the names in beliefs, and marks those whose names have gone."""
 
 import os
 import time

@@ -1,4 +1,4 @@
-"""The blocks of a Markdown file, and the text in them."""
+"""The blocks of a Markdown file, and the text and commands in them."""
 
 import re
 from collections.abc import Iterable, Iterator

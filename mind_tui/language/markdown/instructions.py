@@ -1,4 +1,4 @@
-"""The rules in a file such as CLAUDE.md, apart from its code, tables and descriptions.
+"""The rules in a file such as CLAUDE.md, and the notes in a client's auto-memory.
 
 A block of commands or a list is read with what leads in to it: a heading, a bold line, a sentence
 or a list item. Where neither makes sense without the other, they are one rule.

@@ -1,4 +1,4 @@
-"""Whether a statement leans on the day on which it was said, and when its words make it end.
+"""Whether a statement depends on the day it was said ("today"), and when it ends ("until Friday").
 
 A wrong end stops a lasting rule, and a missed one is still sent with its day. So a time that may
 come round again, or that only explains the rule, dates a statement without ending it.

@@ -1,4 +1,4 @@
-"""Hold a reply to the dialogue and the cards, and make the changes that stand."""
+"""Checks a reply against the dialogue and the cards, and applies the changes that hold."""
 
 from collections import Counter
 from collections.abc import Sequence

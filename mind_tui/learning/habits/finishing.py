@@ -1,4 +1,4 @@
-"""A check that the person keeps finding broken after the client's work: a rule about finishing."""
+"""Turns repeated complaints such as "the tests fail" into a rule to run them before finishing."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""How alike remarks are: by meaning, which crosses languages, and by their rarer words."""
+"""How alike two remarks are, and when two that read alike ask for opposite things."""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The clearest of a habit's remarks, trimmed, and set where the person tends to make it."""
+"""A habit's wording: its clearest remark, trimmed, with when the person tends to make it."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Score memories against a query: words and meaning fused, and each event helped by its context."""
+"""Scores memories against a query, by words and by meaning together."""
 
 import math
 import threading

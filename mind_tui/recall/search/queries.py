@@ -1,14 +1,15 @@
-"""What every query needs first: an index that has caught up, and its own meaning."""
+"""Preparing a query: its topic, its vector, and an index that has caught up."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mind_tui.config import Config
 from mind_tui.domain.index import Document, IndexKind, MemoryTable
 from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.work import Project
 from mind_tui.errors import StoreError
-from mind_tui.language.tokens import words
+from mind_tui.language.intent import Intent, intent_of, subject_of
+from mind_tui.language.tokens import terms, words
 from mind_tui.recall.search.indexing import Indexer
 from mind_tui.recall.search.matching import Meaning
 from mind_tui.store.database import Store
@@ -18,6 +19,7 @@ if TYPE_CHECKING:  # numpy costs a hook 100 ms
     from mind_tui.recall.search.vectors import Vector
 if TYPE_CHECKING:
     from mind_tui.recall.search.vectors import Vector
+
 
 SHORT = 3
 """In words. A longer query has little of it."""
@@ -34,6 +36,22 @@ LONGEST_ACTION = 2000
 # How much a query takes in before it answers. A hook can spare less time than a person.
 _IN_SESSION = {MemoryTable.ITEM: 150, MemoryTable.EPISODE: 20}
 _OTHERWISE = {MemoryTable.ITEM: 20_000, MemoryTable.EPISODE: 2000, MemoryTable.EVENT: 20_000}
+
+
+class SearchTopic(NamedTuple):
+    words: str
+    is_asked: bool = False
+    is_shared: bool = False
+    """It asks what the person said, or settled with a client."""
+
+
+def read_subject(query: str) -> SearchTopic:
+    """A question about the past loses its frame, unless the frame is all that there is."""
+    intent = intent_of(query)
+    if intent is not Intent.PAST:
+        return SearchTopic(query, intent is Intent.QUESTION)
+    words = subject_of(query)
+    return SearchTopic(words if terms(words) else query, is_asked=True, is_shared=True)
 
 
 class Vagueness:

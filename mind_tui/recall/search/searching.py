@@ -1,4 +1,4 @@
-"""Search: which partitions to read, which matches are worth showing, and in what words."""
+"""A person's search: which matches are worth showing, in what order, and with what standing."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from mind_tui.domain.work import Episode, Role, StoredEvent
 from mind_tui.language.tokens import stem, words
 from mind_tui.recall.search.indexing import event_text
 from mind_tui.recall.search.matching import Match, Matcher, Meaning, effort_for
-from mind_tui.recall.search.topic import SearchTopic
+from mind_tui.recall.search.queries import SearchTopic
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Sessions

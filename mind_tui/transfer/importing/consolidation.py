@@ -1,4 +1,4 @@
-"""An import's share of the background work: the cards, while it reads, and then the word index."""
+"""An import's share of the background work: making cards while it reads, then indexing."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ from mind_tui.background import step
 from mind_tui.config import Config
 from mind_tui.domain.meaning import Embedder
 from mind_tui.embedding.embedder import is_compiled, load_embedder
-from mind_tui.learning.boilerplate import ENOUGH_SESSIONS
+from mind_tui.learning.copied_text import ENOUGH_SESSIONS
 from mind_tui.mind import Mind
 from mind_tui.store.pacing import Pacer
 from mind_tui.store.vectors import VectorLog

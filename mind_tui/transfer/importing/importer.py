@@ -1,4 +1,4 @@
-"""One run of `mind import`."""
+"""One run of `mind import`: each file goes to the first format that recognises it."""
 
 import os
 from collections import deque
@@ -19,10 +19,11 @@ from mind_tui.mind import Mind
 from mind_tui.repository import locate
 from mind_tui.store.imports import Imports
 from mind_tui.transfer.importing import lock
-from mind_tui.transfer.importing.formats import FORMATS, describe_unknown, format_of
-from mind_tui.transfer.importing.instructions import INSTRUCTIONS
-from mind_tui.transfer.importing.job import Format, ImportJob, Paused, Sample
-from mind_tui.transfer.importing.sessions import EDITION
+from mind_tui.transfer.importing.instructions import FILE, INSTRUCTIONS
+from mind_tui.transfer.importing.job import FileResult, Format, ImportJob, Paused, Sample
+from mind_tui.transfer.importing.restore import BACKUP_FILES, EXPORTS
+from mind_tui.transfer.importing.sessions import EDITION, SESSION_FORMATS, is_qwens
+from mind_tui.transfer.importing.team import TEAM_FILES
 from mind_tui.transfer.importing.walk import (
     IgnoredCopies,
     files_under,
@@ -273,3 +274,43 @@ def _import_file(job: ImportJob, named: bool, report: ImportReport) -> None:
         report.kept_out_by(pause).events += events
     if loaded.note:
         report.notes.append(FileNote(path, loaded.note))
+
+
+def _load_skill(job: ImportJob) -> FileResult:
+    from mind_tui.skills.folder import read_folder
+
+    project = job.own_project(by_place=False)
+    content, remarks = read_folder(job.path.parent)
+    item = job.mind.skills.add(content, project.id, FILE, channel="file")
+    return FileResult(note="; ".join([f"skill {item.id}, {item.status}", *remarks]))
+
+
+SKILL_FOLDERS = Format("Skills", lambda sample: sample.path.name == "SKILL.md", _load_skill)
+FORMATS: tuple[Format, ...] = (
+    EXPORTS,
+    BACKUP_FILES,
+    TEAM_FILES,
+    SKILL_FOLDERS,
+    INSTRUCTIONS,
+    *SESSION_FORMATS,
+)
+
+
+def format_of(sample: Sample) -> Format | None:
+    return next((each for each in FORMATS if each.recognises(sample)), None)
+
+
+def describe_unknown(sample: Sample) -> str:
+    """What a file is instead, as far as can be told. Clients keep many that look like sessions."""
+    fields = {name for record in sample.records for name in record}
+    if is_qwens(sample):
+        return "a Qwen Code transcript, which Mind does not read"
+    if "hook_event_name" in fields:
+        return "hook payloads, not a transcript"
+    if "type" in fields and fields & {"session_id", "thread_id"}:
+        return "a client's command-line output, not a transcript"
+    if "hooks" in fields or '"hooks"' in sample.opening or sample.path.suffix == ".toml":
+        return "settings, not a transcript"
+    if fields & {"role", "text"}:
+        return "not an event log, whose lines need id, session, time, role and text"
+    return "not a format that Mind imports"

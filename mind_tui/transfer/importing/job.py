@@ -1,4 +1,4 @@
-"""What a format is given, and what it hands back."""
+"""What each format's reader is given, and what it hands back."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Words a piece of work. Each line holds only its own episode's words, so each can be muted."""
+"""The lines of a handoff. Each holds only its own episode's words, so each can be muted."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
