@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks.mishaps.terminal import Terminal
 from benchmarks.sandbox import Sandbox
+from benchmarks.terminal import Terminal
 
 _CARD = re.compile(r"Needs me \d")
 

@@ -16,6 +16,7 @@ from mind_tui.wire import control
 PROGRAMS = Path(sys.executable).parent
 PASSED_ON = ("HF_", "SSL_", "REQUESTS_", "MIND_HOOK_TIMEOUT")
 Payload = Mapping[str, Any]
+Finished = subprocess.CompletedProcess[str]
 
 
 class Sandbox:
@@ -53,9 +54,7 @@ class Sandbox:
             stderr=subprocess.PIPE,
         )
 
-    def run(
-        self, *command: object, stdin: bytes = b"", **variables: str
-    ) -> "subprocess.CompletedProcess[str]":
+    def run(self, *command: object, stdin: bytes = b"", **variables: str) -> Finished:
         process = self.start(*command, **variables)
         out, err = process.communicate(stdin)
         return subprocess.CompletedProcess(

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 import mind_tui
-from benchmarks.mishaps.stores import RULE, stored
+from benchmarks.faults.stores import RULE, stored
 from benchmarks.sandbox import Sandbox, eventually
 from mind_tui.config import Config
 from mind_tui.daemon import recall, service
@@ -250,7 +250,7 @@ def test_it_stays_up_and_says_so_when_the_store_is_damaged(box):
     assert "damaged" in eventually(lambda: status(box).problem)
     (box.home / "mind.db").unlink()
     box.hook(box.command("call-1"))
-    assert stored(box)[0] == 2
+    assert stored(box).events == 2
 
 
 def test_its_log_is_bounded_and_redacted(box):

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import mind_tui
-from benchmarks.mishaps.stores import stored
+from benchmarks.faults.stores import stored
 from benchmarks.sandbox import Sandbox, eventually
 from mind_tui.admin.doctor import diagnose
 from mind_tui.admin.health import glance
@@ -57,7 +57,7 @@ def test_an_unusable_store_keeps_the_event_and_is_reported(box):
     assert box.hook(box.prompt("Fix the totals.")) == ""
     assert "mind.db" in complaints(box) and "1 event from hooks" in complaints(box)
     (box.home / "mind.db").rmdir()
-    assert stored(box)[0] == 1
+    assert stored(box).events == 1
 
 
 def test_a_home_that_cannot_exist_is_reported(box):
@@ -78,7 +78,7 @@ def test_a_client_that_stops_listening_does_not_make_the_hook_fail(box):
         hook.stdin.write(json.dumps(box.payload("AfterAgent", prompt_response="Done.")).encode())
         hook.stdin.close()
         assert (hook.wait(60), hook.stderr.read()) == (0, b"")
-    assert stored(box)[0] == 1
+    assert stored(box).events == 1
 
 
 def test_a_daemon_that_never_answers_loses_nothing(box):
@@ -94,7 +94,7 @@ def test_a_daemon_that_never_answers_loses_nothing(box):
 def test_a_hook_that_runs_out_of_time_keeps_its_event_and_still_starts_the_daemon(box):
     box.hook(box.command("call-1"), MIND_DAEMON="on", MIND_HOOK_TIMEOUT="0.05")
     eventually(lambda: control.status(str(box.home)).running)
-    assert stored(box)[0] == 1
+    assert stored(box).events == 1
 
 
 def test_a_trials_client_causes_no_capture_no_injection_and_no_process(box):

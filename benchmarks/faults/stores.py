@@ -1,7 +1,8 @@
-"""A store worth losing, and the checks that it was not."""
+"""A store worth losing, and ways to read what became of it."""
 
 import random
 import time
+from typing import NamedTuple
 
 from benchmarks import history
 from benchmarks.sandbox import Sandbox
@@ -13,11 +14,17 @@ from mind_tui.transfer.importing.importer import import_paths
 RULE = "Every migration needs a down step."
 
 
+class Counts(NamedTuple):
+    events: int
+    beliefs: int
+    """Those accepted."""
+
+
 def opened(box: Sandbox) -> Mind:
     return Mind.open(box.home, project=box.repo, environ=box.environment)
 
 
-def furnish(box: Sandbox, events: int = 100) -> None:
+def fill_store(box: Sandbox, events: int = 100) -> None:
     log = history.write_log(box.folder / "log.jsonl", events, [box.repo], seed=0, end=time.time())
     with opened(box) as mind:
         mind.beliefs.verdicts.remember(Proposal(RULE, mind.own_project().id, Kind.DIRECTIVE), HUMAN)
@@ -34,21 +41,16 @@ def add_cards(box: Sandbox, count: int, chance: random.Random) -> None:
             mind.beliefs.proposals.propose(proposal, Actor("codex"))
 
 
-def stored(box: Sandbox) -> tuple[int, int]:
-    """Events and accepted beliefs, as the next command would find them."""
+def stored(box: Sandbox) -> Counts:
+    """As the next command would find them: opening the store takes in the spool."""
     opened(box).close()
     accepted = "SELECT count(*) FROM items WHERE status = 'accepted'"
-    return box.query("SELECT count(*) FROM events")[0], box.query(accepted)[0]
+    return Counts(box.query("SELECT count(*) FROM events")[0], box.query(accepted)[0])
 
 
-def assert_whole(box: Sandbox) -> None:
-    assert box.query("PRAGMA integrity_check") == ["ok"]
-    assert box.query("PRAGMA foreign_key_check") == []
+def corruption(box: Sandbox) -> list[str]:
+    """What SQLite's own checks and the search index's find wrong."""
+    found = [line for line in box.query("PRAGMA integrity_check") if line != "ok"]
+    found += [f"a broken foreign key in {table}" for table in box.query("PRAGMA foreign_key_check")]
     with opened(box) as mind:
-        assert mind.recall.is_sound()
-
-
-def assert_clear_failure(box: Sandbox, *arguments: str, naming: str) -> None:
-    done = box.run("mind", *arguments)
-    assert done.returncode != 0 and "Traceback" not in done.stderr, done
-    assert naming in " ".join(done.stderr.split()), done
+        return found if mind.recall.is_sound() else [*found, "an unsound search index"]

@@ -10,13 +10,13 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 from benchmarks import history
-from benchmarks.mishaps.stores import add_cards, assert_whole, furnish, opened
-from benchmarks.mishaps.terminal import Terminal
+from benchmarks.faults.stores import add_cards, corruption, fill_store, opened
 from benchmarks.sandbox import Sandbox, eventually
+from benchmarks.terminal import Terminal
 from mind_tui.store.migrations import FORMAT
 from mind_tui.wire import control, launch
 
@@ -38,7 +38,35 @@ upgrade(store.db, store.path, int(target), Path(scripts))
 """
 
 
-class Assassin:
+class ImportResult(NamedTuple):
+    events: int
+    episodes: list[str]
+    cards: list[str]
+    corruption: list[str]
+
+
+class ConsoleKills(NamedTuple):
+    confirmed: set[str]
+    """The ids that the console drew as accepted."""
+    corruption: list[str]
+    """Found after each kill."""
+
+
+class Upgrade(NamedTuple):
+    format: int
+    has_new_column: bool
+    """These two are read straight after the kill; the rest after the next start."""
+    texts_before: list[str]
+    texts_copied: list[str]
+    integrity: list[str]
+
+
+class MigrationKills(NamedTuple):
+    corruption_of_new_stores: list[str]
+    upgrades: list[Upgrade]
+
+
+class RandomKiller:
     """Aims within the time that an undisturbed run has taken."""
 
     def __init__(self, chance: random.Random, earliest: float = 0.0) -> None:
@@ -63,9 +91,12 @@ class Assassin:
         return True
 
 
-def hook(box: Sandbox, times: int, chance: random.Random) -> str:
-    """Most of a run is imports, so every other kill waits until the event is in the spool."""
-    anytime, late, acknowledged = Assassin(chance), Assassin(chance), set()
+def hook(box: Sandbox, times: int, chance: random.Random) -> set[str]:
+    """Returns the tool calls whose hook exited 0.
+
+    Most of a run is imports, so every other kill waits until the event is in the spool.
+    """
+    anytime, late, acknowledged = RandomKiller(chance), RandomKiller(chance), set()
     for number in itertools.count():
         if anytime.kills + late.kills >= times:
             break
@@ -80,15 +111,11 @@ def hook(box: Sandbox, times: int, chance: random.Random) -> str:
             time.sleep(0.002)
         if (late if number % 2 else anytime).survives(process):
             acknowledged.add(call)
-    assert_whole(box)
-    stored = box.query("SELECT source FROM events")
-    assert acknowledged <= set(stored) and len(stored) == len(set(stored))
-    extra = len(stored) - len(acknowledged)
-    return f"all {len(acknowledged)} acknowledged events are stored, as are {extra} of the killed"
+    return acknowledged
 
 
-def daemon(box: Sandbox, times: int, chance: random.Random) -> str:
-    """While hooks stream in, and it builds episodes and cards from them."""
+def daemon(box: Sandbox, times: int, chance: random.Random) -> list[str]:
+    """While hooks stream in. Returns the prompts; a tool call and a reply followed each."""
     enough, said = threading.Event(), []
 
     def work() -> None:
@@ -113,60 +140,48 @@ def daemon(box: Sandbox, times: int, chance: random.Random) -> str:
             enough.set()
         working.result()
     box.mind("consolidate")
-    assert_whole(box)
-    assert box.query("SELECT text FROM events WHERE role = 'human' ORDER BY time") == said
-    assert box.query("SELECT count(*) FROM events") == [3 * len(said)]
-    assert box.query("SELECT goal FROM episodes WHERE closed ORDER BY started_at") == said
-    return (
-        f"a hook restarted it each time; all {3 * len(said)} events are stored, once and in order"
-    )
+    return said
 
 
-def importer(box: Sandbox, times: int, chance: random.Random, events: int = 1500) -> str:
-    """Each killed import is run again, and must end where an undisturbed one does."""
+def importer(box: Sandbox, times: int, chance: random.Random, events: int) -> list[ImportResult]:
+    """The first import is undisturbed. Each that is killed is run again."""
     log = history.write_log(box.folder / "log.jsonl", events, [box.repo], seed=1, end=time.time())
-    assassin, expected = Assassin(chance, earliest=0.2), None
-    while assassin.kills < times:
+    killer, results = RandomKiller(chance, earliest=0.2), []
+    while killer.kills < times:
         shutil.rmtree(box.home, ignore_errors=True)
-        if not assassin.survives(box.start("mind", "import", log, MIND_DAEMON="off")):
+        if not killer.survives(box.start("mind", "import", log, MIND_DAEMON="off")):
             box.mind("import", log, MIND_DAEMON="off")
-        assert_whole(box)
-        found = (
-            box.query("SELECT count(*) FROM events"),
-            box.query("SELECT goal || outcome || basis FROM episodes ORDER BY started_at"),
-            box.query("SELECT text FROM items WHERE kind != 'skill' ORDER BY text"),
-        )
-        expected = expected or found
-        assert found == expected and found[0] == [events]
-    return f"importing again gives the same {events:,} events, episodes and cards as one clean run"
+        found = corruption(box)
+        (count,) = box.query("SELECT count(*) FROM events")
+        episodes = box.query("SELECT goal || outcome || basis FROM episodes ORDER BY started_at")
+        cards = box.query("SELECT text FROM items WHERE kind != 'skill' ORDER BY text")
+        results.append(ImportResult(count, episodes, cards, found))
+    return results
 
 
-def console(box: Sandbox, times: int, chance: random.Random) -> str:
+def console(box: Sandbox, times: int, chance: random.Random) -> ConsoleKills:
     """While a person accepts card after card."""
-    shown: set[str] = set()
+    seen = ConsoleKills(set(), [])
     box.environment["MIND_DAEMON"] = "off"
     for _ in range(times):
         add_cards(box, 8, chance)
         with Terminal(box) as terminal:
             terminal.wait_for(lambda: "directive" in terminal.text)
-            for _ in range(chance.randint(1, 8)):
+            terminal.press("a")
+            terminal.wait_for(lambda: terminal.accepted)  # or there may be no verdict to lose
+            for _ in range(chance.randint(1, 7)):
                 time.sleep(chance.uniform(0.05, 0.2))
                 terminal.press("a")
             time.sleep(chance.uniform(0, 0.05))
             assert terminal.process.poll() is None, terminal.text[-2000:]
-        shown |= terminal.accepted
-        assert_whole(box)
-    accepted = set(box.query("SELECT 'b' || id FROM items WHERE status = 'accepted'"))
-    assert shown <= accepted, shown - accepted
-    assert box.query("SELECT count(*) FROM journal WHERE verb = 'accept'") == [len(accepted)]
-    return (
-        f"all {len(shown)} verdicts that it had confirmed are stored, each with its journal entry"
-    )
+        seen.confirmed.update(terminal.accepted)
+        seen.corruption.extend(corruption(box))
+    return seen
 
 
-def migration(box: Sandbox, times: int, chance: random.Random) -> str:
+def migration(box: Sandbox, times: int, chance: random.Random) -> MigrationKills:
     """In turn, of a new store to today's format, and of a used one to a made-up next format."""
-    furnish(box)
+    fill_store(box)
     used, scripts = box.folder / "used", box.folder / "scripts"
     box.home.rename(used)
     (scripts / f"v{FORMAT + 1}").mkdir(parents=True)
@@ -178,27 +193,22 @@ def migration(box: Sandbox, times: int, chance: random.Random) -> str:
         process.stdout.readline()
         return process
 
-    def creating() -> None:
+    seen, creator, upgrader = MigrationKills([], []), RandomKiller(chance), RandomKiller(chance)
+    while creator.kills < times // 2:
+        shutil.rmtree(box.home, ignore_errors=True)
         creator.survives(migrating(FORMAT))
         with opened(box) as mind:
             mind.own_project()
-        assert_whole(box)
-
-    def upgrading() -> None:
+        seen.corruption_of_new_stores.extend(corruption(box))
+    while creator.kills + upgrader.kills < times:
+        shutil.rmtree(box.home, ignore_errors=True)
         shutil.copytree(used, box.home)
-        events = box.query("SELECT text FROM events")
+        texts = box.query("SELECT text FROM events")
         upgrader.survives(migrating(FORMAT + 1))
-        changed = bool(box.query("SELECT 1 FROM pragma_table_info('events') WHERE name = 'copied'"))
-        assert box.query("PRAGMA user_version") == [FORMAT + changed]
-        assert changed or Assassin(chance).survives(migrating(FORMAT + 1))
-        assert box.query("SELECT copied FROM events") == events
-        assert box.query("PRAGMA integrity_check") == ["ok"]
-
-    creator, upgrader = Assassin(chance), Assassin(chance)
-    rounds: list[tuple[Assassin, int, Callable[[], None]]]
-    rounds = [(creator, times // 2, creating), (upgrader, times - times // 2, upgrading)]
-    for assassin, share, attempt in rounds:
-        while assassin.kills < share:
-            shutil.rmtree(box.home, ignore_errors=True)
-            attempt()
-    return "the store is wholly in the old format or the new, and the next start finishes the job"
+        (version,) = box.query("PRAGMA user_version")
+        changed = "copied" in box.query("SELECT name FROM pragma_table_info('events')")
+        if not changed:
+            RandomKiller(chance).survives(migrating(FORMAT + 1))  # its first run is never killed
+        copied, checked = map(box.query, ("SELECT copied FROM events", "PRAGMA integrity_check"))
+        seen.upgrades.append(Upgrade(version, changed, texts, copied, checked))
+    return seen
