@@ -79,7 +79,7 @@ class Navigating(Asking):
             self.go(_HOMES[prefix], prefix.of(number))
 
     def _erase_from(self, episode: Episode | None, cited: StoredEvent | None) -> None:
-        from mind_tui.screens.dialogs.erase import pick_to_erase
+        from mind_tui.screens.erase import pick_to_erase
 
         pick_to_erase(self, episode, cited)
 

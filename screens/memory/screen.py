@@ -383,7 +383,7 @@ class MemoryScreen(BeliefScreen):
         )
 
     def action_forget(self) -> None:
-        from mind_tui.screens.dialogs.erase import ask_to_erase
+        from mind_tui.screens.erase import ask_to_erase
 
         row = self.rows.current if isinstance(self.rows.current, Episode) else self.target
 
