@@ -18,6 +18,7 @@ from pathlib import Path
 from benchmarks.faults import disks, reports
 from benchmarks.sandbox import Sandbox
 from mind_tui.capture.hook_log import HookLog
+from mind_tui.errors import MindError
 
 Fault = Callable[[Sandbox], reports.Report]
 
@@ -58,7 +59,7 @@ def run(fault: Fault) -> tuple[bool, str]:
     with tempfile.TemporaryDirectory() as scratch, Sandbox(Path(scratch)) as box:
         try:
             seen, failures = fault(box)
-        except (AssertionError, sqlite3.DatabaseError):  # a program failed, or never answered
+        except (AssertionError, MindError, sqlite3.DatabaseError):
             traceback.print_exc()
             seen, failures = "", {"stagings that could not finish (see stderr)": 1}
         if not any(failures.values()):

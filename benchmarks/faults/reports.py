@@ -200,9 +200,9 @@ def jumping_clock(box: Sandbox) -> Report:
 
 
 def _store(box: Sandbox, events: int, beliefs: int | None = None) -> Failures:
-    corrupt, found = len(corruption(box)), stored(box)
+    found = stored(box)
     return {
-        "corruptions": corrupt,
+        "corruptions": len(corruption(box)),
         "events missing or extra": abs(found.events - events),
         "beliefs missing or extra": 0 if beliefs is None else abs(found.beliefs - beliefs),
     }
