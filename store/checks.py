@@ -5,18 +5,23 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from mind_tui.domain.checks import Check, CheckRun, Condition, Probe, Reading
-from mind_tui.store.database import Store
-from mind_tui.store.journal import Writer
+from peewee import Expression, fn
+
+from mind_tui.domain.checks import Check, CheckRun, Condition, Reading
+from mind_tui.store import standing
+from mind_tui.store.database import Query, Store
+from mind_tui.store.journal import JournalWriter
+from mind_tui.store.models.checks import CheckRow, CheckRunRow
+from mind_tui.store.models.items import EvidenceRow, ItemRow
+from mind_tui.store.models.meta import LocalKeyRow
+from mind_tui.store.models.names import CitedFileRow
+from mind_tui.store.models.work import ProjectRow
+from mind_tui.store.statements import Expr, among, param, prepared
 
 _RUNS_KEPT = 10
-_SELECT = """
-    SELECT c.id, c.item_id, c.probe, c.target, c.pattern, c.timeout, c.folder, c.added_by,
-           c.approval, r.id, r.time, r.passed, r.summary, r.output
-    FROM checks c JOIN items i ON i.id = c.item_id
-    LEFT JOIN check_runs r ON r.id = (SELECT max(id) FROM check_runs WHERE check_id = c.id)
-"""
+_KEY_NAME = "checks"
 
 
 class CheckRows:
@@ -24,22 +29,22 @@ class CheckRows:
         self._store = store
 
     def find(self, number: int) -> Check | None:
-        return next(iter(self._where("c.id = ?", (number,))), None)
+        return next(iter(self._read(_with_last_run().where(CheckRow.id == number))), None)
 
     def of_items(self, items: Sequence[int]) -> list[Check]:
-        return self._where("c.item_id IN (SELECT value FROM json_each(?))", (json.dumps(items),))
+        return self._read(_of_items(), items=list(items))
 
     def live(self) -> list[Check]:
-        return self._where("i.status IN ('candidate', 'accepted')", ())
+        return self._read(_live())
 
     def in_scope(self, project_id: int | None) -> list[Check]:
-        return self._where("(i.project_id IS NULL OR i.project_id = ?)", (project_id,))
+        return self._read(_with_last_run().join(ItemRow).where(standing.holds_in(project_id)))
 
-    def add(self, writer: Writer, item: int, condition: Condition, folder: str) -> int:
+    def add(self, writer: JournalWriter, item: int, condition: Condition, folder: str) -> int:
         return writer.insert(
-            "checks",
+            CheckRow,
             item_id=item,
-            probe=str(condition.probe),
+            probe=condition.probe,
             target=condition.target,
             pattern=condition.pattern,
             timeout=condition.timeout,
@@ -47,80 +52,51 @@ class CheckRows:
             added_by=writer.actor.name,
         )
 
-    def approve(self, writer: Writer, check: Check, folder: str) -> None:
-        self._store.run(
-            "INSERT OR IGNORE INTO local_keys VALUES ('checks', ?)", (os.urandom(32).hex(),)
-        )
+    def approve(self, writer: JournalWriter, check: Check, folder: str) -> None:
+        new_key = LocalKeyRow.insert(name=_KEY_NAME, key=os.urandom(32).hex())
+        self._store.execute(new_key.on_conflict_ignore())
         approval = _signature(self._key(), check.item, check.condition, folder)
-        writer.update("checks", check.number, folder=folder, approval=approval)
+        writer.update(CheckRow, check.number, folder=folder, approval=approval)
 
-    def withdraw_approval(self, writer: Writer, check: Check) -> None:
-        writer.update("checks", check.number, approval="")
+    def withdraw_approval(self, writer: JournalWriter, check: Check) -> None:
+        writer.update(CheckRow, check.number, approval="")
 
-    def withdraw_evidence(self, writer: Writer, check: Check) -> None:
+    def withdraw_evidence(self, writer: JournalWriter, check: Check) -> None:
         for evidence, _ in self.standing_evidence(check):
-            writer.update("evidence", evidence, removed=1)
+            writer.update(EvidenceRow, evidence, removed=True)
 
-    def remove(self, writer: Writer, check: Check) -> None:
-        writer.delete("checks", check.number)
+    def remove(self, writer: JournalWriter, check: Check) -> None:
+        writer.delete(CheckRow, check.number)
 
     def record(self, check: Check, reading: Reading, now: float) -> int:
-        cursor = self._store.run(
-            "INSERT INTO check_runs (check_id, item_id, time, passed, summary, output) "
-            "VALUES (?, ?, ?, ?, ?, ?)",
-            (check.number, check.item, now, reading.passed, reading.summary, reading.output),
+        number = self._store.add(
+            CheckRunRow,
+            check_id=check.number,
+            item_id=check.item,
+            time=now,
+            passed=reading.passed,
+            summary=reading.summary,
+            output=reading.output,
         )
-        self._store.run(
-            """DELETE FROM check_runs WHERE check_id = ?1
-               AND id NOT IN (SELECT id FROM check_runs WHERE check_id = ?1
-                              ORDER BY id DESC LIMIT ?2)
-               AND id IS NOT (SELECT max(id) FROM check_runs
-                              WHERE check_id = ?1 AND passed IS NOT NULL)
-               AND id NOT IN (SELECT check_run_id FROM evidence
-                              WHERE item_id = ?3 AND check_run_id IS NOT NULL)""",
-            (check.number, _RUNS_KEPT, check.item),
-        )
-        return cursor.lastrowid or 0
+        self._store.execute(_drop_old_runs(), check=check.number, item=check.item)
+        return number
 
     def last_verdict(self, check: Check) -> Reading | None:
         """The latest run that passed or failed. One that could not run changes nothing."""
-        rows = self._store.rows(
-            "SELECT passed, summary FROM check_runs WHERE check_id = ? AND passed IS NOT NULL "
-            "ORDER BY id DESC LIMIT 1",
-            (check.number,),
-        )
-        return Reading(bool(rows[0][0]), rows[0][1]) if rows else None
+        return next(iter(self._store.build(Reading, _last_verdict(), check=check.number)), None)
 
     def standing_evidence(self, check: Check) -> list[tuple[int, bool]]:
         """The evidence that its runs gave, as (id, supports)."""
-        rows = self._store.rows(
-            "SELECT e.id, e.supports FROM evidence e JOIN check_runs r ON r.id = e.check_run_id "
-            "WHERE e.item_id = ? AND r.check_id = ? AND NOT e.removed",
-            (check.item, check.number),
-        )
-        return [(number, bool(supports)) for number, supports in rows]
+        rows = self._store.rows(_standing_evidence(), check=check.number, item=check.item)
+        return [(row.id, row.supports) for row in rows]
 
     def _key(self) -> str:
-        return self._store.value("SELECT key FROM local_keys WHERE name = 'checks'") or ""
+        return self._store.scalar(_key()) or ""
 
-    def _where(self, clause: str, params: Sequence[object]) -> list[Check]:
-        rows = self._store.rows(f"{_SELECT} WHERE {clause} ORDER BY c.id", params)
+    def _read(self, query: Query, /, **params: object) -> list[Check]:
+        rows = self._store.rows(query, **params)
         key = self._key() if rows else ""
-        found = []
-        for number, item, probe, target, pattern, timeout, folder, by, approval, *run in rows:
-            condition = Condition(Probe(probe), target, pattern, timeout)
-            approved = bool(key) and approval == _signature(key, item, condition, folder)
-            last = None
-            if run[0] is not None:
-                passed = None if run[2] is None else bool(run[2])
-                last = CheckRun(run[0], run[1], Reading(passed, run[3], run[4]))
-            found.append(Check(number, item, condition, folder, by, approved, last))
-        return found
-
-
-def _signature(key: str, item: int, condition: Condition, folder: str) -> str:
-    signed = [item, condition.probe, condition.target, condition.pattern, condition.timeout, folder]
-    return hmac.new(key.encode(), json.dumps(signed).encode(), "sha256").hexdigest()
+        return [_check(row, key) for row in rows]
 
 
 class CitedFiles:
@@ -130,26 +106,109 @@ class CitedFiles:
     def of_items(self, items: Sequence[int]) -> Mapping[int, Mapping[str, str]]:
         """For each item that has any, its files with their digests."""
         found: dict[int, dict[str, str]] = defaultdict(dict)
-        for item, path, digest in self._store.rows(
-            "SELECT item_id, path, digest FROM index_cited_files "
-            "WHERE item_id IN (SELECT value FROM json_each(?))",
-            (json.dumps(items),),
-        ):
-            found[item][path] = digest
+        for file in self._store.rows(_cited_files(), items=list(items)):
+            found[file.item_id][file.path] = file.digest
         return dict(found)
 
     def items(self) -> list[int]:
-        return [n for (n,) in self._store.rows("SELECT DISTINCT item_id FROM index_cited_files")]
+        return self._store.scalars(CitedFileRow.select(CitedFileRow.item_id).distinct())
 
     def replace(self, item: int, digests: Mapping[str, str]) -> None:
-        self._store.run("DELETE FROM index_cited_files WHERE item_id = ?", (item,))
-        self._store.run_many(
-            "INSERT INTO index_cited_files VALUES (?, ?, ?)",
-            [(item, path, digest) for path, digest in digests.items()],
-        )
+        self._store.execute(_drop_cited_files(), item=item)
+        for path, digest in digests.items():
+            self._store.add(CitedFileRow, item_id=item, path=path, digest=digest)
 
     def root_of(self, project_id: int | None) -> str | None:
-        root: str | None = self._store.value(
-            "SELECT root FROM projects WHERE id = ?", (project_id,)
-        )
+        root: str | None = self._store.scalar(_root(), project=project_id)
         return root
+
+
+def _check(row: Any, key: str) -> Check:
+    condition = Condition(row.probe, row.target, row.pattern, row.timeout)
+    approved = bool(key) and row.approval == _signature(key, row.item_id, condition, row.folder)
+    last = None
+    if row.run_id is not None:
+        last = CheckRun(row.run_id, row.time, Reading(row.passed, row.summary, row.output))
+    return Check(row.id, row.item_id, condition, row.folder, row.added_by, approved, last)
+
+
+def _signature(key: str, item: int, condition: Condition, folder: str) -> str:
+    signed = [item, condition.probe, condition.target, condition.pattern, condition.timeout, folder]
+    return hmac.new(key.encode(), json.dumps(signed).encode(), "sha256").hexdigest()
+
+
+def _with_last_run() -> Expr:
+    run = CheckRunRow
+    last = run.select(fn.max(run.id)).where(run.check_id == CheckRow.id)
+    return (
+        CheckRow.select(CheckRow, run.id.alias("run_id"), run.time, run.passed, run.summary)
+        .select_extend(run.output)
+        .left_outer_join(run, on=run.id == last)
+        .switch(CheckRow)
+        .order_by(CheckRow.id)
+    )
+
+
+@prepared
+def _of_items() -> Expr:
+    return _with_last_run().where(among(CheckRow.item_id, param("items")))
+
+
+@prepared
+def _live() -> Expr:
+    return _with_last_run().join(ItemRow).where(ItemRow.status.in_(standing.LIVE))
+
+
+@prepared
+def _drop_old_runs() -> Expr:
+    """The newest stay, as do the last that passed or failed and any that evidence cites."""
+    run, piece = CheckRunRow.alias(), EvidenceRow
+    runs = run.select(run.id).where(run.check_id == param("check"))
+    last_verdict = runs.select(fn.max(run.id)).where(run.passed.is_null(False))
+    cited = piece.select(piece.check_run_id).where(
+        piece.item_id == param("item"), piece.check_run_id.is_null(False)
+    )
+    return CheckRunRow.delete().where(
+        CheckRunRow.check_id == param("check"),
+        CheckRunRow.id.not_in(runs.order_by(run.id.desc()).limit(_RUNS_KEPT)),
+        Expression(CheckRunRow.id, "IS NOT", last_verdict),
+        CheckRunRow.id.not_in(cited),
+    )
+
+
+@prepared
+def _last_verdict() -> Expr:
+    run = CheckRunRow
+    decided = (run.check_id == param("check")) & run.passed.is_null(False)
+    return run.select(run.passed, run.summary).where(decided).order_by(run.id.desc()).limit(1)
+
+
+@prepared
+def _standing_evidence() -> Expr:
+    piece = EvidenceRow
+    return (
+        piece.select(piece.id, piece.supports)
+        .join(CheckRunRow, on=CheckRunRow.id == piece.check_run_id)
+        .where(piece.item_id == param("item"), CheckRunRow.check_id == param("check"))
+        .where(~piece.removed)
+    )
+
+
+@prepared
+def _key() -> Expr:
+    return LocalKeyRow.select(LocalKeyRow.key).where(LocalKeyRow.name == _KEY_NAME)
+
+
+@prepared
+def _cited_files() -> Expr:
+    return CitedFileRow.select().where(among(CitedFileRow.item_id, param("items")))
+
+
+@prepared
+def _drop_cited_files() -> Expr:
+    return CitedFileRow.delete().where(CitedFileRow.item_id == param("item"))
+
+
+@prepared
+def _root() -> Expr:
+    return ProjectRow.select(ProjectRow.root).where(ProjectRow.id == param("project"))

@@ -1,12 +1,16 @@
-"""Recorded competitions and the changes made to a society. Plain SQL: a hook comes this way."""
+"""Recorded competitions, and the changes made to a society."""
 
 import json
 from typing import Any
 
+from peewee import SQL, fn
+
 from mind_tui.domain.society import Bid, Carry, Contest, Entrant, Round, TuningChange
 from mind_tui.store.database import Store
+from mind_tui.store.models.society import ContestRow, TuningRow
+from mind_tui.store.statements import Expr, indexed_by, param, prepared, same
 
-_COLUMNS = "id, project_id, time, space, room, record"
+_MOST_IN_AN_EPISODE = 20
 _dump = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -21,83 +25,112 @@ class Contests:
         ]
         strengths = {agent: round(10 * value) for agent, value in contest.strengths.items()}
         rest = (contest.overflow, contest.episodes, contest.bearing, contest.leaders)
-        record = _dump((contest.klines, strengths, rounds, *rest))
-        self._store.run(
-            f"INSERT OR REPLACE INTO contests ({_COLUMNS}, session, carry) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (*contest[:5], record, session, _dump(carry) if session else None),
+        self._store.execute(
+            _replace(),
+            id=contest.request,
+            project_id=contest.project_id,
+            time=contest.time,
+            space=contest.space,
+            room=contest.room,
+            record=_dump((contest.klines, strengths, rounds, *rest)),
+            session=session,
+            carry=_dump(carry) if session else None,
         )
 
     def carry(self, session: str | None, project_id: int | None) -> Carry:
-        stored = session and self._store.value(
-            "SELECT carry FROM contests INDEXED BY contests_by_session "
-            "WHERE session = ? AND project_id IS ? ORDER BY id DESC LIMIT 1",
-            (session, project_id),
-        )
+        stored = session and self._store.scalar(_carry(), session=session, project=project_id)
         return Carry(*json.loads(stored)) if stored else Carry({}, {})
 
     def get(self, request: int) -> Contest | None:
-        return next(iter(self._where("id = ?", (request,))), None)
+        return next(iter(self._read(ContestRow.select().where(ContestRow.id == request))), None)
 
     def latest(self) -> int:
-        return int(self._store.value("SELECT max(id) FROM contests") or 0)
+        return int(self._store.scalar(ContestRow.select(fn.max(ContestRow.id))) or 0)
 
     def up_to(self, project_id: int | None, request: int | None, limit: int) -> list[Contest]:
         """The latest, the oldest of them first. No project means all of them."""
-        scope, params = _scope(project_id)
-        clause = f"{scope} AND id <= ? ORDER BY id DESC LIMIT ?"
-        return self._where(clause, (*params, request or self.latest(), limit))[::-1]
+        query = _of_project_or_all(project_id).where(ContestRow.id <= (request or self.latest()))
+        return self._read(query.order_by(ContestRow.id.desc()).limit(limit))[::-1]
 
     def after(self, project_id: int | None, request: int) -> Contest | None:
-        scope, params = _scope(project_id)
-        found = self._where(f"{scope} AND id > ? ORDER BY id LIMIT 1", (*params, request))
-        return next(iter(found), None)
+        later = _of_project_or_all(project_id).where(ContestRow.id > request)
+        return next(iter(self._read(later.order_by(ContestRow.id).limit(1))), None)
 
     def count_after(self, project_id: int | None, request: int) -> int:
-        scope, params = _scope(project_id)
-        sql = f"SELECT count(*) FROM contests WHERE {scope} AND id > ?"
-        return int(self._store.value(sql, (*params, request)))
+        later = _of_project_or_all(project_id).where(ContestRow.id > request)
+        return int(self._store.scalar(later.select(fn.count(SQL("*")))))
 
     def of_project(
         self, project_id: int | None, limit: int, since: float = 0.0, until: float = float("inf")
     ) -> list[Contest]:
         """The latest of one project in a span of time, the oldest of them first."""
-        clause = "project_id IS ? AND time > ? AND time <= ? ORDER BY id DESC LIMIT ?"
-        return self._where(clause, (project_id, since, until, limit))[::-1]
+        row = ContestRow
+        query = row.select().where(
+            same(row.project_id, project_id), row.time > since, row.time <= until
+        )
+        return self._read(query.order_by(row.id.desc()).limit(limit))[::-1]
 
     def changes(self, project_id: int | None) -> list[TuningChange]:
         """Global changes, then the project's own, each in the order made."""
-        rows = self._store.rows(
-            "SELECT setting, subject, value FROM tunings WHERE project_id IS NULL "
-            "OR project_id = ? ORDER BY project_id, id",
-            (project_id,),
-        )
-        return [TuningChange(*row) for row in rows]
+        return self._store.build(TuningChange, _tunings(), project=project_id)
 
     def change_rows(self, project_id: int | None) -> list[int]:
-        rows = self._store.rows("SELECT id FROM tunings WHERE project_id IS ?", (project_id,))
-        return [row for (row,) in rows]
+        own = same(TuningRow.project_id, project_id)
+        return self._store.scalars(TuningRow.select(TuningRow.id).where(own))
 
     def during(self, project_id: int, session: str, start: float, end: float) -> list[Contest]:
         """Those of one session in a span of time, and those that named no session."""
-        clause = "project_id = ? AND time BETWEEN ? AND ? AND coalesce(session, ?4) = ?4 LIMIT 20"
-        return self._where(clause, (project_id, start, end, session))
+        row = ContestRow
+        query = row.select().where(
+            row.project_id == project_id,
+            row.time.between(start, end),
+            fn.coalesce(row.session, session) == session,
+        )
+        return self._read(query.limit(_MOST_IN_AN_EPISODE))
 
     def projects_after(self, request: int) -> list[int | None]:
-        sql = "SELECT DISTINCT project_id FROM contests NOT INDEXED WHERE id > ?"
-        return [project for (project,) in self._store.rows(sql, (request,))]
+        row = ContestRow
+        query = row.select(row.project_id).distinct().from_(indexed_by(row, None))
+        return self._store.scalars(query.where(row.id > request))
 
-    def _where(self, clause: str, params: tuple[Any, ...]) -> list[Contest]:
-        rows = self._store.rows(f"SELECT {_COLUMNS} FROM contests WHERE {clause}", params)
-        return [_contest(*row) for row in rows]
+    def _read(self, query: Expr) -> list[Contest]:
+        return [_contest(row) for row in self._store.rows(query)]
 
 
 def session_key(client: str, session: str) -> str:
     return f"{client} {session}"
 
 
-def _scope(project_id: int | None) -> tuple[str, tuple[int, ...]]:
-    return ("1", ()) if project_id is None else ("project_id = ?", (project_id,))
+def _of_project_or_all(project_id: int | None) -> Expr:
+    query = ContestRow.select()
+    return query if project_id is None else query.where(ContestRow.project_id == project_id)
+
+
+@prepared
+def _replace() -> Expr:
+    return ContestRow.replace(**{name: param(name) for name in ContestRow._meta.fields})
+
+
+@prepared
+def _carry() -> Expr:
+    row = ContestRow
+    return (
+        row.select(row.carry)
+        .from_(indexed_by(row, "contests_by_session"))
+        .where(row.session == param("session"), same(row.project_id, param("project")))
+        .order_by(row.id.desc())
+        .limit(1)
+    )
+
+
+@prepared
+def _tunings() -> Expr:
+    row = TuningRow
+    return (
+        row.select(row.setting, row.subject, row.value)
+        .where(row.project_id.is_null() | (row.project_id == param("project")))
+        .order_by(row.project_id, row.id)
+    )
 
 
 def _packed(bid: Bid) -> tuple[str | int, ...]:
@@ -114,23 +147,21 @@ def _packed(bid: Bid) -> tuple[str | int, ...]:
     return agency, item, round(10 * base)
 
 
-def _contest(
-    request: int, project_id: int | None, time: float, space: int, room: str, record: str
-) -> Contest:
-    klines, strengths, rounds, overflow, episodes, bearing, leaders = json.loads(record)
+def _contest(row: Any) -> Contest:
+    klines, strengths, rounds, overflow, episodes, bearing, leaders = json.loads(row.record)
     return Contest(
-        request,
-        project_id,
-        time,
-        space,
-        room,
-        tuple(klines),
-        {agent: tenths / 10 for agent, tenths in strengths.items()},
-        tuple(Round(free, winner, tuple(map(_bid, bids))) for free, winner, bids in rounds),
-        tuple(overflow),
-        tuple(Entrant(*episode) for episode in episodes),
-        tuple(bearing),
-        leaders,
+        request=row.id,
+        project_id=row.project_id,
+        time=row.time,
+        space=row.space,
+        room=row.room,
+        klines=tuple(klines),
+        strengths={agent: tenths / 10 for agent, tenths in strengths.items()},
+        rounds=tuple(Round(free, winner, tuple(map(_bid, bids))) for free, winner, bids in rounds),
+        overflow=tuple(overflow),
+        episodes=tuple(Entrant(*episode) for episode in episodes),
+        bearing=tuple(bearing),
+        leaders=leaders,
     )
 
 

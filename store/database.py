@@ -8,7 +8,7 @@ A `Store` runs the queries that are built from `store.models`, on the calling th
 | `rows`, `row` | Tuples with their columns as attributes: for joins, expressions and many rows. |
 | `build` | Instances of a class whose parameters have the names of the columns. |
 | `scalars`, `scalar`, `count`, `exists` | The first column, or one value. |
-| `insert`, `execute`, `execute_many` | The new row's id, or how many rows were changed. |
+| `add`, `insert`, `execute`, `execute_many` | The new row's id, or how many rows were changed. |
 
 Give an expression a name with `.alias()`. Where a method takes `**params`, the query may be a
 `prepared` one: see `store.statements`. `store.sql` runs plain SQL, for what Peewee cannot say or
@@ -47,7 +47,8 @@ from mind_tui.errors import (
 )
 from mind_tui.store import migrations
 from mind_tui.store.engine import require_sqlite
-from mind_tui.store.statements import Statement, compiled, named
+from mind_tui.store.models.fields import Table
+from mind_tui.store.statements import Statement, compiled, inserting, named
 
 Query = BaseQuery | Statement
 _Params = Sequence[Any] | Mapping[str, Any]
@@ -214,6 +215,10 @@ class Store:
         statement = compiled(query)
         cursor = self.sql.run(statement.sql, statement.arguments(params))
         return (cursor.lastrowid or 0) if cursor.rowcount else 0
+
+    def add(self, model: type[Table], /, **values: object) -> int:
+        """Insert one row, and return its id. The statement is compiled once for these fields."""
+        return self.insert(inserting(model, *values), **values)
 
     def execute(self, query: Query, /, **params: Any) -> int:
         """An insert, update or delete. Returns how many rows it changed."""

@@ -1,20 +1,24 @@
-"""Reading what stands for and against an item."""
+"""Reading what stands for and against an item, and which items an occasion gave evidence for."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from peewee import fn
+from peewee import Case, Expression, fn
 
 from mind_tui.domain.items import Evidence, Source
 from mind_tui.store.database import Store
 from mind_tui.store.models.items import EvidenceRow
+from mind_tui.store.models.work import EventRow
+from mind_tui.store.statements import Expr, literal, param, prepared
 
 _STRENGTH = {source: rank for rank, source in enumerate(Source)}
+_SESSION = "session "
+"""How the occasion of evidence from a session starts. The session's id follows."""
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
-    """Where and when an event took place."""
+class CitedEvent:
+    """Where and when it took place."""
 
     session_id: int
     episode_id: int | None
@@ -27,61 +31,144 @@ class EvidenceRows:
 
     def of_item(self, item: int) -> list[Evidence]:
         """One piece for each occasion: the strongest first, then the newest."""
-        found = self._where(
-            "n.id IN (SELECT max(id) FROM evidence WHERE item_id = ? AND NOT removed "
-            "GROUP BY supports, source, occasion)",
-            item,
-        )
+        found = map(_evidence, self._store.rows(_of_item(), item=item))
         return sorted(found, key=lambda piece: (_STRENGTH[piece.source], -piece.time))
 
     def find(self, number: int) -> Evidence | None:
-        return next(iter(self._where("n.id = ? AND NOT n.removed", number)), None)
+        row = self._store.row(_standing_piece(), number=number)
+        return _evidence(row) if row else None
 
-    def numbers(self, item: int) -> list[int]:
-        return self._numbers(EvidenceRow.item_id == item)
+    def all_of_item(self, item: int) -> list[Evidence]:
+        """Repeats and removed pieces too."""
+        return [_evidence(row) for row in self._store.rows(_all_of_item(), item=item)]
 
     def repeats(self, number: int) -> list[int]:
         """This row and the others from its occasion, which count as one with it."""
-        row = EvidenceRow
-        query = row.select(row.item_id, row.supports, row.source, row.occasion)
-        (key,) = self._store.fetch(query.where(row.id == number))
-        return self._on_occasion(*key)
+        [row] = self._store.select(EvidenceRow.select().where(EvidenceRow.id == number))
+        return self._on_occasion(row.item_id, row.supports, row.source, row.occasion)
 
     def has(self, item: int, supports: bool, source: Source, occasion: str) -> bool:
         """Removed rows count: a link that the person took away is not made again."""
         return bool(self._on_occasion(item, supports, source, occasion))
 
     def latest(self) -> int:
-        return int(self._store.fetch(EvidenceRow.select(fn.max(EvidenceRow.id)))[0][0] or 0)
+        return int(self._store.scalar(_latest()) or 0)
 
-    def sighting(self, event: int) -> Sighting | None:
-        sql = "SELECT session_id, episode_id, time FROM events WHERE id = ?"
-        return next((Sighting(*row) for row in self._store.rows(sql, (event,))), None)
+    def cited_event(self, event: int) -> CitedEvent | None:
+        return next(iter(self._store.build(CitedEvent, _event(), event=event)), None)
 
-    def _on_occasion(self, item: int, supports: bool, source: str, occasion: str) -> list[int]:
+    def standing_from(self, item: int, occasion: str) -> list[int]:
+        """The item's evidence from that occasion, less what was removed."""
         row = EvidenceRow
-        same_side = (row.item_id == item) & (row.supports == supports)
-        return self._numbers(same_side & (row.source == source) & (row.occasion == occasion))
+        ours = (row.item_id == item) & (row.occasion == occasion) & ~row.removed
+        return self._store.scalars(row.select(row.id).where(ours))
 
-    def _numbers(self, condition: Any) -> list[int]:
-        return [
-            n for (n,) in self._store.fetch(EvidenceRow.select(EvidenceRow.id).where(condition))
-        ]
-
-    def _where(self, condition: str, value: Any) -> list[Evidence]:
-        rows = self._store.rows(
-            "SELECT n.id, n.item_id, n.source, n.supports, n.quote, n.actor, n.time, n.revision, "
-            "n.event_id, v.episode_id, coalesce(v.project_id, n.project_id), n.check_run_id, "
-            # The occasion still names the session when its event has been forgotten.
-            "coalesce(v.session_id, CASE WHEN n.occasion GLOB 'session *' "
-            "THEN CAST(substr(n.occasion, 9) AS INTEGER) END), n.span_start, n.span_end "
-            f"FROM evidence n LEFT JOIN events v ON v.id = n.event_id WHERE {condition}",
-            (value,),
+    def quotes_from(self, occasion: str, project_id: int | None) -> dict[str, int]:
+        """Each quote that an occasion other than a session gave, such as a file, with its item."""
+        row = EvidenceRow
+        query = row.select(row.quote, row.item_id).where(
+            row.occasion == occasion,
+            _is_not_from_session(),
+            fn.coalesce(row.project_id, 0) == (project_id or 0),
         )
-        return [_evidence(row) for row in rows]
+        return {piece.quote: piece.item_id for piece in self._store.rows(query.order_by(row.id))}
+
+    def occasion_of(self, item: int, prefix: str) -> str | None:
+        """Of the item's occasions that start so, the first by name."""
+        found: str | None = self._store.scalar(_occasion_of(), item=item, prefix=prefix)
+        return found
+
+    def items_with(self, prefix: str) -> list[int]:
+        """The items with evidence from an occasion that starts so, and is not a session."""
+        row = EvidenceRow
+        starts_so = (row.occasion >= prefix) & (row.occasion < prefix + "~")
+        query = row.select(row.item_id).distinct().where(starts_so, _is_not_from_session())
+        return self._store.scalars(query)
+
+    def _on_occasion(self, item: int, supports: bool, source: Source, occasion: str) -> list[int]:
+        return self._store.scalars(_on_occasion(supports, source), item=item, occasion=occasion)
+
+
+def _is_not_from_session() -> Expr:
+    """Spelled as in the partial index of occasions."""
+    return Expression(EvidenceRow.occasion, "NOT GLOB", literal(f"{_SESSION}*"))
+
+
+def _pieces() -> Expr:
+    row = EvidenceRow
+    # The occasion still names the session when its event has been forgotten.
+    number = fn.substr(row.occasion, len(_SESSION) + 1).cast("INTEGER")
+    named = Case(None, [(~_is_not_from_session(), number)])
+    return row.select(
+        row,
+        EventRow.episode_id,
+        fn.coalesce(EventRow.project_id, row.project_id).alias("given_in"),
+        fn.coalesce(EventRow.session_id, named).alias("session_id"),
+    ).left_outer_join(EventRow)
+
+
+@prepared
+def _of_item() -> Expr:
+    row = EvidenceRow.alias()
+    newest = row.select(fn.max(row.id)).where(row.item_id == param("item"), ~row.removed)
+    return _pieces().where(
+        EvidenceRow.id.in_(newest.group_by(row.supports, row.source, row.occasion))
+    )
+
+
+@prepared
+def _all_of_item() -> Expr:
+    return _pieces().where(EvidenceRow.item_id == param("item"))
+
+
+@prepared
+def _standing_piece() -> Expr:
+    return _pieces().where(EvidenceRow.id == param("number"), ~EvidenceRow.removed)
+
+
+@prepared
+def _on_occasion(supports: bool, source: Source) -> Expr:
+    row = EvidenceRow
+    same_side = (row.item_id == param("item")) & (row.supports == supports)
+    return row.select(row.id).where(
+        same_side, row.source == source, row.occasion == param("occasion")
+    )
+
+
+@prepared
+def _latest() -> Expr:
+    return EvidenceRow.select(fn.max(EvidenceRow.id))
+
+
+@prepared
+def _event() -> Expr:
+    row = EventRow
+    return row.select(row.session_id, row.episode_id, row.time).where(row.id == param("event"))
+
+
+@prepared
+def _occasion_of() -> Expr:
+    row = EvidenceRow
+    return row.select(fn.min(row.occasion)).where(
+        row.item_id == param("item"), fn.instr(row.occasion, param("prefix")) == 1
+    )
 
 
 def _evidence(row: Any) -> Evidence:
-    number, item, source, supports, *rest, start, end = row
-    rest.append(None if start is None or end is None else (start, end))
-    return Evidence(number, item, Source(source), bool(supports), *rest)
+    has_span = row.span_start is not None and row.span_end is not None
+    return Evidence(
+        number=row.id,
+        item=row.item_id,
+        source=row.source,
+        supports=row.supports,
+        quote=row.quote,
+        actor=row.actor,
+        time=row.time,
+        revision=row.revision,
+        event=row.event_id,
+        episode=row.episode_id,
+        project_id=row.given_in,
+        check_run=row.check_run_id,
+        session=row.session_id,
+        span=(row.span_start, row.span_end) if has_span else None,
+    )

@@ -1,28 +1,67 @@
 """What the person said of what is sent: muted episodes, and memories that did not help."""
 
-import json
 from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
-from mind_tui.domain.ids import Prefix
+from peewee import JOIN, fn
+
+from mind_tui.domain.context import Request
+from mind_tui.domain.ids import Prefix, parse
+from mind_tui.domain.work import Role
 from mind_tui.store.database import Store
+from mind_tui.store.models.feedback import MuteRow, UnhelpfulRow
+from mind_tui.store.models.items import ItemRow
+from mind_tui.store.models.work import EpisodeRow, EventRow
+from mind_tui.store.statements import Expr, among, param, prepared, same
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
+if TYPE_CHECKING:
+    from mind_tui.store.journal import JournalWriter
+
+
+class UnhelpfulMark(NamedTuple):
+    """The person's word that a memory did not help in one request."""
+
+    number: int
+    memory: str
+    request: str
+    project_id: int | None
+    action: str
+    time: float
 
 
 class Feedback:
-    """Read in every prompt hook, so in plain SQL. `store/marks.py` writes it."""
-
     def __init__(self, store: Store) -> None:
         self._store = store
 
+    # Muted episodes
+
     def muted(self, episode_numbers: Iterable[int]) -> set[int]:
-        rows = self._store.rows(
-            f"SELECT p.id FROM episodes p WHERE EXISTS (SELECT 1 FROM mutes) AND p.id {_AMONG} "
-            "AND (p.first_event IN (SELECT event FROM mutes) OR EXISTS (SELECT 1 FROM events v "
-            "CROSS JOIN mutes m ON m.event = v.id WHERE v.episode_id = p.id))",
-            (json.dumps([*episode_numbers]),),
+        return set(self._store.scalars(_muted(), episodes=list(episode_numbers)))
+
+    def all_muted(self) -> list[int]:
+        holding = (
+            MuteRow.select(EventRow.episode_id)
+            .join(EventRow, on=EventRow.id == MuteRow.event)
+            .where(EventRow.episode_id.is_null(False))
         )
-        return {number for (number,) in rows}
+        return self._store.scalars(holding | EpisodeRow.select(EpisodeRow.id).where(_began_muted()))
+
+    def mute(self, entry: "JournalWriter", episode: int) -> None:
+        """Wherever a late event may cut the episode, each part with any words stays muted."""
+        events = self._store.rows(_events_of(episode))
+        spoken = [event.id for event in events if event.role is not Role.TOOL]
+        last = [event.id for event in events[-1:]]
+        for event in dict.fromkeys([self._first_event(episode), *spoken, *last]):
+            entry.insert(MuteRow, event=event)
+
+    def unmute(self, entry: "JournalWriter", episode: int) -> None:
+        events = [self._first_event(episode), *self._store.scalars(_events_of(episode))]
+        for number in self._store.scalars(
+            MuteRow.select(MuteRow.id).where(among(MuteRow.event, events))
+        ):
+            entry.delete(MuteRow, number)
+
+    # Memories that did not help
 
     def unhelpful(self, memory_ids: Iterable[str], project_id: int | None) -> dict[str, list[str]]:
         """For each of these that did not help in this project, the actions, oldest first."""
@@ -30,11 +69,103 @@ class Feedback:
         items = [number for is_episode, number in named if not is_episode]
         episodes = [number for is_episode, number in named if is_episode]
         found: dict[str, list[str]] = {}
-        for item, episode, action in self._store.rows(
-            "SELECT item_id, episode_id, action FROM unhelpful "
-            f"WHERE (item_id {_AMONG} OR episode_id {_AMONG}) AND project_id IS ? AND stands "
-            "ORDER BY id",
-            (json.dumps(items), json.dumps(episodes), project_id),
+        for row in self._store.rows(
+            _unhelpful(), items=items, episodes=episodes, project=project_id
         ):
-            found.setdefault(named[item is None, item or episode], []).append(action)
+            memory = named[row.item_id is None, row.item_id or row.episode_id]
+            found.setdefault(memory, []).append(row.action)
         return found
+
+    def mark(self, entry: "JournalWriter", memory: str, request: Request, action: str) -> None:
+        """The journal sees only `stands`: it holds no words, and no undo needs a row that went."""
+        row, (owner, number) = UnhelpfulRow, _owner(memory)
+        new = row.insert(
+            {owner: number},
+            request=request.number,
+            project_id=request.project_id,
+            action=action,
+            time=entry.now,
+            stands=False,
+        )
+        self._store.execute(new.on_conflict_ignore())
+        mark = row.select(row.id).where(owner == number, row.request == request.number)
+        entry.update(row, self._store.scalar(mark), stands=True)
+
+    def unmark(self, entry: "JournalWriter", mark: UnhelpfulMark) -> None:
+        entry.update(UnhelpfulRow, mark.number, stands=False)
+
+    def marks_on(self, memory: str) -> list[UnhelpfulMark]:
+        owner, number = _owner(memory)
+        return self._marks(owner == number)
+
+    def marks_in(self, request: int) -> list[UnhelpfulMark]:
+        return self._marks(UnhelpfulRow.request == request)
+
+    def all_marks(self) -> list[UnhelpfulMark]:
+        return self._marks()
+
+    def _first_event(self, episode: int) -> int:
+        first = EpisodeRow.select(EpisodeRow.first_event).where(EpisodeRow.id == episode)
+        return int(self._store.scalar(first))
+
+    def _marks(self, *conditions: Expr) -> list[UnhelpfulMark]:
+        """Newest first."""
+        query = (
+            UnhelpfulRow.select(UnhelpfulRow, ItemRow.kind)
+            .left_outer_join(ItemRow)
+            .where(UnhelpfulRow.stands, *conditions)
+            .order_by(UnhelpfulRow.id.desc())
+        )
+        return [
+            UnhelpfulMark(
+                number=row.id,
+                memory=(row.kind.prefix if row.kind else Prefix.EPISODE).of(
+                    row.item_id or row.episode_id
+                ),
+                request=Prefix.REQUEST.of(row.request),
+                project_id=row.project_id,
+                action=row.action,
+                time=row.time,
+            )
+            for row in self._store.rows(query)
+        ]
+
+
+def _owner(memory: str) -> tuple[Expr, int]:
+    """The field that points at such a memory, and its number."""
+    prefix, number = parse(memory)
+    return UnhelpfulRow.episode_id if prefix is Prefix.EPISODE else UnhelpfulRow.item_id, number
+
+
+def _events_of(episode: int) -> Expr:
+    row = EventRow
+    return row.select(row.id, row.role).where(row.episode_id == episode).order_by(row.time, row.id)
+
+
+def _began_muted() -> Expr:
+    return EpisodeRow.first_event.in_(MuteRow.select(MuteRow.event))
+
+
+@prepared
+def _muted() -> Expr:
+    muted_events = (
+        EventRow.select()
+        .join(MuteRow, JOIN.CROSS)
+        .where(MuteRow.event == EventRow.id, EventRow.episode_id == EpisodeRow.id)
+    )
+    return EpisodeRow.select(EpisodeRow.id).where(
+        fn.EXISTS(MuteRow.select()),
+        among(EpisodeRow.id, param("episodes")),
+        _began_muted() | fn.EXISTS(muted_events),
+    )
+
+
+@prepared
+def _unhelpful() -> Expr:
+    row = UnhelpfulRow
+    return (
+        row.select(row.item_id, row.episode_id, row.action)
+        .where(among(row.item_id, param("items")) | among(row.episode_id, param("episodes")))
+        .where(same(row.project_id, param("project")), row.stands)
+        .order_by(row.id)
+    )

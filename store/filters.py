@@ -1,127 +1,254 @@
-"""A filter as a condition on the alias `i`. The person's words are only ever parameters."""
+"""A filter as a query on items. The person's words are only ever parameters.
+
+A query is compiled once for each shape of filter: its terms without their values.
+"""
 
 import re
+import time
+from collections.abc import Callable
+from functools import reduce
+from operator import add
 from typing import Any
 
-from mind_tui.domain.filters import WORK_FIELDS, Field, Filter, Term
+from peewee import JOIN, SQL, BaseQuery, NodeList, fn
+
+from mind_tui.domain.filters import WORK_FIELDS, Field, Filter, Order, Term
+from mind_tui.domain.items import Kind, Status, Tie
 from mind_tui.store import standing
 from mind_tui.store.database import Store
+from mind_tui.store.models.items import EvidenceRow, ItemRow, LinkRow
+from mind_tui.store.models.journal import ChangeRow, JournalRow
+from mind_tui.store.models.subjects import FoldedTextRow, SubjectDueRow
+from mind_tui.store.models.work import ProjectRow
+from mind_tui.store.statements import Expr, among, param, prepared, unindexed
 
-_AWAKE = "coalesce(i.snoozed_until, 0) <= :now"
-_WAITING = f"i.status = 'candidate' AND NOT i.expired AND {_AWAKE}"
-# Rare states start from their own small index, not from a scan of every item.
-_AGAINST = "i.id IN (SELECT item_id FROM evidence WHERE supports = 0 AND removed = 0)"
-_STALE = f"i.id IN (SELECT id FROM items WHERE stale != '') AND +i.status {standing.LIVE}"
-_LINKED = (
-    "i.id IN (SELECT item_id FROM links WHERE tie = 'conflicts' "
-    "UNION SELECT other_id FROM links WHERE tie IN ('conflicts', 'supersedes'))"
-)
-_CONTESTED = f"{_AGAINST} AND +{standing.CONTESTED}"
-_DOUBTED = (
-    f"i.id IN (SELECT id FROM items i WHERE {_CONTESTED} UNION ALL "
-    f"SELECT id FROM items i WHERE {_STALE} UNION ALL SELECT i.id FROM links l "
-    "CROSS JOIN items i ON i.id = max(l.item_id, l.other_id) "
-    "CROSS JOIN items o ON o.id = min(l.item_id, l.other_id) "
-    f"WHERE {standing.OPEN_CONFLICT} AND o.status = 'accepted')"
-)
-# The queue is two disjoint sets. Asked for apart, each comes from an index, already in order.
-_REVIEW = (
-    f"{_WAITING} AND NOT i.weak AND i.kind != 'skill'",
-    f"{_DOUBTED} AND +i.status = 'accepted' AND i.kind != 'skill' AND {_AWAKE}",
-)
-_STATES = {
-    "review": " OR ".join(f"({part})" for part in _REVIEW),
-    "candidate": f"{_WAITING} AND NOT i.weak",
-    "weak": f"{_WAITING} AND i.weak",
-    "snoozed": f"i.snoozed_until > :now AND +i.status {standing.LIVE}",
-    "expired": "i.status = 'candidate' AND i.expired",
-    "ended": f"i.ends_at <= :now AND i.status {standing.LIVE}",
-    "contested": _CONTESTED,
-    "disputed": f"{_LINKED} AND {standing.DISPUTED}",
-    "stale": _STALE,
-    "pinned": "i.pinned",
-    "auto": (
-        "+i.status = 'accepted' AND i.id IN (SELECT c.item_id FROM journal j "
-        "JOIN journal_changes c ON c.entry_id = j.id WHERE j.verb = 'auto-accept' AND NOT j.undone)"
-    ),
-    "belief": "i.kind != 'skill'",
-    "skill": "i.kind = 'skill'",
-    "live": f"i.status {standing.LIVE}",
-}
-_HAS = {
-    "contradiction": _AGAINST,
-    "conflict": f"{_LINKED} AND {standing.IN_CONFLICT}",
-    "support": f"{standing.SUPPORTS} > 0",
-    "proof": f"{standing.PROOFS} > 0",
-}
+_NOW = param("now")
+_REVIEW = Term(Field.IS, "review")
+_IN_WORK = Term(Field.SESSION, "")
+"""In a shape, it stands for all the terms on dates, sessions and branches."""
+_SCOPES = ("global", "project")
 
 
-def conditions(store: Store, terms: Filter, now: float) -> list[tuple[str, list[Any]]]:
-    """Conditions that no row meets twice, and that together are the filter."""
-    review = Term(Field.IS, "review")
-    one_row = any(term.field is Field.ID and not term.negated for term in terms)
-    clauses, params = [], []
-    for term in terms:
-        if term != review and term.field not in WORK_FIELDS:
-            sql, values = _term(store, term, now, one_row)
-            clauses.append(f"NOT coalesce(({sql}), 0)" if term.negated else f"({sql})")
-            params += values
-    if work := tuple(term for term in terms if term.field in WORK_FIELDS):
-        from mind_tui.store.narrowing import Narrowing
+class FilteredItems:
+    """The items that meet a filter: those of a project and global ones, or of `everywhere`."""
 
-        sql, values = Narrowing(store, work).cited_by()
-        clauses.append(f"i.id IN ({sql})")
-        params += values
-    return [
-        (" AND ".join([part, *clauses]).replace(":now", repr(now)), params)
-        for part in (_REVIEW if review in terms else ("1",))
-    ]
+    def __init__(
+        self, store: Store, terms: Filter, project_id: int | None, everywhere: bool
+    ) -> None:
+        self._store, self._everywhere = store, everywhere
+        self._params: dict[str, Any] = {"now": time.time(), "project": project_id}
+        shape = [term for term in terms if term.field not in WORK_FIELDS]
+        for position, term in enumerate(shape):
+            if not _is_keyword(term):
+                self._bind(f"term{position}", term)
+                shape[position] = Term(term.field, "", term.negated)
+        if work := tuple(term for term in terms if term.field in WORK_FIELDS):
+            from mind_tui.store.narrowing import Narrowing
 
+            self._params[f"term{len(shape)}"] = store.scalars(Narrowing(store, work).cited_by())
+            shape.append(_IN_WORK)
+        self._shape = tuple(shape)
 
-def _term(store: Store, term: Term, now: float, one_row: bool) -> tuple[str, list[Any]]:
-    value = term.value
-    match term.field:
-        case Field.IS:
-            return (_STATES[value], []) if value in _STATES else ("i.status = ?", [value])
-        case Field.HAS:
-            return _HAS[value], []
-        case Field.KIND:
-            return "i.kind = ?", [value]
-        case Field.BY:
-            return "instr(lower(i.proposer), ?) = 1 OR instr(i.channel, ?) = 1", [value, value]
-        case Field.SCOPE if value in ("global", "project"):
-            return f"i.project_id IS {'' if value == 'global' else 'NOT'} NULL", []
-        case Field.SCOPE:
-            return "i.project_id IN (SELECT id FROM projects WHERE name = ? COLLATE NOCASE)", [
-                value
-            ]
-        case Field.FROM:
-            return "i.batch = ? OR instr(i.origin, ?)", [value, value]
-        case Field.OLDER | Field.NEWER:
-            sign = "<" if term.field is Field.OLDER else ">"
-            return f"{standing.AGED_FROM} {sign} ?", [now - float(value)]
-        case Field.ID:
-            return "i.id = ?", [int(value[1:])]
-        case _:
-            return _contains(store, value, one_row)
+    def numbers(self, order: Order, offset: int, limit: int | None) -> list[int]:
+        query = _ordered(self._shape, self._everywhere, order)
+        most = -1 if limit is None else limit
+        return self._store.scalars(query, offset=offset, limit=most, **self._params)
+
+    def count(self) -> int:
+        parts: list[int] = self._store.scalars(
+            _counted(self._shape, self._everywhere), **self._params
+        )
+        return sum(parts)
+
+    def _bind(self, name: str, term: Term) -> None:
+        if term.field in (Field.OLDER, Field.NEWER):
+            self._params[name] = self._params["now"] - float(term.value)
+        elif term.field is Field.ID:
+            self._params[name] = int(term.value[1:])
+        elif term.field is Field.TEXT:
+            from mind_tui.language.tokens import fold
+
+            self._store.sql.define("fold", fold)
+            self._params[name] = folded = fold(term.value)
+            self._params[f"{name}_like"] = "%" + re.sub(r"[\\%_]", r"\\\g<0>", folded) + "%"
+        else:
+            self._params[name] = term.value
 
 
-def _contains(store: Store, words: str, one_row: bool) -> tuple[str, list[Any]]:
-    """LIKE folds only ASCII. Other rows are compared in their stored fold, or a fresh one."""
-    from mind_tui.language.tokens import fold
+@prepared
+def _ordered(shape: Filter, everywhere: bool, order: Order) -> BaseQuery:
+    keys = (ItemRow.worth.desc(), ItemRow.id) if order is Order.WORTH else (ItemRow.id.desc(),)
+    query: BaseQuery = (
+        _selection(shape, everywhere, ItemRow.id, ItemRow.worth)
+        .order_by(*keys)
+        .limit(param("limit"))
+        .offset(param("offset"))
+    )
+    return query
 
-    store.define("fold", fold)
-    like, folded = f"%{_literal(fold(words))}%", fold(words)
-    if one_row:
-        return "instr(fold(i.text), ?)", [folded]
+
+@prepared
+def _counted(shape: Filter, everywhere: bool) -> Expr:
+    return _selection(shape, everywhere, fn.count(SQL("*")))
+
+
+def _selection(shape: Filter, everywhere: bool, *columns: Expr) -> Expr:
+    """A union of parts in which no item occurs twice."""
+    one_row = any(term.field is Field.ID and not term.negated for term in shape)
+    wanted = []
+    for position, term in enumerate(shape):
+        if term != _REVIEW:
+            condition = _condition(term, f"term{position}", one_row)
+            wanted.append(~fn.coalesce(condition, False) if term.negated else condition)
+    if not everywhere:
+        # Or SQLite would gather a whole project by its index, and then sort it.
+        project = unindexed(ItemRow.project_id)
+        wanted.append((project == param("project")) | project.is_null())
+    # The review queue is two sets. Asked for apart, each comes from an index, already in order.
+    parts = (_undecided(), _doubted()) if _REVIEW in shape else (True,)
+    return reduce(add, (ItemRow.select(*columns).where(part, *wanted) for part in parts))
+
+
+def _is_keyword(term: Term) -> bool:
+    """Whether its value chooses a condition, and is not compared with a column."""
     return (
-        "i.text LIKE ? ESCAPE '\\' OR +i.id IN ("
-        "SELECT item_id FROM index_folded WHERE instr(text, ?) UNION ALL "
-        "SELECT o.id FROM index_subjects_due d CROSS JOIN items o ON o.id = d.item_id "
-        "WHERE length(o.text) != length(CAST(o.text AS BLOB)) AND instr(fold(o.text), ?))",
-        [like, folded, folded],
+        term.field is Field.HAS
+        or (term.field is Field.IS and term.value in _STATES)
+        or (term.field is Field.SCOPE and term.value in _SCOPES)
     )
 
 
-def _literal(text: str) -> str:
-    return re.sub(r"[\\%_]", r"\\\g<0>", text)
+def _condition(term: Term, name: str, one_row: bool) -> Expr:
+    value = param(name)
+    match term.field:
+        case Field.IS:
+            return _STATES[term.value]() if term.value else ItemRow.status == value
+        case Field.HAS:
+            return _HAS[term.value]()
+        case Field.KIND:
+            return ItemRow.kind == value
+        case Field.BY:
+            by_proposer = fn.instr(fn.lower(ItemRow.proposer), value) == 1
+            return by_proposer | (fn.instr(ItemRow.channel, value) == 1)
+        case Field.SCOPE if term.value:
+            return ItemRow.project_id.is_null(term.value == "global")
+        case Field.SCOPE:
+            is_named = ProjectRow.name == NodeList((value, SQL("COLLATE NOCASE")))
+            return ItemRow.project_id.in_(ProjectRow.select(ProjectRow.id).where(is_named))
+        case Field.FROM:
+            return (ItemRow.batch == value) | fn.instr(ItemRow.origin, value)
+        case Field.OLDER:
+            return standing.aged_from() < value
+        case Field.NEWER:
+            return standing.aged_from() > value
+        case Field.ID:
+            return ItemRow.id == value
+        case Field.TEXT if one_row:
+            return fn.instr(fn.fold(ItemRow.text), value)
+        case Field.TEXT:
+            return _contains(value, param(f"{name}_like"))
+        case _:
+            return among(ItemRow.id, value)
+
+
+def _contains(words: SQL, pattern: SQL) -> Expr:
+    """LIKE folds only ASCII. Other rows are compared in their stored fold, or a fresh one."""
+    stored = FoldedTextRow.select(FoldedTextRow.item_id).where(fn.instr(FoldedTextRow.text, words))
+    due = ItemRow.alias()
+    is_not_ascii = fn.length(due.text) != fn.length(due.text.cast("BLOB"))
+    fresh = (
+        SubjectDueRow.select(due.id)
+        .join(due, JOIN.CROSS)
+        .where(due.id == SubjectDueRow.item_id, is_not_ascii, fn.instr(fn.fold(due.text), words))
+    )
+    is_like = NodeList((ItemRow.text, SQL("LIKE"), pattern, SQL("ESCAPE"), "\\"))
+    return is_like | unindexed(ItemRow.id).in_(stored + fresh)
+
+
+def _awake() -> Expr:
+    return fn.coalesce(ItemRow.snoozed_until, 0) <= _NOW
+
+
+def _waiting() -> Expr:
+    return (ItemRow.status == Status.CANDIDATE) & ~ItemRow.expired & _awake()
+
+
+def _undecided() -> Expr:
+    return _waiting() & ~ItemRow.weak & (ItemRow.kind != Kind.SKILL)
+
+
+def _doubted() -> Expr:
+    """Accepted beliefs that are contested, stale, or the newer of two that conflict."""
+    older = ItemRow.alias()
+    in_conflict = (
+        LinkRow.select(ItemRow.id)
+        .join(ItemRow, JOIN.CROSS)
+        .join(older, JOIN.CROSS)
+        .where(ItemRow.id == fn.max(LinkRow.item_id, LinkRow.other_id))
+        .where(older.id == fn.min(LinkRow.item_id, LinkRow.other_id))
+        .where(standing.is_open_conflict(older), older.status == Status.ACCEPTED)
+    )
+    numbers = ItemRow.select(ItemRow.id)
+    doubted = numbers.where(_contested()) + numbers.where(_stale()) + in_conflict
+    is_accepted = unindexed(ItemRow.status) == Status.ACCEPTED
+    return ItemRow.id.in_(doubted) & is_accepted & (ItemRow.kind != Kind.SKILL) & _awake()
+
+
+# Rare states start from their own small index, not from a scan of every item.
+
+
+def _contradicted() -> Expr:
+    row, no = EvidenceRow, SQL("0")
+    return ItemRow.id.in_(row.select(row.item_id).where(row.supports == no, row.removed == no))
+
+
+def _contested() -> Expr:
+    return _contradicted() & unindexed(standing.is_contested())
+
+
+def _stale() -> Expr:
+    stale = ItemRow.select(ItemRow.id).where(ItemRow.stale != "")
+    return ItemRow.id.in_(stale) & unindexed(ItemRow.status).in_(standing.LIVE)
+
+
+def _linked() -> Expr:
+    link = LinkRow
+    return ItemRow.id.in_(
+        link.select(link.item_id).where(link.tie == Tie.CONFLICTS)
+        | link.select(link.other_id).where(link.tie.in_((Tie.CONFLICTS, Tie.SUPERSEDES)))
+    )
+
+
+def _auto_accepted() -> Expr:
+    accepted = (
+        JournalRow.select(ChangeRow.item_id)
+        .join(ChangeRow)
+        .where(JournalRow.verb == "auto-accept", ~JournalRow.undone)
+    )
+    return (unindexed(ItemRow.status) == Status.ACCEPTED) & ItemRow.id.in_(accepted)
+
+
+_STATES: dict[str, Callable[[], Expr]] = {
+    "review": lambda: _undecided() | _doubted(),
+    "candidate": lambda: _waiting() & ~ItemRow.weak,
+    "weak": lambda: _waiting() & ItemRow.weak,
+    "snoozed": lambda: (
+        (ItemRow.snoozed_until > _NOW) & unindexed(ItemRow.status).in_(standing.LIVE)
+    ),
+    "expired": lambda: (ItemRow.status == Status.CANDIDATE) & ItemRow.expired,
+    "ended": lambda: (ItemRow.ends_at <= _NOW) & ItemRow.status.in_(standing.LIVE),
+    "contested": _contested,
+    "disputed": lambda: _linked() & standing.is_disputed(),
+    "stale": _stale,
+    "pinned": lambda: ItemRow.pinned,
+    "auto": _auto_accepted,
+    "belief": lambda: ItemRow.kind != Kind.SKILL,
+    "skill": lambda: ItemRow.kind == Kind.SKILL,
+    "live": lambda: ItemRow.status.in_(standing.LIVE),
+}
+_HAS: dict[str, Callable[[], Expr]] = {
+    "contradiction": _contradicted,
+    "conflict": lambda: _linked() & standing.is_in_conflict(),
+    "support": lambda: standing.supports() > 0,
+    "proof": lambda: standing.proofs() > 0,
+}

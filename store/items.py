@@ -1,27 +1,21 @@
 """Reading beliefs and skills. They are written through the journal."""
 
-import json
 import time
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from peewee import JOIN
 
 from mind_tui.domain.filters import Filter, Order
-from mind_tui.domain.items import Flag, Item, Kind, Revision, Status
+from mind_tui.domain.items import Flag, Item, Kind, Revision, Status, Tie
 from mind_tui.store import standing
-from mind_tui.store.database import Store
-from mind_tui.store.models.items import ItemTombstoneRow, RevisionRow
+from mind_tui.store.database import Query, Store
+from mind_tui.store.models.items import ItemRow, ItemTombstoneRow, LinkRow, RevisionRow
+from mind_tui.store.models.work import ProjectRow
+from mind_tui.store.statements import Expr, among, param, prepared
 
-_COLUMNS = f"""
-    i.id, i.uuid, i.kind, i.status, i.text, i.body, i.project_id,
-    (SELECT name FROM projects WHERE id = i.project_id), i.paths, i.revision, i.proposer,
-    i.channel, i.origin, i.batch, i.episode_id, i.created_at, i.updated_at, i.revalidated_at,
-    i.stale, i.snoozed_until, i.confidence, i.worth,
-    {standing.SUPPORTS}, {standing.PROOFS}, {standing.CONTRADICTIONS}, i.worded_by,
-    {standing.RAISED_AT}, i.said_at, i.ends_at, i.undated,
-    i.pinned, i.weak, i.expired, {standing.CONTESTED}, {standing.DISPUTED}
-"""
-_ORDERS = {Order.WORTH: "2 DESC, 1", Order.NEWEST: "1 DESC"}
-_STORED_FLAGS = (Flag.PINNED, Flag.WEAK, Flag.EXPIRED, Flag.CONTESTED, Flag.DISPUTED)
+if TYPE_CHECKING:
+    from mind_tui.store.filters import FilteredItems
 
 
 class Items:
@@ -30,34 +24,29 @@ class Items:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def where(self, condition: str, params: Sequence[Any] = ()) -> list[Item]:
-        """For the store's other modules. The table's alias is `i`."""
-        rows = self._store.rows(f"SELECT {_COLUMNS} FROM items i WHERE {condition}", params)
-        now = time.time()
-        return [_item(row, now) for row in rows]
-
     def find(self, number: int) -> Item | None:
-        return next(iter(self.where("i.id = ?", (number,))), None)
+        row = self._store.row(_one(), number=number)
+        return _item(row, time.time()) if row else None
 
     def by_uuid(self, uuid: str) -> Item | None:
-        return next(iter(self.where("i.uuid = ?", (uuid,))), None)
+        return next(iter(self.matching(_with_uuid(), uuid=uuid)), None)
 
     def many(self, numbers: Iterable[int]) -> list[Item]:
         """In the order given, less those that do not exist."""
-        wanted = list(numbers)
-        rows = self.where("i.id IN (SELECT value FROM json_each(?))", (json.dumps(wanted),))
-        found = {item.number: item for item in rows}
+        wanted, now = list(numbers), time.time()
+        rows = self._store.rows(_many(), numbers=wanted) if wanted else []
+        found = {row.id: _item(row, now) for row in rows}
         return [found[number] for number in wanted if number in found]
+
+    def matching(self, numbers: Query, /, **params: Any) -> list[Item]:
+        """For the store's other modules: the items whose ids a query selects."""
+        with self._store.reading():
+            return self.many(self._store.scalars(numbers, **params))
 
     def in_scope(
         self, project_id: int | None, status: Status, kinds: Sequence[Kind] = ()
     ) -> list[Item]:
-        of_kind = f"AND i.kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
-        return self.where(
-            f"((i.project_id = ? AND i.status = ? {of_kind}) "
-            f"OR (i.project_id IS NULL AND i.status = ? {of_kind})) ORDER BY i.id",
-            (project_id, status, *kinds, status, *kinds),
-        )
+        return self.matching(_in_scope(status, tuple(kinds)), project=project_id)
 
     def page(
         self,
@@ -79,98 +68,201 @@ class Items:
         order: Order = Order.WORTH,
         everywhere: bool = False,
     ) -> list[int]:
-        sql, params = self._selection("i.id, i.worth", terms, project_id, everywhere)
-        rows = self._store.rows(
-            f"{sql} ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?",
-            (*params, -1 if limit is None else limit, offset),
-        )
-        return [number for number, _ in rows]
+        return self._filtered(terms, project_id, everywhere).numbers(order, offset, limit)
 
     def count(self, terms: Filter, project_id: int | None, everywhere: bool = False) -> int:
-        rows = self._store.rows(*self._selection("count(*)", terms, project_id, everywhere))
-        return sum(count for (count,) in rows)
+        return self._filtered(terms, project_id, everywhere).count()
 
     def in_conflict(self, items: Sequence[Item]) -> set[str]:
         """The ids of those that have an open conflict."""
         ids = {item.number: item.id for item in items}
-        rows = self._store.rows(
-            "SELECT i.id FROM items i WHERE i.id IN (SELECT value FROM json_each(?)) "
-            f"AND {standing.IN_CONFLICT}",
-            (json.dumps(list(ids)),),
-        )
-        return {ids[number] for (number,) in rows}
+        return {ids[number] for number in self._store.scalars(_in_conflict(), numbers=list(ids))}
 
     def overridden(self, project_id: int | None) -> dict[int, int]:
         """Each global belief that does not hold in this project, with the one that does."""
-        return dict(
-            self._store.rows(
-                "SELECT l.other_id, l.item_id FROM links l CROSS JOIN items i ON i.id = l.item_id "
-                "WHERE l.tie = 'overrides' AND i.status = 'accepted' AND i.project_id = ? "
-                "AND (SELECT project_id IS NULL FROM items WHERE id = l.other_id) "
-                "AND (i.ends_at IS NULL OR i.ends_at > ?)",
-                (project_id, time.time()),
-            )
-        )
+        links = self._store.rows(_overrides(), project=project_id, now=time.time())
+        return {link.other_id: link.item_id for link in links}
 
     def revisions(self, number: int) -> list[Revision]:
-        row = RevisionRow
-        content = (row.number, row.text, row.body, row.kind, row.project_id, row.paths)
-        query = row.select(*content, row.actor, row.time, row.reason)
-        rows = self._store.fetch(query.where(row.item_id == number).order_by(row.number))
-        return [
-            Revision(n, text, body, Kind(kind), project, paths, actor, at, reason)
-            for n, text, body, kind, project, paths, actor, at, reason in rows
-        ]
+        return self._store.build(Revision, _revisions(), item=number)
+
+    def require_readable(self) -> None:
+        """Raises `ValueError` if a kind, a status or a list of paths cannot be decoded."""
+        self._store.rows(ItemRow.select(ItemRow.kind, ItemRow.status, ItemRow.paths).distinct())
 
     def set_worth(self, worths: Iterable[tuple[int, float]]) -> None:
         """Not journalled: it only orders the queue."""
         with self._store.writing():
-            self._store.run_many(
-                "UPDATE items SET worth = ?2 WHERE id = ?1 AND worth != ?2", worths
-            )
+            each = ({"item": item, "worth": worth} for item, worth in worths)
+            self._store.execute_many(_set_worth(), each)
+
+    def ended(self, now: float) -> list[int]:
+        """Those that are past their end, and still accepted."""
+        ended = (ItemRow.status == Status.ACCEPTED) & (ItemRow.ends_at <= now)
+        return self._store.scalars(ItemRow.select(ItemRow.id).where(ended))
+
+    def undated(self, limit: int) -> list[int]:
+        """Those from an earlier format whose words have not been read for dates."""
+        return self._store.scalars(ItemRow.select(ItemRow.id).where(ItemRow.undated).limit(limit))
+
+    def set_dates(self, number: int, said_at: float | None, ends_at: float | None) -> None:
+        """Not journalled: it only writes down what the words have always said."""
+        dated = ItemRow.update(said_at=said_at, ends_at=ends_at, undated=False)
+        self._store.execute(dated.where(ItemRow.id == number, ItemRow.undated))
 
     def buried_at(self, fingerprint: str) -> float | None:
         """When the text with this fingerprint, or the item with this UUID, was forgotten."""
-        query = ItemTombstoneRow.select(ItemTombstoneRow.time).where(
-            ItemTombstoneRow.fingerprint == fingerprint
-        )
-        return next((float(at) for (at,) in self._store.fetch(query)), None)
+        at: float | None = self._store.scalar(_buried_at(), fingerprint=fingerprint)
+        return at
 
     def bury(self, fingerprints: Iterable[str], now: float) -> None:
-        rows = [{"fingerprint": fingerprint, "time": now} for fingerprint in fingerprints]
-        ItemTombstoneRow.insert_many(rows).on_conflict_replace().execute(self._store.db)
+        for fingerprint in fingerprints:
+            self._store.execute(ItemTombstoneRow.replace(fingerprint=fingerprint, time=now))
 
-    def _selection(
-        self, columns: str, terms: Filter, project_id: int | None, everywhere: bool
-    ) -> tuple[str, list[Any]]:
-        from mind_tui.store.filters import conditions
+    def _filtered(self, terms: Filter, project_id: int | None, everywhere: bool) -> "FilteredItems":
+        from mind_tui.store.filters import FilteredItems
 
-        # The plus keeps SQLite from gathering a whole project by its index and then sorting it.
-        scope = "" if everywhere else " AND (+i.project_id = ? OR +i.project_id IS NULL)"
-        parts = conditions(self._store, terms, time.time())
-        return (
-            " UNION ALL ".join(f"SELECT {columns} FROM items i WHERE {c}{scope}" for c, _ in parts),
-            [value for _, params in parts for value in (*params, *[project_id] * bool(scope))],
-        )
+        return FilteredItems(self._store, terms, project_id, everywhere)
 
 
-def _paths(stored: str) -> tuple[str, ...]:
-    return () if stored == "[]" else tuple(json.loads(stored))
+def _with_standing() -> Expr:
+    project_name = ProjectRow.select(ProjectRow.name).where(ProjectRow.id == ItemRow.project_id)
+    return ItemRow.select(
+        ItemRow,
+        project_name.alias("project_name"),
+        standing.supports().alias("supports"),
+        standing.proofs().alias("proofs"),
+        standing.contradictions().alias("contradictions"),
+        standing.raised_at().alias("raised_at"),
+        standing.is_contested().alias("contested"),
+        standing.is_disputed().alias("disputed"),
+    )
+
+
+@prepared
+def _one() -> Expr:
+    return _with_standing().where(ItemRow.id == param("number"))
+
+
+@prepared
+def _many() -> Expr:
+    return _with_standing().where(among(ItemRow.id, param("numbers")))
+
+
+@prepared
+def _with_uuid() -> Expr:
+    return ItemRow.select(ItemRow.id).where(ItemRow.uuid == param("uuid"))
+
+
+@prepared
+def _in_scope(status: Status, kinds: tuple[Kind, ...]) -> Expr:
+    wanted = ItemRow.status == status
+    if kinds:
+        wanted &= ItemRow.kind.in_(kinds)
+    # Said for each scope, so that each is one range of the index.
+    own, shared = ItemRow.project_id == param("project"), ItemRow.project_id.is_null()
+    return ItemRow.select(ItemRow.id).where((own & wanted) | (shared & wanted)).order_by(ItemRow.id)
+
+
+@prepared
+def _in_conflict() -> Expr:
+    wanted = among(ItemRow.id, param("numbers"))
+    return ItemRow.select(ItemRow.id).where(wanted, standing.is_in_conflict())
+
+
+@prepared
+def _overrides() -> Expr:
+    overridden = ItemRow.alias()
+    is_global = overridden.select(overridden.project_id.is_null()).where(
+        overridden.id == LinkRow.other_id
+    )
+    return (
+        LinkRow.select(LinkRow.other_id, LinkRow.item_id)
+        .join(ItemRow, JOIN.CROSS)
+        .where(ItemRow.id == LinkRow.item_id, LinkRow.tie == Tie.OVERRIDES)
+        .where(ItemRow.status == Status.ACCEPTED, ItemRow.project_id == param("project"), is_global)
+        .where(ItemRow.ends_at.is_null() | (ItemRow.ends_at > param("now")))
+    )
+
+
+@prepared
+def _revisions() -> Expr:
+    row = RevisionRow
+    return (
+        row.select(row.number, row.text, row.body, row.kind, row.project_id, row.paths)
+        .select_extend(row.actor, row.time, row.reason)
+        .where(row.item_id == param("item"))
+        .order_by(row.number)
+    )
+
+
+@prepared
+def _set_worth() -> Expr:
+    worth = param("worth")
+    return ItemRow.update(worth=worth).where(ItemRow.id == param("item"), ItemRow.worth != worth)
+
+
+@prepared
+def _buried_at() -> Expr:
+    row = ItemTombstoneRow
+    return row.select(row.time).where(row.fingerprint == param("fingerprint"))
 
 
 def _item(row: Any, now: float) -> Item:
-    kind, status = Kind(row[2]), Status(row[3])
-    stale, snoozed_until, proofs = row[18], row[19], row[23]
-    flags = {flag for flag, held in zip(_STORED_FLAGS, row[30:], strict=True) if held}
-    if stale:
-        flags.add(Flag.STALE)
-    if snoozed_until is not None and snoozed_until > now:
-        flags.add(Flag.SNOOZED)
-    if row[28] is not None and row[28] <= now:
-        flags.add(Flag.ENDED)
-    if status is Status.ACCEPTED and kind is Kind.HYPOTHESIS and (not proofs or row[24]):
-        flags.add(Flag.UNVERIFIED)
-    if status is Status.ACCEPTED and kind is Kind.OBSERVATION and not proofs:
-        flags.add(Flag.UNVERIFIED)
-    values: list[Any] = [*row[:2], kind, status, frozenset(flags), *row[4:8], _paths(row[8])]
-    return Item(*values, *row[9:30])
+    return Item(
+        number=row.id,
+        uuid=row.uuid,
+        kind=row.kind,
+        status=row.status,
+        flags=frozenset(_flags(row, now)),
+        text=row.text,
+        body=row.body,
+        project_id=row.project_id,
+        project_name=row.project_name,
+        paths=row.paths,
+        revision=row.revision,
+        proposer=row.proposer,
+        channel=row.channel,
+        origin=row.origin,
+        batch=row.batch,
+        episode=row.episode_id,
+        created_at=row.created_at,
+        updated_at=row.updated_at,
+        revalidated_at=row.revalidated_at,
+        stale_reason=row.stale,
+        snoozed_until=row.snoozed_until,
+        confidence=row.confidence,
+        worth=row.worth,
+        supports=row.supports,
+        proofs=row.proofs,
+        contradictions=row.contradictions,
+        worded_by=row.worded_by,
+        raised_at=row.raised_at,
+        said_at=row.said_at,
+        ends_at=row.ends_at,
+        undated=row.undated,
+    )
+
+
+def _flags(row: Any, now: float) -> Iterator[Flag]:
+    if row.pinned:
+        yield Flag.PINNED
+    if row.weak:
+        yield Flag.WEAK
+    if row.expired:
+        yield Flag.EXPIRED
+    if row.contested:
+        yield Flag.CONTESTED
+    if row.disputed:
+        yield Flag.DISPUTED
+    if row.stale:
+        yield Flag.STALE
+    if row.snoozed_until is not None and row.snoozed_until > now:
+        yield Flag.SNOOZED
+    if row.ends_at is not None and row.ends_at <= now:
+        yield Flag.ENDED
+    if row.status is Status.ACCEPTED and (
+        (row.kind is Kind.HYPOTHESIS and (not row.proofs or row.contradictions))
+        or (row.kind is Kind.OBSERVATION and not row.proofs)
+    ):
+        yield Flag.UNVERIFIED

@@ -1,39 +1,58 @@
 """Every change as before and after, so that any of them can be reversed.
 
-The journal knows tables only by name: any row with an integer `id` can be written through it.
+A row of any model with an integer `id` can be written through it:
+
+    with Journal(store).entry(actor, "pin") as entry:
+        entry.update(ItemRow, item.number, pinned=True)
+
+A field that the model lacks is a `TypeError`. A change keeps columns as they are stored, not as
+the model decodes them, so that it can be reversed by any later version.
 """
 
 import json
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
+from peewee import SQL, fn
+
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import Actor, JournalEntry, Kind
+from mind_tui.domain.items import Actor, JournalEntry, Status
 from mind_tui.errors import Changed, ConstraintViolated, NotFound, Refused
 from mind_tui.redaction import redact
-from mind_tui.store.database import Store
+from mind_tui.store.database import Query, Store
+from mind_tui.store.models import all_models
+from mind_tui.store.models.fields import JsonListField, Table
+from mind_tui.store.models.items import ItemRow, RevisionRow
 from mind_tui.store.models.journal import ChangeRow, JournalRow
+from mind_tui.store.statements import Expr, indexed_by, inserting, param, prepared
 
-Row = dict[str, Any]
+Columns = Mapping[str, Any]
 
 UNDO = "undo"
 REDO = "redo"
-_UNDOABLE = JournalRow.by_person & ~JournalRow.undone & (JournalRow.verb != UNDO)
-_OUTSTANDING = (
-    JournalRow.by_person
-    & (JournalRow.verb != REDO)
-    & ~((JournalRow.verb == UNDO) & JournalRow.undone)
-)
-"""The person's actions, less each undo and the redo that cancelled it."""
 _REVISED = ("text", "body", "kind", "project_id", "paths")
+"""The fields of an item whose change makes a new revision."""
 _FORESEEN = 50
+_MOST_TOUCHED = 500
 _open_entries = threading.local()
 
 
-class Writer:
+@dataclass(frozen=True, slots=True)
+class RowChange:
+    model: type[Table]
+    number: int
+    item: int | None
+    """The belief or skill that the row belongs to."""
+    before: Columns | None
+    """The columns that changed. None where there was no row."""
+    after: Columns | None
+
+
+class JournalWriter:
     """Writes rows on behalf of one entry. An entry that changes nothing is never stored."""
 
     def __init__(
@@ -42,61 +61,62 @@ class Writer:
         self._store = store
         self.actor, self.verb, self.summary, self.now = actor, verb, summary, now
         self.reason = redact(reason)
-        self.changes: list[tuple[str, int, int | None, Row | None, Row | None]] = []
+        self.changes: list[RowChange] = []
         self.number: int | None = None
         """Set once the entry is stored."""
 
-    def insert(self, table: str, /, **values: Any) -> int:
-        names, marks = ", ".join(map(_quoted, values)), ", ".join("?" * len(values))
-        sql = f"INSERT INTO {_quoted(table)} ({names}) VALUES ({marks})"
-        number = self._store.run(sql, list(values.values())).lastrowid or 0
-        if table == "items":
+    def insert(self, model: type[Table], /, **values: object) -> int:
+        row = _encoded(model, values)
+        number = self._store.insert(inserting(model, *row), **row)
+        if model is ItemRow:
             # Other rows will point at an item, so undoing its creation retires it.
-            self._snapshot(number)
-            self._note(table, number, values, {"status": "retired"}, {"status": values["status"]})
+            self._add_revision(number)
+            self._note(model, number, row, {"status": Status.RETIRED}, {"status": row["status"]})
         else:
-            self._note(table, number, values, None, values)
+            self._note(model, number, row, None, row)
         return number
 
-    def update(self, table: str, number: int, /, **values: Any) -> None:
-        row = self.read(table, number)
-        if row is None:
-            raise NotFound(f"Row {number} of {table} no longer exists.")
-        after = {name: value for name, value in values.items() if row[name] != value}
+    def update(self, model: type[Table], number: int, /, **values: object) -> None:
+        wanted = _encoded(model, values)
+        if (row := _read(self._store, model, number)) is None:
+            raise NotFound(f"Row {number} of {model._meta.table_name} no longer exists.")
+        after = {
+            name: int(value) if isinstance(value, bool) else value
+            for name, value in wanted.items()
+            if row[name] != value
+        }
         if not after:
             return
         written = dict(after)
-        if table == "items":
+        is_revised = model is ItemRow and any(name in after for name in _REVISED)
+        if model is ItemRow:
             written["updated_at"] = self.now
-            if any(name in after for name in _REVISED):
-                written["revision"] = row["revision"] + 1
-        columns = ", ".join(f"{_quoted(name)} = ?" for name in written)
-        sql = f"UPDATE {_quoted(table)} SET {columns} WHERE id = ?"
-        self._store.run(sql, [*written.values(), number])
-        if table == "items" and "revision" in written:
-            self._snapshot(number)
-        self._note(table, number, {**row, **after}, {name: row[name] for name in after}, after)
+        if is_revised:
+            written["revision"] = row["revision"] + 1
+        self._store.execute(_update(model, *written), row_id=number, **written)
+        if is_revised:
+            self._add_revision(number)
+        self._note(model, number, {**row, **after}, {name: row[name] for name in after}, after)
 
-    def delete(self, table: str, number: int, /) -> None:
-        if (row := self.read(table, number)) is not None:
-            self._store.run(f"DELETE FROM {_quoted(table)} WHERE id = ?", (number,))
-            self._note(table, number, row, row, None)
-
-    def read(self, table: str, number: int) -> Row | None:
-        return _read(self._store, table, number)
+    def delete(self, model: type[Table], number: int, /) -> None:
+        if (row := _read(self._store, model, number)) is not None:
+            self._store.execute(_delete(model), row_id=number)
+            self._note(model, number, row, row, None)
 
     def _note(
-        self, table: str, number: int, row: Row, before: Row | None, after: Row | None
+        self,
+        model: type[Table],
+        number: int,
+        row: Columns,
+        before: Columns | None,
+        after: Columns | None,
     ) -> None:
-        item = number if table == "items" else row.get("item_id")
-        self.changes.append((table, number, item, before, after))
+        item = number if model is ItemRow else row.get("item_id")
+        self.changes.append(RowChange(model, number, item, before, after))
 
-    def _snapshot(self, item: int) -> None:
-        columns = ", ".join(_REVISED)
-        self._store.run(
-            f"INSERT INTO revisions (item_id, number, {columns}, actor, time, reason) "
-            f"SELECT id, revision, {columns}, ?, ?, ? FROM items WHERE id = ?",
-            (str(self.actor), self.now, self.reason, item),
+    def _add_revision(self, item: int) -> None:
+        self._store.execute(
+            _copy_to_revisions(), item=item, actor=str(self.actor), now=self.now, reason=self.reason
         )
 
 
@@ -107,10 +127,10 @@ class Journal:
     @contextmanager
     def entry(
         self, actor: Actor, verb: str, summary: str = "", reason: str = "", now: float | None = None
-    ) -> Iterator[Writer]:
+    ) -> Iterator[JournalWriter]:
         """One transaction and one undo. Inside another entry, the changes become part of that."""
         stack = vars(_open_entries).setdefault(str(self._store.path), [])
-        writer = Writer(self._store, actor, verb, summary, reason, now or time.time())
+        writer = JournalWriter(self._store, actor, verb, summary, reason, now or time.time())
         with self._store.writing():
             stack.append(writer)
             try:
@@ -129,151 +149,129 @@ class Journal:
 
     def redo(self, actor: Actor) -> JournalEntry:
         """Reverse the latest undo, unless the person has done something else since."""
+        # An undo and the redo that cancelled it count as nothing.
+        cancelled = (JournalRow.verb == REDO) | ((JournalRow.verb == UNDO) & JournalRow.undone)
         with self._store.writing():
-            latest = self._entries(_OUTSTANDING, 1)
+            latest = self._entries(_newest(1).where(JournalRow.by_person, ~cancelled))
             if not latest or latest[0].verb != UNDO:
                 raise Refused("There is nothing to redo.")
             return self._reverse(latest[0], actor)
 
     def require_undoable(self) -> None:
         """Refuse as `undo` would, without writing. Of a large entry, only the end is looked at."""
-        entry, rows = self._next_undo(), dict[int, Row]()
-        for table, number, before, after in self._changes(entry, _FORESEEN):
-            if table == "items" and before is not None and after is not None:
-                row = rows.get(number) or _read(self._store, table, number)
+        entry, items = self._next_undo(), dict[int, Columns]()
+        for change in self._changes(entry, _FORESEEN):
+            if change.model is ItemRow and change.before and change.after:
+                row = items.get(change.number) or _read(self._store, ItemRow, change.number)
                 if row is not None:
-                    rows[number] = row | _as_before(entry, table, row, before, after)
+                    items[change.number] = {**row, **_as_before(entry, change, row)}
 
     def get(self, number: int) -> JournalEntry:
-        if not (found := self._entries(JournalRow.id == number, 1)):
+        if not (found := self._entries(_newest(1).where(JournalRow.id == number))):
             raise NotFound(f"The journal has no entry {Prefix.JOURNAL.of(number)}.")
         return found[0]
 
     def recent(self, limit: int = 20, *, by_person: bool = False) -> list[JournalEntry]:
-        return self._entries(JournalRow.by_person if by_person else JournalRow.id > 0, limit)
+        query = _newest(limit)
+        return self._entries(query.where(JournalRow.by_person) if by_person else query)
 
     def of_item(self, item: int, limit: int = 200) -> list[JournalEntry]:
-        touching = ChangeRow.select(ChangeRow.entry_id).where(ChangeRow.item_id == item)
-        return self._entries(JournalRow.id.in_(touching), limit)
+        return self._entries(_of_item(), item=item, limit=limit)
 
     def latest(self) -> int:
-        return int(self._store.value("SELECT max(id) FROM journal") or 0)
+        return int(self._store.scalar(_latest()) or 0)
 
     def items_changed(self, after: int, up_to: int) -> list[int]:
-        rows = self._store.rows(
-            "SELECT DISTINCT item_id FROM journal_changes INDEXED BY journal_changes_entry "
-            "WHERE entry_id > ? AND entry_id <= ? AND item_id IS NOT NULL",
-            (after, up_to),
-        )
-        return [item for (item,) in rows]
+        return self._store.scalars(_items_changed(), after=after, up_to=up_to)
 
     def _next_undo(self) -> JournalEntry:
-        if not (found := self._entries(_UNDOABLE, 1)):
+        stands = JournalRow.by_person & ~JournalRow.undone & (JournalRow.verb != UNDO)
+        if not (found := self._entries(_newest(1).where(stands))):
             raise Refused("There is nothing to undo.")
         return found[0]
 
-    def _changes(
-        self, entry: JournalEntry, limit: int | None = None
-    ) -> list[tuple[str, int, Row | None, Row | None]]:
+    def _changes(self, entry: JournalEntry, limit: int | None = None) -> list[RowChange]:
         """What reversing it must put back, the last first."""
         if entry.undone:
             raise Refused(f"{entry.id} ({entry.summary}) has already been undone.")
-        changes = self._store.fetch(
-            ChangeRow.select(
-                ChangeRow.table_name, ChangeRow.row_id, ChangeRow.before, ChangeRow.after
-            )
-            .where(ChangeRow.entry_id == entry.number)
-            .order_by(ChangeRow.id.desc())
-            .limit(limit)
-        )
-        if not changes:
+        query = ChangeRow.select().where(ChangeRow.entry_id == entry.number)
+        rows = self._store.rows(query.order_by(ChangeRow.id.desc()).limit(limit))
+        models = all_models()
+        if not rows or any(row.table_name not in models for row in rows):
             raise Refused(f"{entry.id} ({entry.summary}) cannot be undone.")
-        return [(table, row, _load(before), _load(after)) for table, row, before, after in changes]
+        return [
+            RowChange(
+                models[row.table_name], row.row_id, row.item_id, _load(row.before), _load(row.after)
+            )
+            for row in rows
+        ]
 
     def _reverse(self, entry: JournalEntry, actor: Actor) -> JournalEntry:
         verb = REDO if entry.verb == UNDO else UNDO
-        writer = Writer(self._store, actor, verb, entry.summary, "", time.time())
+        writer = JournalWriter(self._store, actor, verb, entry.summary, "", time.time())
         for change in self._changes(entry):
-            _restore(writer, entry, *change)
-        self._store.run("UPDATE journal SET undone = 1 WHERE id = ?", (entry.number,))
+            self._put_back(writer, entry, change)
+        self._store.execute(JournalRow.update(undone=True).where(JournalRow.id == entry.number))
         return self.get(self._save(writer, reverses=entry.number))
 
-    def _save(self, writer: Writer, reverses: int | None = None) -> int:
-        actor = writer.actor
-        said = (writer.verb, redact(writer.summary), writer.reason)
-        writer.number = number = (
-            self._store.run(
-                "INSERT INTO journal (actor, time, verb, summary, reason, by_person, reverses) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (str(actor), writer.now, *said, actor.is_human, reverses),
-            ).lastrowid
-            or 0
-        )
-        self._store.run_many(
-            "INSERT INTO journal_changes (entry_id, table_name, row_id, item_id, before, after) "
-            "VALUES (?, ?, ?, ?, ?, ?)",
-            [
-                (number, table, row, item, _dump(before), _dump(after))
-                for table, row, item, before, after in writer.changes
-            ],
-        )
-        return number
-
-    def _entries(self, condition: Any, limit: int) -> list[JournalEntry]:
-        """Newest first."""
-        row = JournalRow
-        query = row.select(
-            row.id, row.actor, row.time, row.verb, row.summary, row.reason, row.undone
-        )
-        found = self._store.fetch(query.where(condition).order_by(row.id.desc()).limit(limit))
-        return [
-            JournalEntry(number, actor, time, verb, summary, reason, undone, self._touched(number))
-            for number, actor, time, verb, summary, reason, undone in found
-        ]
-
-    def _touched(self, entry: int) -> tuple[str, ...]:
-        rows = self._store.rows(
-            "SELECT i.id, i.kind FROM journal_changes c JOIN items i ON i.id = c.item_id "
-            "WHERE c.entry_id = ? ORDER BY c.id LIMIT 500",
-            (entry,),
-        )
-        ids = [(Prefix.SKILL if kind == Kind.SKILL else Prefix.BELIEF).of(n) for n, kind in rows]
-        return tuple(dict.fromkeys(ids))
-
-
-def _restore(
-    writer: Writer,
-    entry: JournalEntry,
-    table: str,
-    number: int,
-    before: Row | None,
-    after: Row | None,
-) -> None:
-    """Put one row back."""
-    row = writer.read(table, number)
-    if before is None:
-        writer.delete(table, number)
-    elif after is None:
-        if row is None:
+    def _put_back(self, writer: JournalWriter, entry: JournalEntry, change: RowChange) -> None:
+        row = _read(self._store, change.model, change.number)
+        if change.before is None:
+            writer.delete(change.model, change.number)
+        elif change.after is None and row is None:
             try:
-                writer.insert(table, **{**before, "id": number})
+                writer.insert(change.model, **{**change.before, "id": change.number})
             except ConstraintViolated:
                 raise Changed(
                     f"{entry.id} ({entry.summary}) cannot be undone: what it removed clashes "
                     "with a later change."
                 ) from None
-    elif row is not None:
-        writer.update(table, number, **_as_before(entry, table, row, before, after))
+        elif change.after is not None and row is not None:
+            writer.update(change.model, change.number, **_as_before(entry, change, row))
+
+    def _save(self, writer: JournalWriter, reverses: int | None = None) -> int:
+        writer.number = number = self._store.add(
+            JournalRow,
+            actor=str(writer.actor),
+            time=writer.now,
+            verb=writer.verb,
+            summary=redact(writer.summary),
+            reason=writer.reason,
+            by_person=writer.actor.is_human,
+            reverses=reverses,
+        )
+        for change in writer.changes:
+            self._store.add(
+                ChangeRow,
+                entry_id=number,
+                table_name=change.model._meta.table_name,
+                row_id=change.number,
+                item_id=change.item,
+                before=_dump(change.before),
+                after=_dump(change.after),
+            )
+        return number
+
+    def _entries(self, query: Query, /, **params: int) -> list[JournalEntry]:
+        return [
+            JournalEntry(**row._asdict(), items=self._touched(row.number))
+            for row in self._store.rows(query, **params)
+        ]
+
+    def _touched(self, entry: int) -> tuple[str, ...]:
+        items = self._store.rows(_items_touched(), entry=entry)
+        return tuple(dict.fromkeys(item.kind.prefix.of(item.id) for item in items))
 
 
-def _as_before(entry: JournalEntry, table: str, row: Row, before: Row, after: Row) -> Row:
+def _as_before(entry: JournalEntry, change: RowChange, row: Columns) -> Columns:
     """The columns to put back. What has changed again since is left as it now is.
 
     The exception is an item's status and wording: reversing half of a verdict would leave a state
     that nobody decided on, so that is refused.
     """
+    before, after = change.before or {}, change.after or {}
     moved = {name for name in after if row[name] not in (after[name], before[name])}
-    if table == "items" and moved & {"status", *_REVISED}:
+    if change.model is ItemRow and moved & {"status", *_REVISED}:
         raise Changed(
             f"{entry.id} ({entry.summary}) cannot be undone: the item has changed since. "
             "Undo the later change first; `mind journal` lists them."
@@ -281,20 +279,98 @@ def _as_before(entry: JournalEntry, table: str, row: Row, before: Row, after: Ro
     return {name: value for name, value in before.items() if name not in moved}
 
 
-def _read(store: Store, table: str, number: int) -> Row | None:
-    cursor = store.run(f"SELECT * FROM {_quoted(table)} WHERE id = ?", (number,))
-    rows = cursor.fetchall()
-    names = [column[0] for column in cursor.description]
-    return dict(zip(names, rows[0], strict=True)) if rows else None
+def _encoded(model: type[Table], values: Columns) -> Columns:
+    fields = model._meta.fields
+    if unknown := values.keys() - fields.keys():
+        raise TypeError(f"{model.__name__} has no field {min(unknown)!r}.")
+    return {
+        name: fields[name].db_value(value) if isinstance(fields[name], JsonListField) else value
+        for name, value in values.items()
+    }
 
 
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+def _read(store: Store, model: type[Table], number: int) -> Columns | None:
+    row = store.row(_as_stored(model), row_id=number)
+    return None if row is None else row._asdict()
 
 
-def _dump(row: Row | None) -> str | None:
-    return None if row is None else json.dumps(row, ensure_ascii=False)
+def _dump(columns: Columns | None) -> str | None:
+    return None if columns is None else json.dumps(columns, ensure_ascii=False)
 
 
-def _load(text: str | None) -> Row | None:
+def _load(text: str | None) -> Columns | None:
     return None if text is None else dict(json.loads(text))
+
+
+def _newest(limit: int | SQL) -> Expr:
+    row = JournalRow
+    return (
+        row.select(row.id.alias("number"), row.actor, row.time, row.verb, row.summary)
+        .select_extend(row.reason, row.undone)
+        .order_by(row.id.desc())
+        .limit(limit)
+    )
+
+
+@prepared
+def _as_stored(model: type[Table]) -> Expr:
+    return model.select(SQL("*")).where(model._meta.primary_key == param("row_id"))
+
+
+@prepared
+def _update(model: type[Table], *names: str) -> Expr:
+    query = model.update(**{name: param(name) for name in names})
+    return query.where(model._meta.primary_key == param("row_id"))
+
+
+@prepared
+def _delete(model: type[Table]) -> Expr:
+    return model.delete().where(model._meta.primary_key == param("row_id"))
+
+
+@prepared
+def _copy_to_revisions() -> Expr:
+    copied = {
+        RevisionRow.item_id: ItemRow.id,
+        RevisionRow.number: ItemRow.revision,
+        **{getattr(RevisionRow, name): getattr(ItemRow, name) for name in _REVISED},
+        RevisionRow.actor: param("actor"),
+        RevisionRow.time: param("now"),
+        RevisionRow.reason: param("reason"),
+    }
+    item = ItemRow.select(*copied.values()).where(ItemRow.id == param("item"))
+    return RevisionRow.insert_from(item, list(copied))
+
+
+@prepared
+def _of_item() -> Expr:
+    touching = ChangeRow.select(ChangeRow.entry_id).where(ChangeRow.item_id == param("item"))
+    return _newest(param("limit")).where(JournalRow.id.in_(touching))
+
+
+@prepared
+def _latest() -> Expr:
+    return JournalRow.select(fn.max(JournalRow.id))
+
+
+@prepared
+def _items_changed() -> Expr:
+    row = ChangeRow
+    return (
+        row.select(row.item_id)
+        .distinct()
+        .from_(indexed_by(row, "journal_changes_entry"))
+        .where(row.entry_id > param("after"), row.entry_id <= param("up_to"))
+        .where(row.item_id.is_null(False))
+    )
+
+
+@prepared
+def _items_touched() -> Expr:
+    return (
+        ChangeRow.select(ItemRow.id, ItemRow.kind)
+        .join(ItemRow, on=ItemRow.id == ChangeRow.item_id)
+        .where(ChangeRow.entry_id == param("entry"))
+        .order_by(ChangeRow.id)
+        .limit(_MOST_TOUCHED)
+    )

@@ -1,20 +1,32 @@
 """Stored K-lines and their links."""
 
 import json
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from mind_tui.domain.ids import Prefix
+from peewee import fn
+
+from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.society import StoredKLine
-from mind_tui.store.database import Store
+from mind_tui.store.database import Query, Store
+from mind_tui.store.models.items import ItemRow
+from mind_tui.store.models.society import KLineLinkRow, KLineRow
+from mind_tui.store.models.work import EpisodeRow, SessionRow
+from mind_tui.store.statements import Expr, among, param, prepared, unindexed
 
-_SELECT = """
-SELECT k.id, k.project_id, k.form, k.symbol, k.parts, k.learned, k.agents,
-       l.item_id, i.kind, l.episode_id, l.weight
-FROM klines k LEFT JOIN kline_links l ON l.kline_id = k.id LEFT JOIN items i ON i.id = l.item_id
-"""
+if TYPE_CHECKING:
+    from mind_tui.store.journal import JournalWriter
+
 _IN_HAND = 10
-_IN_SCOPE = "(k.project_id IS NULL OR k.project_id = ?)"
+
+
+class NewKLine(NamedTuple):
+    project_id: int | None
+    form: str
+    symbol: str
+    parts: tuple[str, ...]
+    lookup: str
+    """The key under which it is filed. Empty for a pattern."""
 
 
 class KLines:
@@ -25,66 +37,109 @@ class KLines:
         self, keys: Collection[str], project_id: int | None, least: float = 0.0
     ) -> list[StoredKLine]:
         """Those in scope that are filed under any of these keys, without their fainter links."""
-        clause = (
-            f"k.lookup IN (SELECT value FROM json_each(?)) AND {_IN_SCOPE} "
-            "AND coalesce(l.weight, 1) >= ?"
-        )
-        return self._where(clause, (json.dumps(list(keys)), project_id, least))
+        return self._read(_under(), keys=list(keys), project=project_id, least=least)
 
     def in_scope(self, project_id: int | None, *, everywhere: bool = False) -> list[StoredKLine]:
-        return self._where(f"? OR {_IN_SCOPE}", (everywhere, project_id))
+        query = _with_links()
+        return self._read(query if everywhere else query.where(_holds_in(project_id)))
 
     def get(self, number: int) -> StoredKLine | None:
-        return next(iter(self._where("k.id = ?", (number,))), None)
+        return next(iter(self._read(_with_links().where(KLineRow.id == number))), None)
 
     def work_in_hand(
         self, client: str, session: str, project_id: int | None
     ) -> tuple[list[str], list[str]]:
         """The files that a session has just changed, and the commands that it has just run."""
-        rows = self._store.rows(
-            "SELECT e.files, e.commands FROM sessions s JOIN episodes e ON e.session_id = s.id "
-            "WHERE s.client = ? AND s.name = ? AND +e.project_id = ? "
-            "AND (e.files != '[]' OR e.commands != '[]') ORDER BY e.started_at DESC LIMIT 1",
-            (client, session, project_id),
-        )
-        files, runs = map(json.loads, rows[0] if rows else ("[]", "[]"))
-        return files[-_IN_HAND:], [command for _, command, _ in runs[-_IN_HAND:]]
+        episode = self._store.row(_last_work(), client=client, session=session, project=project_id)
+        if episode is None:
+            return [], []
+        runs = json.loads(episode.commands)[-_IN_HAND:]
+        return list(episode.files[-_IN_HAND:]), [command for _, command, _ in runs]
 
-    def link_rows(self, number: int) -> list[int]:
-        rows = self._store.rows("SELECT id FROM kline_links WHERE kline_id = ?", (number,))
-        return [row for (row,) in rows]
+    def add(
+        self, entry: "JournalWriter", new: NewKLine, memories: Sequence[str], agents: Sequence[str]
+    ) -> int:
+        """One that the person wrote. `memories` are short ids."""
+        number = entry.insert(KLineRow, **new._asdict(), learned=False, agents=agents)
+        for prefix, memory in dict.fromkeys(map(parse, memories)):
+            if prefix is Prefix.EPISODE:
+                entry.insert(KLineLinkRow, kline_id=number, weight=1.0, episode_id=memory)
+            else:
+                entry.insert(KLineLinkRow, kline_id=number, weight=1.0, item_id=memory)
+        return number
 
-    def add_learned(self, columns: dict[str, Any]) -> int:
+    def remove(self, entry: "JournalWriter", number: int) -> None:
+        links = KLineLinkRow.select(KLineLinkRow.id).where(KLineLinkRow.kline_id == number)
+        for link in self._store.scalars(links):
+            entry.delete(KLineLinkRow, link)
+        entry.delete(KLineRow, number)
+
+    def add_learned(self, new: NewKLine) -> int:
         """Learning is not journalled: it is nobody's decision, and any K-line can be removed."""
-        sql = f"INSERT INTO klines ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-        return self._store.run(sql, list(columns.values())).lastrowid or 0
+        return self._store.add(KLineRow, **new._asdict(), learned=True)
 
     def weigh(self, number: int, item: int, weight: float) -> None:
         """Set a learned link. At 0 it goes, and a K-line goes with its last link."""
-        run = self._store.run
-        run("DELETE FROM kline_links WHERE kline_id = ? AND item_id = ?", (number, item))
+        link = KLineLinkRow
+        self._store.execute(link.delete().where(link.kline_id == number, link.item_id == item))
         if weight > 0:
-            sql = "INSERT INTO kline_links (kline_id, item_id, weight) VALUES (?, ?, ?)"
-            run(sql, (number, item, weight))
-        else:
-            run(
-                "DELETE FROM klines WHERE id = ?1 AND learned "
-                "AND NOT EXISTS (SELECT 1 FROM kline_links WHERE kline_id = ?1)",
-                (number,),
-            )
+            self._store.add(link, kline_id=number, item_id=item, weight=weight)
+        elif not self._store.exists(link.select().where(link.kline_id == number)):
+            self._store.execute(KLineRow.delete().where(KLineRow.id == number, KLineRow.learned))
 
-    def _where(self, clause: str, params: tuple[Any, ...]) -> list[StoredKLine]:
+    def _read(self, query: Query, /, **params: object) -> list[StoredKLine]:
         found: dict[int, StoredKLine] = {}
-        for row in self._store.rows(f"{_SELECT} WHERE {clause} ORDER BY k.id, l.id", params):
-            number, project, form, symbol, parts, learned, agents, item, kind, episode, weight = row
-            if number not in found:
-                matched, woken = tuple(json.loads(parts)), tuple(json.loads(agents))
-                found[number] = StoredKLine(
-                    number, project, form, symbol, matched, bool(learned), woken, {}
+        for row in self._store.rows(query, **params):
+            if row.id not in found:
+                found[row.id] = StoredKLine(
+                    number=row.id,
+                    project_id=row.project_id,
+                    form=row.form,
+                    symbol=row.symbol,
+                    parts=row.parts,
+                    learned=row.learned,
+                    agents=row.agents,
+                    links={},
                 )
-            if item is not None:
-                prefix = Prefix.SKILL if kind == "skill" else Prefix.BELIEF
-                found[number].links[prefix.of(item)] = weight
-            elif episode is not None:
-                found[number].links[Prefix.EPISODE.of(episode)] = weight
+            if row.item_id is not None:
+                found[row.id].links[row.kind.prefix.of(row.item_id)] = row.weight
+            elif row.episode_id is not None:
+                found[row.id].links[Prefix.EPISODE.of(row.episode_id)] = row.weight
         return list(found.values())
+
+
+def _with_links() -> Expr:
+    link = KLineLinkRow
+    return (
+        KLineRow.select(KLineRow, link.item_id, ItemRow.kind, link.episode_id, link.weight)
+        .left_outer_join(link)
+        .left_outer_join(ItemRow)
+        .order_by(KLineRow.id, link.id)
+    )
+
+
+def _holds_in(project: Expr) -> Expr:
+    return KLineRow.project_id.is_null() | (KLineRow.project_id == project)
+
+
+@prepared
+def _under() -> Expr:
+    return _with_links().where(
+        among(KLineRow.lookup, param("keys")),
+        _holds_in(param("project")),
+        fn.coalesce(KLineLinkRow.weight, 1) >= param("least"),
+    )
+
+
+@prepared
+def _last_work() -> Expr:
+    episode = EpisodeRow
+    return (
+        SessionRow.select(episode.files, episode.commands)
+        .join(episode)
+        .where(SessionRow.client == param("client"), SessionRow.name == param("session"))
+        .where(unindexed(episode.project_id) == param("project"))
+        .where((episode.files != "[]") | (episode.commands != "[]"))
+        .order_by(episode.started_at.desc())
+        .limit(1)
+    )

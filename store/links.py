@@ -1,14 +1,12 @@
-"""Reading how items stand to one another, and which are about the same subject."""
+"""Reading how items stand to one another."""
 
-from collections.abc import Callable, Iterable
+from peewee import JOIN
 
 from mind_tui.domain.items import Tie
-from mind_tui.language.tokens import fold
 from mind_tui.store import standing
 from mind_tui.store.database import Store
-from mind_tui.store.models.items import LinkRow
-
-_PER_TERM = 200
+from mind_tui.store.models.items import ItemRow, LinkRow
+from mind_tui.store.statements import Expr, param, prepared, unindexed
 
 
 class Links:
@@ -16,110 +14,77 @@ class Links:
         self._store = store
 
     def targets(self, item: int, *ties: Tie) -> list[int]:
-        return self._ends("other_id", "item_id", item, ties)
+        return self._store.scalars(_other_ends(ties, outgoing=True), item=item)
 
     def sources(self, item: int, *ties: Tie) -> list[int]:
-        return self._ends("item_id", "other_id", item, ties)
+        return self._store.scalars(_other_ends(ties, outgoing=False), item=item)
 
     def between(self, one: int, other: int) -> list[tuple[int, Tie]]:
         """The links in either direction, each with its row."""
-        pair = LinkRow.item_id.in_((one, other)) & LinkRow.other_id.in_((one, other))
-        rows = self._store.fetch(LinkRow.select(LinkRow.id, LinkRow.tie).where(pair))
-        return [(number, Tie(tie)) for number, tie in rows]
+        return [(link.id, link.tie) for link in self._store.rows(_between(), one=one, other=other)]
 
     def touching(self, item: int, tie: Tie) -> list[tuple[int, int]]:
         """Each link of that sort in either direction: its row, and the item at the other end."""
-        return self._store.rows(
-            "SELECT id, other_id FROM links WHERE item_id = ?1 AND +tie = ?2 "
-            "UNION SELECT id, item_id FROM links WHERE other_id = ?1 AND +tie = ?2",
-            (item, tie),
-        )
+        return [(link.id, link.other_id) for link in self._store.rows(_touching(tie), item=item)]
 
     def open_conflicts(self, item: int) -> list[int]:
-        rows = self._store.rows(
-            "SELECT DISTINCT o.id FROM items i CROSS JOIN links l "
-            "ON l.item_id = i.id OR l.other_id = i.id "
-            "CROSS JOIN items o ON o.id = l.item_id + l.other_id - i.id "
-            f"WHERE i.id = ? AND +{standing.OPEN_CONFLICT} ORDER BY o.id",
-            (item,),
-        )
-        return [number for (number,) in rows]
+        return self._store.scalars(_open_conflicts(), item=item)
 
     def disputed_in(self, project_id: int | None) -> set[int]:
         """The global beliefs that a claim of this project disputes."""
-        rows = self._store.rows(
-            "SELECT i.id FROM links l CROSS JOIN items o ON o.id IN (l.item_id, l.other_id) "
-            "CROSS JOIN items i ON i.id = l.item_id + l.other_id - o.id "
-            f"WHERE o.project_id = ? AND i.project_id IS NULL AND {standing.OPEN_CONFLICT} "
-            f"{standing.MAY_DISPUTE}",
-            (project_id,),
-        )
-        return {number for (number,) in rows}
-
-    def _ends(self, wanted: str, given: str, item: int, ties: tuple[Tie, ...]) -> list[int]:
-        rows = self._store.rows(
-            f"SELECT DISTINCT {wanted} FROM links "
-            f"WHERE {given} = ? AND +tie IN ({', '.join('?' * len(ties))}) ORDER BY id",
-            (item, *ties),
-        )
-        return [number for (number,) in rows]
+        return set(self._store.scalars(_disputed_in(), project=project_id))
 
 
-class Subjects:
-    """A derived index from the terms of a belief's subject to the belief."""
+@prepared
+def _other_ends(ties: tuple[Tie, ...], *, outgoing: bool) -> Expr:
+    ends = (LinkRow.item_id, LinkRow.other_id)
+    given, wanted = ends if outgoing else reversed(ends)
+    query = LinkRow.select(wanted).distinct().order_by(LinkRow.id)
+    return query.where(given == param("item"), unindexed(LinkRow.tie).in_(ties))
 
-    def __init__(self, store: Store, terms_of: Callable[[str], Iterable[str]]) -> None:
-        self._store = store
-        self._terms_of = terms_of
 
-    def due(self) -> int:
-        return int(self._store.value("SELECT count(*) FROM index_subjects_due"))
+@prepared
+def _between() -> Expr:
+    pair = (param("one"), param("other"))
+    query = LinkRow.select(LinkRow.id, LinkRow.tie)
+    return query.where(LinkRow.item_id.in_(pair), LinkRow.other_id.in_(pair))
 
-    def catch_up(self, limit: int = 2000) -> int:
-        with self._store.writing():
-            rows = self._store.rows(
-                "SELECT d.item_id, coalesce(i.project_id, 0), i.text, i.kind "
-                "FROM index_subjects_due d JOIN items i ON i.id = d.item_id "
-                "ORDER BY d.item_id DESC LIMIT ?",
-                (limit,),
-            )
-            done = [(row[0],) for row in rows]
-            self._store.run_many("DELETE FROM index_subjects WHERE item_id = ?", done)
-            self._store.run_many("DELETE FROM index_subjects_due WHERE item_id = ?", done)
-            self._store.run_many(
-                "INSERT OR IGNORE INTO index_subjects VALUES (?, ?, ?)",
-                (
-                    (term, scope, item)
-                    for item, scope, text, kind in rows
-                    if kind != "skill"
-                    for term in self._terms_of(text)
-                ),
-            )
-            self._store.run_many(
-                "INSERT OR REPLACE INTO index_folded VALUES (?, ?)",
-                ((item, fold(text)) for item, _, text, _ in rows if not text.isascii()),
-            )
-        return len(rows)
 
-    def rebuild(self) -> None:
-        with self._store.writing():
-            self._store.run("DELETE FROM index_subjects")
-            self._store.run("INSERT OR IGNORE INTO index_subjects_due SELECT id FROM items")
+@prepared
+def _touching(tie: Tie) -> Expr:
+    link, is_tied = LinkRow, unindexed(LinkRow.tie) == tie
+    outgoing = link.select(link.id, link.other_id).where(link.item_id == param("item"), is_tied)
+    incoming = link.select(link.id, link.item_id).where(link.other_id == param("item"), is_tied)
+    return outgoing | incoming
 
-    def near(self, text: str, project_id: int | None, limit: int = 60) -> list[int]:
-        """The beliefs in scope that share most with the text; a rare term counts for more.
 
-        Only a term's newest entries are read, so the cost does not grow with the store.
-        """
-        self.catch_up()
-        scores: dict[int, float] = {}
-        for term in self._terms_of(text):
-            for scope in {0, project_id or 0}:
-                rows = self._store.rows(
-                    "SELECT item_id FROM index_subjects WHERE term = ? AND scope = ? "
-                    "ORDER BY item_id DESC LIMIT ?",
-                    (term, scope, _PER_TERM),
-                )
-                for (item,) in rows:
-                    scores[item] = scores.get(item, 0) + len(rows) ** -0.5
-        return sorted(scores, key=lambda item: (-scores[item], -item))[:limit]
+@prepared
+def _open_conflicts() -> Expr:
+    other = ItemRow.alias()
+    return (
+        ItemRow.select(other.id)
+        .distinct()
+        .join(LinkRow, JOIN.CROSS)
+        .join(other, JOIN.CROSS)
+        .where(ItemRow.id == param("item"))
+        .where((LinkRow.item_id == ItemRow.id) | (LinkRow.other_id == ItemRow.id))
+        .where(other.id == _far_end(ItemRow.id), standing.is_open_conflict(other, by_tie=False))
+        .order_by(other.id)
+    )
+
+
+@prepared
+def _disputed_in() -> Expr:
+    claim = ItemRow.alias()
+    return (
+        LinkRow.select(ItemRow.id)
+        .join(claim, JOIN.CROSS)
+        .join(ItemRow, JOIN.CROSS)
+        .where(claim.id.in_((LinkRow.item_id, LinkRow.other_id)), ItemRow.id == _far_end(claim.id))
+        .where(claim.project_id == param("project"), ItemRow.project_id.is_null())
+        .where(standing.is_open_conflict(claim), standing.may_dispute(claim))
+    )
+
+
+def _far_end(near: Expr) -> Expr:
+    return LinkRow.item_id + LinkRow.other_id - near

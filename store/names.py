@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from peewee import SQL
-
-from mind_tui.domain.items import Item, Status
-from mind_tui.domain.names import Lookup, Name, NameFinding, NameKind, NameMention, Presence
+from mind_tui.domain.items import Item
+from mind_tui.domain.names import Lookup, Name, NameFinding, NameMention
+from mind_tui.store import standing
 from mind_tui.store.database import Store
-from mind_tui.store.models.items import EvidenceRow, ItemRow
+from mind_tui.store.models.items import ItemRow
 from mind_tui.store.models.names import NameRow
+from mind_tui.store.statements import Expr, literal, param, prepared
+
+_WATCHED = ItemRow.status.in_(standing.LIVE) & ItemRow.project_id.is_null(False) & ~ItemRow.expired
 
 
 class Alarm(StrEnum):
@@ -24,7 +26,7 @@ class Alarm(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Watched:
+class WatchedName:
     mention: NameMention
     finding: NameFinding | None = None
     stamp: str = ""
@@ -33,28 +35,19 @@ class Watched:
     alarm_commit: str = ""
 
 
-_FIELDS = (
-    *(NameRow.item_id, NameRow.sort, NameRow.target, NameRow.needed, NameRow.sure),
-    *(NameRow.presence, NameRow.files, NameRow.summary, NameRow.line, NameRow.commit_hash),
-    *(NameRow.seen_at, NameRow.stamp, NameRow.head, NameRow.alarm, NameRow.alarm_commit),
-)
-_UNLOOKED = (None, 0, "", "", "", None)
-_WATCHED = (
-    ItemRow.status.in_([Status.CANDIDATE.value, Status.ACCEPTED.value])
-    & ItemRow.project_id.is_null(False)
-    & ~ItemRow.expired
-)
-
-
 class NameRows:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def of_item(self, item: int) -> list[Watched]:
-        return self._where(NameRow.item_id == item).get(item, [])
+    def of_item(self, item: int) -> list[WatchedName]:
+        return [_watched(row) for row in self._store.rows(_of_item(), item=item)]
 
-    def of_project(self, project_id: int) -> dict[int, list[Watched]]:
-        return self._where(_WATCHED & (ItemRow.project_id == project_id))
+    def of_project(self, project_id: int) -> dict[int, list[WatchedName]]:
+        query = NameRow.select().join(ItemRow).where(_WATCHED, ItemRow.project_id == project_id)
+        found: dict[int, list[WatchedName]] = defaultdict(list)
+        for row in self._store.rows(query.order_by(NameRow.id)):
+            found[row.item_id].append(_watched(row))
+        return dict(found)
 
     def shown(self, item: Item) -> tuple[Lookup, ...]:
         """For its card, which may be drawn before an edit has been read."""
@@ -69,48 +62,48 @@ class NameRows:
 
     def projects(self, *, due: bool) -> set[int]:
         """Those with names to watch or, if `due`, with names that await their first look."""
-        query = _joined(ItemRow.project_id).where(_WATCHED).distinct()
-        # A literal, or SQLite would not use the partial index.
-        query = query.where(NameRow.stamp == SQL("''")) if due else query
-        return {project for (project,) in self._store.fetch(query)}
+        query = NameRow.select(ItemRow.project_id).join(ItemRow).where(_WATCHED).distinct()
+        return set(self._store.scalars(query.where(NameRow.stamp == literal("")) if due else query))
 
-    def replace(self, item: int, watched: Sequence[Watched]) -> None:
-        NameRow.delete().where(NameRow.item_id == item).execute(self._store.db)
-        if watched:
-            rows = [_row(item, one) for one in watched]
-            NameRow.insert_many(rows, fields=_FIELDS).execute(self._store.db)
-
-    def objections(self, item: int, occasion: str) -> list[int]:
-        """The standing evidence against the item from that occasion."""
-        row = EvidenceRow
-        ours = (row.item_id == item) & (row.occasion == occasion) & ~row.removed
-        return [number for (number,) in self._store.fetch(row.select(row.id).where(ours))]
-
-    def _where(self, condition: Any) -> dict[int, list[Watched]]:
-        found: dict[int, list[Watched]] = defaultdict(list)
-        query = _joined(*_FIELDS).where(condition).order_by(NameRow.id)
-        for item, *row in self._store.fetch(query):
-            found[item].append(_watched(row))
-        return dict(found)
+    def replace(self, item: int, watched: Sequence[WatchedName]) -> None:
+        self._store.execute(NameRow.delete().where(NameRow.item_id == item))
+        for one in watched:
+            self._store.add(
+                NameRow,
+                item_id=item,
+                sort=one.mention.name.sort,
+                target=one.mention.name.text,
+                needed=one.mention.needed,
+                sure=one.mention.sure,
+                stamp=one.stamp,
+                head=one.head,
+                alarm=one.alarm,
+                alarm_commit=one.alarm_commit,
+                **(_finding_columns(one.finding) if one.finding else {}),
+            )
 
 
-def _joined(*columns: Any) -> Any:
-    return NameRow.select(*columns).join(ItemRow, on=NameRow.item_id == ItemRow.id)
+@prepared
+def _of_item() -> Expr:
+    return NameRow.select().where(NameRow.item_id == param("item")).order_by(NameRow.id)
 
 
-def _row(item: int, one: Watched) -> tuple[Any, ...]:
-    said = (one.mention.name.sort, one.mention.name.text, one.mention.needed, one.mention.sure)
-    found = astuple(one.finding) if one.finding else _UNLOOKED
-    return (item, *said, *found, one.stamp, one.head, one.alarm, one.alarm_commit)
+def _finding_columns(finding: NameFinding) -> dict[str, object]:
+    return {
+        "presence": finding.presence,
+        "files": finding.files,
+        "summary": finding.place,
+        "line": finding.document,
+        "commit_hash": finding.commit,
+        "seen_at": finding.seen_at,
+    }
 
 
-def _watched(row: Sequence[Any]) -> Watched:
-    sort, name, needed, sure, presence, *found, stamp, head, alarm, alarm_commit = row
-    return Watched(
-        NameMention(Name(NameKind(sort), name), bool(needed), bool(sure)),
-        NameFinding(Presence(presence), *found) if presence else None,
-        stamp,
-        head,
-        Alarm(alarm),
-        alarm_commit,
-    )
+def _watched(row: Any) -> WatchedName:
+    finding = None
+    if row.presence:
+        finding = NameFinding(
+            row.presence, row.files, row.summary, row.line, row.commit_hash, row.seen_at
+        )
+    mention = NameMention(Name(row.sort, row.target), row.needed, row.sure)
+    return WatchedName(mention, finding, row.stamp, row.head, Alarm(row.alarm), row.alarm_commit)

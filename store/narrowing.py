@@ -32,13 +32,11 @@ class Narrowing:
             query = query.order_by(EventRow.time.desc(), EventRow.id.desc()).limit(newest)
         return self._numbers(query)
 
-    def cited_by(self) -> tuple[str, list[Any]]:
+    def cited_by(self) -> Any:
         """A query for the items that have evidence in this work."""
-        query = EvidenceRow.select(EvidenceRow.item_id).where(
+        return EvidenceRow.select(EvidenceRow.item_id).where(
             EvidenceRow.event_id.in_(self._events()), ~EvidenceRow.removed
         )
-        sql, params = self._store.db.get_sql_context().sql(query).query()
-        return sql, params
 
     def _episodes(self, column: Any) -> Any:
         wanted = [self._condition(term) for term in self._terms]

@@ -3,24 +3,28 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from peewee import fn
+
 from mind_tui.domain.items import Actor
 from mind_tui.domain.work import Project
 from mind_tui.errors import DuplicateRow
 from mind_tui.store.database import Store
 from mind_tui.store.journal import Journal
-from mind_tui.store.references import references_to
+from mind_tui.store.models import all_models
+from mind_tui.store.models.items import ItemRow
+from mind_tui.store.models.work import EpisodeRow, EventRow, ProjectAliasRow, ProjectRow, SessionRow
 
 # A trigger moves the first two. The others keep the old id, which leads to the merged project.
-_NOT_MOVED_HERE = ("events", "episodes", "sessions", "projects", "project_aliases")
+_NOT_MOVED_HERE = (EventRow, EpisodeRow, SessionRow, ProjectRow, ProjectAliasRow)
 
 
 def rename(store: Store, project: Project, name: str, actor: Actor) -> None:
     with Journal(store).entry(actor, "rename", f"Renamed {project.name} to {name}") as entry:
         # A project that was merged into this one may still hold the name.
-        holder = "SELECT id, uuid FROM projects WHERE name = ? AND merged_into = ?"
-        for number, uuid in store.rows(holder, (name, project.id)):
-            entry.update("projects", number, name=f"{name}-{uuid[:8]}")
-        entry.update("projects", project.id, name=name)
+        holds_it = (ProjectRow.name == name) & (ProjectRow.merged_into == project.id)
+        for holder in store.select(ProjectRow.select().where(holds_it)):
+            entry.update(ProjectRow, holder.id, name=f"{name}-{holder.uuid[:8]}")
+        entry.update(ProjectRow, project.id, name=name)
 
 
 @contextmanager
@@ -30,16 +34,17 @@ def merging(
     """Yields the items that moved. What the caller changes then is undone with the merge."""
     summary = f"Merged project {source.name} into {target.name}"
     with Journal(store).entry(actor, "merge", summary, reason) as entry:
-        items = store.rows("SELECT id FROM items WHERE project_id = ?", (source.id,))
-        family = "SELECT id FROM projects WHERE coalesce(merged_into, id) = ?"
-        for (number,) in store.rows(family, (source.id,)):
-            entry.update("projects", number, merged_into=target.id)
-        for table, column, _ in references_to(store, "projects"):
-            if table in _NOT_MOVED_HERE:
+        items = store.scalars(ItemRow.select(ItemRow.id).where(ItemRow.project_id == source.id))
+        in_family = fn.coalesce(ProjectRow.merged_into, ProjectRow.id) == source.id
+        for number in store.scalars(ProjectRow.select(ProjectRow.id).where(in_family)):
+            entry.update(ProjectRow, number, merged_into=target.id)
+        for model in all_models().values():
+            if model in _NOT_MOVED_HERE:
                 continue
-            owned = f'SELECT id FROM "{table}" WHERE "{column}" = ?'
-            for (number,) in store.rows(owned, (source.id,)):
-                # The target may have its own, such as a setting of the same name, and keeps it.
-                with suppress(DuplicateRow):
-                    entry.update(table, number, **{column: target.id})
-        yield [number for (number,) in items]
+            for field in model._meta.model_refs.get(ProjectRow, ()):
+                owned = model.select(model._meta.primary_key).where(field == source.id)
+                for number in store.scalars(owned):
+                    # The target may have its own, such as a setting of that name, and keeps it.
+                    with suppress(DuplicateRow):
+                        entry.update(model, number, **{field.name: target.id})
+        yield items

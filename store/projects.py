@@ -1,17 +1,19 @@
 """Projects, and the aliases by which a folder finds its own."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import StrEnum
 from uuid import uuid4
 
+from peewee import fn
+
 from mind_tui.domain.work import Project
 from mind_tui.errors import NotFound
-from mind_tui.store.database import Store
+from mind_tui.store.database import Query, Store
+from mind_tui.store.models.work import ProjectAliasRow, ProjectRow
+from mind_tui.store.statements import Expr, param, prepared
 
-_PROJECT = "SELECT p.id, p.uuid, p.name, p.root FROM projects p"
 
-
-class Known(StrEnum):
+class AliasKind(StrEnum):
     REMOTE = "remote"
     CLONE = "clone"
     PATH = "path"
@@ -21,19 +23,10 @@ class Known(StrEnum):
 class Alias:
     project_id: int
     """The project that it was given to, which may since have been merged."""
-    kind: Known
+    kind: AliasKind
     value: str
     stamp: str | None = None
     remote: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Tally:
-    project: Project
-    episodes: int
-    candidates: int
-    beliefs: int
-    last_active: float | None
 
 
 class Projects:
@@ -42,63 +35,75 @@ class Projects:
 
     def get(self, project_id: int) -> Project:
         """The project, or the one that it was merged into."""
-        rows = self._store.rows(
-            f"{_PROJECT} JOIN projects o ON p.id = coalesce(o.merged_into, o.id) WHERE o.id = ?",
-            (project_id,),
-        )
-        if not rows:
+        if not (found := self._store.build(Project, _survivor(), project=project_id)):
             raise NotFound(f"There is no project {project_id}.")
-        return Project(*rows[0])
+        return found[0]
 
     def all(self) -> list[Project]:
-        rows = self._store.rows(f"{_PROJECT} WHERE merged_into IS NULL ORDER BY lower(name)")
-        return [Project(*row) for row in rows]
+        return self._store.build(Project, _unmerged())
 
     def holder_of(self, name: str) -> int | None:
         """The row that has this name or UUID, merged or not."""
-        number: int | None = self._store.value(
-            "SELECT id FROM projects WHERE name = ?1 OR uuid = ?1", (name,)
-        )
+        has_it = (ProjectRow.name == name) | (ProjectRow.uuid == name)
+        number: int | None = self._store.scalar(ProjectRow.select(ProjectRow.id).where(has_it))
         return number
 
-    def tallies(self) -> list[Tally]:
-        items = "SELECT count(*) FROM items WHERE project_id = ?1 AND status ="
-        sql = (
-            f"SELECT count(*), ({items} 'candidate'), ({items} 'accepted'), max(ended_at) "
-            "FROM episodes WHERE project_id = ?1"
-        )
-        return [Tally(project, *self._store.rows(sql, (project.id,))[0]) for project in self.all()]
-
     def add(self, name: str, root: str) -> int:
-        sql = "INSERT INTO projects (uuid, name, root) VALUES (?, ?, ?)"
-        return self._store.run(sql, (str(uuid4()), name, root)).lastrowid or 0
+        return self._store.add(ProjectRow, uuid=str(uuid4()), name=name, root=root)
 
     def set_root(self, project_id: int, root: str) -> None:
-        self._store.run("UPDATE projects SET root = ? WHERE id = ?", (root, project_id))
+        self._store.execute(ProjectRow.update(root=root).where(ProjectRow.id == project_id))
 
-    def alias(self, kind: Known, value: str | None) -> Alias | None:
-        return next(iter(self._aliases("kind = ? AND value = ?", kind, value)), None)
+    def alias(self, kind: AliasKind, value: str | None) -> Alias | None:
+        return next(iter(self._aliases(_with_value(), kind=kind, value=value)), None)
 
-    def aliases(self, project_id: int, kind: Known) -> list[Alias]:
+    def aliases(self, project_id: int, kind: AliasKind) -> list[Alias]:
         """Its own, and those of the projects merged with it."""
-        family = "SELECT id FROM projects WHERE coalesce(merged_into, id) = ?"
-        return self._aliases(
-            f"kind = ? AND project_id IN ({family})", kind, self.get(project_id).id
-        )
+        return self._aliases(_of_family(), kind=kind, project=self.get(project_id).id)
 
     def clones_made_at(self, made: str) -> list[Alias]:
-        return self._aliases("kind = ? AND stamp LIKE ? || ':%'", Known.CLONE, made)
+        row = ProjectAliasRow
+        is_made_then = row.stamp.ilike(f"{made}:%")
+        return self._aliases(row.select().where(row.kind == AliasKind.CLONE, is_made_then))
 
     def set_alias(self, alias: Alias) -> None:
-        self._store.run(
-            "INSERT OR REPLACE INTO project_aliases (project_id, kind, value, stamp, remote) "
-            "VALUES (?, ?, ?, ?, ?)",
-            (alias.project_id, alias.kind, alias.value, alias.stamp, alias.remote),
-        )
+        self._store.execute(ProjectAliasRow.replace(**asdict(alias)))
 
-    def drop_alias(self, kind: Known, value: str) -> None:
-        self._store.run("DELETE FROM project_aliases WHERE kind = ? AND value = ?", (kind, value))
+    def drop_alias(self, kind: AliasKind, value: str) -> None:
+        row = ProjectAliasRow
+        self._store.execute(row.delete().where(row.kind == kind, row.value == value))
 
-    def _aliases(self, where: str, *params: object) -> list[Alias]:
-        sql = f"SELECT project_id, kind, value, stamp, remote FROM project_aliases WHERE {where}"
-        return [Alias(row[0], Known(row[1]), *row[2:]) for row in self._store.rows(sql, params)]
+    def _aliases(self, query: Query, /, **params: object) -> list[Alias]:
+        return [
+            Alias(row.project_id, AliasKind(row.kind), row.value, row.stamp, row.remote)
+            for row in self._store.rows(query, **params)
+        ]
+
+
+def _projects() -> Expr:
+    return ProjectRow.select(ProjectRow.id, ProjectRow.uuid, ProjectRow.name, ProjectRow.root)
+
+
+@prepared
+def _survivor() -> Expr:
+    row = ProjectRow
+    survivor = row.select(fn.coalesce(row.merged_into, row.id)).where(row.id == param("project"))
+    return _projects().where(row.id == survivor)
+
+
+@prepared
+def _unmerged() -> Expr:
+    return _projects().where(ProjectRow.merged_into.is_null()).order_by(fn.lower(ProjectRow.name))
+
+
+@prepared
+def _with_value() -> Expr:
+    row = ProjectAliasRow
+    return row.select().where(row.kind == param("kind"), row.value == param("value"))
+
+
+@prepared
+def _of_family() -> Expr:
+    row, survivor = ProjectAliasRow, fn.coalesce(ProjectRow.merged_into, ProjectRow.id)
+    family = ProjectRow.select(ProjectRow.id).where(survivor == param("project"))
+    return row.select().where(row.kind == param("kind"), row.project_id.in_(family))

@@ -2,16 +2,32 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+
+from peewee import SQL, Value, fn
 
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.reflections import Answer, Concern, Finding, Reflection, SelfReport
+from mind_tui.domain.items import HUMAN, MIND, Kind, Status
+from mind_tui.domain.reflections import Answer, Finding, Reflection, SelfReport
 from mind_tui.domain.society import TuningChange
+from mind_tui.domain.work import Basis, Outcome
+from mind_tui.store import standing
 from mind_tui.store.database import Store
-from mind_tui.store.models.reflections import ReflectionRow
-from mind_tui.store.standing import RAISED_AT
+from mind_tui.store.models.items import ItemRow
+from mind_tui.store.models.reflections import LessonRow, ReflectionRow
+from mind_tui.store.models.work import EpisodeRow, SessionRow
+from mind_tui.store.statements import Expr, among, param, prepared, same
 
 _RECENT = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """An episode that has not been learned from."""
+
+    episode: int
+    client: str
+    session: str
 
 
 class Reflections:
@@ -20,9 +36,7 @@ class Reflections:
 
     def add(self, project_id: int | None, finding: Finding, now: float) -> None:
         columns = _columns(finding, now)
-        ReflectionRow.insert(project_id=project_id, answer=Answer.OPEN, **columns).execute(
-            self._store.db
-        )
+        self._store.add(ReflectionRow, project_id=project_id, answer=Answer.OPEN, **columns)
 
     def reopen(self, number: int, finding: Finding, now: float) -> None:
         self._update(number, passed_at=None, **_columns(finding, now))
@@ -39,56 +53,96 @@ class Reflections:
 
     def claims(self, project_id: int | None) -> list[SelfReport]:
         """What clients lately said on their own word, the oldest first."""
-        rows = self._store.rows(
-            """
-            SELECT ?3 || e.id, s.client, e.basis = 'contradicted', e.ended_at
-            FROM (SELECT * FROM episodes WHERE project_id = ?1 ORDER BY ended_at DESC LIMIT ?2) e
-            JOIN sessions s ON s.id = e.session_id
-            WHERE e.closed AND (e.outcome = 'success' OR e.basis = 'contradicted')
-            UNION ALL
-            SELECT ?4 || id, proposer, status = 'rejected', updated_at FROM items
-            WHERE project_id IS ?1 AND status IN ('accepted', 'rejected')
-              AND kind IN ('hypothesis', 'observation') AND proposer NOT IN ('human', 'mind')
-            ORDER BY 4 DESC, 1 LIMIT ?2
-            """,
-            (project_id, _RECENT, Prefix.EPISODE, Prefix.BELIEF),
-        )
-        return [SelfReport(id, client, bool(failed)) for id, client, failed, _ in reversed(rows)]
+        rows = self._store.rows(_claims(), project=project_id)
+        return [SelfReport(row.memory, row.client, bool(row.failed)) for row in reversed(rows)]
 
     def waiting(self, project_id: int | None, now: float) -> dict[str, float]:
         """When each candidate belief in the main review view was raised."""
-        rows = self._store.rows(
-            f"SELECT id, {RAISED_AT} FROM items i WHERE project_id IS ? AND status = 'candidate' "
-            "AND kind != 'skill' AND NOT weak AND NOT expired AND coalesce(snoozed_until, 0) < ?",
-            (project_id, now),
-        )
-        return {Prefix.BELIEF.of(number): since for number, since in rows}
+        rows = self._store.rows(_waiting(), project=project_id, now=now)
+        return {Prefix.BELIEF.of(row.id): row.raised_at for row in rows}
 
-    def lessons(self, limit: int) -> list[tuple[int, str, str]]:
-        """Episodes not yet learned from, each with its client and session."""
-        return self._store.rows(
-            "SELECT e.id, s.client, s.name FROM index_lessons l "
-            "JOIN episodes e ON e.id = l.episode_id JOIN sessions s ON s.id = e.session_id "
-            "WHERE l.due ORDER BY l.episode_id LIMIT ?",
-            (limit,),
-        )
+    def lessons(self, limit: int) -> list[Lesson]:
+        return self._store.build(Lesson, _lessons(), limit=limit)
 
     def count_lessons(self) -> int:
-        return int(self._store.value("SELECT count(*) FROM index_lessons WHERE due"))
+        return int(self._store.scalar(_count_lessons()))
 
     def mark_learned(self, episodes: Sequence[int]) -> None:
-        sql = "UPDATE index_lessons SET due = 0 WHERE episode_id = ?"
-        self._store.run_many(sql, [(episode,) for episode in episodes])
+        self._store.execute(
+            LessonRow.update(due=False).where(among(LessonRow.episode_id, episodes))
+        )
 
-    def _update(self, number: int, **columns: Any) -> None:
-        ReflectionRow.update(**columns).where(ReflectionRow.id == number).execute(self._store.db)
+    def _update(self, number: int, **columns: object) -> None:
+        self._store.execute(ReflectionRow.update(**columns).where(ReflectionRow.id == number))
 
-    def _where(self, condition: Any) -> list[Reflection]:
+    def _where(self, condition: Expr) -> list[Reflection]:
         query = ReflectionRow.select().where(condition).order_by(ReflectionRow.id.desc())
-        return [_reflection(row) for row in query.limit(_RECENT).execute(self._store.db)]
+        return [_reflection(row) for row in self._store.select(query.limit(_RECENT))]
 
 
-def _columns(finding: Finding, now: float) -> dict[str, Any]:
+@prepared
+def _claims() -> Expr:
+    recent = (
+        EpisodeRow.select(EpisodeRow.id)
+        .where(EpisodeRow.project_id == param("project"))
+        .order_by(EpisodeRow.ended_at.desc())
+        .limit(_RECENT)
+    )
+    contradicted = EpisodeRow.basis == Basis.CONTRADICTED
+    reports = (
+        EpisodeRow.select(
+            Value(Prefix.EPISODE).concat(EpisodeRow.id).alias("memory"),
+            SessionRow.client,
+            contradicted.alias("failed"),
+            EpisodeRow.ended_at.alias("time"),
+        )
+        .join(SessionRow)
+        .where(EpisodeRow.id.in_(recent), EpisodeRow.closed)
+        .where((EpisodeRow.outcome == Outcome.SUCCESS) | contradicted)
+    )
+    beliefs = ItemRow.select(
+        Value(Prefix.BELIEF).concat(ItemRow.id),
+        ItemRow.proposer,
+        ItemRow.status == Status.REJECTED,
+        ItemRow.updated_at,
+    ).where(
+        same(ItemRow.project_id, param("project")),
+        ItemRow.status.in_((Status.ACCEPTED, Status.REJECTED)),
+        ItemRow.kind.in_((Kind.HYPOTHESIS, Kind.OBSERVATION)),
+        ItemRow.proposer.not_in((HUMAN.name, MIND.name)),
+    )
+    return (reports + beliefs).order_by(SQL("time").desc(), SQL("memory")).limit(_RECENT)
+
+
+@prepared
+def _waiting() -> Expr:
+    return ItemRow.select(ItemRow.id, standing.raised_at().alias("raised_at")).where(
+        same(ItemRow.project_id, param("project")),
+        (ItemRow.status == Status.CANDIDATE) & (ItemRow.kind != Kind.SKILL),
+        ~ItemRow.weak & ~ItemRow.expired,
+        fn.coalesce(ItemRow.snoozed_until, 0) < param("now"),
+    )
+
+
+@prepared
+def _lessons() -> Expr:
+    return (
+        LessonRow.select(EpisodeRow.id.alias("episode"))
+        .select_extend(SessionRow.client, SessionRow.name.alias("session"))
+        .join(EpisodeRow)
+        .join(SessionRow)
+        .where(LessonRow.due)
+        .order_by(LessonRow.episode_id)
+        .limit(param("limit"))
+    )
+
+
+@prepared
+def _count_lessons() -> Expr:
+    return LessonRow.select(fn.count(SQL("*"))).where(LessonRow.due)
+
+
+def _columns(finding: Finding, now: float) -> dict[str, object]:
     return {
         "concern": finding.concern,
         "subject": finding.subject,
@@ -99,18 +153,15 @@ def _columns(finding: Finding, now: float) -> dict[str, Any]:
     }
 
 
-def _reflection(row: Any) -> Reflection:
+def _reflection(row: ReflectionRow) -> Reflection:
     proposal = TuningChange(*json.loads(row.proposal)) if row.proposal else None
-    finding = Finding(
-        Concern(row.concern), row.subject, row.text, tuple(row.cites.split()), proposal
-    )
     return Reflection(
-        row.id,
-        row.project_id,
-        finding,
-        row.raised_at,
-        Answer(row.answer),
-        row.answered_at,
-        row.passed_at,
-        row.replaced,
+        number=row.id,
+        project_id=row.project_id,
+        finding=Finding(row.concern, row.subject, row.text, tuple(row.cites.split()), proposal),
+        raised_at=row.raised_at,
+        answer=row.answer,
+        answered_at=row.answered_at,
+        passed_at=row.passed_at,
+        replaced=row.replaced,
     )

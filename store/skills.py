@@ -2,26 +2,37 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, astuple
+from dataclasses import asdict, dataclass
 
-from mind_tui.domain.items import Item, Status
-from mind_tui.domain.skills import (
-    Approval,
-    Arm,
-    RunEnding,
-    SkillUse,
-    Task,
-    Trial,
-    TrialRun,
-    TrialSpec,
-    Use,
-    WrittenFile,
-)
+from peewee import Case, Value, fn
+
+from mind_tui.domain.items import Item, Kind, Status
+from mind_tui.domain.skills import Approval, SkillUse, Task, Trial, TrialRun, TrialSpec, WrittenFile
+from mind_tui.store import standing
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
+from mind_tui.store.models.items import ItemRow
+from mind_tui.store.models.skills import (
+    ProcedureRow,
+    SkillApprovalRow,
+    SkillFileRow,
+    SkillInstallRow,
+    SkillSourceRow,
+    SkillUseRow,
+    TrialRow,
+    TrialRunRow,
+)
+from mind_tui.store.models.work import EpisodeRow
+from mind_tui.store.statements import Expr, among, param, prepared
 
-_RUN = "task, arm, passed, ending, seconds, log, base, cost, tokens"
-_FILE = "skill, content_hash, root, path, digest"
+
+@dataclass(frozen=True, slots=True)
+class Install:
+    """The person's request that a skill's folders be kept under `root`."""
+
+    number: int
+    skill: int
+    root: str
 
 
 class SkillRows:
@@ -29,64 +40,55 @@ class SkillRows:
         self._store = store
 
     def active(self) -> list[Item]:
-        return Items(self._store).where("i.status = ? AND i.kind = 'skill'", (Status.ACCEPTED,))
+        return Items(self._store).matching(_skills().where(ItemRow.status == Status.ACCEPTED))
 
     def named(self, name: str, project_id: int | None) -> list[Item]:
         """In the project or global. Those of the project come first, then the newest."""
-        found = Items(self._store).where(
-            "(i.project_id IS NULL OR i.project_id = ?) AND i.kind = 'skill' "
-            "AND CASE WHEN json_valid(i.body) THEN json_extract(i.body, '$.name') END = ?",
-            (project_id, name),
-        )
+        body = ItemRow.body
+        its_name = Case(None, [(fn.json_valid(body), fn.json_extract(body, "$.name"))])
+        query = _skills().where(standing.holds_in(project_id), its_name == name)
+        found = Items(self._store).matching(query)
         return sorted(found, key=lambda item: (item.project_id is None, -item.number))
 
     def approvals(self, skill: int) -> list[Approval]:
-        sql = (
-            "SELECT trial_id, line, reason, time FROM skill_approvals WHERE item_id = ? ORDER BY id"
-        )
-        return [Approval(*row) for row in self._store.rows(sql, (skill,))]
+        return self._store.build(Approval, _approvals(), skill=skill)
 
     def sources(self, skill: int) -> list[int]:
-        sql = "SELECT episode_id FROM skill_sources WHERE item_id = ? ORDER BY episode_id"
-        return [episode for (episode,) in self._store.rows(sql, (skill,))]
+        row = SkillSourceRow
+        query = row.select(row.episode_id).where(row.item_id == skill)
+        return self._store.scalars(query.order_by(row.episode_id))
 
     def add_sources(self, skill: int, episodes: Iterable[int]) -> None:
-        self._store.run_many(
-            "INSERT OR IGNORE INTO skill_sources (item_id, episode_id) "
-            "SELECT ?, id FROM episodes WHERE id = ?",
-            [(skill, episode) for episode in episodes],
-        )
+        """Those that still exist."""
+        row = SkillSourceRow
+        pairs = EpisodeRow.select(Value(skill), EpisodeRow.id).where(among(EpisodeRow.id, episodes))
+        query = row.insert_from(pairs, [row.item_id, row.episode_id])
+        self._store.execute(query.on_conflict_ignore())
 
     def procedures(self, project_id: int) -> list[tuple[int | None, tuple[str, ...]]]:
-        sql = "SELECT item_id, steps FROM skill_procedures WHERE project_id = ? ORDER BY id"
-        rows = self._store.rows(sql, (project_id,))
-        return [(skill, tuple(json.loads(steps))) for skill, steps in rows]
-
-    def add_procedure(self, skill: int | None, project_id: int, steps: Sequence[str]) -> None:
-        self._store.run(
-            "INSERT INTO skill_procedures (item_id, project_id, steps) VALUES (?, ?, ?)",
-            (skill, project_id, json.dumps(steps)),
-        )
-
-    def episodes_changed(self, after: int) -> int:
-        return int(self._store.value("SELECT count(*) FROM episodes WHERE change > ?", (after,)))
-
-    def uses(self, skill: int) -> list[SkillUse]:
-        rows = self._store.rows(
-            "SELECT u.episode_id, e.session_id, u.how, u.succeeded, u.time FROM skill_uses u "
-            "JOIN episodes e ON e.id = u.episode_id WHERE u.item_id = ? ORDER BY u.time, u.id",
-            (skill,),
-        )
+        query = ProcedureRow.select().where(ProcedureRow.project_id == project_id)
         return [
-            SkillUse(episode, session, Use(how), None if fate is None else bool(fate), time)
-            for episode, session, how, fate, time in rows
+            (row.item_id, row.steps) for row in self._store.rows(query.order_by(ProcedureRow.id))
         ]
 
+    def add_procedure(self, skill: int | None, project_id: int, steps: Sequence[str]) -> None:
+        self._store.insert(ProcedureRow.insert(item_id=skill, project_id=project_id, steps=steps))
+
+    def episodes_changed(self, after: int) -> int:
+        return int(self._store.scalar(_episodes_changed(), after=after))
+
+    def uses(self, skill: int) -> list[SkillUse]:
+        return self._store.build(SkillUse, _uses(), skill=skill)
+
     def set_use(self, skill: int, use: SkillUse) -> None:
-        self._store.run(
-            "INSERT OR REPLACE INTO skill_uses (item_id, episode_id, how, succeeded, time) "
-            "VALUES (?, ?, ?, ?, ?)",
-            (skill, use.episode, use.how, use.succeeded, use.time),
+        self._store.execute(
+            SkillUseRow.replace(
+                item_id=skill,
+                episode_id=use.episode,
+                how=use.how,
+                succeeded=use.succeeded,
+                time=use.time,
+            )
         )
 
 
@@ -95,57 +97,48 @@ class TrialRows:
         self._store = store
 
     def of_skill(self, skill: int) -> list[Trial]:
-        return self._where("item_id = ?", skill)
+        return self._where(TrialRow.item_id == skill)
 
     def find(self, number: int) -> Trial | None:
-        return next(iter(self._where("id = ?", number)), None)
+        return next(iter(self._where(TrialRow.id == number)), None)
 
     def begin(self, skill: Item, content_hash: str, spec: TrialSpec, now: float) -> int:
-        cursor = self._store.run(
-            "INSERT INTO skill_trials (item_id, revision, content_hash, spec, started_at) "
-            "VALUES (?, ?, ?, ?, ?)",
-            (
-                skill.number,
-                skill.revision,
-                content_hash,
-                json.dumps(asdict(spec), ensure_ascii=False),
-                now,
-            ),
+        return self._store.add(
+            TrialRow,
+            item_id=skill.number,
+            revision=skill.revision,
+            content_hash=content_hash,
+            spec=json.dumps(asdict(spec), ensure_ascii=False),
+            started_at=now,
         )
-        return cursor.lastrowid or 0
 
     def add_run(self, trial: int, run: TrialRun) -> None:
         """Also voids the task's runs from other files, which a resumed trial repeats."""
+        row = TrialRunRow
+        void = (row.task == run.task) & ((row.arm == run.arm) | (row.base != run.base))
         with self._store.writing():
-            self._store.run(
-                "DELETE FROM skill_runs WHERE trial_id = ? AND task = ? AND (arm = ? OR base != ?)",
-                (trial, run.task, run.arm, run.base),
-            )
-            self._store.run(
-                f"INSERT INTO skill_runs (trial_id, {_RUN}) VALUES (?{', ?' * 9})",
-                (trial, *astuple(run)),
-            )
+            self._store.execute(row.delete().where(row.trial_id == trial, void))
+            self._store.add(row, trial_id=trial, **asdict(run))
 
     def finish(self, trial: int, now: float) -> None:
-        self._store.run("UPDATE skill_trials SET finished_at = ? WHERE id = ?", (now, trial))
+        self._store.execute(TrialRow.update(finished_at=now).where(TrialRow.id == trial))
 
-    def _where(self, clause: str, value: int) -> list[Trial]:
-        rows = self._store.rows(
-            "SELECT id, item_id, revision, content_hash, spec, started_at, finished_at "
-            f"FROM skill_trials WHERE {clause} ORDER BY coalesce(finished_at, started_at), id",
-            (value,),
-        )
+    def _where(self, condition: Expr) -> list[Trial]:
+        last_active = fn.coalesce(TrialRow.finished_at, TrialRow.started_at)
+        query = TrialRow.select().where(condition).order_by(last_active, TrialRow.id)
         return [
-            Trial(number, skill, revision, digest, _spec(spec), self._runs(number), start, end)
-            for number, skill, revision, digest, spec, start, end in rows
+            Trial(
+                number=row.id,
+                skill=row.item_id,
+                revision=row.revision,
+                content_hash=row.content_hash,
+                spec=_spec(row.spec),
+                runs=tuple(self._store.build(TrialRun, _runs(), trial=row.id)),
+                started_at=row.started_at,
+                finished_at=row.finished_at,
+            )
+            for row in self._store.select(query)
         ]
-
-    def _runs(self, trial: int) -> tuple[TrialRun, ...]:
-        sql = f"SELECT {_RUN} FROM skill_runs WHERE trial_id = ? ORDER BY id"
-        return tuple(
-            TrialRun(task, Arm(arm), bool(passed), RunEnding(ending), *rest)
-            for task, arm, passed, ending, *rest in self._store.rows(sql, (trial,))
-        )
 
 
 class InstallRows:
@@ -155,25 +148,65 @@ class InstallRows:
         self._store = store
         self.home = str(store.path.resolve().parent)
 
-    def requests(self) -> list[tuple[int, int, str]]:
-        """Each as its row, its skill and the folder."""
-        sql = "SELECT id, item_id, root FROM skill_installs WHERE home = ? ORDER BY id"
-        return self._store.rows(sql, (self.home,))
+    def requests(self) -> list[Install]:
+        row = SkillInstallRow
+        query = row.select().where(row.home == self.home).order_by(row.id)
+        return [Install(one.id, one.item_id, one.root) for one in self._store.select(query)]
 
-    def drop_request(self, row: int) -> None:
-        self._store.run("DELETE FROM skill_installs WHERE id = ?", (row,))
+    def drop_request(self, number: int) -> None:
+        self._store.execute(SkillInstallRow.delete().where(SkillInstallRow.id == number))
 
     def files(self) -> list[WrittenFile]:
-        sql = f"SELECT {_FILE} FROM skill_files WHERE home = ? ORDER BY id"
-        return [WrittenFile(*row) for row in self._store.rows(sql, (self.home,))]
+        row = SkillFileRow
+        query = row.select(row.skill, row.content_hash, row.root, row.path, row.digest)
+        return self._store.build(WrittenFile, query.where(row.home == self.home).order_by(row.id))
 
     def add_file(self, file: WrittenFile) -> None:
-        sql = f"INSERT INTO skill_files (home, {_FILE}) VALUES (?, ?, ?, ?, ?, ?)"
-        self._store.run(sql, (self.home, *astuple(file)))
+        self._store.add(SkillFileRow, home=self.home, **asdict(file))
 
     def drop_files(self, skill: int, root: str) -> None:
-        sql = "DELETE FROM skill_files WHERE home = ? AND skill = ? AND root = ?"
-        self._store.run(sql, (self.home, skill, root))
+        row = SkillFileRow
+        ours = (row.home == self.home) & (row.skill == skill) & (row.root == root)
+        self._store.execute(row.delete().where(ours))
+
+
+def _skills() -> Expr:
+    return ItemRow.select(ItemRow.id).where(ItemRow.kind == Kind.SKILL)
+
+
+@prepared
+def _episodes_changed() -> Expr:
+    return EpisodeRow.select(fn.count(EpisodeRow.id)).where(EpisodeRow.change > param("after"))
+
+
+@prepared
+def _approvals() -> Expr:
+    row = SkillApprovalRow
+    query = row.select(row.trial_id.alias("trial"), row.line, row.reason, row.time)
+    return query.where(row.item_id == param("skill")).order_by(row.id)
+
+
+@prepared
+def _uses() -> Expr:
+    row = SkillUseRow
+    return (
+        row.select(row.episode_id.alias("episode"), EpisodeRow.session_id.alias("session"))
+        .select_extend(row.how, row.succeeded, row.time)
+        .join(EpisodeRow)
+        .where(row.item_id == param("skill"))
+        .order_by(row.time, row.id)
+    )
+
+
+@prepared
+def _runs() -> Expr:
+    row = TrialRunRow
+    return (
+        row.select(row.task, row.arm, row.passed, row.ending, row.seconds, row.log, row.base)
+        .select_extend(row.cost, row.tokens)
+        .where(row.trial_id == param("trial"))
+        .order_by(row.id)
+    )
 
 
 def _spec(stored: str) -> TrialSpec:

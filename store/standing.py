@@ -1,71 +1,146 @@
-"""An item's standing, as SQL on the alias `i`. Derived on reading, so no undo leaves it wrong."""
+"""An item's standing, as expressions on `ItemRow`. Derived on reading, so no undo leaves it wrong.
 
-_STANDING = "FROM evidence WHERE item_id = i.id AND removed = 0"
-_OCCASIONS = "count(DISTINCT source || occasion)"
+They are costly to compile: use them in `prepared` queries.
+"""
 
-# What a program showed proves the words that it was gathered for, not whatever replaced them.
-_SAME_WORDS = (
-    "AND (i.revision = 1 OR i.text = (SELECT r.text FROM revisions r "
-    "WHERE r.item_id = i.id AND r.number = evidence.revision))"
-)
+from typing import Any
 
-SUPPORTS = f"(SELECT {_OCCASIONS} {_STANDING} AND supports = 1)"
-PROOFS = (
-    f"(SELECT {_OCCASIONS} {_STANDING} AND supports = 1 "
-    f"AND source IN ('check', 'program') {_SAME_WORDS})"
-)
-CONTRADICTIONS = f"(SELECT {_OCCASIONS} {_STANDING} AND supports = 0)"
+from peewee import SQL, Case, fn
 
-# A card from a file is as old as the file, but has waited only since it was read.
-_READ_AT = (
-    "CASE WHEN i.channel IN ('file', 'team') "
-    "THEN (SELECT time FROM revisions WHERE item_id = i.id AND number = 1) END"
-)
-RAISED_AT = (
-    "coalesce((SELECT raised_at FROM learned_cards WHERE item_id = i.id), "
-    f"{_READ_AT}, i.created_at)"
-)
-AGED_FROM = f"CASE i.status WHEN 'candidate' THEN {RAISED_AT} ELSE i.created_at END"
+from mind_tui.domain.items import HUMAN, Kind, Source, Status, Tie
+from mind_tui.store.models.items import EvidenceRow, ItemRow, LearnedCardRow, LinkRow, RevisionRow
+from mind_tui.store.statements import Expr, unindexed
 
-LIVE = "IN ('candidate', 'accepted')"
-CONTESTED = (
-    f"(i.status {LIVE} AND EXISTS (SELECT 1 {_STANDING} AND supports = 0 AND id > i.weighed))"
-)
+LIVE = (Status.CANDIDATE, Status.ACCEPTED)
 
-# A conflict is open while both sides live and share a scope. Settling it changes the tie.
-OPEN_CONFLICT = (
-    f"l.tie = 'conflicts' AND i.status {LIVE} AND o.status {LIVE} "
-    "AND (o.project_id IS NULL OR i.project_id IS NULL OR o.project_id = i.project_id)"
-)
+_ONE = SQL("1")
 
 
-def _has_conflict(also: str) -> str:
-    sides = (
-        f"EXISTS (SELECT 1 FROM links l JOIN items o ON o.id = l.{theirs} "
-        f"WHERE l.{ours} = i.id AND {OPEN_CONFLICT} {also})"
-        for ours, theirs in (("item_id", "other_id"), ("other_id", "item_id"))
+def supports() -> Expr:
+    return _occasions(_evidence(ItemRow, supporting=True))
+
+
+def proofs() -> Expr:
+    """What a program showed proves the words that it was gathered for, not their replacement."""
+    words_then = RevisionRow.select(RevisionRow.text).where(
+        RevisionRow.item_id == ItemRow.id, RevisionRow.number == EvidenceRow.revision
     )
-    return f"({' OR '.join(sides)})"
+    return _occasions(
+        _evidence(ItemRow, supporting=True).where(
+            EvidenceRow.source.in_((Source.CHECK, Source.PROGRAM)),
+            (ItemRow.revision == 1) | (ItemRow.text == words_then),
+        )
+    )
 
 
-IN_CONFLICT = _has_conflict("")
+def contradictions() -> Expr:
+    return _occasions(_evidence(ItemRow, supporting=False))
 
-# Only the person's own words dispute a directive or a preference. A project's claim does not
-# dispute a global belief everywhere: `Links.disputed_in` answers for that project alone.
-MAY_DISPUTE = (
-    "AND i.status = 'accepted' AND NOT o.expired AND (o.status = 'candidate' OR o.id > i.id) "
-    "AND (o.ends_at IS NULL OR o.ends_at > 0 + strftime('%s', 'now')) "
-    "AND (o.proposer = 'human' OR i.kind NOT IN ('directive', 'preference') OR EXISTS ("
-    "SELECT 1 FROM evidence WHERE item_id = o.id AND supports = 1 AND removed = 0 "
-    "AND source = 'human'))"
-)
-_CONFLICTED = _has_conflict(
-    f"{MAY_DISPUTE} AND (o.project_id IS NULL OR o.project_id = i.project_id)"
-)
-# A file's new wording disputes the rule that came from that same file.
-_REWRITTEN = (
-    "(i.batch != '' AND i.status = 'accepted' AND EXISTS (SELECT 1 FROM links l "
-    "JOIN items o ON o.id = l.item_id WHERE l.other_id = i.id AND l.tie = 'supersedes' "
-    "AND o.status = 'candidate' AND NOT o.expired AND o.batch = i.batch))"
-)
-DISPUTED = f"({_CONFLICTED} OR {_REWRITTEN})"
+
+def raised_at() -> Expr:
+    """A card from a file is as old as the file, but has waited only since it was read."""
+    card = LearnedCardRow
+    learned = card.select(card.raised_at).where(card.item_id == ItemRow.id)
+    first = RevisionRow.select(RevisionRow.time).where(
+        RevisionRow.item_id == ItemRow.id, RevisionRow.number == 1
+    )
+    read = Case(None, [(ItemRow.channel.in_(("file", "team")), first)])
+    return fn.coalesce(learned, read, ItemRow.created_at)
+
+
+def aged_from() -> Expr:
+    return Case(ItemRow.status, [(Status.CANDIDATE, raised_at())], ItemRow.created_at)
+
+
+def is_contested() -> Expr:
+    unweighed = _evidence(ItemRow, supporting=False).where(EvidenceRow.id > ItemRow.weighed)
+    return ItemRow.status.in_(LIVE) & fn.EXISTS(unweighed)
+
+
+def is_open_conflict(other: Any, *, by_tie: bool = True) -> Expr:
+    """For a `LinkRow` between the item and `other`, an alias of `ItemRow`.
+
+    A conflict is open while both sides live and share a scope. Settling it changes the tie.
+    Without `by_tie`, SQLite does not start from the index of ties.
+    """
+    return (
+        ((LinkRow.tie if by_tie else unindexed(LinkRow.tie)) == Tie.CONFLICTS)
+        & ItemRow.status.in_(LIVE)
+        & other.status.in_(LIVE)
+        & (
+            other.project_id.is_null()
+            | ItemRow.project_id.is_null()
+            | (other.project_id == ItemRow.project_id)
+        )
+    )
+
+
+def is_in_conflict() -> Expr:
+    other = ItemRow.alias()
+    return _is_linked(other, is_open_conflict(other))
+
+
+def may_dispute(other: Any) -> Expr:
+    """Only the person's own words dispute a directive or a preference."""
+    now = fn.strftime("%s", "now").cast("INTEGER")
+    persons_word = _evidence(other, supporting=True).where(EvidenceRow.source == Source.HUMAN)
+    return (
+        (ItemRow.status == Status.ACCEPTED)
+        & ~other.expired
+        & ((other.status == Status.CANDIDATE) | (other.id > ItemRow.id))
+        & (other.ends_at.is_null() | (other.ends_at > now))
+        & (
+            (other.proposer == HUMAN.name)
+            | ItemRow.kind.not_in((Kind.DIRECTIVE, Kind.PREFERENCE))
+            | fn.EXISTS(persons_word)
+        )
+    )
+
+
+def is_disputed() -> Expr:
+    """A project's claim disputes a global belief in that project alone: see `Links.disputed_in`."""
+    other = ItemRow.alias()
+    holds_there = other.project_id.is_null() | (other.project_id == ItemRow.project_id)
+    conflicted = _is_linked(other, is_open_conflict(other) & may_dispute(other) & holds_there)
+    # A file's new wording disputes the rule that came from that same file.
+    new_wording = (
+        LinkRow.select(_ONE)
+        .join(other, on=other.id == LinkRow.item_id)
+        .where(LinkRow.other_id == ItemRow.id, LinkRow.tie == Tie.SUPERSEDES)
+        .where(other.status == Status.CANDIDATE, ~other.expired, other.batch == ItemRow.batch)
+    )
+    from_file = (ItemRow.batch != "") & (ItemRow.status == Status.ACCEPTED)
+    return conflicted | (from_file & fn.EXISTS(new_wording))
+
+
+def holds_in(project: SQL | int | None) -> Expr:
+    """The item is global, or of that project."""
+    return ItemRow.project_id.is_null() | (ItemRow.project_id == project)
+
+
+def _evidence(item: Any, *, supporting: bool) -> Any:
+    # `removed = 0` is how the partial index of evidence against spells it.
+    return EvidenceRow.select(_ONE).where(
+        EvidenceRow.item_id == item.id,
+        EvidenceRow.removed == SQL("0"),
+        EvidenceRow.supports == supporting,
+    )
+
+
+def _occasions(evidence: Any) -> Expr:
+    return evidence.select(fn.count(EvidenceRow.source.concat(EvidenceRow.occasion).distinct()))
+
+
+def _is_linked(other: Any, condition: Expr) -> Expr:
+    forward, backward = (
+        fn.EXISTS(
+            LinkRow.select(_ONE)
+            .join(other, on=other.id == theirs)
+            .where(ours == ItemRow.id, condition)
+        )
+        for ours, theirs in (
+            (LinkRow.item_id, LinkRow.other_id),
+            (LinkRow.other_id, LinkRow.item_id),
+        )
+    )
+    return forward | backward

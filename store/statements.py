@@ -16,7 +16,7 @@ is more than SQLite needs to answer it. Where that counts, compile it once:
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
-from functools import cache, lru_cache
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any, NamedTuple, ParamSpec, cast
 
@@ -37,9 +37,13 @@ from peewee import (
 
 from mind_tui.store.models.fields import EnumField, JsonListField, Table
 
+Expr = Any
+"""A Peewee expression or query. Its stubs give these no common type, and most operators none."""
+
 _P = ParamSpec("_P")
 _Decoders = tuple[tuple[int, Callable[[Any], Any]], ...]
 _DECODED = (BooleanField, EnumField, JsonListField)
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 _DIALECT = SqliteDatabase(None).get_context_options()
 
 
@@ -101,7 +105,13 @@ def prepared(build: Callable[_P, BaseQuery]) -> Callable[_P, Statement]:
     def compile_once(*args: _P.args, **kwargs: _P.kwargs) -> Statement:
         return compiled(build(*args, **kwargs), inline_all=True)
 
-    return cast(Callable[_P, Statement], cache(compile_once))
+    return cast(Callable[_P, Statement], lru_cache(maxsize=512)(compile_once))
+
+
+@prepared
+def inserting(model: type[Table], *names: str) -> BaseQuery:
+    """An insert that takes each of these fields as a parameter."""
+    return model.insert(**{name: param(name) for name in names})
 
 
 def param(name: str) -> SQL:
@@ -171,4 +181,4 @@ def _decoders(query: BaseQuery) -> _Decoders:
 
 
 def _json(values: Iterable[Any]) -> str:
-    return json.dumps(list(values), ensure_ascii=False)
+    return _encode(list(values))

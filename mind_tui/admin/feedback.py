@@ -13,9 +13,8 @@ from mind_tui.language.display import count
 from mind_tui.mind import Mind
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
-from mind_tui.store.feedback import Feedback
+from mind_tui.store.feedback import Feedback, UnhelpfulMark
 from mind_tui.store.journal import Journal
-from mind_tui.store.marks import Mark, Marks, Mutes
 from mind_tui.store.traces import ERASED
 
 
@@ -49,14 +48,14 @@ def episode_named(mind: Mind, short_id: str) -> Episode:
 
 def set_muted(mind: Mind, short_ids: Sequence[str], muted: bool, actor: Actor) -> list[Muting]:
     """All of them or none, as one undo."""
-    verb, mutes = "mute" if muted else "unmute", Mutes(mind.store)
+    verb, feedback = "mute" if muted else "unmute", Feedback(mind.store)
     require_person(actor, f"{verb} an episode")
     with Journal(mind.store).entry(actor, verb) as entry:
         episodes = {each.number: each for each in (episode_named(mind, id) for id in short_ids)}
         before = Feedback(mind.store).muted(episodes)
         changed = [number for number in episodes if (number in before) != muted]
         for number in changed:
-            (mutes.add if muted else mutes.remove)(entry, number)
+            (feedback.mute if muted else feedback.unmute)(entry, number)
         named = ", ".join(map(Prefix.EPISODE.of, changed))
         entry.summary = f"{verb} {named if len(changed) <= 5 else count(len(changed), 'episode')}"
     return [Muting(episode, number in changed) for number, episode in episodes.items()]
@@ -64,7 +63,7 @@ def set_muted(mind: Mind, short_ids: Sequence[str], muted: bool, actor: Actor) -
 
 def muted_episodes(mind: Mind) -> list[Episode]:
     """Of every project, the newest first."""
-    episodes = Episodes(mind.store).many(Mutes(mind.store).episodes())
+    episodes = Episodes(mind.store).many(Feedback(mind.store).all_muted())
     return sorted(episodes, key=lambda episode: -episode.ended_at)
 
 
@@ -80,29 +79,29 @@ def require_sent(mind: Mind, trace: Trace, memory_id: str) -> str:
 
 def mark_unhelpful(
     mind: Mind, memory_id: str, request_id: str | None, project: Project | None, actor: Actor
-) -> Mark:
+) -> UnhelpfulMark:
     """By default, in the latest request of the project that sent it."""
     require_person(actor, "say that a memory did not help")
-    marks = Marks(mind.store)
+    feedback = Feedback(mind.store)
     with Journal(mind.store).entry(actor, "unhelpful") as entry:
         trace = mind.recall.why.trace(request_id or _last_sending(mind, memory_id, project).id)
         memory, request = require_sent(mind, trace, memory_id), trace.request
         entry.summary = f"{memory} did not help in {request.id}"
-        marks.add(entry, memory, request, _words_of(request))
-        return next(mark for mark in marks.of(memory) if mark.request == request.id)
+        feedback.mark(entry, memory, request, _words_of(request))
+        return next(mark for mark in feedback.marks_on(memory) if mark.request == request.id)
 
 
 def take_back(
     mind: Mind, memory_id: str, request_id: str | None, project: Project | None, actor: Actor
-) -> list[Mark]:
+) -> list[UnhelpfulMark]:
     """By default, every mark on it in the project. The traces may be long gone."""
     require_person(actor, "take back that a memory did not help")
-    marks, memory = Marks(mind.store), mind.recall.why.named(memory_id)
+    feedback, memory = Feedback(mind.store), mind.recall.why.named(memory_id)
     request = request_id and Prefix.REQUEST.of(parse(request_id, Prefix.REQUEST)[1])
     with Journal(mind.store).entry(actor, "take back") as entry:
         chosen = [
             mark
-            for mark in marks.of(memory)
+            for mark in feedback.marks_on(memory)
             if (mark.request == request if request else mark.project_id == _id_of(project))
         ]
         if not chosen:
@@ -112,7 +111,7 @@ def take_back(
             )
         entry.summary = f"take back that {memory} did not help"
         for mark in chosen:
-            marks.take_back(entry, mark)
+            feedback.unmark(entry, mark)
     return chosen
 
 

@@ -14,7 +14,7 @@ from mind_tui.redaction import redact
 from mind_tui.remotes import is_nickname
 from mind_tui.store import project_changes
 from mind_tui.store.database import Store
-from mind_tui.store.projects import Known, Projects
+from mind_tui.store.projects import AliasKind, Projects
 
 LONGEST_NAME = 80
 
@@ -71,7 +71,7 @@ def merge_offers(store: Store) -> list[tuple[str, str]]:
     projects = Projects(store)
     by_path: dict[str, dict[str, str]] = {}
     for project in projects.all():
-        for alias in projects.aliases(project.id, Known.REMOTE):
+        for alias in projects.aliases(project.id, AliasKind.REMOTE):
             by_path.setdefault(alias.value.partition("/")[2], {})[project.name] = alias.value
     offers = []
     for remotes in by_path.values():

@@ -18,6 +18,7 @@ from mind_tui.errors import NotFound, Refused
 from mind_tui.store.checks import CheckRows, CitedFiles
 from mind_tui.store.database import Store
 from mind_tui.store.journal import Journal
+from mind_tui.store.models.items import ItemRow
 
 MOST_CHECKS = 10
 
@@ -110,7 +111,7 @@ class Checks:
             self._rows.withdraw_evidence(entry, check)
             self._rows.remove(entry, check)
             if self._beliefs.get(check.belief).stale_reason.startswith(_failure(check)):
-                entry.update("items", check.item, stale="")
+                entry.update(ItemRow, check.item, stale="")
         return check
 
     def run_for(self, item_id: str, actor: Actor) -> list[Check]:

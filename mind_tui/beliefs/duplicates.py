@@ -7,7 +7,8 @@ from mind_tui.domain.items import MIND, Actor, Item, Kind, Proposal, Status, Tie
 from mind_tui.domain.meaning import Relation
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
-from mind_tui.store.links import Links, Subjects
+from mind_tui.store.links import Links
+from mind_tui.store.subjects import SubjectIndex
 
 _PRECEDENCE = (
     Status.ACCEPTED,
@@ -82,10 +83,10 @@ class Duplicates:
         return [other for other in found if not rules.can_absorb(other, item)]
 
     @cached_property
-    def subjects(self) -> Subjects:
+    def subjects(self) -> SubjectIndex:
         from mind_tui.language.comparison.relations import subject_terms
 
-        return Subjects(
+        return SubjectIndex(
             self._store,
             lambda text: {
                 *subject_terms(rules.under_heading(text)[1]),

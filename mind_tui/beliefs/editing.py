@@ -1,7 +1,5 @@
 """A person's changes to what an item says and where it holds."""
 
-import json
-
 from mind_tui.beliefs import rules
 from mind_tui.beliefs.authority import require_person
 from mind_tui.beliefs.duplicates import Duplicates
@@ -16,8 +14,9 @@ from mind_tui.store.checks import CheckRows
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items
-from mind_tui.store.journal import Journal, Writer
+from mind_tui.store.journal import Journal, JournalWriter
 from mind_tui.store.links import Links
+from mind_tui.store.models.items import EvidenceRow, ItemRow, LinkRow
 
 
 class Editing:
@@ -56,17 +55,17 @@ class Editing:
                 raise Refused("A belief cannot become a skill. Write one with `mind skill add`.")
             scope = rules.checked_scope(scope or Scope(item.project_id, item.paths))
             entry.update(
-                "items",
+                ItemRow,
                 item.number,
                 text=item.text if text is None else rules.wording(text),
                 kind=kind or item.kind,
                 project_id=scope.project_id,
-                paths=json.dumps(scope.paths, ensure_ascii=False),
+                paths=scope.paths,
             )
             is_revised = bool(entry.changes) and item.kind is not Kind.SKILL
             self._writer.redate(entry, item, said_at or entry.now)
             if ends_at is not None:
-                entry.update("items", item.number, ends_at=None if ends_at == NO_END else ends_at)
+                entry.update(ItemRow, item.number, ends_at=None if ends_at == NO_END else ends_at)
             self._follow_end(entry, item, self._writer.get(item.id))
             if is_revised:
                 self._reconsider(entry, item, self._writer.get(item.id))
@@ -75,9 +74,9 @@ class Editing:
     def revise_skill(self, ref: Ref, actor: Actor, text: str, body: str, reason: str = "") -> Item:
         """For the skills library. Approval was for the old content, so it is reviewed again."""
         with self._writer.verdict(ref, actor, "edit", reason, None) as (entry, item):
-            entry.update("items", item.number, text=rules.wording(text), body=body)
+            entry.update(ItemRow, item.number, text=rules.wording(text), body=body)
             if entry.changes and item.status is Status.ACCEPTED:
-                entry.update("items", item.number, status=Status.CANDIDATE, pinned=0)
+                entry.update(ItemRow, item.number, status=Status.CANDIDATE, pinned=False)
         return self._writer.get(item.id)
 
     def pin(self, ref: Ref, actor: Actor, pinned: bool = True, *, now: float | None = None) -> Item:
@@ -87,7 +86,7 @@ class Editing:
         ):
             if pinned:
                 rules.require_accepted(item, "pinned")
-            entry.update("items", item.number, pinned=int(pinned))
+            entry.update(ItemRow, item.number, pinned=pinned)
         return self._writer.get(item.id)
 
     def remove_evidence(self, evidence_id: str, actor: Actor, *, now: float | None = None) -> Item:
@@ -99,15 +98,15 @@ class Editing:
             (item,) = self._items.many([piece.item])
             entry.summary = describe(f"unlink {piece.id} from", item.id, item.text)
             for number in self._evidence.repeats(piece.number):
-                entry.update("evidence", number, removed=1)
+                entry.update(EvidenceRow, number, removed=True)
         return self._writer.get(item.id)
 
-    def _follow_end(self, entry: Writer, old: Item, new: Item) -> None:
+    def _follow_end(self, entry: JournalWriter, old: Item, new: Item) -> None:
         if new.has_ended(entry.now):
             if new.status is Status.ACCEPTED:
-                entry.update("items", new.number, status=Status.CANDIDATE, pinned=0)
+                entry.update(ItemRow, new.number, status=Status.CANDIDATE, pinned=False)
         elif old.has_ended(entry.now) and old.status.is_live:
-            entry.update("items", new.number, revalidated_at=entry.now)
+            entry.update(ItemRow, new.number, revalidated_at=entry.now)
             if self._has_lapsed(old) and Flag.CONTESTED not in old.flags:
                 self._writer.vouch(entry, new, status=Status.ACCEPTED)
 
@@ -117,38 +116,38 @@ class Editing:
         entries = self._journal.of_item(item.number)
         return next((e.verb for e in entries if e.verb in deciding and not e.undone), "") == "lapse"
 
-    def _reconsider(self, entry: Writer, old: Item, new: Item) -> None:
+    def _reconsider(self, entry: JournalWriter, old: Item, new: Item) -> None:
         """Hold the new revision to the rules that a new belief would meet."""
-        entry.update("items", new.number, weak=0, expired=0)
+        entry.update(ItemRow, new.number, weak=False, expired=False)
         if new.text != old.text:
-            entry.update("items", new.number, worded_by="")
+            entry.update(ItemRow, new.number, worded_by="")
         if new.text != old.text and rules.is_rewording(old.text, new.text):
             texts = {one.number: one.text for one in self._items.revisions(new.number)}
             for piece in self._evidence.of_item(new.number):
                 if piece.source.is_proof and texts.get(piece.revision) == old.text:
-                    entry.update("evidence", piece.number, revision=new.revision)
+                    entry.update(EvidenceRow, piece.number, revision=new.revision)
         elif new.text != old.text:
             self._suspend_checks(entry, new)
         if new.kind.is_personal and not old.kind.is_personal:
-            entry.update("items", new.number, weighed=self._evidence.latest(), stale="")
+            entry.update(ItemRow, new.number, weighed=self._evidence.latest(), stale="")
         unproven = new.kind is Kind.HYPOTHESIS and (not new.proofs or new.contradictions)
         if new.kind is not old.kind and new.status is Status.ACCEPTED and unproven:
-            entry.update("items", new.number, status=Status.CANDIDATE, pinned=0)
+            entry.update(ItemRow, new.number, status=Status.CANDIDATE, pinned=False)
         if (new.text, new.project_id, new.paths) == (old.text, old.project_id, old.paths):
             return
         _, conflicts = self._duplicates.related(
             Proposal(new.text, new.project_id, new.kind, new.paths), entry.actor
         )
         if new.text != old.text:
-            entry.update("items", new.number, stale="")
+            entry.update(ItemRow, new.number, stale="")
             for number, other in self._links.touching(new.number, Tie.CONFLICTS):
                 if all(other != conflict.number for conflict in conflicts):
-                    entry.delete("links", number)
+                    entry.delete(LinkRow, number)
         if new.status.is_live:
             self._writer.flag_conflicts(entry, new, conflicts)
         note_files(self._store, new)
 
-    def _suspend_checks(self, entry: Writer, item: Item) -> None:
+    def _suspend_checks(self, entry: JournalWriter, item: Item) -> None:
         """They were approved for another claim, so they need approval again."""
         checks = CheckRows(self._store)
         for check in checks.of_items([item.number]):

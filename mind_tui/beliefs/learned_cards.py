@@ -11,6 +11,7 @@ from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
 from mind_tui.store.links import Links
+from mind_tui.store.models.items import EvidenceRow, ItemRow
 
 
 class LearnedBeliefs:
@@ -46,9 +47,9 @@ class LearnedBeliefs:
         """New words, with the evidence for those in place of what was gathered for the old."""
         with self._writer.entry(MIND, "edit", "later sessions showed more", now) as entry:
             entry.summary = describe("reword", item.id, proposal.text)
-            entry.update("items", item.number, text=rules.wording(proposal.text))
-            for number in self._evidence.numbers(item.number):
-                entry.delete("evidence", number)
+            entry.update(ItemRow, item.number, text=rules.wording(proposal.text))
+            for piece in self._evidence.all_of_item(item.number):
+                entry.delete(EvidenceRow, piece.number)
             reworded = self._writer.get(item.id)
             for said in proposal.evidence:
                 self._writer.add_evidence(entry, reworded, said, MIND)
@@ -57,7 +58,7 @@ class LearnedBeliefs:
         self._writer.set_if(item.id, Status.CANDIDATE, "rate", "", now, confidence=confidence)
 
     def hold_back(self, item: Item, reason: str, *, now: float) -> None:
-        self._writer.set_if(item.id, Status.CANDIDATE, "hold back", reason, now, weak=1)
+        self._writer.set_if(item.id, Status.CANDIDATE, "hold back", reason, now, weak=True)
 
     def reword(self, item: Item, proposal: Proposal, *, now: float) -> None:
         """The evidence stays: the new words are for the same thing."""
@@ -66,7 +67,7 @@ class LearnedBeliefs:
         with self._writer.entry(MIND, "edit", "later sessions showed more", now) as entry:
             entry.summary = describe("reword", item.id, proposal.text)
             entry.update(
-                "items",
+                ItemRow,
                 item.number,
                 text=proposal.text,
                 kind=proposal.kind,

@@ -1,4 +1,4 @@
-"""The inbox's order: what a decision on a card is worth, and what the person keeps rejecting."""
+"""The queue's order: what a decision on a card is worth, and what the person keeps rejecting."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
@@ -7,9 +7,9 @@ from math import log2
 from mind_tui.domain.items import Flag, Item, Kind, Status
 from mind_tui.language.tokens import roots
 from mind_tui.store.database import Store
-from mind_tui.store.inbox import Decided, Inbox
 from mind_tui.store.items import Items
 from mind_tui.store.links import Links
+from mind_tui.store.review_queue import DecidedCard, ReviewQueue
 
 _REACH = {
     Kind.DIRECTIVE: 40,  # sent with every request, once accepted
@@ -42,11 +42,11 @@ class Rejections:
     """
 
     def __init__(self, store: Store) -> None:
-        inbox = Inbox(store)
-        rejected = inbox.decided(Status.REJECTED, _REMEMBERED)
+        queue = ReviewQueue(store)
+        rejected = queue.decided(Status.REJECTED, _REMEMBERED)
         self.is_forming = len(rejected) >= SEVERAL - 1
         """One verdict, or its undo, can change what is disliked."""
-        accepted = inbox.decided(Status.ACCEPTED, _REMEMBERED) if self.is_forming else []
+        accepted = queue.decided(Status.ACCEPTED, _REMEMBERED) if self.is_forming else []
         self._rejected = Counter(trait for card in rejected for trait in _traits(card))
         self._accepted = Counter(trait for card in accepted for trait in _traits(card))
 
@@ -77,7 +77,7 @@ def reorder(store: Store, numbers: Iterable[int], *, judged: bool = False) -> No
     """
     items, links, rejections = Items(store), Links(store), Rejections(store)
     if judged and rejections.is_forming:
-        numbers = {*numbers, *Inbox(store).first(_RECONSIDERED)}
+        numbers = {*numbers, *ReviewQueue(store).first(_RECONSIDERED)}
     rivals = {number: links.open_conflicts(number) for number in numbers}
     for other in {other for others in rivals.values() for other in others} - set(rivals):
         rivals[other] = links.open_conflicts(other)
@@ -103,7 +103,7 @@ def worth(item: Item, conflicts: Iterable[Item], rejections: Rejections) -> floa
     return round(points, 2) * (WEAK_SHARE if Flag.WEAK in item.flags else 1)
 
 
-def _traits(card: Item | Decided) -> set[Hashable]:
+def _traits(card: Item | DecidedCard) -> set[Hashable]:
     making = (card.proposer, card.worded_by, card.channel == "file", card.supports >= _RECURRING)
     # The words that Mind puts around a card are no subject.
     return {(str(card.kind), *making), *(() if card.worded_by == "mind" else roots(card.text))}

@@ -1,6 +1,5 @@
 """What anyone may do: propose a belief, and give evidence. Neither accepts anything."""
 
-import json
 import uuid
 from dataclasses import replace
 
@@ -26,7 +25,8 @@ from mind_tui.errors import Refused
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items
-from mind_tui.store.journal import Writer
+from mind_tui.store.journal import JournalWriter
+from mind_tui.store.models.items import ItemRow
 
 
 class Proposals:
@@ -100,16 +100,16 @@ class Proposals:
             erase_within(self._store, proposal.episode, erasure.apply)
         raise Refused("The person asked Mind to forget this; only they can bring it back.")
 
-    def _create(self, entry: Writer, proposal: Proposal, actor: Actor) -> Item:
+    def _create(self, entry: JournalWriter, proposal: Proposal, actor: Actor) -> Item:
         number = entry.insert(
-            "items",
+            ItemRow,
             uuid=str(uuid.uuid4()),
             kind=proposal.kind,
             status=Status.CANDIDATE,
             text=proposal.text,
             body=proposal.body,
             project_id=proposal.project_id,
-            paths=json.dumps(proposal.paths, ensure_ascii=False),
+            paths=proposal.paths,
             proposer=actor.name,
             channel=proposal.channel,
             origin=rules.storable(proposal.origin),
@@ -126,12 +126,12 @@ class Proposals:
             (Prefix.SKILL if proposal.kind is Kind.SKILL else Prefix.BELIEF).of(number)
         )
 
-    def _hear_again(self, entry: Writer, item: Item, proposal: Proposal) -> None:
+    def _hear_again(self, entry: JournalWriter, item: Item, proposal: Proposal) -> None:
         """Said again, "tonight" is another night."""
         found = _dates(proposal, entry.now)
         is_later = (found["said_at"] or 0) > (item.said_at or entry.now)
         if is_later or proposal.ends_at is not None:
-            entry.update("items", item.number, **found)
+            entry.update(ItemRow, item.number, **found)
 
 
 def _prepared(proposal: Proposal) -> Proposal:

@@ -26,8 +26,9 @@ from mind_tui.errors import Refused
 from mind_tui.store.database import Store
 from mind_tui.store.dialogue import Dialogue
 from mind_tui.store.evidence import EvidenceRows
-from mind_tui.store.journal import Writer
+from mind_tui.store.journal import JournalWriter
 from mind_tui.store.links import Links
+from mind_tui.store.models.items import ItemRow, LinkRow
 
 EXTRACTOR = Actor("extractor")
 _DELIBERATE = ("cli", "console", "file", "team")
@@ -117,7 +118,7 @@ class Rewriting:
                 )
             weak = True if outdated else rewrite.weak
             if weak is not None and self.is_open(item):
-                entry.update("items", item.number, weak=int(weak), expired=0)
+                entry.update(ItemRow, item.number, weak=weak, expired=False)
             after = self._writer.get(item.id)
             entry.summary = describe(_verb(proposed, after), after.id, after.text)
         return Proposed(after, proposed.is_new)
@@ -143,7 +144,7 @@ class Rewriting:
             proposal = reversal
         return self._proposals.propose(proposal, first.speaker, now=event.time)
 
-    def _reword(self, entry: Writer, item: Item, rewrite: Rewrite) -> None:
+    def _reword(self, entry: JournalWriter, item: Item, rewrite: Rewrite) -> None:
         if not rewrite.text:
             return
         claim = Proposal(rules.wording(rewrite.text), item.project_id, rewrite.kind or item.kind)
@@ -153,7 +154,7 @@ class Rewriting:
             raise Refused("The person has rejected these words.")
         heard = any(said.speaker.is_human for said in rewrite.said)
         entry.update(
-            "items",
+            ItemRow,
             item.number,
             text=claim.text,
             kind=claim.kind,
@@ -164,13 +165,13 @@ class Rewriting:
         self._writer.redate(entry, item)
         self._writer.flag_conflicts(entry, self._writer.get(item.id), conflicts)
 
-    def _merge(self, entry: Writer, survivor: Item, duplicate: Item) -> None:
+    def _merge(self, entry: JournalWriter, survivor: Item, duplicate: Item) -> None:
         """A candidate that contradicts an accepted belief is for the person to settle."""
         rivals = self._links.open_conflicts(survivor.number)
         if survivor.status is not Status.ACCEPTED or duplicate.number not in rivals:
             self._writer.absorb(entry, survivor, duplicate)
 
-    def _reverse(self, entry: Writer, new: Item, old: Item, rewrite: Rewrite) -> bool:
+    def _reverse(self, entry: JournalWriter, new: Item, old: Item, rewrite: Rewrite) -> bool:
         """False when the person said the old thing last, so that it is the new that is outdated."""
         times = [said.event.time for said in rewrite.said if said.speaker.is_human]
         if new.number == old.number or not (new.status.is_live and old.status.is_live):
@@ -179,9 +180,9 @@ class Rewriting:
         for number, tie in self._links.between(new.number, old.number):
             if tie is Tie.COEXISTS:
                 return True
-            entry.delete("links", number)
+            entry.delete(LinkRow, number)
         if stands and self.is_open(old):
-            entry.update("items", old.number, status=Status.SUPERSEDED)
+            entry.update(ItemRow, old.number, status=Status.SUPERSEDED)
             self._writer.link(entry, new.number, old.number, Tie.SUPERSEDES)
         elif stands:
             self._writer.link(entry, new.number, old.number, Tie.CONFLICTS)

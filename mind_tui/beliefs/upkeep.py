@@ -11,6 +11,7 @@ from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
 from mind_tui.store.links import Links
+from mind_tui.store.models.items import EvidenceRow, ItemRow
 
 
 class Upkeep:
@@ -27,7 +28,7 @@ class Upkeep:
         with self._writer.entry(CHECK, "revalidate", now=now) as entry:
             item = self._writer.get(short_id)
             if item.status.is_live:
-                entry.update("items", item.number, revalidated_at=entry.now)
+                entry.update(ItemRow, item.number, revalidated_at=entry.now)
             if item.status is Status.ACCEPTED:
                 self._writer.vouch(entry, item)
             elif self._may_enter(item):
@@ -44,7 +45,7 @@ class Upkeep:
             if entry.now > (item.revalidated_at or 0):
                 # That its command runs does not bring back a name that has gone.
                 stale = item.stale_reason if item.is_outrun else ""
-                entry.update("items", item.number, revalidated_at=entry.now, stale=stale)
+                entry.update(ItemRow, item.number, revalidated_at=entry.now, stale=stale)
         return self._writer.get(short_id)
 
     def mark_stale(self, short_id: str, reason: str, *, now: float | None = None) -> Item:
@@ -54,17 +55,22 @@ class Upkeep:
         )
 
     def expire(self, short_id: str, reason: str = "", *, now: float | None = None) -> Item:
-        return self._writer.set_if(short_id, Status.CANDIDATE, "expire", reason, now, expired=1)
+        return self._writer.set_if(short_id, Status.CANDIDATE, "expire", reason, now, expired=True)
 
     def strengthen(self, short_id: str, *, now: float | None = None) -> Item:
         return self._writer.set_if(
-            short_id, Status.CANDIDATE, "strengthen", "", now, weak=0, expired=0
+            short_id, Status.CANDIDATE, "strengthen", "", now, weak=False, expired=False
         )
 
     def return_to_review(self, short_id: str, reason: str, *, now: float | None = None) -> Item:
-        columns = {"status": Status.CANDIDATE, "pinned": 0}
         return self._writer.set_if(
-            short_id, Status.ACCEPTED, "return to review", reason, now, **columns
+            short_id,
+            Status.ACCEPTED,
+            "return to review",
+            reason,
+            now,
+            status=Status.CANDIDATE,
+            pinned=False,
         )
 
     def lapse(self, short_id: str, *, now: float | None = None) -> None:
@@ -74,20 +80,20 @@ class Upkeep:
             if item.status is Status.ACCEPTED and item.has_ended(entry.now):
                 entry.summary = describe("lapse", item.id, item.text)
                 entry.reason = f"it {rules.ending(item)}"
-                entry.update("items", item.number, status=Status.CANDIDATE, pinned=0, **SETTLED)
+                entry.update(ItemRow, item.number, status=Status.CANDIDATE, pinned=False, **SETTLED)
 
     def backdate(self, short_id: str, written: float) -> None:
         """Its file held these words earlier than its card says."""
         with self._writer.entry(MIND, "date", "its file is older") as entry:
             item = self._writer.get(short_id)
             entry.summary = describe("date", item.id, item.text)
-            entry.update("items", item.number, created_at=written)
+            entry.update(ItemRow, item.number, created_at=written)
             for piece in self._evidence.of_item(item.number):
                 if piece.time == item.created_at:
-                    entry.update("evidence", piece.number, time=written)
+                    entry.update(EvidenceRow, piece.number, time=written)
             if item.said_at == item.created_at:
                 ends_at = dating.chosen_end(item)
-                entry.update("items", item.number, **dating.dates(item.text, written, ends_at))
+                entry.update(ItemRow, item.number, **dating.dates(item.text, written, ends_at))
 
     def flag_conflict(self, one: str, other: str, *, now: float | None = None) -> bool:
         """False when the two are already tied, which includes a conflict that was settled."""

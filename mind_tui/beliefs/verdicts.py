@@ -28,8 +28,9 @@ from mind_tui.domain.items import (
 from mind_tui.errors import NeedsReason, NotFound, Refused
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
-from mind_tui.store.journal import Journal, Writer
+from mind_tui.store.journal import Journal, JournalWriter
 from mind_tui.store.links import Links
+from mind_tui.store.models.items import ItemRow, LinkRow
 
 _THE_GATE = "It becomes active only through a trial: see `mind skill activate`."
 
@@ -51,15 +52,17 @@ class Verdicts:
             item = proposed.item
             if actor.is_human and not proposed.is_new and item.status is not Status.ACCEPTED:
                 # The verdict is on the words just typed, not on an earlier card's.
-                words = {"text": rules.wording(proposal.text), "kind": proposal.kind or item.kind}
-                entry.update("items", item.number, status=Status.CANDIDATE, **words, **SETTLED)
+                text, kind = rules.wording(proposal.text), proposal.kind or item.kind
+                entry.update(
+                    ItemRow, item.number, status=Status.CANDIDATE, text=text, kind=kind, **SETTLED
+                )
                 self._writer.note_replacements(entry, item := self._writer.get(item.id), proposal)
                 _, conflicts = self._duplicates.related(Proposal(item.text, item.project_id), actor)
                 self._writer.flag_conflicts(entry, item, conflicts)
             if actor.is_human and not proposed.is_new:
                 stands = None if item.has_ended(entry.now) else dating.chosen_end(item)
                 found = dating.dates(item.text, entry.now, proposal.ends_at or stands)
-                entry.update("items", item.number, **found)
+                entry.update(ItemRow, item.number, **found)
             entry.summary = describe("remember", item.id, item.text)
             if actor.is_human and item.status is Status.ACCEPTED:
                 for old in map(self._writer.get, proposal.supersedes):
@@ -136,10 +139,10 @@ class Verdicts:
             for tie in REPLACING:
                 for number, other in self._links.touching(item.number, tie):
                     if other in self._links.sources(item.number, tie):
-                        entry.delete("links", number)
+                        entry.delete(LinkRow, number)
                         if tie is Tie.SUPERSEDES:
                             self._writer.link(entry, item.number, other, Tie.CONFLICTS)
-            entry.update("items", item.number, status=Status.CANDIDATE, **SETTLED)
+            entry.update(ItemRow, item.number, status=Status.CANDIDATE, **SETTLED)
             is_belief = item.kind is not Kind.SKILL
             if item.status is Status.RETIRED and is_belief and not rules.warning(item):
                 self._admit(entry, item)
@@ -151,12 +154,12 @@ class Verdicts:
         """Until a time or, by default, until there is new evidence."""
         with self._writer.verdict(ref, actor, "snooze", "", now) as (entry, item):
             rules.require_waiting(item, self._writer.conflicts(item))
-            entry.update("items", item.number, snoozed_until=until or UNTIL_NEW_EVIDENCE)
+            entry.update(ItemRow, item.number, snoozed_until=until or UNTIL_NEW_EVIDENCE)
         return self._writer.get(item.id)
 
     def wake(self, ref: Ref, actor: Actor, *, now: float | None = None) -> Item:
         with self._writer.verdict(ref, actor, "wake", "", now) as (entry, item):
-            entry.update("items", item.number, snoozed_until=None)
+            entry.update(ItemRow, item.number, snoozed_until=None)
         return self._writer.get(item.id)
 
     def revalidate(self, ref: Ref, actor: Actor, *, now: float | None = None) -> Item:
@@ -253,13 +256,13 @@ class Verdicts:
         with self._writer.verdict(ref, actor, verb, reason, now) as (entry, item):
             if item.status is not status:
                 rules.require_live(item, verb)
-                entry.update("items", item.number, status=status, pinned=0, stale="", **SETTLED)
+                entry.update(ItemRow, item.number, status=status, pinned=False, stale="", **SETTLED)
         return self._writer.get(item.id)
 
-    def _admit(self, entry: Writer, item: Item) -> None:
+    def _admit(self, entry: JournalWriter, item: Item) -> None:
         if self._writer.get(item.id).has_ended(entry.now):
             # It takes nothing's place, and waits in the main view for a new end.
-            entry.update("items", item.number, status=Status.CANDIDATE, **SETTLED)
+            entry.update(ItemRow, item.number, status=Status.CANDIDATE, **SETTLED)
             return
         self._writer.vouch(entry, item, status=Status.ACCEPTED)
         for old in self._items.many(self._links.targets(item.number, Tie.SUPERSEDES, Tie.PROMOTES)):
@@ -269,24 +272,24 @@ class Verdicts:
             elif old.project_id is None:
                 self._writer.link(entry, item.number, old.number, Tie.OVERRIDES)
 
-    def _replace(self, entry: Writer, item: Item, old: Item) -> None:
+    def _replace(self, entry: JournalWriter, item: Item, old: Item) -> None:
         tie = rules.replacement_tie(item.project_id, old)
         self._writer.link(entry, item.number, old.number, tie)
         if tie is Tie.SUPERSEDES and item.status is Status.ACCEPTED:
             self._succeed(entry, item, old)
 
-    def _succeed(self, entry: Writer, item: Item, old: Item) -> None:
+    def _succeed(self, entry: JournalWriter, item: Item, old: Item) -> None:
         """The successor takes over the pin, and the place of whatever the old one overrode."""
         if not old.status.is_live:
             return
-        entry.update("items", old.number, status=Status.SUPERSEDED, pinned=0, stale="")
+        entry.update(ItemRow, old.number, status=Status.SUPERSEDED, pinned=False, stale="")
         if Flag.PINNED in old.flags:
-            entry.update("items", item.number, pinned=1)
+            entry.update(ItemRow, item.number, pinned=True)
         if item.project_id is not None and old.status is Status.ACCEPTED:
             for overridden in self._links.targets(old.number, Tie.OVERRIDES):
                 self._writer.link(entry, item.number, overridden, Tie.OVERRIDES)
 
-    def _settle(self, entry: Writer, item: Item, resolution: Resolution) -> None:
+    def _settle(self, entry: JournalWriter, item: Item, resolution: Resolution) -> None:
         for other in self._writer.conflicts(item):
             if resolution is Resolution.KEEP_BOTH:
                 self._writer.link(entry, item.number, other.number, Tie.COEXISTS)

@@ -25,11 +25,12 @@ from mind_tui.language.display import shortened
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items
-from mind_tui.store.journal import Journal, Writer
+from mind_tui.store.journal import Journal, JournalWriter
 from mind_tui.store.links import Links
+from mind_tui.store.models.items import EvidenceRow, ItemRow, LinkRow
 
-SETTLED = {"weak": 0, "expired": 0, "snoozed_until": None}
-"""The columns that only matter while an item waits for a verdict."""
+SETTLED = {"weak": False, "expired": False, "snoozed_until": None}
+"""The fields that only matter while an item waits for a verdict."""
 
 _SUMMARY = 60
 _MOST_CONFLICTS = 5
@@ -52,19 +53,19 @@ class BeliefWriter:
     @contextmanager
     def entry(
         self, actor: Actor, verb: str, reason: str = "", now: float | None = None
-    ) -> Iterator[Writer]:
+    ) -> Iterator[JournalWriter]:
         """A journal entry, after which the items that it touched take their place in the queue."""
         reason = rules.storable(reason[: rules.LONGEST_TEXT])
         with self._journal.entry(actor, verb, reason=reason, now=now) as entry:
             yield entry
             self.reorder(
-                {item for _, _, item, _, _ in entry.changes if item}, judged=actor.is_human
+                {change.item for change in entry.changes if change.item}, judged=actor.is_human
             )
 
     @contextmanager
     def verdict(
         self, ref: Ref, actor: Actor, verb: str, reason: str, now: float | None
-    ) -> Iterator[tuple[Writer, Item]]:
+    ) -> Iterator[tuple[JournalWriter, Item]]:
         """A person's action on the item as they saw it."""
         require_person(actor, f"{verb} a memory")
         with self.entry(actor, verb, reason, now) as entry:
@@ -76,34 +77,36 @@ class BeliefWriter:
         if numbers:
             reorder(self._store, numbers, judged=judged)
 
-    def vouch(self, entry: Writer, item: Item, **columns: object) -> None:
+    def vouch(self, entry: JournalWriter, item: Item, **fields: object) -> None:
         """The item holds as it stands: what was against it is weighed, and it is fresh again."""
         weighed = self._evidence.latest()
-        entry.update("items", item.number, stale="", weighed=weighed, **SETTLED, **columns)
+        entry.update(ItemRow, item.number, stale="", weighed=weighed, **SETTLED, **fields)
         note_files(self._store, self.get(item.id))
         if item.is_outrun:
             # The person keeps it without the files that have gone, so they no longer withhold it.
             release_absent_files(self._store, item)
 
-    def redate(self, entry: Writer, old: Item, said_at: float | None = None) -> None:
+    def redate(self, entry: JournalWriter, old: Item, said_at: float | None = None) -> None:
         """After its text has changed. By default the new words stand for the same saying."""
         if (text := self.get(old.id).text) != old.text and old.kind is not Kind.SKILL:
             found = dating.reworded(old, text, said_at or old.said_at or old.created_at)
-            entry.update("items", old.number, **found)
+            entry.update(ItemRow, old.number, **found)
 
-    def link(self, entry: Writer, item: int, other: int, tie: Tie) -> None:
+    def link(self, entry: JournalWriter, item: int, other: int, tie: Tie) -> None:
         """Two items have one tie at a time."""
         for number, _ in self._links.between(item, other):
-            entry.delete("links", number)
-        entry.insert("links", item_id=item, other_id=other, tie=tie)
+            entry.delete(LinkRow, number)
+        entry.insert(LinkRow, item_id=item, other_id=other, tie=tie)
 
-    def add_evidence(self, entry: Writer, item: Item, said: Testimony, actor: Actor) -> int | None:
+    def add_evidence(
+        self, entry: JournalWriter, item: Item, said: Testimony, actor: Actor
+    ) -> int | None:
         """Store evidence, unless it repeats its occasion or cannot bear on this kind."""
         source = rules.source_for(actor, said.source)
-        sighting = self._evidence.sighting(said.event) if said.event else None
+        event = self._evidence.cited_event(said.event) if said.event else None
         occasion = said.occasion or (
-            f"session {sighting.session_id}"
-            if sighting
+            f"session {event.session_id}"
+            if event
             else f"{actor.name} on day {int(entry.now // DAY)}"
         )
         if not rules.bears_on(item.kind, source, said.supports) or self._evidence.has(
@@ -112,15 +115,15 @@ class BeliefWriter:
             return None
         start, end = said.span or (None, None)
         number = entry.insert(
-            "evidence",
+            EvidenceRow,
             item_id=item.number,
             supports=said.supports,
             source=source,
             quote=rules.storable(said.quote[: 4 * rules.LONGEST_TEXT])[: rules.LONGEST_QUOTE],
             actor=str(actor),
-            time=sighting.time if sighting else said.time or entry.now,
+            time=event.time if event else said.time or entry.now,
             revision=item.revision,
-            event_id=said.event if sighting else None,
+            event_id=said.event if event else None,
             span_start=start,
             span_end=end,
             check_run_id=said.check_run,
@@ -130,37 +133,36 @@ class BeliefWriter:
         self._react(entry, item, source, said.supports)
         return number
 
-    def _react(self, entry: Writer, item: Item, source: Source, supports: bool) -> None:
+    def _react(self, entry: JournalWriter, item: Item, source: Source, supports: bool) -> None:
         """New evidence may earn an item the person's attention again."""
         if item.snoozed_until == UNTIL_NEW_EVIDENCE:
-            entry.update("items", item.number, snoozed_until=None)
+            entry.update(ItemRow, item.number, snoozed_until=None)
         if not supports or item.kind is Kind.SKILL:
             return
         first_proof = source.is_proof and not item.proofs and not item.kind.is_personal
         if item.status is Status.REJECTED and first_proof:
-            entry.update("items", item.number, status=Status.CANDIDATE, **SETTLED)
+            entry.update(ItemRow, item.number, status=Status.CANDIDATE, **SETTLED)
         # A command that passes again is routine; words said again, or a first proof, are not.
         notable = item.supports and (first_proof or source is Source.HUMAN)
         if item.status is Status.CANDIDATE and notable:
-            entry.update("items", item.number, weak=0, expired=0)
+            entry.update(ItemRow, item.number, weak=False, expired=False)
 
-    def absorb(self, entry: Writer, survivor: Item, duplicate: Item) -> None:
-        for number in self._evidence.numbers(duplicate.number):
-            row = entry.read("evidence", number) or {}
-            if rules.bears_on(survivor.kind, Source(row["source"]), row["supports"]):
+    def absorb(self, entry: JournalWriter, survivor: Item, duplicate: Item) -> None:
+        for piece in self._evidence.all_of_item(duplicate.number):
+            if rules.bears_on(survivor.kind, piece.source, piece.supports):
                 entry.update(
-                    "evidence", number, item_id=survivor.number, revision=survivor.revision
+                    EvidenceRow, piece.number, item_id=survivor.number, revision=survivor.revision
                 )
         for other in self.conflicts(duplicate):
             if other.number != survivor.number and not self._links.between(
                 survivor.number, other.number
             ):
                 self.link(entry, survivor.number, other.number, Tie.CONFLICTS)
-        entry.update("items", duplicate.number, status=Status.SUPERSEDED, pinned=0)
-        entry.update("items", survivor.number, weak=0, expired=0)
+        entry.update(ItemRow, duplicate.number, status=Status.SUPERSEDED, pinned=False)
+        entry.update(ItemRow, survivor.number, weak=False, expired=False)
         self.link(entry, survivor.number, duplicate.number, Tie.ABSORBS)
 
-    def note_replacements(self, entry: Writer, item: Item, proposal: Proposal) -> None:
+    def note_replacements(self, entry: JournalWriter, item: Item, proposal: Proposal) -> None:
         """Note what the item is to replace. Nothing is replaced until a person accepts it."""
         if item.status is not Status.CANDIDATE:
             return
@@ -173,14 +175,14 @@ class BeliefWriter:
             if old.number not in self._links.targets(item.number, Tie.PROMOTES):
                 self.link(entry, item.number, old.number, Tie.PROMOTES)
 
-    def flag_conflicts(self, entry: Writer, item: Item, conflicts: list[Item]) -> None:
+    def flag_conflicts(self, entry: JournalWriter, item: Item, conflicts: list[Item]) -> None:
         conflicts = [other for other in conflicts if not rules.are_wish_and_guess(item, other)]
         conflicts.sort(key=lambda other: other.status is not Status.ACCEPTED)
         for other in conflicts[:_MOST_CONFLICTS]:
             if other.number != item.number and not self._links.between(item.number, other.number):
                 self.link(entry, item.number, other.number, Tie.CONFLICTS)
                 if other.status is Status.ACCEPTED and item.proposer == "human":
-                    entry.update("items", item.number, weak=0)  # a correction is worth a look
+                    entry.update(ItemRow, item.number, weak=False)  # a correction is worth a look
 
     def set_if(
         self,
@@ -189,14 +191,14 @@ class BeliefWriter:
         verb: str,
         reason: str,
         now: float | None,
-        **columns: object,
+        **fields: object,
     ) -> Item:
         """An automatic change, in an entry of its own, if the item still has that status."""
         with self.entry(MIND, verb, reason, now) as entry:
             item = self.get(short_id)
             entry.summary = describe(verb, item.id, item.text)
             if item.status is only_if:
-                entry.update("items", item.number, **columns)
+                entry.update(ItemRow, item.number, **fields)
         return self.get(short_id)
 
 

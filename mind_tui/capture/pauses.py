@@ -4,7 +4,7 @@ from mind_tui.capture.projects import foresee
 from mind_tui.config import Config
 from mind_tui.domain.work import Event, Project
 from mind_tui.store.database import Store
-from mind_tui.store.projects import Known, Projects
+from mind_tui.store.projects import AliasKind, Projects
 
 _Where = tuple[str, str | None]
 
@@ -19,7 +19,7 @@ def settings_at(store: Store, config: Config, folder: str, remote: str | None = 
 def settings_throughout(store: Store, config: Config, project: Project) -> Config:
     """For work that may have been done in any of a project's folders: a pause on one holds."""
     settings = config.for_project(project)
-    for alias in Projects(store).aliases(project.id, Known.PATH) if config.projects else ():
+    for alias in Projects(store).aliases(project.id, AliasKind.PATH) if config.projects else ():
         settings = settings.beside(config.for_path(alias.value, project))
     return settings
 

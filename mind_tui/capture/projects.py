@@ -15,7 +15,7 @@ from mind_tui.capture.folders import owns_its_subfolders
 from mind_tui.domain.work import Project
 from mind_tui.repository import Checkout, locate, real_remote, superproject
 from mind_tui.store.database import Store
-from mind_tui.store.projects import Alias, Known, Projects
+from mind_tui.store.projects import Alias, AliasKind, Projects
 
 Folder = str | os.PathLike[str]
 
@@ -107,12 +107,16 @@ def _match(projects: Projects, place: Checkout) -> _Match:
     if place.common_dir is None:
         return _Match(_outside_git(projects, place))
     identity = place.remote or place.common_dir
-    shared = projects.alias(Known.REMOTE, identity) or projects.alias(Known.CLONE, place.remote)
-    shared = shared or (projects.alias(Known.REMOTE, place.nickname) if place.nickname else None)
+    shared = projects.alias(AliasKind.REMOTE, identity) or projects.alias(
+        AliasKind.CLONE, place.remote
+    )
+    shared = shared or (
+        projects.alias(AliasKind.REMOTE, place.nickname) if place.nickname else None
+    )
     clone = _same_clone(projects, place)
     if clone and not place.remote and not clone.remote:
         return _Match(clone.project_id)
-    earlier = clone or projects.alias(Known.PATH, place.root)
+    earlier = clone or projects.alias(AliasKind.PATH, place.root)
     if earlier and not clone and _is_repository(projects, earlier.project_id):
         earlier = None  # another repository used to be here
     if earlier and clone and clone.remote not in (None, place.remote):
@@ -125,15 +129,15 @@ def _match(projects: Projects, place: Checkout) -> _Match:
 
 
 def _outside_git(projects: Projects, place: Checkout) -> int | None:
-    if shared := projects.alias(Known.REMOTE, place.remote):
+    if shared := projects.alias(AliasKind.REMOTE, place.remote):
         return shared.project_id
-    if exact := projects.alias(Known.PATH, place.root):
+    if exact := projects.alias(AliasKind.PATH, place.root):
         # A repository that has moved away says nothing about what is at its path now.
         is_another = (place.remote or place.exists) and _is_repository(projects, exact.project_id)
         return None if is_another else exact.project_id
     if not place.exists and not place.remote:
         for parent in PurePosixPath(place.root).parents:
-            above = projects.alias(Known.PATH, str(parent))
+            above = projects.alias(AliasKind.PATH, str(parent))
             if above and _is_repository(projects, above.project_id) and not os.path.isdir(parent):
                 return above.project_id
     return None
@@ -142,7 +146,7 @@ def _outside_git(projects: Projects, place: Checkout) -> int | None:
 def _same_clone(projects: Projects, place: Checkout) -> Alias | None:
     """This clone as last seen, here or before it was moved."""
     made = _made(place.stamp)
-    here = projects.alias(Known.CLONE, place.common_dir)
+    here = projects.alias(AliasKind.CLONE, place.common_dir)
     if here and not _is_replaced(here, place):
         return here
     for other in projects.clones_made_at(made) if made else ():
@@ -163,7 +167,7 @@ def _made(stamp: str | None) -> str:
 
 def _is_repository(projects: Projects, project_id: int) -> bool:
     """In its own right, and not just by being merged with one."""
-    kinds = (Known.CLONE, Known.REMOTE)
+    kinds = (AliasKind.CLONE, AliasKind.REMOTE)
     return any(a.project_id == project_id for k in kinds for a in projects.aliases(project_id, k))
 
 
@@ -172,7 +176,7 @@ def _with_new_remote(
 ) -> _Match:
     """Either the repository has moved, or a copy of a template is becoming its own project."""
     project = projects.get(clone.project_id)
-    others = [each for each in projects.aliases(project.id, Known.CLONE) if each != clone]
+    others = [each for each in projects.aliases(project.id, AliasKind.CLONE) if each != clone]
     places = [locate(os.path.dirname(other.value)) for other in others]
     remotes = {each.remote or each.common_dir for each in places} - {None, place.remote}
     if shared:
@@ -193,11 +197,13 @@ def _main_tree(place: Checkout) -> str:
 
 
 def _wanted(place: Checkout, project_id: int) -> list[Alias]:
-    aliases = [Alias(project_id, Known.PATH, place.root)]
+    aliases = [Alias(project_id, AliasKind.PATH, place.root)]
     if place.common_dir:
-        aliases.append(Alias(project_id, Known.CLONE, place.common_dir, place.stamp, place.remote))
+        aliases.append(
+            Alias(project_id, AliasKind.CLONE, place.common_dir, place.stamp, place.remote)
+        )
     if place.remote:
-        aliases.append(Alias(project_id, Known.REMOTE, place.remote))
+        aliases.append(Alias(project_id, AliasKind.REMOTE, place.remote))
     return aliases
 
 
@@ -233,10 +239,10 @@ def _settle(store: Store, place: Checkout, match: _Match) -> int:
 
         merge(store, projects.get(match.outgrown), project, MIND, "They are one repository.")
     if match.left_remote:
-        projects.drop_alias(Known.REMOTE, match.left_remote)
+        projects.drop_alias(AliasKind.REMOTE, match.left_remote)
     if _has_moved(project, place):
         projects.set_root(project.id, root)
-    former = projects.alias(Known.CLONE, place.common_dir)
+    former = projects.alias(AliasKind.CLONE, place.common_dir)
     if former and _is_replaced(former, place):
         # It may only have moved, and be recognised by its stamp when it is next seen.
         projects.set_alias(replace(former, value=f"{former.value} {former.stamp}"))

@@ -11,7 +11,6 @@ from mind_tui.mind import Mind
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
 from mind_tui.store.feedback import Feedback
-from mind_tui.store.marks import Marks
 
 _EXCERPT = 400
 
@@ -34,7 +33,9 @@ def show_episode(mind: Mind, short_id: str, as_json: bool) -> None:
                     {"command": run.command, "exit_code": run.exit_code} for run in episode.commands
                 ],
                 "muted": bool(Feedback(mind.store).muted([number])),
-                "unhelpful": [mark_json(mark) for mark in Marks(mind.store).of(episode.id)],
+                "unhelpful": [
+                    mark_json(mark) for mark in Feedback(mind.store).marks_on(episode.id)
+                ],
                 "events": [_event_json(event) for event in events],
             }
         )

@@ -25,7 +25,7 @@ from mind_tui.language.display import one_line, shortened
 
 if TYPE_CHECKING:
     from mind_tui.mind import Mind
-    from mind_tui.store.marks import Mark
+    from mind_tui.store.feedback import UnhelpfulMark
 
 commands = typer.Typer()
 
@@ -33,7 +33,7 @@ Ids = Annotated[
     list[str], typer.Argument(metavar="ID...", help="Episodes (e12), or events in them (v40).")
 ]
 Everywhere = Annotated[bool, typer.Option("--all", help="List every project's.")]
-Listed = TypeVar("Listed", Episode, "Mark")
+Listed = TypeVar("Listed", Episode, "UnhelpfulMark")
 
 _WORDS = 80
 
@@ -88,7 +88,7 @@ def unhelpful(
 ) -> None:
     """Say that something sent did not help: like prompts stop getting it. With no id, list them."""
     from mind_tui.admin import feedback
-    from mind_tui.store.marks import Marks
+    from mind_tui.store.feedback import Feedback
 
     if take_back and not short_id:
         raise MindError("--take-back needs an id. `mind unhelpful` lists them.")
@@ -96,7 +96,7 @@ def unhelpful(
         raise MindError("--all is for the list; give it no id.")
     with open_mind(project) as mind:
         if short_id is None:
-            _list_marks(_in_scope(mind, Marks(mind.store).all(), everywhere), as_json)
+            _list_marks(_in_scope(mind, Feedback(mind.store).all_marks(), everywhere), as_json)
             return
         if take_back:
             marks = feedback.take_back(mind, short_id, request, mind.project(), actor())
@@ -113,7 +113,7 @@ def unhelpful(
             note(f"{memory} is a standing rule, and is still sent. `mind retire {memory}` ends it.")
 
 
-def mark_json(mark: "Mark") -> dict[str, object]:
+def mark_json(mark: "UnhelpfulMark") -> dict[str, object]:
     return {
         "id": mark.memory,
         "request": mark.request,
@@ -144,7 +144,7 @@ def _in_scope(mind: "Mind", rows: Sequence[Listed], everywhere: bool) -> list[Li
     return chosen
 
 
-def _list_marks(marks: Sequence["Mark"], as_json: bool) -> None:
+def _list_marks(marks: Sequence["UnhelpfulMark"], as_json: bool) -> None:
     if as_json:
         emit([mark_json(mark) for mark in marks])
     elif marks:

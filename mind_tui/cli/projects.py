@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mind_tui.cli.terminal import Json, actor, emit, open_mind, safe, say, table
+from mind_tui.store.totals import project_totals
 
 if TYPE_CHECKING:
     from mind_tui.domain.work import Project
@@ -28,10 +29,9 @@ def default(context: typer.Context, as_json: Json = False) -> None:
 def list_(as_json: Json = False) -> None:
     """Show every project."""
     from mind_tui.admin.projects import merge_offers
-    from mind_tui.store.projects import Projects
 
     with open_mind(None) as mind:
-        tallies, here = Projects(mind.store).tallies(), mind.project()
+        totals, here = project_totals(mind.store), mind.project()
         offers = merge_offers(mind.store)
     current = here.id if here else None
     if as_json:
@@ -40,15 +40,15 @@ def list_(as_json: Json = False) -> None:
                 _project_json(each.project)
                 | {"current": each.project.id == current, "episodes": each.episodes}
                 | {"candidates": each.candidates, "beliefs": each.beliefs}
-                for each in tallies
+                for each in totals
             ]
         )
         return
-    if not tallies:
+    if not totals:
         say("No projects yet. `mind import` finds the sessions on this machine.")
         return
     listing = table("Project", "Beliefs", "Candidates", "Episodes", "Last work", "Folder")
-    for each in tallies:
+    for each in totals:
         root, is_here = each.project.root, each.project.id == current
         day = (
             time.strftime("%Y-%m-%d", time.localtime(each.last_active)) if each.last_active else ""

@@ -6,7 +6,7 @@ import typer
 
 from mind_tui.cli.terminal import Json, ProjectPath, emit, note, open_mind, safe, say, table
 from mind_tui.mind import Mind
-from mind_tui.store.census import census
+from mind_tui.store.totals import store_totals
 
 commands = typer.Typer()
 
@@ -20,7 +20,7 @@ def status(project: ProjectPath = None, as_json: Json = False) -> None:
 
     with open_mind(project) as mind:
         here = mind.project()
-        facts = asdict(census(mind.store)) | {
+        facts = asdict(store_totals(mind.store)) | {
             "to_review": mind.beliefs.count("is:review", None, everywhere=True),
             "search": _search(mind, inspect(mind).state),
             "project": here.name if here else None,
@@ -50,10 +50,10 @@ def consolidate(project: ProjectPath = None, as_json: Json = False) -> None:
     from mind_tui.background import finish
 
     with open_mind(project) as mind:
-        before = census(mind.store).candidates
+        before = store_totals(mind.store).candidates
         mind.embedder = choose_embedder(mind.config, wait=True)
         finish(mind, revalidate=True)
-        new = max(census(mind.store).candidates - before, 0)
+        new = max(store_totals(mind.store).candidates - before, 0)
         problems = mind.learner.problems()
     if as_json:
         emit({"candidates": new, "problems": problems})

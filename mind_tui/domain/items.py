@@ -31,6 +31,11 @@ class Kind(StrEnum):
         """The person is its authority: it needs no evidence, and none can dispute it."""
         return self in (Kind.DIRECTIVE, Kind.PREFERENCE)
 
+    @property
+    def prefix(self) -> Prefix:
+        """Of the short id of such an item."""
+        return Prefix.SKILL if self is Kind.SKILL else Prefix.BELIEF
+
 
 BELIEF_KINDS = (Kind.DIRECTIVE, Kind.PREFERENCE, Kind.HYPOTHESIS, Kind.OBSERVATION)
 
@@ -157,7 +162,7 @@ class Item:
 
     @property
     def id(self) -> str:
-        return (Prefix.SKILL if self.kind is Kind.SKILL else Prefix.BELIEF).of(self.number)
+        return self.kind.prefix.of(self.number)
 
     @property
     def needs_review(self) -> bool:

@@ -12,6 +12,7 @@ from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
 from mind_tui.store.learning import Mentions
+from mind_tui.store.models.items import EvidenceRow
 
 ENOUGH_PROOFS = 20
 """Past this many, a pass only renews the date of revalidation."""
@@ -57,7 +58,7 @@ class CommandEvidence:
         with Journal(self._store).entry(MIND, "withdraw", now=at) as entry:
             entry.summary = f"Withdrew evidence against {item.id}: the command worked after all"
             for objection in self._mentions.objections(item.number, run.event):
-                entry.delete("evidence", objection)
+                entry.delete(EvidenceRow, objection)
         # A card that Mind worded counts the sessions of its pattern, and has its place by those.
         counted = item.worded_by == MIND.name
         weak = Flag.WEAK in item.flags and not counted

@@ -23,7 +23,7 @@ from mind_tui.store.items import Items
 from mind_tui.store.learning import Judged
 from mind_tui.store.links import Links
 from mind_tui.store.projects import Projects
-from mind_tui.store.queue import Queue
+from mind_tui.store.review_queue import ReviewQueue
 from mind_tui.store.vectors import VectorLog
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ class Comparisons:
         ]
         width = len(vectors[items[0].number])
         self._cache.refresh(partitions, width)
-        newest = Queue(self._store).newest_live(project_id, _NEWEST)
+        newest = ReviewQueue(self._store).newest_live(project_id, _NEWEST)
         keys = [MemoryTable.ITEM.key(item.number) for item in newest]
         any_vector = vectors[items[0].number]
         held = {

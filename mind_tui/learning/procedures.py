@@ -18,11 +18,11 @@ from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events, Sessions
 from mind_tui.store.items import Items
+from mind_tui.store.models.meta import MetaKey
 from mind_tui.store.projects import Projects
 from mind_tui.store.skills import SkillRows
 from mind_tui.store.traces import Traces
 
-_CURSOR = "procedures_change"
 _BATCH = 2000
 _REMEMBERED = 500
 """How many of a project's latest episodes a new one is compared with."""
@@ -53,11 +53,11 @@ class Procedures:
             for item in self._rows.active():
                 if item.project_id in (None, project_id):
                     self._watch(item, episodes)
-        self._store.set_meta(_CURSOR, str(changed[-1][0]))
+        self._store.set_meta(MetaKey.PROCEDURES, str(changed[-1][0]))
         return len(changed)
 
     def _cursor(self) -> int:
-        return int(self._store.meta(_CURSOR) or 0)
+        return int(self._store.meta(MetaKey.PROCEDURES) or 0)
 
     def _mine(self, project: Project, episodes: Sequence[Episode]) -> None:
         fresh = {e.number for e in episodes if len(actions_of(e, project.root)) > 1}

@@ -9,7 +9,7 @@ from mind_tui.domain.meaning import Relation
 from mind_tui.errors import Refused
 from mind_tui.language.comparison.relations import relate, subject_terms
 from mind_tui.store.database import Store
-from mind_tui.store.queue import Queue
+from mind_tui.store.review_queue import ReviewQueue
 
 _PROJECTS_NEEDED = {
     Kind.PREFERENCE: 2,
@@ -19,7 +19,7 @@ _PROJECTS_NEEDED = {
 
 def offer_promotions(store: Store, changed: Sequence[Item], now: float) -> None:
     """Inside a transaction."""
-    queue = Queue(store)
+    queue = ReviewQueue(store)
     for kind, needed in _PROJECTS_NEEDED.items():
         fresh = [item for item in changed if item.kind is kind and _could_be_global(item)]
         accepted = queue.accepted_in_projects(kind) if fresh else []

@@ -17,7 +17,7 @@ from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.learning import Cursor, Progress
 from mind_tui.store.projects import Projects
-from mind_tui.store.queue import Queue
+from mind_tui.store.review_queue import ReviewQueue
 
 _SWEEP_SECONDS = 600
 _CHANGED = " has changed"
@@ -67,7 +67,7 @@ class Revalidation:
         return done
 
     def _watch_ages(self, now: float) -> int:
-        queue, done = Queue(self._store), 0
+        queue, done = ReviewQueue(self._store), 0
         for project in (None, *Projects(self._store).all()):
             config, scope = self._config.for_project(project), project.id if project else None
             for item in queue.weak_and_quiet(scope, now - config.weak_expiry_days * DAY):

@@ -24,11 +24,12 @@ from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
+from mind_tui.store.models.meta import MetaKey
+from mind_tui.store.models.reflections import ReflectionRow
 from mind_tui.store.projects import Projects
 from mind_tui.store.reflections import Reflections
 from mind_tui.store.traces import Traces
 
-_MARK = "reflection"
 _LESSONS_AT_ONCE = 50
 _CLOCK_SKEW = 5.0
 """A prompt's request and its event are timed by different clocks."""
@@ -72,7 +73,7 @@ class Brains:
         for project_id in sorted(projects, key=lambda id: id or 0):
             self._reflect(project_id, now)
         with self._store.writing():
-            self._store.set_meta(_MARK, json.dumps(reached))
+            self._store.set_meta(MetaKey.REFLECTION, json.dumps(reached))
         return max(1, pending - self._reflections.count_lessons())
 
     def reflections(self, project: Project | None, *, everywhere: bool = False) -> list[Reflection]:
@@ -105,8 +106,13 @@ class Brains:
         with Journal(self._store).entry(actor, "apply", summary, now=now) as entry:
             self.applicable(self._unchanged(seen))
             replaced = tunings.value_of(self.steering.tuning(seen.project_id), change)
-            answer = {"answer": Answer.APPLIED, "answered_at": entry.now, "replaced": replaced}
-            entry.update("reflections", seen.number, **answer)
+            entry.update(
+                ReflectionRow,
+                seen.number,
+                answer=Answer.APPLIED,
+                answered_at=entry.now,
+                replaced=replaced,
+            )
             self.steering.change(seen.project_id, change, actor, summary)
         return summary
 
@@ -115,7 +121,7 @@ class Brains:
         summary = f"Dismissed {seen.id}"
         with Journal(self._store).entry(actor, "dismiss", summary, now=now) as entry:
             self.require_open(self._unchanged(seen))
-            entry.update("reflections", seen.number, answer=Answer.DISMISSED, answered_at=entry.now)
+            entry.update(ReflectionRow, seen.number, answer=Answer.DISMISSED, answered_at=entry.now)
         return summary
 
     @staticmethod
@@ -138,7 +144,7 @@ class Brains:
         return current
 
     def _mark(self) -> _Position:
-        return _Position(*json.loads(self._store.meta(_MARK) or "[]"))
+        return _Position(*json.loads(self._store.meta(MetaKey.REFLECTION) or "[]"))
 
     def _sweep_due(self, mark: _Position, now: float) -> bool:
         """Any project may have changed after a verdict, and a queue ages by itself."""
@@ -150,13 +156,13 @@ class Brains:
         projects = set()
         with self._store.writing():
             lessons = self._reflections.lessons(_LESSONS_AT_ONCE)
-            for number, client, session in lessons:
-                if episode := Episodes(self._store).find(number):
+            for lesson in lessons:
+                if episode := Episodes(self._store).find(lesson.episode):
                     span = episode.started_at - _CLOCK_SKEW, episode.ended_at
-                    key = session_key(client, session)
+                    key = session_key(lesson.client, lesson.session)
                     self.klines.learn(episode, self.contests.during(episode.project_id, key, *span))
                     projects.add(episode.project_id)
-            self._reflections.mark_learned([number for number, _, _ in lessons])
+            self._reflections.mark_learned([lesson.episode for lesson in lessons])
         return projects
 
     def _reflect(self, project_id: int | None, now: float) -> None:

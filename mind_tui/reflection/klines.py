@@ -1,9 +1,7 @@
 """K-lines: written by the person, or formed when verified work links what was in use."""
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
 
 from mind_tui.beliefs.authority import require_person
 from mind_tui.domain.ids import Prefix, parse
@@ -22,7 +20,7 @@ from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
-from mind_tui.store.klines import KLines
+from mind_tui.store.klines import KLines, NewKLine
 
 GAINS = {"path": 0.25, "word": 0.15, "command": 0.15}
 """What one verified episode adds to a link: a file wakes at once, a word on the second time."""
@@ -73,10 +71,10 @@ class KLineEditor:
         agents = [name for name in dict.fromkeys(wakes) if name in known]
         project_id = project.id if project else None
         with Journal(self._store).entry(actor, "link", now=now) as entry:
-            links = [self._link(name, project_id, known) for name in wakes if name not in known]
-            number = entry.insert("klines", **_columns(project_id, read, agents, learned=False))
-            for column, memory in dict.fromkeys(links):
-                entry.insert("kline_links", kline_id=number, weight=1.0, **{column: memory})
+            memories = [
+                self._memory(name, project_id, known) for name in wakes if name not in known
+            ]
+            number = self._klines.add(entry, _new(project_id, read), memories, agents)
             kline = self.get(Prefix.KLINE.of(number))
             entry.summary = f"Wrote the K-line {kline.id}: {summary(kline)}"
         return kline
@@ -86,9 +84,7 @@ class KLineEditor:
         with Journal(self._store).entry(actor, "unlink") as entry:
             kline = self.get(id)
             entry.summary = f"Removed the K-line {kline.id}"
-            for link in self._klines.link_rows(kline.number):
-                entry.delete("kline_links", link)
-            entry.delete("klines", kline.number)
+            self._klines.remove(entry, kline.number)
         return entry.summary
 
     def learn(self, episode: Episode, contests: Sequence[Contest]) -> None:
@@ -110,8 +106,8 @@ class KLineEditor:
                 or (verified and len(links) < _MOST_LEARNED_LINKS and not _finds(symbol, item))
             }
             if weights:
-                columns = _columns(episode.project_id, symbol, [], learned=True)
-                number = kline.number if kline else self._klines.add_learned(columns)
+                new = _new(episode.project_id, symbol)
+                number = kline.number if kline else self._klines.add_learned(new)
                 for item, weight in weights.items():
                     self._klines.weigh(number, item, weight)
 
@@ -124,7 +120,7 @@ class KLineEditor:
             item for item in items if item.status is Status.ACCEPTED and not item.flags & doubts
         ]
 
-    def _link(self, name: str, project_id: int | None, agents: tuple[str, ...]) -> tuple[str, int]:
+    def _memory(self, name: str, project_id: int | None, agents: tuple[str, ...]) -> str:
         try:
             prefix, number = parse(name, Prefix.BELIEF, Prefix.SKILL, Prefix.EPISODE)
         except NotFound:
@@ -138,21 +134,11 @@ class KLineEditor:
             raise Refused(
                 f"{memory.id} belongs to a project, and only its own K-lines can wake it."
             )
-        return "episode_id" if is_episode else "item_id", number
+        return memory.id
 
 
-def _columns(
-    project_id: int | None, symbol: Symbol, agents: list[str], *, learned: bool
-) -> dict[str, Any]:
-    return {
-        "project_id": project_id,
-        "form": symbol.form,
-        "symbol": symbol.text,
-        "parts": json.dumps(symbol.parts, ensure_ascii=False),
-        "lookup": lookup_key(symbol),
-        "learned": learned,
-        "agents": json.dumps(agents),
-    }
+def _new(project_id: int | None, symbol: Symbol) -> NewKLine:
+    return NewKLine(project_id, symbol.form, symbol.text, symbol.parts, lookup_key(symbol))
 
 
 def _symbols(episode: Episode) -> Iterator[Symbol]:

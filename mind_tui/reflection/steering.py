@@ -18,6 +18,7 @@ from mind_tui.store.contests import Contests
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
+from mind_tui.store.models.society import TuningRow
 
 
 class Steering:
@@ -71,7 +72,7 @@ class Steering:
         summary = f"Reset the society of {project.name}" if project else "Reset the global society"
         with Journal(self._store).entry(actor, "tune", summary) as entry:
             for row in Contests(self._store).change_rows(project.id if project else None):
-                entry.delete("tunings", row)
+                entry.delete(TuningRow, row)
             if not entry.changes:
                 raise Refused("Nothing has been changed there, so there is nothing to reset.")
         return summary
@@ -80,7 +81,7 @@ class Steering:
         self, project_id: int | None, change: TuningChange, actor: Actor, summary: str
     ) -> None:
         with Journal(self._store).entry(actor, "tune", summary) as entry:
-            entry.insert("tunings", project_id=project_id, **change._asdict())
+            entry.insert(TuningRow, project_id=project_id, **change._asdict())
 
     def _by_hand(
         self, project: Project | None, change: TuningChange, actor: Actor, summary: str = ""

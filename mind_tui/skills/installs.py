@@ -20,7 +20,7 @@ from mind_tui.store.skills import InstallRows
 
 def sync(rows: InstallRows, active: Mapping[int, SkillContent]) -> list[str]:
     """Returns what it did, for the person to read."""
-    wanted = {(skill, root): row for row, skill, root in rows.requests() if skill in active}
+    wanted = {(one.skill, one.root): one.number for one in rows.requests() if one.skill in active}
     lines: list[str] = []
     present = set()
     for (skill, root), group in groupby(sorted(rows.files(), key=_place), key=_place):

@@ -36,7 +36,9 @@ from mind_tui.skills.gate import Gate, GateState, gate, lapse
 from mind_tui.skills.lessons import from_lesson
 from mind_tui.skills.risks import Risk, risks
 from mind_tui.store.database import Store
-from mind_tui.store.journal import Journal, Writer
+from mind_tui.store.journal import Journal, JournalWriter
+from mind_tui.store.models.items import ItemRow, LinkRow
+from mind_tui.store.models.skills import SkillApprovalRow, SkillInstallRow
 from mind_tui.store.skills import InstallRows, SkillRows, TrialRows
 
 if TYPE_CHECKING:
@@ -266,9 +268,9 @@ class Skills:
             trial, content = self._pass_gate(item, reason), from_body(item.body)
             line = storable(context_line(content))
             entry.summary = describe("activate", item.id, line)
-            entry.update("items", item.number, text=line)  # only tried content reaches a client
+            entry.update(ItemRow, item.number, text=line)  # only tried content reaches a client
             entry.insert(
-                "skill_approvals",
+                SkillApprovalRow,
                 item_id=item.number,
                 trial_id=trial.number,
                 line=line,
@@ -288,13 +290,13 @@ class Skills:
             )
         return verdict.trial
 
-    def _displace_namesakes(self, entry: Writer, item: Item, name: str) -> None:
+    def _displace_namesakes(self, entry: JournalWriter, item: Item, name: str) -> None:
         """A name is a folder, so one scope has room for one active skill under it."""
         linked = {other.number for other in self._beliefs.card(item.id).supersedes}
         for other in self._rows.named(name, item.project_id):
             rival = other.status is Status.ACCEPTED and other.project_id == item.project_id
             if rival and other.number != item.number:
-                entry.update("items", other.number, status=Status.SUPERSEDED, pinned=0)
+                entry.update(ItemRow, other.number, status=Status.SUPERSEDED, pinned=False)
                 if other.number not in linked:
                     _link(entry, item, other)
 
@@ -308,9 +310,10 @@ class Skills:
             if outside := way_out(Path(place, folder), place):
                 raise LeadsOut(f"{Path(place, folder)} {leads_to(outside)}. Nothing was written.")
         with Journal(self._store).entry(actor, "install", f"install {item.id}") as entry:
-            if not any(asked[1:] == (item.number, place) for asked in self._installs.requests()):
+            asked = {(one.skill, one.root) for one in self._installs.requests()}
+            if (item.number, place) not in asked:
                 entry.insert(
-                    "skill_installs", item_id=item.number, home=self._installs.home, root=place
+                    SkillInstallRow, item_id=item.number, home=self._installs.home, root=place
                 )
             # Asking again brings back folders that the person has since deleted.
             own = [f for f in self._installs.files() if (f.skill, f.root) == (item.number, place)]
@@ -322,9 +325,9 @@ class Skills:
         require_person(actor, "remove a skill's folders")
         item = self.get(id)
         with Journal(self._store).entry(actor, "uninstall", f"uninstall {item.id}") as entry:
-            for row, skill, _ in self._installs.requests():
-                if skill == item.number:
-                    entry.delete("skill_installs", row)
+            for install in self._installs.requests():
+                if install.skill == item.number:
+                    entry.delete(SkillInstallRow, install.number)
         return self.sync_files() or [f"Mind has written nothing for {item.id}."]
 
     # After anything
@@ -355,5 +358,5 @@ class Skills:
         return lapse(digest, item.text, approvals, trials)
 
 
-def _link(entry: Writer, item: Item, replaced: Item) -> None:
-    entry.insert("links", item_id=item.number, other_id=replaced.number, tie=Tie.SUPERSEDES)
+def _link(entry: JournalWriter, item: Item, replaced: Item) -> None:
+    entry.insert(LinkRow, item_id=item.number, other_id=replaced.number, tie=Tie.SUPERSEDES)

@@ -10,7 +10,7 @@ from mind_tui.domain.items import Item, Kind, Revision, Status
 from mind_tui.domain.work import Project
 from mind_tui.mind import Mind
 from mind_tui.skills.content import from_body, text_of
-from mind_tui.store import origins
+from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
 from mind_tui.transfer import team_file
@@ -56,7 +56,7 @@ class _Merge:
     def take(self, item: Item) -> None:
         """Items that have ended come first, so that an heir can take over their entry."""
         ours = versions(self._mind, item, self._project)
-        arrived = origins.occasion_of(self._mind.store, item.number, OCCASION)
+        arrived = EvidenceRows(self._mind.store).occasion_of(item.number, OCCASION)
         key = arrived.split()[1] if arrived else item.uuid
         if key not in self._found.entries:  # a teammate may have said the same thing first
             key = next((self._keys[one] for one in ours if one in self._keys), key)
@@ -105,7 +105,7 @@ class _Merge:
     def _was_answered(self, key: str, there: Entry, item: Item) -> bool:
         """The teammate's version was imported, and the item was edited after that."""
         store, latest = self._mind.store, self._mind.beliefs.revisions(item.id)[-1]
-        seen = origins.brought_by(store, team_file.occasion(key, there), self._project.id)
+        seen = EvidenceRows(store).quotes_from(team_file.occasion(key, there), self._project.id)
         arrivals = Items(store).many(seen.values())
         return item.revision > 1 and any(one.raised_at < latest.time for one in arrivals)
 

@@ -23,6 +23,7 @@ from mind_tui.screens.dialogs.prompts import (
 from mind_tui.screens.keys import key
 from mind_tui.screens.text import MUTED, STRONG, line, text
 from mind_tui.store.projects import Projects
+from mind_tui.store.totals import project_totals
 
 PROJECTS = [
     key("project.rename", "ctrl+r", "rename", "rename", "Rename the project"),
@@ -33,12 +34,12 @@ PROJECTS = [
 def project_entries(shell: Shell, then: Callable[[Project], object]) -> list[PickerEntry]:
     return [
         PickerEntry(
-            text(line(tally.project.name), "  ", line(tally.project.root, MUTED)),
-            partial(then, tally.project),
-            f"{count(tally.beliefs, 'belief')}, {count(tally.candidates, 'candidate')}",
-            tally.project,
+            text(line(total.project.name), "  ", line(total.project.root, MUTED)),
+            partial(then, total.project),
+            f"{count(total.beliefs, 'belief')}, {count(total.candidates, 'candidate')}",
+            total.project,
         )
-        for tally in Projects(shell.mind.store).tallies()
+        for total in project_totals(shell.mind.store)
     ]
 
 

@@ -9,6 +9,21 @@ the models and hand it to a `Store`, which runs it:
 
     store.select(ItemRow.select().where(ItemRow.status == Status.ACCEPTED))
 
-Import from the subject's module. This one exports nothing, because defining a model takes a third
+Import from the subject's module. This one exports no model, because defining a model takes a third
 of a millisecond and a hook, which may be a new process for each prompt, needs few of them.
 """
+
+from functools import cache
+from importlib import import_module
+
+from mind_tui.store.models.fields import Table
+
+
+@cache
+def all_models() -> dict[str, type[Table]]:
+    """By the name of the table."""
+    from pkgutil import iter_modules
+
+    for module in iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    return {model._meta.table_name: model for model in Table.__subclasses__()}

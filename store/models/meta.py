@@ -1,8 +1,18 @@
 """What the store notes about itself."""
 
+from enum import StrEnum
+
 from peewee import BareField, TextField
 
 from mind_tui.store.models.fields import Table
+
+
+class MetaKey(StrEnum):
+    """The keys under which parts outside the store note how far they have read."""
+
+    PROCEDURES = "procedures_change"
+    PITFALLS = "pitfalls_change"
+    REFLECTION = "reflection"
 
 
 class MetaRow(Table):

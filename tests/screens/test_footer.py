@@ -15,6 +15,7 @@ from mind_tui.screens.registry import SCREENS
 from mind_tui.screens.text import BAD
 from mind_tui.society.tuning import AWAKE
 from mind_tui.store.journal import UNDO, Journal
+from mind_tui.store.models.items import ItemRow
 from mind_tui.store.reflections import Reflections
 from tests.recall.world import World
 from tests.screens.driving import console
@@ -196,7 +197,7 @@ async def test_undo_is_offered_only_while_it_would_work(mind, three):
         await ui.press("U", "a")
         assert "u" in offered(ui)
         with journal.entry(Actor("mind"), "retire") as entry:
-            entry.update("items", int(three[0][1:]), status="superseded")
+            entry.update(ItemRow, int(three[0][1:]), status="superseded")
         await ui.notice_other_writers()
         assert "u" not in offered(ui)
         await ui.press("u")

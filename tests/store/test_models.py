@@ -1,22 +1,17 @@
-import pkgutil
 from contextlib import closing
-from importlib import import_module
 
 import pytest
 from peewee import ForeignKeyField, fn
 
 from mind_tui.domain.items import Kind, Status
 from mind_tui.errors import ConstraintViolated, DuplicateRow
-from mind_tui.store import models
 from mind_tui.store.database import Store
-from mind_tui.store.models.fields import Table
+from mind_tui.store.models import all_models
 from mind_tui.store.models.items import ItemRow
 from mind_tui.store.models.work import ProjectRow
 from mind_tui.store.statements import among, compiled, param, prepared
 
-for module in pkgutil.iter_modules(models.__path__):
-    import_module(f"{models.__name__}.{module.name}")
-MODELS = Table.__subclasses__()
+MODELS = all_models().values()
 TYPES = {"AUTO": "INTEGER", "INT": "INTEGER", "BOOL": "INTEGER", "FLOAT": "REAL", "DEFAULT": ""}
 
 

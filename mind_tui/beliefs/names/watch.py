@@ -15,10 +15,12 @@ from mind_tui.domain.items import MIND, Item, Kind, Source, Testimony, left_the_
 from mind_tui.domain.names import Lookup, Name, NameFinding, NameKind, Presence
 from mind_tui.store.checks import CheckRows, CitedFiles
 from mind_tui.store.database import Store
+from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items
-from mind_tui.store.journal import Journal, Writer
+from mind_tui.store.journal import Journal, JournalWriter
 from mind_tui.store.learning import Cursor, Progress
-from mind_tui.store.names import Alarm, NameRows, Watched
+from mind_tui.store.models.items import EvidenceRow, ItemRow
+from mind_tui.store.names import Alarm, NameRows, WatchedName
 
 NAMES_AT_ONCE = 500
 _ENTRIES_AT_ONCE = 200
@@ -74,7 +76,7 @@ class NameWatch:
         before = self._rows.of_item(item.number)
         known = {one.mention.name: one for one in before}
         said = mentions(item.text, is_rule=item.kind.is_personal) if item.project_id else []
-        watched = [replace(known.get(one.name, Watched(one)), mention=one) for one in said]
+        watched = [replace(known.get(one.name, WatchedName(one)), mention=one) for one in said]
         if watched != before:
             self._alarms.record(item, watched, now)
 
@@ -93,7 +95,7 @@ class NameWatch:
                     self._alarms.record(item, rows, now)
 
     def _look(
-        self, project_id: int, by_item: Mapping[int, Sequence[Watched]], now: float
+        self, project_id: int, by_item: Mapping[int, Sequence[WatchedName]], now: float
     ) -> dict[Name, Look]:
         files = CitedFiles(self._store)
         tree = GitTree(files.root_of(project_id) or os.devnull)
@@ -115,7 +117,7 @@ class NameWatch:
         return {name: Look(found[name], stamps[name], tree.position) for name in names}
 
 
-def _after(one: Watched, looks: Mapping[Name, Look]) -> Watched:
+def _after(one: WatchedName, looks: Mapping[Name, Look]) -> WatchedName:
     if (look := looks.get(one.mention.name)) is None:
         return replace(one, stamp=one.stamp or _PUT_OFF)
     place, document = map(rules.storable, (look.finding.place, look.finding.document))
@@ -135,7 +137,7 @@ class Alarms:
         self._store = store
         self._writer = BeliefWriter(store)
 
-    def record(self, item: Item, watched: Sequence[Watched], now: float) -> None:
+    def record(self, item: Item, watched: Sequence[WatchedName], now: float) -> None:
         """Inside a transaction: keep what is now known of the item's names, and act on it."""
         rows = NameRows(self._store)
         before = rows.of_item(item.number)
@@ -151,15 +153,17 @@ class Alarms:
             with self._writer.entry(MIND, "withdraw", reason, now) as entry:
                 entry.summary = describe("withdraw the doubt about", item.id, item.text)
                 for name in ended:
-                    for number in rows.objections(item.number, _occasion(name)):
-                        entry.delete("evidence", number)
+                    for number in EvidenceRows(self._store).standing_from(
+                        item.number, _occasion(name)
+                    ):
+                        entry.delete(EvidenceRow, number)
                 if item.is_outrun:
                     _mark(entry, item, standing)
         if new := {name: one for name, one in raised.items() if name not in was}:
             self._raise(self._writer.get(item.id), new, raised, now)
 
     def _raise(
-        self, item: Item, new: dict[Name, Watched], raised: dict[Name, Watched], now: float
+        self, item: Item, new: dict[Name, WatchedName], raised: dict[Name, WatchedName], now: float
     ) -> None:
         said = {n: str(Lookup(one.mention, one.finding)) for n, one in new.items() if one.finding}
         with self._writer.entry(MIND, "mark stale", "; ".join(said.values()), now) as entry:
@@ -170,7 +174,7 @@ class Alarms:
             _mark(entry, item, [n for n in raised if n in new or _quoted(n) in item.stale_reason])
 
 
-def _with_alarm(one: Watched, item: Item, *, may_raise: bool) -> Watched:
+def _with_alarm(one: WatchedName, item: Item, *, may_raise: bool) -> WatchedName:
     found, name = one.finding, one.mention.name
     if one.mention.needed and (found is None or found.presence is Presence.UNKNOWN):
         return one
@@ -186,12 +190,12 @@ def _with_alarm(one: Watched, item: Item, *, may_raise: bool) -> Watched:
     return replace(one, alarm=Alarm.NONE if waits else Alarm.DISMISSED)
 
 
-def _raised(watched: Sequence[Watched]) -> dict[Name, Watched]:
+def _raised(watched: Sequence[WatchedName]) -> dict[Name, WatchedName]:
     return {one.mention.name: one for one in watched if one.alarm is Alarm.RAISED}
 
 
-def _mark(entry: Writer, item: Item, names: Sequence[Name]) -> None:
-    entry.update("items", item.number, stale=left_the_code([name.text for name in names]))
+def _mark(entry: JournalWriter, item: Item, names: Sequence[Name]) -> None:
+    entry.update(ItemRow, item.number, stale=left_the_code([name.text for name in names]))
 
 
 def _quoted(name: Name) -> str:

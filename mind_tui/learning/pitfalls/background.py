@@ -18,11 +18,11 @@ from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
 from mind_tui.store.learning import Progress
+from mind_tui.store.models.meta import MetaKey
 from mind_tui.store.projects import Projects
 from mind_tui.store.skills import SkillRows
 from mind_tui.store.slips import Incidents
 
-_CURSOR = "pitfalls_change"
 _EPISODES_AT_ONCE = 200
 _LEAD_IN = 20
 """Events read before an episode: a mistake is often put right only after the person speaks."""
@@ -53,7 +53,7 @@ class Pitfalls:
         with self._store.writing():
             # What was forgotten, pruned or regrouped in the meantime must not be cited.
             if self._cursor() == start and Progress(self._store).are_intact([*read.values()]):
-                self._store.set_meta(_CURSOR, str(changed[-1][0]))
+                self._store.set_meta(MetaKey.PITFALLS, str(changed[-1][0]))
                 for project, seen in found.items():
                     self._note(project, seen, now)
         return len(changed)
@@ -70,7 +70,7 @@ class Pitfalls:
             cards.rank()
 
     def _cursor(self) -> int:
-        return int(self._store.meta(_CURSOR) or 0)
+        return int(self._store.meta(MetaKey.PITFALLS) or 0)
 
     def _note(self, project: Project, seen: Sequence[Incident | Disproof], now: float) -> None:
         cards = PitfallCards(self._store, project, now)

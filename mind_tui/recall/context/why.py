@@ -13,7 +13,6 @@ from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.feedback import Feedback
 from mind_tui.store.items import Items
-from mind_tui.store.marks import Marks
 from mind_tui.store.projects import Projects
 from mind_tui.store.traces import Traces
 
@@ -41,7 +40,7 @@ class Explanations:
     def __init__(self, store: Store) -> None:
         self._traces, self._projects = Traces(store), Projects(store)
         self._items, self._episodes = Items(store), Episodes(store)
-        self._feedback, self._marks = Feedback(store), Marks(store)
+        self._feedback = Feedback(store)
 
     def trace(self, request_id: str) -> Trace:
         _, number = parse(request_id, Prefix.REQUEST)
@@ -128,7 +127,7 @@ class Explanations:
     def remarks(self, request: Request, decisions: Sequence[Decision]) -> RequestFeedback:
         ids = [parse(each.id) for each in decisions]
         muted = self._feedback.muted(number for prefix, number in ids if prefix is Prefix.EPISODE)
-        marked = (mark.memory for mark in self._marks.in_request(request.number))
+        marked = (mark.memory for mark in self._feedback.marks_in(request.number))
         return RequestFeedback(frozenset(map(Prefix.EPISODE.of, muted)), frozenset(marked))
 
     def said_of(self, memory_id: str, request: Request | None = None) -> str:
@@ -139,7 +138,7 @@ class Explanations:
             said.append("You muted it, so it is not sent.")
         places = [
             "this request" if request and mark.request == request.id else mark.request
-            for mark in self._marks.of(memory_id)
+            for mark in self._feedback.marks_on(memory_id)
             if request is None or mark.project_id == request.project_id
         ]
         if places:

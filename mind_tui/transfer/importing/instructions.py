@@ -32,7 +32,7 @@ from mind_tui.language.display import count
 from mind_tui.mind import Mind
 from mind_tui.redaction import without_private
 from mind_tui.repository import locate
-from mind_tui.store import origins
+from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items
 from mind_tui.transfer.importing.job import FileResult, Format, ImportJob, Sample
 
@@ -75,7 +75,7 @@ def _load(job: ImportJob) -> FileResult:
     items = Items(mind.store)
     known = {
         quote: item
-        for quote, number in origins.brought_by(mind.store, occasion, scope).items()
+        for quote, number in EvidenceRows(mind.store).quotes_from(occasion, scope).items()
         if (item := items.find(number))
     }
     found = {storable(rule.text)[:LONGEST_QUOTE]: rule for rule in _rules(content, path, is_memory)}

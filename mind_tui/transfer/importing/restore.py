@@ -14,9 +14,9 @@ from mind_tui.language.display import count
 from mind_tui.mind import Mind
 from mind_tui.scrubbing.redacting import redact_rows
 from mind_tui.store import transfer
-from mind_tui.store.census import census
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
+from mind_tui.store.totals import store_totals
 from mind_tui.transfer.export import EXPORT_FORMAT, MARK, SQLITE
 from mind_tui.transfer.importing.job import FileResult, Format, ImportJob, Sample
 
@@ -50,14 +50,14 @@ def _restore(
     transfer.require_empty(mind.store)
     with stage() as source:
         try:
-            Items(source).where("1 GROUP BY i.kind, i.status, i.paths")
+            Items(source).require_readable()
         except ValueError as error:
             raise MindError(f"an item in it cannot be read ({error})") from None
         redact_rows(source)
         transfer.replace_contents(mind.store, source)
     mind.recall.rebuild()
     mind.skills.sync_files()
-    found = census(mind.store)
+    found = store_totals(mind.store)
     note = (
         f"restored {count(found.beliefs, 'belief')}, {count(found.skills, 'skill')} and "
         f"{count(found.episodes, 'episode')}; checks need approval again"

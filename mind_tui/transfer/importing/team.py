@@ -20,7 +20,7 @@ from mind_tui.language.display import count
 from mind_tui.language.kinds import is_passing
 from mind_tui.language.time.end_dates import timing
 from mind_tui.mind import Mind
-from mind_tui.store import origins
+from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items
 from mind_tui.transfer import team_file
 from mind_tui.transfer.importing.job import FileResult, Format, ImportJob, Sample
@@ -58,7 +58,7 @@ def _load(job: ImportJob) -> FileResult:
 
 def _propose(mind: Mind, key: str, entry: Entry, project: Project, file: str) -> None:
     items, occasion = Items(mind.store), team_file.occasion(key, entry)
-    if items.buried_at(key) or origins.brought_by(mind.store, occasion, project.id):
+    if items.buried_at(key) or EvidenceRows(mind.store).quotes_from(occasion, project.id):
         return
     own = items.by_uuid(key)
     if (
@@ -107,7 +107,7 @@ def _dates(entry: Entry) -> tuple[float | None, float | None]:
 
 def _known_as(mind: Mind, key: str) -> list[Item]:
     items = Items(mind.store)
-    arrived = items.many(origins.items_with(mind.store, f"{OCCASION}{key} "))
+    arrived = items.many(EvidenceRows(mind.store).items_with(f"{OCCASION}{key} "))
     return [*filter(None, [items.by_uuid(key)]), *arrived]
 
 
