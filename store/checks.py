@@ -5,20 +5,20 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from peewee import Expression, fn
 
 from mind_tui.domain.checks import Check, CheckRun, Condition, Reading
 from mind_tui.store import standing
 from mind_tui.store.database import Query, Store
-from mind_tui.store.journal import JournalWriter
-from mind_tui.store.models.checks import CheckRow, CheckRunRow
+from mind_tui.store.models.checks import CheckRow, CheckRunRow, CitedFileRow, LocalKeyRow
 from mind_tui.store.models.items import EvidenceRow, ItemRow
-from mind_tui.store.models.meta import LocalKeyRow
-from mind_tui.store.models.names import CitedFileRow
 from mind_tui.store.models.work import ProjectRow
 from mind_tui.store.statements import Expr, among, param, prepared
+
+if TYPE_CHECKING:
+    from mind_tui.store.journal import JournalWriter
 
 _RUNS_KEPT = 10
 _KEY_NAME = "checks"
@@ -40,7 +40,7 @@ class CheckRows:
     def in_scope(self, project_id: int | None) -> list[Check]:
         return self._read(_with_last_run().join(ItemRow).where(standing.holds_in(project_id)))
 
-    def add(self, writer: JournalWriter, item: int, condition: Condition, folder: str) -> int:
+    def add(self, writer: "JournalWriter", item: int, condition: Condition, folder: str) -> int:
         return writer.insert(
             CheckRow,
             item_id=item,
@@ -52,20 +52,20 @@ class CheckRows:
             added_by=writer.actor.name,
         )
 
-    def approve(self, writer: JournalWriter, check: Check, folder: str) -> None:
+    def approve(self, writer: "JournalWriter", check: Check, folder: str) -> None:
         new_key = LocalKeyRow.insert(name=_KEY_NAME, key=os.urandom(32).hex())
         self._store.execute(new_key.on_conflict_ignore())
         approval = _signature(self._key(), check.item, check.condition, folder)
         writer.update(CheckRow, check.number, folder=folder, approval=approval)
 
-    def withdraw_approval(self, writer: JournalWriter, check: Check) -> None:
+    def withdraw_approval(self, writer: "JournalWriter", check: Check) -> None:
         writer.update(CheckRow, check.number, approval="")
 
-    def withdraw_evidence(self, writer: JournalWriter, check: Check) -> None:
+    def withdraw_evidence(self, writer: "JournalWriter", check: Check) -> None:
         for evidence, _ in self.standing_evidence(check):
             writer.update(EvidenceRow, evidence, removed=True)
 
-    def remove(self, writer: JournalWriter, check: Check) -> None:
+    def remove(self, writer: "JournalWriter", check: Check) -> None:
         writer.delete(CheckRow, check.number)
 
     def record(self, check: Check, reading: Reading, now: float) -> int:

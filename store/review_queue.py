@@ -13,7 +13,7 @@ from mind_tui.store.models.checks import CheckRow
 from mind_tui.store.models.items import EvidenceRow, ItemRow, LearnedCardRow, LinkRow, RevisionRow
 from mind_tui.store.models.journal import ChangeRow, JournalRow
 from mind_tui.store.models.work import EpisodeRow, ProjectRow
-from mind_tui.store.statements import Expr, literal, param, prepared, same
+from mind_tui.store.statements import Expr, param, prepared, same
 
 _CANDIDATE = ItemRow.status == Status.CANDIDATE
 _ACCEPTED = ItemRow.status == Status.ACCEPTED
@@ -130,7 +130,7 @@ def _shown() -> Expr:
 @prepared
 def _placed(placement: Placement, *, in_project: bool) -> Expr:
     place = LearnedCardRow.place
-    query = _learned().where(place == placement, place != literal(""), _CANDIDATE)
+    query = _learned().where(place == placement, place != "", _CANDIDATE)
     if in_project:
         query = query.where(ItemRow.project_id == _PROJECT, ~ItemRow.expired)
     return query.order_by(ItemRow.worth.desc(), ItemRow.id).limit(param("limit"))

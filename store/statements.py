@@ -3,7 +3,7 @@
 Members of enums and booleans are written into the SQL, not bound, so that SQLite sees at once that
 a partial index applies. Use `literal` for any other constant that such an index names.
 
-Building and compiling a query takes from 0.1 ms for a simple one to several for a large one, which
+Building and compiling a query takes from 0.2 ms for a simple one to 5 ms for the largest, which
 is more than SQLite needs to answer it. Where that counts, compile it once:
 
     @prepared

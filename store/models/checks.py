@@ -1,6 +1,6 @@
-"""Checks on beliefs, and their runs."""
+"""Checks on beliefs, their runs, and the files that beliefs cite."""
 
-from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField
+from peewee import AutoField, BooleanField, CompositeKey, FloatField, IntegerField, TextField
 
 from mind_tui.domain.checks import Probe
 from mind_tui.store.models.fields import CASCADE, Table, enum_field, foreign_key
@@ -37,3 +37,25 @@ class CheckRunRow(Table):
 
     class Meta:
         table_name = "check_runs"
+
+
+class LocalKeyRow(Table):
+    """A secret that signs approvals. It is never exported."""
+
+    name = TextField(primary_key=True)
+    key = TextField()
+
+    class Meta:
+        table_name = "local_keys"
+
+
+class CitedFileRow(Table):
+    """A cited file as it was when its belief was last vouched for."""
+
+    item_id = foreign_key(ItemRow, CASCADE)
+    path = TextField()
+    digest = TextField()
+
+    class Meta:
+        table_name = "index_cited_files"
+        primary_key = CompositeKey("item_id", "path")

@@ -33,13 +33,3 @@ class IndexMarkRow(Table):
 
     class Meta:
         table_name = "index_marks"
-
-
-class LocalKeyRow(Table):
-    """A secret that signs approvals. It is never exported."""
-
-    name = TextField(primary_key=True)
-    key = TextField()
-
-    class Meta:
-        table_name = "local_keys"

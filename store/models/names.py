@@ -1,6 +1,6 @@
 """The files, identifiers and branches that beliefs name."""
 
-from peewee import AutoField, BooleanField, CompositeKey, FloatField, IntegerField, TextField
+from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField
 
 from mind_tui.domain.names import NameKind, Presence
 from mind_tui.store.models.fields import CASCADE, Table, enum_field, foreign_key
@@ -29,15 +29,3 @@ class NameRow(Table):
 
     class Meta:
         table_name = "named_things"
-
-
-class CitedFileRow(Table):
-    """A cited file as it was when its belief was last vouched for."""
-
-    item_id = foreign_key(ItemRow, CASCADE)
-    path = TextField()
-    digest = TextField()
-
-    class Meta:
-        table_name = "index_cited_files"
-        primary_key = CompositeKey("item_id", "path")

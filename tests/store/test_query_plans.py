@@ -1,0 +1,35 @@
+"""SQLite uses a partial index only when a query spells its condition the same way."""
+
+import pytest
+
+from mind_tui.beliefs.filter_grammar import parse
+from mind_tui.store.evidence import EvidenceRows
+from mind_tui.store.items import Items
+from mind_tui.store.names import NameRows
+from mind_tui.store.reflections import Reflections
+from mind_tui.store.review_queue import Placement, ReviewQueue
+
+READS = {
+    "evidence_against": lambda store: Items(store).count(parse("is:review"), 1),
+    "items_stale": lambda store: Items(store).count(parse("is:review"), 1),
+    "items_snoozed": lambda store: Items(store).count(parse("is:snoozed"), 1),
+    "journal_automatic": lambda store: Items(store).count(parse("is:auto"), 1),
+    "items_ending": lambda store: Items(store).ended(0.0),
+    "items_undated": lambda store: Items(store).undated(1),
+    "evidence_by_occasion": lambda store: EvidenceRows(store).items_with("team "),
+    "named_things_due": lambda store: NameRows(store).projects(due=True),
+    "index_lessons_due": lambda store: Reflections(store).count_lessons(),
+    "learned_cards_by_place": lambda store: ReviewQueue(store).placed(Placement.HELD, None, 1),
+}
+
+
+@pytest.mark.parametrize("index", READS)
+def test_a_rare_state_is_read_from_its_own_index(mind, index):
+    statements, connection = [], mind.store.db.connection()
+    connection.set_trace_callback(statements.append)
+    READS[index](mind.store)
+    connection.set_trace_callback(None)
+    steps = [
+        step for sql in statements for step in mind.store.sql.rows(f"EXPLAIN QUERY PLAN {sql}")
+    ]
+    assert any(index in step.detail for step in steps), steps
