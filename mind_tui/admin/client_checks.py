@@ -19,8 +19,8 @@ from mind_tui.admin.health import (
 )
 from mind_tui.capture.hook_log import HookLog
 from mind_tui.clients.codex.trust import listed_hooks
-from mind_tui.clients.fields import embedded, mapping, string
-from mind_tui.clients.hooks import prompt_moment
+from mind_tui.clients.fields import json_object, mapping, string
+from mind_tui.clients.hooks import prompt_event
 from mind_tui.clients.records import Records
 from mind_tui.clients.settings import ClientSettings
 from mind_tui.domain.work import Role
@@ -73,9 +73,9 @@ def _examined(
         for file in client.other_files:
             with connect.understanding(file):
                 text = connect.text_of(connect.read(file.path))
-                if hindrance := file.hindrance(text):
+                if setting := file.blocking_setting(text):
                     remedy = f"Remove that from {file.path}."
-                    return replace(health, problem=f"Hooks are off: {hindrance}.", remedy=remedy)
+                    return replace(health, problem=f"Hooks are off: {setting}.", remedy=remedy)
                 if not file.programs(text):
                     return replace(health, problem="It has no MCP entry.", remedy=reconnect(client))
     except MindError as error:
@@ -115,7 +115,7 @@ def try_hook(
     client: ClientSettings, home: Path, environment: Mapping[str, str]
 ) -> HookProbe | None:
     """Runs the very command that the client's settings give for a prompt, if they give one."""
-    moment = prompt_moment(client.name)
+    moment = prompt_event(client.name)
     command = client.hooks.commands(connect.text_of(connect.read(client.hooks.path))).get(moment)
     if command is None:
         return None
@@ -135,7 +135,7 @@ def _fault(done: processes.Finished, home: Path) -> str | None:
         ending = done.ending if done.exit_code is None else f"exited {done.exit_code}"
         said = redact(done.output).strip().rpartition("\n")[2][-200:]
         return f"Its hook {ending} on a trial prompt{f': {said}' if said else '.'}"
-    reply = embedded(done.output)
+    reply = json_object(done.output)
     nested = mapping(reply.get("hookSpecificOutput")).get("additionalContext")
     heard, _, its_home = string(reply.get("additional_context") or nested).partition("\n")
     if heard != PROMPT:

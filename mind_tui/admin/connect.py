@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mind_tui.clients.catalogue import all_clients
-from mind_tui.clients.settings import ClientSettings, SettingsFile, Wiring
+from mind_tui.clients.settings import ClientSettings, LaunchCommands, SettingsFile
 from mind_tui.errors import Changed, MindError
 from mind_tui.files.atomic import replacing
 from mind_tui.redaction import redact
@@ -25,7 +25,7 @@ PRIVACY_NOTICE = (
 )
 LARGEST = 64 * 1024 * 1024
 _BOM = "\ufeff"
-_ANY_WIRING = Wiring(("mind-hook", "client"), ("mind", "mcp"), None)
+_ANY_COMMANDS = LaunchCommands(("mind-hook", "client"), ("mind", "mcp"), None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,15 +63,15 @@ def installed_clients(environment: Mapping[str, str]) -> list[ClientSettings]:
 
 
 def is_installed(client: ClientSettings, environment: Mapping[str, str]) -> bool:
-    has_been_used = os.path.isdir(client.folder) and not client.lodger
+    has_been_used = os.path.isdir(client.folder) and not client.used_by
     return has_been_used or executable_of(client, environment) is not None
 
 
 def mistaken_identity(client: ClientSettings, environment: Mapping[str, str]) -> str | None:
-    if not client.lodger or is_installed(client, environment):
+    if not client.used_by or is_installed(client, environment):
         return None
     return (
-        f"{client.title} was not found. {client.folder} is {client.lodger}'s, "
+        f"{client.title} was not found. {client.folder} is {client.used_by}'s, "
         "which does not run these hooks and which Mind does not support."
     )
 
@@ -91,18 +91,18 @@ def program(name: str) -> str:
     return os.path.abspath(found)
 
 
-def wiring_for(client: ClientSettings, moved_home: str | None) -> Wiring:
+def launch_commands(client: ClientSettings, moved_home: str | None) -> LaunchCommands:
     hook, server = program("mind-hook"), program("mind")
-    return Wiring((hook, client.name), (server, "mcp", "--client", client.name), moved_home)
+    return LaunchCommands((hook, client.name), (server, "mcp", "--client", client.name), moved_home)
 
 
-def plan_connect(client: ClientSettings, wiring: Wiring) -> ConnectPlan:
+def plan_connect(client: ClientSettings, commands: LaunchCommands) -> ConnectPlan:
     changes = []
     for file in client.files:
         with understanding(file):
             before = read(file.path)
             text = text_of(before)
-            if (edited := file.connect(text, wiring)) != text:
+            if (edited := file.connect(text, commands)) != text:
                 # The backup is of the file as it was without Mind, so reconnecting leaves it be.
                 backup = None if before is None or file.programs(text) else _backup_of(file.path)
                 changes.append(FileChange(file.path, before, _bytes_like(before, edited), backup))
@@ -184,7 +184,10 @@ def _reversal(file: SettingsFile, before: bytes | None, edited: str) -> FileChan
     backup = _backup_of(file.path)
     original = read(backup)
     with contextlib.suppress(ValueError):
-        if file.disconnect(file.connect(text_of(original), _ANY_WIRING)).strip() == edited.strip():
+        if (
+            file.disconnect(file.connect(text_of(original), _ANY_COMMANDS)).strip()
+            == edited.strip()
+        ):
             return FileChange(file.path, before, original, spent_backup=backup)
     return FileChange(file.path, before, _bytes_like(before, edited))
 

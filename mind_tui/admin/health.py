@@ -127,7 +127,7 @@ def client_health(
     try:
         with connect.understanding(file := client.hooks):
             programs = file.programs(text := connect.text_of(connect.read(file.path)))
-            hindrance, present = file.hindrance(text), file.commands(text)
+            setting, present = file.blocking_setting(text), file.commands(text)
         if connected := bool(programs):
             trusted = _approved(client, text)
         lacking = [entry.event for entry in file.hooks if entry.event not in present]
@@ -135,8 +135,8 @@ def client_health(
             problem = f"Its hooks run {missing[0]}, which is gone.", reconnect(client)
         elif connected and (mistake := connect.mistaken_identity(client, environment)):
             problem = mistake, f"Run `mind disconnect {client.name}`."
-        elif connected and hindrance:
-            problem = f"Hooks are off: {hindrance}.", f"Remove that from {file.path}."
+        elif connected and setting:
+            problem = f"Hooks are off: {setting}.", f"Remove that from {file.path}."
         elif connected and lacking:
             problem = f"It lacks Mind's hooks for {', '.join(lacking)}.", reconnect(client)
         elif trusted is False:

@@ -15,8 +15,8 @@ from mind_tui.files.links import require_inside, way_out
 from mind_tui.files.text import read_text
 from mind_tui.language.display import count
 from mind_tui.mind import Mind
-from mind_tui.skills.copies import place_skill, remove_skill
 from mind_tui.skills.harness import Harness, Prepare, TrialProgress
+from mind_tui.skills.project_copies import place_skill, remove_skill
 from mind_tui.skills.results import TrialResult, compare
 
 ARMS = {Arm.WITH: "Mind", Arm.WITHOUT: "no memory", Arm.FILE: "curated file"}

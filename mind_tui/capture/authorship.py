@@ -5,8 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from mind_tui.capture.excerpts import kept_text
-from mind_tui.clients.authorship import own_words, without_attachments
-from mind_tui.clients.envelopes import request_in
+from mind_tui.clients.authorship import own_words, request_in, without_attachments
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.work import REQUEST, Event, Role
 from mind_tui.store.database import Store

@@ -30,7 +30,7 @@ class AutomatedSessions:
         return session is None and not event.is_from_person and self._is_programs(event)
 
     def _wrote_prompt(self, prompt: Event, *, opens: bool) -> bool:
-        from mind_tui.clients.templates import template_of
+        from mind_tui.clients.generated_prompts import template_of
 
         signs = prompt.template_signs + (prompt.launch is Launch.UNRECORDED)
         by_program = signs >= _ENOUGH_SIGNS or not prompt.text

@@ -46,7 +46,7 @@ def clean(event: Event) -> Event | None:
         if not text and (text := delegated_request(turn)):
             role, tool = Role.TOOL, REQUEST
         elif telling:
-            from mind_tui.clients.templates import signs_of_template
+            from mind_tui.clients.generated_prompts import signs_of_template
 
             signs = max(signs, signs_of_template(turn, text, event.cwd))
     text = kept_text(text, role)

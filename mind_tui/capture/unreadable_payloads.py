@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from mind_tui.capture.hook_log import HookLog
-from mind_tui.clients.signals import UNKNOWN_MOMENT, Signal
+from mind_tui.clients.hook_request import UNKNOWN_EVENT, HookRequest
 from mind_tui.domain.work import Event
 
 _EMPTY, _WORDLESS = "empty", "wordless"
@@ -21,12 +21,12 @@ class UnreadablePayloads:
     def __init__(self, home: str | os.PathLike[str], client: str) -> None:
         self._log, self._client = HookLog(home), client
 
-    def note(self, signal: Signal, kept: Event | None) -> None:
-        """`kept` is what is left of the signal's event once it is cleaned."""
-        if (miss := _miss(signal, kept)) is None:
+    def note(self, request: HookRequest, kept: Event | None) -> None:
+        """`kept` is what is left of the request's event once it is cleaned."""
+        if (miss := _miss(request, kept)) is None:
             return
-        is_prompt = signal.action is not None or miss == UNKNOWN_MOMENT
-        name = self._name("prompt" if is_prompt else signal.name)
+        is_prompt = request.action is not None or miss == UNKNOWN_EVENT
+        name = self._name("prompt" if is_prompt else request.name)
         with contextlib.suppress(OSError):
             if miss:
                 lines = [*self._lines(name), miss][-_REMEMBERED:]
@@ -58,16 +58,16 @@ class UnreadablePayloads:
             return []
 
 
-def _miss(signal: Signal, kept: Event | None) -> str | None:
+def _miss(request: HookRequest, kept: Event | None) -> str | None:
     """Empty when the payload was read, and None when it shows nothing either way."""
-    event = signal.event
-    if signal.subagent or signal.lacks is None:
+    event = request.event
+    if request.subagent or request.lacks is None:
         return None
-    if signal.lacks or event is None:
-        return signal.lacks
+    if request.lacks or event is None:
+        return request.lacks
     if event.tool in _SHELLS and not event.command:
         return "`tool_input.command`"
-    if signal.action is None or kept:
+    if request.action is None or kept:
         return ""
     if not event.text.strip():
         return _EMPTY

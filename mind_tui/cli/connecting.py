@@ -37,15 +37,15 @@ def connect(
     from mind_tui.admin.connect import (
         PRIVACY_NOTICE,
         installed_clients,
+        launch_commands,
         mistaken_identity,
         plan_connect,
-        wiring_for,
     )
 
     def plan(client: "ClientSettings") -> "ConnectPlan":
         if mistake := mistaken_identity(client, os.environ):
             raise MindError(mistake)
-        return plan_connect(client, wiring_for(client, folder))
+        return plan_connect(client, launch_commands(client, folder))
 
     chosen = _named(clients) or installed_clients(os.environ)
     if not chosen:

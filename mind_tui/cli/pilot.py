@@ -99,7 +99,7 @@ def _json(done: "Pilot") -> dict[str, Any]:
 
 def _say(done: "Pilot") -> None:
     from mind_tui.admin.pilot import ARMS
-    from mind_tui.skills.wording import mark
+    from mind_tui.skills.display import mark
 
     nothing, file = done.against_nothing, done.against_file
     rows = table("task", *ARMS.values(), "")

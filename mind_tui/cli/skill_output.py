@@ -33,9 +33,9 @@ def report(mind: "Mind", item: Item, as_json: bool, notes: Sequence[str] = ()) -
         say(f"It is offered as context. To write its folders too: mind skill install {item.id}")
     elif item.status is not Status.CANDIDATE:
         return
-    elif card.gate.passage is GateState.OPEN:
+    elif card.gate.state is GateState.OPEN:
         say(f"Next: mind skill activate {item.id}")
-    elif card.gate.passage is GateState.NEEDS_REASON:
+    elif card.gate.state is GateState.NEEDS_REASON:
         say(f"Next: a trial with more tasks, or mind skill activate {item.id} --anyway REASON")
     elif card.gate.trial:
         say(f"It cannot be activated: {card.gate.reason}.")
@@ -56,7 +56,7 @@ def skill_json(mind: "Mind", item: Item) -> dict[str, Any]:
         "files": [file.path for file in card.content.files],
         "content_hash": content_hash(card.content),
         "risks": [{"hazard": r.hazard, "file": r.file, "line": r.line} for r in card.risks],
-        "gate": {"state": card.gate.passage, "reason": card.gate.reason},
+        "gate": {"state": card.gate.state, "reason": card.gate.reason},
         "trial": card.gate.trial and trial_json(card.gate.trial),
         "trials": [trial.id for trial in card.trials],
         "learned_from": [Prefix.EPISODE.of(number) for number in card.sources],
@@ -83,8 +83,8 @@ def trial_json(trial: "Trial") -> dict[str, Any]:
 
 
 def say_trial(trial: "Trial") -> None:
+    from mind_tui.skills.display import mark, remark
     from mind_tui.skills.gate import result_of
-    from mind_tui.skills.wording import mark, remark
 
     result, rows = result_of(trial), table("task", "without", "with", "")
     for pair in result.pairs:

@@ -118,8 +118,8 @@ def list_(
 @skill.command()
 def show(key: Key, as_json: Json = False, project: ProjectPath = None) -> None:
     """Show a skill's steps, risks, trials and uses. `mind show` gives its provenance."""
+    from mind_tui.skills.display import usage
     from mind_tui.skills.folder import render
-    from mind_tui.skills.wording import usage
 
     with open_mind(project) as mind:
         item = _find(mind, key)
@@ -288,7 +288,7 @@ def log(
     as_json: Json = False,
 ) -> None:
     """Print what each run of a trial did."""
-    from mind_tui.skills.wording import mark
+    from mind_tui.skills.display import mark
 
     with open_mind(None) as mind:
         found = mind.skills.trial(id)

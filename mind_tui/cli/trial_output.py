@@ -50,7 +50,7 @@ def announce(
 
 def show_progress(progress: "TrialProgress") -> None:
     from mind_tui.domain.skills import Arm, RunEnding
-    from mind_tui.skills.wording import mark
+    from mind_tui.skills.display import mark
 
     run, counter = progress.run, f"[{progress.done}/{progress.total}]"
     if run.ending is RunEnding.SETUP_FAILED:

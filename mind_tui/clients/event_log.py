@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from mind_tui.clients.fields import Record, integer, moment, string
+from mind_tui.clients.fields import Record, integer, string, timestamp
 from mind_tui.clients.records import Records
 from mind_tui.domain.work import Event, Role
 
@@ -23,7 +23,7 @@ def read(records: Records) -> Iterator[Event]:
     for record in records.lines():
         fields = _tidy(record)
         source, session = _name(fields.get("id")), _name(fields.get("session"))
-        time = moment(fields.get("time"))
+        time = timestamp(fields.get("time"))
         role = _ROLES.get(string(fields.get("role")).strip().lower())
         text, command = fields.get("text"), string(fields.get("command"))
         if not source or not session:

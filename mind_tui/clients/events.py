@@ -45,7 +45,7 @@ class Origin:
         files = tuple(path for path in paths if path)
         return self._event(call, Role.TOOL, "", tool, files=files)
 
-    def looked(self, call: str, tool: str, arguments: Record) -> Event:
+    def read(self, call: str, tool: str, arguments: Record) -> Event:
         """Only what was read or searched for, for the same reason."""
         target = next(filter(None, (string(arguments.get(key)) for key in _TARGET_FIELDS)), "")
         return self._event(call, Role.TOOL, f"{target} {path_in(arguments)}".strip(), tool)

@@ -23,7 +23,7 @@ def mappings(value: object) -> list[Record]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def embedded(value: object) -> Record:
+def json_object(value: object) -> Record:
     """An object, or one that was written into a string as JSON."""
     if isinstance(value, str) and value.lstrip().startswith("{"):
         try:
@@ -51,7 +51,7 @@ def text_of(content: object) -> str:
     return string(content)
 
 
-def moment(value: object) -> float | None:
+def timestamp(value: object) -> float | None:
     """Seconds since the epoch, from ISO 8601 (UTC when it names no zone) or a Unix time."""
     if isinstance(value, str) and re.fullmatch(r"[0-9]{9,13}(\.[0-9]+)?", value):
         value = float(value)

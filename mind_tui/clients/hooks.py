@@ -1,4 +1,4 @@
-"""From any client's hook payload to a signal, and from an answer back to that client's reply."""
+"""From any client's hook payload to a request, and from an answer back to that client's reply."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from mind_tui.clients.fields import Record
-from mind_tui.clients.signals import UNKNOWN_MOMENT, BadPayload, Signal, decode, field
+from mind_tui.clients.hook_request import UNKNOWN_EVENT, BadPayload, HookRequest, decode, field
 from mind_tui.domain.work import TO_DO
 from mind_tui.repository import head_branch
 
@@ -15,11 +15,11 @@ CLIENTS = ("claude-code", "codex", "cursor", "gemini")
 
 class HookFormat(Protocol):
     NEEDS: Mapping[str, tuple[str, ...]]
-    """The fields without which a moment tells Mind nothing. The prompt's moment comes first."""
+    """The fields without which a hook event tells Mind nothing. The prompt's comes first."""
 
-    def read(self, payload: Record, now: float, cwd: str | None) -> Signal: ...
+    def read(self, payload: Record, now: float, cwd: str | None) -> HookRequest: ...
 
-    def reply(self, signal: Signal, context: str, notice: str) -> str: ...
+    def reply(self, request: HookRequest, context: str, notice: str) -> str: ...
 
 
 def read(
@@ -29,7 +29,7 @@ def read(
     cwd: str | None,
     cursor_dir: str | None,
     entrypoint: str = "",
-) -> Signal:
+) -> HookRequest:
     """`cwd` and `cursor_dir` (CURSOR_PROJECT_DIR) are the hook's, for a payload with no folder.
 
     So is `entrypoint` (CLAUDE_CODE_ENTRYPOINT), which no payload states.
@@ -43,20 +43,20 @@ def read(
     elif client == "claude-code" and _is_vscodes(payload, entrypoint):
         client = "vscode"
     known = _format(client)
-    signal = known.read({"entrypoint": entrypoint, **payload}, now, cwd)
-    needed = {name.lower(): fields for name, fields in known.NEEDS.items()}.get(signal.name.lower())
-    signal = replace(signal, lacks=_lacking(payload, needed))
-    if signal.subagent and signal.event and signal.event.tool == TO_DO:
-        signal = replace(signal, event=None)  # it would pass for the session's own list
+    request = known.read({"entrypoint": entrypoint, **payload}, now, cwd)
+    needs = {name.lower(): fields for name, fields in known.NEEDS.items()}
+    request = replace(request, lacks=_lacking(payload, needs.get(request.name.lower())))
+    if request.subagent and request.event and request.event.tool == TO_DO:
+        request = replace(request, event=None)  # it would pass for the session's own list
     # Now, because a spooled event may be stored when another branch is checked out.
-    return signal.on_branch(head_branch(signal.origin.cwd)) if signal.origin.cwd else signal
+    return request.on_branch(head_branch(request.origin.cwd)) if request.origin.cwd else request
 
 
-def reply(signal: Signal, context: str = "", notice: str = "") -> str:
-    return _format(signal.origin.client).reply(signal, context, notice)
+def reply(request: HookRequest, context: str = "", notice: str = "") -> str:
+    return _format(request.origin.client).reply(request, context, notice)
 
 
-def prompt_moment(client: str) -> str:
+def prompt_event(client: str) -> str:
     return next(iter(_format(client).NEEDS))
 
 
@@ -72,7 +72,7 @@ def _is_vscodes(payload: Record, entrypoint: str) -> bool:
 
 def _lacking(payload: Record, needed: tuple[str, ...] | None) -> str | None:
     if needed is None:
-        return UNKNOWN_MOMENT if "prompt" in payload else None
+        return UNKNOWN_EVENT if "prompt" in payload else None
     has_prompt = isinstance(payload.get("prompt"), str)
     absent = (name for name in needed if not (has_prompt if name == "prompt" else name in payload))
     return next((f"`{name}`" for name in absent), "")

@@ -1,11 +1,11 @@
 """The files in which each client keeps its instructions and its own memory."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from mind_tui.clients import folders
 from mind_tui.language import globs
 
 BLOCK_START = "<!-- mind:begin -->"
@@ -116,28 +116,23 @@ def without_comments(text: str) -> str:
 
 def folder_of(relative: Path) -> str:
     """The folder that a file speaks for: its own, or the one that holds its client's folder."""
-    folders = relative.parent.parts
-    hidden = [at for at, folder in enumerate(folders) if folder.startswith(".")]
-    in_rules = any(folders[at + 1 : at + 2] == ("rules",) for at in hidden)
+    parents = relative.parent.parts
+    hidden = [at for at, folder in enumerate(parents) if folder.startswith(".")]
+    in_rules = any(parents[at + 1 : at + 2] == ("rules",) for at in hidden)
     if _NESTING.fullmatch(relative.name) and not in_rules:
-        return "/".join(folders[:-1] if len(folders) - 1 in hidden else folders)
-    return "/".join(folders[: hidden[-1]]) if hidden else ""
+        return "/".join(parents[:-1] if len(parents) - 1 in hidden else parents)
+    return "/".join(parents[: hidden[-1]]) if hidden else ""
 
 
 def user_files() -> list[Path]:
     """The instructions that hold in every project."""
-    gemini = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini")
-    codex = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-    files = [_claude() / "CLAUDE.md", codex / "AGENTS.md", gemini / "GEMINI.md"]
-    return [path for path in (*files, *sorted(_claude().glob("rules/**/*.md"))) if path.is_file()]
+    claude = folders.claude_code()
+    files = [claude / "CLAUDE.md", folders.codex() / "AGENTS.md", folders.gemini() / "GEMINI.md"]
+    return [path for path in (*files, *sorted(claude.glob("rules/**/*.md"))) if path.is_file()]
 
 
 def auto_memories() -> list[Path]:
-    return sorted(_claude().glob("projects/*/memory/*.md"))
-
-
-def _claude() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    return sorted(folders.claude_code().glob("projects/*/memory/*.md"))
 
 
 def _patterns(listed: str) -> Iterator[str]:

@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from mind_tui.clients import folders
 from mind_tui.clients.instruction_files import includes, without_comments
 from mind_tui.errors import MindError
 from mind_tui.files.links import way_out
@@ -26,7 +27,7 @@ _ALWAYS = r"(?m)^alwaysApply:\s*true"
 
 
 class ClientEnvironment(NamedTuple):
-    """Where in a client the model sits that asks."""
+    """What decides which files a client has loaded for the model that asks."""
 
     environment: Mapping[str, str] = os.environ
     cwd: str | None = None
@@ -37,19 +38,19 @@ class _Sources(NamedTuple):
     project: list[Path]
     user: list[Path]
     settings: tuple[Path, ...] = ()
-    changes_that: str = ""
+    overriding_setting: str = ""
     """A setting by which the person has the client load other files, or less of them."""
 
 
-def preloaded(client: str, root: str | None, seat: ClientEnvironment) -> dict[str, str]:
+def preloaded(client: str, root: str | None, caller: ClientEnvironment) -> dict[str, str]:
     """The text of each file, by its real path."""
     # Explore and Plan go without CLAUDE.md, and so may any subagent that a person defines.
-    if client not in _CLIENTS or seat.subagent_type not in (None, "general-purpose", "default"):
+    if client not in _CLIENTS or caller.subagent_type not in (None, "general-purpose", "default"):
         return {}
     # Only Claude Code looks above a submodule or, outside git, above its own folder.
-    is_below = client != "claude-code" and seat.cwd and locate(seat.cwd).root != root
-    sources = _CLIENTS[client](Path(root or os.devnull), seat.environment)
-    if any(sources.changes_that in _read(path) for path in sources.settings):
+    is_below = client != "claude-code" and caller.cwd and locate(caller.cwd).root != root
+    sources = _CLIENTS[client](Path(root or os.devnull), caller.environment)
+    if any(sources.overriding_setting in _read(path) for path in sources.settings):
         return {}
     found: dict[str, str] = {}
     hops = _HOPS if client in ("claude-code", "gemini") else 0
@@ -74,13 +75,13 @@ def _load(path: Path, root: str | None, hops: int, found: dict[str, str]) -> Non
             _load(path.parent / os.path.expanduser(name), root, hops - 1, found)
 
 
-def seen_of(text: str) -> str:
+def visible_text(text: str) -> str:
     """Without comments, which Claude Code removes, and without the language of a code block."""
     return re.sub(r"(?m)^[ \t]*+(```|~~~).*", "", without_comments(text))
 
 
 def _claude_code(root: Path, environment: Mapping[str, str]) -> _Sources:
-    own = _folder(environment.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+    own = folders.claude_code(environment)
     main = _present(root, "CLAUDE.md", ".claude/CLAUDE.md") or _present(root, "AGENTS.md")
     project, user = (
         [path for path, text in _rules(top, "md") if not re.match(_CONDITIONAL, text)]
@@ -95,7 +96,7 @@ def _claude_code(root: Path, environment: Mapping[str, str]) -> _Sources:
 
 
 def _codex(root: Path, environment: Mapping[str, str]) -> _Sources:
-    own = _folder(environment.get("CODEX_HOME") or "~/.codex")
+    own = folders.codex(environment)
     project, user = (_present(top, "AGENTS.override.md", "AGENTS.md")[:1] for top in (root, own))
     settings = own / "config.toml", root / ".codex/config.toml"
     return _Sources(project, user, settings, "project_doc_max_bytes")
@@ -107,16 +108,12 @@ def _cursor(root: Path, _: Mapping[str, str]) -> _Sources:
 
 
 def _gemini(root: Path, environment: Mapping[str, str]) -> _Sources:
-    own = _folder(environment.get("GEMINI_CLI_HOME") or "~") / ".gemini"
+    own = folders.gemini(environment)
     settings = own / "settings.json", root / ".gemini/settings.json"
     return _Sources([root / "GEMINI.md"], [own / "GEMINI.md"], settings, '"fileName"')
 
 
 _CLIENTS = {"claude-code": _claude_code, "codex": _codex, "cursor": _cursor, "gemini": _gemini}
-
-
-def _folder(name: str) -> Path:
-    return Path(os.path.expanduser(name))
 
 
 def _present(folder: Path, *names: str) -> list[Path]:

@@ -17,7 +17,7 @@ SERVER = "mind"
 
 
 @dataclass(frozen=True, slots=True)
-class Wiring:
+class LaunchCommands:
     """How a client reaches this installation of Mind."""
 
     hook: tuple[str, ...]
@@ -36,14 +36,14 @@ class SettingsFile(Protocol):
     @property
     def path(self) -> Path: ...
 
-    def connect(self, text: str, wiring: Wiring) -> str: ...
+    def connect(self, text: str, commands: LaunchCommands) -> str: ...
 
     def disconnect(self, text: str) -> str: ...
 
     def programs(self, text: str) -> list[str]:
         """The program of each of Mind's entries."""
 
-    def hindrance(self, text: str) -> str | None:
+    def blocking_setting(self, text: str) -> str | None:
         """A setting of the user's that keeps hooks from running."""
 
 
@@ -57,7 +57,7 @@ class ClientSettings:
     hooks: "JsonSettings"
     other_files: tuple[SettingsFile, ...]
     next_step: str
-    lodger: str | None = None
+    used_by: str | None = None
     """Another program, if the folder shows signs of that one alone."""
 
     @property
@@ -87,14 +87,16 @@ class JsonSettings:
     comments: bool = False
     """The client allows them."""
 
-    def connect(self, text: str, wiring: Wiring) -> str:
+    def connect(self, text: str, commands: LaunchCommands) -> str:
         document = self._parse(text)
         for key, value in self.required.items():
             document.setdefault(key, value)
         for entry in self.hooks:
-            self._add_hook(_member(_member(document, "hooks", {}), entry.event, []), entry, wiring)
+            self._add_hook(
+                _member(_member(document, "hooks", {}), entry.event, []), entry, commands
+            )
         if self.server is not None:
-            add_server(_member(document, "mcpServers", {}), wiring).update(self.server)
+            add_server(_member(document, "mcpServers", {}), commands).update(self.server)
         return json_text.rewrite(text, document)
 
     def disconnect(self, text: str) -> str:
@@ -125,7 +127,7 @@ class JsonSettings:
             found.append(server_program(document.get("mcpServers")))
         return [program for program in found if program]
 
-    def hindrance(self, text: str) -> str | None:
+    def blocking_setting(self, text: str) -> str | None:
         return switched_off(self._parse(text), *self.off_switch) if self.off_switch else None
 
     def commands(self, text: str) -> dict[str, str]:
@@ -137,13 +139,13 @@ class JsonSettings:
     def _parse(self, text: str) -> dict[str, Any]:
         return json_text.parse(text, comments=self.comments)
 
-    def _add_hook(self, entries: list[Any], entry: HookEntry, wiring: Wiring) -> None:
+    def _add_hook(self, entries: list[Any], entry: HookEntry, commands: LaunchCommands) -> None:
         if present := our_handlers(entries):
             # In place: Codex knows an approved hook by its position, and the timeout may be tuned.
             for handler in present:
-                handler["command"] = wiring.hook_command
+                handler["command"] = commands.hook_command
             return
-        handler = {"command": wiring.hook_command, "timeout": entry.timeout}
+        handler = {"command": commands.hook_command, "timeout": entry.timeout}
         matcher = {"matcher": entry.matcher} if entry.matcher else {}
         if self.grouped:
             entries.append({**matcher, "hooks": [{"type": "command", **handler}]})
@@ -182,16 +184,18 @@ def server_program(servers: object) -> str | None:
     return program if os.path.basename(program) == "mind" and arguments[:1] == ["mcp"] else None
 
 
-def add_server(servers: MutableMapping[str, Any], wiring: Wiring) -> MutableMapping[str, Any]:
+def add_server(
+    servers: MutableMapping[str, Any], commands: LaunchCommands
+) -> MutableMapping[str, Any]:
     """Register the MCP server, keeping whatever the user added to an earlier entry."""
     if SERVER in servers and not server_program(servers):
         raise ValueError(f"it already has another MCP server named {SERVER!r}")
     entry: dict[str, Any] = _member(servers, SERVER, {})
-    for key, value in (("command", wiring.server[0]), ("args", list(wiring.server[1:]))):
+    for key, value in (("command", commands.server[0]), ("args", list(commands.server[1:]))):
         if entry.get(key) != value:
             entry[key] = value
-    if wiring.home:
-        _member(entry, "env", {})["MIND_HOME"] = wiring.home
+    if commands.home:
+        _member(entry, "env", {})["MIND_HOME"] = commands.home
     elif "MIND_HOME" in entry.get("env", ()):
         del _member(entry, "env", {})["MIND_HOME"]
     return entry

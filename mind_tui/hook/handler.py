@@ -55,35 +55,35 @@ class HookHandler:
     """Creating one spools the call's event, which needs no store. `answer` does the rest."""
 
     def __init__(self, config: Config, call: HookCall) -> None:
-        self.signal = hooks.read(
+        self.request = hooks.read(
             call.client, call.payload, call.time, call.cwd, call.cursor_dir, call.entrypoint
         )
-        self.origin = self.signal.origin
+        self.origin = self.request.origin
         self.sent = False
         self._config, self._call = config, call
-        self._other_folders = {call.began_in, *self.signal.workspace} - {"", self.origin.cwd or ""}
+        self._other_folders = {call.began_in, *self.request.workspace} - {"", self.origin.cwd or ""}
         self.settings = self._settings(config.for_path)
         self._log = HookLog(config.home)
-        self._event = self.signal.event and clean(self.signal.event)
+        self._event = self.request.event and clean(self.request.event)
         self._kept = False
         if not call.is_trial:
             self._log.seen(self.origin.client, call.time)
-            UnreadablePayloads(config.home, self.origin.client).note(self.signal, self._event)
+            UnreadablePayloads(config.home, self.origin.client).note(self.request, self._event)
         self._keep()
 
     @property
     def needs_store(self) -> bool:
         """Whether `answer` has anything to do. If not, `silence` is the whole reply."""
-        signal = self.signal
-        wanted = signal.action is not None and self.settings.inject
+        request = self.request
+        wanted = request.action is not None and self.settings.inject
         # A table under a project's name can turn on what is off elsewhere; names are in the store.
         undecided = bool(self._config.projects) and not (self._kept and self.settings.inject)
-        unfinished = self._kept and (self._awaits_exit_codes or signal.overdue is not None)
-        return wanted or undecided or signal.forgets or unfinished or self._call.is_trial
+        unfinished = self._kept and (self._awaits_exit_codes or request.overdue is not None)
+        return wanted or undecided or request.forgets or unfinished or self._call.is_trial
 
     @property
     def silence(self) -> str:
-        return hooks.reply(self.signal)
+        return hooks.reply(self.request)
 
     def answer(self, mind: "Mind") -> str:
         if self._call.is_trial:
@@ -102,11 +102,11 @@ class HookHandler:
         if self._awaits_exit_codes and self._kept:
             with contextlib.suppress(StoreBusy):
                 self._fill_in_exit_codes(mind)
-        if self.signal.overdue and self._kept:
+        if self.request.overdue and self._kept:
             with contextlib.suppress(StoreBusy):
-                self._keep_overdue(mind, self.signal.overdue)
-        tracked = self.take_back(mind) if self.signal.forgets else True
-        if self.signal.action is None or not self.settings.inject:
+                self._keep_overdue(mind, self.request.overdue)
+        tracked = self.take_back(mind) if self.request.forgets else True
+        if self.request.action is None or not self.settings.inject:
             return self.silence
         from mind_tui.clients.preloading import ClientEnvironment
 
@@ -115,19 +115,19 @@ class HookHandler:
             project,
             budget=min(self.settings.budget, LARGEST_CONTEXT),
             client=self.origin.client,
-            session=identifier(self.signal.listener) if tracked else None,
-            private=not self.settings.capture or (project is None and bool(self.signal.action)),
+            session=identifier(self.request.context_owner) if tracked else None,
+            private=not self.settings.capture or (project is None and bool(self.request.action)),
             environment=ClientEnvironment(
-                self._call.moved, self.origin.cwd, self.signal.subagent_type
+                self._call.moved, self.origin.cwd, self.request.subagent_type
             ),
         )
         self.sent = bool(context.text)
-        return hooks.reply(self.signal, context.text, self._notice(mind, context.notice))
+        return hooks.reply(self.request, context.text, self._notice(mind, context.notice))
 
     def take_back(self, mind: "Mind") -> bool:
         """The model does not have what it was sent. False if the store was too busy to note it."""
         try:
-            mind.recall.reset_session(self.origin.client, identifier(self.signal.listener))
+            mind.recall.reset_session(self.origin.client, identifier(self.request.context_owner))
         except StoreBusy:
             return False
         return True
@@ -139,11 +139,13 @@ class HookHandler:
         """All that a prompt sets off but the writing. The reply is its words, and the home."""
         heard = self._event.text if self._event else ""
         mind.recall.context(heard, self._project(mind), client=self.origin.client, keep=False)
-        return hooks.reply(self.signal, f"{heard}\n{mind.home}")
+        return hooks.reply(self.request, f"{heard}\n{mind.home}")
 
     @property
     def _awaits_exit_codes(self) -> bool:
-        return self.origin.client == "codex" and self.signal.closes and bool(self.signal.transcript)
+        return (
+            self.origin.client == "codex" and self.request.closes and bool(self.request.transcript)
+        )
 
     def _settings(self, at: Callable[[str], Config]) -> Config:
         """A session carries what it saw in a paused folder into any other that it works in."""
@@ -154,13 +156,13 @@ class HookHandler:
         if self._kept or self._call.is_trial or not self.settings.capture:
             return
         self._kept = True
-        if self.signal.overdue is None:
+        if self.request.overdue is None:
             self._keep_asides()
-        if self._event or self.signal.closes:
-            self._spool(self._event, closes=self.signal.closes)
+        if self._event or self.request.closes:
+            self._spool(self._event, closes=self.request.closes)
 
     def _keep_asides(self, *, closes: bool = False) -> None:
-        for event in filter(None, map(clean, self.signal.asides)):
+        for event in filter(None, map(clean, self.request.asides)):
             self._spool(event, closes=closes)
 
     def _keep_overdue(self, mind: "Mind", start: Origin) -> None:
@@ -170,7 +172,7 @@ class HookHandler:
         Spool(mind.home).drain(mind.store, mind.config, STORE_PATIENCE)
         session, turn = identifier(self.origin.session), start.turn and identifier(start.turn)
         if heard_turn(mind.store, self.origin.client, session, turn, start.time):
-            self._keep_asides(closes=self.signal.closes)
+            self._keep_asides(closes=self.request.closes)
 
     def _spool(self, event: Event | None, *, closes: bool = False) -> None:
         entry = SpoolEntry(self.origin.client, identifier(self.origin.session), event, closes)
@@ -181,7 +183,7 @@ class HookHandler:
 
     def _action(self) -> str:
         """A subagent's prompt leaves no event, but can still ask for context."""
-        prompt = self.signal.action and clean(self.origin.said(Role.HUMAN, self.signal.action))
+        prompt = self.request.action and clean(self.origin.said(Role.HUMAN, self.request.action))
         return prompt.text if prompt else ""
 
     def _project(self, mind: "Mind") -> Project | None:
@@ -206,13 +208,13 @@ class HookHandler:
         Spool(mind.home).drain(mind.store, mind.config, STORE_PATIENCE)
         client, session = self.origin.client, identifier(self.origin.session)
         for source, command, time in commands_without_result(mind.store, client, session):
-            code = find_exit_code(self.signal.transcript or "", source)
+            code = find_exit_code(self.request.transcript or "", source)
             if code is not None:
                 late = Event(client, session, source, time, Role.TOOL, "", self.origin.cwd)
                 self._spool(replace(late, command=command, exit_code=code), closes=True)
 
     def _notice(self, mind: "Mind", overflow: str | None) -> str:
-        if not self.signal.greets or self._log.told_today(self.origin.time):
+        if not self.request.greets or self._log.told_today(self.origin.time):
             return ""
         waiting = mind.beliefs.count("is:review", None, everywhere=True)
         overflow = overflow and overflow.removeprefix("Mind: ")

@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import unicodedata
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -68,22 +69,25 @@ def text_of(file: BundledFile) -> str | None:
         return None
 
 
+def encode_file(file: BundledFile, rewrite: Callable[[str], str] = str) -> dict[str, str | bool]:
+    """For the store and the team file. Text is kept as text, so that `forget` can find it."""
+    fields: dict[str, str | bool] = {"path": file.path, "executable": file.executable}
+    if (text := text_of(file)) is not None:
+        return fields | {"text": rewrite(text)}
+    return fields | {"base64": base64.b64encode(file.data).decode()}
+
+
+def decode_file(fields: Mapping[str, str]) -> BundledFile:
+    data = fields["text"].encode() if "text" in fields else base64.b64decode(fields["base64"])
+    return BundledFile(_inside(fields["path"]), data, bool(fields.get("executable")))
+
+
 def to_body(content: SkillContent) -> str:
-    """JSON with text kept as text, so that `forget` can find it."""
-    files = [
-        {"path": file.path, "executable": file.executable}
-        | (
-            {"text": text}
-            if (text := text_of(file)) is not None
-            else {"base64": base64.b64encode(file.data).decode()}
-        )
-        for file in content.files
-    ]
     body = {
         "name": content.name,
         "trigger": content.trigger,
         "steps": content.steps,
-        "files": files,
+        "files": [encode_file(file) for file in content.files],
         "settings": content.settings,
     }
     return json.dumps(body, ensure_ascii=False, sort_keys=True)
@@ -92,14 +96,7 @@ def to_body(content: SkillContent) -> str:
 def from_body(body: str | None) -> SkillContent:
     try:
         stored = json.loads(body or "")
-        files = tuple(
-            BundledFile(
-                _inside(file["path"]),
-                file["text"].encode() if "text" in file else base64.b64decode(file["base64"]),
-                bool(file["executable"]),
-            )
-            for file in stored["files"]
-        )
+        files = tuple(map(decode_file, stored["files"]))
         # The name becomes a folder, and a restored store may have been edited by hand.
         name = slug(stored["name"]) or "unnamed"
         return SkillContent(name, stored["trigger"], stored["steps"], files, stored["settings"])

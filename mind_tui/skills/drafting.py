@@ -11,7 +11,7 @@ from mind_tui.errors import MindError
 from mind_tui.language.tokens import terms
 from mind_tui.shell.commands import Purpose, main_step, normal_form
 from mind_tui.skills.content import slug
-from mind_tui.skills.copies import git, is_repository, resolve_commit
+from mind_tui.skills.project_copies import git, is_repository, resolve_commit
 
 HEADING = """\
 Drafted by Mind from recorded episodes. Read each task before running it: a prompt may lean on
@@ -31,12 +31,12 @@ def draft_tasks(
     """Episodes in which a command went from failing to passing, those nearest the skill first."""
     subject = set(terms(f"{content.name} {content.trigger} {content.steps}"))
 
-    def nearness(episode: Episode) -> int:
+    def shared_terms(episode: Episode) -> int:
         done = " ".join((episode.goal, *episode.files, *(run.command for run in episode.commands)))
         return len(subject.intersection(terms(done[:4000])))
 
-    mended = [(e, check) for e in episodes if (check := mended_command(e)) and _stands_alone(e)]
-    mended.sort(key=lambda found: (-nearness(found[0]), found[0].number in sources))
+    fixed = [(e, check) for e in episodes if (check := fixed_command(e)) and _stands_alone(e)]
+    fixed.sort(key=lambda found: (-shared_terms(found[0]), found[0].number in sources))
     return [
         Task(
             name=f"{episode.id}-{slug(' '.join(episode.goal.split()[:4]))[:30]}".rstrip("-"),
@@ -46,7 +46,7 @@ def draft_tasks(
             episode=episode.id,
             held_out=episode.number not in sources,
         )
-        for episode, check in mended[:limit]
+        for episode, check in fixed[:limit]
     ]
 
 
@@ -56,20 +56,20 @@ def _stands_alone(episode: Episode) -> bool:
     return bool(terms(episode.goal[:300])) and not is_reply
 
 
-def mended_command(episode: Episode) -> str | None:
+def fixed_command(episode: Episode) -> str | None:
     """The command whose last run passed after an earlier one failed; a test, if there is one."""
     failed: set[str] = set()
-    mended: dict[str, tuple[bool, str]] = {}
+    fixed: dict[str, tuple[bool, str]] = {}
     for run in episode.commands:
         step, form = main_step(run.command), normal_form(run.command)
         if step is None or step.purpose in _NO_CHECK or run.exit_code is None:
             continue
         if run.exit_code:
             failed.update((form, step.key))
-            mended.pop(form, None)
+            fixed.pop(form, None)
         elif form in failed or (step.purpose.verifies and step.key in failed):
-            mended[form] = (step.purpose is Purpose.TEST, run.command)
-    return max(mended.values(), key=lambda found: found[0])[1] if mended else None
+            fixed[form] = (step.purpose is Purpose.TEST, run.command)
+    return max(fixed.values(), key=lambda found: found[0])[1] if fixed else None
 
 
 def relative_to(root: str, command: str) -> str:

@@ -19,7 +19,7 @@ MANIFEST = "SKILL.md"
 CLIENT_FOLDERS = (".claude/skills", ".agents/skills")
 """Claude Code reads only the first and Codex only the second."""
 
-_LITTER = {".git", "__pycache__", "node_modules", ".venv", ".DS_Store", "Thumbs.db"}
+_IGNORED = {".git", "__pycache__", "node_modules", ".venv", ".DS_Store", "Thumbs.db"}
 _FRONTMATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
 _FIELD = re.compile(r"^([\w-]+)[ \t]*:(.*(?:\n(?:[ \t-].*)?$)*)", re.M)
 _MAX_FRONTMATTER = 20_000
@@ -57,7 +57,7 @@ def parse(text: str, default_name: str = "", where: str = MANIFEST) -> SkillCont
     if len(found[1]) > _MAX_FRONTMATTER:
         raise MindError(f"{where}: the frontmatter is over {_MAX_FRONTMATTER:,} characters.")
     fields = _fields(found[1])
-    name, trigger = (_take(fields, key, where) for key in ("name", "description"))
+    name, trigger = (_pop_text(fields, key, where) for key in ("name", "description"))
     settings = _as_written(found[1], fields) if fields else ""
     return SkillContent(
         name if slug(name) else default_name, trigger, text[found.end() :], (), settings.strip()
@@ -131,7 +131,7 @@ def _as_written(frontmatter: str, others: dict[str, object]) -> str:
     return kept if repr(_fields(kept)) == repr(others) else _dump(others)
 
 
-def respelt(content: SkillContent) -> SkillContent:
+def with_normalised_settings(content: SkillContent) -> SkillContent:
     """With its settings laid out as earlier releases stored them, unless that changes a value."""
     fields = _fields(content.settings)
     dumped = _dump(fields).strip() if fields else ""
@@ -164,7 +164,7 @@ def _load(text: str, loader: type[yaml.SafeLoader | yaml.BaseLoader] = yaml.Safe
         return None
 
 
-def _take(fields: dict[str, object], key: str, where: str) -> str:
+def _pop_text(fields: dict[str, object], key: str, where: str) -> str:
     values = [fields.pop(found) for found in list(fields) if found.lower() == key]
     if values and isinstance(values[0], dict | list):
         raise MindError(f"{where}: `{key}` must be text.")
@@ -190,9 +190,9 @@ def _bundle(folder: Path, manifest: str) -> tuple[tuple[BundledFile, ...], list[
     files: list[BundledFile] = []
     notes, size = [], 0
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name not in _LITTER)
+        folders[:] = sorted(name for name in folders if name not in _IGNORED)
         links = [name for name in folders if Path(parent, name).is_symlink()]
-        for name in sorted({*names, *links} - _LITTER):
+        for name in sorted({*names, *links} - _IGNORED):
             path = Path(parent, name)
             relative = path.relative_to(folder).as_posix()
             if relative == manifest:

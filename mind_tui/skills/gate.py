@@ -17,12 +17,12 @@ class GateState(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Gate:
-    passage: GateState
+    state: GateState
     reason: str
     trial: Trial | None = None
     """The trial that decides: the latest finished one of this very content."""
     result: TrialResult | None = None
-    lack: str = "no trial"
+    why_no_trial: str = "no trial"
     """In brief, why there is no such trial."""
 
 
@@ -37,11 +37,13 @@ def gate(content_hash: str, trials: Sequence[Trial]) -> Gate:
     if not finished:
         if own:
             return Gate(
-                GateState.SHUT, f"its trial {own[-1].id} has not finished", lack="trial unfinished"
+                GateState.SHUT,
+                f"its trial {own[-1].id} has not finished",
+                why_no_trial="trial unfinished",
             )
         if trials:
             reason = f"it was edited after trial {trials[-1].id}, which no longer counts"
-            return Gate(GateState.SHUT, reason, lack="edited since")
+            return Gate(GateState.SHUT, reason, why_no_trial="edited since")
         return Gate(GateState.SHUT, "it has had no trial")
 
     trial, result = finished[-1], result_of(finished[-1])
@@ -75,7 +77,7 @@ def _standing_harm(trials: Sequence[Trial]) -> Trial | None:
     return None
 
 
-def lapse(
+def reason_to_deactivate(
     content_hash: str, line: str, approvals: Sequence[Approval], trials: Sequence[Trial]
 ) -> str | None:
     """Why an accepted skill may not stay active, by whatever route it came to be accepted."""
@@ -86,4 +88,4 @@ def lapse(
     # A later trial whose runner was broken says nothing against it.
     valid = [trial for trial in own if result_of(trial).verdict is not TrialVerdict.INVALID]
     current = gate(content_hash, valid)
-    return current.reason if current.passage is GateState.SHUT else None
+    return current.reason if current.state is GateState.SHUT else None

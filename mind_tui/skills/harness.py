@@ -13,13 +13,12 @@ from mind_tui.domain.skills import Arm, RunEnding, Task, TrialRun, TrialSpec
 from mind_tui.errors import MindError
 from mind_tui.redaction import redact
 from mind_tui.shell import processes
-from mind_tui.skills import provider
-from mind_tui.skills.copies import REPOSITORY_VARIABLES, Base, Copies
+from mind_tui.skills.project_copies import REPOSITORY_VARIABLES, Base, Copies
 from mind_tui.skills.results import worked
-from mind_tui.skills.runners import spending
+from mind_tui.skills.runners import SETTINGS_VARIABLE, spending, write_provider_settings
 
 MAX_WORKERS = 32
-HOPELESS_TASKS = 3
+GIVE_UP_AFTER = 3
 """When the runner times out or is missing in every arm of this many tasks, the rest are spared."""
 
 Prepare = Callable[[Path, Task], str]
@@ -84,10 +83,10 @@ class Harness:
             ) as scratch,
             ThreadPoolExecutor(self._workers) as pool,
         ):
-            if provider.VARIABLE in self._spec.runner:
+            if SETTINGS_VARIABLE in self._spec.runner:
                 settings = Path(scratch, "provider.json")
-                provider.write_settings(Path(self._spec.root), settings)
-                self._variables[provider.VARIABLE] = str(settings)
+                write_provider_settings(Path(self._spec.root), settings)
+                self._variables[SETTINGS_VARIABLE] = str(settings)
             copies = Copies(Path(self._spec.root), Path(scratch))
             try:
                 return self._drive(copies, pool, self._usable(earlier, copies), report)
@@ -116,7 +115,7 @@ class Harness:
     ) -> HarnessResult:
         order = schedule(self._spec, list(self._arms))
         running: dict[Future[TrialRun], tuple[str, Arm]] = {}
-        while (wanted := _wanted(order, runs)) and not self._hopeless(order, runs):
+        while (wanted := _runs_left(order, runs)) and not self._should_give_up(order, runs):
             for task, arm in wanted:
                 ready = arm is Arm.BEFORE or (task.name, Arm.BEFORE) in runs
                 free = len(running) < self._workers and not self._cancelled()
@@ -129,11 +128,11 @@ class Harness:
                 if not isinstance(future.exception(), _Cancelled):
                     runs[key] = future.result()
                     done = sum(arm is not Arm.BEFORE for _, arm in runs)
-                    left = sum(arm is not Arm.BEFORE for _, arm in _wanted(order, runs))
+                    left = sum(arm is not Arm.BEFORE for _, arm in _runs_left(order, runs))
                     report(TrialProgress(runs[key], done, done + left))
         return HarnessResult(tuple(runs.values()), complete=True)
 
-    def _hopeless(
+    def _should_give_up(
         self, order: list[tuple[Task, list[Arm]]], runs: Mapping[tuple[str, Arm], TrialRun]
     ) -> bool:
         tried = [run for run in runs.values() if run.arm is not Arm.BEFORE]
@@ -141,7 +140,7 @@ class Harness:
             (r.task, r.arm) for r in tried if r.ending in (RunEnding.TIMED_OUT, RunEnding.MISSING)
         }
         tasks = sum(all((task.name, arm) in stuck for arm in arms) for task, arms in order)
-        return tasks >= HOPELESS_TASKS and not any(map(worked, tried))
+        return tasks >= GIVE_UP_AFTER and not any(map(worked, tried))
 
     def _attempt(self, copies: Copies, task: Task, arm: Arm) -> TrialRun:
         base = copies.base(task.commit)
@@ -215,7 +214,7 @@ class Harness:
         return finished
 
 
-def _wanted(
+def _runs_left(
     order: list[tuple[Task, list[Arm]]], runs: Mapping[tuple[str, Arm], TrialRun]
 ) -> list[tuple[Task, Arm]]:
     wanted = []

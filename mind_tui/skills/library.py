@@ -31,8 +31,13 @@ from mind_tui.errors import MindError, NeedsReason, NotFound, Refused
 from mind_tui.files.links import LeadsOut, leads_to, way_out
 from mind_tui.skills import installs
 from mind_tui.skills.content import content_hash, context_line, from_body, slug, tidy, to_body
-from mind_tui.skills.folder import CLIENT_FOLDERS, difference, respelt, with_bundle_list
-from mind_tui.skills.gate import Gate, GateState, gate, lapse
+from mind_tui.skills.folder import (
+    CLIENT_FOLDERS,
+    difference,
+    with_bundle_list,
+    with_normalised_settings,
+)
+from mind_tui.skills.gate import Gate, GateState, gate, reason_to_deactivate
 from mind_tui.skills.lessons import from_lesson
 from mind_tui.skills.risks import Risk, risks
 from mind_tui.store.database import Store
@@ -140,7 +145,7 @@ class Skills:
         item = self.get(key, project)
         if item.project_id not in (None, project.id if project else None):
             raise NotFound(f"There is no skill {key[:80]!r} here.")
-        if item.status is not Status.ACCEPTED or self._lapse(item):
+        if item.status is not Status.ACCEPTED or self._why_not_active(item):
             raise Refused(f"{item.id} is not an active skill.")
         return from_body(item.body)
 
@@ -171,7 +176,7 @@ class Skills:
                 if item.project_id == project_id
             ]
             live = [item for item in namesakes if item.status.is_live]
-            spellings = (body, to_body(respelt(content)))
+            spellings = (body, to_body(with_normalised_settings(content)))
             same = [item for item in (*live, *namesakes) if item.body in spellings]
             if actor.is_human and live and not (same and same[0] in live):
                 item = self.edit(live[0].id, actor, content, "added again")
@@ -263,7 +268,11 @@ class Skills:
         with Journal(self._store).entry(actor, "activate", reason=reason) as entry:
             item = self._beliefs.get(ref if isinstance(ref, Seen) else Seen(ref, revision))
             item = self.get(item.id)
-            if not item.needs_review and item.status is Status.ACCEPTED and not self._lapse(item):
+            if (
+                not item.needs_review
+                and item.status is Status.ACCEPTED
+                and not self._why_not_active(item)
+            ):
                 return item
             trial, content = self._pass_gate(item, reason), from_body(item.body)
             line = storable(context_line(content))
@@ -277,20 +286,20 @@ class Skills:
                 reason=reason,
                 time=entry.now,
             )
-            self._displace_namesakes(entry, item, content.name)
+            self._displace_same_name(entry, item, content.name)
             return self._beliefs.verdicts.activate_skill(item.id, actor, reason)
 
     def _pass_gate(self, item: Item, reason: str) -> Trial:
         verdict = self.gate(item)
-        if verdict.passage is GateState.SHUT or verdict.trial is None:
+        if verdict.state is GateState.SHUT or verdict.trial is None:
             raise Refused(f"{item.id} cannot be activated: {verdict.reason}.")
-        if verdict.passage is GateState.NEEDS_REASON and not reason:
+        if verdict.state is GateState.NEEDS_REASON and not reason:
             raise NeedsReason(
                 f"{item.id} is not proven: {verdict.reason}. Activating it takes --anyway REASON."
             )
         return verdict.trial
 
-    def _displace_namesakes(self, entry: JournalWriter, item: Item, name: str) -> None:
+    def _displace_same_name(self, entry: JournalWriter, item: Item, name: str) -> None:
         """A name is a folder, so one scope has room for one active skill under it."""
         linked = {other.number for other in self._beliefs.card(item.id).supersedes}
         for other in self._rows.named(name, item.project_id):
@@ -304,7 +313,7 @@ class Skills:
         """Keep its folders under `root` for as long as it is active."""
         require_person(actor, "write a skill's folders")
         item, place = self.get(id), str(root.resolve())
-        if item.status is not Status.ACCEPTED or self._lapse(item):
+        if item.status is not Status.ACCEPTED or self._why_not_active(item):
             raise Refused(f"{item.id} is not active. Only an active skill is written for clients.")
         for folder in CLIENT_FOLDERS:
             if outside := way_out(Path(place, folder), place):
@@ -339,14 +348,14 @@ class Skills:
         lines, active = [], {}
         with self._store.writing():
             for item in self._rows.active():
-                if reason := self._lapse(item):
+                if reason := self._why_not_active(item):
                     self._beliefs.upkeep.return_to_review(item.id, reason)
                     lines.append(f"{item.id} is back in review: {reason}.")
                 else:
                     active[item.number] = from_body(item.body)
             return lines + installs.sync(self._installs, active)
 
-    def _lapse(self, item: Item) -> str | None:
+    def _why_not_active(self, item: Item) -> str | None:
         try:
             digest = content_hash(from_body(item.body))
         except MindError:
@@ -355,7 +364,7 @@ class Skills:
             self._rows.approvals(item.number),
             self._trial_rows.of_skill(item.number),
         )
-        return lapse(digest, item.text, approvals, trials)
+        return reason_to_deactivate(digest, item.text, approvals, trials)
 
 
 def _link(entry: JournalWriter, item: Item, replaced: Item) -> None:

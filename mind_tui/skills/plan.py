@@ -10,9 +10,9 @@ from mind_tui.domain.skills import Task, TrialSpec
 from mind_tui.errors import MindError
 from mind_tui.language.display import count
 from mind_tui.redaction import redact
-from mind_tui.skills.copies import resolve_commit
+from mind_tui.skills.project_copies import resolve_commit
+from mind_tui.skills.results import tasks_to_settle
 from mind_tui.skills.runners import command_for
-from mind_tui.skills.statistics import tasks_to_settle
 
 DEFAULT_TIMEOUT = 600.0
 

@@ -18,7 +18,7 @@ _NETWORK_CODE = re.compile(r"\b(?:(?:requests|httpx|axios)\.\w+|urlopen|fetch)\(
 _RUNS = re.compile(r"\b(?:subprocess\.\w+|system|[Pp]open|exec\w*|spawn\w*|Command|run)\(")
 _STRING = re.compile(r"""(["'`])(.*?)\1""")
 _CODE_FILES = (".py", ".js", ".mjs", ".ts", ".rb", ".go", ".json", ".xml", ".xsd", ".html", ".css")
-_POWERS = re.compile(r"^(?:allowed-tools|hooks):.*", re.M)
+_GRANTS = re.compile(r"^(?:allowed-tools|hooks):.*", re.M)
 
 
 class Hazard(StrEnum):
@@ -40,7 +40,7 @@ class Risk:
 
 @lru_cache(maxsize=64)  # a large bundle takes a while, and the console asks at every move
 def risks(content: SkillContent) -> tuple[Risk, ...]:
-    found = [Risk(Hazard.PERMISSION, MANIFEST, line) for line in _POWERS.findall(content.settings)]
+    found = [Risk(Hazard.PERMISSION, MANIFEST, line) for line in _GRANTS.findall(content.settings)]
     texts = [(MANIFEST, content.steps), *((f.path, text_of(f) or "") for f in content.files)]
     for path, text in texts:
         commands_in = _in_code if path.lower().endswith(_CODE_FILES) else _in_prose

@@ -16,11 +16,11 @@ from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused
 from mind_tui.skills import plan as plans
 from mind_tui.skills.content import content_hash, from_body
-from mind_tui.skills.copies import place_skill, remove_skill
 from mind_tui.skills.drafting import draft_tasks, relative_to
 from mind_tui.skills.folder import name_in
 from mind_tui.skills.gate import result_of
 from mind_tui.skills.harness import Harness, Prepare, TrialProgress
+from mind_tui.skills.project_copies import place_skill, remove_skill
 from mind_tui.skills.risks import risks
 from mind_tui.skills.runners import PRESETS, without_own_copies
 from mind_tui.store.database import Store
@@ -148,7 +148,7 @@ class Trials:
         if harness.run(keep, self._trial(number).runs).complete:
             with self._store.writing():
                 self._rows.finish(number, time.time())
-                self._testify(item, self._trial(number))
+                self._add_result_as_evidence(item, self._trial(number))
             self._settle()
         return self._trial(number)
 
@@ -157,7 +157,7 @@ class Trials:
             return trial
         raise MindError("The skill was forgotten during its trial.")
 
-    def _testify(self, item: Item, trial: Trial) -> None:
+    def _add_result_as_evidence(self, item: Item, trial: Trial) -> None:
         result = result_of(trial)
         helps = result.verdict is TrialVerdict.HELPS
         if self._beliefs.get(item.id).body == item.body and (helps or result.lost > result.won):
@@ -180,9 +180,11 @@ class Trials:
         """Known by its episode or its prompt, so deleting the mark from a file hides nothing."""
         episodes = Episodes(self._store).many(self._skills.sources(item.number))
         seen = {episode.id for episode in episodes}
-        seen |= {_plain(relative_to(project.root, episode.goal)) for episode in episodes}
+        seen |= {_normalised(relative_to(project.root, episode.goal)) for episode in episodes}
         return [
-            replace(task, held_out=False) if seen & {task.episode, _plain(task.prompt)} else task
+            replace(task, held_out=False)
+            if seen & {task.episode, _normalised(task.prompt)}
+            else task
             for task in tasks
         ]
 
@@ -198,7 +200,7 @@ class Trials:
         return tuple(found)
 
 
-def _plain(prompt: str) -> str:
+def _normalised(prompt: str) -> str:
     return " ".join(prompt.casefold().split()).rstrip(".")
 
 

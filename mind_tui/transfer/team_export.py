@@ -1,6 +1,5 @@
 """Merging this store's decisions into a team file, without undoing a teammate's."""
 
-import base64
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,7 +8,7 @@ from mind_tui.beliefs.rules import tombstone
 from mind_tui.domain.items import Item, Kind, Revision, Status
 from mind_tui.domain.work import Project
 from mind_tui.mind import Mind
-from mind_tui.skills.content import from_body, text_of
+from mind_tui.skills.content import encode_file, from_body
 from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
@@ -138,15 +137,7 @@ def _claim(item: Item | Revision, project: Project) -> Entry:
         content = from_body(item.body)
         entry |= {"name": content.name, "trigger": public(content.trigger)}
         entry |= {"steps": public(content.steps), "settings": public(content.settings)}
-        entry["file"] = [
-            {"path": file.path, "executable": file.executable}
-            | (
-                {"text": public(text)}
-                if (text := text_of(file)) is not None
-                else {"base64": base64.b64encode(file.data).decode()}
-            )
-            for file in content.files
-        ]
+        entry["file"] = [encode_file(file, public) for file in content.files]
     else:
         entry["text"] = public(item.text)
     return entry | {"paths": [public(path).removeprefix("./") for path in item.paths]}

@@ -1,6 +1,5 @@
 """The file in which a project's accepted memory travels by git. It holds no events or checks."""
 
-import base64
 import hashlib
 import json
 import re
@@ -13,11 +12,12 @@ from typing import Any
 import tomlkit
 
 from mind_tui.domain.items import Item, Kind
-from mind_tui.domain.skills import BundledFile, SkillContent
+from mind_tui.domain.skills import SkillContent
 from mind_tui.errors import MindError
 from mind_tui.files.atomic import write_atomically
 from mind_tui.files.text import read_text
 from mind_tui.language.time.dates import Period, last_day, period
+from mind_tui.skills.content import decode_file
 
 TEAM_FORMAT = 1
 MARK = "mind_team"
@@ -110,14 +110,7 @@ def dates_of(item: Item) -> Entry:
 
 
 def skill_of(entry: Entry) -> SkillContent:
-    files = tuple(
-        BundledFile(
-            file["path"],
-            file["text"].encode() if "text" in file else base64.b64decode(file["base64"]),
-            bool(file.get("executable")),
-        )
-        for file in entry.get("file", ())
-    )
+    files = tuple(map(decode_file, entry.get("file", ())))
     settings = str(entry.get("settings", ""))
     return SkillContent(entry["name"], entry["trigger"], entry["steps"], files, settings)
 

@@ -143,9 +143,9 @@ class SkillsScreen(ConsoleScreen):
     def _advice(self, card: SkillCard) -> str:
         if card.item.status is not Status.CANDIDATE:
             return ""
-        if card.gate.passage is GateState.OPEN:
+        if card.gate.state is GateState.OPEN:
             return f"Press {self.key_for('skills.approve')} to activate this revision."
-        if card.gate.passage is GateState.NEEDS_REASON and card.gate.result:
+        if card.gate.state is GateState.NEEDS_REASON and card.gate.result:
             anyway = f"{self.key_for('skills.anyway')} activates it anyway."
             return f"{count(card.gate.result.more_tasks, 'more win')} would settle it. {anyway}"
         if card.gate.result and (card.gate.result.fault or card.gate.result.lost):
@@ -163,7 +163,7 @@ class SkillsScreen(ConsoleScreen):
             return [retire, "skills.install", "skills.edit", "skills.diff", "skills.trial", "undo"]
         if status is not Status.CANDIDATE:
             return [("skills.snooze", "restore"), "skills.diff", "open", "undo"]
-        approve = "anyway" if self.card.gate.passage is GateState.NEEDS_REASON else "approve"
+        approve = "anyway" if self.card.gate.state is GateState.NEEDS_REASON else "approve"
         rest = ("reject", "trial", "edit", "diff")
         return [*(f"skills.{name}" for name in (approve, *rest)), "undo", "open", "skills.snooze"]
 
@@ -240,12 +240,12 @@ class SkillsScreen(ConsoleScreen):
         card = self._chosen()
         if card.item.status is Status.ACCEPTED and not card.item.needs_review:
             raise Refused(f"{card.item.id} is already active.")
-        if card.gate.passage is GateState.SHUT:
+        if card.gate.state is GateState.SHUT:
             raise Refused(f"Refused: {card.gate.reason}.")
         return card
 
     def require_approve(self) -> None:
-        if self.require_anyway().gate.passage is GateState.NEEDS_REASON:
+        if self.require_anyway().gate.state is GateState.NEEDS_REASON:
             anyway = self.key_for("skills.anyway")
             raise Refused(
                 f"The trial was inconclusive. {anyway} activates it anyway, with a reason."

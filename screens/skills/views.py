@@ -33,11 +33,11 @@ from mind_tui.screens.text import (
     wrap,
 )
 from mind_tui.skills.content import content_hash, from_body, text_of
+from mind_tui.skills.display import mark, remark, usage
 from mind_tui.skills.folder import difference, folder_files
 from mind_tui.skills.gate import Gate, result_of
 from mind_tui.skills.library import SkillCard
 from mind_tui.skills.results import Pair, PairOutcome, TrialResult
-from mind_tui.skills.wording import mark, remark, usage
 
 _STYLES = {
     TrialVerdict.HELPS: GOOD,
@@ -66,7 +66,7 @@ def row(item: Item, content: SkillContent, gate: Gate, width: int) -> Content:
     """A stacked list has no header, and the room to label its counts instead."""
     spelt, result = width >= _SPELT, gate.result
     if result is None or result.fault:
-        said = text(("invalid trial", BAD) if result else (gate.lack, MUTED))
+        said = text(("invalid trial", BAD) if result else (gate.why_no_trial, MUTED))
     else:
         word = result.verdict.value
         if result.verdict is TrialVerdict.INCONCLUSIVE:

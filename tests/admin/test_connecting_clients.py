@@ -11,7 +11,7 @@ from mind_tui.clients import json_text
 from mind_tui.clients.catalogue import client_named
 from mind_tui.clients.codex.trust import approvals_on_file
 from mind_tui.clients.hooks import CLIENTS
-from mind_tui.clients.settings import Wiring
+from mind_tui.clients.settings import LaunchCommands
 from mind_tui.errors import Changed, MindError
 
 THEIRS = """{
@@ -43,8 +43,8 @@ def client_in(user, name, **environment):
 
 
 def wire_up(client, folder="/opt/my tools", home=None):
-    wiring = Wiring((f"{folder}/mind-hook", client.name), (f"{folder}/mind", "mcp"), home)
-    connect.apply(plan := connect.plan_connect(client, wiring))
+    commands = LaunchCommands((f"{folder}/mind-hook", client.name), (f"{folder}/mind", "mcp"), home)
+    connect.apply(plan := connect.plan_connect(client, commands))
     return plan
 
 
@@ -180,7 +180,9 @@ def test_a_symlink_stays_one_and_the_mode_is_kept(user):
 def test_a_file_that_changes_before_the_answer_is_not_overwritten(user):
     client = client_in(user, "gemini")
     path = put(client.files[0].path, "{}")
-    plan = connect.plan_connect(client, Wiring(("mind-hook", "gemini"), ("mind", "mcp"), None))
+    plan = connect.plan_connect(
+        client, LaunchCommands(("mind-hook", "gemini"), ("mind", "mcp"), None)
+    )
     path.write_text('{"new": 1}')
     with pytest.raises(Changed):
         connect.apply(plan)

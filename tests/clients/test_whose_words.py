@@ -11,7 +11,7 @@ from uuid import uuid4
 import pytest
 
 from mind_tui import Mind
-from mind_tui.clients.fields import moment
+from mind_tui.clients.fields import timestamp
 from mind_tui.store.events import Events
 from mind_tui.store.imports import Imports, _key
 from tests.clients import transcripts as made
@@ -251,7 +251,7 @@ FORKS = sorted((CASES / "forked-sessions").iterdir())
 @pytest.mark.parametrize("files", [*permutations(FORKS), FORKS[1:]])
 def test_codex_forks_are_one_witness_with_its_first_date(load, stored, files):
     load(*files)
-    copied = [event for event in stored() if event.time < moment("2026-11-17")]
+    copied = [event for event in stored() if event.time < timestamp("2026-11-17")]
     assert len(copied) == 5 and len({event.session_id for event in copied}) == 1
     own = [event for event in stored() if event not in copied]
     assert len(own) == 4 and len({event.session_id for event in stored()}) == 3
@@ -266,7 +266,7 @@ def test_a_codex_fork_that_dates_no_turn_is_told_by_its_copied_header(load, stor
     own = made.codex("event_msg", type="user_message", message="Go on.")
     header = made.codex("session_meta", id="two", cwd=made.CWD)
     load([*(at(3000, record) for record in (header, *parent)), at(3020, own)], parent)
-    assert [event.time - moment(made.stamp(0)) for event in stored()] == [0] * 5 + [3020]
+    assert [event.time - timestamp(made.stamp(0)) for event in stored()] == [0] * 5 + [3020]
 
 
 @pytest.mark.parametrize("later", [0, 3000])
@@ -283,7 +283,7 @@ def test_claude_forks_are_one_witness_with_its_first_date(load, stored, order, l
     *copied, one, other = stored()
     assert len(copied) == 5 and len({event.session_id for event in copied}) == 1
     assert one.session_id != other.session_id
-    assert copied[0].time == moment(made.stamp(0 if "p" in order else later))
+    assert copied[0].time == timestamp(made.stamp(0 if "p" in order else later))
 
 
 def test_a_history_from_format_1_gains_what_was_missed_and_nothing_else(load, stored, typed, cli):

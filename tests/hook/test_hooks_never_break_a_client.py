@@ -14,7 +14,7 @@ from benchmarks.sandbox import Sandbox, eventually
 from mind_tui.admin.doctor import diagnose
 from mind_tui.admin.health import glance
 from mind_tui.clients import hooks
-from mind_tui.clients.signals import BadPayload
+from mind_tui.clients.hook_request import BadPayload
 from mind_tui.wire import control
 
 HEAVY = {"textual", "typer", "rich", "mcp", "numpy", "torch", "onnxruntime", "tokenizers"}

@@ -4,7 +4,7 @@ import random
 from mind_tui.domain.work import Basis, CommandRun, Episode, Outcome
 from mind_tui.learning.procedure_mining import Miner, describe
 from mind_tui.skills.content import tidy
-from mind_tui.skills.drafting import mended_command
+from mind_tui.skills.drafting import fixed_command
 
 ROOT = "/home/dev/shop"
 REGENERATE = ["make openapi", "make client", "make test"]
@@ -94,9 +94,9 @@ def test_a_known_procedure_is_not_found_again():
 
 def test_a_drafted_check_is_the_command_that_went_from_failing_to_passing():
     mended = [("grep x a", 1), ("make test", 2), "grep x a", "make lint", "make test"]
-    assert mended_command(episode(mended)) == "make test"
-    assert mended_command(episode([*mended, ("make test", 1)])) is None
-    assert mended_command(episode([("make test", 2), ("make test | tail", None)])) is None
+    assert fixed_command(episode(mended)) == "make test"
+    assert fixed_command(episode([*mended, ("make test", 1)])) is None
+    assert fixed_command(episode([("make test", 2), ("make test | tail", None)])) is None
 
 
 def test_commands_in_random_order_make_no_procedure_and_hide_none():

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from mind_tui.domain.items import Actor
-from mind_tui.skills import provider
-from mind_tui.skills.folder import parse, render, respelt
+from mind_tui.skills.folder import parse, render, with_normalised_settings
+from mind_tui.skills.runners import write_provider_settings
 
 OTHERS = 'version: 1.10\n# who\nmetadata:\n  since: 2026-01-05\n  id: "007"\nallowed-tools: [Read]'
 
@@ -22,12 +22,12 @@ def test_other_fields_are_kept_as_written():
     content = parse(manifest(OTHERS))
     assert (content.trigger, content.settings) == ("Use when you deploy.", OTHERS)
     assert parse(render(content)).settings == OTHERS
-    assert respelt(content) == content
+    assert with_normalised_settings(content) == content
 
 
 def test_a_skill_stored_in_yamls_own_spelling_is_not_revised_by_adding_it_again(mind):
     content = parse(manifest("allowed-tools: [Read]"))
-    stored = mind.skills.add(respelt(content), None, Actor("human"))
+    stored = mind.skills.add(with_normalised_settings(content), None, Actor("human"))
     assert mind.skills.add(content, None, Actor("human")).revision == stored.revision
     changed = replace(content, settings="allowed-tools: [Bash]")
     assert mind.skills.add(changed, None, Actor("human")).revision > stored.revision
@@ -53,7 +53,7 @@ def test_a_trial_gets_the_providers_settings_and_no_others(tmp_path):
     for name, content in files.items():
         (tmp_path / name).parent.mkdir()
         (tmp_path / name).write_text(json.dumps(content))
-    provider.write_settings(tmp_path, target := tmp_path / "kept.json")
+    write_provider_settings(tmp_path, target := tmp_path / "kept.json")
     kept = {"env": {"A": "1", "B": "2"}, "apiKeyHelper": "key", "awsAuthRefresh": "sso"}
     assert json.loads(target.read_text()) == kept
     assert target.stat().st_mode & 0o077 == 0

@@ -1,8 +1,14 @@
 import pytest
 
 from mind_tui.domain.skills import Arm, RunEnding, Task, TrialRun, TrialVerdict
-from mind_tui.skills.results import PairOutcome, compare
-from mind_tui.skills.statistics import LEVEL, sign_test, tasks_to_settle, win_interval
+from mind_tui.skills.results import (
+    LEVEL,
+    PairOutcome,
+    compare,
+    sign_test,
+    tasks_to_settle,
+    win_interval,
+)
 
 
 def result(pattern, ending=RunEnding.FINISHED, held_out=True):

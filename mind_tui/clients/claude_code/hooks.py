@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from mind_tui.clients import tails
 from mind_tui.clients.fields import Record, mapping, text_of
-from mind_tui.clients.signals import Signal, field, nested_reply, opening
+from mind_tui.clients.head_and_tail import tail
+from mind_tui.clients.hook_request import HookRequest, field, nested_reply, parse_common_fields
 from mind_tui.domain.work import Launch
 
 reply = nested_reply
@@ -19,62 +19,62 @@ NEEDS = {
 _SDK = re.compile(rb'"entrypoint": ?"sdk')
 
 
-def read(payload: Record, now: float, cwd: str | None) -> Signal:
-    signal = opening("claude-code", payload, now, cwd)
-    match signal.name:
+def read(payload: Record, now: float, cwd: str | None) -> HookRequest:
+    request = parse_common_fields("claude-code", payload, now, cwd)
+    match request.name:
         case "SessionStart" | "SubagentStart":
-            return signal.starting(field(payload, "source"))
+            return request.starting(field(payload, "source"))
         case "UserPromptSubmit" if field(payload, "source") in ("", "user", "sdk"):
-            signal = _after_interruption(signal).launched(_launch(payload, signal))
-            return signal.prompted(field(payload, "prompt"))
+            request = _after_interruption(request).launched(_launch(payload, request))
+            return request.prompted(field(payload, "prompt"))
         case "PostToolUse" if field(payload, "tool_name") == "AskUserQuestion":
             from mind_tui.clients.claude_code.answers import answers
 
             call, result = field(payload, "tool_use_id"), payload.get("tool_response")
             arguments = mapping(payload.get("tool_input"))
-            return signal.overhearing(
-                answers(signal.origin, call, arguments, mapping(result), text_of(result))
+            return request.with_asides(
+                answers(request.origin, call, arguments, mapping(result), text_of(result))
             )
         case "PostToolUse" | "PostToolUseFailure":
             from mind_tui.clients.claude_code.tools import tool_event
 
-            failed = signal.name == "PostToolUseFailure"
+            failed = request.name == "PostToolUseFailure"
             event = tool_event(
-                signal.origin,
+                request.origin,
                 field(payload, "tool_use_id"),
                 field(payload, "tool_name"),
                 mapping(payload.get("tool_input")),
                 field(payload, "error") if failed else payload.get("tool_response"),
                 failed=failed,
             )
-            return replace(signal, event=event)
+            return replace(request, event=event)
         case "Stop":  # never context here: it would restart the model
-            return _with_asides(signal).stopping(field(payload, "last_assistant_message"))
+            return _with_last_turn(request).stopping(field(payload, "last_assistant_message"))
         case "SessionEnd":
-            return _after_interruption(signal).stopping(field(payload, "last_assistant_message"))
-    return signal
+            return _after_interruption(request).stopping(field(payload, "last_assistant_message"))
+    return request
 
 
-def _launch(payload: Record, signal: Signal) -> Launch:
+def _launch(payload: Record, request: HookRequest) -> Launch:
     stated = (field(payload, "source"), field(payload, "entrypoint"))
     is_sdk = any(name.startswith("sdk") for name in stated) or (
-        not any(stated) and _SDK.search(tails.tail(signal.transcript))
+        not any(stated) and _SDK.search(tail(request.transcript))
     )
     return Launch.HEADLESS if is_sdk else Launch.TERMINAL
 
 
-def _with_asides(signal: Signal, *, overdue: bool = False) -> Signal:
+def _with_last_turn(request: HookRequest, *, overdue: bool = False) -> HookRequest:
     """No hook carries a refusal, and in some versions none carries a message typed mid-turn."""
-    if signal.subagent or not signal.transcript:
-        return signal
+    if request.subagent or not request.transcript:
+        return request
     from mind_tui.clients.claude_code.transcript import last_turn
 
-    start, asides = last_turn(signal.transcript, signal.origin.time, interrupted=overdue)
-    return replace(signal.overhearing(asides), overdue=start if overdue and asides else None)
+    start, asides = last_turn(request.transcript, request.origin.time, interrupted=overdue)
+    return replace(request.with_asides(asides), overdue=start if overdue and asides else None)
 
 
-def _after_interruption(signal: Signal) -> Signal:
+def _after_interruption(request: HookRequest) -> HookRequest:
     """A turn that the person cuts short ends with no Stop."""
-    if b"[Request interrupted by user" not in tails.tail(signal.transcript):
-        return signal
-    return _with_asides(signal, overdue=True)
+    if b"[Request interrupted by user" not in tail(request.transcript):
+        return request
+    return _with_last_turn(request, overdue=True)

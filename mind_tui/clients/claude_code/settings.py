@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from mind_tui.clients import folders
 from mind_tui.clients.settings import ClientSettings, HookEntry, JsonSettings
 
 HOOKS = (
@@ -17,9 +18,8 @@ HOOKS = (
 
 
 def settings(user_home: Path, environment: Mapping[str, str]) -> ClientSettings:
-    moved = environment.get("CLAUDE_CONFIG_DIR")
-    folder = Path(moved) if moved else user_home / ".claude"
-    servers = (folder if moved else user_home) / ".claude.json"
+    folder = folders.claude_code(environment, user_home)
+    servers = (folders.moved_claude_code(environment) or user_home) / ".claude.json"
     return ClientSettings(
         name="claude-code",
         title="Claude Code",

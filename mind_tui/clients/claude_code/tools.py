@@ -5,12 +5,12 @@ import re
 from mind_tui.clients import to_dos
 from mind_tui.clients.events import Origin, path_in
 from mind_tui.clients.fields import Record, mapping, string, text_of
-from mind_tui.clients.misses import missed
+from mind_tui.clients.missing_paths import not_found
 from mind_tui.domain.work import Event
 
 _SHELLS = ("Bash", "PowerShell")
 _EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-_LOOKS = ("Read", "Grep", "Glob", "LS", "NotebookRead", "Skill", "WebFetch", "WebSearch")
+_READS = ("Read", "Grep", "Glob", "LS", "NotebookRead", "Skill", "WebFetch", "WebSearch")
 _BOOKKEEPING = re.compile(r"Todo\w+|Task(?:Create|Update|List|Get)|ToolSearch|\w+PlanMode")
 _CREATED = re.compile(r"Task #(\w+) created")
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b\n?")
@@ -33,8 +33,8 @@ def tool_event(
     details = mapping(response)
     streams = (string(details.get("stdout")), string(details.get("stderr")))
     output = "\n".join(filter(None, streams)) or text_of(response)
-    if failed and name in _LOOKS:
-        return missed(origin, call_id, name, arguments, output)
+    if failed and name in _READS:
+        return not_found(origin, call_id, name, arguments, output)
     if _BOOKKEEPING.fullmatch(name):
         return None if failed else _to_do(origin, call_id, name, arguments, details, output)
     if failed and _NEVER_RAN.match(output):
@@ -49,8 +49,8 @@ def tool_event(
     if name in _EDITS:
         return None if failed else origin.edited(call_id, name, [path_in(arguments)])
     # A tool that Mind does not know, given a file, may well answer with the file.
-    if name in _LOOKS or (path_in(arguments) and not name.startswith("mcp__")):
-        return origin.looked(call_id, name, arguments)
+    if name in _READS or (path_in(arguments) and not name.startswith("mcp__")):
+        return origin.read(call_id, name, arguments)
     return origin.used(call_id, name, output)
 
 

@@ -1,18 +1,17 @@
 """Claude Code's session files."""
 
-import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mind_tui.clients import tails
+from mind_tui.clients import folders
 from mind_tui.clients.authorship import own_words
 from mind_tui.clients.claude_code.answers import ASKING, answers, refusal
 from mind_tui.clients.claude_code.tools import tool_event
-from mind_tui.clients.claude_code.waiting import Waiting
 from mind_tui.clients.events import Calls, Origin
-from mind_tui.clients.fields import Record, mapping, mappings, moment, string, text_of
+from mind_tui.clients.fields import Record, mapping, mappings, string, text_of, timestamp
+from mind_tui.clients.head_and_tail import last_turn_records
 from mind_tui.clients.records import Records
 from mind_tui.domain.work import ANSWER, INTERJECTION, TO_DO, Event, Launch, Role
 
@@ -26,11 +25,12 @@ _BOOKKEEPING = re.compile(
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isSidechain")
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
 
+_MOST_QUEUED = 64
 
-def folders() -> list[Path]:
-    if moved := os.environ.get("CLAUDE_CONFIG_DIR"):
-        return [Path(moved).expanduser() / "projects"]
-    return [Path.home() / ".claude/projects", Path.home() / ".config/claude/projects"]
+
+def usual_folders() -> list[Path]:
+    former = [] if folders.moved_claude_code() else [Path.home() / ".config/claude/projects"]
+    return [folders.claude_code() / "projects", *former]
 
 
 def recognises(record: Record) -> bool:
@@ -50,12 +50,12 @@ def read(records: Records) -> Iterator[Event]:
             yield from session.take(record)
         else:
             records.skip_unknown()
-    yield from session.waiting.rest()
+    yield from session.queue.rest()
 
 
 def last_turn(path: str, now: float, *, interrupted: bool) -> tuple[Origin, list[Event]]:
     """Where the latest turn began, and its asides. If asked, only of one that was cut short."""
-    records = tails.last_turn(path, _begins_turn)
+    records = last_turn_records(path, _begins_turn)
     session = _Session(now)
     events = [event for record in records[:1] for event in session.take(record)]
     start = session.origin
@@ -64,14 +64,14 @@ def last_turn(path: str, now: float, *, interrupted: bool) -> tuple[Origin, list
         return start, []
     events += [event for record in records[1:] for event in session.take(record)]
     # What still waits in the queue is about to become a prompt.
-    return start, [event for event in events + session.waiting.taken() if event.is_aside]
+    return start, [event for event in events + session.queue.taken() if event.is_aside]
 
 
 class _Session:
     """Follows one file."""
 
     def __init__(self, time: float) -> None:
-        self.waiting = Waiting()
+        self.queue = _MessageQueue()
         self._calls = Calls()
         self.origin = Origin(CLIENT, "", time)
 
@@ -80,12 +80,12 @@ class _Session:
         if kind == "queue-operation":
             self._queue(record)
         elif kind == "assistant":
-            yield from self.waiting.taken()
+            yield from self.queue.taken()
             yield from self._reply(record)
         elif attached.get("type") == "queued_command" and _session_of(record):
             origin, text = self._advance(record), text_of(attached.get("prompt"))
-            if not self.waiting.was_given(text):
-                self.waiting.note_record(text)
+            if not self.queue.was_given(text):
+                self.queue.note_record(text)
                 if _is_typed(record) and _is_typed(attached):
                     yield origin.said(Role.HUMAN, text, INTERJECTION)
         elif kind == "user":
@@ -102,7 +102,7 @@ class _Session:
         self.origin = Origin(
             CLIENT,
             _session_of(record),
-            moment(record.get("timestamp")) or self.origin.time,
+            timestamp(record.get("timestamp")) or self.origin.time,
             string(record.get("cwd")) or None,
             turn or string(record.get("promptId")) or None,
             lineage=lineage,
@@ -113,13 +113,13 @@ class _Session:
 
     def _queue(self, record: Record) -> None:
         if record.get("operation") != "enqueue":
-            self.waiting.change(record)
+            self.queue.change(record)
             return
         text = text_of(record.get("content"))
         # Before the first record there is no turn to interrupt. A command has its own record.
         typed = self.origin.session and _is_typed(record) and own_words(text)
-        origin = replace(self.origin, time=moment(record.get("timestamp")) or self.origin.time)
-        self.waiting.add(origin.said(Role.HUMAN, text, INTERJECTION), heard=bool(typed))
+        origin = replace(self.origin, time=timestamp(record.get("timestamp")) or self.origin.time)
+        self.queue.add(origin.said(Role.HUMAN, text, INTERJECTION), heard=bool(typed))
 
     def _reply(self, record: Record) -> Iterator[Event]:
         origin, message = self._advance(record), mapping(record.get("message"))
@@ -138,7 +138,7 @@ class _Session:
         text = text_of(mapping(record.get("message")).get("content"))
         if not text or record.get("isCompactSummary"):
             return
-        self.waiting.note_record(text)
+        self.queue.note_record(text)
         if not _is_typed(record):
             return
         yield origin.said(Role.HUMAN, text, INTERJECTION if results else None)
@@ -200,3 +200,62 @@ def _result(origin: Origin, block: Record, record: Record, calls: Calls) -> Iter
         event = tool_event(origin, call_id, name, arguments, response, failed=failed)
         if event and not (event.tool == TO_DO and record.get("isSidechain")):
             yield event
+
+
+@dataclass(slots=True, eq=False)
+class _QueuedMessage:
+    event: Event
+    recorded: bool
+    """It is not to be given: it has a record of its own, or nobody typed it."""
+
+
+class _MessageQueue:
+    """Messages typed while Claude Code works. Some versions record them only as changes to a queue.
+
+    Gives each message that reached the model with no record of its own, once.
+    """
+
+    def __init__(self) -> None:
+        self._queued: list[_QueuedMessage] = []
+        self._taken: list[_QueuedMessage] = []
+        self._given: list[str] = []
+
+    def add(self, event: Event, *, heard: bool) -> None:
+        self._queued = [*self._queued[-_MOST_QUEUED:], _QueuedMessage(event, recorded=not heard)]
+
+    def change(self, record: Record) -> None:
+        operation, text = record.get("operation"), text_of(record.get("content"))
+        if operation == "popAll" and not text:  # back into the input box, unsent
+            self._queued.clear()
+        message = next((m for m in self._queued if text in ("", m.event.text)), None)
+        if message is None:
+            return
+        self._queued.remove(message)
+        # What is dequeued starts a turn of its own, as an ordinary prompt.
+        if operation == "remove" and "absorbed" in (string(record.get("reason")) or "absorbed"):
+            self._taken = [*self._taken[-_MOST_QUEUED:], message]
+
+    def note_record(self, text: str) -> None:
+        """One record can hold several messages, or a shell command in a tag."""
+        lines = f"\n{text.removeprefix('<bash-input>').removesuffix('</bash-input>').strip()}\n"
+        for message in (*self._taken, *self._queued):
+            if not message.recorded and f"\n{message.event.text.strip()}\n" in lines:
+                message.recorded = True
+                if message.event.text == text:
+                    return
+
+    def was_given(self, text: str) -> bool:
+        """For a record that comes after the model's reply. Each message excuses one."""
+        if found := text in self._given:
+            self._given.remove(text)
+        return found
+
+    def taken(self) -> list[Event]:
+        """Ask once the model has replied: a record would have come by then."""
+        events = [message.event for message in self._taken if not message.recorded]
+        self._taken = []
+        self._given = [*self._given[-_MOST_QUEUED:], *(event.text for event in events)]
+        return events
+
+    def rest(self) -> list[Event]:
+        return self.taken() + [message.event for message in self._queued if not message.recorded]

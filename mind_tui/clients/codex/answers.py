@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from mind_tui.clients.events import Origin
-from mind_tui.clients.fields import Record, embedded, mapping, mappings, string, text_of
+from mind_tui.clients.fields import Record, json_object, mapping, mappings, string, text_of
 from mind_tui.clients.questions import Reply, exchange
 from mind_tui.domain.work import Event
 
@@ -14,7 +14,7 @@ _NO_OPTION = "None of the above"
 
 
 def answers(origin: Origin, call: str, arguments: Record, result: object) -> Iterator[Event]:
-    given = mapping((embedded(result) or embedded(text_of(result))).get("answers"))
+    given = mapping((json_object(result) or json_object(text_of(result))).get("answers"))
     replies = []
     for question in mappings(arguments.get("questions")):
         listed = mapping(given.get(string(question.get("id")))).get("answers")

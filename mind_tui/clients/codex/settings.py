@@ -10,12 +10,13 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
+from mind_tui.clients import folders
 from mind_tui.clients.settings import (
     SERVER,
     ClientSettings,
     HookEntry,
     JsonSettings,
-    Wiring,
+    LaunchCommands,
     add_server,
     server_program,
     switched_off,
@@ -42,13 +43,13 @@ PASSED_ON = ("MIND_HOME", *SWITCHES, "XDG_CACHE_HOME", "HF_HOME", "CODEX_HOME")
 class ConfigToml:
     path: Path
 
-    def connect(self, text: str, wiring: Wiring) -> str:
+    def connect(self, text: str, commands: LaunchCommands) -> str:
         import tomlkit  # slow, and the console only reads
 
         servers = parse_config(text).get("mcp_servers", {})
         if not isinstance(servers, dict):
             raise ValueError("'mcp_servers' is not a table")
-        entry = add_server(copy.deepcopy(servers), wiring)
+        entry = add_server(copy.deepcopy(servers), commands)
         entry.setdefault("env_vars", list(PASSED_ON))
         if servers.get(SERVER) == entry:
             return text
@@ -74,7 +75,7 @@ class ConfigToml:
         program = server_program(parse_config(text).get("mcp_servers"))
         return [program] if program else []
 
-    def hindrance(self, text: str) -> str | None:
+    def blocking_setting(self, text: str) -> str | None:
         return switched_off(parse_config(text), ("features", "hooks"), False)
 
 
@@ -111,7 +112,7 @@ def _checked(original: str, edited: str) -> str:
 
 
 def settings(user_home: Path, environment: Mapping[str, str]) -> ClientSettings:
-    folder = Path(environment.get("CODEX_HOME") or user_home / ".codex")
+    folder = folders.codex(environment, user_home)
     return ClientSettings(
         name="codex",
         title="Codex",

@@ -5,7 +5,7 @@ import shlex
 
 from mind_tui.clients import to_dos
 from mind_tui.clients.events import Origin, patch_files
-from mind_tui.clients.fields import Record, embedded, integer, mapping, string, text_of
+from mind_tui.clients.fields import Record, integer, json_object, mapping, string, text_of
 from mind_tui.domain.work import Event
 
 SHELLS = ("Bash", "exec_command", "shell", "shell_command", "local_shell", "container.exec")
@@ -50,7 +50,7 @@ def script_of(command: object) -> str:
 
 def shell_result(output: object) -> tuple[str, int | None, int | None]:
     """From a result as the model saw it: the output, the exit code, and the id if still running."""
-    wrapped = embedded(output)
+    wrapped = json_object(output)
     if "metadata" in wrapped:
         code = integer(mapping(wrapped["metadata"]).get("exit_code"))
         return string(wrapped.get("output")), code, None

@@ -6,12 +6,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from mind_tui.clients import tails
+from mind_tui.clients import folders
 from mind_tui.clients.codex.answers import ASKING, answers
-from mind_tui.clients.codex.forks import Ancestry
 from mind_tui.clients.codex.tools import PLANNING, SHELLS, script_of, shell_result, tool_event
 from mind_tui.clients.events import Calls, Origin, patch_files
-from mind_tui.clients.fields import Record, embedded, integer, mapping, moment, string, text_of
+from mind_tui.clients.fields import (
+    Record,
+    integer,
+    json_object,
+    mapping,
+    string,
+    text_of,
+    timestamp,
+)
+from mind_tui.clients.head_and_tail import last_turn_records, tail
 from mind_tui.clients.records import Records
 from mind_tui.domain.work import INTERJECTION, Event, Launch, Role
 
@@ -26,10 +34,14 @@ _OLD_CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|Current working directory: (.+)")
 _SWITCHES = re.compile(r"\b(?:git (?:checkout|switch)|gh pr checkout)\b")
 _SWITCHED = re.compile(r"^(?:Switched to [a-z ]*branch '(\S+)'|HEAD is now at )", re.M)
 
+_TIMED_ID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7[0-9a-f]{3}-")
+_COPYING_TIME = 1.0
+"""Seconds in which a history is copied."""
+_MOST_ANCESTORS = 100
 
-def folders() -> list[Path]:
-    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser()
-    return [home / "sessions", home / "archived_sessions"]
+
+def usual_folders() -> list[Path]:
+    return [folders.codex() / "sessions", folders.codex() / "archived_sessions"]
 
 
 def recognises(record: Record) -> bool:
@@ -53,18 +65,18 @@ def last_turn(path: str, origin: Origin) -> list[Event]:
     def begins(record: Record) -> bool:
         return mapping(record.get("payload")).get("type") == "task_started"
 
-    rollout, records = _Rollout(origin, lambda: None), tails.last_turn(path, begins)
+    rollout, records = _Rollout(origin, lambda: None), last_turn_records(path, begins)
     return [e for record in records for e in rollout.take(record) if e and e.is_aside]
 
 
 def find_exit_code(transcript_path: str | os.PathLike[str], call_id: str) -> int | None:
     """The exit code that Codex leaves out of its hook payload, if it has been written yet."""
-    lines = tails.tail(os.fspath(transcript_path), _TAIL_BYTES).split(b"\n") if call_id else []
+    lines = tail(os.fspath(transcript_path), _TAIL_BYTES).split(b"\n") if call_id else []
     wanted = call_id.encode(errors="replace")
     for line in reversed(lines):
         if wanted not in line:
             continue
-        payload = mapping(embedded(line.decode(errors="replace")).get("payload"))
+        payload = mapping(json_object(line.decode(errors="replace")).get("payload"))
         item = mapping(payload.get("item")) or payload
         if call_id in (item.get("id"), item.get("call_id")):
             code = integer(item.get("exit_code"))
@@ -85,7 +97,7 @@ class _Rollout:
     def __init__(self, origin: Origin, skip_unknown: Callable[[], None]) -> None:
         self._origin, self._skip_unknown = origin, skip_unknown
         self._thread, self._written = origin.session, origin.time
-        self._ancestry = Ancestry()
+        self._ancestry = _ForkHistory()
         self._copied_after = 0.0
         """How much later than they happened the present turn's records were written."""
         self._in_turn = self._is_working = False
@@ -96,7 +108,7 @@ class _Rollout:
 
     def take(self, record: Record) -> Iterator[Event | None]:
         kind, payload = string(record.get("type")), mapping(record.get("payload"))
-        self._written = moment(record.get("timestamp")) or self._written
+        self._written = timestamp(record.get("timestamp")) or self._written
         self._origin = replace(self._origin, time=self._written - self._copied_after)
         if kind == "session_meta" or _is_bare_header(record):
             self._header(payload or record)
@@ -231,7 +243,7 @@ class _Rollout:
         name = string(item.get("name")) or "shell"
         if namespace := string(item.get("namespace")):
             name = f"{namespace.rstrip('_')}__{name}"
-        arguments = embedded(item.get("arguments") or item.get("action"))
+        arguments = json_object(item.get("arguments") or item.get("action"))
         command = script_of(arguments.get("cmd") or arguments.get("command"))
         if name == "apply_patch" or command.startswith("apply_patch"):
             patch = command or string(item.get("input") or arguments.get("input"))
@@ -264,3 +276,45 @@ class _Rollout:
 
 def _is_below(ordinal: object, first: int) -> bool:
     return isinstance(ordinal, int) and ordinal < first
+
+
+class _ForkHistory:
+    """Which thread each turn of a rollout belongs to, and when it really happened.
+
+    A fork's file may repeat its ancestors' headers and turns, stamped with the time of the fork.
+    """
+
+    def __init__(self) -> None:
+        self._threads: dict[str, float] = {}
+        """When each began, the file's own first."""
+        self._opened = 0.0
+
+    def add(self, header: Record, written: float) -> None:
+        if not self._threads:
+            self._opened = written
+        if len(self._threads) < _MOST_ANCESTORS:
+            self._threads[string(header.get("id"))] = timestamp(header.get("timestamp")) or written
+            if parent := string(header.get("forked_from_id")):
+                self._threads.setdefault(parent, 0.0)
+
+    def copied_from(self, turn: Record, written: float) -> tuple[str, float] | None:
+        """The thread and the time of the turn that this record starts, unless it is our own."""
+        if len(self._threads) < 2:
+            return None
+        (own, _), *ancestors = self._threads.items()
+        began = _turn_start(turn)
+        if began is None and ancestors[0][1] and 0 <= written - self._opened < _COPYING_TIME:
+            return ancestors[0]  # the oldest files date no turn
+        began = began or written
+        thread = next((t for t, since in self._threads.items() if since <= began), ancestors[-1][0])
+        return None if thread == own else (thread, began)
+
+
+def _turn_start(turn: Record) -> float | None:
+    """`started_at` is in whole seconds, and a turn's id holds the milliseconds."""
+    stated = timestamp(turn.get("started_at"))
+    timed = _TIMED_ID.match(string(turn.get("turn_id")))
+    exact = int(timed[1] + timed[2], 16) / 1000 if timed else None
+    if stated and not (exact and abs(exact - stated) < 2):
+        return stated + 0.999
+    return exact

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from mind_tui.clients.fields import Record, mapping
-from mind_tui.clients.signals import Signal, field, opening
+from mind_tui.clients.hook_request import HookRequest, field, parse_common_fields
 from mind_tui.domain.work import Role
 
 PROMPT_EVENTS = ("beforesubmitprompt", "userpromptsubmit")
@@ -16,41 +16,41 @@ NEEDS = {
 }
 
 
-def read(payload: Record, now: float, cwd: str | None) -> Signal:
-    signal = opening("cursor", payload, now, None)
+def read(payload: Record, now: float, cwd: str | None) -> HookRequest:
+    request = parse_common_fields("cursor", payload, now, None)
     listed = payload.get("workspace_roots")
     roots = tuple(r for r in listed if isinstance(r, str) and r) if isinstance(listed, list) else ()
-    origin = replace(signal.origin, cwd=_workspace(payload, roots, cwd))
-    signal = replace(signal, origin=origin, workspace=roots)
-    match signal.name.lower():
+    origin = replace(request.origin, cwd=_workspace(payload, roots, cwd))
+    request = replace(request, origin=origin, workspace=roots)
+    match request.name.lower():
         case "sessionstart":
-            return replace(signal, action="")
+            return replace(request, action="")
         case name if name in PROMPT_EVENTS:
-            return signal.prompted(field(payload, "prompt"))
+            return request.prompted(field(payload, "prompt"))
         case "posttooluse" | "posttoolusefailure" as name:
             from mind_tui.clients.cursor.tools import tool_event
 
             failed = name == "posttoolusefailure"
             event = tool_event(
-                signal.origin,
+                request.origin,
                 field(payload, "tool_use_id"),
                 field(payload, "tool_name"),
                 mapping(payload.get("tool_input")),
                 field(payload, "error_message") if failed else payload.get("tool_output"),
                 failed=failed,
             )
-            return replace(signal, event=event)
+            return replace(request, event=event)
         case "afteragentresponse":
-            return replace(signal, event=signal.origin.said(Role.AGENT, field(payload, "text")))
+            return replace(request, event=request.origin.said(Role.AGENT, field(payload, "text")))
         case "precompact":
-            return replace(signal, forgets=True)
+            return replace(request, forgets=True)
         case "stop" | "sessionend":
-            return signal.stopping("")
-    return signal
+            return request.stopping("")
+    return request
 
 
-def reply(signal: Signal, context: str, notice: str) -> str:
-    answer: dict[str, object] = {"continue": True} if signal.name.lower() in PROMPT_EVENTS else {}
+def reply(request: HookRequest, context: str, notice: str) -> str:
+    answer: dict[str, object] = {"continue": True} if request.name.lower() in PROMPT_EVENTS else {}
     if context:
         answer["additional_context"] = context
     return json.dumps(answer)

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
+from mind_tui.clients import folders
 from mind_tui.clients.cursor.tools import tool_event
 from mind_tui.clients.events import Origin, path_in
-from mind_tui.clients.fields import Record, mapping, mappings, moment, string, text_of
+from mind_tui.clients.fields import Record, mapping, mappings, string, text_of, timestamp
 from mind_tui.clients.records import Records
 from mind_tui.domain.work import TO_DO, Event, Role
 
@@ -22,9 +23,8 @@ _SPOKEN_TIME = re.compile(
 _LINES_TO_FIND_FOLDER = 200
 
 
-def folders() -> list[Path]:
-    home = Path(os.environ.get("CURSOR_CONFIG_DIR") or Path.home() / ".cursor").expanduser()
-    return sorted(home.glob(f"projects/*/{_FOLDER}"))
+def usual_folders() -> list[Path]:
+    return sorted(folders.cursor_transcripts().glob(f"projects/*/{_FOLDER}"))
 
 
 def recognises(record: Record) -> bool:
@@ -65,13 +65,15 @@ def read(records: Records) -> Iterator[Event]:
 def _time(text: str) -> float | None:
     spoken = _SPOKEN_TIME.search(text)
     if spoken is None:
-        return moment(text)
+        return timestamp(text)
     try:
         local = datetime.strptime(" ".join(spoken.group(1, 2, 3)), "%b %d, %Y %I:%M %p")
     except ValueError:
         return None
     offset = int(spoken[5] or 0) * 3600 + int(spoken[6] or 0) * 60
-    return moment(local.replace(tzinfo=UTC).timestamp() + (offset if spoken[4] == "-" else -offset))
+    return timestamp(
+        local.replace(tzinfo=UTC).timestamp() + (offset if spoken[4] == "-" else -offset)
+    )
 
 
 def _workspace(path: Path) -> str | None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from mind_tui.clients.events import Origin
-from mind_tui.clients.fields import Record, embedded, mapping, mappings, string
+from mind_tui.clients.fields import Record, json_object, mapping, mappings, string
 from mind_tui.clients.questions import Reply, exchange
 from mind_tui.domain.work import REFUSAL, Event, Role
 
@@ -19,7 +19,7 @@ def dialogue(origin: Origin, call: str, tool: str, arguments: Record, output: st
     if tool == "exit_plan_mode" and output.startswith(_REJECTED):
         words = output.removeprefix(_REJECTED).rsplit("\n\nThe plan is stored at: ", 1)[0]
         events = [origin.said(Role.HUMAN, words, REFUSAL)]
-    elif tool == "ask_user" and (given := mapping(embedded(output).get("answers"))):
+    elif tool == "ask_user" and (given := mapping(json_object(output).get("answers"))):
         replies = (
             Reply({**_YES_OR_NO, **q} if q.get("type") == "yesno" else q, string(given.get(str(n))))
             for n, q in enumerate(mappings(arguments.get("questions")))

@@ -4,11 +4,14 @@ import mmap
 import os
 import re
 from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
 
+from mind_tui.clients import folders
 from mind_tui.clients.fields import Record, mapping, text_of
-from mind_tui.clients.gemini.commands import is_expansion
-from mind_tui.clients.signals import Signal, field, nested_reply, opening
+from mind_tui.clients.hook_request import HookRequest, field, nested_reply, parse_common_fields
 from mind_tui.domain.context import PREFACE, WRAPPER
+from mind_tui.files.links import way_out
 
 NEEDS = {
     "BeforeAgent": ("prompt",),
@@ -22,21 +25,26 @@ _PREFACE_WITH_ENTITIES = (
 )
 """No longer than the usual one, so that the budget holds."""
 
+_MOST_COMMANDS = 300
+_LARGEST_COMMAND = 256 * 1024
+_FEWEST_CHARACTERS = 12
+_FILLED_IN = re.compile(r"\{\{args\}\}|[!@]\{(?:[^{}]|\{\{args\}\}|\{[^{}]*+\})*+\}")
 
-def read(payload: Record, now: float, cwd: str | None) -> Signal:
-    signal = opening("gemini", payload, now, cwd)
-    match signal.name:
+
+def read(payload: Record, now: float, cwd: str | None) -> HookRequest:
+    request = parse_common_fields("gemini", payload, now, cwd)
+    match request.name:
         case "SessionStart" if field(payload, "source") == "clear":
-            return replace(signal, forgets=True)  # `/clear` throws this reply's context away
+            return replace(request, forgets=True)  # `/clear` throws this reply's context away
         case "SessionStart":
-            return signal.starting(field(payload, "source"))
+            return request.starting(field(payload, "source"))
         case "BeforeAgent":
-            signal = replace(signal, window=_latest_summary(signal.transcript))
+            request = replace(request, window=_latest_summary(request.transcript))
             prompt = field(payload, "prompt")
-            if is_expansion(prompt, signal.origin.cwd, signal.transcript):
+            if _is_custom_command(prompt, request.origin.cwd, request.transcript):
                 # The command as typed is in the transcript by the end of the turn.
-                return replace(signal, action=prompt)
-            return signal.prompted(prompt)
+                return replace(request, action=prompt)
+            return request.prompted(prompt)
         case "AfterTool":
             from mind_tui.clients.gemini.answers import dialogue
             from mind_tui.clients.gemini.tools import tool_event
@@ -44,26 +52,26 @@ def read(payload: Record, now: float, cwd: str | None) -> Signal:
             # There is no call id; the time tells one run of a command from the next.
             call, name = field(payload, "timestamp"), field(payload, "tool_name")
             response = payload.get("tool_response")
-            given = signal.origin, call, name, mapping(payload.get("tool_input"))
+            given = request.origin, call, name, mapping(payload.get("tool_input"))
             if said := dialogue(*given, text_of(mapping(response).get("llmContent"))):
-                return signal.overhearing(said)
-            return replace(signal, event=tool_event(*given, response))
+                return request.with_asides(said)
+            return replace(request, event=tool_event(*given, response))
         case "PreCompress":
             # The automatic one fires before every model request, compressing or not, so where
             # there is a transcript it is the better witness.
-            witnessed = field(payload, "trigger") == "auto" and _has_content(signal.transcript)
-            return replace(signal, forgets=not witnessed)
+            witnessed = field(payload, "trigger") == "auto" and _has_content(request.transcript)
+            return replace(request, forgets=not witnessed)
         case "AfterAgent" | "SessionEnd":
-            if signal.name == "AfterAgent" and signal.transcript:
+            if request.name == "AfterAgent" and request.transcript:
                 from mind_tui.clients.gemini.transcript import last_turn
 
-                signal = signal.overhearing(last_turn(signal.transcript, signal.origin))
-            return signal.stopping(field(payload, "prompt_response"))
-    return signal
+                request = request.with_asides(last_turn(request.transcript, request.origin))
+            return request.stopping(field(payload, "prompt_response"))
+    return request
 
 
-def reply(signal: Signal, context: str, notice: str) -> str:
-    return nested_reply(signal, _without_tags(context), notice) or "{}"
+def reply(request: HookRequest, context: str, notice: str) -> str:
+    return nested_reply(request, _without_tags(context), notice) or "{}"
 
 
 def _without_tags(context: str) -> str:
@@ -94,3 +102,47 @@ def _latest_summary(transcript: str | None) -> str | None:
 
 def _has_content(transcript: str | None) -> bool:
     return bool(transcript and os.path.isfile(transcript) and os.path.getsize(transcript))
+
+
+def _is_custom_command(prompt: str, cwd: str | None, transcript: str | None) -> bool:
+    """Whether the prompt is one of the user's, the project's or an extension's commands.
+
+    A hook is given a command's expansion, as if the person had typed it.
+    """
+    above = Path(transcript or "").parents
+    home = next((folder for folder in above if folder.name == ".gemini"), folders.gemini())
+    try:
+        projects = Path(cwd).glob(".gemini/commands/**/*.toml") if cwd else ()
+        files = chain(
+            home.glob("commands/**/*.toml"),
+            (path for path in projects if not way_out(path, cwd, given=True)),
+            home.glob("extensions/*/commands/**/*.toml"),
+        )
+        return any(_fits(prompt, _template(path)) for path in islice(files, _MOST_COMMANDS))
+    except (OSError, ValueError):
+        return False
+
+
+def _template(path: Path) -> str:
+    import tomllib
+
+    try:
+        if not path.is_file() or path.stat().st_size > _LARGEST_COMMAND:
+            return ""
+        template = tomllib.loads(path.read_text("utf-8-sig", "replace")).get("prompt")
+    except (OSError, ValueError, RecursionError):
+        return ""
+    return template if isinstance(template, str) else ""
+
+
+def _fits(prompt: str, template: str) -> bool:
+    first, *rest = fixed = [part.strip() for part in _FILLED_IN.split(template)]
+    if sum(map(len, fixed)) < _FEWEST_CHARACTERS or not prompt.lstrip().startswith(first):
+        return False
+    at = len(first)
+    for part in rest:
+        if (found := prompt.find(part, at)) < 0:
+            return False
+        at = found + len(part)
+    # With no place for arguments, Gemini appends the command as it was typed.
+    return bool(rest) or prompt.lstrip()[at:].lstrip()[:1] in ("", "/")

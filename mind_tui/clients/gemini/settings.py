@@ -4,7 +4,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from mind_tui.clients import tails
+from mind_tui.clients import folders
+from mind_tui.clients.head_and_tail import head
 from mind_tui.clients.settings import ClientSettings, HookEntry, JsonSettings
 
 TIMEOUT = 5000
@@ -21,7 +22,7 @@ _TRACES = ("tmp", "projects.json", "installation_id", "settings.json.before-mind
 
 
 def settings(user_home: Path, environment: Mapping[str, str]) -> ClientSettings:
-    folder = Path(environment.get("GEMINI_CLI_HOME") or user_home) / ".gemini"
+    folder = folders.gemini(environment, user_home)
     off_switch = (("hooksConfig", "enabled"), False)
     return ClientSettings(
         name="gemini",
@@ -33,7 +34,7 @@ def settings(user_home: Path, environment: Mapping[str, str]) -> ClientSettings:
         ),
         other_files=(),
         next_step="Start a new session.",
-        lodger="Antigravity" if _is_antigravitys(folder) else None,
+        used_by="Antigravity" if _is_antigravitys(folder) else None,
     )
 
 
@@ -41,5 +42,5 @@ def _is_antigravitys(folder: Path) -> bool:
     """It keeps its files here too, and ignores the hooks. Settings may be Mind's own doing."""
     if not any(folder.glob("antigravity*")) or any(os.path.exists(folder / n) for n in _TRACES):
         return False
-    written = tails.head(str(folder / "settings.json"))
+    written = head(str(folder / "settings.json"))
     return not written or b"mind-hook" in written

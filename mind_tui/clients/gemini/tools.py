@@ -6,11 +6,11 @@ from dataclasses import replace
 from mind_tui.clients import to_dos
 from mind_tui.clients.events import Origin, path_in
 from mind_tui.clients.fields import Record, mapping, string, text_of
-from mind_tui.clients.misses import missed
+from mind_tui.clients.missing_paths import not_found
 from mind_tui.domain.work import Event
 
 _EDITS = ("write_file", "replace", "edit")
-_LOOKS = re.compile(r"read_\w+|list_directory|glob|(?>\w*?search)\w*|web_fetch|activate_skill")
+_READS = re.compile(r"read_\w+|list_directory|glob|(?>\w*?search)\w*|web_fetch|activate_skill")
 _EXIT_CODE = re.compile(r"^Exit Code: (.*)$", re.M)
 _UNFINISHED = re.compile(
     r"^(?:Signal: (?!\(none\))|Background PIDs: (?!\(none\))"
@@ -39,9 +39,9 @@ def tool_event(
         code = _exit_code(output, unproven=failed or bool(arguments.get("is_background")))
         printed = _TRAILER.sub("", output).removeprefix("Output: ")
         return origin.ran("", name, string(arguments.get("command")), printed, code)
-    looks = _LOOKS.fullmatch(name) and not name.startswith("mcp_")
+    looks = _READS.fullmatch(name) and not name.startswith("mcp_")
     if failed and looks:
-        return missed(origin, "", name, arguments, f"{output} {result.get('error')}")
+        return not_found(origin, "", name, arguments, f"{output} {result.get('error')}")
     if failed:
         return None
     if name == "write_todos":
@@ -49,7 +49,7 @@ def tool_event(
     if name in _EDITS:
         return origin.edited("", name, [path_in(arguments)])
     if looks:
-        return origin.looked("", name, arguments)
+        return origin.read("", name, arguments)
     return origin.used("", name, output)
 
 

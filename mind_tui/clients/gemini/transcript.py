@@ -1,17 +1,25 @@
 """Gemini CLI's chat files: one JSON document, or a log whose later lines amend earlier ones."""
 
 import hashlib
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from mind_tui.clients import tails
+from mind_tui.clients import folders
 from mind_tui.clients.authorship import STEERING, delegated_request, own_words
 from mind_tui.clients.events import Origin
-from mind_tui.clients.fields import Record, embedded, mapping, mappings, moment, string, text_of
+from mind_tui.clients.fields import (
+    Record,
+    json_object,
+    mapping,
+    mappings,
+    string,
+    text_of,
+    timestamp,
+)
 from mind_tui.clients.gemini.answers import dialogue
 from mind_tui.clients.gemini.tools import tool_event
+from mind_tui.clients.head_and_tail import last_turn_records
 from mind_tui.clients.records import Records
 from mind_tui.domain.work import INTERJECTION, TO_DO, Event, Role
 
@@ -21,9 +29,8 @@ _AMENDABLE = 8  # messages held back, since a line may still complete or rewind 
 _MOST_REMEMBERED = 200_000
 
 
-def folders() -> list[Path]:
-    home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).expanduser()
-    return sorted(home.glob(".gemini/tmp/*/chats"))
+def usual_folders() -> list[Path]:
+    return sorted(folders.gemini().glob("tmp/*/chats"))
 
 
 def recognises(record: Record) -> bool:
@@ -38,10 +45,10 @@ def read(records: Records) -> Iterator[Event]:
     if header is None:
         return
     session, cwd = string(header["sessionId"]), _workspace(records.path.absolute(), header)
-    time = moment(header.get("startTime")) or records.path.stat().st_mtime
+    time = timestamp(header.get("startTime")) or records.path.stat().st_mtime
     speaks = header.get("kind") != "subagent"
     for message in _settled(stream, records):
-        time = moment(message.get("timestamp")) or time
+        time = timestamp(message.get("timestamp")) or time
         origin = Origin(CLIENT, session, time, cwd)
         if speaks and message.get("type") == "user":
             yield _prompt(origin, message)
@@ -62,8 +69,8 @@ def last_turn(path: str, origin: Origin) -> list[Event]:
         return record.get("type") == "user" and bool(text) and not text.startswith(STEERING)
 
     prompts = (
-        _prompt(replace(origin, time=moment(record.get("timestamp")) or origin.time), record)
-        for record in tails.last_turn(path, begins)
+        _prompt(replace(origin, time=timestamp(record.get("timestamp")) or origin.time), record)
+        for record in last_turn_records(path, begins)
         if record.get("type") == "user"
     )
     return [event for event in prompts if event.former or event.is_aside]
@@ -131,7 +138,7 @@ def _workspace(path: Path, header: Record) -> str | None:
     holder = next((parent.parent for parent in path.parents if parent.name == "chats"), None)
     if holder and (root := _small_file(holder / ".project_root")):
         return root
-    registry = embedded(_small_file(holder.parent.parent / "projects.json")) if holder else {}
+    registry = json_object(_small_file(holder.parent.parent / "projects.json")) if holder else {}
     names = mapping(registry.get("projects"))
     for folder in (*names, *map(str, (Path.cwd(), *Path.cwd().parents))):
         digest = hashlib.sha256(folder.encode(errors="replace")).hexdigest()

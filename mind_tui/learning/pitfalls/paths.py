@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import islice
 
-from mind_tui.clients.misses import missed_path
+from mind_tui.clients.missing_paths import missing_path
 from mind_tui.domain.pitfalls import Incident, IncidentKind
 from mind_tui.domain.work import TO_DO, Role, StoredEvent
 from mind_tui.learning.pitfalls.incidents import (
@@ -178,7 +178,7 @@ def _paths_of(event: StoredEvent, root: str) -> Iterator[tuple[str, bool]]:
     elif event.command:
         yield from _named_by_command(event)
     elif _is_look(event):
-        if missed := missed_path(event.text):
+        if missed := missing_path(event.text):
             yield missed, False
         elif (start := event.text.find(f"{root}/")) >= 0:
             yield event.text[start:], True

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from mind_tui.beliefs.rules import under_heading
 from mind_tui.clients.instruction_files import managed_blocks
-from mind_tui.clients.preloading import ClientEnvironment, preloaded, seen_of
+from mind_tui.clients.preloading import ClientEnvironment, preloaded, visible_text
 from mind_tui.language.tokens import words
 
 _BETWEEN_STATEMENTS = (
@@ -65,7 +65,7 @@ class LoadedFiles:
 
 @lru_cache(maxsize=200)
 def _seen(content: str, whole: bool) -> str:
-    return _wording(seen_of(content), whole)
+    return _wording(visible_text(content), whole)
 
 
 def _wording(text: str, whole: bool) -> str:

@@ -69,9 +69,11 @@ def is_qwens(sample: Sample) -> bool:
 
 
 SESSION_FORMATS = (
-    _format("Claude Code", claude_code.recognises, claude_code.read, claude_code.folders),
-    _format("Codex", codex.recognises, codex.read, codex.folders),
-    _format("Cursor", cursor.recognises, cursor.read, cursor.folders),
-    _format("Gemini CLI", gemini.recognises, gemini.read, gemini.folders, (".jsonl", ".json")),
+    _format("Claude Code", claude_code.recognises, claude_code.read, claude_code.usual_folders),
+    _format("Codex", codex.recognises, codex.read, codex.usual_folders),
+    _format("Cursor", cursor.recognises, cursor.read, cursor.usual_folders),
+    _format(
+        "Gemini CLI", gemini.recognises, gemini.read, gemini.usual_folders, (".jsonl", ".json")
+    ),
     _format("event log", event_log.recognises, event_log.read),
 )

@@ -7,15 +7,15 @@ from mind_tui.clients.fields import Record
 from mind_tui.domain.work import Event
 
 _ABSENT = re.compile(r"does not exist|not found|no such file|ENOENT|no file was found", re.I)
-_MISSED = "No such file or directory: "
+_PREFIX = "No such file or directory: "
 
 
-def missed(origin: Origin, call: str, tool: str, arguments: Record, output: str) -> Event | None:
-    """Any other failure of a look says nothing about the project."""
+def not_found(origin: Origin, call: str, tool: str, arguments: Record, output: str) -> Event | None:
+    """Any other failure of a read says nothing about the project."""
     if (path := path_in(arguments)) and _ABSENT.search(output[:500]):
-        return origin.used(call, tool, _MISSED + path)
+        return origin.used(call, tool, _PREFIX + path)
     return None
 
 
-def missed_path(text: str) -> str:
-    return text.removeprefix(_MISSED) if text.startswith(_MISSED) else ""
+def missing_path(text: str) -> str:
+    return text.removeprefix(_PREFIX) if text.startswith(_PREFIX) else ""

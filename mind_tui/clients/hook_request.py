@@ -11,7 +11,7 @@ from mind_tui.clients.fields import Record
 from mind_tui.domain.work import Event, Launch, Role
 from mind_tui.errors import MindError
 
-UNKNOWN_MOMENT = "a `hook_event_name` that Mind knows"
+UNKNOWN_EVENT = "a `hook_event_name` that Mind knows"
 
 
 class BadPayload(MindError):
@@ -19,10 +19,10 @@ class BadPayload(MindError):
 
 
 @dataclass(frozen=True, slots=True)
-class Signal:
+class HookRequest:
     origin: Origin
     name: str
-    """The client's name for the moment, which its reply must repeat."""
+    """The client's name for the hook event, which its reply must repeat."""
     subagent: str | None = None
     subagent_type: str | None = None
     window: str | None = None
@@ -46,20 +46,20 @@ class Signal:
     """What the payload should have had: "" if it is whole, None if nothing is expected of it."""
 
     @property
-    def listener(self) -> str:
+    def context_owner(self) -> str:
         """Whose context it is: a subagent has none of what its parent was sent."""
         part = self.subagent or self.window
         return f"{self.origin.session}/{part}" if part else self.origin.session
 
-    def starting(self, source: str) -> "Signal":
+    def starting(self, source: str) -> "HookRequest":
         lost = source in ("compact", "clear")
         greets = self.name == "SessionStart" and source != "compact"
         return replace(self, action="", forgets=lost, greets=greets)
 
-    def launched(self, launch: Launch) -> "Signal":
+    def launched(self, launch: Launch) -> "HookRequest":
         return replace(self, origin=replace(self.origin, launch=launch))
 
-    def on_branch(self, branch: str | None) -> "Signal":
+    def on_branch(self, branch: str | None) -> "HookRequest":
         """An aside keeps the branch that the transcript gives it, since it was said earlier."""
         return replace(
             self,
@@ -68,18 +68,18 @@ class Signal:
             asides=tuple(replace(aside, branch=aside.branch or branch) for aside in self.asides),
         )
 
-    def overhearing(self, asides: Iterable[Event]) -> "Signal":
+    def with_asides(self, asides: Iterable[Event]) -> "HookRequest":
         """The hook knows the session and the folder better than a part of a transcript does."""
         here = self.origin
         found = (replace(e, session=here.session, cwd=here.cwd) for e in asides)
         return replace(self, asides=tuple(found))
 
-    def prompted(self, prompt: str) -> "Signal":
+    def prompted(self, prompt: str) -> "HookRequest":
         # A subagent's prompt was written by a model.
         event = None if self.subagent else self.origin.said(Role.HUMAN, prompt)
         return replace(self, event=event, action=prompt)
 
-    def stopping(self, last_words: str) -> "Signal":
+    def stopping(self, last_words: str) -> "HookRequest":
         if self.subagent:
             return self
         event = self.origin.said(Role.AGENT, last_words) if last_words else None
@@ -108,7 +108,7 @@ def field(payload: Record, *keys: str) -> str:
     return ""
 
 
-def opening(client: str, payload: Record, now: float, cwd: str | None) -> Signal:
+def parse_common_fields(client: str, payload: Record, now: float, cwd: str | None) -> HookRequest:
     """The fields that all four clients send in much the same way."""
     name = field(payload, "hook_event_name").strip()
     session = field(payload, "conversation_id", "session_id")
@@ -120,7 +120,7 @@ def opening(client: str, payload: Record, now: float, cwd: str | None) -> Signal
         cwd = os.path.join(cwd or "", stated)
     turn = field(payload, "prompt_id", "turn_id", "generation_id") or None
     subagent = field(payload, "agent_id") or None
-    return Signal(
+    return HookRequest(
         Origin(client, session, now, cwd, turn),
         name,
         subagent=subagent,
@@ -129,11 +129,11 @@ def opening(client: str, payload: Record, now: float, cwd: str | None) -> Signal
     )
 
 
-def nested_reply(signal: Signal, context: str, notice: str) -> str:
+def nested_reply(request: HookRequest, context: str, notice: str) -> str:
     """Shared by Claude Code, Codex and Gemini. Codex drops a reply with any other key."""
     reply: dict[str, Any] = {}
     if context:
-        reply["hookSpecificOutput"] = {"hookEventName": signal.name, "additionalContext": context}
+        reply["hookSpecificOutput"] = {"hookEventName": request.name, "additionalContext": context}
     if notice:
         reply["systemMessage"] = notice
     return json.dumps(reply) if reply else ""

@@ -3,29 +3,29 @@
 import os
 from collections.abc import Callable
 
-from mind_tui.clients.fields import Record, embedded
+from mind_tui.clients.fields import Record, json_object
 
 LONGEST_TURN = 8 * 1024 * 1024
 """Bytes. Of a longer turn, the start is left to an import."""
 
-_GLANCE = 32 * 1024
+_USUAL_SIZE = 32 * 1024
 _FIRST_READ = 256 * 1024
 
 
 def head(path: str | None) -> bytes:
-    return _read(path, _GLANCE, from_end=False)
+    return _read(path, _USUAL_SIZE, from_end=False)
 
 
-def tail(path: str | None, size: int = _GLANCE) -> bytes:
+def tail(path: str | None, size: int = _USUAL_SIZE) -> bytes:
     return _read(path, size, from_end=True)
 
 
-def last_turn(path: str | None, begins: Callable[[Record], bool]) -> list[Record]:
+def last_turn_records(path: str | None, begins: Callable[[Record], bool]) -> list[Record]:
     """The records from the last one that `begins` a turn."""
     for size in (_FIRST_READ, LONGEST_TURN):
         content, records = tail(path, size), []
         for line in reversed(content.split(b"\n")):
-            if record := embedded(line.decode("utf-8-sig", "replace")):
+            if record := json_object(line.decode("utf-8-sig", "replace")):
                 records.append(record)
                 if begins(record):
                     return records[::-1]

@@ -92,7 +92,7 @@ class Copies:
             if commit not in self._bases:
                 folder = self._scratch / f"base-{len(self._bases)}"
                 try:
-                    self._bases[commit] = Base(folder, self._take(folder, commit))
+                    self._bases[commit] = Base(folder, self._snapshot(folder, commit))
                 except OSError as error:
                     raise MindError(f"Cannot copy {self._root}: {error}") from None
             return self._bases[commit]
@@ -109,7 +109,7 @@ class Copies:
                 raise MindError(f"Cannot make a copy in {parent}: {error}") from None
             yield copy
 
-    def _take(self, folder: Path, commit: str | None) -> str:
+    def _snapshot(self, folder: Path, commit: str | None) -> str:
         if not is_repository(self._root):
             return self._copy_files(list(_walk(self._root)), folder)
         # One private copy of the objects, shared by all runs: git touches the files it borrows.
