@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mind_tui.society.conditions import suggestion
-from mind_tui.society.definition import CHOICES, FIELDS, FRACTIONS, Agent, Condition, Society, build
+from mind_tui.society.definition import (
+    CHOICES,
+    FIELDS,
+    FRACTIONS,
+    Agent,
+    AgentCondition,
+    Society,
+    build,
+)
 from mind_tui.society.schema import validate
 from mind_tui.society.scoring import COMPARISONS
 from mind_tui.society.yaml_file import FileLine, Problem, YamlFile
@@ -138,13 +146,13 @@ def _why_it_cannot_win(society: Society, agent: Agent) -> str | None:
         return _NO_AGENCY
     if _strength(society, agent) == 0:
         return _NO_STRENGTH
-    conditions = [*agent.activates_when, *(Condition(f, ">", 0.0) for f in agent.scales_with)]
+    conditions = [*agent.activates_when, *(AgentCondition(f, ">", 0.0) for f in agent.scales_with)]
     for field in dict.fromkeys(condition.field for condition in conditions):
         if not _satisfiable(society, field, [c for c in conditions if c.field == field]):
             return f"no value of {field} meets its conditions"
     types = [condition for condition in conditions if condition.field == "type"]
     types += [
-        Condition("type", "=", _ONLY_OF[field])
+        AgentCondition("type", "=", _ONLY_OF[field])
         for field, sign, value in conditions
         if field in _ONLY_OF and not COMPARISONS[sign](FIELDS[field](), value)
     ]
@@ -162,7 +170,7 @@ def _why_it_cannot_win(society: Society, agent: Agent) -> str | None:
     return None
 
 
-def _satisfiable(society: Society, field: str, conditions: list[Condition]) -> bool:
+def _satisfiable(society: Society, field: str, conditions: list[AgentCondition]) -> bool:
     values: Sequence[object]
     if FIELDS[field] is bool:
         values = (True, False)
@@ -200,7 +208,7 @@ def _accidental_suppressions(society: Society) -> Iterator[tuple[tuple[str, ...]
             path = ("rooms", room.id, "suppresses", name)
             if name in room.wakes:
                 yield path, warning(name, f"the room {room.id!r} also wakes it")
-            elif Condition("room", "=", room.id) in society.agents[name].activates_when:
+            elif AgentCondition("room", "=", room.id) in society.agents[name].activates_when:
                 yield path, warning(name, f"it acts only in {room.id!r}, which suppresses it")
     character = society.character
     for name in character.default_suppressed:

@@ -2,7 +2,7 @@
 
 import math
 
-from mind_tui.society.definition import CHOICES, FIELDS, Condition, ParseError
+from mind_tui.society.definition import CHOICES, FIELDS, AgentCondition, ParseError
 from mind_tui.society.symbols import parse_symbol
 
 _OPERATORS: dict[type, tuple[str, ...]] = {
@@ -13,7 +13,7 @@ _OPERATORS: dict[type, tuple[str, ...]] = {
 }
 
 
-def parse_condition(text: str) -> Condition:
+def parse_condition(text: str) -> AgentCondition:
     spaced = text
     for sign in ("==", "!=", "<=", ">=", "<", ">", "="):
         if sign in text:
@@ -26,25 +26,25 @@ def parse_condition(text: str) -> Condition:
         raise ParseError(f"{field!r} is not a field.{suggestion(field, tuple(FIELDS))}")
     kind = FIELDS[field]
     if kind is bool and not rest:
-        return Condition(field, "=", not negated)
+        return AgentCondition(field, "=", not negated)
     if len(rest) < 2 or rest[0] not in _OPERATORS[kind]:
         usage = " or ".join(f"`{field} {sign} VALUE`" for sign in _OPERATORS[kind][:3])
         raise ParseError(f"Cannot read {text!r}; write {usage or f'`{field}` or `not {field}`'}.")
     operator, *values = rest
     if kind is list:
         parts = (part for value in values for part in parse_symbol(value, "word").parts)
-        return Condition(field, operator, tuple(parts))
+        return AgentCondition(field, operator, tuple(parts))
     if operator != "in" and len(values) > 1:
         raise ParseError(f"{text!r} has more than one value; give each condition its own entry.")
     if kind is float:
-        return Condition(field, operator, _number(values[0]))
+        return AgentCondition(field, operator, _number(values[0]))
     for value in values:
         if value not in CHOICES.get(field, values):
             raise ParseError(f"{field} is never {value!r}.{suggestion(value, CHOICES[field])}")
-    return Condition(field, operator, tuple(values) if operator == "in" else values[0])
+    return AgentCondition(field, operator, tuple(values) if operator == "in" else values[0])
 
 
-def describe(condition: Condition) -> str:
+def describe(condition: AgentCondition) -> str:
     field, operator, value = condition
     if isinstance(value, bool):
         return field if value else f"not {field}"

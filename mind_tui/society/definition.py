@@ -53,7 +53,7 @@ class ParseError(MindError, ValueError):
     """A condition or a symbol cannot be read. pydantic reports only a ValueError."""
 
 
-class Condition(NamedTuple):
+class AgentCondition(NamedTuple):
     field: str
     operator: str
     value: Any
@@ -63,7 +63,7 @@ class Agent(NamedTuple):
     id: str
     function: str
     knows: tuple[str, ...] = ()
-    activates_when: tuple[Condition, ...] = ()
+    activates_when: tuple[AgentCondition, ...] = ()
     strength: float = 5.0
     scales_with: tuple[str, ...] = ()
     suppresses: tuple[str, ...] = ()
@@ -158,7 +158,9 @@ def from_json(lists: list[Any]) -> Society:
 
 
 def _agent(agent: Agent) -> Agent:
-    return agent._replace(activates_when=tuple(Condition(*row) for row in agent.activates_when))
+    return agent._replace(
+        activates_when=tuple(AgentCondition(*row) for row in agent.activates_when)
+    )
 
 
 def _symbols(rows: Any) -> tuple[Symbol, ...]:

@@ -7,7 +7,7 @@ from mind_tui.society import motives
 from mind_tui.society.activation import agent_strengths
 from mind_tui.society.check import check
 from mind_tui.society.competition import MOST_GROWTH, URGENCY, compete, waits_after
-from mind_tui.society.definition import Agency, Agent, Character, Condition, Society
+from mind_tui.society.definition import Agency, Agent, AgentCondition, Character, Society
 from mind_tui.society.loading import BUILT_IN
 from mind_tui.society.scoring import FieldColumns, Situation, score
 from mind_tui.society.tuning import Tuning
@@ -18,7 +18,7 @@ SOCIETY = check([BUILT_IN]).society
 def society_of(**sides):
     """One agent an agency: name=(strength, the ids that it backs, other fields)."""
     agents = {
-        name: Agent(name, "", ("id",), (Condition("id", "in", ids),), strength, **dict(*more))
+        name: Agent(name, "", ("id",), (AgentCondition("id", "in", ids),), strength, **dict(*more))
         for name, (strength, ids, *more) in sides.items()
     }
     return Society(agents, {n: Agency(n, "", (n,)) for n in sides}, {}, {}, Character({}))
