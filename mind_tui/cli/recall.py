@@ -97,7 +97,7 @@ def context(
     project: ProjectPath = None,
     as_json: Json = False,
 ) -> None:
-    """Print exactly what an agent would be given for an action."""
+    """Print exactly what a client would be given for an action."""
     from mind_tui.daemon import recall
 
     client = "cli" if (who := actor()).is_human else who.name

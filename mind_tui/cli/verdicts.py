@@ -61,7 +61,7 @@ def accept(
     project: ProjectPath = None,
     as_json: Json = False,
 ) -> None:
-    """Accept a candidate, so that agents are told it."""
+    """Accept a candidate, so that clients are told it."""
     flags = zip(Resolution, (supersede, keep_both, override), strict=True)
     chosen = [resolution for resolution, given in flags if given]
     if len(chosen) > 1 or (chosen and len(short_ids) > 1):

@@ -1,1 +1,1 @@
-"""The types that cross floors: frozen dataclasses and enums, with no behaviour of their own."""
+"""The types that cross layers: frozen dataclasses and enums, with no behaviour of their own."""

@@ -1,4 +1,4 @@
-"""What the upper floors need from a model, wherever it runs."""
+"""What the upper layers need from a model, wherever it runs."""
 
 from collections.abc import Sequence
 from enum import StrEnum

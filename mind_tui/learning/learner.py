@@ -19,11 +19,11 @@ from mind_tui.learning.command_runs import runs_of
 from mind_tui.learning.comparisons import Comparisons, ModelsUnavailable
 from mind_tui.learning.extractor.calls import BackgroundExtractor
 from mind_tui.learning.habits.background import Habits
+from mind_tui.learning.inbox_limit import InboxLimit
 from mind_tui.learning.messages import Messages
 from mind_tui.learning.pitfalls.background import Pitfalls
 from mind_tui.learning.procedures import Procedures
 from mind_tui.learning.promotions import offer_promotions
-from mind_tui.learning.queue_limit import MainView
 from mind_tui.learning.revalidation import Revalidation
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
@@ -47,7 +47,7 @@ class Learner:
         self._journal = Journal(store)
         self._messages = Messages(store)
         self._habits = Habits(store, config, embedder)
-        self._main_view = MainView(store)
+        self._inbox_limit = InboxLimit(store)
         self._results = CommandEvidence(store)
         self._pitfalls = Pitfalls(store)
         self._procedures = Procedures(store, config)
@@ -60,7 +60,7 @@ class Learner:
         return (
             self._progress.unread_episodes()
             + (self._journal.latest() > self._progress.position(Cursor.JOURNAL))
-            + self._main_view.has_unjudged()
+            + self._inbox_limit.has_unjudged()
             + self._habits.pending()
             + self._extractor.is_due()
             + self._pitfalls.pending()
@@ -74,7 +74,7 @@ class Learner:
         return (
             self._follow_journal(now)
             or self._read_episodes(now)
-            or (self._main_view.has_unjudged() and self._main_view.judge_old_cards(now))
+            or (self._inbox_limit.has_unjudged() and self._inbox_limit.judge_old_cards(now))
             or self._pitfalls.work(now)
             or self._habits.work(now)
             or self._extractor.work(now)
@@ -115,7 +115,7 @@ class Learner:
                 self._pitfalls.follow(changed, now)
                 offer_promotions(self._store, changed, now)
                 for project_id in {item.project_id for item in changed if item.project_id}:
-                    self._main_view.balance(project_id, now)
+                    self._inbox_limit.balance(project_id, now)
         return end - start
 
     def _read_episodes(self, now: float) -> int:

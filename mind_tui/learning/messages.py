@@ -12,7 +12,7 @@ from mind_tui.language.sentences.claims import find_claims
 from mind_tui.language.sentences.statements import Statement, find_statements
 from mind_tui.learning import copied_text
 from mind_tui.learning.copied_text import CopiedText
-from mind_tui.learning.queue_limit import MainView
+from mind_tui.learning.inbox_limit import InboxLimit
 from mind_tui.redaction import MARK
 from mind_tui.store.database import Store
 from mind_tui.store.learning import Cards, Cursor, Phrases, Progress
@@ -37,7 +37,7 @@ class Messages:
         self._progress = Progress(store)
         self._phrases = Phrases(store)
         self._cards = Cards(store)
-        self._main_view = MainView(store)
+        self._inbox_limit = InboxLimit(store)
 
     def count_phrases(self) -> bool:
         """Count some new prompts' sentences. True when none are left to count.
@@ -122,7 +122,7 @@ class Messages:
             if proposed.is_new:
                 self._cards.add(proposed.item.number, now)
             if by_person:
-                self._main_view.prefer_later(proposed.item, now)
+                self._inbox_limit.prefer_later(proposed.item, now)
             if heard.refutation and proposed.item.status.is_live:
                 self._beliefs.proposals.add_evidence(
                     proposed.item.id, heard.refutation, MIND, now=event.time

@@ -94,6 +94,7 @@ agents:
     strength: 12
     scales_with: [relevance]
 
+  # Only the earlier one, so that a decision never shuts out its replacement.
   - id: repetition-censor
     function: Opposes an episode that says what a later one, already chosen, says.
     knows: [overlap, relevance]

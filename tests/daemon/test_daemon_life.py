@@ -139,7 +139,7 @@ def test_fifty_captures_arrive_although_the_write_lock_was_held_throughout(box, 
 
 def test_context_that_never_reached_the_client_is_sent_again(box, inside, monkeypatch):
     remember(box)
-    answer, gone = service.Visit.answer, threading.Event()
+    answer, gone = service.HookHandler.answer, threading.Event()
     caller = socket.socket(socket.AF_UNIX)
 
     def answer_too_late(visit, mind):
@@ -148,7 +148,7 @@ def test_context_that_never_reached_the_client_is_sent_again(box, inside, monkey
         gone.set()
         return reply
 
-    monkeypatch.setattr(service.Visit, "answer", answer_too_late)
+    monkeypatch.setattr(service.HookHandler, "answer", answer_too_late)
     payload = json.dumps(box.prompt("Add a column.")).encode()
     words = [mind_tui.__version__, "hook", "", payload.decode(), "codex", repr(time.time()), "", ""]
     with chdir(box.home):

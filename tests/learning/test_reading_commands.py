@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mind_tui.domain.pitfalls import Slip
+from mind_tui.domain.pitfalls import Incident
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.learning.command_claims import evidence_from, mentions
 from mind_tui.learning.command_runs import CommandResult, runs_of
@@ -102,7 +102,7 @@ def test_no_command_or_belief_stops_the_reading(belief, happenings):
     seen = runs(*happenings, *((line, 0) for line, _, _ in happenings))
     events = list(dict.fromkeys(run.event for run in seen))
     for found in findings(events, "/work/shop"):
-        assert not isinstance(found, Slip) or found.tried
+        assert not isinstance(found, Incident) or found.tried
     for mention in mentions(belief):
         one = evidence_from(mention, seen)
         assert one is None or one.run.result is not CommandResult.UNKNOWN

@@ -11,7 +11,7 @@ from mind_tui.errors import Refused
 from mind_tui.language.cues import LASTING, cues
 from mind_tui.learning.habits.grouping import SURE, Habit, find_habits, sessions
 from mind_tui.learning.habits.similarity import content
-from mind_tui.learning.queue_limit import MainView
+from mind_tui.learning.inbox_limit import InboxLimit
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
 from mind_tui.store.items import Items
@@ -33,7 +33,7 @@ class HabitCards:
         self._citations: dict[int, list[Citation]] = defaultdict(list)
         self._habits = set(self._cards.waiting(HABIT))
         self._kept: set[int] = set()
-        self._main_view = MainView(store)
+        self._inbox_limit = InboxLimit(store)
 
     def update(self, habits: Sequence[Habit], considered: Sequence[StoredRemark]) -> None:
         for citation in self._remarks.citations({one.event for one in considered}):
@@ -94,7 +94,7 @@ class HabitCards:
             self._beliefs.learned.hold_back(before, "it may be only conversation", now=self._now)
         elif Flag.EXPIRED in before.flags or not was_sure:
             self._beliefs.upkeep.strengthen(before.id, now=self._now)
-            self._main_view.prefer_later(self._beliefs.get(before.id), self._now)
+            self._inbox_limit.prefer_later(self._beliefs.get(before.id), self._now)
 
     def _is_open(self, card: Item) -> bool:
         """In the person's words or Mind's, with no model's or person's hand in it since."""

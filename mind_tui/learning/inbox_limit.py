@@ -13,7 +13,7 @@ MOST_SHOWN = 30
 _AT_ONCE = 100
 
 
-class MainView:
+class InboxLimit:
     """Methods that write are for use inside a transaction."""
 
     def __init__(self, store: Store) -> None:
