@@ -262,7 +262,8 @@ def test_a_passing_state_is_told_from_a_rule_about_one(text, passing):
 
 def test_reading_without_models_imports_no_numpy():
     script = (
-        "import sys; from mind_tui.language import statements, relations, judge;"
+        "import sys; from mind_tui.language.sentences import statements;"
+        "from mind_tui.language.comparison import relations, judge;"
         "statements.find_statements('Never use npm'); relations.relate('Use npm', 'Use yarn');"
         "sys.exit('numpy' in sys.modules)"
     )
