@@ -30,6 +30,7 @@ from mind_tui.recall.context.gather import Gatherer
 from mind_tui.recall.context.request import ContextRequest
 from mind_tui.recall.search.matching import Matcher, Meaning
 from mind_tui.store.episodes import Episodes
+from mind_tui.store.models.work import EpisodeRow
 
 FORMS = {"task": "{}", "question": "{}. How did we handle this kind of thing last time?"}
 """A plain task is sent no episode that is merely like it, so each case is asked both ways."""
@@ -82,7 +83,8 @@ def ask(mind: Mind, scenario: Scenario, action: str, budget: int) -> Asked:
     found = {**scores, **episode_scores(mind, occasion, meaning)}
     project = mind.own_project()
     rules = {item.text: item.id for item in mind.beliefs.find("is:accepted", project)}
-    [useful] = Episodes(mind.store).where("p.goal = ?", (scenario.useful.goal,))
+    named = EpisodeRow.select(EpisodeRow.id).where(EpisodeRow.goal == scenario.useful.goal)
+    [useful] = Episodes(mind.store).many(mind.store.scalars(named))
 
     def sized(ids: Iterable[str]) -> list[Sized]:
         lines = ((id, mind.recall.readable(id, project)) for id in ids)

@@ -20,7 +20,8 @@ from benchmarks.sandbox import Payload, Sandbox, eventually
 from mind_tui import Mind
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.events import Events, Sessions
+from mind_tui.store.events import Events
+from mind_tui.store.sessions import Sessions
 
 QUESTIONS = sorted((Path(__file__).parent / "data").glob("questions-*.toml"))
 
@@ -63,8 +64,8 @@ def read_sessions(source: Path, folder: Path) -> list[Session]:
     with Sandbox(folder, MIND_DAEMON="off") as box:
         box.mind("import", source, "--project", box.repo)
     with Mind.open(box.home, environ=box.environment) as mind:
-        events = Events(mind.store).where("true ORDER BY e.session_id, e.time, e.id")
-        branches = {each.number: each.branch for each in Episodes(mind.store).where("true")}
+        events = sorted(Events(mind.store).where(), key=lambda event: event.session_id)
+        branches = Episodes(mind.store).branches({e.episode_id for e in events if e.episode_id})
         sessions = [
             Session(Sessions(mind.store).get(number).name, list(own), dict(branches))
             for number, own in groupby(events, lambda event: event.session_id)

@@ -14,7 +14,7 @@ from mind_tui.errors import StoreError
 from mind_tui.mind import Mind
 from mind_tui.society import motives
 from mind_tui.society.motives import Motive
-from mind_tui.store.pacing import Pacer
+from mind_tui.store.write_lock import WriteThrottle
 
 
 class BackgroundJob(NamedTuple):
@@ -85,9 +85,9 @@ def catch_up(mind: Mind, seconds: float) -> None:
 
 def finish(mind: Mind, *, revalidate: bool = False) -> None:
     """Work until nothing is pending. `revalidate` looks for stale beliefs even if not yet due."""
-    pacer = Pacer()
+    throttle = WriteThrottle()
     while step(mind):
-        pacer.give_way()
+        throttle.pause_if_due()
     if revalidate:
         mind.learner.upkeep.work()
         finish(mind)

@@ -80,10 +80,10 @@ class Mind:
 
     def catch_up(self) -> str | None:
         """Redact what earlier rules let into the store. Not for hooks. Returns why it failed."""
-        from mind_tui.store.owed import Owed
+        from mind_tui.store.erasure_state import ErasureState
 
         try:
-            if (owed := Owed(self.store)).redaction or owed.residue:
+            if (state := ErasureState(self.store)).needs_redaction or state.has_residue:
                 from mind_tui.scrubbing.redacting import catch_up
 
                 catch_up(self.store, self.config)

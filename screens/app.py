@@ -16,8 +16,8 @@ from mind_tui.screens.controller import Shell
 from mind_tui.screens.keys import spelled
 from mind_tui.screens.registry import SCREENS, screen_class
 from mind_tui.screens.text import MUTED, WARN, line
+from mind_tui.store.erasure_state import ErasureState
 from mind_tui.store.journal import UNDO, Journal
-from mind_tui.store.owed import Owed
 from mind_tui.styles.themes import DARK, TERMINAL, THEMES
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ class Console(Shell):
     def on_ready(self) -> None:
         if self.mind.config.keys:
             self.call_after_refresh(self._check_keymap)
-        if Owed(self.mind.store).news:
+        if ErasureState(self.mind.store).news:
             self.job(self.mind.news, self._tell, changes=False)
         if self._watchful:
             # Start-up makes little garbage, and what it keeps need never be walked again.

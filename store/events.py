@@ -1,32 +1,31 @@
-"""Sessions and their events. Every hook and import comes through here, so it is plain SQL."""
+"""Events, the tombstones of deleted ones, and corrections to what was stored."""
 
-import json
-from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from mind_tui.domain.work import Event, Role, StoredEvent
-from mind_tui.store.database import Store
+from peewee import JOIN, BaseQuery, Cast, ColumnBase, ModelSelect, Select, Tuple, fn
 
-Position = tuple[float, int]
-"""An event's place in its session: its time, then its number."""
+from mind_tui.domain.work import REQUEST, Event, Role, StoredEvent
+from mind_tui.store.database import Query, Store
+from mind_tui.store.models.capture import EventTombstoneRow
+from mind_tui.store.models.work import EpisodeRow, EventRow, SessionRow
+from mind_tui.store.statements import param, prepared, unindexed
 
-_SELECT = (
-    "SELECT e.id, e.session_id, e.project_id, e.episode_id, s.client, e.source, e.time, e.role, "
-    "e.text, e.tool, e.command, e.exit_code, e.files, e.branch "
-    "FROM events e CROSS JOIN sessions s ON s.id = e.session_id"
-)
-_SIGHTING = "SELECT id, time, turn, exit_code, tool, branch FROM events"
-_ROLES = {role.value: role for role in Role}
+IN_ORDER = (EventRow.time, EventRow.id)
+NEWEST_FIRST = (EventRow.time.desc(), EventRow.id.desc())
 
-
-class Session(NamedTuple):
-    id: int
-    client: str
-    name: str
-    project_id: int
+_LOOK_BACK = 50
+_MOST_REPEATS = 100
+_HOOK_DELAY = 10.0
 
 
-class Sighting(NamedTuple):
+class Position(NamedTuple):
+    """An event's place in its session."""
+
+    time: float
+    event: int
+
+
+class KnownEvent(NamedTuple):
     """Enough of a stored event to tell whether another is the same one."""
 
     number: int
@@ -37,228 +36,352 @@ class Sighting(NamedTuple):
     branch: str | None
 
 
+class Repeats(NamedTuple):
+    """The events of a session whose sources are `prefix-1`, `prefix-2` and so on."""
+
+    highest: int
+    """The highest number ever used, deleted events included."""
+    latest: list[KnownEvent]
+    """Newest first."""
+
+
+class PendingCommand(NamedTuple):
+    """A command whose exit code is not known."""
+
+    source: str
+    command: str
+    time: float
+
+
+def select_events(*conditions: ColumnBase) -> "ModelSelect[EventRow]":
+    """A query for `Events.load`. The cross join makes SQLite start from the events."""
+    row = EventRow
+    return (
+        row.select(row.id, row.session_id, row.project_id, row.episode_id, SessionRow.client)
+        .select_extend(row.source, row.time, row.role, row.text, row.tool, row.command)
+        .select_extend(row.exit_code, row.files, row.branch)
+        .join(SessionRow, JOIN.CROSS)
+        .where(SessionRow.id == row.session_id, *conditions)
+    )
+
+
 class Events:
     def __init__(self, store: Store) -> None:
         self._store = store
 
+    def load(self, query: Query, /, **params: object) -> list[StoredEvent]:
+        """Run a query that was built on `select_events`."""
+        return [_event(row) for row in self._store.rows(query, **params)]
+
+    def where(self, *conditions: ColumnBase) -> list[StoredEvent]:
+        """Oldest first."""
+        return self.load(select_events(*conditions).order_by(*IN_ORDER))
+
     def find(self, number: int) -> StoredEvent | None:
-        return next(iter(self.where("e.id = ?", (number,))), None)
+        return next(iter(self.load(_by_id(), id=number)), None)
 
     def of_episode(self, episode: int) -> list[StoredEvent]:
-        return self.where("e.episode_id = ? ORDER BY e.time, e.id", (episode,))
-
-    def where(self, condition: str, params: Sequence[Any] = ()) -> list[StoredEvent]:
-        """For other store modules: `e` is the event and `s` its session."""
-        return [_event(row) for row in self._store.rows(f"{_SELECT} WHERE {condition}", params)]
+        return self.load(_of_episode(), episode=episode)
 
     def prompts(self, session: int, limit: int) -> list[StoredEvent]:
-        return self.where("e.session_id = ? AND e.role = 'human' LIMIT ?", (session, limit))
+        query = select_events(EventRow.session_id == session, EventRow.role == Role.HUMAN)
+        return self.load(query.limit(limit))
+
+    def containing(self, session: int, words: str) -> list[StoredEvent]:
+        return self.load(_containing(), session=session, words=words)
 
     def count(self) -> int:
-        return int(self._store.value("SELECT count(*) FROM events"))
+        return self._store.count(EventRow.select(EventRow.id))
 
     def starting_at(self, session: int, start: Position, limit: int) -> list[StoredEvent]:
         # Two ranges of the index; a row-value comparison would scan all events of equal time.
-        tied = self.where(
-            "e.session_id = ? AND e.time = ? AND e.id >= ? ORDER BY e.id LIMIT ?",
-            (session, *start, limit),
+        tied = self.load(_tied(), session=session, time=start.time, id=start.event, limit=limit)
+        return tied + self.load(_later(), session=session, time=start.time, limit=limit - len(tied))
+
+    def message_before(self, event: StoredEvent) -> StoredEvent | None:
+        """In its session, passing over tool calls."""
+        return self._next_message(event, later=False)
+
+    def message_after(self, event: StoredEvent) -> StoredEvent | None:
+        return self._next_message(event, later=True)
+
+    def commit_of(self, event: int) -> str | None:
+        commit: str | None = self._store.scalar(_commit(), id=event)
+        return commit
+
+    def pending_commands(self, client: str, session: str) -> list[PendingCommand]:
+        """Among the latest events of a live session."""
+        row = EventRow
+        latest = (
+            row.select(row.source, row.command, row.time, row.exit_code)
+            .join(SessionRow)
+            .where(SessionRow.client == client, SessionRow.name == session)
+            .order_by(row.time.desc())
+            .limit(_LOOK_BACK)
         )
-        return tied + self.where(
-            "e.session_id = ? AND e.time > ? ORDER BY e.time, e.id LIMIT ?",
-            (session, start[0], limit - len(tied)),
+        return [
+            PendingCommand(source=each.source, command=each.command, time=each.time)
+            for each in self._store.rows(latest)
+            if each.command is not None and each.exit_code is None
+        ]
+
+    def has_prompt(self, client: str, session: str, turn: str | None, time: float) -> bool:
+        """Whether the session holds a prompt of this turn; with no id, one from about that time."""
+        row = EventRow
+        is_then = row.time.between(time - _HOOK_DELAY, time + _HOOK_DELAY)
+        return self._store.exists(
+            row.select(row.id)
+            .join(SessionRow)
+            .where(SessionRow.client == client, SessionRow.name == session)
+            .where((row.role == Role.HUMAN) | (row.tool == REQUEST))
+            .where(is_then if turn is None else row.turn == turn)
         )
 
-    def neighbours(self, event: StoredEvent) -> tuple[StoredEvent | None, StoredEvent | None]:
-        """The messages before and after it in its session, passing over tool calls."""
-        earlier, later = (
-            self.where(
-                f"e.session_id = ?1 AND e.time {sign}= ?2 AND (e.time, e.id) {sign} (?2, ?3) "
-                f"AND e.role != 'tool' ORDER BY e.time {order}, e.id {order} LIMIT 1",
-                (event.session_id, event.time, event.number),
-            )
-            for sign, order in (("<", "DESC"), (">", "ASC"))
+    # Recording
+
+    def add(self, session: int, project: int, source: str, event: Event) -> int:
+        return self._store.add(
+            EventRow,
+            session_id=session,
+            project_id=project,
+            source=source,
+            turn=event.turn,
+            time=event.time,
+            role=event.role.value,
+            tool=event.tool,
+            exit_code=event.exit_code,
+            commit_hash=event.commit,
+            branch=event.branch,
+            files=event.files or None,
+            command=event.command,
+            text=event.text,
         )
-        return next(iter(earlier), None), next(iter(later), None)
+
+    def known(self, session: int, source: str) -> KnownEvent | None:
+        found = self._store.build(KnownEvent, _by_source(), session=session, source=source)
+        return next(iter(found), None)
+
+    def repeats(self, session: int, prefix: str) -> Repeats:
+        bounds = {"session": session, "first": f"{prefix}-", "last": f"{prefix}."}
+        return Repeats(
+            highest=self._store.scalar(_highest_repeat(), **bounds) or 0,
+            latest=self._store.build(KnownEvent, _latest_repeats(), **bounds),
+        )
+
+    def is_followed(self, session: int, earlier: KnownEvent, by: float) -> bool:
+        """Whether anything else happened in the session between an event and the time `by`."""
+        return self._store.exists(
+            EventRow.select(EventRow.id).where(
+                EventRow.session_id == session,
+                EventRow.time.between(earlier.time, by),
+                Tuple(*IN_ORDER) > Tuple(earlier.time, earlier.number),
+            )
+        )
+
+    # Tombstones
+
+    def add_tombstone(self, session: int, source: str) -> None:
+        insert = EventTombstoneRow.insert(session_id=session, source=source)
+        self._store.execute(insert.on_conflict_ignore())
+
+    def has_tombstone(self, session: int, source: str) -> bool:
+        return bool(self._store.scalars(_tombstone(), session=session, source=source))
+
+    def tombstones(self, session: int, prefix: str) -> list[str]:
+        """The sources of the session's deleted events that begin so."""
+        return self._store.scalars(_tombstones(), session=session, glob=f"{prefix}*", limit=-1)
 
     def has_gaps(self, session: int) -> bool:
         """Whether any of its events were pruned or forgotten."""
-        sql = "SELECT 1 FROM event_tombstones WHERE session_id = ? LIMIT 1"
-        return bool(self._store.rows(sql, (session,)))
+        return bool(self._store.scalars(_tombstones(), session=session, glob="*", limit=1))
 
-    def holding(self, session: int, words: str) -> list[StoredEvent]:
-        condition = "e.session_id = ? AND instr(ifnull(e.command, e.text), ?) ORDER BY e.time, e.id"
-        return self.where(condition, (session, words))
-
-    def bury(self, session: int, source: str) -> None:
-        sql = "INSERT OR IGNORE INTO event_tombstones (session_id, source) VALUES (?, ?)"
-        self._store.run(sql, (session, source))
-
-    def buried_as(self, session: int, prefix: str) -> list[str]:
-        sql = "SELECT source FROM event_tombstones WHERE session_id = ? AND source GLOB ? || '*'"
-        return [source for (source,) in self._store.rows(sql, (session, prefix))]
-
-    def commit_of(self, event: int) -> str | None:
-        commit: str | None = self._store.value(
-            "SELECT commit_hash FROM events WHERE id = ?", (event,)
-        )
-        return commit
-
-    def add(self, session: int, project: int, source: str, event: Event) -> int:
-        files = json.dumps(event.files, ensure_ascii=False) if event.files else None
-        cursor = self._store.run(
-            "INSERT INTO events (session_id, project_id, source, turn, time, role, tool, "
-            "exit_code, commit_hash, branch, files, command, text) "
-            "VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
-            (
-                *(session, project, source, event.turn, event.time, event.role.value, event.tool),
-                *(event.exit_code, event.commit, event.branch, files, event.command, event.text),
-            ),
-        )
-        return cursor.lastrowid or 0
+    # Corrections
 
     def complete(self, number: int, exit_code: int, output: str) -> None:
-        """Fill in a result that the first sighting lacked."""
-        self._store.run("UPDATE events SET exit_code = ? WHERE id = ?", (exit_code, number))
+        """Fill in a result that was missing when the event was stored."""
+        self._store.execute(_set("exit_code"), id=number, value=exit_code)
         if output:
-            self._store.run(
-                "UPDATE events SET text = ? WHERE id = ? AND text = ''", (output, number)
-            )
+            self._store.execute(_set_missing_text(), id=number, text=output)
 
     def set_branch(self, number: int, branch: str) -> None:
         """Its episode follows at once. Nothing else in it changes, so it is not learned anew."""
-        self._store.run("UPDATE events SET branch = ? WHERE id = ?", (branch, number))
-        self._store.run(
-            "UPDATE episodes SET branch = (SELECT e.branch FROM events e WHERE e.episode_id = "
-            "episodes.id AND e.branch IS NOT NULL ORDER BY e.time DESC, e.id DESC LIMIT 1) "
-            "WHERE id = (SELECT episode_id FROM events WHERE id = ?) AND branch IS NOT ?",
-            (number, branch),
-        )
+        self._store.execute(_set("branch"), id=number, value=branch)
+        self._store.execute(_set_branch_of_episode(), id=number, branch=branch)
 
     def redate(self, number: int, time: float) -> None:
-        self._store.run("UPDATE events SET time = ? WHERE id = ?", (time, number))
-        self._store.run("UPDATE evidence SET time = ? WHERE event_id = ?", (time, number))
+        from mind_tui.store.models.items import EvidenceRow
+
+        self._store.execute(_set("time"), id=number, value=time)
+        self._store.execute(EvidenceRow.update(time=time).where(EvidenceRow.event_id == number))
 
     def rewrite(self, number: int, role: Role, tool: str | None, text: str) -> None:
         """Evidence follows its quote to its new place in the text."""
-        self._store.run(
-            "UPDATE events SET role = ?, tool = ?, text = ? WHERE id = ?",
-            (role.value, tool, text, number),
-        )
-        self._store.run(
-            "UPDATE evidence SET span_start = nullif(instr(?1, quote), 0) - 1, "
-            "span_end = nullif(instr(?1, quote), 0) - 1 + length(quote) WHERE event_id = ?2",
-            (text, number),
-        )
+        from mind_tui.store.models.items import EvidenceRow
 
-    def candidates_left_groundless(self, number: int) -> list[int]:
+        update = EventRow.update(role=role, tool=tool, text=text)
+        self._store.execute(update.where(EventRow.id == number))
+        start = fn.nullif(fn.instr(text, EvidenceRow.quote), 0) - 1
+        moved = EvidenceRow.update(span_start=start, span_end=start + fn.length(EvidenceRow.quote))
+        self._store.execute(moved.where(EvidenceRow.event_id == number))
+
+    def unsupported_candidates(self, number: int) -> list[int]:
         """Those that cite the event, and whose every quote is no longer in a person's words."""
-        rows = self._store.rows(
-            "SELECT DISTINCT i.id FROM evidence cited JOIN items i ON i.id = cited.item_id "
-            "WHERE cited.event_id = ? AND i.status = 'candidate' AND NOT i.expired AND NOT EXISTS ("
-            "  SELECT 1 FROM evidence v LEFT JOIN events e ON e.id = v.event_id"
-            "  WHERE v.item_id = i.id AND v.supports AND NOT v.removed AND (v.source != 'human'"
-            "    OR e.id IS NULL OR (e.role = 'human' AND instr(e.text, v.quote))))",
-            (number,),
-        )
-        return [item for (item,) in rows]
+        from mind_tui.domain.items import Source, Status
+        from mind_tui.store.models.items import EvidenceRow, ItemRow
 
-    def sighting(self, session: int, source: str) -> Sighting | None:
-        rows = self._store.rows(
-            f"{_SIGHTING} WHERE session_id = ? AND source = ?",
-            (session, source),
+        other = EvidenceRow.alias()
+        still_quoted = (EventRow.role == Role.HUMAN) & fn.instr(EventRow.text, other.quote)
+        support = (
+            other.select(other.id)
+            .left_outer_join(EventRow, on=EventRow.id == other.event_id)
+            .where(other.item_id == ItemRow.id, other.supports, ~other.removed)
+            .where((other.source != Source.HUMAN) | EventRow.id.is_null() | still_quoted)
         )
-        return Sighting(*rows[0]) if rows else None
-
-    def is_buried(self, session: int, source: str) -> bool:
-        sql = "SELECT 1 FROM event_tombstones WHERE session_id = ? AND source = ?"
-        return bool(self._store.rows(sql, (session, source)))
-
-    def namesakes(self, session: int, prefix: str) -> tuple[int, list[Sighting]]:
-        """Of the sources `prefix-N`: the highest N ever used, and the latest that remain."""
-        among = "WHERE session_id = ?1 AND source > ?2 || '-' AND source < ?2 || '.'"
-        highest = self._store.value(
-            "SELECT max(CAST(substr(source, length(?2) + 2) AS INTEGER)) FROM "
-            f"(SELECT source FROM events {among} "
-            f"UNION ALL SELECT source FROM event_tombstones {among})",
-            (session, prefix),
-        )
-        rows = self._store.rows(
-            f"{_SIGHTING} {among} ORDER BY +id DESC LIMIT 100",
-            (session, prefix),
-        )
-        return highest or 0, [Sighting(*row) for row in rows]
-
-    def is_followed(self, session: int, earlier: Sighting, by: float) -> bool:
-        """Whether anything else happened in the session between a sighting and the time `by`."""
-        return bool(
-            self._store.rows(
-                "SELECT 1 FROM events WHERE session_id = ?1 AND time BETWEEN ?2 AND ?4 "
-                "AND (time, id) > (?2, ?3) LIMIT 1",
-                (session, earlier.time, earlier.number, by),
-            )
+        return self._store.scalars(
+            EvidenceRow.select(ItemRow.id)
+            .join(ItemRow)
+            .where(EvidenceRow.event_id == number, ItemRow.status == Status.CANDIDATE)
+            .where(~ItemRow.expired, ~fn.EXISTS(support))
+            .distinct()
         )
 
-
-class Sessions:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
-    def get(self, session: int) -> Session:
-        sql = "SELECT id, client, name, project_id FROM sessions WHERE id = ?"
-        return Session(*self._store.rows(sql, (session,))[0])
-
-    def names(self, sessions: Iterable[int]) -> dict[int, str]:
-        sql = "SELECT id, name FROM sessions WHERE id IN (SELECT value FROM json_each(?))"
-        return dict(self._store.rows(sql, (json.dumps(list(sessions)),)))
-
-    def find(self, client: str, name: str) -> Session | None:
-        sql = "SELECT id, client, name, project_id FROM sessions WHERE client = ? AND name = ?"
-        rows = self._store.rows(sql, (client, name))
-        return Session(*rows[0]) if rows else None
-
-    def of_turn(self, turn: str | None) -> Session | None:
-        """The session that first held a prompt with this id."""
-        sql = "SELECT session_id FROM events WHERE turn = ? AND role = 'human' ORDER BY id LIMIT 1"
-        number = self._store.value(sql, (turn,))
-        return self.get(number) if number else None
-
-    def add(self, client: str, name: str, project: int) -> Session:
-        sql = "INSERT INTO sessions (client, name, project_id) VALUES (?, ?, ?)"
-        number = self._store.run(sql, (client, name, project)).lastrowid or 0
-        return Session(number, client, name, project)
-
-    def due_from(self, session: int) -> Position | None:
-        sql = "SELECT due_time, due_event FROM sessions WHERE id = ? AND due_time IS NOT NULL"
-        return next(iter(self._store.rows(sql, (session,))), None)
-
-    def set_due(self, session: int, position: Position | None) -> None:
-        sql = "UPDATE sessions SET due_time = ?, due_event = ? WHERE id = ?"
-        self._store.run(sql, (*(position or (None, None)), session))
-
-    def due(self, limit: int) -> list[int]:
-        """Sessions whose episodes lag behind their events."""
-        sql = "SELECT id FROM sessions WHERE due_time IS NOT NULL ORDER BY id LIMIT ?"
-        return [number for (number,) in self._store.rows(sql, (limit,))]
+    def _next_message(self, event: StoredEvent, *, later: bool) -> StoredEvent | None:
+        query = _next_message(later)
+        found = self.load(query, session=event.session_id, time=event.time, id=event.number)
+        return next(iter(found), None)
 
 
 def _event(row: Any) -> StoredEvent:
-    number, session, project, episode, client, source, time, role, text, tool, command, code = row[
-        :-2
-    ]
-    files = tuple(json.loads(row[-2])) if row[-2] else ()
     return StoredEvent(
-        number,
-        session,
-        project,
-        episode,
-        client,
-        source,
-        time,
-        _ROLES[role],
-        text,
-        tool,
-        command,
-        code,
-        files,
-        row[-1],
+        number=row.id,
+        session_id=row.session_id,
+        project_id=row.project_id,
+        episode_id=row.episode_id,
+        client=row.client,
+        source=row.source,
+        time=row.time,
+        role=row.role,
+        text=row.text,
+        tool=row.tool,
+        command=row.command,
+        exit_code=row.exit_code,
+        files=row.files or (),
+        branch=row.branch,
+    )
+
+
+_IS_IT = EventRow.id == param("id")
+_IN_SESSION = EventRow.session_id == param("session")
+
+
+@prepared
+def _by_id() -> BaseQuery:
+    return select_events(_IS_IT)
+
+
+@prepared
+def _of_episode() -> BaseQuery:
+    return select_events(EventRow.episode_id == param("episode")).order_by(*IN_ORDER)
+
+
+@prepared
+def _containing() -> BaseQuery:
+    holds = fn.instr(fn.ifnull(EventRow.command, EventRow.text), param("words"))
+    return select_events(_IN_SESSION, holds).order_by(*IN_ORDER)
+
+
+@prepared
+def _tied() -> BaseQuery:
+    query = select_events(_IN_SESSION, EventRow.time == param("time"), EventRow.id >= param("id"))
+    return query.order_by(EventRow.id).limit(param("limit"))
+
+
+@prepared
+def _later() -> BaseQuery:
+    query = select_events(_IN_SESSION, EventRow.time > param("time"))
+    return query.order_by(*IN_ORDER).limit(param("limit"))
+
+
+@prepared
+def _next_message(later: bool) -> BaseQuery:
+    place, time = Tuple(*IN_ORDER), param("time")
+    given = Tuple(time, param("id"))
+    query = select_events(_IN_SESSION, EventRow.role != Role.TOOL).limit(1)
+    if later:
+        return query.where(EventRow.time >= time, place > given).order_by(*IN_ORDER)
+    return query.where(EventRow.time <= time, place < given).order_by(*NEWEST_FIRST)
+
+
+@prepared
+def _commit() -> BaseQuery:
+    return EventRow.select(EventRow.commit_hash).where(_IS_IT)
+
+
+def _select_known(*conditions: ColumnBase) -> "ModelSelect[EventRow]":
+    row = EventRow
+    columns = row.id.alias("number"), row.time, row.turn, row.exit_code, row.tool, row.branch
+    return row.select(*columns).where(*conditions)
+
+
+@prepared
+def _by_source() -> BaseQuery:
+    return _select_known(_IN_SESSION, EventRow.source == param("source"))
+
+
+def _is_repeat(row: type[EventRow | EventTombstoneRow]) -> ColumnBase:
+    in_range = (row.source > param("first")) & (row.source < param("last"))
+    return (row.session_id == param("session")) & in_range
+
+
+@prepared
+def _highest_repeat() -> BaseQuery:
+    stored, deleted = (
+        row.select(row.source).where(_is_repeat(row)) for row in (EventRow, EventTombstoneRow)
+    )
+    used = stored.union_all(deleted)
+    number = Cast(fn.substr(used.c.source, fn.length(param("first")) + 1), "INTEGER")
+    return Select([used], [fn.max(number)])
+
+
+@prepared
+def _latest_repeats() -> BaseQuery:
+    query = _select_known(_is_repeat(EventRow))
+    return query.order_by(unindexed(EventRow.id).desc()).limit(_MOST_REPEATS)
+
+
+@prepared
+def _tombstone() -> BaseQuery:
+    row = EventTombstoneRow
+    is_it = (row.session_id == param("session")) & (row.source == param("source"))
+    return row.select(row.id).where(is_it)
+
+
+@prepared
+def _tombstones() -> BaseQuery:
+    row = EventTombstoneRow
+    wanted = (row.session_id == param("session")) & fn.glob(param("glob"), row.source)
+    return row.select(row.source).where(wanted).limit(param("limit"))
+
+
+@prepared
+def _set(column: str) -> BaseQuery:
+    return EventRow.update(**{column: param("value")}).where(_IS_IT)
+
+
+@prepared
+def _set_missing_text() -> BaseQuery:
+    return EventRow.update(text=param("text")).where(_IS_IT, EventRow.text == "")
+
+
+@prepared
+def _set_branch_of_episode() -> BaseQuery:
+    latest = (
+        EventRow.select(EventRow.branch)
+        .where(EventRow.episode_id == EpisodeRow.id, EventRow.branch.is_null(False))
+        .order_by(*NEWEST_FIRST)
+        .limit(1)
+    )
+    return EpisodeRow.update(branch=latest).where(
+        EpisodeRow.id == EventRow.select(EventRow.episode_id).where(_IS_IT),
+        EpisodeRow.branch.is_null() | (EpisodeRow.branch != param("branch")),
     )

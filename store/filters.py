@@ -43,9 +43,9 @@ class FilteredItems:
                 self._bind(f"term{position}", term)
                 shape[position] = Term(term.field, "", term.negated)
         if work := tuple(term for term in terms if term.field in WORK_FIELDS):
-            from mind_tui.store.narrowing import Narrowing
+            from mind_tui.store.work_filter import WorkFilter
 
-            self._params[f"term{len(shape)}"] = store.scalars(Narrowing(store, work).cited_by())
+            self._params[f"term{len(shape)}"] = store.scalars(WorkFilter(store, work).cited_by())
             shape.append(_IN_WORK)
         self._shape = tuple(shape)
 

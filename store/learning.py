@@ -1,22 +1,35 @@
 """What the learner has read, and the indexes that keep its cost independent of the store's size."""
 
-import json
 from collections.abc import Collection, Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from mind_tui.domain.work import StoredEvent
+from peewee import EXCLUDED, JOIN, SQL, BaseQuery, ColumnBase, ModelSelect, Select, Tuple, fn
+
+from mind_tui.domain.context import Fate
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.items import MIND, Item, Kind, Source, Status
+from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.store.database import Store
-from mind_tui.store.events import Events
-from mind_tui.store.models.items import ItemRow, LearnedCardRow
+from mind_tui.store.events import IN_ORDER, Events, select_events
+from mind_tui.store.models.items import EvidenceRow, ItemRow, LearnedCardRow
+from mind_tui.store.models.learning import (
+    CommandMentionRow,
+    CursorRow,
+    IndexCursorRow,
+    JudgedRow,
+    LearnedMessageRow,
+    PhraseRow,
+)
+from mind_tui.store.models.meta import MetaRow
+from mind_tui.store.models.requests import DecisionRow, RequestRow
+from mind_tui.store.models.work import EpisodeRow, EventRow, SessionRow
+from mind_tui.store.statements import among, inserting, literal, param, prepared
 
-READ_UP_TO = "coalesce((SELECT position FROM learning_cursors WHERE name = 'episodes'), 0)"
-"""SQL: episodes whose `change` is no higher have been read for claims."""
-
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _BACKLOG_COUNTED = 10_000
 _RECENT_REQUESTS = 200
 _RECENT_EVENTS = 60
+_PROBLEM = "learning.problem."
 
 
 class Cursor(StrEnum):
@@ -32,87 +45,162 @@ class Cursor(StrEnum):
     SWEEP = "sweep"
     """The time of the latest sweep for stale beliefs."""
 
-    @property
-    def table(self) -> str:
-        return "learning_cursors" if self is Cursor.EPISODES else "index_learning_cursors"
 
-
-class Progress:
+class LearningProgress:
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def position(self, cursor: Cursor) -> int:
-        sql = f"SELECT position FROM {cursor.table} WHERE name = ?"
-        return int(self._store.value(sql, (cursor.value,)) or 0)
+        return int(self._store.scalar(_position(cursor)) or 0)
 
     def advance(self, cursor: Cursor, old: int, new: int) -> bool:
         """Inside a transaction. False if another process has moved it: the work is then theirs."""
         if self.position(cursor) != old:
             return False
-        self._store.run(
-            f"INSERT INTO {cursor.table} (name, position) VALUES (?, ?) "
-            "ON CONFLICT (name) DO UPDATE SET position = excluded.position",
-            (cursor.value, new),
-        )
+        self._store.execute(_set_position(cursor), position=new)
         return True
 
     def unread_episodes(self) -> int:
-        sql = f"SELECT count(*) FROM (SELECT 1 FROM episodes WHERE change > {READ_UP_TO} LIMIT ?)"
-        return int(self._store.value(sql, (_BACKLOG_COUNTED,)))
+        return int(self._store.scalar(_count_unread()))
 
     def read_among(self, events: Sequence[int]) -> set[int]:
-        sql = f"SELECT id FROM learned_messages WHERE id {_AMONG}"
-        return {number for (number,) in self._store.rows(sql, (json.dumps(events),))}
+        return set(self._store.scalars(_read_among(), ids=list(events)))
 
     def mark_read(self, event: int, *, awaits_extractor: bool) -> None:
-        self._store.run(
-            "INSERT OR REPLACE INTO learned_messages SELECT id, ? FROM events WHERE id = ?",
-            (awaits_extractor, event),
-        )
+        self._store.execute(_mark_read(), id=event, awaits_extractor=awaits_extractor)
 
     def are_intact(self, events: Sequence[StoredEvent]) -> bool:
         """Whether the events still have the words, episode and project that they were read with."""
-        rows = self._store.rows(
-            f"SELECT id, project_id, episode_id, text FROM events WHERE id {_AMONG}",
-            (json.dumps([event.number for event in events]),),
-        )
-        return set(rows) == {(e.number, e.project_id, e.episode_id, e.text) for e in events}
+        rows = self._store.rows(_as_read(), ids=[event.number for event in events])
+        stored = {(row.id, row.project_id, row.episode_id, row.text) for row in rows}
+        return stored == {(e.number, e.project_id, e.episode_id, e.text) for e in events}
 
     def problems(self) -> dict[str, str]:
-        sql = "SELECT substr(key, 18), value FROM meta WHERE key GLOB 'learning.problem.*'"
-        return {part: problem for part, problem in self._store.rows(sql) if problem}
+        rows = self._store.rows(_problems())
+        return {row.key.removeprefix(_PROBLEM): row.value for row in rows if row.value}
 
     def set_problem(self, part: str, problem: str) -> None:
         if self.problems().get(part, "") != problem:
-            self._store.set_meta(f"learning.problem.{part}", problem)
+            self._store.set_meta(_PROBLEM + part, problem)
+
+
+def _table(cursor: Cursor) -> type[CursorRow | IndexCursorRow]:
+    """Only the pass over episodes stores what an export holds."""
+    return CursorRow if cursor is Cursor.EPISODES else IndexCursorRow
+
+
+@prepared
+def _position(cursor: Cursor) -> BaseQuery:
+    row = _table(cursor)
+    return row.select(row.position).where(row.name == cursor)
+
+
+@prepared
+def _set_position(cursor: Cursor) -> BaseQuery:
+    row = _table(cursor)
+    insert = row.insert(name=cursor, position=param("position"))
+    return insert.on_conflict(conflict_target=[row.name], preserve=[row.position])
+
+
+def read_up_to() -> ColumnBase:
+    """Episodes whose `change` is no higher have been read for claims."""
+    position = CursorRow.select(CursorRow.position).where(CursorRow.name == Cursor.EPISODES)
+    return fn.coalesce(position, 0)
+
+
+@prepared
+def _count_unread() -> BaseQuery:
+    unread = EpisodeRow.select(SQL("1")).where(EpisodeRow.change > read_up_to())
+    return Select([unread.limit(_BACKLOG_COUNTED)], [fn.count(SQL("*"))])
+
+
+@prepared
+def _read_among() -> BaseQuery:
+    row = LearnedMessageRow
+    return row.select(row.id).where(among(row.id, param("ids")))
+
+
+@prepared
+def _mark_read() -> BaseQuery:
+    """Nothing is written for an event that has been deleted meanwhile."""
+    row = LearnedMessageRow
+    event = EventRow.select(EventRow.id, param("awaits_extractor"))
+    insert = row.insert_from(
+        event.where(EventRow.id == param("id")), [row.id, row.awaits_extractor]
+    )
+    return insert.on_conflict_replace()
+
+
+@prepared
+def _as_read() -> BaseQuery:
+    row = EventRow
+    query = row.select(row.id, row.project_id, row.episode_id, row.text)
+    return query.where(among(row.id, param("ids")))
+
+
+@prepared
+def _problems() -> BaseQuery:
+    return MetaRow.select().where(fn.glob(f"{_PROBLEM}*", MetaRow.key))
+
+
+class PromptPage(NamedTuple):
+    prompts: list[StoredEvent]
+    end: int
+    """The event up to which there are no other prompts."""
+
+
+class SeenPhrase(NamedTuple):
+    fingerprint: int
+    session_id: int
 
 
 class Phrases:
+    """In how many sessions each sentence was seen, which tells boilerplate from what was meant."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def prompts_after(self, event: int, limit: int) -> tuple[list[StoredEvent], int]:
-        """The person's next prompts, and the event up to which there are no others."""
-        latest = int(self._store.value("SELECT max(id) FROM events") or 0)
-        prompts = Events(self._store).where(
-            "e.id > ? AND e.id <= ? AND e.role = 'human' ORDER BY e.id LIMIT ?",
-            (event, latest, limit),
-        )
-        return prompts, prompts[-1].number if len(prompts) == limit else max(latest, event)
+    def prompts_after(self, event: int, limit: int) -> PromptPage:
+        latest = int(self._store.scalar(_latest_event()) or 0)
+        prompts = Events(self._store).load(_prompts(), after=event, up_to=latest, limit=limit)
+        end = prompts[-1].number if len(prompts) == limit else max(latest, event)
+        return PromptPage(prompts, end)
 
-    def add(self, sightings: Iterable[tuple[int, int]], enough: int) -> None:
-        """Note (fingerprint, session) pairs, unless that many sessions already have it."""
-        self._store.run_many(
-            "INSERT OR IGNORE INTO index_phrases SELECT ?1, ?2 "
-            "WHERE (SELECT count(*) FROM index_phrases WHERE fingerprint = ?1) < ?3",
-            [(*sighting, enough) for sighting in sightings],
-        )
+    def add(self, phrases: Iterable[SeenPhrase], enough: int) -> None:
+        """Each is noted unless that many sessions already have it."""
+        each = [{**phrase._asdict(), "enough": enough} for phrase in phrases]
+        self._store.execute_many(_insert_phrase(), each)
 
     def sessions(self, fingerprints: Sequence[int]) -> dict[int, int]:
-        sql = (
-            f"SELECT fingerprint, count(*) FROM index_phrases WHERE fingerprint {_AMONG} GROUP BY 1"
-        )
-        return dict(self._store.rows(sql, (json.dumps(fingerprints),)))
+        rows = self._store.rows(_phrase_counts(), fingerprints=list(fingerprints))
+        return {row.fingerprint: row.sessions for row in rows}
+
+
+@prepared
+def _latest_event() -> BaseQuery:
+    return EventRow.select(fn.max(EventRow.id))
+
+
+@prepared
+def _prompts() -> BaseQuery:
+    row = EventRow
+    query = select_events(row.id > param("after"), row.id <= param("up_to"), row.role == Role.HUMAN)
+    return query.order_by(row.id).limit(param("limit"))
+
+
+@prepared
+def _insert_phrase() -> BaseQuery:
+    row = PhraseRow
+    seen = row.select(fn.count(SQL("*"))).where(row.fingerprint == param("fingerprint"))
+    new = Select(columns=[param("fingerprint"), param("session_id")]).where(param("enough") > seen)
+    return row.insert_from(new, [row.fingerprint, row.session_id]).on_conflict_ignore()
+
+
+@prepared
+def _phrase_counts() -> BaseQuery:
+    row = PhraseRow
+    query = row.select(row.fingerprint, fn.count(SQL("*")).alias("sessions"))
+    return query.where(among(row.fingerprint, param("fingerprints"))).group_by(row.fingerprint)
 
 
 class SentLine(NamedTuple):
@@ -124,138 +212,225 @@ class SentLine(NamedTuple):
 
 def lines_sent(store: Store, project_id: int, session_id: int) -> list[SentLine]:
     """What Mind told this session, and what it has lately told any session of the project."""
-    rows = store.rows(
-        """WITH asked (id, here) AS (
-               SELECT r.id, 1 FROM sessions s CROSS JOIN requests r
-               ON r.client = s.client AND r.session = s.name WHERE s.id = ?2
-               UNION ALL
-               SELECT * FROM (SELECT id, 0 FROM requests WHERE project_id = ?1
-                              ORDER BY id DESC LIMIT ?3))
-           SELECT d.line, max(here), d.memory GLOB 'b*' AND NOT EXISTS (
-               SELECT 1 FROM items WHERE id = substr(d.memory, 2) AND status = 'accepted')
-           FROM asked CROSS JOIN request_decisions d ON d.request_id = asked.id AND d.fate = 'sent'
-           GROUP BY d.line""",
-        (project_id, session_id, _RECENT_REQUESTS),
-    )
-    return [SentLine(line, bool(here), bool(withdrawn)) for line, here, withdrawn in rows]
+    return [
+        SentLine(row.line, in_session=bool(row.in_session), withdrawn=bool(row.withdrawn))
+        for row in store.rows(_lines_sent(), project=project_id, session=session_id)
+    ]
 
 
-def said_before(store: Store, event: StoredEvent) -> list[str]:
+def output_before(store: Store, event: StoredEvent) -> list[str]:
     """What the client and its tools had lately written in the session when this event came."""
-    rows = store.rows(
-        "SELECT text FROM (SELECT role, text FROM events WHERE session_id = ? AND time <= ? "
-        "AND id != ? ORDER BY time DESC LIMIT ?) WHERE role != 'human'",
-        (event.session_id, event.time, event.number, _RECENT_EVENTS),
+    query = _output_before()
+    return store.scalars(query, session=event.session_id, time=event.time, id=event.number)
+
+
+@prepared
+def _lines_sent() -> BaseQuery:
+    request, decision = RequestRow, DecisionRow
+    here = (
+        SessionRow.select(request.id, SQL("1").alias("here"))
+        .join(request, JOIN.CROSS)
+        .where(request.client == SessionRow.client, request.session == SessionRow.name)
+        .where(SessionRow.id == param("session"))
     )
-    return [text for (text,) in rows]
+    lately = request.select(request.id).where(request.project_id == param("project"))
+    lately = lately.order_by(request.id.desc()).limit(_RECENT_REQUESTS)
+    asked = here.union_all(Select([lately], [lately.c.id, SQL("0")]))
+    accepted = ItemRow.select(ItemRow.id).where(
+        ItemRow.id == fn.substr(decision.memory, 2), ItemRow.status == Status.ACCEPTED
+    )
+    withdrawn = fn.glob(f"{Prefix.BELIEF}*", decision.memory) & ~fn.EXISTS(accepted)
+    columns = [
+        decision.line,
+        fn.max(asked.c.here).alias("in_session"),
+        withdrawn.alias("withdrawn"),
+    ]
+    return (
+        Select([asked], columns)
+        .join(decision, JOIN.CROSS)
+        .where(decision.request_id == asked.c.id, decision.fate == Fate.SENT)
+        .group_by(decision.line)
+    )
 
 
-class Cards:
+@prepared
+def _output_before() -> BaseQuery:
+    row = EventRow
+    latest = (
+        row.select(row.role, row.text)
+        .where(row.session_id == param("session"), row.time <= param("time"), row.id != param("id"))
+        .order_by(row.time.desc())
+        .limit(_RECENT_EVENTS)
+    )
+    return Select([latest], [latest.c.text]).where(latest.c.role != Role.HUMAN)
+
+
+class LearnedCards:
     """The cards that the learner raised."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def add(self, item: int, now: float, subject: str = "", family: str = "") -> None:
-        self._store.run(
-            "INSERT INTO learned_cards (item_id, raised_at, subject, family) VALUES (?, ?, ?, ?)",
-            (item, now, subject, family),
-        )
+        self._store.add(LearnedCardRow, item_id=item, raised_at=now, subject=subject, family=family)
 
     def about(self, subject: str, project_id: int) -> list[int]:
-        rows = self._store.rows(
-            "SELECT i.id FROM learned_cards c CROSS JOIN items i ON i.id = c.item_id "
-            "WHERE c.subject = ? AND c.subject != '' AND i.project_id = ?",
-            (subject, project_id),
-        )
-        return [number for (number,) in rows]
+        return self._store.scalars(_cards_about(), subject=subject, project=project_id)
 
     def set_family(self, item: int, family: str) -> None:
         row = LearnedCardRow
-        row.update(family=family).where(row.item_id == item).execute(self._store.db)
+        self._store.execute(row.update(family=family).where(row.item_id == item))
 
-    def waiting(self, family: str) -> list[int]:
-        """The cards of a family that have no verdict."""
-        row = LearnedCardRow
-        query = row.select(row.item_id).join(ItemRow, on=ItemRow.id == row.item_id)
-        ours = (row.family == family) & (row.family != "") & (ItemRow.status == "candidate")
-        return [number for (number,) in self._store.fetch(query.where(ours))]
+    def waiting(self, family: str, project_id: int | None = None) -> list[int]:
+        """The cards of a family that have no verdict, in one project or in all."""
+        card = LearnedCardRow
+        query = _select_cards(card.family == family, card.family != literal(""))
+        if project_id is not None:
+            query = query.where(ItemRow.project_id == project_id)
+        return self._store.scalars(query.where(ItemRow.status == Status.CANDIDATE))
 
     def weak_observations(self, project_id: int) -> int:
-        sql = (
-            "SELECT count(*) FROM items WHERE project_id = ? AND status = 'candidate' "
-            "AND kind = 'observation' AND weak AND NOT expired AND proposer = 'mind'"
+        item = ItemRow
+        return self._store.count(
+            item.select(item.id)
+            .where(item.project_id == project_id, item.status == Status.CANDIDATE)
+            .where(item.kind == Kind.OBSERVATION, item.weak, ~item.expired)
+            .where(item.proposer == str(MIND))
         )
-        return int(self._store.value(sql, (project_id,)))
 
     def quoting(self, project_id: int, quote: str) -> list[int]:
         """Waiting cards of the project that rest on these very words and on nothing else."""
-        rows = self._store.rows(
-            """SELECT i.id FROM items i WHERE i.project_id = ?1 AND i.status = 'candidate'
-               AND NOT i.expired AND i.revision = 1
-               AND EXISTS (SELECT 1 FROM learned_cards WHERE item_id = i.id)
-               AND (SELECT min(quote = ?2) FROM evidence WHERE item_id = i.id)""",
-            (project_id, quote),
+        item = ItemRow
+        card = LearnedCardRow.select(LearnedCardRow.id).where(LearnedCardRow.item_id == item.id)
+        all_alike = EvidenceRow.select(fn.min(EvidenceRow.quote == quote))
+        return self._store.scalars(
+            item.select(item.id)
+            .where(item.project_id == project_id, item.status == Status.CANDIDATE)
+            .where(~item.expired, item.revision == 1, fn.EXISTS(card))
+            .where(all_alike.where(EvidenceRow.item_id == item.id))
         )
-        return [number for (number,) in rows]
 
 
-class Mentions:
+def _select_cards(*conditions: ColumnBase) -> "ModelSelect[LearnedCardRow]":
+    query = LearnedCardRow.select(ItemRow.id).join(ItemRow, JOIN.CROSS)
+    return query.where(ItemRow.id == LearnedCardRow.item_id, *conditions)
+
+
+@prepared
+def _cards_about() -> BaseQuery:
+    subject = LearnedCardRow.subject
+    in_project = ItemRow.project_id == param("project")
+    return _select_cards(subject == param("subject"), subject != "", in_project)
+
+
+class CommandMentions:
     """Which beliefs speak of which commands, and what results they already have."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def replace(self, item: int, keys: Collection[str]) -> None:
-        self._store.run("DELETE FROM index_mentions WHERE item_id = ?", (item,))
-        self._store.run_many("INSERT INTO index_mentions VALUES (?, ?)", [(k, item) for k in keys])
+        self._store.execute(_delete_mentions(), item=item)
+        insert = inserting(CommandMentionRow, "key", "item_id")
+        self._store.execute_many(insert, [{"key": k, "item_id": item} for k in keys])
 
     def items(self, keys: Collection[str], project_id: int) -> list[int]:
-        rows = self._store.rows(
-            "SELECT DISTINCT i.id FROM index_mentions m CROSS JOIN items i ON i.id = m.item_id "
-            f"WHERE m.key {_AMONG} AND (i.project_id = ? OR i.project_id IS NULL)",
-            (json.dumps(list(keys)), project_id),
-        )
-        return [number for (number,) in rows]
+        return self._store.scalars(_mentioning(), keys=list(keys), project=project_id)
 
     def last_proven(self, item: int) -> float:
-        sql = (
-            "SELECT max(time) FROM evidence WHERE item_id = ? AND supports = 1 AND removed = 0 "
-            "AND source IN ('check', 'program')"
-        )
-        return float(self._store.value(sql, (item,)) or 0)
+        return float(self._store.scalar(_last_proven(), item=item) or 0)
 
     def objections(self, item: int, run: StoredEvent) -> list[int]:
         """The evidence against the item that Mind drew from earlier in this event's session."""
-        rows = self._store.rows(
-            "SELECT n.id FROM evidence n CROSS JOIN events e ON e.id = n.event_id "
-            "WHERE n.item_id = ? AND n.supports = 0 AND n.removed = 0 AND n.actor = 'mind' "
-            "AND e.session_id = ? AND (e.time, e.id) < (?, ?)",
-            (item, run.session_id, run.time, run.number),
+        return self._store.scalars(
+            _objections(), item=item, session=run.session_id, time=run.time, id=run.number
         )
-        return [number for (number,) in rows]
 
 
-class Judged:
+@prepared
+def _delete_mentions() -> BaseQuery:
+    return CommandMentionRow.delete().where(CommandMentionRow.item_id == param("item"))
+
+
+@prepared
+def _mentioning() -> BaseQuery:
+    mention = CommandMentionRow
+    return (
+        mention.select(ItemRow.id)
+        .join(ItemRow, JOIN.CROSS)
+        .where(ItemRow.id == mention.item_id, among(mention.key, param("keys")))
+        .where((ItemRow.project_id == param("project")) | ItemRow.project_id.is_null())
+        .distinct()
+    )
+
+
+def _is_evidence(*, supports: bool) -> ColumnBase:
+    """As equalities, which the indexes on evidence can use."""
+    row = EvidenceRow
+    return (row.item_id == param("item")) & (row.supports == supports) & (row.removed == 0)
+
+
+@prepared
+def _last_proven() -> BaseQuery:
+    is_proof = EvidenceRow.source.in_((Source.CHECK, Source.PROGRAM))
+    return EvidenceRow.select(fn.max(EvidenceRow.time)).where(_is_evidence(supports=True), is_proof)
+
+
+@prepared
+def _objections() -> BaseQuery:
+    return (
+        EvidenceRow.select(EvidenceRow.id)
+        .join(EventRow, JOIN.CROSS)
+        .where(EventRow.id == EvidenceRow.event_id, _is_evidence(supports=False))
+        .where(EvidenceRow.actor == str(MIND), EventRow.session_id == param("session"))
+        .where(Tuple(*IN_ORDER) < Tuple(param("time"), param("id")))
+    )
+
+
+class ComparisonQueue:
     """Which wordings still await the models' comparison with their neighbours."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def enlist(self, item: int, revision: int) -> None:
-        self._store.run(
-            "INSERT INTO index_judged VALUES (?, ?, 0) ON CONFLICT (item_id) DO UPDATE "
-            "SET revision = excluded.revision, judged = 0 WHERE revision != excluded.revision",
-            (item, revision),
-        )
+        self._store.execute(_enlist(), item=item, revision=revision)
 
     def drop(self, item: int) -> None:
-        self._store.run("DELETE FROM index_judged WHERE item_id = ? AND NOT judged", (item,))
+        self._store.execute(_drop_unjudged(), item=item)
 
     def waiting(self, limit: int) -> list[int]:
-        sql = "SELECT item_id FROM index_judged WHERE NOT judged ORDER BY item_id LIMIT ?"
-        return [number for (number,) in self._store.rows(sql, (limit,))]
+        return self._store.scalars(_unjudged(), limit=limit)
 
-    def finish(self, wordings: Iterable[tuple[int, int]]) -> None:
-        sql = "UPDATE index_judged SET judged = 1 WHERE item_id = ? AND revision = ?"
-        self._store.run_many(sql, wordings)
+    def finish(self, items: Iterable[Item]) -> None:
+        """One that was reworded meanwhile stays in the queue."""
+        each = [{"item": item.number, "revision": item.revision} for item in items]
+        self._store.execute_many(_mark_judged(), each)
+
+
+@prepared
+def _enlist() -> BaseQuery:
+    row = JudgedRow
+    return row.insert(item_id=param("item"), revision=param("revision")).on_conflict(
+        conflict_target=[row.item_id],
+        update={row.revision: EXCLUDED.revision, row.judged: False},
+        where=row.revision != EXCLUDED.revision,
+    )
+
+
+@prepared
+def _drop_unjudged() -> BaseQuery:
+    return JudgedRow.delete().where(JudgedRow.item_id == param("item"), ~JudgedRow.judged)
+
+
+@prepared
+def _unjudged() -> BaseQuery:
+    query = JudgedRow.select(JudgedRow.item_id).where(~JudgedRow.judged)
+    return query.order_by(JudgedRow.item_id).limit(param("limit"))
+
+
+@prepared
+def _mark_judged() -> BaseQuery:
+    row = JudgedRow
+    is_it = (row.item_id == param("item")) & (row.revision == param("revision"))
+    return row.update(judged=True).where(is_it)

@@ -5,35 +5,20 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from peewee import fn
+from peewee import JOIN, SQL, BaseQuery, ColumnBase, ModelSelect, Select, fn
 
-from mind_tui.domain.items import Kind, Status
-from mind_tui.domain.work import ANSWER, CHOICE, Episode, Role, StoredEvent
+from mind_tui.domain.items import Kind, Source, Status, Tie
+from mind_tui.domain.work import ANSWER, CHOICE, REQUEST, Episode, Role, StoredEvent
 from mind_tui.store.database import Store
-from mind_tui.store.episodes import Episodes
-from mind_tui.store.events import Events
-from mind_tui.store.learning import READ_UP_TO
+from mind_tui.store.episodes import IN_ORDER, Episodes
+from mind_tui.store.events import Events, select_events
+from mind_tui.store.models.items import EvidenceRow, ItemRow, LinkRow, RevisionRow
 from mind_tui.store.models.work import EpisodeRow, EventRow
+from mind_tui.store.sessions import Sessions
+from mind_tui.store.statements import among, indexed_by, param, prepared, same, unindexed
 
 _FAILURES = 3
-_EACH = "(SELECT value FROM json_each(?))"
-_STANDING = (
-    "items INDEXED BY items_standing WHERE project_id IS ? "
-    "AND status = 'accepted' AND kind IN ('directive', 'preference')"
-)
-_SUCCESSOR = (
-    "ifnull((SELECT n.text FROM links l JOIN items n ON n.id = l.item_id WHERE l.other_id = i.id "
-    "AND l.tie = 'supersedes' AND i.status = 'superseded' ORDER BY l.id DESC LIMIT 1), '')"
-)
-# Merged into another belief, or made global: the claim lives on under another id.
-_LIVES_ON = (
-    "(i.status = 'superseded' AND EXISTS (SELECT 1 FROM links l JOIN items n ON n.id = l.item_id "
-    "WHERE l.other_id = i.id AND l.tie IN ('absorbs', 'promotes') AND n.status = 'accepted'))"
-)
-_OPEN = (
-    "(i.status = 'candidate' AND NOT EXISTS (SELECT 1 FROM evidence x WHERE x.item_id = i.id "
-    "AND NOT x.supports AND NOT x.removed)), i.weak OR i.expired"
-)
+_RECENT_EVENTS = 60
 
 
 class ItemText(NamedTuple):
@@ -46,7 +31,7 @@ class ItemText(NamedTuple):
     text: str
 
 
-class Claim(NamedTuple):
+class WithheldClaim(NamedTuple):
     """A belief that context must not hold."""
 
     number: int
@@ -60,13 +45,21 @@ class Claim(NamedTuple):
     is_weak: bool = False
 
 
-class Quote(NamedTuple):
+class EpisodeQuote(NamedTuple):
     """Words of an episode that became a belief."""
 
     episode: int
     words: str
-    claim: Claim | None
+    claim: WithheldClaim | None
     """None if the belief is accepted, and in the wording that was drawn from these words."""
+
+
+class SessionActivity(NamedTuple):
+    number: int | None
+    """None for a session of which nothing is stored."""
+    changed_files: list[str]
+    """Of late."""
+    client_acted: bool
 
 
 class Memories:
@@ -74,144 +67,88 @@ class Memories:
         self._store = store
 
     def item_texts(self, numbers: Sequence[int]) -> list[ItemText]:
-        sql = f"SELECT id, kind, status, project_id, text FROM items WHERE id IN {_EACH}"
-        return [
-            ItemText(number, Kind(kind), Status(status), project_id, text)
-            for number, kind, status, project_id, text in self._store.rows(sql, (_list(numbers),))
-        ]
+        return self._store.build(ItemText, _item_texts(), ids=list(numbers))
 
     def events(self, numbers: Sequence[int]) -> list[StoredEvent]:
-        return Events(self._store).where(f"e.id IN {_EACH}", (_list(numbers),))
+        return Events(self._store).load(_events(), ids=list(numbers))
 
     def pinned(self, project_id: int | None) -> list[int]:
-        rows = self._store.rows(
-            "SELECT id FROM items INDEXED BY items_pinned WHERE pinned AND status = 'accepted' "
-            "AND (project_id IS NULL OR project_id = ?) ORDER BY id",
-            (project_id,),
-        )
-        return [number for (number,) in rows]
+        return self._store.scalars(_pinned(), project=project_id)
 
     def rules(self, project_id: int | None, after: int, limit: int) -> list[int]:
         """Accepted directives and preferences in scope: from `after` on, and round again."""
         found: list[int] = []
-        for part in ("id > ?", "id <= ?"):
-            sql = (
-                f"SELECT json_group_array(id) FROM (SELECT id FROM {_STANDING} AND {part} "
-                "ORDER BY id LIMIT ?)"
-            )
+        for query in (_rules(later=True), _rules(later=False)):
             room = limit - len(found)
-            lists = [self._store.value(sql, (scope, after, room)) for scope in {project_id, None}]
-            found += sorted(number for each in lists for number in json.loads(each))[:room]
+            lists = [
+                json.loads(self._store.scalar(query, scope=scope, id=after, limit=room))
+                for scope in {project_id, None}
+            ]
+            found += sorted(chain(*lists))[:room]
         return found
 
     def count_rules(self, project_id: int | None) -> int:
-        sql = f"SELECT count(*) FROM {_STANDING}"
-        return sum(self._store.value(sql, (scope,)) for scope in {project_id, None})
+        return sum(self._store.scalar(_count_rules(), scope=scope) for scope in {project_id, None})
 
-    def unbelieved(self, project_id: int | None, each: int) -> list[Claim]:
-        """The latest beliefs in scope of each status but accepted."""
+    def unbelieved(self, project_id: int | None, each: int) -> list[WithheldClaim]:
+        """The latest beliefs in scope of each kind, and of each status but accepted."""
         latest = (
-            "SELECT * FROM (SELECT id FROM items WHERE project_id IS ? AND status = ? AND kind = ? "
-            "ORDER BY id DESC LIMIT ?)"
-        )
-        partitions = [
-            (scope, status, kind, each)
+            self._store.scalars(_latest(), scope=scope, status=status, kind=kind, limit=each)
             for scope in {project_id, None}
             for status in Status
             for kind in Kind
             if status is not Status.ACCEPTED and kind is not Kind.SKILL
-        ]
-        among = f"({' UNION ALL '.join([latest] * len(partitions))})"
-        return self._unbelieved(among, [value for partition in partitions for value in partition])
+        )
+        return self.claims([*chain(*latest)])
 
-    def claims(self, numbers: Collection[int]) -> list[Claim]:
+    def claims(self, numbers: Collection[int]) -> list[WithheldClaim]:
         """Those of these beliefs that are not accepted."""
-        return self._unbelieved(_EACH, [_list(numbers)]) if numbers else []
+        return self._store.build(WithheldClaim, _claims(), ids=list(numbers)) if numbers else []
 
-    def _unbelieved(self, among: str, params: Sequence[object]) -> list[Claim]:
-        rows = self._store.rows(
-            f"SELECT i.id, i.status, i.text, {_SUCCESSOR}, 0, {_OPEN} FROM items i "
-            f"WHERE i.id IN {among} AND +i.status != 'accepted' AND NOT {_LIVES_ON}",
-            params,
-        )
-        return [Claim(number, Status(status), *rest) for number, status, *rest in rows]
-
-    def quotes(self, episodes: Sequence[int]) -> list[Quote]:
-        rows = self._store.rows(
-            f"SELECT v.episode_id, n.quote, i.id, i.status, i.text, {_LIVES_ON} OR (i.status = "
-            "'accepted' AND i.text = (SELECT text FROM revisions r WHERE r.item_id = i.id "
-            "AND r.number = n.revision)), "
-            f"{_OPEN} "
-            "FROM events v CROSS JOIN evidence n ON n.event_id = v.id "
-            f"CROSS JOIN items i ON i.id = n.item_id WHERE v.episode_id IN {_EACH} "
-            "AND n.supports AND n.source IN ('human', 'self-report') AND i.kind != 'skill'",
-            (_list(episodes),),
-        )
-        return [
-            Quote(
-                episode,
-                words,
-                None if believed else Claim(n, Status(status), text, "", False, *rest),
+    def quotes(self, episodes: Sequence[int]) -> list[EpisodeQuote]:
+        found = []
+        for row in self._store.rows(_quotes(), episodes=list(episodes)):
+            claim = WithheldClaim(
+                row.number, row.status, row.text, is_open=row.is_open, is_weak=row.is_weak
             )
-            for episode, words, n, status, text, believed, *rest in rows
-        ]
+            found.append(EpisodeQuote(row.episode_id, row.quote, None if row.believed else claim))
+        return found
 
-    def lessons(self, episodes: Sequence[int]) -> list[Claim]:
+    def lessons(self, episodes: Sequence[int]) -> list[WithheldClaim]:
         """What clients said that they learned in these episodes, unless it is an active skill."""
-        rows = self._store.rows(
-            "SELECT DISTINCT i.id, i.status, n.quote FROM skill_sources s "
-            "CROSS JOIN items i ON i.id = s.item_id CROSS JOIN evidence n ON n.item_id = i.id "
-            f"WHERE s.episode_id IN {_EACH} AND +i.status != 'accepted' "
-            "AND n.supports AND n.source = 'self-report'",
-            (_list(episodes),),
-        )
-        return [Claim(number, Status(status), text, is_skill=True) for number, status, text in rows]
+        rows = self._store.rows(_lessons(), episodes=list(episodes))
+        return [WithheldClaim(row.id, row.status, row.quote, is_skill=True) for row in rows]
 
     def unread(self, episodes: Sequence[int]) -> set[int]:
         """Those in which nobody has yet looked for claims."""
-        sql = f"SELECT id FROM episodes WHERE id IN {_EACH} AND +change > {READ_UP_TO}"
-        rows = self._store.rows(sql, (_list(episodes),))
-        return {number for (number,) in rows}
+        return set(self._store.scalars(_unread(), episodes=list(episodes)))
 
     def asides(self, episodes: Sequence[int]) -> dict[int, list[str]]:
         """What the person answered or picked when the client asked, in the course of each."""
-        query = EventRow.select(EventRow.episode_id, EventRow.text).where(
-            EventRow.episode_id.in_(episodes),
-            EventRow.tool.in_((ANSWER, CHOICE)),
-            EventRow.role != Role.TOOL.value,
-        )
         found: dict[int, list[str]] = {}
-        for episode, text in self._store.fetch(query):
-            found.setdefault(episode, []).append(text)
+        for row in self._store.rows(_asides(), episodes=list(episodes)):
+            found.setdefault(row.episode_id, []).append(row.text)
         return found
 
     def on_the_web(self, episodes: Sequence[int]) -> set[int]:
         """Those in which the client read what strangers wrote."""
-        query = EventRow.select(EventRow.episode_id).where(
-            EventRow.episode_id.in_(episodes),
-            EventRow.tool.contains("web") | EventRow.tool.contains("fetch"),
-        )
-        return {episode for (episode,) in self._store.fetch(query)}
+        return set(self._store.scalars(_on_the_web(), episodes=list(episodes)))
 
     def failures(self, episodes: Iterable[Episode]) -> dict[int, str]:
         """The output of the last few commands that failed in each, by their events."""
         failed = ([run.event for run in each.commands if run.exit_code] for each in episodes)
         wanted = [number for numbers in failed for number in numbers[-_FAILURES:]]
-        query = EventRow.select(EventRow.id, EventRow.text).where(EventRow.id.in_(wanted))
-        return dict(self._store.fetch(query)) if wanted else {}
+        rows = self._store.rows(_outputs(), ids=wanted) if wanted else []
+        return {row.id: row.text for row in rows}
 
     def following(self, episodes: Sequence[Episode], limit: int) -> dict[Episode, list[Episode]]:
         """For each of these, which are of one project, the next tasks of its session."""
         if not episodes:
             return {}
-        task = EpisodeRow
-        query = task.select(task.session_id, task.id).where(
-            task.session_id.in_([each.session_id for each in episodes]),
-            task.project_id + 0 == episodes[0].project_id,
-        )
+        sessions = [each.session_id for each in episodes]
         order: dict[int, list[int]] = {}
-        for session, number in self._store.fetch(query.order_by(task.started_at, task.first_event)):
-            order.setdefault(session, []).append(number)
+        for row in self._store.rows(_tasks(), sessions=sessions, project=episodes[0].project_id):
+            order.setdefault(row.session_id, []).append(row.id)
         after = {}
         for each in episodes:
             start = order[each.session_id].index(each.number) + 1
@@ -228,29 +165,206 @@ class Memories:
             .where((task.files != "[]") | task.proof.is_null(False))
             .group_by(task.branch)
         )
-        return Episodes(self._store).many(number for number, _ in self._store.fetch(query))
+        return Episodes(self._store).many(self._store.scalars(query))
 
-    def session(self, client: str, name: str) -> tuple[int | None, list[str], bool]:
-        """A session's number, the files that it changed of late, and whether the client acted."""
-        sql = "SELECT id FROM sessions WHERE client = ? AND name = ?"
-        number = self._store.value(sql, (client, name))
-        rows = self._store.rows(
-            "SELECT files, role = 'human' OR tool IS 'request' FROM events WHERE session_id = ? "
-            "ORDER BY time DESC LIMIT 60",
-            (number,),
+    def session(self, client: str, name: str) -> SessionActivity:
+        session = Sessions(self._store).find(client, name)
+        rows = self._store.rows(_recent_events(), session=session.id) if session else []
+        return SessionActivity(
+            number=session.id if session else None,
+            changed_files=[file for row in rows for file in row.files or ()],
+            client_acted=any(row.role is not Role.HUMAN and row.tool != REQUEST for row in rows),
         )
-        changed = [file for files, _ in rows if files for file in json.loads(files)]
-        return number, changed, not all(is_request for _, is_request in rows)
 
-    def holding(self, text: str, scopes: Sequence[int | None], limit: int) -> list[int]:
+    def containing(self, text: str, scopes: Sequence[int | None], limit: int) -> list[int]:
         """Items with this exact text in them, for a query such as `=>` that has no words."""
-        rows = self._store.rows(
-            f"SELECT id FROM items WHERE ifnull(project_id, 0) IN {_EACH} AND instr(text, ?) "
-            "ORDER BY id DESC LIMIT ?",
-            (_list(scope or 0 for scope in scopes), text, limit),
-        )
-        return [number for (number,) in rows]
+        in_scope = among(fn.ifnull(ItemRow.project_id, 0), [scope or 0 for scope in scopes])
+        query = ItemRow.select(ItemRow.id).where(in_scope, fn.instr(ItemRow.text, text))
+        return self._store.scalars(query.order_by(ItemRow.id.desc()).limit(limit))
 
 
-def _list(numbers: Iterable[int]) -> str:
-    return json.dumps(list(numbers))
+# Beliefs
+
+
+@prepared
+def _item_texts() -> BaseQuery:
+    item = ItemRow
+    query = item.select(item.id.alias("number"), item.kind, item.status, item.project_id, item.text)
+    return query.where(among(item.id, param("ids")))
+
+
+@prepared
+def _pinned() -> BaseQuery:
+    item = ItemRow
+    return (
+        item.select(item.id)
+        .from_(indexed_by(item, "items_pinned"))
+        .where(item.pinned, item.status == Status.ACCEPTED)
+        .where(item.project_id.is_null() | (item.project_id == param("project")))
+        .order_by(item.id)
+    )
+
+
+def _select_rules(column: ColumnBase) -> "ModelSelect[ItemRow]":
+    item = ItemRow
+    return (
+        item.select(column)
+        .from_(indexed_by(item, "items_standing"))
+        .where(same(item.project_id, param("scope")), item.status == Status.ACCEPTED)
+        .where(item.kind.in_((Kind.DIRECTIVE, Kind.PREFERENCE)))
+    )
+
+
+@prepared
+def _rules(*, later: bool) -> BaseQuery:
+    """One JSON array is much cheaper than as many rows."""
+    side = ItemRow.id > param("id") if later else ItemRow.id <= param("id")
+    page = _select_rules(ItemRow.id).where(side).order_by(ItemRow.id).limit(param("limit"))
+    return Select([page], [fn.json_group_array(page.c.id)])
+
+
+@prepared
+def _count_rules() -> BaseQuery:
+    return _select_rules(fn.count(SQL("*")))
+
+
+@prepared
+def _latest() -> BaseQuery:
+    item = ItemRow
+    return (
+        item.select(item.id)
+        .where(same(item.project_id, param("scope")))
+        .where(item.status == param("status"), item.kind == param("kind"))
+        .order_by(item.id.desc())
+        .limit(param("limit"))
+    )
+
+
+def _claim_columns() -> tuple[ColumnBase, ...]:
+    item, against = ItemRow, EvidenceRow
+    objections = against.select(SQL("1")).where(
+        against.item_id == item.id, ~against.supports, ~against.removed
+    )
+    is_open = (item.status == Status.CANDIDATE) & ~fn.EXISTS(objections)
+    flags = is_open.alias("is_open"), (item.weak | item.expired).alias("is_weak")
+    return item.id.alias("number"), item.status, item.text, *flags
+
+
+def _lives_on() -> ColumnBase:
+    """Merged into another belief, or made global: the claim lives on under another id."""
+    heir = ItemRow.alias()
+    heirs = (
+        LinkRow.select(SQL("1"))
+        .join(heir, on=heir.id == LinkRow.item_id)
+        .where(LinkRow.other_id == ItemRow.id, LinkRow.tie.in_((Tie.ABSORBS, Tie.PROMOTES)))
+        .where(heir.status == Status.ACCEPTED)
+    )
+    return (ItemRow.status == Status.SUPERSEDED) & fn.EXISTS(heirs)
+
+
+@prepared
+def _claims() -> BaseQuery:
+    item, newer = ItemRow, ItemRow.alias()
+    successor = (
+        LinkRow.select(newer.text)
+        .join(newer, on=newer.id == LinkRow.item_id)
+        .where(LinkRow.other_id == item.id, LinkRow.tie == Tie.SUPERSEDES)
+        .where(item.status == Status.SUPERSEDED)
+        .order_by(LinkRow.id.desc())
+        .limit(1)
+    )
+    return item.select(*_claim_columns(), fn.ifnull(successor, "").alias("successor")).where(
+        among(item.id, param("ids")), unindexed(item.status) != Status.ACCEPTED, ~_lives_on()
+    )
+
+
+@prepared
+def _quotes() -> BaseQuery:
+    event, evidence, item = EventRow, EvidenceRow, ItemRow
+    wording_then = RevisionRow.select(RevisionRow.text).where(
+        RevisionRow.item_id == item.id, RevisionRow.number == evidence.revision
+    )
+    believed = _lives_on() | ((item.status == Status.ACCEPTED) & (item.text == wording_then))
+    return (
+        event.select(event.episode_id, evidence.quote, believed.alias("believed"))
+        .select_extend(*_claim_columns())
+        .join(evidence, JOIN.CROSS)
+        .join(item, JOIN.CROSS)
+        .where(evidence.event_id == event.id, item.id == evidence.item_id)
+        .where(among(event.episode_id, param("episodes")), item.kind != Kind.SKILL)
+        .where(evidence.supports, evidence.source.in_((Source.HUMAN, Source.SELF_REPORT)))
+    )
+
+
+@prepared
+def _lessons() -> BaseQuery:
+    from mind_tui.store.models.skills import SkillSourceRow
+
+    source, item, evidence = SkillSourceRow, ItemRow, EvidenceRow
+    return (
+        source.select(item.id, item.status, evidence.quote)
+        .join(item, JOIN.CROSS)
+        .join(evidence, JOIN.CROSS)
+        .where(item.id == source.item_id, evidence.item_id == item.id)
+        .where(among(source.episode_id, param("episodes")))
+        .where(unindexed(item.status) != Status.ACCEPTED)
+        .where(evidence.supports, evidence.source == Source.SELF_REPORT)
+        .distinct()
+    )
+
+
+# Work
+
+
+@prepared
+def _events() -> BaseQuery:
+    return select_events(among(EventRow.id, param("ids")))
+
+
+@prepared
+def _outputs() -> BaseQuery:
+    return EventRow.select(EventRow.id, EventRow.text).where(among(EventRow.id, param("ids")))
+
+
+@prepared
+def _unread() -> BaseQuery:
+    from mind_tui.store.learning import read_up_to
+
+    row = EpisodeRow
+    is_unread = unindexed(row.change) > read_up_to()
+    return row.select(row.id).where(among(row.id, param("episodes")), is_unread)
+
+
+@prepared
+def _asides() -> BaseQuery:
+    return EventRow.select(EventRow.episode_id, EventRow.text).where(
+        among(EventRow.episode_id, param("episodes")),
+        EventRow.tool.in_((ANSWER, CHOICE)),
+        EventRow.role != Role.TOOL,
+    )
+
+
+@prepared
+def _on_the_web() -> BaseQuery:
+    return EventRow.select(EventRow.episode_id).where(
+        among(EventRow.episode_id, param("episodes")),
+        EventRow.tool.contains("web") | EventRow.tool.contains("fetch"),
+    )
+
+
+@prepared
+def _tasks() -> BaseQuery:
+    task = EpisodeRow
+    return (
+        task.select(task.session_id, task.id)
+        .where(among(task.session_id, param("sessions")))
+        .where(unindexed(task.project_id) == param("project"))
+        .order_by(*IN_ORDER)
+    )
+
+
+@prepared
+def _recent_events() -> BaseQuery:
+    row = EventRow
+    query = row.select(row.files, row.role, row.tool).where(row.session_id == param("session"))
+    return query.order_by(row.time.desc()).limit(_RECENT_EVENTS)

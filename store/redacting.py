@@ -3,26 +3,37 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
 
 from mind_tui.domain.ids import Prefix
 from mind_tui.language.erasure import Erasure, odd_words
 from mind_tui.language.text_diff import Difference, differences, moved
 from mind_tui.redaction import MARK, redact
-from mind_tui.store import erasing, prose
+from mind_tui.store import erasing, text_columns
 from mind_tui.store.database import Store
 from mind_tui.store.erasing import Step
 from mind_tui.store.items import Items
+from mind_tui.store.models.checks import CheckRow
 from mind_tui.store.models.items import EvidenceRow, ItemRow
 from mind_tui.store.models.journal import ChangeRow, JournalRow
 from mind_tui.store.models.requests import RequestRow
 from mind_tui.store.models.work import EventRow
-from mind_tui.store.prose import Rewrite, Row, Values
+from mind_tui.store.text_columns import Rewrite, TextRow, Values
 
 _RUN = re.compile(r"\w{4,}")
 _CUT_SHORT = re.compile(r"(?<!\S)\S{6,}+(?<=…)")
 
 
-class Rules:
+@dataclass(frozen=True, slots=True)
+class RedactedRow:
+    """A changed row, as the person is told of it."""
+
+    kind: Literal["item", "check", "event", "other"]
+    id: str | None = None
+
+
+class RedactionRules:
     """`redact`, which also takes what it has found out of texts that do not say what it is.
 
     One of these serves a store and its backups, which hold mostly the same texts.
@@ -63,26 +74,32 @@ class Rules:
 class Redaction:
     """Creating one reads the whole store, outside any lock, to find what must change."""
 
-    def __init__(self, store: Store, rules: Rules) -> None:
+    def __init__(self, store: Store, rules: RedactionRules) -> None:
         self._store, self._rules = store, rules
         self._texts: dict[int, tuple[str, str, list[Difference]]] = {}
         self._drawn: dict[int | None, Erasure] = {}
         self._originals = {
             (row.table, row.number)
-            for row in prose.rows(store, EventRow, ItemRow)
-            if sum(map(rules.study, prose.strings(row)))
+            for row in text_columns.rows(store, EventRow, ItemRow)
+            if sum(map(rules.study, text_columns.strings(row)))
         }
         self._events = [
-            row for row in prose.rows(store, EventRow) if prose.changes(row, self._edit)
+            row
+            for row in text_columns.rows(store, EventRow)
+            if text_columns.changes(row, self._edit)
         ]
         for row in self._events:
             old, new = row.values["text"], rules.apply(row.values["text"])
             self._texts[row.number] = old, new, differences(old, new)
         self._drawn = dict(self._drawn_from_secrets())
         touching = ChangeRow.select(ChangeRow.entry_id, ChangeRow.item_id)
-        self._entries = dict(store.fetch(touching.where(ChangeRow.item_id.in_([*self._drawn]))))
-        others = (row for row in prose.rows(store) if not row.is_of(EventRow))
-        self.rows = [*(row for row in others if prose.changes(row, self._edit)), *self._events]
+        touched = store.rows(touching.where(ChangeRow.item_id.in_([*self._drawn])))
+        self._entries = {change.entry_id: change.item_id for change in touched}
+        others = (row for row in text_columns.rows(store) if not row.is_of(EventRow))
+        self.rows = [
+            *(row for row in others if text_columns.changes(row, self._edit)),
+            *self._events,
+        ]
 
     @property
     def episodes(self) -> set[int]:
@@ -104,38 +121,38 @@ class Redaction:
 
         yield from erasing.erase_symbols(self._store, is_suspect, self.episodes)
 
-    def units(self) -> list[list[Row]]:
+    def units(self) -> list[list[TextRow]]:
         """Rows that must change together. Copies come first: only the original can betray them."""
-        units: dict[tuple[str, int], list[Row]] = defaultdict(list)
+        units: dict[tuple[str, int], list[TextRow]] = defaultdict(list)
         for row in self.rows:
             if row.event in self._texts:
-                units[prose.table_of(EventRow), row.event or 0].append(row)
+                units[text_columns.table_of(EventRow), row.event or 0].append(row)
             elif row.item:
-                units[prose.table_of(ItemRow), row.item].append(row)
+                units[text_columns.table_of(ItemRow), row.item].append(row)
             else:
                 units[row.table, row.number].append(row)
-        last = prose.table_of(EventRow)
+        last = text_columns.table_of(EventRow)
         order = sorted(units, key=lambda key: (key in self._originals, key[0] == last))
         return [units[key] for key in order]
 
-    def tally(self, row: Row) -> tuple[str, str | None]:
-        """What sort of thing the row is to the person, and the id to tell them of."""
+    def describe(self, row: TextRow) -> RedactedRow:
         if row.is_of(ItemRow):
-            return "item", next((item.id for item in Items(self._store).many([row.number])), None)
-        if "approval" in row.values:
-            return "check", Prefix.CHECK.of(row.number)
-        return "event" if row.is_of(EventRow) else "other", None
+            items = Items(self._store).many([row.number])
+            return RedactedRow("item", items[0].id if items else None)
+        if row.is_of(CheckRow):
+            return RedactedRow("check", Prefix.CHECK.of(row.number))
+        return RedactedRow("event" if row.is_of(EventRow) else "other")
 
-    def apply(self, row: Row) -> bool:
+    def apply(self, row: TextRow) -> bool:
         """Inside a transaction."""
-        return prose.apply(self._store, row, self._edit)
+        return text_columns.apply(self._store, row, self._edit)
 
-    def _edit(self, row: Row, item: int | None) -> Values:
+    def _edit(self, row: TextRow, item: int | None) -> Values:
         if row.is_of(JournalRow):
             item = self._entries.get(row.values["id"])
         rules, drawn = self._rules, self._drawn.get(item)
         rewrite = (lambda text: drawn.replace(rules.apply(text), MARK)) if drawn else rules.apply
-        new = prose.rewritten(row, rewrite, rules.name, rules.key)
+        new = text_columns.rewritten(row, rewrite, rules.name, rules.key)
         if span := self._span(row):
             old, text, changes = self._texts[row.values["event_id"]]
             start, end = moved(span, changes)
@@ -145,7 +162,7 @@ class Redaction:
             return {**new, "span_start": start, "span_end": end, **quoted}
         return new
 
-    def _span(self, row: Row) -> tuple[int, int] | None:
+    def _span(self, row: TextRow) -> tuple[int, int] | None:
         values = row.values
         if not row.is_of(EvidenceRow) or values.get("event_id") not in self._texts:
             return None
@@ -154,7 +171,7 @@ class Redaction:
     def _drawn_from_secrets(self) -> Iterator[tuple[int | None, Erasure]]:
         """A card may have been cut from the middle of what now goes, with no label to show it."""
         seen = set()
-        for row in prose.rows(self._store, EvidenceRow):
+        for row in text_columns.rows(self._store, EvidenceRow):
             if row.item not in seen and (span := self._span(row)):
                 old, _, changes = self._texts[row.values["event_id"]]
                 pieces = [old[max(span[0], start) : min(span[1], end)] for start, end, _ in changes]

@@ -1,11 +1,16 @@
 """What each request for context sent, what it left out, and why."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
+
+from peewee import JOIN, BaseQuery, ColumnBase, ModelSelect, Select, fn
 
 from mind_tui.domain.context import Decision, Delivery, Fate, Part, Request, Trace
-from mind_tui.store.database import Store
+from mind_tui.store.database import Query, Store
+from mind_tui.store.models.requests import DecisionRow, RequestRow
+from mind_tui.store.statements import among, inserting, param, prepared, same
 
 MOST_REQUESTS = 5000
 _EXPIRED_AT_ONCE = 20
@@ -15,11 +20,28 @@ ERASED = "(erased with a forgotten memory)"
 """Stands in for an action that held a forgotten memory's words."""
 
 _NEVER = 1 << 62
-_REQUEST = (
-    "r.id, r.time, r.project_id, r.client, r.session, r.action, r.budget, r.used, r.sent, "
-    "r.overflow, r.mode"
+_TURNS_SEARCHED = 100
+_HEAD = (
+    *(RequestRow.time, RequestRow.project_id, RequestRow.client, RequestRow.session),
+    *(RequestRow.action, RequestRow.budget, RequestRow.used, RequestRow.sent),
+    *(RequestRow.overflow, RequestRow.mode),
 )
-_SENT = "request_decisions d JOIN requests r ON r.id = d.request_id WHERE d.fate = 'sent'"
+"""With the id, the columns of a `Request`."""
+
+
+class HeldLine(NamedTuple):
+    """What a session was last sent of a memory."""
+
+    request: int
+    line: str
+
+
+class RequestHistory(NamedTuple):
+    """What the requests of one session show."""
+
+    compacted_at: float
+    """Roughly. 0 if it never was."""
+    told_of_overflow: bool
 
 
 class Traces:
@@ -27,53 +49,28 @@ class Traces:
         self._store = store
 
     def add(self, trace: Trace, opening: str, closing: str, turn: int | None) -> int:
-        head = trace.request
-        number = self._store.run(
-            "INSERT INTO requests (time, project_id, client, session, action, budget, used, sent, "
-            "overflow, mode, opening, closing, turn) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
-            (
-                *(head.time, head.project_id, head.client, head.session, head.action),
-                *(head.budget, head.used, head.sent, head.overflow, head.mode),
-                *(opening, closing, turn),
-            ),
-        ).lastrowid
-        assert number is not None
-        self._store.run_many(
-            "INSERT INTO request_decisions (request_id, memory, fate, reason, line, size, "
-            "revision, parts, others) VALUES (?,?,?,?,?,?,?,?,?)",
-            [
-                (number, d.id, d.fate, d.reason, d.line, d.size, d.revision, _packed(d), others)
-                for d, others in _grouped(trace.decisions)
-            ],
-        )
+        head = {field.name: getattr(trace.request, field.name) for field in _HEAD}
+        number = self._store.add(RequestRow, **head, opening=opening, closing=closing, turn=turn)
+        if rows := _decision_rows(number, trace.decisions):
+            self._store.execute_many(inserting(DecisionRow, *rows[0]), rows)
         return number
 
     def expire(self, before: float, limit: int = _EXPIRED_AT_ONCE) -> int:
-        return self._store.run(
-            "DELETE FROM requests WHERE id IN (SELECT id FROM requests WHERE time < ? UNION ALL "
-            "SELECT id FROM requests WHERE id <= (SELECT max(id) FROM requests) - ? LIMIT ?)",
-            (before, MOST_REQUESTS, limit),
-        ).rowcount
+        return self._store.execute(_expire(), before=before, kept=MOST_REQUESTS, limit=limit)
 
     def has_expired(self, before: float) -> bool:
-        return bool(self._store.value("SELECT 1 FROM requests WHERE time < ? LIMIT 1", (before,)))
+        return bool(self._store.scalar(_any_before(), before=before))
 
     def get(self, number: int) -> Trace | None:
-        sql = f"SELECT {_REQUEST}, r.opening, r.closing FROM requests r WHERE r.id = ?"
-        if not (heads := self._store.rows(sql, (number,))):
+        if (head := self._store.row(_by_id(), id=number)) is None:
             return None
-        *head, opening, closing = heads[0]
         decisions: list[Decision] = []
-        for memory, fate, reason, line, size, revision, parts, others in self._store.rows(
-            "SELECT memory, fate, reason, line, size, revision, parts, others "
-            "FROM request_decisions WHERE request_id = ? ORDER BY id",
-            (number,),
-        ):
-            shares = tuple(Part(name, points) for name, points in json.loads(parts))
-            decisions.append(Decision(memory, Fate(fate), reason, line, size, revision, shares))
-            decisions += [Decision(other, Fate(fate), reason) for other in others.split()]
+        for row in self._store.rows(_decisions(), id=number):
+            decisions.append(_decision(row))
+            decisions += [Decision(other, row.fate, row.reason) for other in row.others.split()]
         body = "".join(f"{decision.line}\n" for decision in decisions if decision.included)
-        return Trace(Request(*head), f"{opening}{body}{closing}" if body else "", tuple(decisions))
+        text = f"{head.opening}{body}{head.closing}" if body else ""
+        return Trace(_request(head), text, tuple(decisions))
 
     def recent(
         self,
@@ -85,114 +82,104 @@ class Traces:
         words: Sequence[str] = (),
     ) -> list[Request]:
         """The newest first. Without a project, every project's."""
-        where, params = _chosen(project_id, words)
-        rows = self._store.rows(
-            f"SELECT {_REQUEST} FROM requests r WHERE {where} AND r.id < ? "
-            "ORDER BY r.id DESC LIMIT ? OFFSET ?",
-            (*params, before or _NEVER, limit, offset),
-        )
-        return [Request(*row) for row in rows]
+        query = _chosen(project_id, words).where(RequestRow.id < (before or _NEVER))
+        return self._requests(query.order_by(RequestRow.id.desc()).offset(offset).limit(limit))
 
     def between(self, project_id: int | None, since: float, until: float) -> list[Request]:
         """In the order in which they were made."""
-        where, params = _chosen(project_id, ())
-        rows = self._store.rows(
-            f"SELECT {_REQUEST} FROM requests r WHERE {where} AND r.time >= ? AND r.time < ? "
-            "ORDER BY r.time, r.id",
-            (*params, since, until),
-        )
-        return [Request(*row) for row in rows]
+        query = _chosen(project_id).where(RequestRow.time >= since, RequestRow.time < until)
+        return self._requests(query.order_by(RequestRow.time, RequestRow.id))
 
     def next_sending(
         self, project_id: int | None, words: Sequence[str], start: int, later: bool
     ) -> int | None:
         """The nearest request on one side of `start` that sent anything."""
-        where, params = _chosen(project_id, words)
-        side = "> ? ORDER BY r.id" if later else "< ? ORDER BY r.id DESC"
-        sql = f"SELECT r.id FROM requests r WHERE {where} AND r.sent AND r.id {side} LIMIT 1"
-        number: int | None = self._store.value(sql, (*params, start))
+        row = RequestRow
+        side, order = (row.id > start, row.id.asc()) if later else (row.id < start, row.id.desc())
+        query = _chosen(project_id, words).select(row.id).where(row.sent, side)
+        number: int | None = self._store.scalar(query.order_by(order).limit(1))
         return number
 
     def count(self, project_id: int | None, words: Sequence[str] = (), after: int = 0) -> int:
-        where, params = _chosen(project_id, words)
-        sql = f"SELECT count(*) FROM requests r WHERE {where} AND r.id > ?"
-        return int(self._store.value(sql, (*params, after)))
+        query = _chosen(project_id, words).select(RequestRow.id)
+        return self._store.count(query.where(RequestRow.id > after))
 
     def latest(self, project_id: int | None) -> int | None:
         """Of exactly this project, where None is a folder that Mind does not know."""
-        sql = "SELECT max(id) FROM requests WHERE project_id IS ?"
-        number: int | None = self._store.value(sql, (project_id,))
+        query = RequestRow.select(fn.max(RequestRow.id)).where(RequestRow.project_id == project_id)
+        number: int | None = self._store.scalar(query)
         return number
 
     def deliveries(self, memory: str, limit: int = 500) -> list[Delivery]:
         """Each time that a memory was sent, the latest first."""
-        return self._sent("d.memory = ? ORDER BY d.request_id DESC LIMIT ?", (memory, limit))
+        return self._deliveries(_of_memory(), memory=memory, limit=limit)
 
     def sent_in_session(self, client: str, session: str) -> list[Delivery]:
         """Everything that a session was ever sent, in order, compacted or not."""
-        return self._sent("r.client = ? AND r.session = ? ORDER BY d.id", (client, session))
+        return self._deliveries(_of_session(), client=client, session=session)
 
-    def held(
-        self, client: str, session: str, before: int | None = None
-    ) -> dict[str, tuple[int, str]]:
-        """What a session still has: each memory's latest request, and the line that it got."""
-        rows = self._store.rows(
-            "SELECT d.memory, r.id, d.line FROM requests r CROSS JOIN request_decisions d "
-            "ON d.request_id = r.id AND d.fate = 'sent' "
-            "WHERE r.client = ? AND r.session = ? AND r.held = 1 AND r.id < ? ORDER BY r.id",
-            (client, session, before or _NEVER),
-        )
-        return {memory: (request, line) for memory, request, line in rows}
+    def sent_by(self, requests: Sequence[int]) -> dict[int, list[Decision]]:
+        """What each of these requests sent, without the reasons."""
+        row, sent = DecisionRow, defaultdict(list)
+        query = row.select(row.request_id, row.memory, row.line).order_by(row.id)
+        chosen = query.where(among(row.request_id, requests), row.fate == Fate.SENT)
+        for each in self._store.rows(chosen):
+            sent[each.request_id].append(Decision(each.memory, Fate.SENT, "", each.line))
+        return sent
+
+    def held(self, client: str, session: str, before: int | None = None) -> dict[str, HeldLine]:
+        """What a session still has, by memory."""
+        rows = self._store.rows(_held(), client=client, session=session, before=before or _NEVER)
+        return {row.memory: HeldLine(row.id, row.line) for row in rows}
 
     def release(self, client: str, session: str) -> None:
-        self._store.run(
-            "UPDATE requests SET held = 0 WHERE client = ? AND session = ? AND held = 1",
-            (client, session),
-        )
+        self._store.execute(_release(), client=client, session=session)
 
-    def session_state(self, client: str, session: str) -> tuple[float, bool]:
-        """When the session was last compacted, roughly, and whether it was told of overflow."""
-        [(compacted, told)] = self._store.rows(
-            "SELECT max(time * (held = 0)), max(overflow) FROM requests "
-            "WHERE client = ? AND session = ?",
-            (client, session),
-        )
-        return compacted or 0.0, bool(told)
+    def history(self, client: str, session: str) -> RequestHistory:
+        row = self._store.row(_history(), client=client, session=session)
+        return RequestHistory(row.compacted_at or 0.0, told_of_overflow=bool(row.overflow))
 
     def turn(self, project_id: int | None, before: int | None = None) -> int:
         """The standing rule after which the next turn starts."""
-        return int(
-            self._store.value(
-                "SELECT turn FROM (SELECT turn FROM requests WHERE project_id IS ? AND id < ? "
-                "ORDER BY id DESC LIMIT 100) WHERE turn IS NOT NULL LIMIT 1",
-                (project_id, before or _NEVER),
-            )
-            or 0
-        )
+        return int(self._store.scalar(_turn(), project=project_id, before=before or _NEVER) or 0)
 
-    def _sent(self, condition: str, params: Sequence[Any]) -> list[Delivery]:
-        sql = f"SELECT d.memory, d.revision, {_REQUEST} FROM {_SENT} AND {condition}"
-        rows = self._store.rows(sql, params)
-        return [Delivery(memory, revision, Request(*head)) for memory, revision, *head in rows]
+    def _requests(self, query: Query) -> list[Request]:
+        return [_request(row) for row in self._store.rows(query)]
+
+    def _deliveries(self, query: Query, /, **params: object) -> list[Delivery]:
+        rows = self._store.rows(query, **params)
+        return [Delivery(row.memory, row.revision, _request(row)) for row in rows]
 
 
-def _chosen(project_id: int | None, words: Sequence[str]) -> tuple[str, list[object]]:
-    """A word picks requests by their client, session or action, or by an id that they sent."""
-    holds = (
-        "(instr(lower(r.client || ' ' || ifnull(r.session, '') || ' ' || r.action), lower(?)) "
-        "OR r.id IN (SELECT request_id FROM request_decisions "
-        "WHERE fate = 'sent' AND memory = lower(?)))"
+def _request(row: Any) -> Request:
+    return Request(
+        number=row.id,
+        time=row.time,
+        project_id=row.project_id,
+        client=row.client,
+        session=row.session,
+        action=row.action,
+        budget=row.budget,
+        used=row.used,
+        sent=row.sent,
+        overflow=row.overflow,
+        mode=row.mode,
     )
-    scope = "? IS NULL" if project_id is None else "r.project_id = ?"
-    twice = [word for word in words for _ in range(2)]
-    return " AND ".join([scope, *[holds] * len(words)]), [project_id, *twice]
 
 
-def _packed(decision: Decision) -> str:
-    return json.dumps([(part.name, round(part.points, 2)) for part in decision.parts])
+def _decision(row: Any) -> Decision:
+    return Decision(
+        id=row.memory,
+        fate=row.fate,
+        reason=row.reason,
+        line=row.line,
+        size=row.size,
+        revision=row.revision,
+        parts=tuple(Part(name, points) for name, points in json.loads(row.parts)),
+    )
 
 
-def _grouped(decisions: Sequence[Decision]) -> list[tuple[Decision, str]]:
+def _decision_rows(request: int, decisions: Sequence[Decision]) -> list[dict[str, object]]:
     """Runs of bare decisions with one reason share a row, which keeps a trace small."""
     groups: list[tuple[Decision, list[str]]] = []
     for decision in decisions:
@@ -200,4 +187,111 @@ def _grouped(decisions: Sequence[Decision]) -> list[tuple[Decision, str]]:
             groups[-1][1].append(decision.id)
         else:
             groups.append((decision, []))
-    return [(first, " ".join(others)) for first, others in groups]
+    return [
+        {
+            "request_id": request,
+            "memory": first.id,
+            "fate": first.fate,
+            "reason": first.reason,
+            "line": first.line,
+            "size": first.size,
+            "revision": first.revision,
+            "parts": json.dumps([(part.name, round(part.points, 2)) for part in first.parts]),
+            "others": " ".join(others),
+        }
+        for first, others in groups
+    ]
+
+
+def _chosen(project_id: int | None, words: Sequence[str] = ()) -> "ModelSelect[RequestRow]":
+    """A word picks requests by their client, session or action, or by an id that they sent."""
+    row = RequestRow
+    query = row.select(row.id, *_HEAD)
+    if project_id is not None:
+        query = query.where(row.project_id == project_id)
+    for word in map(fn.lower, words):
+        text = row.client.concat(" ").concat(fn.ifnull(row.session, "")).concat(" ")
+        sending = DecisionRow.select(DecisionRow.request_id).where(
+            DecisionRow.fate == Fate.SENT, DecisionRow.memory == word
+        )
+        query = query.where(fn.instr(fn.lower(text.concat(row.action)), word) | row.id.in_(sending))
+    return query
+
+
+def _in_session() -> ColumnBase:
+    return (RequestRow.client == param("client")) & (RequestRow.session == param("session"))
+
+
+@prepared
+def _expire() -> BaseQuery:
+    row = RequestRow
+    old = row.select(row.id).where(row.time < param("before"))
+    surplus = row.select(row.id).where(row.id <= row.select(fn.max(row.id) - param("kept")))
+    return row.delete().where(row.id.in_(old.union_all(surplus).limit(param("limit"))))
+
+
+@prepared
+def _any_before() -> BaseQuery:
+    return RequestRow.select(RequestRow.id).where(RequestRow.time < param("before")).limit(1)
+
+
+@prepared
+def _by_id() -> BaseQuery:
+    return RequestRow.select().where(RequestRow.id == param("id"))
+
+
+@prepared
+def _decisions() -> BaseQuery:
+    row = DecisionRow
+    return row.select().where(row.request_id == param("id")).order_by(row.id)
+
+
+def _select_sent() -> "ModelSelect[DecisionRow]":
+    query = DecisionRow.select(DecisionRow.memory, DecisionRow.revision, RequestRow.id, *_HEAD)
+    return query.join(RequestRow).where(DecisionRow.fate == Fate.SENT)
+
+
+@prepared
+def _of_memory() -> BaseQuery:
+    query = _select_sent().where(DecisionRow.memory == param("memory"))
+    return query.order_by(DecisionRow.request_id.desc()).limit(param("limit"))
+
+
+@prepared
+def _of_session() -> BaseQuery:
+    return _select_sent().where(_in_session()).order_by(DecisionRow.id)
+
+
+@prepared
+def _held() -> BaseQuery:
+    return (
+        RequestRow.select(DecisionRow.memory, RequestRow.id, DecisionRow.line)
+        .join(DecisionRow, JOIN.CROSS)
+        .where(DecisionRow.request_id == RequestRow.id, DecisionRow.fate == Fate.SENT)
+        .where(_in_session(), RequestRow.held == 1, RequestRow.id < param("before"))
+        .order_by(RequestRow.id)
+    )
+
+
+@prepared
+def _release() -> BaseQuery:
+    return RequestRow.update(held=False).where(_in_session(), RequestRow.held == 1)
+
+
+@prepared
+def _history() -> BaseQuery:
+    row = RequestRow
+    compacted_at = fn.max(row.time * (row.held == 0)).alias("compacted_at")
+    return row.select(compacted_at, fn.max(row.overflow).alias("overflow")).where(_in_session())
+
+
+@prepared
+def _turn() -> BaseQuery:
+    row = RequestRow
+    latest = (
+        row.select(row.turn)
+        .where(same(row.project_id, param("project")), row.id < param("before"))
+        .order_by(row.id.desc())
+        .limit(_TURNS_SEARCHED)
+    )
+    return Select([latest], [latest.c.turn]).where(latest.c.turn.is_null(False)).limit(1)

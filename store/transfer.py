@@ -1,61 +1,60 @@
-"""The whole store as rows, out and in. Derived tables stay behind: they are rebuilt."""
+"""The whole store as rows, out and in: exports, restores, and rewriting a backup.
 
+Derived tables stay behind, since they are rebuilt. This is plain SQL, because the rows may be of
+an older format than the models describe, and must pass through exactly as they are stored.
+"""
+
+import os
+import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 from peewee import SqliteDatabase
 
 from mind_tui.errors import MindError, Refused, StoreError
+from mind_tui.home import make_private
 from mind_tui.store import migrations
-from mind_tui.store.database import FILE, Store
-from mind_tui.store.migrations.upgrade import copy, upgrade
+from mind_tui.store.database import FAILURES, FILE, Store
+from mind_tui.store.migrations.upgrade import BACKUPS, copy, upgrade
+from mind_tui.store.models.items import ItemRow
+from mind_tui.store.models.work import EventRow
+from mind_tui.store.schema import COUNTERS, DERIVED, LOCAL_KEYS, durable_tables
 
-_COUNTERS = "sqlite_sequence"
-"""Travels too, so that an id is not reused after a restore."""
-_LOCAL = "local_keys"
-"""Signs the approvals of checks. Without it, a restored check needs approval again."""
-LESSONS_LEARNED = "UPDATE index_lessons SET due = 0"
+SQLITE_HEADER = b"SQLite format 3\0"
+
+_SCRATCH = "rewriting"
+_NOT_DERIVED = f"WHERE name NOT GLOB '{DERIVED}*'"
+_LESSONS_LEARNED = "UPDATE index_lessons SET due = 0"
 """What restored episodes had to teach is already in the restored K-lines."""
 
 
-class Rows(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class TableRows:
     table: str
     columns: Sequence[str]
     rows: Iterable[Sequence[Any]]
 
 
-def tables(db: SqliteDatabase) -> dict[str, list[str]]:
-    """Each table that holds what cannot be derived, with its columns. The counters come last."""
-    found: dict[str, list[str]] = {}
-    for table, column in db.execute_sql(
-        "SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c "
-        "WHERE m.type = 'table' AND m.name NOT GLOB 'index_*' AND m.name NOT GLOB 'sqlite_stat*' "
-        "AND m.name != ? ORDER BY m.name = ?, m.name, c.cid",
-        (_LOCAL, _COUNTERS),
-    ):
-        found.setdefault(table, []).append(column)
-    return found
-
-
-def dump(store: Store) -> Iterator[Rows]:
+def dump(store: Store) -> Iterator[TableRows]:
     """One consistent state, however long the reader takes."""
     with store.reading():
-        yield from read(store.db, tables(store.db))
+        yield from _read(store.db, durable_tables(store.db))
 
 
-def read(db: SqliteDatabase, wanted: dict[str, list[str]]) -> Iterator[Rows]:
+def _read(db: SqliteDatabase, wanted: dict[str, list[str]]) -> Iterator[TableRows]:
     for table, columns in wanted.items():
-        kept = "WHERE name NOT GLOB 'index_*'" if table == _COUNTERS else ""
+        kept = _NOT_DERIVED if table == COUNTERS else ""
         sql = f'SELECT {_listed(columns)} FROM "{table}" NOT INDEXED {kept} ORDER BY 1'
-        yield Rows(table, columns, db.execute_sql(sql))
+        yield TableRows(table, columns, db.execute_sql(sql))
 
 
 @contextmanager
-def staged(folder: Path, store_format: int, contents: Iterable[Rows]) -> Iterator[Store]:
+def staged(folder: Path, store_format: int, contents: Iterable[TableRows]) -> Iterator[Store]:
     """A scratch store built in the format that the rows came from, then migrated like any other."""
     if store_format > migrations.FORMAT:
         raise MindError(
@@ -67,7 +66,7 @@ def staged(folder: Path, store_format: int, contents: Iterable[Rows]) -> Iterato
         with closing(SqliteDatabase(str(path), pragmas={"synchronous": 0})) as db:
             upgrade(db, path, store_format)
             try:
-                fill(db, contents)
+                _fill(db, contents)
             except (sqlite3.IntegrityError, sqlite3.ProgrammingError, OverflowError) as error:
                 raise MindError(f"its rows do not fit the store ({error})") from None
         with closing(Store(Path(scratch))) as store:
@@ -89,7 +88,7 @@ def staged_copy(folder: Path, backup: Path) -> Iterator[Store]:
 
 
 def require_empty(store: Store) -> None:
-    if store.value("SELECT 1 FROM events UNION ALL SELECT 1 FROM items LIMIT 1"):
+    if any(store.exists(row.select(row.id)) for row in (EventRow, ItemRow)):
         raise Refused(
             "a whole store is restored only into an empty one, and this one is in use. "
             "Set MIND_HOME to a new folder"
@@ -100,27 +99,80 @@ def replace_contents(store: Store, source: Store) -> None:
     """All of it or none of it."""
     with store.writing():
         require_empty(store)
-        store.run("PRAGMA defer_foreign_keys = ON")
+        store.sql.run("PRAGMA defer_foreign_keys = ON")
         derived = ("index_learning_cursors", "index_imports", "index_phrases")
-        for table in (*tables(store.db), _LOCAL, *derived):
-            store.run(f'DELETE FROM "{table}"')
-        fill(store.db, dump(source))
-        store.run(LESSONS_LEARNED)
+        for table in (*durable_tables(store.db), LOCAL_KEYS, *derived):
+            store.sql.run(f'DELETE FROM "{table}"')
+        _fill(store.db, dump(source))
+        store.sql.run(_LESSONS_LEARNED)
 
 
-def fill(db: SqliteDatabase, contents: Iterable[Rows]) -> None:
-    known = tables(db)
+def _fill(db: SqliteDatabase, contents: Iterable[TableRows]) -> None:
+    known = durable_tables(db)
     with db.atomic():
-        for table, columns, rows in contents:
+        for each in contents:
+            table, columns = each.table, each.columns
             if table not in known or not set(columns) <= set(known[table]):
                 raise MindError(f"it holds a table or column that its format lacks: {table}")
-            if table == _COUNTERS:
-                db.execute_sql(f"DELETE FROM {_COUNTERS} WHERE name NOT GLOB 'index_*'")
+            if table == COUNTERS:
+                db.execute_sql(f"DELETE FROM {COUNTERS} {_NOT_DERIVED}")
             marks = ", ".join("?" * len(columns))
             sql = f'INSERT INTO "{table}" ({_listed(columns)}) VALUES ({marks})'
-            db.connection().executemany(sql, rows)
-        if orphan := db.execute_sql("PRAGMA foreign_key_check").fetchone():
-            raise MindError(f"a row of {orphan[0]} points at a row of {orphan[2]} that is missing")
+            db.connection().executemany(sql, each.rows)
+        orphans = db.execute_sql('SELECT "table", parent FROM pragma_foreign_key_check LIMIT 1')
+        for table, parent in orphans.fetchall():
+            raise MindError(f"a row of {table} points at a row of {parent} that is missing")
+
+
+def is_backup(start: bytes) -> bool:
+    """Whether a file that starts with these bytes is a store, and not some other database."""
+    return start.startswith(SQLITE_HEADER) and b"item_tombstones" in start
+
+
+def own_backups(home: Path) -> list[Path]:
+    """With what a killed copy left. Only one process at a time may go on to rewrite them."""
+    shutil.rmtree(home / _SCRATCH, ignore_errors=True)
+    found = (home / BACKUPS).glob("*")
+    return sorted(path for path in found if not path.name.endswith(("-wal", "-shm", "-journal")))
+
+
+@contextmanager
+def rewriting_backup(home: Path, backup: Path) -> Iterator[Store]:
+    """Its rows as a store of today's format. They then go into a new file that takes its place.
+
+    So no old page survives. Derived tables are left out: opening or restoring it rebuilds them.
+    """
+    scratch, made = home / _SCRATCH, backup.stat()
+    try:
+        make_private(scratch)
+        with closing(SqliteDatabase(str(backup))) as old:
+            store_format = old.user_version
+            if not store_format:
+                raise MindError("it is not a store")
+            columns = durable_tables(old)
+            keys = old.execute_sql("SELECT name, key FROM local_keys").fetchall()
+            with staged(scratch, store_format, _read(old, columns)) as store:
+                yield store
+                _write_backup(scratch / FILE, store_format, _read(store.db, columns), keys)
+        os.utime(scratch / FILE, (made.st_atime, made.st_mtime))
+        for ending in ("-wal", "-shm"):
+            Path(f"{backup}{ending}").unlink(missing_ok=True)
+        (scratch / FILE).replace(backup)
+    except FAILURES as error:
+        raise MindError(str(error)) from None
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _write_backup(
+    path: Path, store_format: int, contents: Iterator[TableRows], keys: list[sqlite3.Row]
+) -> None:
+    path.touch(mode=0o600)
+    with closing(SqliteDatabase(str(path))) as db:
+        upgrade(db, path, store_format)
+        _fill(db, contents)
+        db.connection().executemany("INSERT INTO local_keys VALUES (?, ?)", keys)
+        db.execute_sql(_LESSONS_LEARNED)
 
 
 def _listed(columns: Sequence[str]) -> str:

@@ -7,7 +7,6 @@ from itertools import count
 from typing import NamedTuple
 
 from benchmarks.sandbox import Sandbox, eventually
-from mind_tui.store.learning import READ_UP_TO
 from mind_tui.wire import control
 
 RULE = "Always use pnpm."
@@ -21,7 +20,10 @@ LOADS = {
     "A log of 5 MB": "error: <a> [b] src/a.py:1 failed\n" * 150_000,
     "5 MB of tags": "<a>" * 1_700_000,
 }
-_UNREAD = f"SELECT count(*) FROM episodes WHERE change > {READ_UP_TO}"
+_UNREAD = (
+    "SELECT count(*) FROM episodes WHERE change > "
+    "coalesce((SELECT position FROM learning_cursors WHERE name = 'episodes'), 0)"
+)
 _sessions = map("s{}".format, count())
 
 

@@ -25,7 +25,7 @@ from mind_tui.language.display import ago, count
 from mind_tui.mind import Mind
 from mind_tui.repository import locate
 from mind_tui.society.loading import BUILT_IN, society_files
-from mind_tui.store import integrity
+from mind_tui.store import maintenance
 from mind_tui.store.database import FILE, Store
 from mind_tui.store.engine import UnfitSqlite, require_sqlite
 from mind_tui.wire import control
@@ -147,7 +147,7 @@ def _opened(config: Config, path: Path, spool: Spool) -> Iterator[HealthFinding]
 
 
 def _fault(mind: Mind, path: Path) -> tuple[str, str] | None:
-    if found := integrity.damage(mind.store):
+    if found := maintenance.damage(mind.store):
         detail = f"{path} is damaged ({found}) and was left as it is."
         return detail, f"{REPAIR} If it cannot: {START_AFRESH}"
     if not os.access(path, os.W_OK):

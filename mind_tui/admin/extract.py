@@ -20,8 +20,8 @@ from mind_tui.learning.extractor.presets import PRESETS, Preset
 from mind_tui.learning.extractor.reply import ExtractorFailed
 from mind_tui.mind import Mind
 from mind_tui.store.dialogue import Dialogue
-from mind_tui.store.pacing import Pacer
 from mind_tui.store.projects import Projects
+from mind_tui.store.write_lock import WriteThrottle
 
 MOST_CALLS = 20
 _MOST_NAMED = 4
@@ -140,9 +140,9 @@ def carry_out(
     require_person(actor, "send history to a model")
     # The default learner's cards come first, so that the model can tidy them.
     learner = Mind(mind.store, replace(mind.config, extractor_command=""), mind.embedder)
-    pacer = Pacer()
+    throttle = WriteThrottle()
     while agreed.calls and background.step(learner, vectors=False, comparisons=False):
-        pacer.give_way()
+        throttle.pause_if_due()
     everything = agreed.calls + agreed.beyond_cap
     report = ExtractionReport(remaining=len(everything))
     for place, planned in enumerate(agreed.calls, 1):

@@ -24,15 +24,16 @@ from mind_tui.mind import Mind
 from mind_tui.recall.search.indexing import event_text
 from mind_tui.scrubbing import residue
 from mind_tui.skills.content import from_body
-from mind_tui.store import erasing, prose
+from mind_tui.store import erasing, text_columns, write_lock
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.events import Events, Sessions
+from mind_tui.store.erasure_state import ErasureState
+from mind_tui.store.events import Events
+from mind_tui.store.forget_scope import ForgetScope, ForgetSubject, replies_in, scope_of, utterances
 from mind_tui.store.items import Items
 from mind_tui.store.links import Links
-from mind_tui.store.owed import Owed
 from mind_tui.store.projects import Projects
-from mind_tui.store.reach import Reach, Subject, reach_of, replies_in, voices
+from mind_tui.store.sessions import SessionName, Sessions
 
 _MOST_ODD_WORDS = 50
 _LISTED = 12
@@ -74,14 +75,14 @@ class Forgotten:
 class _Target:
     id: str
     text: str
-    subject: Subject
+    subject: ForgetSubject
     texts: tuple[str, ...]
 
 
 def plan(mind: Mind, ref: Ref) -> ForgetPlan:
     """What forgetting would reach. It reads the whole store."""
     target = _target(mind, ref)
-    return _plan(mind.store, target, reach_of(mind.store, target.subject))
+    return _plan(mind.store, target, scope_of(mind.store, target.subject))
 
 
 def forget(mind: Mind, ref: Ref, actor: Actor, *, everywhere: bool = False) -> Forgotten:
@@ -93,28 +94,28 @@ def forget(mind: Mind, ref: Ref, actor: Actor, *, everywhere: bool = False) -> F
         target = _target(mind, ref)
 
         def erase_from(backup: Store) -> None:
-            _erase(backup, target, reach_of(backup, target.subject), everywhere)
+            _erase(backup, target, scope_of(backup, target.subject), everywhere)
 
         # The store goes last, so that after a kill the same command still finds its id.
         warnings = residue.clean_backups(mind.home, erase_from)
-        residue.clean_files(store, mind.config, target.subject.telling.apply)
-        reach = reach_of(store, target.subject)
-        planned = _plan(store, target, reach)
-        places = _erase(store, target, reach, everywhere)
+        residue.clean_files(store, mind.config, target.subject.distinctive.apply)
+        scope = scope_of(store, target.subject)
+        planned = _plan(store, target, scope)
+        places = _erase(store, target, scope, everywhere)
         erasing.record(store, str(actor), target.id, time.time())
         warnings += residue.clear(store, mind.config)
     spared = () if everywhere else (one for one in planned.elsewhere if one.startswith(_ITEMS))
     return Forgotten(planned, places, tuple(spared), tuple(warnings))
 
 
-def _plan(store: Store, target: _Target, reach: Reach) -> ForgetPlan:
+def _plan(store: Store, target: _Target, scope: ForgetScope) -> ForgetPlan:
     names = {project.id: project.name for project in Projects(store).all()}
     order = "".join(Prefix)
     places = sorted(
-        {place for place, _ in reach.elsewhere},
+        {use.location for use in scope.elsewhere},
         key=lambda place: (order.index(place.id[0]), int(place.id[1:])),
     )
-    cards = [item.id for item in reach.items if item.uuid not in target.subject.uuids]
+    cards = [item.id for item in scope.items if item.uuid not in target.subject.uuids]
     elsewhere = {place.id: names.get(place.project_id or 0) for place in places}
     return ForgetPlan(target.id, target.text, tuple(cards), elsewhere)
 
@@ -139,14 +140,14 @@ def _of_item(store: Store, item: Item) -> _Target:
         merged = rows.many(Links(store).targets(member.number, Tie.ABSORBS, Tie.PROMOTES))
         family += [one for one in merged if one not in family and not one.status.is_live]
     revisions = [revision for one in family for revision in rows.revisions(one.number)]
-    quotes, episodes = voices(store, family)
-    quotes += erasure.restatements(item.text, replies_in(store, episodes))
+    said = utterances(store, family)
+    quotes = [*said.quotes, *erasure.restatements(item.text, replies_in(store, said.episodes))]
     if item.kind is Kind.SKILL:
         contents = [from_body(revision.body) for revision in revisions]
         quotes += [text for content in contents for text in (content.trigger, content.steps)]
     texts = [item.text, *(revision.text for revision in revisions), *_distinctive(quotes)]
     uuids = tuple(one.uuid for one in family)
-    subject = Subject(Erasure(texts), Erasure(_distinctive(texts)), uuids)
+    subject = ForgetSubject(Erasure(texts), Erasure(_distinctive(texts)), uuids)
     return _Target(item.id, item.text, subject, tuple(texts))
 
 
@@ -155,10 +156,10 @@ def _of_episode(store: Store, episode: Episode) -> _Target:
     prompts = [episode.goal, *(event.text for event in events if event.role is Role.HUMAN)]
     telling = [*_distinctive(prompts), *_odd_words(prompts)]
     session = Sessions(store).get(episode.session_id)
-    subject = Subject(
+    subject = ForgetSubject(
         Erasure([episode.goal, *telling, *_distinctive([episode.report])]),
         Erasure(telling),
-        talk=(session.client, session.name),
+        session=SessionName(session.client, session.name),
         sources=frozenset(event.source for event in events),
         first_event=Episodes(store).first_event(episode.number),
     )
@@ -171,10 +172,10 @@ def _of_event(store: Store, event: StoredEvent) -> _Target:
     odd = _odd_words(said)
     # That a program prints the same again does not make it a copy.
     whole = _distinctive(said) if event.role is Role.TOOL else said
-    subject = Subject(
+    subject = ForgetSubject(
         Erasure([*whole, *odd]),
         Erasure([*_distinctive(said), *odd] if event.role is Role.HUMAN else ()),
-        talk=(session.client, session.name),
+        session=SessionName(session.client, session.name),
         sources=frozenset([event.source]),
     )
     return _Target(event.id, event_text(event), subject, (*said, *event.files))
@@ -188,51 +189,55 @@ def _odd_words(texts: Iterable[str]) -> list[str]:
     return [*dict.fromkeys(erasure.odd_words("\n".join(texts)))][:_MOST_ODD_WORDS]
 
 
-def _erase(store: Store, target: _Target, reach: Reach, everywhere: bool) -> int:
+def _erase(store: Store, target: _Target, scope: ForgetScope, everywhere: bool) -> int:
     """Copies first, a few at a time; then the memory itself. Returns how many copies there were."""
     words = target.subject.words
-    rows = [*reach.copies, *(row for _, row in reach.elsewhere if everywhere)]
+    rows = [*scope.copies, *(use.row for use in scope.elsewhere if everywhere)]
     holders = Items(store).many(row.number for row in rows if row.is_item)
-    reach.items += [item for item in holders if not terms(words.replace(item.text, ""))]
-    retold = {*reach.voiced_in, *(event.episode_id for event in reach.events)}
+    scope.items += [item for item in holders if not terms(words.replace(item.text, ""))]
+    retold = {*scope.said_in, *(event.episode_id for event in scope.events)}
     episodes = {number for number in retold | {row.episode for row in rows} if number}
-    quoting = {*map(Prefix.EPISODE.of, episodes), *(item.id for item in holders)} - {*reach.ids}
+    quoting = {*map(Prefix.EPISODE.of, episodes), *(item.id for item in holders)} - {*scope.ids}
     told = "\n".join(target.texts).casefold()
 
-    def blank(row: prose.Row) -> None:
-        prose.apply(store, row, lambda one, _: prose.rewritten(one, words.apply))
+    def blank(row: text_columns.TextRow) -> None:
+        text_columns.apply(store, row, lambda one, _: text_columns.rewritten(one, words.apply))
         residue.follow(store, row)
 
     def is_suspect(symbol: str, project: int) -> bool:
-        is_near = bool(reach.projects & {None, project}) and symbol.casefold() in told
+        is_near = bool(scope.projects & {None, project}) and symbol.casefold() in told
         return is_near or (everywhere and words.finds(symbol))
 
     def erase_lines() -> Iterator[erasing.Step]:
         yield from erasing.erase_lines(store, quoting, "quoted something forgotten")
-        yield from erasing.erase_lines(store, reach.ids, "forgotten")
+        yield from erasing.erase_lines(store, scope.ids, "forgotten")
 
-    Owed(store).note_residue(True)
-    prose.briefly(store, erasing.erase_symbols(store, is_suspect, episodes))
-    prose.briefly(store, erasing.erase_actions(store, reach.requests))
-    prose.briefly(store, erase_lines())
-    prose.briefly(store, (partial(blank, row) for row in rows))
+    ErasureState(store).note_residue(True)
+    write_lock.in_short_transactions(store, erasing.erase_symbols(store, is_suspect, episodes))
+    write_lock.in_short_transactions(store, erasing.erase_actions(store, scope.requests))
+    write_lock.in_short_transactions(store, erase_lines())
+    write_lock.in_short_transactions(store, (partial(blank, row) for row in rows))
     own = Erasure(target.texts, anywhere=True).apply
-    prose.briefly(store, (partial(erasing.erase_within, store, n, own) for n in reach.voiced_in))
-    prose.briefly(store, erasing.erase_quotes(store, {event.number for event in reach.events}))
+    write_lock.in_short_transactions(
+        store, (partial(erasing.erase_within, store, n, own) for n in scope.said_in)
+    )
+    write_lock.in_short_transactions(
+        store, erasing.erase_quotes(store, {event.number for event in scope.events})
+    )
     with store.writing():
-        _delete(store, target, reach)
-    prose.briefly(store, erase_lines())  # a client may have asked meanwhile
+        _delete(store, target, scope)
+    write_lock.in_short_transactions(store, erase_lines())  # a client may have asked meanwhile
     return len(rows)
 
 
-def _delete(store: Store, target: _Target, reach: Reach) -> None:
+def _delete(store: Store, target: _Target, scope: ForgetScope) -> None:
     is_asked_for = bool(target.subject.uuids)
-    erasing.erase_items(store, [item.number for item in reach.items], may_return=not is_asked_for)
-    if is_asked_for and reach.items:
-        marks = (rules.tombstone(text, i.project_id) for text in target.texts for i in reach.items)
+    erasing.erase_items(store, [item.number for item in scope.items], may_return=not is_asked_for)
+    if is_asked_for and scope.items:
+        marks = (rules.tombstone(text, i.project_id) for text in target.texts for i in scope.items)
         Items(store).bury([*target.subject.uuids, *marks], time.time())
-    bury_by_time(Events(store), reach.events)
-    numbers = [event.number for event in reach.events]
-    erasing.erase_work(store, numbers, [episode.number for episode in reach.episodes])
-    for number in {event.episode_id for event in reach.events if event.episode_id}:
+    bury_by_time(Events(store), scope.events)
+    numbers = [event.number for event in scope.events]
+    erasing.erase_work(store, numbers, [episode.number for episode in scope.episodes])
+    for number in {event.episode_id for event in scope.events if event.episode_id}:
         redescribe(store, number, was_cut=True)

@@ -1,6 +1,5 @@
 """Dropping old events to keep the store small."""
 
-import contextlib
 import re
 import time
 from dataclasses import dataclass
@@ -11,8 +10,9 @@ from mind_tui.beliefs.authority import require_person
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import Actor
 from mind_tui.domain.work import Project
-from mind_tui.errors import MindError, StoreError
+from mind_tui.errors import MindError
 from mind_tui.mind import Mind
+from mind_tui.store import maintenance
 from mind_tui.store.pruning import Pruning
 
 _DAYS = {"d": 1, "w": 7, "y": 365}
@@ -46,13 +46,12 @@ def plan(
 def carry_out(mind: Mind, plan: PrunePlan, actor: Actor) -> Pruned:
     require_person(actor, "prune events")
     pruning = Pruning(mind.store, plan.before, plan.project_id)
-    size = pruning.size()
-    events, episodes = pruning.drop()
+    size = maintenance.size(mind.store)
+    dropped = pruning.drop()
     finish(mind)  # takes them out of the indexes
     # Compacting needs room for a copy and a quiet store. Without it the pages are only reused.
-    with contextlib.suppress(StoreError):
-        pruning.compact()
-    return Pruned(events, episodes, max(0, size - pruning.size()))
+    maintenance.compact(mind.store)
+    return Pruned(dropped.events, dropped.episodes, max(0, size - maintenance.size(mind.store)))
 
 
 def _seconds(age: str) -> int:

@@ -14,7 +14,7 @@ from mind_tui.embedding.model_cache import CachedModel
 from mind_tui.errors import MindError, StoreBusy, StoreError
 from mind_tui.mind import Mind
 from mind_tui.scrubbing.redacting import redact_home
-from mind_tui.store import integrity
+from mind_tui.store import maintenance
 from mind_tui.store.database import FILE, Store
 from mind_tui.store.migrations.upgrade import BACKUPS
 from mind_tui.wire import control, launch
@@ -46,13 +46,13 @@ def rebuild(home: str) -> list[str]:
 
 def _rebuild_store(config: Config) -> list[str]:
     with Mind(Store(config.home), config) as mind:
-        if integrity.damage(mind.store) is None:
+        if maintenance.damage(mind.store) is None:
             with suppress(
                 StoreError
             ):  # damage within the word index, which SQLite's check does not read
                 return [_reindex(mind)]
     kept = Path(config.home, BACKUPS, time.strftime("damaged-%Y%m%d-%H%M%S.db"))
-    integrity.rewrite(config.home / FILE, kept)
+    maintenance.rewrite(config.home / FILE, kept)
     with Mind(Store(config.home), config) as mind:
         return [f"Rewrote the store with nothing lost. The old file is {kept}.", _reindex(mind)]
 

@@ -42,7 +42,7 @@ def exchange(store: Store, evidence: Evidence | None) -> Exchange | None:
         return None
     if (span := _place(evidence, message.text)) is None:
         return None
-    earlier, later = events.neighbours(message)
+    earlier, later = events.message_before(message), events.message_after(message)
     # Pruning leaves a few cited messages, which were not said one after the other.
     before = "" if events.has_gaps(message.session_id) else _of_client(earlier, message)
     reply = _of_client(later, message) if later and later.episode_id == message.episode_id else ""

@@ -50,7 +50,7 @@ def correct(store: Store, number: int, reading: Event) -> Position | None:
     if (role, tool, text) == (stored.role, stored.tool, stored.text):
         return None
     _rewrite(store, number, role, tool, text)
-    return stored.time, number
+    return Position(stored.time, number)
 
 
 def disown(store: Store, session: int) -> Position | None:
@@ -58,13 +58,13 @@ def disown(store: Store, session: int) -> Position | None:
     if not (prompts := Events(store).prompts(session, limit=1)):
         return None
     _rewrite(store, prompts[0].number, Role.TOOL, REQUEST, prompts[0].text)
-    return prompts[0].time, prompts[0].number
+    return Position(prompts[0].time, prompts[0].number)
 
 
 def _rewrite(store: Store, number: int, role: Role, tool: str | None, text: str) -> None:
     events = Events(store)
     events.rewrite(number, role, tool, text)
-    if groundless := events.candidates_left_groundless(number):
+    if groundless := events.unsupported_candidates(number):
         from mind_tui.beliefs.service import Beliefs
 
         for item in groundless:

@@ -1,14 +1,9 @@
 """Keeps out the sessions in which another tool, not a person, prompts the client."""
 
-from functools import cached_property
-from typing import TYPE_CHECKING
-
 from mind_tui.domain.work import Event, Launch, Role
 from mind_tui.store.database import Store
-from mind_tui.store.events import Events, Session, Sessions
-
-if TYPE_CHECKING:  # a person's prompt must not wait for Peewee
-    from mind_tui.store.lineage import HeadlessRuns
+from mind_tui.store.events import Events
+from mind_tui.store.sessions import HeadlessRuns, Sessions, StoredSession
 
 _ENOUGH_SIGNS = 2
 _ENOUGH_RUNS = 3
@@ -18,12 +13,12 @@ class AutomatedSessions:
     """Lives for one batch of events, inside its transaction."""
 
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self._store, self._runs = store, HeadlessRuns(store)
         self._verdicts: dict[tuple[str, str], bool] = {}
-        self.mistaken: list[Session] = []
+        self.mistaken: list[StoredSession] = []
         """Earlier runs of what has now turned out to be a template."""
 
-    def wrote(self, event: Event, session: Session | None) -> bool:
+    def wrote(self, event: Event, session: StoredSession | None) -> bool:
         """`session` is None until something of it is stored."""
         if event.role is Role.HUMAN and event.launch is not Launch.TERMINAL and not event.is_aside:
             return self._wrote_prompt(event, opens=session is None)
@@ -47,12 +42,12 @@ class AutomatedSessions:
         self.mistaken += filter(None, others if recurs else ())
         return by_program or recurs
 
-    def _other_runs(self, template: str, name: tuple[str, str]) -> list[Session | None]:
+    def _other_runs(self, template: str, name: tuple[str, str]) -> list[StoredSession | None]:
         """Those that never became a dialogue, each with its session if that was stored."""
         sessions = (
-            Sessions(self._store).find(run.client, run.session)
+            Sessions(self._store).find(run.client, run.name)
             for run in self._runs.sharing(template, _ENOUGH_RUNS)
-            if (run.client, run.session) != name
+            if run != name
         )
         events = Events(self._store)
         return [s for s in sessions if s is None or len(events.prompts(s.id, limit=2)) < 2]
@@ -60,11 +55,5 @@ class AutomatedSessions:
     def _is_programs(self, event: Event) -> bool:
         name = event.client, event.session
         if name not in self._verdicts:
-            self._verdicts[name] = self._runs.is_programs(*name)
+            self._verdicts[name] = self._runs.is_by_program(*name)
         return self._verdicts[name]
-
-    @cached_property
-    def _runs(self) -> "HeadlessRuns":
-        from mind_tui.store.lineage import HeadlessRuns
-
-        return HeadlessRuns(self._store)

@@ -9,7 +9,8 @@ from mind_tui.domain.work import ANSWER, REQUEST, CommandRun, Episode, Role, Sto
 from mind_tui.shell.commands import trusted_exit_code
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.events import Events, Sessions
+from mind_tui.store.events import Events, Position
+from mind_tui.store.sessions import Sessions
 
 LONGEST_TASK = 500
 """In events. It bounds the work that one more event can cause."""
@@ -44,7 +45,8 @@ def catch_up(store: Store, session: int, *, closing: bool) -> bool:
     if unfinished:
         # Saved as far as it goes, which is what makes the next page start there.
         episodes.save(_describe(unfinished, commit=None, closed=False), unfinished)
-    sessions.set_due(session, (unfinished[0].time, unfinished[0].number) if unfinished else None)
+    rest = Position(unfinished[0].time, unfinished[0].number) if unfinished else None
+    sessions.set_due(session, rest)
     return unfinished is not None
 
 

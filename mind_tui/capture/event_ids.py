@@ -16,7 +16,7 @@ from mind_tui.clients.authorship import own_words
 from mind_tui.domain.work import INTERJECTION, Event, Role, StoredEvent
 from mind_tui.language.text_diff import differences, patched
 from mind_tui.redaction import MARK
-from mind_tui.store.events import Events, Sighting
+from mind_tui.store.events import Events, KnownEvent
 
 _MOST_COUNTED = 200_000
 _MOST_SECRETS = 4
@@ -49,11 +49,11 @@ class Occurrences:
         return f"{name}-{self._counts[key]}"
 
 
-def live_source(events: Events, session: int, event: Event) -> str | Sighting:
-    """The name of a new event, or the stored event of which this is a second sighting."""
+def live_source(events: Events, session: int, event: Event) -> str | KnownEvent:
+    """The name of a new event, or the stored event of which this is a second report."""
     name = _digest(event)
-    highest, earlier = events.namesakes(session, name)
-    for other in earlier:
+    repeats = events.repeats(session, name)
+    for other in repeats.latest:
         if event.tool == INTERJECTION and other.time > event.time - _CLOCK_SLACK:
             return other  # a hook reports it when the model gets it, not when it was typed
         if event.turn and other.turn:
@@ -61,18 +61,18 @@ def live_source(events: Events, session: int, event: Event) -> str | Sighting:
                 return other
         elif other.time == event.time:
             return other
-    for latest in earlier[:1]:
+    for latest in repeats.latest[:1]:
         told_apart = (event.turn and latest.turn) or _differ(event, latest)
         if not (told_apart or events.is_followed(session, latest, event.time)):
             return latest
-    return f"{name}-{highest + 1}"
+    return f"{name}-{repeats.highest + 1}"
 
 
-def latest_namesake(events: Events, session: int, event: Event) -> Sighting | None:
-    return next(iter(events.namesakes(session, _digest(event))[1]), None)
+def latest_repeat(events: Events, session: int, event: Event) -> KnownEvent | None:
+    return next(iter(events.repeats(session, _digest(event)).latest), None)
 
 
-def _differ(event: Event, other: Sighting) -> bool:
+def _differ(event: Event, other: KnownEvent) -> bool:
     return None not in (event.exit_code, other.exit_code) and event.exit_code != other.exit_code
 
 
@@ -88,8 +88,8 @@ class EarlierIds:
 
     def __init__(self, events: Events, session: int, counts: Occurrences) -> None:
         self._events, self._session, self._counts = events, session, counts
-        self._marked = {event.source: event for event in events.holding(session, MARK)}
-        self._buried_at = events.buried_as(session, _AT)
+        self._marked = {event.source: event for event in events.containing(session, MARK)}
+        self._buried_at = events.tombstones(session, _AT)
         self._has_gaps = events.has_gaps(session)
 
     def source(self, event: Event, cleaned: Event, following: Event | None) -> str:
@@ -105,7 +105,7 @@ class EarlierIds:
 
     def _is_known(self, reading: Event) -> bool:
         place = self._session, self._counts.upcoming(reading)
-        return bool(self._events.sighting(*place)) or self._events.is_buried(*place)
+        return bool(self._events.known(*place)) or self._events.has_tombstone(*place)
 
     def _fitting(self, event: Event, cleaned: Event) -> str | None:
         """A stored event that reads the same, but for what was taken out of it."""
@@ -132,14 +132,16 @@ class EarlierIds:
             return None
         readings = (*_less_redacted(following, work), work)
         names = [identifier(work.source)] if work.source else map(self._counts.upcoming, readings)
-        return next((name for name in names if self._events.is_buried(self._session, name)), None)
+        return next(
+            (name for name in names if self._events.has_tombstone(self._session, name)), None
+        )
 
 
 def bury_by_time(events: Events, forgotten: Iterable[StoredEvent]) -> None:
     """Without its text, the name of an event that rules have touched may be past inferring."""
     for event in forgotten:
         if MARK in (event.command or event.text):
-            events.bury(event.session_id, f"{_AT}{event.role}:{event.time:.3f}")
+            events.add_tombstone(event.session_id, f"{_AT}{event.role}:{event.time:.3f}")
 
 
 def _less_redacted(event: Event, cleaned: Event) -> Iterator[Event]:

@@ -6,8 +6,7 @@ from dataclasses import replace
 from mind_tui.capture.excerpts import identifier
 from mind_tui.domain.work import Event
 from mind_tui.store.database import Store
-from mind_tui.store.events import Sessions
-from mind_tui.store.lineage import TurnOwners
+from mind_tui.store.sessions import Sessions, TurnOwners
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _MOST_TURNS = 50_000

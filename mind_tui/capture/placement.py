@@ -10,8 +10,8 @@ from mind_tui.clients.events import Origin
 from mind_tui.domain.work import Event, Project
 from mind_tui.repository import locate, superproject
 from mind_tui.store.database import Store
-from mind_tui.store.events import Session, Sessions
 from mind_tui.store.projects import Projects
+from mind_tui.store.sessions import Sessions, StoredSession
 
 
 class Placement:
@@ -23,7 +23,7 @@ class Placement:
         self._fallback = fallback
         self._found: dict[tuple[str | None, str | None, int | None], Project | None] = {}
 
-    def project(self, event: Event, session: Session | None) -> Project | None:
+    def project(self, event: Event, session: StoredSession | None) -> Project | None:
         """None when nothing says where the event happened."""
         if self._forced:
             return self._forced

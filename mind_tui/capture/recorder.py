@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from mind_tui.capture.authorship import correct, disown, former_readings
 from mind_tui.capture.automated_sessions import AutomatedSessions
 from mind_tui.capture.episodes import catch_up
-from mind_tui.capture.event_ids import Occurrences, latest_namesake, live_source
+from mind_tui.capture.event_ids import Occurrences, latest_repeat, live_source
 from mind_tui.capture.excerpts import clean, identifier, kept_branch
 from mind_tui.capture.pauses import Pauses
 from mind_tui.capture.placement import Placement, with_relative_files
@@ -18,8 +18,9 @@ from mind_tui.domain.work import INTERJECTION, REQUEST, Event, Project, Role
 from mind_tui.repository import head_commit
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.events import Events, Position, Session, Sessions, Sighting
-from mind_tui.store.pacing import Pacer
+from mind_tui.store.events import Events, KnownEvent, Position
+from mind_tui.store.sessions import Sessions, StoredSession
+from mind_tui.store.write_lock import WriteThrottle
 
 if TYPE_CHECKING:
     from mind_tui.capture.event_ids import EarlierIds
@@ -81,9 +82,9 @@ class Recorder:
                     self._write(batch, Placement(self._store, project, fallback), config, result)
             forks.remember()
         finally:
-            pacer = Pacer()
+            throttle = WriteThrottle()
             while self.work():
-                pacer.give_way()
+                throttle.pause_if_due()
         return result
 
     def close_session(self, client: str, session: str) -> None:
@@ -124,10 +125,10 @@ class Recorder:
                 if cleaned is None:
                     continue
             source = cleaned.source if cleaned else identifier(event.source)
-            known = self._events.sighting(session.id, source) if session else None
+            known = self._events.known(session.id, source) if session else None
             if known:
                 after_buried = False
-            elif session and self._events.is_buried(session.id, source):
+            elif session and self._events.has_tombstone(session.id, source):
                 after_buried = True
                 continue
             elif after_buried and (event.is_aside or (cleaned and cleaned.role is Role.AGENT)):
@@ -148,7 +149,7 @@ class Recorder:
         self,
         event: Event,
         following: Event | None,
-        session: Session | None,
+        session: StoredSession | None,
         names: "EarlierIds | None",
         counts: Occurrences,
     ) -> Event | None:
@@ -157,7 +158,7 @@ class Recorder:
         def is_stored(reading: Event) -> bool:
             assert session is not None
             place = session.id, counts.upcoming(reading)
-            return bool(self._events.sighting(*place)) or self._events.is_buried(*place)
+            return bool(self._events.known(*place)) or self._events.has_tombstone(*place)
 
         cleaned = clean(event)
         for reading in former_readings(event) if session else ():
@@ -178,7 +179,7 @@ class Recorder:
         self, events: Iterable[Event], placement: Placement, config: Config, result: Recorded
     ) -> list[int]:
         """Inside a transaction. Returns the sessions that changed."""
-        sessions: dict[tuple[str, str], Session | None] = {}
+        sessions: dict[tuple[str, str], StoredSession | None] = {}
         paused: dict[int, str | None] = {}
         earliest: dict[int, Position] = {}
         programs = AutomatedSessions(self._store)
@@ -211,49 +212,49 @@ class Recorder:
     ) -> Position | None:
         is_command = event.former and not (event.source or event.is_aside)
         if is_command and (
-            mistaken := latest_namesake(self._events, session, next(former_readings(event)))
+            mistaken := latest_repeat(self._events, session, next(former_readings(event)))
         ):  # a hook took the command's expansion for the prompt
             return correct(self._store, mistaken.number, event)
         found = event.source or live_source(self._events, session, event)
         if isinstance(found, str):
-            found = self._events.sighting(session, found) or found
-        if isinstance(found, Sighting):
+            found = self._events.known(session, found) or found
+        if isinstance(found, KnownEvent):
             return self._amend(found, event)
-        if self._events.is_buried(session, found):
+        if self._events.has_tombstone(session, found):
             return None
         result.new += 1
         stored = with_relative_files(event, project)
-        return event.time, self._events.add(session, project.id, found, stored)
+        return Position(event.time, self._events.add(session, project.id, found, stored))
 
-    def _amend(self, known: Sighting, event: Event) -> Position | None:
+    def _amend(self, known: KnownEvent, event: Event) -> Position | None:
         position = None
         if _corrects(event, known):
             position = correct(self._store, known.number, event)
         if event.exit_code is not None and _completes(event, known):
             self._events.complete(known.number, event.exit_code, event.text)
-            position = known.time, known.number
+            position = Position(known.time, known.number)
         if _redates(event, known):
             self._events.redate(known.number, event.time)
-            position = event.time, known.number
+            position = Position(event.time, known.number)
         if event.branch and known.branch is None:
             self._events.set_branch(known.number, event.branch)
         return position
 
 
-def _redates(event: Event, known: Sighting) -> bool:
+def _redates(event: Event, known: KnownEvent) -> bool:
     """A transcript knows better than a hook whose clock was wrong or which saw a later repeat."""
     return known.time - event.time > (0 if event.tool == INTERJECTION else _ROUGH_TIME)
 
 
-def _corrects(event: Event, known: Sighting) -> bool:
+def _corrects(event: Event, known: KnownEvent) -> bool:
     return bool(event.former) or (event.is_aside and event.tool != known.tool)
 
 
-def _completes(event: Event, known: Sighting) -> bool:
+def _completes(event: Event, known: KnownEvent) -> bool:
     return known.exit_code is None and event.exit_code is not None
 
 
-def _names_branch(event: Event, known: Sighting) -> bool:
+def _names_branch(event: Event, known: KnownEvent) -> bool:
     return known.branch is None and kept_branch(event.branch) is not None
 
 

@@ -15,14 +15,14 @@ def catch_up(*, tell: bool = True) -> None:
     """A store that cannot be opened is for the command itself to report."""
     from mind_tui.mind import Mind
     from mind_tui.store.database import FILE, Store
-    from mind_tui.store.owed import Owed
+    from mind_tui.store.erasure_state import ErasureState
 
     if not Path(home.folder(), FILE).is_file():
         return
     with suppress(MindError, OSError):
         settings = config.load(home.folder())
         with Mind(Store(settings.home, busy_timeout=2.0), settings) as mind:
-            if Owed(mind.store).redaction and sys.stderr.isatty():
+            if ErasureState(mind.store).needs_redaction and sys.stderr.isatty():
                 print("Looking for secrets in what is stored. This happens once.", file=sys.stderr)
             lines = [*filter(None, [mind.catch_up()])]
             lines += mind.news() if tell and actor_of(os.environ).is_human else []

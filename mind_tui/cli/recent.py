@@ -37,7 +37,7 @@ def recent(
     """List the latest sessions: when, on which branch, about what, and how they ended."""
     from mind_tui.language.time.dates import period
     from mind_tui.store.projects import Projects
-    from mind_tui.store.sittings import Sittings
+    from mind_tui.store.timeline import SessionSummaries
 
     if not 1 <= limit <= MOST_SESSIONS:
         raise MindError(f"The limit must be from 1 to {MOST_SESSIONS:,}, not {limit}.")
@@ -47,7 +47,7 @@ def recent(
     with open_mind(project) as mind:
 
         def latest(project_id: int | None, most: int) -> "list[SessionSummary]":
-            summaries = Sittings(mind.store)
+            summaries = SessionSummaries(mind.store)
             return summaries.recent(project_id, most, branch=branch, since=start, until=end)
 
         here = None if everywhere else mind.project()

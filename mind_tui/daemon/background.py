@@ -12,7 +12,7 @@ from mind_tui.capture.spool import Spool
 from mind_tui.daemon.model_process import ChildEmbedder, ModelProcess
 from mind_tui.errors import MindError, StoreBusy
 from mind_tui.mind import Mind
-from mind_tui.store.pacing import Pacer
+from mind_tui.store.write_lock import WriteThrottle
 from mind_tui.store_worker import ReopeningMind
 from mind_tui.transfer.importing import lock
 
@@ -103,13 +103,13 @@ class UpkeepThread(BackgroundThread):
             return
         self.working = True
         try:
-            pacer = Pacer()
+            throttle = WriteThrottle()
             while self._give_way():
                 if lock.is_running(Path(self.home)):
                     return
                 if not step(self._mind()):
                     break
-                pacer.give_way()
+                throttle.pause_if_due()
         finally:
             self.working = False
         # The state from before the work: a write that raced the last step is then looked at too.

@@ -167,11 +167,11 @@ class HookHandler:
 
     def _keep_overdue(self, mind: "Mind", start: Origin) -> None:
         """Capture may have been paused during that turn. If so, its prompt is not in the store."""
-        from mind_tui.store.sightings import heard_turn
+        from mind_tui.store.events import Events
 
         Spool(mind.home).drain(mind.store, mind.config, STORE_PATIENCE)
         session, turn = identifier(self.origin.session), start.turn and identifier(start.turn)
-        if heard_turn(mind.store, self.origin.client, session, turn, start.time):
+        if Events(mind.store).has_prompt(self.origin.client, session, turn, start.time):
             self._keep_asides(closes=self.request.closes)
 
     def _spool(self, event: Event | None, *, closes: bool = False) -> None:
@@ -203,15 +203,15 @@ class HookHandler:
     def _fill_in_exit_codes(self, mind: "Mind") -> None:
         """Codex may not have written a command's result yet when it reports the command."""
         from mind_tui.clients.codex.transcript import find_exit_code
-        from mind_tui.store.sightings import commands_without_result
+        from mind_tui.store.events import Events
 
         Spool(mind.home).drain(mind.store, mind.config, STORE_PATIENCE)
         client, session = self.origin.client, identifier(self.origin.session)
-        for source, command, time in commands_without_result(mind.store, client, session):
-            code = find_exit_code(self.request.transcript or "", source)
+        for run in Events(mind.store).pending_commands(client, session):
+            code = find_exit_code(self.request.transcript or "", run.source)
             if code is not None:
-                late = Event(client, session, source, time, Role.TOOL, "", self.origin.cwd)
-                self._spool(replace(late, command=command, exit_code=code), closes=True)
+                late = Event(client, session, run.source, run.time, Role.TOOL, "", self.origin.cwd)
+                self._spool(replace(late, command=run.command, exit_code=code), closes=True)
 
     def _notice(self, mind: "Mind", overflow: str | None) -> str:
         if not self.request.greets or self._log.told_today(self.origin.time):

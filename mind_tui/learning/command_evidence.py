@@ -11,7 +11,7 @@ from mind_tui.store.checks import CheckRows
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
-from mind_tui.store.learning import Mentions
+from mind_tui.store.learning import CommandMentions
 from mind_tui.store.models.items import EvidenceRow
 
 ENOUGH_PROOFS = 20
@@ -27,7 +27,7 @@ class CommandEvidence:
         self._store = store
         self._beliefs = Beliefs(store)
         self._items = Items(store)
-        self._mentions = Mentions(store)
+        self._mentions = CommandMentions(store)
 
     def index(self, item: Item) -> None:
         live = item.status.is_live and item.kind is not Kind.SKILL

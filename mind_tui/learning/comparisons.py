@@ -20,7 +20,7 @@ from mind_tui.errors import MindError
 from mind_tui.language.comparison.judge import judge_pairs
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
-from mind_tui.store.learning import Judged
+from mind_tui.store.learning import ComparisonQueue
 from mind_tui.store.links import Links
 from mind_tui.store.projects import Projects
 from mind_tui.store.review_queue import ReviewQueue
@@ -48,7 +48,7 @@ class Comparisons:
 
         self._store, self._config, self._embedder = store, config, embedder
         self._items = Items(store)
-        self._judged = Judged(store)
+        self._judged = ComparisonQueue(store)
         self._log = VectorLog(store)
         self._cache = VectorCache(self._log)
 
@@ -75,7 +75,7 @@ class Comparisons:
                 if relation is not Relation.UNRELATED:
                     self._apply(older, newer, relation, now)
             if judgement.problem is None:
-                self._judged.finish((item.number, item.revision) for item in fresh)
+                self._judged.finish(fresh)
         if judgement.problem:
             raise ModelsUnavailable(judgement.problem)
         return len(fresh)

@@ -11,7 +11,7 @@ from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.language.comparison.relations import relate
 from mind_tui.language.tokens import fold
 from mind_tui.store.database import Store
-from mind_tui.store.learning import Phrases, SentLine, lines_sent, said_before
+from mind_tui.store.learning import Phrases, SentLine, lines_sent, output_before
 
 _LIMITS = ((300, 6), (100, 10), (0, 25))
 """(characters that recur together, sessions after which they are boilerplate)"""
@@ -86,7 +86,7 @@ class CopiedText:
 
     @cached_property
     def _earlier(self) -> str:
-        return plain(" ".join(said_before(self._store, self._message)))
+        return plain(" ".join(output_before(self._store, self._message)))
 
 
 def is_echo(quote: str, message: str, sent: Sequence[SentLine]) -> bool:

@@ -30,7 +30,7 @@ from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
-from mind_tui.store.learning import Cursor, Judged, Progress
+from mind_tui.store.learning import ComparisonQueue, Cursor, LearningProgress
 from mind_tui.store.projects import Projects
 
 _EPISODES_AT_ONCE = 40
@@ -42,8 +42,8 @@ _MODELS = "models"
 class Learner:
     def __init__(self, store: Store, config: Config, embedder: Embedder | None = None) -> None:
         self._store, self._config, self._embedder = store, config, embedder
-        self._progress = Progress(store)
-        self._judged = Judged(store)
+        self._progress = LearningProgress(store)
+        self._judged = ComparisonQueue(store)
         self._journal = Journal(store)
         self._messages = Messages(store)
         self._habits = Habits(store, config, embedder)
@@ -126,7 +126,7 @@ class Learner:
         if not self._messages.count_phrases():
             return 1
         found = []
-        for _, episode in sorted(changed, key=lambda pair: pair[1].started_at):
+        for episode in sorted((each.episode for each in changed), key=lambda one: one.started_at):
             project = Projects(self._store).get(episode.project_id)
             events = Events(self._store).of_episode(episode.number)
             heard = self._messages.read(episode, events)
@@ -134,7 +134,7 @@ class Learner:
         with self._store.writing():
             # What was forgotten, pruned or regrouped in the meantime must not be cited.
             intact = self._progress.are_intact([e for events, _, _ in found for e in events])
-            if intact and self._progress.advance(Cursor.EPISODES, start, changed[-1][0]):
+            if intact and self._progress.advance(Cursor.EPISODES, start, changed[-1].change):
                 for _, heard, runs in found:
                     for message in heard:
                         self._messages.raise_cards(message, now)

@@ -15,7 +15,7 @@ from mind_tui.learning.copied_text import CopiedText
 from mind_tui.learning.inbox_limit import InboxLimit
 from mind_tui.redaction import MARK
 from mind_tui.store.database import Store
-from mind_tui.store.learning import Cards, Cursor, Phrases, Progress
+from mind_tui.store.learning import Cursor, LearnedCards, LearningProgress, Phrases, SeenPhrase
 
 _PROMPTS_AT_ONCE = 500
 _QUOTED_COMMAND = 200
@@ -34,9 +34,9 @@ class Messages:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._beliefs = Beliefs(store)
-        self._progress = Progress(store)
+        self._progress = LearningProgress(store)
         self._phrases = Phrases(store)
-        self._cards = Cards(store)
+        self._cards = LearnedCards(store)
         self._inbox_limit = InboxLimit(store)
 
     def count_phrases(self) -> bool:
@@ -47,7 +47,7 @@ class Messages:
         start = self._progress.position(Cursor.PHRASES)
         prompts, end = self._phrases.prompts_after(start, _PROMPTS_AT_ONCE)
         seen = [
-            (phrase.fingerprint, prompt.session_id)
+            SeenPhrase(phrase.fingerprint, prompt.session_id)
             for prompt in prompts
             for phrase in copied_text.phrases(prompt.text)
         ]

@@ -16,10 +16,11 @@ from mind_tui.skills.library import Skills
 from mind_tui.skills.uses import FAILURES_IN_A_ROW, keeps_failing, use_in
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.events import Events, Sessions
+from mind_tui.store.events import Events
 from mind_tui.store.items import Items
 from mind_tui.store.models.meta import MetaKey
 from mind_tui.store.projects import Projects
+from mind_tui.store.sessions import Sessions
 from mind_tui.store.skills import SkillRows
 from mind_tui.store.traces import Traces
 
@@ -45,7 +46,7 @@ class Procedures:
             return 0
         self._skills.sync_files()
         by_project = defaultdict(list)
-        for _, episode in changed:
+        for episode in (each.episode for each in changed):
             if episode.closed:
                 by_project[episode.project_id].append(episode)
         for project_id, episodes in by_project.items():
@@ -53,7 +54,7 @@ class Procedures:
             for item in self._rows.active():
                 if item.project_id in (None, project_id):
                     self._watch(item, episodes)
-        self._store.set_meta(MetaKey.PROCEDURES, str(changed[-1][0]))
+        self._store.set_meta(MetaKey.PROCEDURES, str(changed[-1].change))
         return len(changed)
 
     def _cursor(self) -> int:

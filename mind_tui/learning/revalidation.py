@@ -15,7 +15,7 @@ from mind_tui.language.kinds import is_passing
 from mind_tui.store.checks import CheckRows, CitedFiles
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
-from mind_tui.store.learning import Cursor, Progress
+from mind_tui.store.learning import Cursor, LearningProgress
 from mind_tui.store.projects import Projects
 from mind_tui.store.review_queue import ReviewQueue
 
@@ -26,7 +26,7 @@ _CHANGED = " has changed"
 class Revalidation:
     def __init__(self, store: Store, config: Config) -> None:
         self._store, self._config = store, config
-        self._progress = Progress(store)
+        self._progress = LearningProgress(store)
         self._beliefs = Beliefs(store).upkeep
         self.names = NameWatch(store)
 

@@ -11,8 +11,8 @@ from mind_tui.capture.pauses import settings_at, settings_throughout
 from mind_tui.capture.projects import resolve
 from mind_tui.config import Config
 from mind_tui.store.database import Store
-from mind_tui.store.events import Sessions
 from mind_tui.store.projects import Projects
+from mind_tui.store.sessions import Sessions
 
 
 @dataclass(frozen=True, slots=True)

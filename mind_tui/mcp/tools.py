@@ -37,7 +37,7 @@ from mind_tui.mind import Mind
 from mind_tui.recall.context import render
 from mind_tui.store.dialogue import Dialogue
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.events import Sessions
+from mind_tui.store.sessions import Sessions
 
 NOTHING = "Mind has nothing on that."
 MOST_LESSONS = 5

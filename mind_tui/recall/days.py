@@ -7,8 +7,7 @@ from mind_tui.domain.context import Decision, Request
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.work import Project
 from mind_tui.store.database import Store
-from mind_tui.store.days import Said, Span, sent_in
-from mind_tui.store.sittings import Sittings
+from mind_tui.store.timeline import Period, PromptEvent, SessionSummaries
 from mind_tui.store.traces import Traces
 
 MOST_SESSIONS = 500
@@ -56,25 +55,27 @@ class Day:
         self.date, self._store = day, store
         project_id = project.id if project else None
         since, until = (_midnight(day + timedelta(days)) for days in (0, 1))
-        self._span = Span(store, project_id, since, until)
-        sittings = Sittings(store).recent(project_id, MOST_SESSIONS, since=since, until=until)
+        self._period = Period(store, project_id, since, until)
+        summaries = SessionSummaries(store).recent(
+            project_id, MOST_SESSIONS, since=since, until=until
+        )
         worked = [
             Attendance(
                 *(each.client, each.name, each.number, each.project_id, each.branch),
                 *(each.started_at, each.ended_at, each.summary),
             )
-            for each in sittings
+            for each in summaries
         ]
         self.sessions = _with_requests(worked, Traces(store).between(project_id, since, until))
         """In the order in which they began."""
-        overnight = [each.started_at for each in sittings if each.started_at < since]
-        self.earlier = _date(max(filter(None, [self._span.before(), *overnight]), default=None))
-        self.later = _date(self._span.after())
+        overnight = [each.started_at for each in summaries if each.started_at < since]
+        self.earlier = _date(max(filter(None, [self._period.before(), *overnight]), default=None))
+        self.later = _date(self._period.after())
         """Like `earlier`, the nearest day on which anything happened."""
 
     def prompts(self, session: Attendance) -> list[Prompt]:
-        said = self._span.prompts(session.number) if session.number else []
-        sent = sent_in(self._store, [request.number for request in session.requests])
+        said = self._period.prompts(session.number) if session.number else []
+        sent = Traces(self._store).sent_by([request.number for request in session.requests])
         prompts = []
         for request in session.requests:
             if voiced := _voiced(request, said):
@@ -108,7 +109,7 @@ def _with_requests(worked: list[Attendance], requests: list[Request]) -> list[At
     return sorted(sessions.values(), key=lambda session: session.started_at)
 
 
-def _voiced(request: Request, said: list[Said]) -> Said | None:
+def _voiced(request: Request, said: list[PromptEvent]) -> PromptEvent | None:
     alike = (
         each
         for each in said

@@ -17,11 +17,10 @@ from mind_tui.recall.search.indexing import BATCH, Indexer
 from mind_tui.recall.search.matching import Effort, Matcher
 from mind_tui.recall.search.queries import EMBEDDED_AT_ONCE, Queries, bounded, read_subject
 from mind_tui.redaction import redact
-from mind_tui.store.backlog import Backlog
 from mind_tui.store.database import Store
-from mind_tui.store.index import Index
 from mind_tui.store.traces import Traces
 from mind_tui.store.vectors import VectorLog
+from mind_tui.store.word_index import IndexBacklog, WordIndex
 
 if TYPE_CHECKING:  # a hook pays for neither numpy nor the Why screen's reader
     from mind_tui.clients.preloading import ClientEnvironment
@@ -44,7 +43,7 @@ class Recall:
     ) -> None:
         self._store, self._config, self._embedder = store, config, embedder
         self._indexer, self._matcher = Indexer(store), Matcher(store, effort)
-        self._backlog, self._log = Backlog(store), VectorLog(store)
+        self._backlog, self._log = IndexBacklog(store), VectorLog(store)
         self._queries = Queries(store, config, embedder)
 
     def search(
@@ -195,14 +194,14 @@ class Recall:
     def is_sound(self) -> bool:
         try:
             with self._store.writing():
-                return Index(self._store).is_sound()
+                return WordIndex(self._store).is_sound()
         except (StoreDamaged, StatementFailed):
             return False
 
     def rebuild(self) -> int:
         """Index every memory afresh, and return how many. Vectors follow in the background."""
         with self._store.writing():
-            Index(self._store).clear()
+            WordIndex(self._store).clear()
             self._log.start_over("", 0.0)
             self._backlog.start_over()
         return sum(self._indexer.index(source, 1 << 62) for source in MemoryTable)

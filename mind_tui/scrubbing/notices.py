@@ -6,7 +6,7 @@ from typing import Self
 
 from mind_tui.language.display import count
 from mind_tui.store.database import Store
-from mind_tui.store.owed import Owed
+from mind_tui.store.erasure_state import ErasureState
 
 
 @dataclass(slots=True)
@@ -17,7 +17,7 @@ class RedactionNotices:
 
     @classmethod
     def of(cls, store: Store) -> Self:
-        return cls(**json.loads(Owed(store).news or "{}"))
+        return cls(**json.loads(ErasureState(store).news or "{}"))
 
     def add(self, sort: str, short_id: str | None) -> None:
         self.rows[sort] = self.rows.get(sort, 0) + 1
@@ -25,7 +25,7 @@ class RedactionNotices:
             self.ids.setdefault(sort, []).append(short_id)
 
     def keep(self, store: Store) -> None:
-        Owed(store).note_news(json.dumps(asdict(self)) if self.rows or self.remarks else "")
+        ErasureState(store).note_news(json.dumps(asdict(self)) if self.rows or self.remarks else "")
 
     def lines(self) -> list[str]:
         nouns = {
@@ -45,7 +45,7 @@ class RedactionNotices:
 
 def take(store: Store) -> list[str]:
     """Once, and not while there is more to come."""
-    if not Owed(store).news or Owed(store).redaction:
+    if not ErasureState(store).news or ErasureState(store).needs_redaction:
         return []
     with store.writing():
         lines = RedactionNotices.of(store).lines()

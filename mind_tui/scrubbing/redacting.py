@@ -14,20 +14,20 @@ from mind_tui.errors import StoreError
 from mind_tui.redaction import MARK
 from mind_tui.scrubbing import residue
 from mind_tui.scrubbing.notices import RedactionNotices
-from mind_tui.store import integrity, prose
+from mind_tui.store import maintenance, text_columns, write_lock
 from mind_tui.store.database import Store
-from mind_tui.store.owed import Owed
-from mind_tui.store.redacting import Redaction, Rules
+from mind_tui.store.erasure_state import ErasureState
+from mind_tui.store.redacting import RedactedRow, Redaction, RedactionRules
 
 
 def catch_up(store: Store, config: Config) -> None:
     """Do what an upgrade, or an erasure that was cut short, has left to do."""
-    owed, turn = Owed(store), residue.turn(config.home)
+    state, turn = ErasureState(store), residue.turn(config.home)
     # Whoever waits here would otherwise read secrets. Unused bytes are worth no wait.
-    with suppress(Timeout), turn.acquire(timeout=-1 if owed.redaction else 0):
-        if owed.redaction:
+    with suppress(Timeout), turn.acquire(timeout=-1 if state.needs_redaction else 0):
+        if state.needs_redaction:
             _redact_home(store, config)
-        elif owed.residue:
+        elif state.has_residue:
             residue.clear(store, config, patience=0.5)
 
 
@@ -37,43 +37,45 @@ def redact_home(store: Store, config: Config) -> None:
 
 
 def redact_rows(
-    store: Store, rules: Rules | None = None, note: Callable[[str, str | None], None] | None = None
+    store: Store,
+    rules: RedactionRules | None = None,
+    note: Callable[[RedactedRow], None] | None = None,
 ) -> None:
     """`note` hears of each changed row, inside its transaction."""
     redaction = Redaction(store, rules or _rules())
 
-    def rewrite(unit: list[prose.Row]) -> None:
+    def rewrite(unit: list[text_columns.TextRow]) -> None:
         for row in unit:
             if redaction.apply(row) and note:
-                note(*redaction.tally(row))
+                note(redaction.describe(row))
             residue.follow(store, row)
 
-    prose.briefly(store, redaction.traces())
-    prose.briefly(store, (partial(rewrite, unit) for unit in redaction.units()))
+    write_lock.in_short_transactions(store, redaction.traces())
+    write_lock.in_short_transactions(store, (partial(rewrite, unit) for unit in redaction.units()))
 
 
 def _redact_home(store: Store, config: Config) -> None:
-    if not integrity.is_readable(store):
+    if not maintenance.is_readable(store):
         raise StoreError(f"{store.path} is damaged. Run `mind doctor` for a remedy.")
-    owed, news, rules = Owed(store), RedactionNotices.of(store), _rules()
+    state, news, rules = ErasureState(store), RedactionNotices.of(store), _rules()
 
-    def note(sort: str, short_id: str | None) -> None:
-        news.add(sort, short_id)
+    def note(row: RedactedRow) -> None:
+        news.add(row.kind, row.id)
         news.keep(store)
 
     Spool(config.home).drain(store, config)
-    owed.note_residue(True)
+    state.note_residue(True)
     redact_rows(store, rules, note)
     residue.clean_files(store, config, rules.apply)
     news.remarks += residue.clean_backups(config.home, partial(redact_rows, rules=rules))
     news.remarks += residue.clear(store, config)
     with store.writing():
         news.keep(store)
-        owed.note_redacted()
+        state.note_redacted()
 
 
-def _rules() -> Rules:
-    return Rules(lru_cache(4096)(identifier), lru_cache(4096)(_masked))
+def _rules() -> RedactionRules:
+    return RedactionRules(lru_cache(4096)(identifier), lru_cache(4096)(_masked))
 
 
 def _masked(key: str) -> str:

@@ -16,14 +16,13 @@ from mind_tui.errors import MindError
 from mind_tui.learning.command_evidence import CommandEvidence
 from mind_tui.recall.search.indexing import Indexer
 from mind_tui.skills.library import Skills
-from mind_tui.store import backups, erasing, prose
-from mind_tui.store.backlog import Backlog
+from mind_tui.store import maintenance, text_columns, transfer
 from mind_tui.store.checks import CitedFiles
 from mind_tui.store.database import Store
-from mind_tui.store.index import Index
+from mind_tui.store.erasure_state import ErasureState
 from mind_tui.store.items import Items
-from mind_tui.store.owed import Owed
-from mind_tui.store.pacing import BRIEF, Pacer
+from mind_tui.store.word_index import IndexBacklog, WordIndex
+from mind_tui.store.write_lock import BRIEF, WriteThrottle
 
 _AT_ONCE = 50
 _BEING_COPIED = 60.0
@@ -37,21 +36,21 @@ def turn(home: Path) -> BaseFileLock:
 
 def clear(store: Store, config: Config, patience: float = 10.0) -> list[str]:
     """Follows every erasure. Returns what the person should know."""
-    pacer = Pacer(BRIEF)
+    throttle = WriteThrottle(BRIEF)
     for _ in _index_steps(store):
-        pacer.give_way()
+        throttle.pause_if_due()
     lines = Skills(store, config).sync_files()
-    if cause := erasing.shred(store, patience):
+    if cause := maintenance.compact(store, patience):
         lines.append(
             f"Erased words may remain in unused parts of {store.path}, because {cause}. "
             "Mind tries again at its next use."
         )
     else:
-        Owed(store).note_residue(False)
+        ErasureState(store).note_residue(False)
     return lines
 
 
-def follow(store: Store, row: prose.Row) -> None:
+def follow(store: Store, row: text_columns.TextRow) -> None:
     """In the transaction that rewrote the row: what is derived from it with no trigger's help."""
     if row.episode:
         redescribe(store, row.episode)
@@ -62,7 +61,7 @@ def follow(store: Store, row: prose.Row) -> None:
         cited.replace(item.number, {path: files[path] for path in files if path in item.text})
 
 
-def clean_files(store: Store, config: Config, rewrite: prose.Rewrite) -> None:
+def clean_files(store: Store, config: Config, rewrite: text_columns.Rewrite) -> None:
     spool = Spool(config.home)
     spool.drain(store, config)
     spool.discard_unfinished()
@@ -70,7 +69,7 @@ def clean_files(store: Store, config: Config, rewrite: prose.Rewrite) -> None:
         # In place, because the daemon holds its log open.
         with suppress(FileNotFoundError), path.open("r+", errors="surrogateescape") as log:
             old = log.read().split("\n")
-            if (new := [prose.within_json(line, rewrite) for line in old]) != old:
+            if (new := [text_columns.within_json(line, rewrite) for line in old]) != old:
                 log.seek(0)
                 log.write("\n".join(new))
                 log.truncate()
@@ -79,10 +78,10 @@ def clean_files(store: Store, config: Config, rewrite: prose.Rewrite) -> None:
 def clean_backups(home: Path, clean: Callable[[Store], object]) -> list[str]:
     """Returns a line for each that could not be cleaned."""
     lines = []
-    for path in backups.own(home):
+    for path in transfer.own_backups(home):
         try:
             if path.suffix != ".partial":
-                with backups.rewriting(home, path) as store:
+                with transfer.rewriting_backup(home, path) as store:
                     clean(store)
             elif time.time() - path.stat().st_mtime > _BEING_COPIED:
                 path.unlink()
@@ -93,10 +92,14 @@ def clean_backups(home: Path, clean: Callable[[Store], object]) -> list[str]:
 
 
 def _index_steps(store: Store) -> Iterator[object]:
-    backlog, indexer, subjects = Backlog(store), Indexer(store), Beliefs(store).duplicates.subjects
+    backlog, indexer, subjects = (
+        IndexBacklog(store),
+        Indexer(store),
+        Beliefs(store).duplicates.subjects,
+    )
     for source in MemoryTable:
         while backlog.has_changes(source):
             yield indexer.index(source, _AT_ONCE)
     while subjects.due() and subjects.catch_up(_AT_ONCE):
         yield None
-    yield from Index(store).compact()
+    yield from WordIndex(store).compact()

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from mind_tui import __version__
@@ -14,14 +15,13 @@ from mind_tui.store.migrations.upgrade import BACKUPS, copy
 
 EXPORT_FORMAT = 1
 MARK = "mind_export"
-SQLITE = b"SQLite format 3\0"
 
 _SCHEMA_BYTES = 1 << 20
 
 
 def export(mind: Mind, path: Path) -> int:
     """JSON Lines: a header, each table's name and columns and then its rows, and a count."""
-    _require_free(mind, path, f'{{"{MARK}"'.encode(), "export")
+    _require_free(mind, path, lambda start: start.startswith(f'{{"{MARK}"'.encode()), "export")
     rows = 0
     with replacing(path) as file:
 
@@ -29,9 +29,9 @@ def export(mind: Mind, path: Path) -> int:
             file.write(json.dumps(value, ensure_ascii=False).encode() + b"\n")
 
         write({MARK: EXPORT_FORMAT, "store_format": migrations.FORMAT, "mind": __version__})
-        for table, columns, values in transfer.dump(mind.store):
-            write({"table": table, "columns": columns})
-            for row in values:
+        for each in transfer.dump(mind.store):
+            write({"table": each.table, "columns": each.columns})
+            for row in each.rows:
                 write(row)
                 rows += 1
         write({"rows": rows})
@@ -42,14 +42,14 @@ def back_up(mind: Mind, path: Path | None = None) -> Path:
     if path:
         require_inside(path, given=True)
     path = path or mind.home / BACKUPS / time.strftime("mind-%Y%m%d-%H%M%S.db")
-    _require_free(mind, path, SQLITE, "backup")
+    _require_free(mind, path, transfer.is_backup, "backup")
     if path.is_dir():
         raise MindError(f"{path} is a folder. Name a file.")
     copy(mind.store.path, path)
     return path
 
 
-def _require_free(mind: Mind, path: Path, opening: bytes, sort: str) -> None:
+def _require_free(mind: Mind, path: Path, is_ours: Callable[[bytes], bool], sort: str) -> None:
     """Only an earlier file of the same sort is ever replaced."""
     if str(path.resolve()).removesuffix("-wal").removesuffix("-shm") == str(
         mind.store.path.resolve()
@@ -59,6 +59,5 @@ def _require_free(mind: Mind, path: Path, opening: bytes, sort: str) -> None:
         return
     with path.open("rb") as file:
         start = file.read(_SCHEMA_BYTES)
-    is_ours = start.startswith(opening) and (opening != SQLITE or b"item_tombstones" in start)
-    if start and not is_ours:
+    if start and not is_ours(start):
         raise Refused(f"{path} exists and is not a Mind {sort}. Remove it, or name another file.")

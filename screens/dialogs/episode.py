@@ -35,8 +35,9 @@ from mind_tui.screens.text import (
 )
 from mind_tui.screens.widgets.panes import DrawLines
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.events import Events, Sessions
+from mind_tui.store.events import Events
 from mind_tui.store.projects import Projects
+from mind_tui.store.sessions import Sessions
 
 if TYPE_CHECKING:
     from mind_tui.mind import Mind

@@ -34,8 +34,8 @@ from mind_tui.screens.memory.search import (
 )
 from mind_tui.screens.text import ID, KEY, MUTED, WARN, PaneLine, TextPart, columns, line, text
 from mind_tui.screens.widgets.paged import Paged
-from mind_tui.store.narrowing import Narrowing
 from mind_tui.store.projects import Projects
+from mind_tui.store.work_filter import WorkFilter
 
 EPISODES = SavedView(
     "Episodes", "", "No episodes yet. Each task of a session becomes one: run `mind import`."
@@ -121,7 +121,7 @@ class MemoryScreen(BeliefScreen):
         self._searching = bool(query.words or query.within)
         if self._on_episodes:
             project = self.project.id if self.project else None
-            work = Narrowing(self.mind.store, query.within, project)
+            work = WorkFilter(self.mind.store, query.within, project)
 
             def page(offset: int, limit: int) -> list[Episode]:
                 return episodes_in_order(self.mind, work.episodes(offset, limit))

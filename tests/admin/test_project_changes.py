@@ -1,6 +1,7 @@
 import pytest
 
-from mind_tui.store.events import Events
+from mind_tui.store.events import Events, select_events
+from mind_tui.store.models.work import EventRow
 from tests.clients import transcripts as made
 
 
@@ -61,7 +62,9 @@ def test_a_chain_of_merges_is_undone_step_by_step(cli, mind):
     assert episodes(cli) == {"b": 2, "c": 1}
     cli("undo")
     assert episodes(cli) == {"a": 1, "b": 1, "c": 1}
-    assert [event.project_id for event in Events(mind.store).where("1 ORDER BY e.id")] == [1, 2, 3]
+    assert [
+        event.project_id for event in Events(mind.store).load(select_events().order_by(EventRow.id))
+    ] == [1, 2, 3]
 
 
 def test_a_project_may_take_the_name_of_one_merged_into_it(cli):

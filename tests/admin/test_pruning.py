@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.events import Events
+from mind_tui.store.events import Events, select_events
+from mind_tui.store.models.work import EventRow
 from tests.clients import transcripts as made
 
 
@@ -23,7 +24,9 @@ def log(cli, folder, tmp_path):
 
 
 def sources(mind):
-    return [event.source for event in Events(mind.store).where("1 ORDER BY e.id")]
+    return [
+        event.source for event in Events(mind.store).load(select_events().order_by(EventRow.id))
+    ]
 
 
 def test_old_events_go_for_good_and_cited_ones_stay(cli, mind, log):

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from mind_tui.store import erasing
+from mind_tui.store import erasing, maintenance
 from tests.clients.transcripts import claude, claude_call, write
 from tests.hook.conftest import hook  # noqa: F401
 from tests.screens.driving import console
@@ -165,8 +165,8 @@ def test_what_a_reader_holds_back_is_said_and_goes_at_the_next_use(
     cli, task, home, on_disk, monkeypatch
 ):
     task("a", PASSWORD)
-    shred = erasing.shred
-    monkeypatch.setattr(erasing, "shred", lambda store, patience: shred(store, 0.5))
+    compact = maintenance.compact
+    monkeypatch.setattr(maintenance, "compact", lambda store, patience: compact(store, 0.5))
     with closing(sqlite3.connect(home / "mind.db", isolation_level=None)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM events").fetchall()

@@ -20,7 +20,7 @@ def git(root, *words):
 
 
 def branches(mind):
-    return [event.branch for event in Events(mind.store).where("1 ORDER BY e.time, e.id")]
+    return [event.branch for event in Events(mind.store).where()]
 
 
 def test_the_branch_is_read_in_subfolders_and_worktrees(make_repo, tmp_path):

@@ -20,7 +20,7 @@ def at(time, turn=None, cwd="/gone/shop"):
 
 
 def stored(mind):
-    return Events(mind.store).where("1 ORDER BY e.time, e.id")
+    return Events(mind.store).where()
 
 
 def replay(mind, events):

@@ -1,7 +1,7 @@
 import pytest
 
 from mind_tui.language.session_titles import LONGEST, headline
-from mind_tui.store import sittings
+from mind_tui.store import timeline
 from tests.clients.transcripts import log_line, write
 
 
@@ -53,7 +53,7 @@ def test_sessions_come_newest_first_with_what_they_were_about(cli, history):
     ],
 )
 def test_filters_choose_sessions_and_their_tasks(cli, history, monkeypatch, page, options, found):
-    monkeypatch.setattr(sittings, "_PAGE", page)
+    monkeypatch.setattr(timeline, "_PAGE", page)
     assert [(s["session"], s["tasks"]) for s in cli("recent", *options, "--json").json] == found
 
 

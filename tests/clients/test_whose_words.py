@@ -36,7 +36,7 @@ def load(cli, tmp_path):
 
 @pytest.fixture
 def stored(mind):
-    return lambda: Events(mind.store).where("1 ORDER BY e.time, e.id")
+    return lambda: Events(mind.store).where()
 
 
 @pytest.fixture

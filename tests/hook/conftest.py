@@ -4,7 +4,8 @@ import time
 import pytest
 
 from mind_tui.hook.standalone import Standalone
-from mind_tui.store.events import Events
+from mind_tui.store.events import Events, select_events
+from mind_tui.store.models.work import EventRow
 
 
 @pytest.fixture
@@ -23,4 +24,4 @@ def hook(home, folder):
 
 @pytest.fixture
 def events(mind):
-    return lambda: Events(mind.store).where("1 ORDER BY e.id", ())
+    return lambda: Events(mind.store).load(select_events().order_by(EventRow.id))

@@ -329,14 +329,14 @@ def test_standing_rules_leave_it_room(desk, rules):
 def test_no_query_reads_or_sorts_the_whole_history(desk, monkeypatch):
     desk.unfinished()
     store, plans = desk.world.mind.store, []
-    fetch = store.fetch
+    fetch = store.sql.fetch
 
-    def explained(query):
-        sql, params = query.sql()
-        plans.extend(row[-1] for row in store.rows(f"EXPLAIN QUERY PLAN {sql}", params))
-        return fetch(query)
+    def explained(sql, params):
+        steps = store.sql.run(f"EXPLAIN QUERY PLAN {sql}", params)
+        plans.extend(step[-1] for step in steps if "json_each" not in step[-1])
+        return fetch(sql, params)
 
-    monkeypatch.setattr(store, "fetch", explained)
+    monkeypatch.setattr(store.sql, "fetch", explained)
     for branch in ("main", None):
         Handoffs(store).latest(desk.world.project.id, branch, 60)
     assert len(plans) >= 4 and not [p for p in plans if "SCAN" in p or "TEMP B-TREE" in p]

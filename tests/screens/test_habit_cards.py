@@ -9,8 +9,9 @@ from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import HUMAN, MIND, Kind, Proposal, Scope, Source, Status
 from mind_tui.domain.items import Testimony as Said
 from mind_tui.domain.work import Event, Role
-from mind_tui.store.events import Events
-from mind_tui.store.learning import Cards
+from mind_tui.store.events import Events, select_events
+from mind_tui.store.learning import LearnedCards
+from mind_tui.store.models.work import EventRow
 from mind_tui.store.reflections import Reflections
 from tests.screens.driving import console
 
@@ -39,7 +40,9 @@ def said(mind, folder):
             for at, (role, text) in enumerate(turns)
         )
         role = "human" if source is Source.HUMAN else "tool"
-        event = Events(mind.store).where("e.role = ? ORDER BY e.id", (role,))[-1]
+        event = Events(mind.store).load(select_events(EventRow.role == role).order_by(EventRow.id))[
+            -1
+        ]
         start = max(0, event.text.find(quote))
         return Said(source, quote, event=event.number, span=(start, start + len(quote)))
 
@@ -51,7 +54,7 @@ def raise_card(mind, project):
     def make(evidence, text=RULE, kind=Kind.DIRECTIVE, actor=HUMAN, **fields):
         proposal = Proposal(text, project.id, kind, evidence=tuple(evidence), **fields)
         item = mind.beliefs.proposals.propose(proposal, actor, now=LONG_AGO).item
-        Cards(mind.store).add(item.number, time.time())
+        LearnedCards(mind.store).add(item.number, time.time())
         return item.id
 
     return make

@@ -12,8 +12,8 @@ from benchmarks.sandbox import Sandbox, eventually
 from mind_tui import Mind
 from mind_tui.mcp.server import ToolRunner, build
 from mind_tui.scrubbing import redacting
-from mind_tui.store import prose, transfer
-from mind_tui.store.owed import Owed
+from mind_tui.store import schema, text_columns, write_lock
+from mind_tui.store.erasure_state import ErasureState
 from tests.clients.transcripts import claude, claude_call, write
 from tests.screens.driving import console
 from tests.skills.conftest import RUNNER
@@ -137,7 +137,7 @@ def test_it_is_taken_up_again_after_a_kill(cli, old, left, home, monkeypatch, st
                 step()
 
     with monkeypatch.context() as patch:
-        patch.setattr(prose, "briefly", one_by_one)
+        patch.setattr(write_lock, "in_short_transactions", one_by_one)
         assert cli("status").code == 130
     assert old in cli("status").err and left() == NOTHING
     assert_quotes_are_true(home)
@@ -224,7 +224,7 @@ def test_a_new_store_owes_nothing(cli, monkeypatch):
     monkeypatch.delattr(redacting, "catch_up")
     cli("remember", "Use Go")
     with Mind.open() as mind:
-        assert not Owed(mind.store).redaction
+        assert not ErasureState(mind.store).needs_redaction
 
 
 def overeager(text):
@@ -278,5 +278,7 @@ NO_ONES_WORDS = {
 
 def test_every_column_of_text_is_rewritten_or_known_to_hold_no_words(store):
     texts = "SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT'"
-    columns = [(t, c) for t in transfer.tables(store.db) for (c,) in store.rows(texts, (t,))]
-    assert [c for c in columns if not prose.holds_words(*c) and c[1] not in NO_ONES_WORDS] == []
+    columns = [(t, c) for t in schema.durable_tables(store.db) for (c,) in store.rows(texts, (t,))]
+    assert [
+        c for c in columns if not text_columns.holds_words(*c) and c[1] not in NO_ONES_WORDS
+    ] == []

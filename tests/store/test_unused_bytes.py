@@ -3,7 +3,7 @@ import re
 import sqlite3
 from contextlib import closing
 
-from mind_tui.store import erasing, integrity
+from mind_tui.store import maintenance
 
 
 def churn(store):
@@ -28,8 +28,8 @@ def words_in(home):
 def test_no_deleted_row_stays_in_the_file_and_no_other_is_harmed(store, home):
     gone, rows = churn(store), store.rows("SELECT * FROM meta")
     assert gone & words_in(home)
-    assert erasing.shred(store, 10) is None
-    assert store.rows("SELECT * FROM meta") == rows and integrity.damage(store) is None
+    assert maintenance.compact(store, 10) is None
+    assert store.rows("SELECT * FROM meta") == rows and maintenance.damage(store) is None
     assert not gone & words_in(home)
 
 
@@ -39,10 +39,10 @@ def test_a_reader_of_old_pages_is_named_and_reads_them_whole(store):
         reader.execute("BEGIN")
         reader.execute("SELECT count(*) FROM meta").fetchall()
         store.run("DELETE FROM meta")
-        assert "reading" in erasing.shred(store, 0.2)
+        assert "reading" in maintenance.compact(store, 0.2)
         assert reader.execute("SELECT value FROM meta").fetchall() == [("x" * 50_000,)]
 
 
 def test_a_store_that_cannot_be_rewritten_is_named(store):
     store.rows("PRAGMA query_only = ON")
-    assert "could not be rewritten" in erasing.shred(store)
+    assert "could not be rewritten" in maintenance.compact(store)

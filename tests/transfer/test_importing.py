@@ -114,7 +114,7 @@ def test_a_stopped_import_keeps_whole_episodes_and_the_next_finishes_it(mind, tm
 
     with pytest.raises(KeyboardInterrupt):
         import_paths(mind, [path], progress=stop_half_way)
-    kept = Events(mind.store).where("1")
+    kept = Events(mind.store).where()
     assert kept
     assert all(event.episode_id for event in kept)
     report = import_paths(mind, [path], progress=seen.append, consolidate=False)

@@ -18,7 +18,7 @@ from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal, JournalWriter
-from mind_tui.store.learning import Cursor, Progress
+from mind_tui.store.learning import Cursor, LearningProgress
 from mind_tui.store.models.items import EvidenceRow, ItemRow
 from mind_tui.store.names import Alarm, NameRows, WatchedName
 
@@ -38,7 +38,7 @@ class NameWatch:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._rows, self._items = NameRows(store), Items(store)
-        self._journal, self._progress = Journal(store), Progress(store)
+        self._journal, self._progress = Journal(store), LearningProgress(store)
         self._alarms = Alarms(store)
         self._to_visit: set[int] = set()
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from mind_tui.domain.work import ANSWER, REFUSAL, Role, StoredEvent
 from mind_tui.store.database import Store
-from mind_tui.store.dialogue import Dialogue, Message
+from mind_tui.store.dialogue import Dialogue, UnreadMessage
 
 _GAP = " […] "
 _WHOLE_MESSAGE = 1_200
@@ -51,7 +51,7 @@ class Batch:
             yield json.dumps({**line, "from": event.role, "text": turn.text}, ensure_ascii=False)
 
 
-def batches(store: Store, messages: Iterable[Message], size: int) -> Iterator[Batch]:
+def batches(store: Store, messages: Iterable[UnreadMessage], size: int) -> Iterator[Batch]:
     """Project by project and session by session, in about `size` characters each."""
     projects: dict[int, dict[int, set[int]]] = {}
     for message in messages:

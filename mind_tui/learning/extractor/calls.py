@@ -17,8 +17,8 @@ from mind_tui.learning.extractor.command import ExtractorCommand
 from mind_tui.learning.extractor.reply import ExtractorFailed, read_reply
 from mind_tui.learning.extractor.request import compose
 from mind_tui.store.database import Store
-from mind_tui.store.dialogue import Dialogue, Message
-from mind_tui.store.learning import Progress
+from mind_tui.store.dialogue import Dialogue, UnreadMessage
+from mind_tui.store.learning import LearningProgress
 from mind_tui.store.projects import Projects
 
 PART = "extractor"
@@ -33,7 +33,9 @@ _ENOUGH_MESSAGES = 80
 _LONGEST_WAIT = 4 * 3_600
 
 
-def unpaused(store: Store, config: Config, messages: Iterable[Message]) -> list[Message]:
+def unpaused(
+    store: Store, config: Config, messages: Iterable[UnreadMessage]
+) -> list[UnreadMessage]:
     """Nothing is sent from a project in which capture is off."""
     listed, projects = list(messages), Projects(store)
     among = {message.project_id for message in listed}
@@ -69,10 +71,12 @@ def call(
         except ExtractorFailed as error:
             if not cancelled():
                 # A script's last words may be the person's, which `forget` would not find here.
-                Progress(store).set_problem(PART, str(error) if command.preset else error.summary)
+                LearningProgress(store).set_problem(
+                    PART, str(error) if command.preset else error.summary
+                )
             raise
         with store.writing():
-            Progress(store).set_problem(PART, "")
+            LearningProgress(store).set_problem(PART, "")
             reply = ReplyChanges(store, batch, request.cards, command.name)
             return reply.apply(changes, time.time())
 
@@ -113,18 +117,18 @@ class BackgroundExtractor:
         return 1
 
     def problems(self) -> list[str]:
-        problem = Progress(self._store).problems().get(PART)
+        problem = LearningProgress(self._store).problems().get(PART)
         return [problem] if problem and self._config.extractor_command else []
 
-    def _due(self) -> list[Message]:
+    def _due(self) -> list[UnreadMessage]:
         if not self._config.extractor_command or time.monotonic() < self._resting_until:
             return []
-        projects: dict[int, list[Message]] = {}
+        projects: dict[int, list[UnreadMessage]] = {}
         for message in unpaused(self._store, self._config, Dialogue(self._store).waiting()):
             projects.setdefault(message.project_id, []).append(message)
         return next(filter(self._is_worth_a_call, projects.values()), [])
 
-    def _is_worth_a_call(self, waiting: list[Message]) -> bool:
+    def _is_worth_a_call(self, waiting: list[UnreadMessage]) -> bool:
         """A client's calls are costly, and habits show only across many messages."""
         overdue = time.time() - waiting[0].time >= _LONGEST_WAIT
         return not self._is_preset or overdue or len(waiting) >= _ENOUGH_MESSAGES

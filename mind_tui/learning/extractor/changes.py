@@ -18,7 +18,7 @@ from mind_tui.redaction import MARK, redact
 from mind_tui.store.database import Store
 from mind_tui.store.dialogue import Dialogue
 from mind_tui.store.items import Items
-from mind_tui.store.learning import Cards, Progress
+from mind_tui.store.learning import LearnedCards, LearningProgress
 
 _LONGEST_TEXT = 400
 _KINDS = {
@@ -67,7 +67,7 @@ class ReplyChanges:
         return effects
 
     def _is_intact(self, event: StoredEvent) -> bool:
-        return Progress(self._store).are_intact([event])
+        return LearningProgress(self._store).are_intact([event])
 
     def _checked(self, change: CardChange) -> Rewrite:
         card = next(iter(self._cards([change.card])), None)
@@ -129,7 +129,7 @@ class ReplyChanges:
         proposed = self._rewriting.apply(rewrite, now)
         before, after = rewrite.card, proposed.item
         if proposed.is_new:
-            Cards(self._store).add(after.number, now)
+            LearnedCards(self._store).add(after.number, now)
         weak = Flag.WEAK in after.flags
         happened = {
             Effect.NEW: proposed.is_new,

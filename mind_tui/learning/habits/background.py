@@ -11,9 +11,9 @@ from mind_tui.language.sentences.remarks import find_remarks
 from mind_tui.learning.copied_text import CopiedText
 from mind_tui.redaction import MARK
 from mind_tui.store.database import Store
-from mind_tui.store.learning import Cursor, Phrases, Progress
+from mind_tui.store.learning import Cursor, LearningProgress, Phrases
 from mind_tui.store.projects import Projects
-from mind_tui.store.remarks import Remarks
+from mind_tui.store.remarks import RemarkIndex
 
 MOST_GROUPED = 2_500
 
@@ -26,8 +26,8 @@ _TYPED_AGAIN = 60
 class Habits:
     def __init__(self, store: Store, config: Config, embedder: Embedder | None) -> None:
         self._store, self._config, self._embedder = store, config, embedder
-        self._progress, self._phrases = Progress(store), Phrases(store)
-        self._remarks = Remarks(store)
+        self._progress, self._phrases = LearningProgress(store), Phrases(store)
+        self._remarks = RemarkIndex(store)
 
     def pending(self) -> bool:
         return self._has_unread() or self._can_embed() or self._is_ungrouped()

@@ -15,8 +15,8 @@ from mind_tui.learning.inbox_limit import InboxLimit
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
 from mind_tui.store.items import Items
-from mind_tui.store.learning import Cards
-from mind_tui.store.remarks import Citation, Remarks
+from mind_tui.store.learning import LearnedCards
+from mind_tui.store.remarks import Citation, RemarkIndex
 
 HABIT = "habit"
 """The family of every card raised here."""
@@ -29,7 +29,7 @@ class HabitCards:
     def __init__(self, store: Store, now: float) -> None:
         self._now = now
         self._beliefs, self._items, self._events = Beliefs(store), Items(store), Events(store)
-        self._cards, self._remarks = Cards(store), Remarks(store)
+        self._cards, self._remarks = LearnedCards(store), RemarkIndex(store)
         self._citations: dict[int, list[Citation]] = defaultdict(list)
         self._habits = set(self._cards.waiting(HABIT))
         self._kept: set[int] = set()

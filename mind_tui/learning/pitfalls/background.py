@@ -17,11 +17,11 @@ from mind_tui.learning.pitfalls.rules import broken_rules
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
-from mind_tui.store.learning import Progress
+from mind_tui.store.incidents import Incidents
+from mind_tui.store.learning import LearningProgress
 from mind_tui.store.models.meta import MetaKey
 from mind_tui.store.projects import Projects
 from mind_tui.store.skills import SkillRows
-from mind_tui.store.slips import Incidents
 
 _EPISODES_AT_ONCE = 200
 _LEAD_IN = 20
@@ -43,17 +43,18 @@ class Pitfalls:
             return 0
         found: defaultdict[Project, list[Incident | Disproof]] = defaultdict(list)
         read: dict[int, StoredEvent] = {}
-        for _, episode in changed:
+        for episode in (each.episode for each in changed):
             events = Events(self._store).of_episode(episode.number)
             if any(event.role is Role.TOOL for event in events):
                 project = Projects(self._store).get(episode.project_id)
-                events = self._incidents.lead_in(events[0], _LEAD_IN) + events
+                events = self._incidents.events_before(events[0], _LEAD_IN) + events
                 found[project] += findings(events, project.root)
                 read |= {event.number: event for event in events}
         with self._store.writing():
             # What was forgotten, pruned or regrouped in the meantime must not be cited.
-            if self._cursor() == start and Progress(self._store).are_intact([*read.values()]):
-                self._store.set_meta(MetaKey.PITFALLS, str(changed[-1][0]))
+            intact = LearningProgress(self._store).are_intact([*read.values()])
+            if intact and self._cursor() == start:
+                self._store.set_meta(MetaKey.PITFALLS, str(changed[-1].change))
                 for project, seen in found.items():
                     self._note(project, seen, now)
         return len(changed)

@@ -27,9 +27,9 @@ from mind_tui.learning.pitfalls.rules import rule_lesson
 from mind_tui.shell import commands
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
+from mind_tui.store.incidents import PITFALL, Incidents
 from mind_tui.store.items import Items
-from mind_tui.store.learning import Cards, Mentions
-from mind_tui.store.slips import PITFALL, Incidents
+from mind_tui.store.learning import CommandMentions, LearnedCards
 
 IN_VIEW = 13
 """Pitfalls in a project's main view at one time. The routine card comes on top."""
@@ -57,8 +57,8 @@ class PitfallCards:
         self._beliefs, self._items, self._events = Beliefs(store), Items(store), Events(store)
         self._incidents, self._cards, self._mentions = (
             Incidents(store),
-            Cards(store),
-            Mentions(store),
+            LearnedCards(store),
+            CommandMentions(store),
         )
 
     def review(self, subject: str) -> None:
@@ -98,7 +98,7 @@ class PitfallCards:
         """The pitfalls of the most sessions go to the main view. One that is there keeps a tie."""
         waiting = [
             card
-            for card in self._items.many(self._incidents.waiting(self._project.id))
+            for card in self._items.many(self._cards.waiting(PITFALL, self._project.id))
             if Flag.SNOOZED not in card.flags
         ]
         waiting.sort(key=lambda c: (-c.supports * c.confidence, Flag.WEAK in c.flags, c.number))

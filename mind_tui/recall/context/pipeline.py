@@ -13,8 +13,8 @@ from mind_tui.recall.context.trace import TraceLog, trace_of
 from mind_tui.recall.search.matching import Matcher, Meaning
 from mind_tui.recall.search.queries import Queries
 from mind_tui.store.database import Store
+from mind_tui.store.erasure_state import ErasureState
 from mind_tui.store.feedback import Feedback
-from mind_tui.store.owed import Owed
 
 
 class ContextPipeline:
@@ -41,7 +41,7 @@ class ContextPipeline:
             episodes = self._episodes.select(request, meaning, claims, focus.memories, space)
             shortlist.add(episodes, request.session)
         apply_feedback(self._feedback, shortlist, request)
-        if Owed(self._store).redaction:
+        if ErasureState(self._store).needs_redaction:
             from mind_tui.recall.context.old_secrets import hide_old_secrets
 
             hide_old_secrets(self._store, shortlist)

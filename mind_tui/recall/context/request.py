@@ -13,6 +13,7 @@ from mind_tui.language.intent import Intent, intent_of, subject_of
 from mind_tui.language.tokens import query_terms, terms
 from mind_tui.recall.context import paths
 from mind_tui.recall.context.instruction_files import LoadedFiles
+from mind_tui.store.traces import HeldLine
 
 MOST_BUDGET = 1_000_000
 
@@ -21,7 +22,7 @@ class SessionState(NamedTuple):
     """By default, that of a request from no session."""
 
     name: str | None = None
-    held: Mapping[str, tuple[int, str]] = MappingProxyType({})
+    held: Mapping[str, HeldLine] = MappingProxyType({})
     """Each memory that it has, with the request that sent it and the line."""
     session_id: int | None = None
     touched_paths: Sequence[str] = ()

@@ -15,10 +15,10 @@ from mind_tui.recall.context import paths, render
 from mind_tui.recall.context.choose import Attention, Focus
 from mind_tui.recall.context.offers import Offer
 from mind_tui.recall.context.request import ContextRequest, SessionState
-from mind_tui.store.backlog import writing_within
 from mind_tui.store.database import Store
 from mind_tui.store.memories import Memories
-from mind_tui.store.traces import Traces
+from mind_tui.store.traces import HeldLine, Traces
+from mind_tui.store.write_lock import writing_within
 
 PRIVATE = "(not recorded: capture is off)"
 
@@ -80,20 +80,22 @@ class TraceLog:
         held = {} if is_released else self._traces.held(client, name, before)
         for unsaved in self._unsaved:
             if unsaved.is_of(client, name):
-                held.update((d.id, (0, d.line)) for d in unsaved.trace.decisions if d.included)
-        session_id, changed, is_under_way = self._memories.session(client, name)
-        compacted_at, was_told = self._traces.session_state(client, name)
+                held.update(
+                    {d.id: HeldLine(0, d.line) for d in unsaved.trace.decisions if d.included}
+                )
+        activity = self._memories.session(client, name)
+        history = self._traces.history(client, name)
         root = project.root if project else None
         return SessionState(
             name=name,
             held=held,
-            session_id=session_id,
-            touched_paths=[paths.relative(path, root) for path in changed],
-            compacted_at=compacted_at,
+            session_id=activity.number,
+            touched_paths=[paths.relative(path, root) for path in activity.changed_files],
+            compacted_at=history.compacted_at,
             turn=self._traces.turn(project.id if project else None, before),
-            is_under_way=is_under_way,
-            is_starting=not (is_under_way or "/" in name),
-            was_told_of_overflow=was_told,
+            is_under_way=activity.client_acted,
+            is_starting=not (activity.client_acted or "/" in name),
+            was_told_of_overflow=history.told_of_overflow,
         )
 
     def release(self, client: str, session: str, wait: float) -> None:

@@ -9,7 +9,7 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 
 from mind_tui.domain.index import LENGTH_CLASSES, Document
-from mind_tui.store.index import Index
+from mind_tui.store.word_index import WordIndex
 
 SATURATION = 0.9
 LENGTH_WEIGHT = 0.4
@@ -23,7 +23,7 @@ class BM25:
 
     def __init__(
         self,
-        index: Index,
+        index: WordIndex,
         terms: Iterable[str],
         partitions: Sequence[int],
         unindexed: Sequence[Document] = (),
@@ -33,10 +33,11 @@ class BM25:
         terms = list(terms)
         self._counts = index.frequencies(partitions, terms)
         sizes = index.sizes(partitions)
-        self.sizes = {partition: count for partition, (count, _) in sizes.items()}
+        self.sizes = {partition: size.documents for partition, size in sizes.items()}
         """The number of documents on each partition that has any."""
-        documents = sum(count for count, _ in sizes.values())
-        self._mean_length = max(1.0, sum(total for _, total in sizes.values()) / (documents or 1))
+        documents = sum(self.sizes.values())
+        length = sum(size.length for size in sizes.values())
+        self._mean_length = max(1.0, length / (documents or 1))
         holding: dict[str, int] = {}
         for (_, term), count in self._counts.items():
             holding[term] = holding.get(term, 0) + count

@@ -9,12 +9,12 @@ from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.work import Basis, Episode, Outcome, Role, StoredEvent
 from mind_tui.language.mentions import errors
 from mind_tui.language.tokens import index_terms, terms
-from mind_tui.store.backlog import Backlog, writing_within
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.index import Index
 from mind_tui.store.memories import ItemText, Memories
 from mind_tui.store.vectors import VectorLog
+from mind_tui.store.word_index import IndexBacklog, WordIndex
+from mind_tui.store.write_lock import writing_within
 
 BATCH = 250
 """Rows to a transaction: the write lock is held for about a tenth of a second."""
@@ -41,7 +41,11 @@ class IndexEntry(NamedTuple):
 class Indexer:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._backlog, self._index, self._log = Backlog(store), Index(store), VectorLog(store)
+        self._backlog, self._index, self._log = (
+            IndexBacklog(store),
+            WordIndex(store),
+            VectorLog(store),
+        )
         self._memories, self._episodes = Memories(store), Episodes(store)
 
     def index(self, source: MemoryTable, limit: int, wait: float = PATIENT) -> int:

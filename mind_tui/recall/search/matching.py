@@ -10,8 +10,8 @@ from mind_tui.domain.context import MemoryType
 from mind_tui.domain.index import Document, IndexKind, sort_of
 from mind_tui.recall.search.bm25 import BM25
 from mind_tui.store.database import Store
-from mind_tui.store.index import Index
 from mind_tui.store.vectors import VectorLog
+from mind_tui.store.word_index import WordIndex
 
 if TYPE_CHECKING:  # numpy costs a hook 100 ms
     from mind_tui.recall.search.vectors import Vector, VectorCache
@@ -72,7 +72,7 @@ class Match:
 
 class Matcher:
     def __init__(self, store: Store, effort: Effort | None = None) -> None:
-        self._index, self._log = Index(store), VectorLog(store)
+        self._index, self._log = WordIndex(store), VectorLog(store)
         self._effort = effort or Effort()
         self._cache: VectorCache | None = None
         self._caching = threading.Lock()

@@ -16,10 +16,10 @@ from mind_tui.recall.search.matching import Match, Matcher, Meaning, effort_for
 from mind_tui.recall.search.queries import SearchTopic
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.events import Sessions
-from mind_tui.store.index import Index
 from mind_tui.store.items import Items
 from mind_tui.store.memories import Memories
+from mind_tui.store.sessions import Sessions
+from mind_tui.store.word_index import WordIndex
 
 EVENT_DEPTH, OTHER_DEPTH = 150, 50
 CLAIM_DEPTH = 200
@@ -43,7 +43,7 @@ HITS_TO_A_PAST_ONE = 10
 class Searcher:
     def __init__(self, store: Store, matcher: Matcher) -> None:
         self._store, self._items = store, Items(store)
-        self._index, self._memories = Index(store), Memories(store)
+        self._index, self._memories = WordIndex(store), Memories(store)
         self._matcher, self._hits = matcher, Hits(store)
 
     def scopes(self, project_id: int | None, everywhere: bool) -> list[int | None]:
@@ -78,7 +78,7 @@ class Searcher:
         among: Collection[int] | None = None,
     ) -> list[Hit]:
         events = self._index.sizes(partitions_of([IndexKind.EVENT], scopes)).values()
-        event_depth = int(EVENT_DEPTH * effort_for(sum(count for count, _ in events)))
+        event_depth = int(EVENT_DEPTH * effort_for(sum(size.documents for size in events)))
         deeper = {IndexKind.EVENT: event_depth, IndexKind.CLAIM: CLAIM_DEPTH}
         depths = {sort: max(2 * limit, deeper.get(sort, OTHER_DEPTH)) for sort in sorted(sorts)}
         partitions = partitions_of(sorts, scopes)
@@ -108,9 +108,9 @@ class Searcher:
         newest: int | None = None,
     ) -> list[int]:
         """The keys that a filter leaves, in a project or in all; or the newest of each source."""
-        from mind_tui.store.narrowing import Narrowing
+        from mind_tui.store.work_filter import WorkFilter
 
-        work, keys = Narrowing(self._store, terms, project_id), list[int]()
+        work, keys = WorkFilter(self._store, terms, project_id), list[int]()
         if MemoryType.EPISODE in types:
             keys += map(MemoryTable.EPISODE.key, work.episodes(limit=newest))
         if MemoryType.EVENT in types:
@@ -130,7 +130,7 @@ class Searcher:
         self, text: str, types: Collection[MemoryType], scopes: Sequence[int | None], limit: int
     ) -> list[Hit]:
         """A query with no word in it, such as `=>`, is looked for as it stands in beliefs."""
-        keys = map(MemoryTable.ITEM.key, self._memories.holding(text, scopes, limit))
+        keys = map(MemoryTable.ITEM.key, self._memories.containing(text, scopes, limit))
         hits = self._hits.everything(dict.fromkeys(keys, 1.0), with_events=False)
         return standing_first([hit for hit in hits if hit.type in types], limit)
 

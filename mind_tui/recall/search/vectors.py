@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mind_tui.store.vectors import Edition, VectorLog
+from mind_tui.store.vectors import Edition, VectorChange, VectorLog
 
 Vector = NDArray[np.float32]
 
@@ -42,12 +42,12 @@ class _Partition:
         self._scales = np.empty(0, np.float32)
         self._signs = np.empty((-(-width // 64), 0), np.uint64)  # word by word, for a flat scan
 
-    def apply(self, changes: Sequence[tuple[int, int, bytes | None]]) -> None:
+    def apply(self, changes: Sequence[VectorChange]) -> None:
         width = self._values.shape[1]
-        for _, key, _ in changes:
-            self._remove(key)
-        added = [(key, blob) for _, key, blob in changes if blob and len(blob) == width]
-        self.read_to = changes[-1][0]
+        for change in changes:
+            self._remove(change.key)
+        added = [(c.key, c.vector) for c in changes if c.vector and len(c.vector) == width]
+        self.read_to = changes[-1].id
         start, end = len(self._rows), len(self._rows) + len(added)
         if end > len(self._keys):
             self._grow(end + end // 4)

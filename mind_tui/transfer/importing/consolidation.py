@@ -11,8 +11,8 @@ from mind_tui.domain.meaning import Embedder
 from mind_tui.embedding.embedder import is_compiled, load_embedder
 from mind_tui.learning.copied_text import ENOUGH_SESSIONS
 from mind_tui.mind import Mind
-from mind_tui.store.pacing import Pacer
 from mind_tui.store.vectors import VectorLog
+from mind_tui.store.write_lock import WriteThrottle
 from mind_tui.wire.embedder import DaemonEmbedder
 
 if TYPE_CHECKING:
@@ -113,8 +113,8 @@ class Consolidation:
 
 
 def _repeat(work: Callable[[], int], tick: Callable[[], None]) -> None:
-    pacer = Pacer()
+    throttle = WriteThrottle()
     tick()
     while work():
-        pacer.give_way()
+        throttle.pause_if_due()
         tick()

@@ -17,7 +17,7 @@ from mind_tui.store import transfer
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.totals import store_totals
-from mind_tui.transfer.export import EXPORT_FORMAT, MARK, SQLITE
+from mind_tui.transfer.export import EXPORT_FORMAT, MARK
 from mind_tui.transfer.importing.job import FileResult, Format, ImportJob, Sample
 
 
@@ -27,7 +27,7 @@ def _is_export(sample: Sample) -> bool:
 
 def _is_backup(sample: Sample) -> bool:
     with sample.path.open("rb") as file:
-        return sample.named and file.read(len(SQLITE)) == SQLITE
+        return sample.named and file.read(len(transfer.SQLITE_HEADER)) == transfer.SQLITE_HEADER
 
 
 def _restore_export(job: ImportJob) -> FileResult:
@@ -82,10 +82,10 @@ class _ExportReader:
             raise MindError(f"it is export format {version}, which needs a newer Mind")
         return store_format
 
-    def tables(self) -> Iterator[transfer.Rows]:
+    def tables(self) -> Iterator[transfer.TableRows]:
         self._ahead = next(self._values, None)
         while isinstance(start := self._ahead, dict) and isinstance(start.get("columns"), list):
-            yield transfer.Rows(
+            yield transfer.TableRows(
                 str(start.get("table")), [*map(str, start["columns"])], self._body()
             )
         if not isinstance(self._ahead, dict) or self._ahead.get("rows") != self._rows:

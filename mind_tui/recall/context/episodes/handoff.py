@@ -26,7 +26,7 @@ from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.handoffs import Handoffs
 from mind_tui.store.memories import Memories
-from mind_tui.store.sittings import Sittings
+from mind_tui.store.timeline import SessionSummaries
 
 TASKS_READ = 60
 REMINDER = 100
@@ -37,7 +37,7 @@ REFUSALS_EXPLAINED = 3
 class Handoff:
     def __init__(self, store: Store) -> None:
         self._handoffs, self._memories = Handoffs(store), Memories(store)
-        self._episodes, self._sittings = Episodes(store), Sittings(store)
+        self._episodes, self._summaries = Episodes(store), SessionSummaries(store)
         self._screen, self._summariser = EpisodeFilter(store), Summariser(store)
 
     def episodes(self, request: ContextRequest, space: int, branch: str | None = None) -> Judged:
@@ -90,15 +90,15 @@ class Handoff:
     def sessions(self, request: ContextRequest, limit: int, branch: str | None) -> Judged:
         """A line for each of the latest, with what was first asked in it."""
         judged: Judged = []
-        for sitting in self._sittings.recent(request.project_id, limit, branch=branch):
-            held = self._episodes.of_session(sitting.number)
-            here = [task for task in held if task.branch == sitting.branch][:TASKS_READ]
+        for summary in self._summaries.recent(request.project_id, limit, branch=branch):
+            held = self._episodes.of_session(summary.number)
+            here = [task for task in held if task.branch == summary.branch][:TASKS_READ]
             tasks, _ = self._sift(here, request)
             if tasks:
                 goal = self._goal(tasks, request)
-                where = f"session on {sitting.branch}" if sitting.branch else "session"
-                size = f"It had {count(sitting.tasks, 'task')} and ended {day(sitting.ended_at)}."
-                parts, labels = [goal.request(2 * REMINDER), size], [where, f"in {sitting.client}"]
+                where = f"session on {summary.branch}" if summary.branch else "session"
+                size = f"It had {count(summary.tasks, 'task')} and ended {day(summary.ended_at)}."
+                parts, labels = [goal.request(2 * REMINDER), size], [where, f"in {summary.client}"]
                 judged.append(offered(goal.told, parts, labels, brief=True))
         return judged
 

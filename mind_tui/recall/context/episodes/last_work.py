@@ -99,7 +99,7 @@ class LastWork:
         """The open items of the last session's list."""
         session = [task for task in self._around if task.session_id == self.last.session_id]
         written = self._handoffs.to_dos([task.number for task in session])
-        touched = next((t for t in session if written and t.number == written[-1][0]), None)
+        touched = next((t for t in session if written and t.number == written[-1].episode), None)
         if touched is None:
             return []
         since = sum(bool(task.files) for task in session if task.started_at > touched.started_at)

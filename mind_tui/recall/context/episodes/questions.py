@@ -22,8 +22,8 @@ from mind_tui.recall.context.request import ContextRequest
 from mind_tui.recall.search.matching import Match, Matcher, Meaning
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.index import Index
 from mind_tui.store.memories import Memories
+from mind_tui.store.word_index import WordIndex
 
 DEPTHS = {IndexKind.EPISODE: 32, IndexKind.FAILURE: 8}
 SHALLOW = {IndexKind.EPISODE: 12, IndexKind.FAILURE: 4}
@@ -49,7 +49,7 @@ LONGEST_REPLY = 240
 
 class Answerer:
     def __init__(self, store: Store, matcher: Matcher) -> None:
-        self._matcher, self._index = matcher, Index(store)
+        self._matcher, self._index = matcher, WordIndex(store)
         self._episodes, self._memories = Episodes(store), Memories(store)
         self._screen, self._summariser = EpisodeFilter(store), Summariser(store)
 

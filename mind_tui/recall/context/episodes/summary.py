@@ -19,7 +19,7 @@ from mind_tui.recall.context.relevance import telling, terms_of
 from mind_tui.shell.commands import is_destructive, main_step, uses_network
 from mind_tui.store.database import Store
 from mind_tui.store.journal import Journal
-from mind_tui.store.memories import Claim, Memories, Quote
+from mind_tui.store.memories import EpisodeQuote, Memories, WithheldClaim
 
 READ = 4000
 """How far into a message sentences are looked for."""
@@ -31,7 +31,7 @@ COMMAND_WORDS = 8
 _PLAIN = re.compile(r"[\w@%+=:,./*~()\[\]$^|-]{1,100}")
 _SPAN = re.compile(r"`([^`]{3,300})`")
 
-Overlooks = Callable[[Claim], bool]
+Overlooks = Callable[[WithheldClaim], bool]
 """Which claims may be quoted as they were said, though nobody has accepted them."""
 
 
@@ -62,12 +62,12 @@ class EpisodeSummary:
         self,
         episode: Episode,
         root: str | None,
-        objection: Callable[[str], Claim | None],
-        quotes: Sequence[Quote] = (),
+        objection: Callable[[str], WithheldClaim | None],
+        quotes: Sequence[EpisodeQuote] = (),
         asides: Sequence[str] = (),
         *,
         read_the_web: bool = False,
-        waiting: Sequence[Quote] = (),
+        waiting: Sequence[EpisodeQuote] = (),
     ) -> None:
         self.episode, self.read_the_web = episode, read_the_web
         self._root = root if root and os.path.isdir(root) else None
@@ -180,7 +180,7 @@ class Summariser:
         older = memories.claims(set(claims) - latest.numbers)
         others = WithheldClaims([*older, *memories.lessons(numbers)])
 
-        def objection(sentence: str) -> Claim | None:
+        def objection(sentence: str) -> WithheldClaim | None:
             found = chain(latest.objections(sentence), others.objections(sentence))
             return next(filterfalse(overlooks, found), None)
 

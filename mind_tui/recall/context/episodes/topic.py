@@ -9,7 +9,7 @@ from mind_tui.language.intent import subject_of
 from mind_tui.language.mentions import names
 from mind_tui.language.tokens import is_unspaced, stem, terms, words
 from mind_tui.recall.context.relevance import telling
-from mind_tui.store.index import Index
+from mind_tui.store.word_index import WordIndex
 
 LESSER = 0.3
 """What an everyday word is worth, or a part of a name that also counts whole."""
@@ -36,11 +36,11 @@ def core_of(question: str) -> frozenset[str]:
 
 
 def weigh(
-    question: str, index: Index, partitions: Sequence[int], *, of_the_past: bool
+    question: str, index: WordIndex, partitions: Sequence[int], *, of_the_past: bool
 ) -> QuestionTopic:
     wanted, core = list(dict.fromkeys(terms(subject_of(question)))), core_of(question)
     counts = index.frequencies(partitions, wanted)
-    total = sum(count for count, _ in index.sizes(partitions).values())
+    total = sum(size.documents for size in index.sizes(partitions).values())
     weights = {}
     for term in wanted:
         holding = sum(counts.get((partition, term), 0) for partition in partitions)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from mind_tui.domain.items import Status
 from mind_tui.language.tokens import fold
 from mind_tui.recall.context.relevance import telling, terms_of
-from mind_tui.store.memories import Claim
+from mind_tui.store.memories import WithheldClaim
 
 COVERED = 0.75
 """The share of a claim's terms from which a sentence is taken to restate it."""
@@ -23,7 +23,7 @@ def sentences(text: str) -> list[str]:
     return [sentence for part in _SENTENCE_END.split(prose) if (sentence := " ".join(part.split()))]
 
 
-def restates(sentence: str, claim: Claim) -> bool:
+def restates(sentence: str, claim: WithheldClaim) -> bool:
     said, claimed = terms_of(sentence), terms_of(claim.text)
     shared = said & claimed
     if not telling(shared):
@@ -48,14 +48,14 @@ def is_quoted(sentence: str, quotes: Iterable[str]) -> bool:
 class WithheldClaims:
     """Finds the claims that a sentence would bring back."""
 
-    def __init__(self, claims: Sequence[Claim]) -> None:
+    def __init__(self, claims: Sequence[WithheldClaim]) -> None:
         self._claims, self.numbers = claims, {claim.number for claim in claims}
         self._holding: dict[str, list[int]] = {}
         for at, claim in enumerate(claims):
             for term in terms_of(claim.text):
                 self._holding.setdefault(term, []).append(at)
 
-    def objections(self, sentence: str) -> Iterator[Claim]:
+    def objections(self, sentence: str) -> Iterator[WithheldClaim]:
         shared = Counter(at for term in terms_of(sentence) for at in self._holding.get(term, ()))
         for at in sorted(shared):
             claim = self._claims[at]

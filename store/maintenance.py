@@ -1,29 +1,30 @@
-"""Whether a store is whole, and rewriting one in which only derived data is damaged."""
+"""The store as a file: whether it is whole, rewriting a damaged one, and compacting it.
+
+This is plain SQL: PRAGMAs, `VACUUM` and SQLite's catalogue, for which Peewee has no queries.
+"""
 
 import shutil
 import sqlite3
 import tempfile
+import time
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
 from mind_tui.errors import StoreBusy, StoreError
 from mind_tui.home import make_private
 from mind_tui.store.database import Store, explain
-
-DERIVED = "index_"
-
-_IDS = "sqlite_sequence"
-_COLUMNS = "SELECT name FROM pragma_table_info(?)"
+from mind_tui.store.schema import COUNTERS, DERIVED
 
 
 def damage(store: Store) -> str | None:
     """The first thing that SQLite finds wrong, in its own words."""
     try:
-        report: str = store.value("PRAGMA integrity_check(1)")
+        report: str = store.sql.value("PRAGMA integrity_check(1)")
         if report != "ok":
             return report.removeprefix("*** in database main ***").strip()
-        if broken := store.rows('SELECT "table", parent FROM pragma_foreign_key_check LIMIT 1'):
-            return "a row of {} refers to a missing row of {}".format(*broken[0])
+        for row in store.sql.rows("SELECT * FROM pragma_foreign_key_check LIMIT 1"):
+            return f"a row of {row.table} refers to a missing row of {row.parent}"
         if missing := _expected_parts() - _parts(store):
             return f"{min(missing)} is missing"
     except StoreBusy:
@@ -35,7 +36,7 @@ def damage(store: Store) -> str | None:
 
 def is_readable(store: Store) -> bool:
     """Quicker than `damage`: whether its pages are whole."""
-    return bool(store.value("PRAGMA quick_check(1)") == "ok")
+    return bool(store.sql.value("PRAGMA quick_check(1)") == "ok")
 
 
 def rewrite(path: Path, keep_as: Path) -> None:
@@ -70,8 +71,47 @@ def rewrite(path: Path, keep_as: Path) -> None:
             fresh.close()
 
 
+def size(store: Store) -> int:
+    """In bytes."""
+    sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+    return int(store.sql.value(sql))
+
+
+def compact(store: Store, patience: float = 10.0) -> str | None:
+    """Rewrite the file and empty its log. Returns what hindered it, if anything.
+
+    That frees disk space, and destroys deleted words. `secure_delete` is not enough for those: a
+    page that SQLite has rearranged keeps old cells in its middle.
+    """
+    in_use = "another process is reading the store"
+    if not _empty_log(store, patience):
+        return in_use
+    try:
+        store.sql.run("VACUUM")
+    except StoreError as error:
+        return f"the store could not be rewritten ({str(error).rstrip('.')})"
+    return None if _empty_log(store, patience) else in_use
+
+
+def _empty_log(store: Store, patience: float) -> bool:
+    """In short tries, because writers queue behind a checkpoint that waits for a reader."""
+    deadline = time.monotonic() + patience
+    with closing(sqlite3.connect(store.path, timeout=0.05)) as db:
+        db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        db.row_factory = sqlite3.Row
+        while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()["busy"]:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.2)
+    return True
+
+
 def _parts(store: Store) -> set[str]:
-    return {name for (name,) in store.rows("SELECT type || ' ' || name FROM sqlite_master")}
+    return {f"{part.type} {part.name}" for part in _catalogue(store)}
+
+
+def _catalogue(store: Store) -> list[Any]:
+    return store.sql.rows("SELECT type, name, sql FROM sqlite_master")
 
 
 def _expected_parts() -> set[str]:
@@ -83,10 +123,10 @@ def _expected_parts() -> set[str]:
 
 
 def _copy_rows(old: sqlite3.Connection, fresh: Store) -> None:
-    tables = fresh.rows("SELECT name FROM sqlite_master WHERE type = 'table' AND name != ?", [_IDS])
-    virtual = fresh.rows("SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL%'")
-    names = [name for (name,) in tables if not name.startswith(tuple(v for (v,) in virtual))]
-    fresh.run("PRAGMA foreign_keys = OFF")
+    tables = [part for part in _catalogue(fresh) if part.type == "table" and part.name != COUNTERS]
+    virtual = tuple(table.name for table in tables if table.sql.startswith("CREATE VIRTUAL"))
+    names = [table.name for table in tables if not table.name.startswith(virtual)]
+    fresh.sql.run("PRAGMA foreign_keys = OFF")
     with fresh.writing():
         # The derived tables last: triggers have by then queued the work that refills a lost one.
         for name in sorted(names, key=lambda name: name.startswith(DERIVED)):
@@ -99,12 +139,12 @@ def _copy_rows(old: sqlite3.Connection, fresh: Store) -> None:
                         f"The table {name} is damaged ({error.__cause__ or error}), and it holds "
                         "what cannot be rebuilt. The store was left as it is."
                     ) from None
-        fresh.run(f"DELETE FROM {_IDS}")
-        _copy_table(old, fresh, _IDS)
+        fresh.sql.run(f"DELETE FROM {COUNTERS}")
+        _copy_table(old, fresh, COUNTERS)
 
 
 def _copy_table(old: sqlite3.Connection, fresh: Store, name: str) -> None:
-    columns = [f'"{column}"' for (column,) in fresh.rows(_COLUMNS, [name])]
+    columns = [f'"{column.name}"' for column in fresh.db.get_columns(name)]
     listed, marks = ", ".join(columns), ", ".join("?" * len(columns))
     rows = old.execute(f'SELECT {listed} FROM "{name}" NOT INDEXED')
-    fresh.run_many(f'INSERT OR REPLACE INTO "{name}" ({listed}) VALUES ({marks})', rows)
+    fresh.sql.run_many(f'INSERT OR REPLACE INTO "{name}" ({listed}) VALUES ({marks})', rows)

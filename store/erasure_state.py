@@ -1,28 +1,32 @@
-"""What erasing has yet to do to this file. Plain SQL: a hook asks too.
+"""What erasing and redacting have yet to do to this file.
 
 It is kept in a derived table, so that no export carries it into another store.
 """
 
+from peewee import BaseQuery
+
 from mind_tui.redaction import EDITION
 from mind_tui.store.database import REDACTED, Store
+from mind_tui.store.models.meta import IndexMarkRow
+from mind_tui.store.statements import param, prepared
 
 _RESIDUE, _NEWS = "residue", "redaction news"
 
 
-class Owed:
+class ErasureState:
     def __init__(self, store: Store) -> None:
         self._store = store
 
     @property
-    def redaction(self) -> bool:
-        """Whether any of it was written under earlier rules."""
+    def needs_redaction(self) -> bool:
+        """Whether anything was written under earlier rules."""
         return int(self._get(REDACTED) or 0) < EDITION
 
     def note_redacted(self) -> None:
         self._set(REDACTED, str(EDITION))
 
     @property
-    def residue(self) -> bool:
+    def has_residue(self) -> bool:
         """Whether erased words may still be in the indexes or in unused bytes."""
         return bool(self._get(_RESIDUE))
 
@@ -38,7 +42,12 @@ class Owed:
         self._set(_NEWS, news)
 
     def _get(self, name: str) -> str:
-        return str(self._store.value("SELECT value FROM index_marks WHERE name = ?", (name,)) or "")
+        return str(self._store.scalar(_mark(), name=name) or "")
 
     def _set(self, name: str, value: str) -> None:
-        self._store.run("INSERT OR REPLACE INTO index_marks VALUES (?, ?)", (name, value))
+        self._store.execute(IndexMarkRow.insert(name=name, value=value).on_conflict_replace())
+
+
+@prepared
+def _mark() -> BaseQuery:
+    return IndexMarkRow.select(IndexMarkRow.value).where(IndexMarkRow.name == param("name"))

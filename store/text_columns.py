@@ -1,21 +1,20 @@
-"""Where the store keeps people's words, and rewriting them wherever they are."""
+"""Which columns hold people's words, and rewriting them in whichever table they are."""
 
 import json
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from peewee import IntegrityError
+from peewee import ColumnBase
 from peewee import Table as PlainTable
 
+from mind_tui.errors import ConstraintViolated
 from mind_tui.store.database import Store
 from mind_tui.store.models.fields import Table
 from mind_tui.store.models.items import ItemRow
 from mind_tui.store.models.journal import ChangeRow
 from mind_tui.store.models.work import EpisodeRow, EventRow
-from mind_tui.store.pacing import BRIEF, Pacer
-from mind_tui.store.transfer import tables
+from mind_tui.store.schema import durable_tables
 
 COLUMNS = frozenset(
     (
@@ -49,7 +48,7 @@ Rewrite = Callable[[str], str]
 Values = Mapping[str, Any]
 
 
-class Row(NamedTuple):
+class TextRow(NamedTuple):
     table: str
     values: Values
     """For a row that the journal remembers, only the columns that it kept."""
@@ -84,15 +83,15 @@ class Row(NamedTuple):
         cited = (one.values.get("event_id") for one in (self, *self.remembered().values()))
         return next(filter(None, cited), None)
 
-    def remembered(self) -> "dict[str, Row]":
+    def remembered(self) -> "dict[str, TextRow]":
         """For a change in the journal: the row before it, and after."""
         kept = (side for side in _CHANGED_ROWS if self.is_of(ChangeRow) and self.values[side])
         return {
-            side: Row(self.values["table_name"], json.loads(self.values[side])) for side in kept
+            side: TextRow(self.values["table_name"], json.loads(self.values[side])) for side in kept
         }
 
 
-Edit = Callable[[Row, int | None], Values]
+Edit = Callable[[TextRow, int | None], Values]
 """From a row and its item, the new values of some of its columns."""
 
 
@@ -105,7 +104,7 @@ def holds_words(table: str, column: str) -> bool:
     return by_name or f"{table}.{column}" in NAMES | KEYS
 
 
-def rewritten(row: Row, prose: Rewrite, name: Rewrite = str, key: Rewrite = str) -> Values:
+def rewritten(row: TextRow, prose: Rewrite, name: Rewrite = str, key: Rewrite = str) -> Values:
     new = {}
     for column, value in row.values.items():
         if not (value and isinstance(value, str)):
@@ -129,7 +128,7 @@ def within_json(text: str, rewrite: Rewrite) -> str:
     return text if new == old else json.dumps(new, ensure_ascii=False)
 
 
-def changes(row: Row, edit: Edit) -> Values:
+def changes(row: TextRow, edit: Edit) -> Values:
     """The journal's copy of a row is edited like the row, so that an undo still finds its way."""
     new = dict(edit(row, row.item))
     for side, kept in row.remembered().items():
@@ -138,7 +137,7 @@ def changes(row: Row, edit: Edit) -> Values:
     return {column: value for column, value in new.items() if value != row.values[column]}
 
 
-def strings(row: Row) -> list[str]:
+def strings(row: TextRow) -> list[str]:
     """All of its prose."""
     found: list[str] = []
 
@@ -151,51 +150,37 @@ def strings(row: Row) -> list[str]:
     return found
 
 
-def rows(store: Store, *models: type[Table]) -> Iterator[Row]:
+def rows(store: Store, *models: type[Table]) -> Iterator[TextRow]:
     """Every row that can hold words, or those of some tables. No transaction stays open."""
-    for name, columns in tables(store.db).items():
+    for name, columns in durable_tables(store.db).items():
         is_wanted = not models or name in map(table_of, models)
         if is_wanted and any(holds_words(name, column) for column in columns):
             table, last = PlainTable(name), -1
-            query = table.select(table.c.rowid.alias("rowid"), *_of(table, columns))
-            while batch := store.fetch(
-                query.where(table.c.rowid > last).order_by(table.c.rowid).limit(_BATCH)
-            ):
-                yield from (
-                    Row(name, dict(zip(["rowid", *columns], one, strict=True))) for one in batch
-                )
-                last = batch[-1][0]
+            query = table.select(*_of(table, ["rowid", *columns]))
+            query = query.order_by(table.c.rowid).limit(_BATCH)
+            while batch := store.rows(query.where(table.c.rowid > last)):
+                yield from (TextRow(name, one._asdict()) for one in batch)
+                last = batch[-1].rowid
 
 
-def apply(store: Store, row: Row, edit: Edit) -> bool:
+def apply(store: Store, row: TextRow, edit: Edit) -> bool:
     """Inside a transaction: edit the row as it now is. Returns whether that changed it."""
     table = PlainTable(row.table)
     is_it = table.c.rowid == row.number
-    for found in store.fetch(table.select(*_of(table, row.values)).where(is_it)):
-        now = Row(row.table, dict(zip(row.values, found, strict=True)))
+    for found in store.rows(table.select(*_of(table, row.values)).where(is_it)):
+        now = TextRow(row.table, found._asdict())
         if new := changes(now, edit):
             # The triggers that queue a row for the index watch its text, but not its files.
             written = {**{c: v for c, v in now.values.items() if c in COLUMNS}, **new}
             update = table.update({getattr(table.c, c): v for c, v in written.items()})
-            with suppress(IntegrityError):  # a name that a hook has meanwhile stored anew
-                return bool(update.where(is_it).execute(store.db))
+            with suppress(ConstraintViolated):  # a name that a hook has meanwhile stored anew
+                return bool(store.execute(update.where(is_it)))
     return False
 
 
-def briefly(store: Store, steps: Iterable[Callable[[], object]]) -> None:
-    """Take the steps in transactions so short that no other writer has to wait long."""
-    waiting = deque(steps)
-    while waiting:
-        with store.writing():
-            pacer = Pacer(BRIEF)
-            while waiting and not pacer.is_due:
-                waiting.popleft()()
-        if waiting:
-            pacer.give_way()
-
-
-def _of(table: PlainTable, columns: Sequence[str] | Values) -> list[Any]:
-    return [getattr(table.c, column) for column in columns]
+def _of(table: PlainTable, columns: Sequence[str] | Values) -> list[ColumnBase]:
+    """Named, because SQLite would call `rowid` by the name of the primary key."""
+    return [getattr(table.c, column).alias(column) for column in columns]
 
 
 def _within(value: Any, rewrite: Rewrite) -> Any:

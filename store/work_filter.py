@@ -1,16 +1,15 @@
 """The work that a filter's dates, session and branch leave. An event follows its episode."""
 
-from typing import Any
-
-from peewee import fn
+from peewee import ColumnBase, ModelSelect, fn
 
 from mind_tui.domain.filters import Field, Filter, Term
+from mind_tui.store import episodes, events
 from mind_tui.store.database import Store
 from mind_tui.store.models.items import EvidenceRow
 from mind_tui.store.models.work import EpisodeRow, EventRow, SessionRow
 
 
-class Narrowing:
+class WorkFilter:
     """`project_id` None is every project."""
 
     def __init__(self, store: Store, terms: Filter, project_id: int | None = None) -> None:
@@ -18,33 +17,32 @@ class Narrowing:
 
     def episodes(self, offset: int = 0, limit: int | None = None) -> list[int]:
         """The newest first."""
-        query = self._episodes(EpisodeRow.id)
-        query = query.order_by(EpisodeRow.ended_at.desc(), EpisodeRow.id.desc())
-        return self._numbers(query.offset(offset).limit(limit))
+        query = self._episodes().order_by(*episodes.NEWEST_FIRST)
+        return self._store.scalars(query.offset(offset).limit(limit))
 
     def count_episodes(self) -> int:
-        return self._numbers(self._episodes(fn.count(EpisodeRow.id)))[0]
+        return self._store.count(self._episodes())
 
     def events(self, newest: int | None = None) -> list[int]:
         """All of them in any order, or so many of the newest."""
         query = self._events()
         if newest is not None:
-            query = query.order_by(EventRow.time.desc(), EventRow.id.desc()).limit(newest)
-        return self._numbers(query)
+            query = query.order_by(*events.NEWEST_FIRST).limit(newest)
+        return self._store.scalars(query)
 
-    def cited_by(self) -> Any:
+    def cited_by(self) -> "ModelSelect[EvidenceRow]":
         """A query for the items that have evidence in this work."""
         return EvidenceRow.select(EvidenceRow.item_id).where(
             EvidenceRow.event_id.in_(self._events()), ~EvidenceRow.removed
         )
 
-    def _episodes(self, column: Any) -> Any:
+    def _episodes(self) -> "ModelSelect[EpisodeRow]":
         wanted = [self._condition(term) for term in self._terms]
         if self._project_id is not None:
             wanted.append(EpisodeRow.project_id == self._project_id)
-        return EpisodeRow.select(column).where(True, *wanted)
+        return EpisodeRow.select(EpisodeRow.id).where(True, *wanted)
 
-    def _events(self) -> Any:
+    def _events(self) -> "ModelSelect[EventRow]":
         dates = (
             EventRow.time >= float(term.value)
             if term.field is Field.SINCE
@@ -52,10 +50,9 @@ class Narrowing:
             for term in self._terms
             if term.field in (Field.SINCE, Field.UNTIL)
         )
-        within = EventRow.episode_id.in_(self._episodes(EpisodeRow.id))
-        return EventRow.select(EventRow.id).where(within, *dates)
+        return EventRow.select(EventRow.id).where(EventRow.episode_id.in_(self._episodes()), *dates)
 
-    def _condition(self, term: Term) -> Any:
+    def _condition(self, term: Term) -> ColumnBase:
         if term.field is Field.SINCE:
             return EpisodeRow.ended_at >= float(term.value)
         if term.field is Field.UNTIL:
@@ -66,13 +63,10 @@ class Narrowing:
             condition = EpisodeRow.branch == term.value
         return ~fn.coalesce(condition, False) if term.negated else condition
 
-    def _sessions(self, start: str) -> Any:
+    def _sessions(self, start: str) -> "ModelSelect[SessionRow]":
         """A whole name means that session alone, even if other names begin with it."""
         exact = SessionRow.select(SessionRow.id).where(SessionRow.name == start)
-        if self._numbers(exact):
+        if self._store.exists(exact):
             return exact
         begins = fn.substr(SessionRow.name, 1, len(start)) == start
         return SessionRow.select(SessionRow.id).where(begins)
-
-    def _numbers(self, query: Any) -> list[int]:
-        return [number for (number,) in self._store.fetch(query)]
