@@ -92,7 +92,7 @@ def build(home: Path, count: int, waiting: float) -> None:
             for number, text in enumerate(sentences(count), 1):
                 status = "candidate" if rng.random() < waiting else "accepted"
                 kind = rng.choice(["directive", "preference", "observation"])
-                mind.store.run(
+                mind.store.sql.run(
                     "INSERT INTO items (uuid, kind, status, text, project_id, created_at, "
                     "updated_at, worth) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7)",
                     (
@@ -109,7 +109,7 @@ def build(home: Path, count: int, waiting: float) -> None:
                     status == "accepted" and rng.random() < 0.005
                 )
                 for occasion, supports in enumerate(sides):
-                    mind.store.run(
+                    mind.store.sql.run(
                         "INSERT INTO evidence (item_id, supports, source, quote, actor, time, "
                         "revision, occasion) VALUES (?, ?, ?, ?, 'human', ?, 1, ?)",
                         (

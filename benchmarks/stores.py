@@ -61,7 +61,7 @@ def plant_beliefs(mind: Mind, texts: Iterable[str]) -> None:
         for place, text in enumerate(texts)
     ]
     with mind.store.writing():
-        mind.store.run_many(
+        mind.store.sql.run_many(
             "INSERT INTO items (uuid, kind, status, text, project_id, created_at, updated_at) "
             "VALUES (?, ?, 'accepted', ?, ?, ?, ?)",
             rows,

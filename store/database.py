@@ -12,7 +12,7 @@ A `Store` runs the queries that are built from `store.models`, on the calling th
 
 Give an expression a name with `.alias()`. Where a method takes `**params`, the query may be a
 `prepared` one: see `store.statements`. `store.sql` runs plain SQL, for what Peewee cannot say or
-is measurably too slow for. Every failure of SQLite is raised as a `StoreError`.
+is measurably too slow for: here, the PRAGMAs. Every failure of SQLite is raised as a `StoreError`.
 """
 
 import os
@@ -48,7 +48,8 @@ from mind_tui.errors import (
 from mind_tui.store import migrations
 from mind_tui.store.engine import require_sqlite
 from mind_tui.store.models.fields import Table
-from mind_tui.store.statements import Statement, compiled, inserting, named
+from mind_tui.store.models.meta import IndexMarkRow, MetaRow
+from mind_tui.store.statements import Expr, Statement, compiled, inserting, named, param, prepared
 
 Query = BaseQuery | Statement
 _Params = Sequence[Any] | Mapping[str, Any]
@@ -181,9 +182,7 @@ class Store:
     def first(self, query: "ModelSelect[_M]") -> _M | None:
         return next(iter(self.select(query.limit(1))), None)
 
-    def rows(self, query: Query | str, bound: Sequence[Any] = (), /, **params: Any) -> list[Any]:
-        if isinstance(query, str):
-            return self.sql.rows(query, bound)
+    def rows(self, query: Query, /, **params: Any) -> list[Any]:
         statement = compiled(query)
         description, rows = self.sql.fetch(statement.sql, statement.arguments(params))
         return named(description, statement.decode(rows))
@@ -229,28 +228,12 @@ class Store:
         """A prepared write, once for each set of parameters."""
         return self.sql.run_many(statement.sql, map(statement.arguments, each)).rowcount
 
-    def run(self, sql: str, params: Sequence[Any] = ()) -> sqlite3.Cursor:
-        return self.sql.run(sql, params)
-
-    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> sqlite3.Cursor:
-        return self.sql.run_many(sql, rows)
-
-    def value(self, sql: str, params: Sequence[Any] = ()) -> Any:
-        return self.sql.value(sql, params)
-
-    def fetch(self, query: Any) -> list[Any]:
-        with self._explained():
-            return list(query.tuples().execute(self.db))
-
     def meta(self, key: str) -> str | None:
-        value: str | None = self.value("SELECT value FROM meta WHERE key = ?", (key,))
+        value: str | None = self.scalar(_meta(), key=key)
         return value
 
     def set_meta(self, key: str, value: str) -> None:
-        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
-
-    def define(self, name: str, function: Callable[[Any], Any]) -> None:
-        self.sql.define(name, function)
+        self.execute(_set_meta(), key=key, value=value)
 
     def data_version(self) -> int:
         """A number that changes whenever anyone commits, this process included."""
@@ -280,18 +263,18 @@ class Store:
                 time.sleep(0.005 + os.getpid() % 20 / 1000)
 
     def _migrate(self) -> None:
-        found = self.value("PRAGMA user_version")
+        found = self.sql.value("PRAGMA user_version")
         if found > migrations.FORMAT:
             raise StoreError(
                 f"{self.path} has format {found}, and this Mind reads up to "
                 f"{migrations.FORMAT}. Upgrade Mind; the store was left as it is."
             )
-        if found == 0 and self.value(
+        if found == 0 and self.sql.value(
             "SELECT 1 FROM sqlite_master, pragma_user_version WHERE user_version = 0 LIMIT 1"
         ):
             raise StoreError(f"{self.path} is another program's database. It was left as it is.")
-        if self.value("PRAGMA journal_mode") != "wal":
-            self.value("PRAGMA journal_mode = WAL")
+        if self.sql.value("PRAGMA journal_mode") != "wal":
+            self.sql.value("PRAGMA journal_mode = WAL")
         if found < migrations.FORMAT:
             from mind_tui.store.migrations.upgrade import upgrade
 
@@ -299,7 +282,18 @@ class Store:
         if found == 0:
             from mind_tui.redaction import EDITION
 
-            self.run("INSERT OR IGNORE INTO index_marks VALUES (?, ?)", (REDACTED, str(EDITION)))
+            mark = IndexMarkRow.insert(name=REDACTED, value=str(EDITION))
+            self.execute(mark.on_conflict_ignore())
+
+
+@prepared
+def _meta() -> Expr:
+    return MetaRow.select(MetaRow.value).where(MetaRow.key == param("key"))
+
+
+@prepared
+def _set_meta() -> Expr:
+    return MetaRow.replace(key=param("key"), value=param("value"))
 
 
 def explain(error: BaseException, path: Path) -> StoreError:

@@ -81,7 +81,7 @@ def test_a_later_sighting_fills_in_the_exit_code_and_the_outcome_follows(mind):
 
 def test_a_deleted_event_never_comes_back_but_can_be_said_anew(mind):
     mind.capture.record(conversation(0))
-    mind.store.run("DELETE FROM events")
+    mind.store.sql.run("DELETE FROM events")
     assert replay(mind, conversation(0)) == 0
     assert mind.capture.record([at(60).said(Role.HUMAN, "Run the tests.")]) == 1
 

@@ -106,7 +106,7 @@ def test_they_pass_to_the_episode_that_absorbs_theirs(world, cli):
     cli("mute", f"e{second}"), cli("unhelpful", f"e{second}")
     store = world.mind.store
     with store.writing():  # as when a transcript shows that no person typed it
-        store.run("UPDATE events SET role = 'agent' WHERE episode_id = ?", (second,))
+        store.sql.run("UPDATE events SET role = 'agent' WHERE episode_id = ?", (second,))
     assert record(world, (15, Role.AGENT, "Painted.")) == [first]
     assert muted(world.mind) == {first}
     assert Feedback(store).unhelpful([f"e{first}"], world.project.id) == {f"e{first}": ["paint"]}

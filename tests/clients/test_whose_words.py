@@ -46,7 +46,7 @@ def typed(stored):
 
 @pytest.fixture
 def projects(mind):
-    return lambda: [name for (name,) in mind.store.rows("SELECT name FROM projects")]
+    return lambda: [name for (name,) in mind.store.sql.rows("SELECT name FROM projects")]
 
 
 def reply(text="Done.", second=9, **fields):

@@ -100,7 +100,7 @@ def test_a_command_is_not_run_without_a_yes(cli, mind, claim, folder):
 )
 def test_approval_is_of_one_text_in_one_folder_of_one_store(cli, mind, claim, change):
     check = attach(cli, claim, "--command", "true")
-    mind.store.run(change)
+    mind.store.sql.run(change)
     with pytest.raises(Refused, match="not been approved"):
         mind.checks.run([mind.checks.get(check["id"])])
 

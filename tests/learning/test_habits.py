@@ -245,7 +245,7 @@ def test_cards_of_format_1_stay_in_view_only_if_they_plainly_last(work, mind, pr
             Proposal(text, project.id, Kind.DIRECTIVE), HUMAN
         ).item
         sql = "INSERT INTO learned_cards (item_id, raised_at, place) VALUES (?, 0, 'unjudged')"
-        mind.store.run(sql, (item.number,))
+        mind.store.sql.run(sql, (item.number,))
     work.learn()
     assert texts(work) == ["Never push to main."]
     assert Flag.WEAK in work.cards("is:weak")[0].flags

@@ -258,7 +258,7 @@ def test_the_commonest_come_first_and_the_rest_move_up(work, mind):
 
 def test_reading_the_history_again_changes_nothing(work, mind):
     repeat(work, 3, *WRONG_CONFIG, *lint("a.py:3:1: T201 A print was found"))
-    before = work.cards(), mind.store.value("SELECT count(*) FROM journal")
+    before = work.cards(), mind.store.sql.value("SELECT count(*) FROM journal")
     mind.store.set_meta("pitfalls_change", "0")
     work.learn()
-    assert (work.cards(), mind.store.value("SELECT count(*) FROM journal")) == before
+    assert (work.cards(), mind.store.sql.value("SELECT count(*) FROM journal")) == before

@@ -86,8 +86,8 @@ def test_a_forgotten_belief_leaves_no_term_in_the_index_or_the_traces(world, on_
 
 def test_a_pruned_or_scrubbed_event_leaves_the_index(world):
     world.work("Rename the invoices table", report="It is now called bills.")
-    world.mind.store.run("DELETE FROM events WHERE id = 1")
-    world.mind.store.run("UPDATE events SET text = 'It is now called receipts.'")
+    world.mind.store.sql.run("DELETE FROM events WHERE id = 1")
+    world.mind.store.sql.run("UPDATE events SET text = 'It is now called receipts.'")
     assert world.found("invoices", types=["event"]) == world.found("bills", types=["event"]) == []
     assert world.found("receipts") == ["v2"] and world.mind.recall.is_sound()
 
@@ -104,7 +104,7 @@ def test_a_damaged_index_is_noticed_and_rebuilt(world, damage):
     world.fact("The queue is in Redis")
     world.work("Look into Redis", ("redis-cli ping", 1))
     before, recall = world.search("redis"), world.mind.recall
-    world.mind.store.run(damage)
+    world.mind.store.sql.run(damage)
     world.mind.store.close()
     assert not recall.is_sound()
     assert recall.rebuild() == 4

@@ -278,7 +278,9 @@ NO_ONES_WORDS = {
 
 def test_every_column_of_text_is_rewritten_or_known_to_hold_no_words(store):
     texts = "SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT'"
-    columns = [(t, c) for t in schema.durable_tables(store.db) for (c,) in store.rows(texts, (t,))]
+    columns = [
+        (t, c) for t in schema.durable_tables(store.db) for (c,) in store.sql.rows(texts, (t,))
+    ]
     assert [
         c for c in columns if not text_columns.holds_words(*c) and c[1] not in NO_ONES_WORDS
     ] == []

@@ -123,7 +123,7 @@ def test_no_generic_route_activates_or_rewords_a_skill(mind, skill):
     "change", ["body = replace(body, 'touch', 'rm')", "text = 'x'", "body = ''"]
 )
 def test_content_changed_behind_the_gate_goes_back_to_review(mind, active, change):
-    mind.store.run(f"UPDATE items SET {change}")
+    mind.store.sql.run(f"UPDATE items SET {change}")
     assert "back in review" in mind.skills.sync_files()[0]
     assert mind.skills.get(active).status == "candidate"
 

@@ -17,7 +17,7 @@ def test_the_store_is_private_and_in_wal_mode(home):
     home.mkdir(mode=0o755)
     with closing(Store(home)) as store:
         store.set_meta("a", "b")
-        assert store.value("PRAGMA journal_mode") == "wal"
+        assert store.sql.value("PRAGMA journal_mode") == "wal"
         assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (home, *home.iterdir())} == {
             0
         }
@@ -41,7 +41,7 @@ def test_sixteen_processes_start_on_a_store_that_does_not_exist(home):
         starter.communicate()
     assert [starter.returncode for starter in starters] == [0] * 16
     with closing(Store(home)) as store:
-        assert store.value("SELECT count(*) FROM meta WHERE value = 'here'") == 16
+        assert store.sql.value("SELECT count(*) FROM meta WHERE value = 'here'") == 16
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_sixteen_processes_start_on_a_store_that_does_not_exist(home):
 )
 def test_a_store_that_is_not_ours_to_read_is_refused_untouched(home, spoil, cause):
     with closing(Store(home)) as store:
-        store.run(spoil)
+        store.sql.run(spoil)
     before = store.path.read_bytes()
     with pytest.raises(StoreError, match=cause):
         Store(home)
@@ -99,7 +99,7 @@ def next_format(tmp_path):
 def test_a_migration_is_preceded_by_a_backup(store, home, next_format):
     store.set_meta("kept", "yes")
     next_format(store, "ALTER TABLE meta ADD COLUMN note TEXT;\n")
-    assert store.rows("SELECT value, note FROM meta WHERE key = 'kept'") == [("yes", None)]
+    assert store.sql.rows("SELECT value, note FROM meta WHERE key = 'kept'") == [("yes", None)]
     with closing(sqlite3.connect(home / "backups" / f"format-{migrations.FORMAT}.db")) as backup:
         assert backup.execute("SELECT * FROM meta WHERE key = 'kept'").fetchall() == [
             ("kept", "yes")
@@ -109,7 +109,7 @@ def test_a_migration_is_preceded_by_a_backup(store, home, next_format):
 def test_a_migration_that_fails_changes_nothing(store, next_format):
     with pytest.raises(Exception, match="nowhere"):
         next_format(store, "DROP TABLE meta;\nDROP TABLE nowhere;\n")
-    assert store.value("PRAGMA user_version") == migrations.FORMAT
+    assert store.sql.value("PRAGMA user_version") == migrations.FORMAT
     assert store.meta("missing") is None
 
 

@@ -15,9 +15,9 @@ def churn(store):
             times = chance.choice((1, 1, 1, 5, 30)) if chance.random() > 0.05 else 400
             store.set_meta(word, word * chance.randint(times, 2 * times))
             if chance.random() < 0.2:
-                store.run("DELETE FROM meta WHERE key = ?", (chance.choice(words),))
-        store.run_many("DELETE FROM meta WHERE key = ?", [(word,) for word in words[::3]])
-    return {*words} - {key for (key,) in store.rows("SELECT key FROM meta")}
+                store.sql.run("DELETE FROM meta WHERE key = ?", (chance.choice(words),))
+        store.sql.run_many("DELETE FROM meta WHERE key = ?", [(word,) for word in words[::3]])
+    return {*words} - {key for (key,) in store.sql.rows("SELECT key FROM meta")}
 
 
 def words_in(home):
@@ -26,10 +26,10 @@ def words_in(home):
 
 
 def test_no_deleted_row_stays_in_the_file_and_no_other_is_harmed(store, home):
-    gone, rows = churn(store), store.rows("SELECT * FROM meta")
+    gone, rows = churn(store), store.sql.rows("SELECT * FROM meta")
     assert gone & words_in(home)
     assert maintenance.compact(store, 10) is None
-    assert store.rows("SELECT * FROM meta") == rows and maintenance.damage(store) is None
+    assert store.sql.rows("SELECT * FROM meta") == rows and maintenance.damage(store) is None
     assert not gone & words_in(home)
 
 
@@ -38,11 +38,11 @@ def test_a_reader_of_old_pages_is_named_and_reads_them_whole(store):
     with closing(sqlite3.connect(store.path, isolation_level=None)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT count(*) FROM meta").fetchall()
-        store.run("DELETE FROM meta")
+        store.sql.run("DELETE FROM meta")
         assert "reading" in maintenance.compact(store, 0.2)
         assert reader.execute("SELECT value FROM meta").fetchall() == [("x" * 50_000,)]
 
 
 def test_a_store_that_cannot_be_rewritten_is_named(store):
-    store.rows("PRAGMA query_only = ON")
+    store.sql.rows("PRAGMA query_only = ON")
     assert "could not be rewritten" in maintenance.compact(store)

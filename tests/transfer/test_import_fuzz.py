@@ -65,7 +65,7 @@ def test_a_damaged_transcript_never_stops_an_import(mind, tmp_path, seed, damage
     report = import_paths(mind, [folder], consolidate=False)
     assert report.files + len(report.passed_over) + len(report.failed) == ROUNDS
     assert report.events > 0
-    assert mind.store.rows("PRAGMA foreign_key_check") == []
-    assert mind.store.rows("SELECT id FROM events WHERE episode_id IS NULL") == []
-    mind.store.run("DELETE FROM index_imports")
+    assert mind.store.sql.rows("PRAGMA foreign_key_check") == []
+    assert mind.store.sql.rows("SELECT id FROM events WHERE episode_id IS NULL") == []
+    mind.store.sql.run("DELETE FROM index_imports")
     assert import_paths(mind, [folder], consolidate=False).events == 0
