@@ -86,7 +86,7 @@ def test_a_deleted_event_never_comes_back_but_can_be_said_anew(mind):
     assert mind.capture.record([at(60).said(Role.HUMAN, "Run the tests.")]) == 1
 
 
-@pytest.mark.parametrize("echo", [render.text(LINES), *LINES], 4096)
+@pytest.mark.parametrize("echo", [render.text(LINES, 4096), *LINES])
 @pytest.mark.parametrize("role", list(Role))
 def test_minds_own_context_is_dropped_with_or_without_its_wrapper(role, echo):
     assert clean(at(0).said(role, echo)) is None
