@@ -33,7 +33,7 @@ class FilteredItems:
     """The items that meet a filter: those of a project and global ones, or of `everywhere`."""
 
     def __init__(
-        self, store: Store, terms: Filter, project_id: int | None, everywhere: bool
+        self, store: Store, terms: Filter, project_id: int | None, everywhere: bool = False
     ) -> None:
         self._store, self._everywhere = store, everywhere
         self._params: dict[str, Any] = {"now": time.time(), "project": project_id}
@@ -49,7 +49,9 @@ class FilteredItems:
             shape.append(_IN_WORK)
         self._shape = tuple(shape)
 
-    def numbers(self, order: Order, offset: int, limit: int | None) -> list[int]:
+    def numbers(
+        self, order: Order = Order.WORTH, offset: int = 0, limit: int | None = None
+    ) -> list[int]:
         query = _ordered(self._shape, self._everywhere, order)
         most = -1 if limit is None else limit
         return self._store.scalars(query, offset=offset, limit=most, **self._params)

@@ -2,20 +2,16 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from peewee import JOIN
 
-from mind_tui.domain.filters import Filter, Order
 from mind_tui.domain.items import Flag, Item, Kind, Revision, Status, Tie
 from mind_tui.store import standing
 from mind_tui.store.database import Query, Store
 from mind_tui.store.models.items import ItemRow, ItemTombstoneRow, LinkRow, RevisionRow
 from mind_tui.store.models.work import ProjectRow
 from mind_tui.store.statements import Expr, among, param, prepared
-
-if TYPE_CHECKING:
-    from mind_tui.store.filters import FilteredItems
 
 
 class Items:
@@ -25,17 +21,16 @@ class Items:
         self._store = store
 
     def find(self, number: int) -> Item | None:
-        row = self._store.row(_one(), number=number)
-        return _item(row, time.time()) if row else None
+        return next(iter(self._decoded(self._store.rows(_one(), number=number))), None)
 
     def by_uuid(self, uuid: str) -> Item | None:
         return next(iter(self.matching(_with_uuid(), uuid=uuid)), None)
 
     def many(self, numbers: Iterable[int]) -> list[Item]:
         """In the order given, less those that do not exist."""
-        wanted, now = list(numbers), time.time()
+        wanted = list(numbers)
         rows = self._store.rows(_many(), numbers=wanted) if wanted else []
-        found = {row.id: _item(row, now) for row in rows}
+        found = {item.number: item for item in self._decoded(rows)}
         return [found[number] for number in wanted if number in found]
 
     def matching(self, numbers: Query, /, **params: Any) -> list[Item]:
@@ -47,31 +42,6 @@ class Items:
         self, project_id: int | None, status: Status, kinds: Sequence[Kind] = ()
     ) -> list[Item]:
         return self.matching(_in_scope(status, tuple(kinds)), project=project_id)
-
-    def page(
-        self,
-        terms: Filter,
-        project_id: int | None,
-        offset: int = 0,
-        limit: int | None = None,
-        order: Order = Order.WORTH,
-        everywhere: bool = False,
-    ) -> list[Item]:
-        return self.many(self.numbers(terms, project_id, offset, limit, order, everywhere))
-
-    def numbers(
-        self,
-        terms: Filter,
-        project_id: int | None,
-        offset: int = 0,
-        limit: int | None = None,
-        order: Order = Order.WORTH,
-        everywhere: bool = False,
-    ) -> list[int]:
-        return self._filtered(terms, project_id, everywhere).numbers(order, offset, limit)
-
-    def count(self, terms: Filter, project_id: int | None, everywhere: bool = False) -> int:
-        return self._filtered(terms, project_id, everywhere).count()
 
     def in_conflict(self, items: Sequence[Item]) -> set[str]:
         """The ids of those that have an open conflict."""
@@ -119,10 +89,12 @@ class Items:
         for fingerprint in fingerprints:
             self._store.execute(ItemTombstoneRow.replace(fingerprint=fingerprint, time=now))
 
-    def _filtered(self, terms: Filter, project_id: int | None, everywhere: bool) -> "FilteredItems":
-        from mind_tui.store.filters import FilteredItems
-
-        return FilteredItems(self._store, terms, project_id, everywhere)
+    def _decoded(self, rows: list[Any]) -> list[Item]:
+        # Disputes are rare, and asking for them doubles what a hook spends on compiling.
+        doubtful = [row.id for row in rows if row.has_rival]
+        disputed = set(self._store.scalars(_disputed(), numbers=doubtful) if doubtful else ())
+        now = time.time()
+        return [_item(row, frozenset(_flags(row, row.id in disputed, now))) for row in rows]
 
 
 def _with_standing() -> Expr:
@@ -135,7 +107,7 @@ def _with_standing() -> Expr:
         standing.contradictions().alias("contradictions"),
         standing.raised_at().alias("raised_at"),
         standing.is_contested().alias("contested"),
-        standing.is_disputed().alias("disputed"),
+        standing.has_rival().alias("has_rival"),
     )
 
 
@@ -147,6 +119,12 @@ def _one() -> Expr:
 @prepared
 def _many() -> Expr:
     return _with_standing().where(among(ItemRow.id, param("numbers")))
+
+
+@prepared
+def _disputed() -> Expr:
+    wanted = among(ItemRow.id, param("numbers"))
+    return ItemRow.select(ItemRow.id).where(wanted, standing.is_disputed())
 
 
 @prepared
@@ -208,13 +186,13 @@ def _buried_at() -> Expr:
     return row.select(row.time).where(row.fingerprint == param("fingerprint"))
 
 
-def _item(row: Any, now: float) -> Item:
+def _item(row: Any, flags: frozenset[Flag]) -> Item:
     return Item(
         number=row.id,
         uuid=row.uuid,
         kind=row.kind,
         status=row.status,
-        flags=frozenset(_flags(row, now)),
+        flags=flags,
         text=row.text,
         body=row.body,
         project_id=row.project_id,
@@ -244,7 +222,7 @@ def _item(row: Any, now: float) -> Item:
     )
 
 
-def _flags(row: Any, now: float) -> Iterator[Flag]:
+def _flags(row: Any, is_disputed: bool, now: float) -> Iterator[Flag]:
     if row.pinned:
         yield Flag.PINNED
     if row.weak:
@@ -253,7 +231,7 @@ def _flags(row: Any, now: float) -> Iterator[Flag]:
         yield Flag.EXPIRED
     if row.contested:
         yield Flag.CONTESTED
-    if row.disputed:
+    if is_disputed:
         yield Flag.DISPUTED
     if row.stale:
         yield Flag.STALE

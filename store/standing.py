@@ -97,6 +97,15 @@ def may_dispute(other: Any) -> Expr:
     )
 
 
+def has_rival() -> Expr:
+    """A quick test that every disputed item passes, and few others."""
+    links = LinkRow.select(_ONE).where(LinkRow.tie.in_((Tie.CONFLICTS, Tie.SUPERSEDES)))
+    return (ItemRow.status == Status.ACCEPTED) & (
+        fn.EXISTS(links.where(LinkRow.item_id == ItemRow.id))
+        | fn.EXISTS(links.where(LinkRow.other_id == ItemRow.id))
+    )
+
+
 def is_disputed() -> Expr:
     """A project's claim disputes a global belief in that project alone: see `Links.disputed_in`."""
     other = ItemRow.alias()

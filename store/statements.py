@@ -21,6 +21,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple, ParamSpec, cast
 
 from peewee import (
+    SCOPE_VALUES,
     SQL,
     BaseQuery,
     BooleanField,
@@ -28,6 +29,8 @@ from peewee import (
     CompoundSelectQuery,
     Context,
     Expression,
+    Field,
+    FieldAlias,
     Node,
     NodeList,
     SelectQuery,
@@ -80,6 +83,17 @@ class _Compiler(Context):
     def __init__(self, inline_all: bool) -> None:
         super().__init__(**_DIALECT)
         self._inline_all = inline_all
+
+    def sql(self, obj: Any) -> Any:
+        # A shortcut to the same text. Peewee's way through four nodes is a third of all compiling.
+        if (
+            isinstance(obj, Field)
+            and not isinstance(obj, FieldAlias)
+            and self.scope != SCOPE_VALUES
+        ):
+            table = self.alias_manager[obj.model._meta.table]
+            return self.literal(f'"{table}"."{obj.column_name}"')
+        return Context.sql(self, obj)
 
     def value(self, value: Any, converter: Any = None, add_param: bool = True) -> Any:
         if not isinstance(value, Node) and (self._inline_all or isinstance(value, Enum | bool)):

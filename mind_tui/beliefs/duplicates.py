@@ -6,6 +6,7 @@ from mind_tui.beliefs import dating, rules
 from mind_tui.domain.items import MIND, Actor, Item, Kind, Proposal, Status, Tie
 from mind_tui.domain.meaning import Relation
 from mind_tui.store.database import Store
+from mind_tui.store.filters import FilteredItems
 from mind_tui.store.items import Items
 from mind_tui.store.links import Links
 from mind_tui.store.subjects import SubjectIndex
@@ -78,7 +79,8 @@ class Duplicates:
         from mind_tui.beliefs.filter_grammar import parse
 
         alike = [] if query.strip() else self.subjects.near(item.text, item.project_id)
-        matches = self._items.numbers(parse(f"{query} is:live"), item.project_id, limit=100)
+        live = FilteredItems(self._store, parse(f"{query} is:live"), item.project_id)
+        matches = live.numbers(limit=100)
         found = self._items.many(dict.fromkeys(alike + matches))
         return [other for other in found if not rules.can_absorb(other, item)]
 

@@ -14,6 +14,7 @@ from mind_tui.domain.items import Card, Item, JournalEntry, Revision, Status, Ti
 from mind_tui.domain.work import Project
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows
+from mind_tui.store.filters import FilteredItems
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
 from mind_tui.store.links import Links
@@ -46,13 +47,11 @@ class Beliefs:
         limit: int | None = None,
         order: Order = Order.WORTH,
     ) -> list[Item]:
-        scope = project.id if project else None
-        return self._items.page(filter_grammar.parse(text), scope, offset, limit, order, everywhere)
+        matches = self._filtered(text, project, everywhere)
+        return self._items.many(matches.numbers(order, offset, limit))
 
     def count(self, text: str, project: Project | None, *, everywhere: bool = False) -> int:
-        return self._items.count(
-            filter_grammar.parse(text), project.id if project else None, everywhere
-        )
+        return self._filtered(text, project, everywhere).count()
 
     def card(self, ref: Ref) -> Card:
         """The item with its answers to the six questions, all from stored rows."""
@@ -107,3 +106,7 @@ class Beliefs:
             return []
         later = self._items.many(self._links.sources(item.number, *REPLACING))
         return [new for new in later if new.status is not Status.REJECTED]
+
+    def _filtered(self, text: str, project: Project | None, everywhere: bool) -> FilteredItems:
+        scope = project.id if project else None
+        return FilteredItems(self._store, filter_grammar.parse(text), scope, everywhere)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import accumulate, takewhile
 from operator import eq
 from typing import NamedTuple
@@ -43,6 +42,8 @@ def _alike(one: str, other: str) -> int:
 
 
 def _differences(old: str, new: str) -> Iterator[Difference]:
+    from difflib import SequenceMatcher  # a hook imports this module, and rarely gets here
+
     before, after = (re.findall(r"\S+\s*|\s+", text) for text in (old, new))
     places = [0, *accumulate(map(len, before))]
     for sort, first, last, low, high in SequenceMatcher(None, before, after).get_opcodes():

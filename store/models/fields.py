@@ -19,6 +19,10 @@ SET_NULL: _OnDelete = "SET NULL"
 class Table(Model):
     """Bound to no database: a `Store` runs its queries."""
 
+    class Meta:
+        table_name = "none"
+        primary_key = False  # or Peewee copies one for each model, at 40% of its whole cost
+
 
 class EnumField(Field):
     """A `StrEnum`, stored as its value."""

@@ -84,6 +84,22 @@ def test_enums_are_written_into_the_sql_so_that_partial_indexes_apply():
     assert "'accepted'" in statement.sql and statement.bound == ["words"]
 
 
+def test_the_sql_is_what_peewee_itself_would_write(store):
+    other = ItemRow.alias()
+    older = other.select(other.id).where(other.created_at < ItemRow.created_at)
+    named = ItemRow.select(ItemRow.id).join(ProjectRow).where(ProjectRow.name == "shop")
+    for query in (
+        named.where(fn.EXISTS(older)),
+        (named + named).order_by(ItemRow.id),
+        ItemRow.update(worth=ItemRow.worth + 1).where(ItemRow.id.in_(named)),
+        ItemRow.delete().where(fn.EXISTS(older)),
+        ProjectRow.insert(name="a").on_conflict(
+            conflict_target=[ProjectRow.name], update={ProjectRow.root: "b"}
+        ),
+    ):
+        assert compiled(query)[:2] == store.db.get_sql_context().parse(query)
+
+
 def test_a_broken_constraint_has_its_own_error(store):
     add_item(store)
     with pytest.raises(DuplicateRow):

@@ -4,16 +4,17 @@ import pytest
 
 from mind_tui.beliefs.filter_grammar import parse
 from mind_tui.store.evidence import EvidenceRows
+from mind_tui.store.filters import FilteredItems
 from mind_tui.store.items import Items
 from mind_tui.store.names import NameRows
 from mind_tui.store.reflections import Reflections
 from mind_tui.store.review_queue import Placement, ReviewQueue
 
 READS = {
-    "evidence_against": lambda store: Items(store).count(parse("is:review"), 1),
-    "items_stale": lambda store: Items(store).count(parse("is:review"), 1),
-    "items_snoozed": lambda store: Items(store).count(parse("is:snoozed"), 1),
-    "journal_automatic": lambda store: Items(store).count(parse("is:auto"), 1),
+    "evidence_against": lambda store: FilteredItems(store, parse("is:review"), 1).count(),
+    "items_stale": lambda store: FilteredItems(store, parse("is:review"), 1).count(),
+    "items_snoozed": lambda store: FilteredItems(store, parse("is:snoozed"), 1).count(),
+    "journal_automatic": lambda store: FilteredItems(store, parse("is:auto"), 1).count(),
     "items_ending": lambda store: Items(store).ended(0.0),
     "items_undated": lambda store: Items(store).undated(1),
     "evidence_by_occasion": lambda store: EvidenceRows(store).items_with("team "),

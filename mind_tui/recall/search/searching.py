@@ -42,7 +42,7 @@ HITS_TO_A_PAST_ONE = 10
 
 class Searcher:
     def __init__(self, store: Store, matcher: Matcher) -> None:
-        self._store, self._items = store, Items(store)
+        self._store = store
         self._index, self._memories = WordIndex(store), Memories(store)
         self._matcher, self._hits = matcher, Hits(store)
 
@@ -108,6 +108,7 @@ class Searcher:
         newest: int | None = None,
     ) -> list[int]:
         """The keys that a filter leaves, in a project or in all; or the newest of each source."""
+        from mind_tui.store.filters import FilteredItems
         from mind_tui.store.work_filter import WorkFilter
 
         work, keys = WorkFilter(self._store, terms, project_id), list[int]()
@@ -116,7 +117,8 @@ class Searcher:
         if MemoryType.EVENT in types:
             keys += map(MemoryTable.EVENT.key, work.events(newest))
         if MemoryType.BELIEF in types or MemoryType.SKILL in types:
-            items = self._items.numbers(terms, project_id, 0, None, Order.NEWEST, not project_id)
+            matches = FilteredItems(self._store, terms, project_id, everywhere=not project_id)
+            items = matches.numbers(Order.NEWEST)
             keys += map(MemoryTable.ITEM.key, items)
         return keys
 
