@@ -1,22 +1,19 @@
-"""Episodes: one row a task, rewritten as the task goes on."""
+"""Reading episodes: one row a task. `ingestion` writes them."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from peewee import JOIN, BaseQuery, ColumnBase, ModelSelect, Tuple, fn
+from peewee import JOIN, BaseQuery, ColumnBase, ModelSelect
 
-from mind_tui.domain.work import CommandRun, Episode, StoredEvent
+from mind_tui.domain.work import CommandRun, Episode
 from mind_tui.store.database import Query, Store
-from mind_tui.store.events import Position
-from mind_tui.store.models.work import EpisodeRow, EventRow, SessionRow
+from mind_tui.store.models.work import EpisodeRow, SessionRow
 from mind_tui.store.statements import among, param, prepared
 
 IN_ORDER = (EpisodeRow.started_at, EpisodeRow.first_event)
 """Within a session."""
 NEWEST_FIRST = (EpisodeRow.ended_at.desc(), EpisodeRow.id.desc())
-
-_COUNTER = "episode_change"
 
 
 class ChangedEpisode(NamedTuple):
@@ -67,68 +64,8 @@ class Episodes:
         """The write changes nothing, but a trigger queues the episode for the index."""
         self._store.execute(EpisodeRow.update(goal=EpisodeRow.goal).where(EpisodeRow.id == number))
 
-    def start_before(self, session: int, position: Position) -> Position | None:
-        """Where the episode that holds this position begins."""
-        found = self._store.build(Position, _start_before(), session=session, **position._asdict())
-        return next(iter(found), None)
-
-    def save(self, episode: Episode, task: Sequence[StoredEvent]) -> None:
-        """Write a task's episode. It keeps the id of the first that began among these events."""
-        begun = self._begun_in(task)
-        number, absorbed = next(iter(begun), None), begun[1:]
-        values = {
-            "project_id": episode.project_id,
-            "first_event": task[0].number,
-            "started_at": episode.started_at,
-            "ended_at": episode.ended_at,
-            "goal": episode.goal,
-            "report": episode.report,
-            "commands": [(run.event, run.command, run.exit_code) for run in episode.commands],
-            "files": episode.files,
-            "outcome": episode.outcome.value,
-            "basis": episode.basis.value,
-            "proof": episode.proof,
-            "commit_hash": episode.commit,
-            "closed": episode.closed,
-            "branch": episode.branch,
-            "change": self._next_change(),
-        }
-        if number is None:
-            number = self._store.insert(_insert(*values), **values)
-        else:
-            self._store.execute(_update(*values), id=number, **values)
-        joining = [event.number for event in task if event.episode_id != number]
-        self._store.execute(_assign_events(), episode=number, ids=joining)
-        for other in absorbed:
-            self._store.execute(EpisodeRow.delete().where(EpisodeRow.id == other))
-
-    def close_all(self, session: int) -> None:
-        row = EpisodeRow
-        still_open = row.select(row.id).where(row.session_id == session, ~row.closed)
-        for number in self._store.scalars(still_open):
-            close = row.update(closed=True, change=self._next_change())
-            self._store.execute(close.where(row.id == number))
-
     def _load(self, query: Query, /, **params: object) -> list[Episode]:
         return [_episode(row) for row in self._store.rows(query, **params)]
-
-    def _begun_in(self, task: Sequence[StoredEvent]) -> list[int]:
-        members = {event.number for event in task}
-        # An episode whose first event was pruned or forgotten goes to the first task that asks.
-        return [
-            number
-            for number in dict.fromkeys(event.episode_id for event in task)
-            if number
-            for first in self._store.scalars(_first_event_if_stored(), id=number)
-            if first is None or first in members
-        ]
-
-    def _next_change(self) -> int:
-        # Kept apart from the rows, so that it does not fall when the latest are pruned.
-        highest = self._store.scalar(_highest_change()) or 0
-        change = max(highest, int(self._store.meta(_COUNTER) or 0)) + 1
-        self._store.set_meta(_COUNTER, str(change))
-        return change
 
 
 def _episode(row: Any) -> Episode:
@@ -191,47 +128,3 @@ def _branches() -> BaseQuery:
 @prepared
 def _first_event() -> BaseQuery:
     return EpisodeRow.select(EpisodeRow.first_event).where(EpisodeRow.id == param("id"))
-
-
-@prepared
-def _first_event_if_stored() -> BaseQuery:
-    stored = EventRow.select(EventRow.id).where(EventRow.id == EpisodeRow.first_event)
-    return EpisodeRow.select(stored).where(EpisodeRow.id == param("id"))
-
-
-@prepared
-def _start_before() -> BaseQuery:
-    row = EpisodeRow
-    return (
-        row.select(row.started_at.alias("time"), row.first_event.alias("event"))
-        .where(row.session_id == param("session"))
-        .where(Tuple(*IN_ORDER) <= Tuple(param("time"), param("event")))
-        .order_by(row.started_at.desc(), row.first_event.desc())
-        .limit(1)
-    )
-
-
-@prepared
-def _highest_change() -> BaseQuery:
-    return EpisodeRow.select(fn.max(EpisodeRow.change))
-
-
-@prepared
-def _insert(*columns: str) -> BaseQuery:
-    """The session, and any merge that moved it, are those of the first event."""
-    values = EventRow.select(*map(param, columns), EventRow.session_id, EventRow.merged_from)
-    return EpisodeRow.insert_from(
-        values.where(EventRow.id == param("first_event")),
-        [*columns, EpisodeRow.session_id, EpisodeRow.merged_from],
-    )
-
-
-@prepared
-def _update(*columns: str) -> BaseQuery:
-    values = {column: param(column) for column in columns}
-    return EpisodeRow.update(**values).where(EpisodeRow.id == param("id"))
-
-
-@prepared
-def _assign_events() -> BaseQuery:
-    return EventRow.update(episode_id=param("episode")).where(among(EventRow.id, param("ids")))

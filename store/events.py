@@ -1,48 +1,21 @@
-"""Events, the tombstones of deleted ones, and corrections to what was stored."""
+"""Reading and correcting events, and the tombstones of deleted ones. `ingestion` adds them."""
 
 from typing import Any, NamedTuple
 
-from peewee import JOIN, BaseQuery, Cast, ColumnBase, ModelSelect, Select, Tuple, fn
+from peewee import JOIN, BaseQuery, ColumnBase, ModelSelect, Tuple, fn
 
-from mind_tui.domain.work import REQUEST, Event, Role, StoredEvent
+from mind_tui.domain.work import REQUEST, Role, StoredEvent
 from mind_tui.store.database import Query, Store
+from mind_tui.store.ingestion import Position
 from mind_tui.store.models.capture import EventTombstoneRow
 from mind_tui.store.models.work import EpisodeRow, EventRow, SessionRow
-from mind_tui.store.statements import param, prepared, unindexed
+from mind_tui.store.statements import param, prepared
 
 IN_ORDER = (EventRow.time, EventRow.id)
 NEWEST_FIRST = (EventRow.time.desc(), EventRow.id.desc())
 
 _LOOK_BACK = 50
-_MOST_REPEATS = 100
 _HOOK_DELAY = 10.0
-
-
-class Position(NamedTuple):
-    """An event's place in its session."""
-
-    time: float
-    event: int
-
-
-class KnownEvent(NamedTuple):
-    """Enough of a stored event to tell whether another is the same one."""
-
-    number: int
-    time: float
-    turn: str | None
-    exit_code: int | None
-    tool: str | None
-    branch: str | None
-
-
-class Repeats(NamedTuple):
-    """The events of a session whose sources are `prefix-1`, `prefix-2` and so on."""
-
-    highest: int
-    """The highest number ever used, deleted events included."""
-    latest: list[KnownEvent]
-    """Newest first."""
 
 
 class PendingCommand(NamedTuple):
@@ -105,10 +78,6 @@ class Events:
     def message_after(self, event: StoredEvent) -> StoredEvent | None:
         return self._next_message(event, later=True)
 
-    def commit_of(self, event: int) -> str | None:
-        commit: str | None = self._store.scalar(_commit(), id=event)
-        return commit
-
     def pending_commands(self, client: str, session: str) -> list[PendingCommand]:
         """Among the latest events of a live session."""
         row = EventRow
@@ -137,55 +106,11 @@ class Events:
             .where(is_then if turn is None else row.turn == turn)
         )
 
-    # Recording
-
-    def add(self, session: int, project: int, source: str, event: Event) -> int:
-        return self._store.add(
-            EventRow,
-            session_id=session,
-            project_id=project,
-            source=source,
-            turn=event.turn,
-            time=event.time,
-            role=event.role.value,
-            tool=event.tool,
-            exit_code=event.exit_code,
-            commit_hash=event.commit,
-            branch=event.branch,
-            files=event.files or None,
-            command=event.command,
-            text=event.text,
-        )
-
-    def known(self, session: int, source: str) -> KnownEvent | None:
-        found = self._store.build(KnownEvent, _by_source(), session=session, source=source)
-        return next(iter(found), None)
-
-    def repeats(self, session: int, prefix: str) -> Repeats:
-        bounds = {"session": session, "first": f"{prefix}-", "last": f"{prefix}."}
-        return Repeats(
-            highest=self._store.scalar(_highest_repeat(), **bounds) or 0,
-            latest=self._store.build(KnownEvent, _latest_repeats(), **bounds),
-        )
-
-    def is_followed(self, session: int, earlier: KnownEvent, by: float) -> bool:
-        """Whether anything else happened in the session between an event and the time `by`."""
-        return self._store.exists(
-            EventRow.select(EventRow.id).where(
-                EventRow.session_id == session,
-                EventRow.time.between(earlier.time, by),
-                Tuple(*IN_ORDER) > Tuple(earlier.time, earlier.number),
-            )
-        )
-
     # Tombstones
 
     def add_tombstone(self, session: int, source: str) -> None:
         insert = EventTombstoneRow.insert(session_id=session, source=source)
         self._store.execute(insert.on_conflict_ignore())
-
-    def has_tombstone(self, session: int, source: str) -> bool:
-        return bool(self._store.scalars(_tombstone(), session=session, source=source))
 
     def tombstones(self, session: int, prefix: str) -> list[str]:
         """The sources of the session's deleted events that begin so."""
@@ -310,50 +235,6 @@ def _next_message(later: bool) -> BaseQuery:
     if later:
         return query.where(EventRow.time >= time, place > given).order_by(*IN_ORDER)
     return query.where(EventRow.time <= time, place < given).order_by(*NEWEST_FIRST)
-
-
-@prepared
-def _commit() -> BaseQuery:
-    return EventRow.select(EventRow.commit_hash).where(_IS_IT)
-
-
-def _select_known(*conditions: ColumnBase) -> "ModelSelect[EventRow]":
-    row = EventRow
-    columns = row.id.alias("number"), row.time, row.turn, row.exit_code, row.tool, row.branch
-    return row.select(*columns).where(*conditions)
-
-
-@prepared
-def _by_source() -> BaseQuery:
-    return _select_known(_IN_SESSION, EventRow.source == param("source"))
-
-
-def _is_repeat(row: type[EventRow | EventTombstoneRow]) -> ColumnBase:
-    in_range = (row.source > param("first")) & (row.source < param("last"))
-    return (row.session_id == param("session")) & in_range
-
-
-@prepared
-def _highest_repeat() -> BaseQuery:
-    stored, deleted = (
-        row.select(row.source).where(_is_repeat(row)) for row in (EventRow, EventTombstoneRow)
-    )
-    used = stored.union_all(deleted)
-    number = Cast(fn.substr(used.c.source, fn.length(param("first")) + 1), "INTEGER")
-    return Select([used], [fn.max(number)])
-
-
-@prepared
-def _latest_repeats() -> BaseQuery:
-    query = _select_known(_is_repeat(EventRow))
-    return query.order_by(unindexed(EventRow.id).desc()).limit(_MOST_REPEATS)
-
-
-@prepared
-def _tombstone() -> BaseQuery:
-    row = EventTombstoneRow
-    is_it = (row.session_id == param("session")) & (row.source == param("source"))
-    return row.select(row.id).where(is_it)
 
 
 @prepared

@@ -1,7 +1,6 @@
 """What the learner has read, and the indexes that keep its cost independent of the store's size."""
 
 from collections.abc import Collection, Iterable, Sequence
-from enum import StrEnum
 from typing import NamedTuple
 
 from peewee import EXCLUDED, JOIN, SQL, BaseQuery, ColumnBase, ModelSelect, Select, Tuple, fn
@@ -12,16 +11,15 @@ from mind_tui.domain.items import MIND, Item, Kind, Source, Status
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.store.database import Store
 from mind_tui.store.events import IN_ORDER, Events, select_events
+from mind_tui.store.memories import read_up_to
 from mind_tui.store.models.items import EvidenceRow, ItemRow, LearnedCardRow
 from mind_tui.store.models.learning import (
     CommandMentionRow,
-    CursorRow,
-    IndexCursorRow,
     JudgedRow,
     LearnedMessageRow,
     PhraseRow,
 )
-from mind_tui.store.models.meta import MetaRow
+from mind_tui.store.models.meta import Cursor, CursorRow, IndexCursorRow, MetaRow
 from mind_tui.store.models.requests import DecisionRow, RequestRow
 from mind_tui.store.models.work import EpisodeRow, EventRow, SessionRow
 from mind_tui.store.statements import among, inserting, literal, param, prepared
@@ -30,20 +28,6 @@ _BACKLOG_COUNTED = 10_000
 _RECENT_REQUESTS = 200
 _RECENT_EVENTS = 60
 _PROBLEM = "learning.problem."
-
-
-class Cursor(StrEnum):
-    EPISODES = "episodes"
-    PHRASES = "phrases"
-    JOURNAL = "journal"
-    REMARKS = "remarks"
-    CHANGED = "remarks changed"
-    GROUPED = "remarks grouped"
-    """The value of `CHANGED` when habits were last looked for."""
-    NAMES = "names"
-    """The journal entry up to which beliefs have been read for what they name."""
-    SWEEP = "sweep"
-    """The time of the latest sweep for stale beliefs."""
 
 
 class LearningProgress:
@@ -100,12 +84,6 @@ def _set_position(cursor: Cursor) -> BaseQuery:
     row = _table(cursor)
     insert = row.insert(name=cursor, position=param("position"))
     return insert.on_conflict(conflict_target=[row.name], preserve=[row.position])
-
-
-def read_up_to() -> ColumnBase:
-    """Episodes whose `change` is no higher have been read for claims."""
-    position = CursorRow.select(CursorRow.position).where(CursorRow.name == Cursor.EPISODES)
-    return fn.coalesce(position, 0)
 
 
 @prepared

@@ -12,7 +12,8 @@ from mind_tui.domain.work import ANSWER, CHOICE, REQUEST, Episode, Role, StoredE
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import IN_ORDER, Episodes
 from mind_tui.store.events import Events, select_events
-from mind_tui.store.models.items import EvidenceRow, ItemRow, LinkRow, RevisionRow
+from mind_tui.store.models.items import EvidenceRow, ItemRow, LinkRow, RevisionRow, SkillSourceRow
+from mind_tui.store.models.meta import Cursor, CursorRow
 from mind_tui.store.models.work import EpisodeRow, EventRow
 from mind_tui.store.sessions import Sessions
 from mind_tui.store.statements import among, indexed_by, param, prepared, same, unindexed
@@ -298,8 +299,6 @@ def _quotes() -> BaseQuery:
 
 @prepared
 def _lessons() -> BaseQuery:
-    from mind_tui.store.models.skills import SkillSourceRow
-
     source, item, evidence = SkillSourceRow, ItemRow, EvidenceRow
     return (
         source.select(item.id, item.status, evidence.quote)
@@ -326,10 +325,14 @@ def _outputs() -> BaseQuery:
     return EventRow.select(EventRow.id, EventRow.text).where(among(EventRow.id, param("ids")))
 
 
+def read_up_to() -> ColumnBase:
+    """Episodes whose `change` is no higher have been read for claims."""
+    position = CursorRow.select(CursorRow.position).where(CursorRow.name == Cursor.EPISODES)
+    return fn.coalesce(position, 0)
+
+
 @prepared
 def _unread() -> BaseQuery:
-    from mind_tui.store.learning import read_up_to
-
     row = EpisodeRow
     is_unread = unindexed(row.change) > read_up_to()
     return row.select(row.id).where(among(row.id, param("episodes")), is_unread)

@@ -7,7 +7,6 @@ from peewee import BaseQuery, ModelSelect
 
 from mind_tui.domain.work import Role
 from mind_tui.store.database import Store
-from mind_tui.store.events import Position
 from mind_tui.store.models.capture import HeadlessRunRow, TurnOwnerRow
 from mind_tui.store.models.work import EventRow, SessionRow
 from mind_tui.store.statements import among, param, prepared
@@ -54,13 +53,6 @@ class Sessions:
     def due(self, limit: int) -> list[int]:
         """Sessions whose episodes lag behind their events."""
         return self._store.scalars(_due(), limit=limit)
-
-    def due_from(self, session: int) -> Position | None:
-        return next(iter(self._store.build(Position, _due_from(), id=session)), None)
-
-    def set_due(self, session: int, position: Position | None) -> None:
-        time, event = position or (None, None)
-        self._store.execute(_set_due(), id=session, time=time, event=event)
 
 
 class TurnOwners:
@@ -130,19 +122,6 @@ def _first_of_turn() -> BaseQuery:
 def _due() -> BaseQuery:
     query = SessionRow.select(SessionRow.id).where(SessionRow.due_time.is_null(False))
     return query.order_by(SessionRow.id).limit(param("limit"))
-
-
-@prepared
-def _due_from() -> BaseQuery:
-    row = SessionRow
-    query = row.select(row.due_time.alias("time"), row.due_event.alias("event"))
-    return query.where(row.id == param("id"), row.due_time.is_null(False))
-
-
-@prepared
-def _set_due() -> BaseQuery:
-    row = SessionRow
-    return row.update(due_time=param("time"), due_event=param("event")).where(row.id == param("id"))
 
 
 @prepared

@@ -11,13 +11,12 @@ from mind_tui.domain.skills import Approval, SkillUse, Task, Trial, TrialRun, Tr
 from mind_tui.store import standing
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
-from mind_tui.store.models.items import ItemRow
+from mind_tui.store.models.items import ItemRow, SkillSourceRow
 from mind_tui.store.models.skills import (
     ProcedureRow,
     SkillApprovalRow,
     SkillFileRow,
     SkillInstallRow,
-    SkillSourceRow,
     SkillUseRow,
     TrialRow,
     TrialRunRow,

@@ -9,7 +9,8 @@ from mind_tui.clients.authorship import own_words, request_in, without_attachmen
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.work import REQUEST, Event, Role
 from mind_tui.store.database import Store
-from mind_tui.store.events import Events, Position
+from mind_tui.store.events import Events
+from mind_tui.store.ingestion import Position
 
 _MOST_TAGS = 8
 

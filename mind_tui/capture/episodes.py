@@ -9,8 +9,8 @@ from mind_tui.domain.work import ANSWER, REQUEST, CommandRun, Episode, Role, Sto
 from mind_tui.shell.commands import trusted_exit_code
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
-from mind_tui.store.events import Events, Position
-from mind_tui.store.sessions import Sessions
+from mind_tui.store.events import Events
+from mind_tui.store.ingestion import EpisodeIngestion, Position
 
 LONGEST_TASK = 500
 """In events. It bounds the work that one more event can cause."""
@@ -30,8 +30,8 @@ def catch_up(store: Store, session: int, *, closing: bool) -> bool:
 
     Call it inside a transaction. Returns whether more remain.
     """
-    events, episodes, sessions = Events(store), Episodes(store), Sessions(store)
-    if (due := sessions.due_from(session)) is None:
+    events, episodes = Events(store), EpisodeIngestion(store)
+    if (due := episodes.due_from(session)) is None:
         return False
     page = events.starting_at(session, episodes.start_before(session, due) or due, _PAGE)
     tasks = list(_split(page))
@@ -40,13 +40,13 @@ def catch_up(store: Store, session: int, *, closing: bool) -> bool:
         # A client's words end its turn. If the task goes on after all, it is opened again.
         has_reported = task[-1].role is Role.AGENT and not task[-1].tool
         closed = closing or task[-1] is not page[-1] or has_reported
-        episode = _describe(task, commit=events.commit_of(task[0].number), closed=closed)
+        episode = _describe(task, commit=episodes.commit_of(task[0].number), closed=closed)
         episodes.save(episode, task)
     if unfinished:
         # Saved as far as it goes, which is what makes the next page start there.
         episodes.save(_describe(unfinished, commit=None, closed=False), unfinished)
     rest = Position(unfinished[0].time, unfinished[0].number) if unfinished else None
-    sessions.set_due(session, rest)
+    episodes.set_due(session, rest)
     return unfinished is not None
 
 
@@ -59,7 +59,7 @@ def redescribe(store: Store, number: int, *, was_cut: bool = False) -> None:
     if not ((old := episodes.find(number)) and (task := events.of_episode(number))):
         return
     if was_cut or (task[0].number, task[-1].time) == (episodes.first_event(number), old.ended_at):
-        episodes.save(_describe(task, commit=old.commit, closed=old.closed), task)
+        EpisodeIngestion(store).save(_describe(task, commit=old.commit, closed=old.closed), task)
     else:
         episodes.index_again(number)
 

@@ -16,7 +16,9 @@ from mind_tui.clients.authorship import own_words
 from mind_tui.domain.work import INTERJECTION, Event, Role, StoredEvent
 from mind_tui.language.text_diff import differences, patched
 from mind_tui.redaction import MARK
-from mind_tui.store.events import Events, KnownEvent
+from mind_tui.store.database import Store
+from mind_tui.store.events import Events
+from mind_tui.store.ingestion import EventIngestion, KnownEvent
 
 _MOST_COUNTED = 200_000
 _MOST_SECRETS = 4
@@ -49,7 +51,7 @@ class Occurrences:
         return f"{name}-{self._counts[key]}"
 
 
-def live_source(events: Events, session: int, event: Event) -> str | KnownEvent:
+def live_source(events: EventIngestion, session: int, event: Event) -> str | KnownEvent:
     """The name of a new event, or the stored event of which this is a second report."""
     name = _digest(event)
     repeats = events.repeats(session, name)
@@ -68,7 +70,7 @@ def live_source(events: Events, session: int, event: Event) -> str | KnownEvent:
     return f"{name}-{repeats.highest + 1}"
 
 
-def latest_repeat(events: Events, session: int, event: Event) -> KnownEvent | None:
+def latest_repeat(events: EventIngestion, session: int, event: Event) -> KnownEvent | None:
     return next(iter(events.repeats(session, _digest(event)).latest), None)
 
 
@@ -86,8 +88,9 @@ def _digest(event: Event) -> str:
 class EarlierIds:
     """For one session of a transcript that is read from its start."""
 
-    def __init__(self, events: Events, session: int, counts: Occurrences) -> None:
-        self._events, self._session, self._counts = events, session, counts
+    def __init__(self, store: Store, session: int, counts: Occurrences) -> None:
+        self._events, self._session, self._counts = EventIngestion(store), session, counts
+        events = Events(store)
         self._marked = {event.source: event for event in events.containing(session, MARK)}
         self._buried_at = events.tombstones(session, _AT)
         self._has_gaps = events.has_gaps(session)

@@ -17,8 +17,8 @@ from mind_tui.config import Config
 from mind_tui.domain.work import INTERJECTION, REQUEST, Event, Project, Role
 from mind_tui.repository import head_commit
 from mind_tui.store.database import Store
-from mind_tui.store.episodes import Episodes
-from mind_tui.store.events import Events, KnownEvent, Position
+from mind_tui.store.events import Events
+from mind_tui.store.ingestion import EpisodeIngestion, EventIngestion, KnownEvent, Position
 from mind_tui.store.sessions import Sessions, StoredSession
 from mind_tui.store.write_lock import WriteThrottle
 
@@ -43,7 +43,7 @@ class Recorder:
     def __init__(self, store: Store, config: Config) -> None:
         self._store = store
         self._config = config
-        self._events = Events(store)
+        self._events, self._episodes = EventIngestion(store), EpisodeIngestion(store)
         self._sessions = Sessions(store)
 
     def record(self, events: Iterable[Event]) -> int:
@@ -90,7 +90,7 @@ class Recorder:
     def close_session(self, client: str, session: str) -> None:
         if found := self._sessions.find(identifier(client), identifier(session)):
             with self._store.writing():
-                Episodes(self._store).close_all(found.id)
+                self._episodes.close_all(found.id)
 
     def pending(self) -> int:
         """Sessions whose episodes an interrupted import did not get to."""
@@ -120,7 +120,7 @@ class Recorder:
             cleaned = None
             if not event.source:
                 if name not in sessions:
-                    sessions[name] = session and EarlierIds(self._events, session.id, occurrences)
+                    sessions[name] = session and EarlierIds(self._store, session.id, occurrences)
                 cleaned = self._named(event, following, session, sessions[name], occurrences)
                 if cleaned is None:
                     continue
@@ -202,8 +202,8 @@ class Recorder:
             if position := disown(self._store, session.id):
                 earliest[session.id] = min(position, earliest.get(session.id, position))
         for number, position in earliest.items():
-            self._sessions.set_due(
-                number, min(position, self._sessions.due_from(number) or position)
+            self._episodes.set_due(
+                number, min(position, self._episodes.due_from(number) or position)
             )
         return list(earliest)
 
@@ -227,17 +227,17 @@ class Recorder:
         return Position(event.time, self._events.add(session, project.id, found, stored))
 
     def _amend(self, known: KnownEvent, event: Event) -> Position | None:
-        position = None
+        events, position = Events(self._store), None
         if _corrects(event, known):
             position = correct(self._store, known.number, event)
         if event.exit_code is not None and _completes(event, known):
-            self._events.complete(known.number, event.exit_code, event.text)
+            events.complete(known.number, event.exit_code, event.text)
             position = Position(known.time, known.number)
         if _redates(event, known):
-            self._events.redate(known.number, event.time)
+            events.redate(known.number, event.time)
             position = Position(event.time, known.number)
         if event.branch and known.branch is None:
-            self._events.set_branch(known.number, event.branch)
+            events.set_branch(known.number, event.branch)
         return position
 
 

@@ -30,7 +30,8 @@ from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
-from mind_tui.store.learning import ComparisonQueue, Cursor, LearningProgress
+from mind_tui.store.learning import ComparisonQueue, LearningProgress
+from mind_tui.store.models.meta import Cursor
 from mind_tui.store.projects import Projects
 
 _EPISODES_AT_ONCE = 40

@@ -15,7 +15,8 @@ from mind_tui.learning.copied_text import CopiedText
 from mind_tui.learning.inbox_limit import InboxLimit
 from mind_tui.redaction import MARK
 from mind_tui.store.database import Store
-from mind_tui.store.learning import Cursor, LearnedCards, LearningProgress, Phrases, SeenPhrase
+from mind_tui.store.learning import LearnedCards, LearningProgress, Phrases, SeenPhrase
+from mind_tui.store.models.meta import Cursor
 
 _PROMPTS_AT_ONCE = 500
 _QUOTED_COMMAND = 200

@@ -15,7 +15,8 @@ from mind_tui.language.kinds import is_passing
 from mind_tui.store.checks import CheckRows, CitedFiles
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
-from mind_tui.store.learning import Cursor, LearningProgress
+from mind_tui.store.learning import LearningProgress
+from mind_tui.store.models.meta import Cursor
 from mind_tui.store.projects import Projects
 from mind_tui.store.review_queue import ReviewQueue
 

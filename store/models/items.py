@@ -128,3 +128,14 @@ class LearnedCardRow(Table):
 
     class Meta:
         table_name = "learned_cards"
+
+
+class SkillSourceRow(Table):
+    """An episode that a skill was learned from."""
+
+    id = AutoField()
+    item_id = foreign_key(ItemRow, CASCADE)
+    episode_id = foreign_key(EpisodeRow, CASCADE)
+
+    class Meta:
+        table_name = "skill_sources"

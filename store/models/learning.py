@@ -17,27 +17,6 @@ from mind_tui.store.models.items import ItemRow
 from mind_tui.store.models.work import EventRow
 
 
-class CursorRow(Table):
-    """How far a pass has read. It moves with the transaction that stores what was found."""
-
-    id = AutoField()
-    name = TextField()
-    position = IntegerField()
-
-    class Meta:
-        table_name = "learning_cursors"
-
-
-class IndexCursorRow(Table):
-    """The same for a pass that fills only derived tables."""
-
-    name = TextField(primary_key=True)
-    position = IntegerField()
-
-    class Meta:
-        table_name = "index_learning_cursors"
-
-
 class LearnedMessageRow(Table):
     """A message that has been read for claims."""
 

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from peewee import BareField, TextField
+from peewee import AutoField, BareField, IntegerField, TextField
 
 from mind_tui.store.models.fields import Table
 
@@ -13,6 +13,20 @@ class MetaKey(StrEnum):
     PROCEDURES = "procedures_change"
     PITFALLS = "pitfalls_change"
     REFLECTION = "reflection"
+
+
+class Cursor(StrEnum):
+    EPISODES = "episodes"
+    PHRASES = "phrases"
+    JOURNAL = "journal"
+    REMARKS = "remarks"
+    CHANGED = "remarks changed"
+    GROUPED = "remarks grouped"
+    """The value of `CHANGED` when habits were last looked for."""
+    NAMES = "names"
+    """The journal entry up to which beliefs have been read for what they name."""
+    SWEEP = "sweep"
+    """The time of the latest sweep for stale beliefs."""
 
 
 class MetaRow(Table):
@@ -33,3 +47,24 @@ class IndexMarkRow(Table):
 
     class Meta:
         table_name = "index_marks"
+
+
+class CursorRow(Table):
+    """How far a pass has read. It moves with the transaction that stores what was found."""
+
+    id = AutoField()
+    name = TextField()
+    position = IntegerField()
+
+    class Meta:
+        table_name = "learning_cursors"
+
+
+class IndexCursorRow(Table):
+    """The same for a pass that fills only derived tables."""
+
+    name = TextField(primary_key=True)
+    position = IntegerField()
+
+    class Meta:
+        table_name = "index_learning_cursors"

@@ -63,17 +63,6 @@ class SkillApprovalRow(Table):
         table_name = "skill_approvals"
 
 
-class SkillSourceRow(Table):
-    """An episode that a skill was learned from."""
-
-    id = AutoField()
-    item_id = foreign_key(ItemRow, CASCADE)
-    episode_id = foreign_key(EpisodeRow, CASCADE)
-
-    class Meta:
-        table_name = "skill_sources"
-
-
 class ProcedureRow(Table):
     """It outlives its skill, so that a forgotten one is not mined again."""
 

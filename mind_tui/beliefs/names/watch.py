@@ -18,8 +18,9 @@ from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal, JournalWriter
-from mind_tui.store.learning import Cursor, LearningProgress
+from mind_tui.store.learning import LearningProgress
 from mind_tui.store.models.items import EvidenceRow, ItemRow
+from mind_tui.store.models.meta import Cursor
 from mind_tui.store.names import Alarm, NameRows, WatchedName
 
 NAMES_AT_ONCE = 500

@@ -11,7 +11,8 @@ from mind_tui.language.sentences.remarks import find_remarks
 from mind_tui.learning.copied_text import CopiedText
 from mind_tui.redaction import MARK
 from mind_tui.store.database import Store
-from mind_tui.store.learning import Cursor, LearningProgress, Phrases
+from mind_tui.store.learning import LearningProgress, Phrases
+from mind_tui.store.models.meta import Cursor
 from mind_tui.store.projects import Projects
 from mind_tui.store.remarks import RemarkIndex
 
