@@ -14,7 +14,6 @@ from itertools import combinations
 from mind_tui.capture.excerpts import TEXT_LIMITS, clean, identifier
 from mind_tui.clients.authorship import own_words
 from mind_tui.domain.work import INTERJECTION, Event, Role, StoredEvent
-from mind_tui.language.text_diff import differences, patched
 from mind_tui.redaction import MARK
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
@@ -152,6 +151,8 @@ def _less_redacted(event: Event, cleaned: Event) -> Iterator[Event]:
     whole, kept = _unredacted(event), cleaned.command or cleaned.text
     if len(whole) > TEXT_LIMITS[Role.HUMAN] or whole.split() == kept.split():
         return
+    from mind_tui.language.text_diff import differences, patched  # only an import comes here
+
     changes = differences(whole, kept)
     for size in range(len(changes) if len(changes) <= _MOST_SECRETS else 1):
         for found in combinations(changes, size):

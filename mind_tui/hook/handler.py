@@ -16,7 +16,6 @@ from mind_tui.clients.events import Origin
 from mind_tui.config import Config
 from mind_tui.domain.work import Event, Launch, Project, Role
 from mind_tui.errors import MindError, StoreBusy, StoreError
-from mind_tui.language.display import count
 from mind_tui.wire.client import MOVERS
 
 if TYPE_CHECKING:  # the event must be safe before any time goes on importing the store
@@ -216,6 +215,8 @@ class HookHandler:
     def _notice(self, mind: "Mind", overflow: str | None) -> str:
         if not self.request.greets or self._log.told_today(self.origin.time):
             return ""
+        from mind_tui.language.display import count
+
         waiting = mind.beliefs.count("is:review", None, everywhere=True)
         overflow = overflow and overflow.removeprefix("Mind: ")
         cards = f"{count(waiting, 'card')} to review. Run `mind`."
