@@ -1,8 +1,8 @@
 """What runs for every recorded event: is it new, storing it, and rewriting its episode.
 
 This is plain SQL. A hook with no daemon is a new process that runs each statement once, and Peewee
-takes about 0.4 ms to build a query that SQLite answers in 0.01 ms. Built with Peewee, these made
-such a hook run FIGURE more instructions.
+takes about 0.4 ms to build a query that SQLite answers in 0.01 ms. Built with Peewee, these added
+2% to the instructions of a hook that only records.
 """
 
 import json

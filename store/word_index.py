@@ -1,7 +1,7 @@
 """The word index, and what it has yet to take in. All of it is derived, and can be built again.
 
-This is plain SQL. Peewee cannot give FTS5 its commands, and every search and prompt runs most of
-these statements.
+This is plain SQL. Peewee cannot give FTS5 its commands, and it takes about 0.4 ms to build a query,
+which a prompt with no daemon would pay for each of some twenty statements here and in `vectors`.
 """
 
 import json
