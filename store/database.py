@@ -4,7 +4,7 @@ A `Store` runs the queries that are built from `store.models`, on the calling th
 
 | Method | Gives |
 |---|---|
-| `select`, `first` | Model instances, which mypy knows. |
+| `select` | Model instances, which mypy knows. |
 | `rows`, `row` | Tuples with their columns as attributes: for joins, expressions and many rows. |
 | `build` | Instances of a class whose parameters have the names of the columns. |
 | `scalars`, `scalar`, `count`, `exists` | The first column, or one value. |
@@ -178,9 +178,6 @@ class Store:
 
     def select(self, query: "ModelSelect[_M]") -> list[_M]:
         return self.build(query.model, query)
-
-    def first(self, query: "ModelSelect[_M]") -> _M | None:
-        return next(iter(self.select(query.limit(1))), None)
 
     def rows(self, query: Query, /, **params: Any) -> list[Any]:
         statement = compiled(query)

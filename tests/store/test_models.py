@@ -60,7 +60,7 @@ def test_rows_are_decoded_by_name_and_stored_as_plain_values(store):
     assert store.sql.rows("SELECT kind, paths, pinned FROM items") == [("directive", '["é/"]', 1)]
     other = ItemRow.alias()
     joined = other.select(other.kind, other.paths, other.pinned, other.project_id)
-    for row in (store.first(ItemRow.select()), store.row(joined), store.row(joined + joined)):
+    for row in (*store.select(ItemRow.select()), store.row(joined), store.row(joined + joined)):
         assert row.kind is Kind.DIRECTIVE and row.pinned is True
         assert (row.paths, row.project_id) == (("é/",), project)
 
