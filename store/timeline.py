@@ -125,7 +125,7 @@ class PromptEvent(NamedTuple):
     text: str
 
 
-class Period:
+class TimeRange:
     """From `since` to before `until`, in one project or in all."""
 
     def __init__(self, store: Store, project_id: int | None, since: float, until: float) -> None:

@@ -7,7 +7,7 @@ from mind_tui.domain.context import Decision, Request
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.work import Project
 from mind_tui.store.database import Store
-from mind_tui.store.timeline import Period, PromptEvent, SessionSummaries
+from mind_tui.store.timeline import PromptEvent, SessionSummaries, TimeRange
 from mind_tui.store.traces import Traces
 
 MOST_SESSIONS = 500
@@ -55,7 +55,7 @@ class Day:
         self.date, self._store = day, store
         project_id = project.id if project else None
         since, until = (_midnight(day + timedelta(days)) for days in (0, 1))
-        self._period = Period(store, project_id, since, until)
+        self._period = TimeRange(store, project_id, since, until)
         summaries = SessionSummaries(store).recent(
             project_id, MOST_SESSIONS, since=since, until=until
         )
