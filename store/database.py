@@ -49,9 +49,17 @@ from mind_tui.store import migrations
 from mind_tui.store.engine import require_sqlite
 from mind_tui.store.models.fields import Table
 from mind_tui.store.models.meta import IndexMarkRow, MetaRow
-from mind_tui.store.statements import Expr, Statement, compiled, inserting, named, param, prepared
+from mind_tui.store.statements import (
+    CompiledQuery,
+    Expr,
+    compiled,
+    inserting,
+    named,
+    param,
+    prepared,
+)
 
-Query = BaseQuery | Statement
+Query = BaseQuery | CompiledQuery
 _Params = Sequence[Any] | Mapping[str, Any]
 _M = TypeVar("_M", bound=Model)
 _T = TypeVar("_T")
@@ -221,7 +229,7 @@ class Store:
         statement = compiled(query)
         return self.sql.run(statement.sql, statement.arguments(params)).rowcount
 
-    def execute_many(self, statement: Statement, each: Iterable[Mapping[str, Any]]) -> int:
+    def execute_many(self, statement: CompiledQuery, each: Iterable[Mapping[str, Any]]) -> int:
         """A prepared write, once for each set of parameters."""
         return self.sql.run_many(statement.sql, map(statement.arguments, each)).rowcount
 

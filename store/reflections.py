@@ -22,7 +22,7 @@ _RECENT = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class UnlearnedEpisode:
     """An episode that has not been learned from."""
 
     episode: int
@@ -61,8 +61,8 @@ class Reflections:
         rows = self._store.rows(_waiting(), project=project_id, now=now)
         return {Prefix.BELIEF.of(row.id): row.raised_at for row in rows}
 
-    def lessons(self, limit: int) -> list[Lesson]:
-        return self._store.build(Lesson, _lessons(), limit=limit)
+    def lessons(self, limit: int) -> list[UnlearnedEpisode]:
+        return self._store.build(UnlearnedEpisode, _lessons(), limit=limit)
 
     def count_lessons(self) -> int:
         return int(self._store.scalar(_count_lessons()))

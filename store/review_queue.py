@@ -21,7 +21,7 @@ _IN_MAIN_VIEW = _CANDIDATE & ~ItemRow.weak & ~ItemRow.expired
 _PROJECT, _SINCE = param("project"), param("since")
 
 
-class Placement(StrEnum):
+class CardPlace(StrEnum):
     """Of a card that the learner raised."""
 
     AS_RAISED = ""
@@ -50,12 +50,12 @@ class ReviewQueue:
         """The learner's cards in the project's main view."""
         return self._store.scalars(_shown(), project=project_id)
 
-    def placed(self, placement: Placement, project_id: int | None, limit: int) -> list[int]:
+    def placed(self, placement: CardPlace, project_id: int | None, limit: int) -> list[int]:
         """Candidates, the best first. Without a project: of any."""
         query = _placed(placement, in_project=project_id is not None)
         return self._store.scalars(query, project=project_id, limit=limit)
 
-    def place(self, item: int, placement: Placement) -> None:
+    def place(self, item: int, placement: CardPlace) -> None:
         card = LearnedCardRow
         self._store.execute(card.update(place=placement).where(card.item_id == item))
 
@@ -80,7 +80,7 @@ class ReviewQueue:
     def weak_and_quiet(self, project_id: int | None, since: float) -> list[Item]:
         """Weak cards of exactly this scope to which nothing has happened since then."""
         card, piece = LearnedCardRow, EvidenceRow
-        fresh = (card.raised_at >= since) | (card.place == Placement.HELD)
+        fresh = (card.raised_at >= since) | (card.place == CardPlace.HELD)
         return self._where(
             same(ItemRow.project_id, project_id),
             _CANDIDATE & ItemRow.weak & ~ItemRow.expired & (ItemRow.updated_at < since),
@@ -128,7 +128,7 @@ def _shown() -> Expr:
 
 
 @prepared
-def _placed(placement: Placement, *, in_project: bool) -> Expr:
+def _placed(placement: CardPlace, *, in_project: bool) -> Expr:
     place = LearnedCardRow.place
     query = _learned().where(place == placement, place != "", _CANDIDATE)
     if in_project:

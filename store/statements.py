@@ -50,7 +50,7 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 _DIALECT = SqliteDatabase(None).get_context_options()
 
 
-class Statement(NamedTuple):
+class CompiledQuery(NamedTuple):
     """A compiled query."""
 
     sql: str
@@ -102,24 +102,24 @@ class _Compiler(Context):
         return super().value(value, converter, add_param)
 
 
-def compiled(query: BaseQuery | Statement, inline_all: bool = False) -> Statement:
-    if isinstance(query, Statement):
+def compiled(query: BaseQuery | CompiledQuery, inline_all: bool = False) -> CompiledQuery:
+    if isinstance(query, CompiledQuery):
         return query
     compiler: Context = _Compiler(inline_all)
     sql, bound = compiler.parse(query)
-    return Statement(sql, bound, _decoders(query))
+    return CompiledQuery(sql, bound, _decoders(query))
 
 
-def prepared(build: Callable[_P, BaseQuery]) -> Callable[_P, Statement]:
+def prepared(build: Callable[_P, BaseQuery]) -> Callable[_P, CompiledQuery]:
     """Compile the query on first use, once for each set of arguments.
 
     Every value in it becomes a constant. What varies from call to call must be a `param`.
     """
 
-    def compile_once(*args: _P.args, **kwargs: _P.kwargs) -> Statement:
+    def compile_once(*args: _P.args, **kwargs: _P.kwargs) -> CompiledQuery:
         return compiled(build(*args, **kwargs), inline_all=True)
 
-    return cast(Callable[_P, Statement], lru_cache(maxsize=512)(compile_once))
+    return cast(Callable[_P, CompiledQuery], lru_cache(maxsize=512)(compile_once))
 
 
 @prepared

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from mind_tui.language.named_commands import CODE, commands_in
-from mind_tui.learning.command_runs import CommandResult, CommandRun
+from mind_tui.learning.command_runs import CommandResult, StepRun
 from mind_tui.shell.commands import Purpose, Step
 from mind_tui.shell.programs import operands
 
@@ -86,10 +86,10 @@ class CommandMention:
 @dataclass(frozen=True, slots=True)
 class RunEvidence:
     supports: bool
-    run: CommandRun
+    run: StepRun
 
 
-def topics_of(run: CommandRun) -> set[str]:
+def topics_of(run: StepRun) -> set[str]:
     key = run.step.key
     if run.result is CommandResult.MISSING:
         return {f"missing {key}"}
@@ -125,7 +125,7 @@ def mentions(text: str) -> Sequence[CommandMention]:
     return found
 
 
-def evidence_from(mention: CommandMention, runs: Sequence[CommandRun]) -> RunEvidence | None:
+def evidence_from(mention: CommandMention, runs: Sequence[StepRun]) -> RunEvidence | None:
     """What an episode's runs show about the belief. The last word on a command counts."""
     runs = [
         run
@@ -167,7 +167,7 @@ def _is_meant(mention: CommandMention, step: Step) -> bool:
     return mention.needs == _particulars(step)
 
 
-def _on_a_need(mention: CommandMention, runs: Sequence[CommandRun]) -> RunEvidence | None:
+def _on_a_need(mention: CommandMention, runs: Sequence[StepRun]) -> RunEvidence | None:
     names = {setting.partition("=")[0] for setting in mention.needs}
     without = [r for r in runs if not any(s.partition("=")[0] in names for s in r.step.env)]
     for run in runs:

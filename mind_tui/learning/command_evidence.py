@@ -6,7 +6,7 @@ from mind_tui.beliefs.freshness import note_files
 from mind_tui.beliefs.service import Beliefs
 from mind_tui.domain.items import MIND, Flag, Item, Kind, Source, Status, Testimony
 from mind_tui.learning.command_claims import evidence_from, mentions, topics_of
-from mind_tui.learning.command_runs import CommandResult, CommandRun
+from mind_tui.learning.command_runs import CommandResult, StepRun
 from mind_tui.store.checks import CheckRows
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
@@ -34,7 +34,7 @@ class CommandEvidence:
         said = mentions(item.text) if live else ()
         self._mentions.replace(item.number, {topic for one in said for topic in one.topics})
 
-    def weigh(self, runs: Sequence[CommandRun]) -> None:
+    def weigh(self, runs: Sequence[StepRun]) -> None:
         """Inside a transaction: what one episode's runs show. Doing it again changes nothing."""
         if not runs:
             return
@@ -52,7 +52,7 @@ class CommandEvidence:
             elif found and found[0][1].supports:
                 self._support(item, found[0][1].run)
 
-    def _support(self, item: Item, run: CommandRun) -> None:
+    def _support(self, item: Item, run: StepRun) -> None:
         at = run.event.time
         # A command that is found a moment later was only tried from the wrong folder.
         with Journal(self._store).entry(MIND, "withdraw", now=at) as entry:
@@ -78,7 +78,7 @@ class CommandEvidence:
         checks = CheckRows(self._store).of_items([item.number])
         return at >= item.updated_at and not any(check.state == "failed" for check in checks)
 
-    def _contest(self, item: Item, run: CommandRun) -> None:
+    def _contest(self, item: Item, run: StepRun) -> None:
         at = run.event.time
         if at < self._mentions.last_proven(item.number):
             return
@@ -91,7 +91,7 @@ class CommandEvidence:
             self._beliefs.upkeep.mark_stale(item.id, f"`{run.step.key}` no longer exists", now=at)
 
 
-def _testimony(run: CommandRun, *, supports: bool) -> Testimony:
+def _testimony(run: StepRun, *, supports: bool) -> Testimony:
     code, span = run.event.exit_code, run.span
     ended = {CommandResult.PASSED: "passed", CommandResult.MISSING: "does not exist"}
     quote = f"`{run.typed[:_QUOTED_COMMAND]}` {ended.get(run.result, f'exited {code}')}"

@@ -63,7 +63,7 @@ class CommandResult(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class CommandRun:
+class StepRun:
     event: StoredEvent
     step: Step
     result: CommandResult
@@ -102,9 +102,9 @@ class CommandRun:
         return start, min(end, start + _MAX_LINE)
 
 
-def runs_of(events: Iterable[StoredEvent], root: str) -> list[CommandRun]:
+def runs_of(events: Iterable[StoredEvent], root: str) -> list[StepRun]:
     """The steps that did some work inside the project at `root`."""
-    runs: list[CommandRun] = []
+    runs: list[StepRun] = []
     edited: tuple[str, ...] = ()
     for event in events:
         for step, passed in commands.results(event.command or "", event.exit_code, event.text):
@@ -118,14 +118,14 @@ def runs_of(events: Iterable[StoredEvent], root: str) -> list[CommandRun]:
             }[passed]
             if not passed and event.exit_code is not None and missing_line(step, event.text):
                 result = CommandResult.MISSING
-            runs.append(CommandRun(event, step, result, folder, edited))
+            runs.append(StepRun(event, step, result, folder, edited))
             if step.purpose is Purpose.EDIT:
                 edited += ("",)
         edited += event.files
     return runs
 
 
-def selectors(run: CommandRun) -> list[str]:
+def selectors(run: StepRun) -> list[str]:
     """The options with which it does only a part of the work."""
     return [word for word in run.step.core if _SELECTS.match(word)]
 

@@ -6,7 +6,7 @@ from mind_tui.domain.items import HUMAN, Flag, Item, Source, Status
 from mind_tui.language.sentences.statements import find_statements
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
-from mind_tui.store.review_queue import Placement, ReviewQueue
+from mind_tui.store.review_queue import CardPlace, ReviewQueue
 
 MOST_SHOWN = 30
 """Of a project's learned cards. The rest move up as the person decides."""
@@ -24,7 +24,7 @@ class InboxLimit:
         """Only cards in the person's words move. Pitfalls have a share of their own."""
         shown = self._items.many(self._queue.shown(project_id))
         shown = [card for card in shown if Flag.SNOOZED not in card.flags]
-        held = self._items.many(self._queue.placed(Placement.HELD, project_id, MOST_SHOWN))
+        held = self._items.many(self._queue.placed(CardPlace.HELD, project_id, MOST_SHOWN))
         held = [card for card in held if Flag.WEAK in card.flags]
         if len(shown) <= MOST_SHOWN and not held:
             return
@@ -35,11 +35,11 @@ class InboxLimit:
         for card in ranked[:room]:
             if card in held:
                 self._beliefs.upkeep.strengthen(card.id, now=now)
-                self._queue.place(card.number, Placement.AS_RAISED)
+                self._queue.place(card.number, CardPlace.AS_RAISED)
         for card in ranked[room:]:
             if card in movable:
                 self._beliefs.learned.hold_back(card, "better cards fill the main view", now=now)
-                self._queue.place(card.number, Placement.HELD)
+                self._queue.place(card.number, CardPlace.HELD)
 
     def prefer_later(self, card: Item, now: float) -> None:
         """Of two waiting rules that contradict each other, the one said last stays in view."""
@@ -53,15 +53,15 @@ class InboxLimit:
                     self._beliefs.learned.hold_back(
                         earlier, f"{later.id} is your later word", now=now
                     )
-                    self._queue.place(earlier.number, Placement.AS_RAISED)
+                    self._queue.place(earlier.number, CardPlace.AS_RAISED)
 
     def has_unjudged(self) -> bool:
-        return bool(self._queue.placed(Placement.UNJUDGED, None, 1))
+        return bool(self._queue.placed(CardPlace.UNJUDGED, None, 1))
 
     def judge_old_cards(self, now: float) -> int:
         """Format 1 showed any sentence that might last. Those that plainly do stay."""
         with self._store.writing():
-            cards = self._items.many(self._queue.placed(Placement.UNJUDGED, None, _AT_ONCE))
+            cards = self._items.many(self._queue.placed(CardPlace.UNJUDGED, None, _AT_ONCE))
             for card in cards:
                 once = card.proposer == HUMAN.name and card.supports == 1
                 doubtful = once and all(found.weak for found in find_statements(card.text))
@@ -69,7 +69,7 @@ class InboxLimit:
                     self._beliefs.learned.hold_back(
                         card, "it was said once, and may not last", now=now
                     )
-                self._queue.place(card.number, Placement.AS_RAISED)
+                self._queue.place(card.number, CardPlace.AS_RAISED)
         return len(cards)
 
     def _may_wait(self, card: Item) -> bool:

@@ -8,7 +8,7 @@ from mind_tui.store.filters import FilteredItems
 from mind_tui.store.items import Items
 from mind_tui.store.names import NameRows
 from mind_tui.store.reflections import Reflections
-from mind_tui.store.review_queue import Placement, ReviewQueue
+from mind_tui.store.review_queue import CardPlace, ReviewQueue
 
 READS = {
     "evidence_against": lambda store: FilteredItems(store, parse("is:review"), 1).count(),
@@ -20,7 +20,7 @@ READS = {
     "evidence_by_occasion": lambda store: EvidenceRows(store).items_with("team "),
     "named_things_due": lambda store: NameRows(store).projects(due=True),
     "index_lessons_due": lambda store: Reflections(store).count_lessons(),
-    "learned_cards_by_place": lambda store: ReviewQueue(store).placed(Placement.HELD, None, 1),
+    "learned_cards_by_place": lambda store: ReviewQueue(store).placed(CardPlace.HELD, None, 1),
 }
 
 

@@ -8,7 +8,7 @@ from mind_tui.domain.pitfalls import Incident, IncidentKind
 from mind_tui.learning.command_runs import (
     COSMETIC,
     CommandResult,
-    CommandRun,
+    StepRun,
     error_line,
     selectors,
 )
@@ -38,7 +38,7 @@ _PLACE = re.compile(r"^(?:E\s+|\[[\w:.-]+\] )?(?:\S+:\d+(?::\d+)?:?\s+)?(?:\w+ [
 _ABSOLUTE = re.compile(r"(?: (?:in|at|from))? ['\"]?/\S+")
 
 
-def retries(runs: Sequence[CommandRun]) -> Iterator[Incident | Disproof]:
+def retries(runs: Sequence[StepRun]) -> Iterator[Incident | Disproof]:
     attempts = [_main(list(group)) for _, group in groupby(runs, lambda run: run.event.number)]
     for at, run in enumerate(attempts):
         if run.step.purpose is Purpose.EDIT or run.step.program == "git":
@@ -69,14 +69,14 @@ def retry_lesson(incidents: Sequence[Incident]) -> Lesson | None:
     return Lesson(text, tuple(incidents), 1.0 if recurs else UNSURE) if recurs or set_up else None
 
 
-def _main(runs: Sequence[CommandRun]) -> CommandRun:
+def _main(runs: Sequence[StepRun]) -> StepRun:
     """The step of a line that its output is about."""
     return max(
         runs, key=lambda run: (run.result is CommandResult.MISSING, run.step.purpose.verifies)
     )
 
 
-def _failure(run: CommandRun) -> str | None:
+def _failure(run: StepRun) -> str | None:
     """What it said on failing, which may be nothing. None if it is not seen to have failed."""
     text = run.event.text
     span = run.span if run.result is CommandResult.MISSING else error_line(text)
@@ -93,7 +93,7 @@ def _failure(run: CommandRun) -> str | None:
     return None
 
 
-def _corrected(failed: CommandRun, error: str, later: Sequence[CommandRun]) -> Incident | None:
+def _corrected(failed: StepRun, error: str, later: Sequence[StepRun]) -> Incident | None:
     for at, run in enumerate(later):
         if run.edited != failed.edited:
             break
@@ -118,7 +118,7 @@ def _corrected(failed: CommandRun, error: str, later: Sequence[CommandRun]) -> I
     return None
 
 
-def _gets_further(run: CommandRun, error: str) -> bool:
+def _gets_further(run: StepRun, error: str) -> bool:
     if run.result is not CommandResult.UNKNOWN:
         return run.result is CommandResult.PASSED
     text = run.event.text
@@ -126,7 +126,7 @@ def _gets_further(run: CommandRun, error: str) -> bool:
 
 
 def _change(
-    failed: CommandRun, run: CommandRun, between: Sequence[CommandRun]
+    failed: StepRun, run: StepRun, between: Sequence[StepRun]
 ) -> tuple[IncidentKind, str, str] | None:
     """How the second run differs, if it does the same work: the sort, its subject, the remedy."""
     before, after = _options(failed), _options(run)
@@ -157,7 +157,7 @@ def _change(
     return None
 
 
-def _stands_in(run: CommandRun, failed: CommandRun, same_work: bool) -> bool:
+def _stands_in(run: StepRun, failed: StepRun, same_work: bool) -> bool:
     one, other = run.step, failed.step
     if other.core[1:] and one.core[1:] == other.core[1:] and one.purpose is other.purpose:
         return True  # `pnpm install` for `npm install`
@@ -169,16 +169,16 @@ def _stands_in(run: CommandRun, failed: CommandRun, same_work: bool) -> bool:
     return one.program == other.program and all(tasks) and tasks[1] in tasks[0]
 
 
-def _narrowing(run: CommandRun) -> set[str]:
+def _narrowing(run: StepRun) -> set[str]:
     """`-o` picks tests for one program, and names the output file for many."""
     return set(selectors(run)) - {"-o"}
 
 
-def _prepares(run: CommandRun) -> bool:
+def _prepares(run: StepRun) -> bool:
     return run.result is CommandResult.PASSED and run.step.purpose in _PREPARES
 
 
-def _words(run: CommandRun) -> list[str]:
+def _words(run: StepRun) -> list[str]:
     """What follows the head, with `--flag value` as one word and no choice of single tests."""
     joined: list[str] = []
     for word in run.step.words[len(run.head.split()) :]:
@@ -196,11 +196,11 @@ def _is_value(word: str) -> bool:
     return "/" not in word and not word.startswith(".")
 
 
-def _options(run: CommandRun) -> list[str]:
+def _options(run: StepRun) -> list[str]:
     return [*run.settings, *(word for word in _words(run) if word.startswith("-"))]
 
 
-def _targets(run: CommandRun) -> list[str]:
+def _targets(run: StepRun) -> list[str]:
     return [_plain(word) for word in _words(run) if not word.startswith("-")]
 
 
@@ -208,11 +208,11 @@ def _plain(path: str) -> str:
     return path.strip("./")
 
 
-def _premise(run: CommandRun) -> str:
+def _premise(run: StepRun) -> str:
     return digest("command", run.folder, run.head, *sorted(_options(run)), *_targets(run))
 
 
-def _shown(run: CommandRun) -> str:
+def _shown(run: StepRun) -> str:
     place = ("cd", run.folder, "&&") if run.folder else ()
     quoted = (f"'{word}'" if re.search(r"[\s|&;<>]", word) else word for word in _words(run))
     return " ".join((*place, *run.settings, run.head, *quoted))

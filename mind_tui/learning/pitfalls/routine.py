@@ -7,7 +7,7 @@ from pathlib import Path
 from mind_tui.clients import instruction_files
 from mind_tui.domain.pitfalls import Incident, IncidentKind
 from mind_tui.files.links import way_out
-from mind_tui.learning.command_runs import COSMETIC, CommandResult, CommandRun, selectors
+from mind_tui.learning.command_runs import COSMETIC, CommandResult, StepRun, selectors
 from mind_tui.learning.pitfalls.incidents import (
     Disproof,
     Lesson,
@@ -45,7 +45,7 @@ _FILES = (
 _MOST_FILES, _MOST_BYTES = 40, 200_000
 
 
-def routine_runs(runs: Sequence[CommandRun]) -> Iterator[Incident | Disproof]:
+def routine_runs(runs: Sequence[StepRun]) -> Iterator[Incident | Disproof]:
     """The last word on each command that covered the whole project."""
     ended = (CommandResult.PASSED, CommandResult.MISSING)
     whole = (r for r in runs if r.result in ended and r.step.purpose in _JOBS and _is_whole(r))
@@ -120,14 +120,14 @@ def _as_usual(group: list[Incident]) -> list[Incident]:
     ]
 
 
-def _job(run: CommandRun) -> str:
+def _job(run: StepRun) -> str:
     # `check` and `verify` name no one job: some test, some lint, most do both.
     general = re.search(r"[ /](?:checks?|verify|validate|ci)(?:\.\w+)?$", f" {run.step.key}")
     linter = run.step.program in ("ruff", "biome", "cargo")
     return _CHECKS if general and not linter else _JOBS[run.step.purpose]
 
 
-def _is_whole(run: CommandRun) -> bool:
+def _is_whole(run: StepRun) -> bool:
     step = run.step
     named = {task_of(step.core), *step.key.split()}
     rest = {word.rstrip("/").removeprefix("./") for word in operands(step.core)} - named

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from mind_tui.domain.pitfalls import Incident, IncidentKind
 from mind_tui.domain.work import Role, StoredEvent
-from mind_tui.learning.command_runs import ADDRESSES_READER, CommandResult, CommandRun
+from mind_tui.learning.command_runs import ADDRESSES_READER, CommandResult, StepRun
 from mind_tui.learning.pitfalls.diagnostics import diagnostics, stopped_early
 from mind_tui.learning.pitfalls.incidents import (
     UNSURE,
@@ -32,7 +32,7 @@ _LOWER_CASE = re.compile(r"(?<!\S)[a-z]+(?!\S)")
 _GAP = "…"
 
 
-def broken_rules(events: Sequence[StoredEvent], runs: Sequence[CommandRun]) -> Iterator[Incident]:
+def broken_rules(events: Sequence[StoredEvent], runs: Sequence[StepRun]) -> Iterator[Incident]:
     checks = [run for run in runs if run.step.purpose in _CHECKS or run.step.key == "git commit"]
     for event, group in groupby(checks, lambda run: run.event):
         if not (found := {one.rule: one for one in reversed(diagnostics(event.text))}):
@@ -84,7 +84,7 @@ def _usual(groups: Sequence[list[Incident]]) -> list[Incident]:
     return groups[0] if groups and sessions(groups[0]) >= 2 else []
 
 
-def _clears(later: CommandRun, run: CommandRun, rule: str) -> bool:
+def _clears(later: StepRun, run: StepRun, rule: str) -> bool:
     text = later.event.text
     both_lint = later.step.purpose is run.step.purpose is Purpose.LINT
     if later.step.key != run.step.key and not both_lint:
@@ -97,7 +97,7 @@ def _clears(later: CommandRun, run: CommandRun, rule: str) -> bool:
 
 
 def _means(
-    run: CommandRun, cleared: CommandRun, later: Sequence[CommandRun], events: Sequence[StoredEvent]
+    run: StepRun, cleared: StepRun, later: Sequence[StepRun], events: Sequence[StoredEvent]
 ) -> str:
     """The command that mended the code, or the kind of comment that the client said it added."""
     if cleared.edited == run.edited:
