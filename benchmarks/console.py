@@ -214,7 +214,7 @@ def session(box: Sandbox, presses: int) -> tuple[dict[str, list[float]], float]:
             ("t", "what you like"),
             ("e", "Editing b"),
             ("?", "Reject with"),
-            (":", "Commands"),
+            (":", "Reject with"),
         ]
         opened = times["Open a window: kind, editor, help, palette"] = []
         for window in windows * (presses // 4):
@@ -224,7 +224,7 @@ def session(box: Sandbox, presses: int) -> tuple[dict[str, list[float]], float]:
         screen.rest(1)
         typed = times["Keystroke in Memory's search, until its results show"] = []
         for search in SEARCHES:
-            screen.press("/", "a phrase")
+            screen.press("/", "or a question")
             for end, letter in enumerate(search, 1):
                 took = screen.press(
                     letter,

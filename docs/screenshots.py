@@ -34,14 +34,14 @@ def self_contained(svg: str) -> str:
 
 
 async def draw(mind: Mind, folder: Path) -> None:
-    console = Console(mind, demo=True, watchful=False)
+    console = Console(mind, demo=True, timers=False)
     async with console.run_test(size=SIZE) as pilot:
         for name, keys in KEYS.items():
             if name == "why":  # the demo's clients go on working while it is open
                 for _ in islice(society.tasks(mind, mind.own_project()), TASKS):
                     pass
             await pilot.press(*keys)
-            await console.settled()
+            await console.workers.wait_for_complete()
             await pilot.pause()
             picture = self_contained(console.export_screenshot(title="mind", simplify=True))
             (folder / f"{name}.svg").write_text(picture, encoding="utf-8")

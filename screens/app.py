@@ -1,51 +1,49 @@
-"""Starting and leaving the console, and what it does between keys."""
+"""The Textual app, and starting and leaving it."""
 
 import gc
 import os
 import sys
-import time
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+import rich.console
+from rich.text import Text
+from textual import events
+from textual.app import App
+from textual.worker import WorkerFailed
 
 from mind_tui import styles
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError
 from mind_tui.language.display import count, one_line, visible
-from mind_tui.screens.controller import Shell
+from mind_tui.screens.controller import Controller
+from mind_tui.screens.dialog_opener import DialogOpener
 from mind_tui.screens.keys import spelled
-from mind_tui.screens.registry import SCREENS, screen_class
-from mind_tui.screens.text import MUTED, WARN, line
+from mind_tui.screens.registry import SCREENS, make_screen
+from mind_tui.screens.text import WARN, line
+from mind_tui.screens.timing import Timing
+from mind_tui.screens.type_ahead import TypeAhead
+from mind_tui.screens.upkeep import ConsoleUpkeep
 from mind_tui.store.erasure_state import ErasureState
 from mind_tui.store.journal import UNDO, Journal
 from mind_tui.styles.themes import DARK, TERMINAL, THEMES
 
 if TYPE_CHECKING:
-    from mind_tui.admin.health import Glance
     from mind_tui.mind import Mind
 
-_POLL_SECONDS = 0.25
-_GLANCE_SECONDS = 4
-_IDLE_SECONDS = 3
-_STILL_SECONDS = 1
-_SWEEP_SECONDS = 30
 _LISTED_ON_LEAVING = 12
-_WARMED = (
-    *("screens.dialogs.help", "screens.dialogs.palette"),
-    *("screens.beliefs.changes", "screens.beliefs.editing"),
-    *("admin.undo", "recall.service"),
-)
 
 
 class DemoWanted(Exception):
     """The person left the first screen for the demo."""
 
 
-class Console(Shell):
+class Console(App[None], inherit_bindings=False):
     TITLE = "Mind"
-    CSS_PATH = [styles.sheet("console"), styles.sheet("dialogs")]  # noqa: RUF012
+    # A sheet that came with its screen would have every other parsed again.
+    CSS_PATH = [styles.sheet(name) for name in ("console", "dialogs", *SCREENS)]  # noqa: RUF012
     DEFAULT_MODE = SCREENS[0]
-    MODES = {name: partial(lambda name: screen_class(name)(), name) for name in SCREENS}  # noqa: RUF012
+    ENABLE_COMMAND_PALETTE = False  # screens open it, by a key that can be remapped
 
     def __init__(
         self,
@@ -53,138 +51,110 @@ class Console(Shell):
         *,
         project: Project | None = None,
         demo: bool = False,
-        watchful: bool = True,
+        timers: bool = True,
+        timing: Timing | None = None,
     ) -> None:
-        """Unless `watchful`, there is no polling, health check or background work."""
+        """Without `timers` there is no polling, health check or background work."""
         plain = "NO_COLOR" in os.environ
-        super().__init__(mind, ansi_color=True if plain else None)
-        self.project = project
-        self._demo, self._watchful, self._working = demo, watchful, False
-        self._worked_at: int | None = None
-        self._swept_at = time.monotonic()
+        super().__init__(ansi_color=True if plain else None)
+        self.mind, self._has_timers = mind, timers
+        self.controller = Controller(self, mind, project, timing or Timing())
+        self.upkeep = ConsoleUpkeep(self.controller, demo=demo)
+        self._type_ahead = TypeAhead(self.controller)
+        for name in SCREENS:
+            self.add_mode(name, partial(make_screen, name, self.controller))
         self.animation_level = "none"
+        self.scroll_sensitivity_y = 3
         for theme in THEMES.values():
             self.register_theme(theme)
         # Chosen any later, an ANSI theme under NO_COLOR is black on black.
         self.theme = TERMINAL.name if plain else mind.config.theme
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._only_theme: str | None = self.theme
         if demo:
-            self.health = [line("demo", WARN)]
+            self.controller.health = [line("demo", WARN)]
         wanted = {id: spelled(names) for id, names in mind.config.keys.items()}
-        self.keymap = {id: keys for id, keys in wanted.items() if keys}
+        self.controller.keymap = {id: keys for id, keys in wanted.items() if keys}
+        # Textual's report of a crash prints local variables, and so the person's memory.
+        self.error_console = rich.console.Console(quiet=True)
+        self._crash: BaseException | None = None
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return DARK.variables
 
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual parses every sheet again at start-up and for each new screen, in case the theme
+        has changed. Until it has, that only costs time."""
+        if self.theme != self._only_theme:
+            self._only_theme = None
+            super().refresh_css(animate)
+
     def on_mount(self) -> None:
-        if self.keymap:
-            self.set_keymap(self.keymap)
-
-    def _check_keymap(self) -> None:
-        """This imports every screen, so it follows the first frame."""
-        from mind_tui.screens.keymap import checked
-
-        self.keymap, problems = checked(self.mind.config.keys)
-        self.set_keymap(self.keymap)
-        if problems:
-            self.reload()
-            self.say(" ".join(problems), WARN)
+        if self.controller.keymap:
+            self.set_keymap(self.controller.keymap)
 
     def on_ready(self) -> None:
         if self.mind.config.keys:
             self.call_after_refresh(self._check_keymap)
         if ErasureState(self.mind.store).news:
-            self.job(self.mind.news, self._tell, changes=False)
-        if self._watchful:
-            # Start-up makes little garbage, and what it keeps need never be walked again.
-            gc.freeze()
-            gc.enable()
-            # A full collection takes as long as a key may, so it is left to a pause in the keys.
-            gc.set_threshold(2000, 10, 1000)
-            self.set_interval(_POLL_SECONDS, partial(self.attempt, self.poll))
-            self.set_timer(2 * _POLL_SECONDS, self._warm_up)
-            self.set_interval(_GLANCE_SECONDS, self._look_if_still)
-        if self._watchful and not self._demo:
-            self.set_timer(_POLL_SECONDS, self.look_around)
+            self.controller.tasks.job(self.mind.news, self._tell_news, reloads=False)
+        if self._has_timers:
+            self.upkeep.start()
 
-    def _tell(self, news: list[str]) -> None:
-        from mind_tui.screens.dialogs.prompts import ChoiceDialog
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            await self._type_ahead.handle(event, super().on_event)
+        else:
+            await super().on_event(event)
 
-        if news:
-            self.open(ChoiceDialog("Stored secrets", [], "\n\n".join(news), danger=False))
-
-    def _warm_up(self) -> None:
-        """Import now, unnoticed, what the first window would otherwise wait for."""
-        for name in _WARMED:
-            import_module(f"mind_tui.{name}")
-        gc.freeze()
-
-    def _look_if_still(self) -> None:
-        """Upkeep that would delay a key."""
-        if (now := time.monotonic()) - self.last_key < _STILL_SECONDS:
-            return
-        if not self._demo:
-            self.look_around()
-        if now - self._swept_at > _SWEEP_SECONDS:
-            self._swept_at = now
-            gc.collect()
-
-    def look_around(self) -> None:
-        def look() -> "Glance":
-            from mind_tui.admin.health import glance
-
-            return glance(self.mind)
-
-        self.job(look, self._seen, changes=False)
-
-    def _seen(self, glance: "Glance") -> None:
-        troubled = bool(glance.problems or glance.paused)
-        brief = "live" if glance.connected else "no client"
-        if troubled:
-            brief = count(len(glance.problems), "problem") if glance.problems else "paused"
-        lengths = (glance.line, brief, *["!"] * troubled)
-        self.health = [line(words, WARN if troubled else MUTED) for words in lengths]
-        if self.page:
-            self.page.show_status()
-        due = glance.spooled or self.version != self._worked_at
-        if due and not glance.daemon.running and not self._working and self._is_idle():
-            self._working = True
-            self.job(self._stand_in_for_daemon, changes=False)
-
-    def _is_idle(self) -> bool:
-        """Python runs one thread at a time, so background work waits for a pause in the keys."""
-        return not self.closing and time.monotonic() - self.last_key > _IDLE_SECONDS
-
-    def _stand_in_for_daemon(self) -> None:
-        """With no daemon, nobody else turns what hooks captured into cards."""
-        from mind_tui.background import step
-        from mind_tui.transfer.importing import lock
-
-        try:
-            while self._is_idle() and not lock.is_running(self.mind.home):
-                version = self.version
-                if not step(self.mind):
-                    self._worked_at = version
-                    break
-        except Exception as error:  # nobody asked for this work, so it must not end their session
-            self._worked_at = self.version
-            raise MindError(f"Background work failed: {error}. Try `mind consolidate`.") from error
-        finally:
-            self._working = False
+    def on_unmount(self) -> None:
+        self.controller.tasks.close()
 
     def action_use_theme(self, name: str) -> None:
         self.theme = name
-        self.say(f"To keep this theme: mind config set theme {name}")
+        self.controller.say(f"To keep this theme: mind config set theme {name}")
 
-    def _fatal_error(self) -> None:
-        """Textual's own report prints local variables, and so the person's memory."""
-        from rich.text import Text
+    def _check_keymap(self) -> None:
+        """This imports every screen, so it follows the first frame."""
+        from mind_tui.screens.keymap import checked
+
+        controller = self.controller
+        controller.keymap, problems = checked(self.mind.config.keys)
+        self.set_keymap(controller.keymap)
+        if problems:
+            controller.reload()
+            controller.say(" ".join(problems), WARN)
+
+    def _tell_news(self, news: list[str]) -> None:
+        if news:
+            DialogOpener(self.controller).choose("Stored secrets", body="\n\n".join(news))
+
+    # Textual has no hook for an unhandled exception, but calls one of these two while handling it.
+
+    def bell(self) -> None:
+        self._note_crash()
+        super().bell()
+
+    def panic(self, *renderables: rich.console.RenderableType) -> None:
+        self._note_crash()
+        super().panic(*renderables)
+
+    def _note_crash(self) -> None:
+        if self.return_code and self._crash is None:
+            self._crash = sys.exception()
+
+    def report_crash(self) -> None:
+        """To standard error, without local variables."""
         from rich.traceback import Traceback
 
-        error = self._exception or RuntimeError("The console stopped.")
-        if isinstance(error, MindError):
-            self.panic(Text(f"mind: {visible(str(error))}"))
-            return
-        self.panic(Traceback.from_exception(type(error), error, error.__traceback__, width=None))
+        error = self._crash or MindError("The console stopped.")
+        if isinstance(error, WorkerFailed):
+            error = error.error
+        rich.console.Console(stderr=True).print(
+            Text(f"mind: {visible(str(error))}")
+            if isinstance(error, MindError)
+            else Traceback.from_exception(type(error), error, error.__traceback__, width=None)
+        )
 
 
 def summary(mind: "Mind", after: int) -> str:
@@ -217,7 +187,8 @@ def run(mind: "Mind", *, project: Project | None = None, demo: bool = False) -> 
     finally:
         gc.enable()
     if console.return_code:
+        console.report_crash()
         raise SystemExit(console.return_code)
-    if console.wants_demo:
+    if console.controller.wants_demo:
         raise DemoWanted
     return summary(mind, start)

@@ -1,340 +1,288 @@
-"""The frame of every screen: header, bar, panes, status line and footer, and the common keys."""
+"""What the five screens have in common: the frame around their panes, and the keys of all."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import ActiveBinding, BindingType
+from textual.screen import Screen
 from textual.widget import Widget
 
 from mind_tui.domain.work import Project
-from mind_tui.errors import MindError, Refused
+from mind_tui.errors import Refused
+from mind_tui.screens.controller import Controller
+from mind_tui.screens.dialog_opener import DialogOpener
 from mind_tui.screens.keys import EVERYWHERE, MOVING, PANES, PaletteCommand
-from mind_tui.screens.navigation import Navigating
+from mind_tui.screens.list_filter import ListFilter
+from mind_tui.screens.navigation import Navigator
 from mind_tui.screens.registry import SCREENS
-from mind_tui.screens.text import BAD, MUTED, Link, line
-from mind_tui.screens.widgets.bars import BarParts, StatusLine, TextBar, cells, tabs
-from mind_tui.screens.widgets.pane import Pane
-from mind_tui.screens.widgets.panes import TextPane
-
-if TYPE_CHECKING:
-    from mind_tui.screens.widgets.line_input import LineInput
-
-WIDE = 100
-TINY = (60, 16)
+from mind_tui.screens.shortcuts import Hints, Shortcuts
+from mind_tui.screens.text import BAD, MUTED, TextPart, text
+from mind_tui.screens.undo import UndoActions
+from mind_tui.screens.widgets.bars import StatusLine
+from mind_tui.screens.widgets.footer import KeyFooter
+from mind_tui.screens.widgets.pane_area import WIDE, PaneArea, width_class
+from mind_tui.screens.widgets.row_list import RowList
+from mind_tui.screens.widgets.tabs import HeaderBar, TabStrip
 
 _WHILE_FILTERING = {"back", "enter", "move", "page", "pane", "help", "palette", "leave"}
+_HINTS_WHEN_NARROW = 7
+"""Besides help."""
 
-Hints = Sequence[str | tuple[str, str]]
 
-
-class ConsoleScreen(Navigating):
+class ConsoleScreen(Screen[None], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [*EVERYWHERE, *MOVING, *PANES]
     COMMANDS_WITHOUT_KEYS: ClassVar[Sequence[PaletteCommand]] = ()
     ABOUT: ClassVar[str] = ""
     """What the screen is for, at the top of its help page."""
     FILTER_HINT: ClassVar[str] = ""
-    """An example filter. A screen that has one gets `/`, and calls to `filter_changed`."""
+    """An example filter. A screen that has one gets `/`."""
     AUTO_FOCUS = "Pane"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.bar = TextBar(id="bar")
-        self.filter = ""
-        self._header, self._status = TextBar(id="header"), StatusLine(id="status")
-        self._footer, self._body = TextBar(id="footer"), Widget(id="body")
-        self._field: LineInput | None = None
-        self._filter_origin: Widget | None = None
-        self._enlarged = self._vacant = False
-        self._ready = False
+    def __init__(self, controller: Controller, name: str, bar: Widget) -> None:
+        """`bar` is the line between the header and the panes."""
+        super().__init__(name=name, classes=width_class(controller.app.size.width))
+        self.controller, self.mind, self.tasks = controller, controller.mind, controller.tasks
+        self.keys = Shortcuts(self, controller)
+        self.dialogs = DialogOpener(controller)
+        self.navigator = Navigator(controller)
+        self.filter = ListFilter(controller, bar, self.reload_from_top)
+        self.panes = PaneArea(id="body")
+        self.keys.delegate_to(self.panes, self.navigator, UndoActions(controller, self.reveal))
+        self._header, self._bar = HeaderBar(SCREENS, name), bar
+        self._status, self._footer = StatusLine(id="status"), KeyFooter()
+        self._loaded = False
         self._warned_of = ""
 
-    # What a screen supplies, along with `reload`
+    # What a screen supplies
 
-    def panes(self) -> ComposeResult:
-        """Side by side from 100 columns, stacked below that."""
+    def compose_panes(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def reload(self) -> None:
+        """Read the store again and redraw: when shown, after a write, on a change of project."""
+        raise NotImplementedError
+
+    def reload_from_top(self) -> None:
+        """The filter or the view is new."""
+        self.reload()
+
+    def store_changed(self) -> None:
+        """Another process wrote."""
+        self.reload()
+
+    def show_bar(self) -> None:
         raise NotImplementedError
 
     def hints(self) -> Hints:
-        """Binding ids for the footer, most useful first. Those that would refuse are left out."""
-        return [id for id, binding in self.keys().items() if binding.show] + ["undo"]
+        """For the footer, most useful first. Those that would refuse are left out."""
+        raise NotImplementedError
 
-    def home_pane(self) -> Pane:
-        """Where `esc` brings the focus back to."""
-        return self._body.query(self.AUTO_FOCUS or "Pane").first(Pane)
+    def current_id(self) -> str | None:
+        raise NotImplementedError
 
-    def filter_changed(self) -> None:
-        """`self.filter` is new. Raising MindError shows a hint and keeps the old filter."""
-        self.reload()
+    def reveal(self, id: str) -> None:
+        """Put the cursor on this id, after a jump from elsewhere or an undo."""
+        raise NotImplementedError
 
     def back(self) -> bool:
-        """Undo one level of this screen's own state for `esc`; False if there is none."""
+        """Undo one level of the screen's own state for `esc`; False if there is none."""
         return False
-
-    def action_step(self, by: int) -> None:
-        """`[` and `]`."""
 
     # What a screen can use
 
     @property
     def project(self) -> Project | None:
-        return self.shell.project
+        return self.controller.project
 
     @property
     def wide(self) -> bool:
         return self.app.size.width >= WIDE
 
-    def set_vacant(self, vacant: bool) -> None:
-        """With nothing to list, a narrow screen gives all its room to the words that say why."""
-        if vacant != self._vacant:
-            self._vacant = vacant
-            if vacant and not self._field:
-                self.set_focus(self.home_pane())
-            self._arrange()
+    def key_for(self, id: str) -> str:
+        return self.keys.key_for(id)
+
+    def say(self, message: TextPart, style: str = "") -> None:
+        self.controller.say(message, style)
+
+    def warn(self, message: str) -> None:
+        self.say(message, BAD)
+
+    def undoable(self, message: TextPart) -> TextPart:
+        return text(message, (f" {self.key_for('undo')} undoes it.", MUTED))
 
     # The frame
 
     def compose(self) -> ComposeResult:
         yield self._header
-        yield self.bar
-        with self._body:
-            yield from self.panes()
+        yield self._bar
+        with self.panes:
+            yield from self.compose_panes()
         yield self._status
         yield self._footer
 
-    def on_mount(self) -> None:
-        self._arrange()
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        return self._footer.with_offered_first(super().active_bindings)
 
     def on_screen_resume(self, event: events.ScreenResume) -> None:
-        """Dialogs come and go too, but `Shell` keeps the screen under them up to date."""
-        if self._ready and self.shell.shown == self.shell.current_mode and not self._arriving:
-            self.show_footer()
-            return
-        self._ready, self.shell.shown = True, self.shell.current_mode
-        self.shell.attempt(self.reload)
-        if arriving := self._arriving:
-            self._arriving = None
-            self.shell.attempt(partial(self.reveal, arriving))
-        self.show_status()
-        self.show_footer()
+        """Dialogs come and go too, but the controller keeps the screen under them up to date."""
+        controller = self.controller
+        event.refresh_styles = False  # a new theme restyles it by itself
+        self._loaded = True
+        if controller.current != self.name == self.app.current_mode:
+            controller.current = self.name or ""
+            arriving, controller.arriving = controller.arriving, None
+            controller.attempt(self.reload)
+            if arriving:
+                controller.attempt(partial(self.reveal, arriving))
+            self.show_header()
+            self.show_status()
+        self.show_hints()
 
     def on_resize(self) -> None:
-        self._arrange()
-        if self._ready:
+        self.panes.choose_panes()
+        if self._loaded:
+            self.show_header()
+            self.show_bar()
             self.show_status()
-            self.show_footer()
+            self.show_hints()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if self._field and event.widget is not self._field and self.focused is not self._field:
+        if self.filter.field not in (event.widget, self.focused):
             self._close_filter()
-        self._arrange()
-        if self._ready:
-            self.show_footer()
-
-    def _arrange(self) -> None:
-        width, height = self.app.size
-        self.set_class(width >= WIDE, "-wide")
-        self.set_class(width < WIDE, "-narrow")
-        vacant = self._vacant and width < WIDE
-        alone = self._enlarged or vacant or width < TINY[0] or height < TINY[1]
-        path = self._pane().ancestors_with_self if alone else []
-        for node in self._body.walk_children(Widget):
-            node.set_class(alone and node not in path, "-hidden")
-            node.set_class(node in path, "-alone")
+        self.panes.choose_panes()
+        self.show_hints()
 
     def before_key(self) -> None:
         """What took extra room, or told of a refusal, has been read by now."""
-        if len(self._status.lines) > 1 or any(
-            span.style == BAD for span in self.shell.status.spans
-        ):
+        refused = any(span.style == BAD for span in self.controller.status.spans)
+        if refused or len(self._status.lines) > 1:
             self.say("")
 
+    def show_header(self) -> None:
+        keys = [self.key_for(f"screen.{name}") for name in SCREENS]
+        project = self.project.name if self.project else "all projects"
+        self._header.show(keys, project, self.controller.health, self.keys.perform)
+
     def show_status(self) -> None:
-        width, height = self.app.size
-        self._status.tell(self.shell.status, width - 2, 3 if height >= 24 else 1)
-        current = SCREENS.index(self.shell.current_mode)
-        short = width < 72
-        labels = [
-            self.key_for(f"screen.{name}") + ("" if short and i != current else f" {name.title()}")
-            for i, name in enumerate(SCREENS)
-        ]
-        name = line(self.project.name if self.project else "all projects", "bold")
-        project = Link(name.truncate(24, ellipsis=True), partial(self.perform, "project"))
-        health = [Link(each, partial(self.perform, "health")) for each in self.shell.health]
-        beside: list[BarParts] = [[project, (" · ", MUTED), each] for each in health]
-        self._header.show(
-            [("Mind ", "bold $accent"), *tabs(labels, current, lambda i: self.go(SCREENS[i]))],
-            *beside,
-            [project],
-            health[-1:],
-        )
+        self._status.show(self.controller.status)
 
     def show_hints(self) -> None:
-        if self._ready:
-            self.show_footer()
-
-    def show_footer(self) -> None:
-        if self._field:
-            hints = [("open", "keep the filter"), ("back", "clear it")]
-            self._footer.show([*self.hint_links(hints)])
+        if not self._loaded:
+            return
+        offered = self.keys.offered
+        if self.filter.field:
+            self._footer.offer([*offered([("open", "keep the filter"), ("back", "clear it")])])
             return
         width = self.app.size.width
-        links = [*islice(self.hint_links(self.hints()), 7 if width < WIDE else None)]
-        last = [*self.hint_links(["palette", "help"] if width >= 120 else ["help"])]
-        while links and cells([*links, *last]) > width - 1:
-            links.pop()
-        last[-1] = replace(last[-1], content=last[-1].content.rstrip())
-        self._footer.show(links, last)
+        first = islice(offered(self.hints()), None if self.wide else _HINTS_WHEN_NARROW)
+        last = offered(["palette", "help"] if width >= 120 else ["help"])
+        self._footer.offer([*first], [*last])
+
+    @on(TabStrip.Chosen)
+    def _choose_tab(self, event: TabStrip.Chosen) -> None:
+        in_header = event.control.parent is self._header
+        self.keys.perform(f"go('{SCREENS[event.index]}')" if in_header else f"view({event.index})")
+
+    @on(RowList.Opened)
+    def _open_row(self) -> None:
+        self.keys.perform("enter")
 
     # The filter
 
-    def set_filter(self, words: str) -> None:
-        before, self.filter = self.filter, words.strip()
-        if self.filter == before:
-            return
-        try:
-            self.filter_changed()
-        except MindError as error:
-            self.filter = before
-            if sound := words.strip().rpartition(" ")[0]:  # most often a term is half typed
-                self.set_filter(sound)
-            self.say(str(error), BAD)
-        else:
-            self.say("")
-
     def require_filter(self) -> None:
         if not self.FILTER_HINT:
-            raise Refused(
-                f"Nothing to filter here. {self.key_for('screen.memory')} searches Memory."
-            )
+            memory = self.key_for("screen.memory")
+            raise Refused(f"Nothing to filter here. {memory} searches Memory.")
 
     def action_filter(self) -> None:
-        from mind_tui.screens.widgets.line_input import LineInput
-
-        self._filter_origin = self._pane()
-        self._field = LineInput(self.filter, placeholder=self.FILTER_HINT, id="filter")
-        self.shell.await_before_next_key(self.mount(self._field, after=self.bar))
-        self.bar.add_class("-hidden")  # the field takes its line
-        self.set_focus(self._field)
+        self.panes.held, self.keys.checks_requirements = self.panes.current, False
+        self.filter.open(self.FILTER_HINT)
 
     def on_input_changed(self) -> None:
-        if self._field:
-            self.set_filter(self._field.value)
+        self.filter.apply_typed()
 
     def _close_filter(self) -> None:
-        if field := self._field:
-            self._field = None
-            field.add_class("-hidden")
-            self.bar.remove_class("-hidden")
-            if self.focused is field:
-                self.set_focus(self._filter_origin)
-            self.shell.await_before_next_key(field.remove())
-            self.show_footer()
-
-    def require(self, action: str) -> None:
-        """While the filter is being typed, keys are text and refuse nothing."""
-        if self._field is None:
-            super().require(action)
+        if held := self.panes.held:
+            self.panes.held, self.keys.checks_requirements = None, True
+            self.filter.close(held)
+            self.show_hints()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return self._field is None or action in _WHILE_FILTERING
+        return self.filter.field is None or action in _WHILE_FILTERING
 
-    # The common keys
-
-    def _pane(self) -> Pane:
-        chosen = self._filter_origin if self._field else self.focused
-        return chosen if isinstance(chosen, Pane) else self.home_pane()
-
-    def action_move(self, by: int) -> None:
-        self._pane().move(by)
-
-    def action_page(self, direction: int) -> None:
-        self._pane().move(direction * max(2, self._pane().room))
-
-    def action_edge(self, direction: int) -> None:
-        self._pane().move(direction * (self._pane().length + 1))
-
-    def action_scroll_detail(self, direction: int) -> None:
-        if details := [detail for detail in self._body.query(TextPane) if detail.size]:
-            details[0].scroll_lines(3 * direction)
+    # The keys of every screen
 
     def action_pane(self, by: int) -> None:
-        here = self._pane()
-        panes = [
-            pane
-            for pane in self._body.query(Pane)
-            if pane.can_focus and (self.wide or not pane.has_class("wide-only"))
-        ]
-        if not self._field and here in panes:
-            here = panes[(panes.index(here) + by) % len(panes)]
-        self._close_filter()
-        self.set_focus(here, scroll_visible=False)
-        self._arrange()
-
-    def action_enlarge(self) -> None:
-        self._enlarged = not self._enlarged
-        self._arrange()
+        if self.filter.field:
+            self._close_filter()
+        else:
+            self.panes.focus_neighbour(by)
 
     def require_enter(self) -> None:
-        if not (isinstance(pane := self._pane(), TextPane) and pane.link):
-            self.require("open")
-        elif pane.link.leads_to:
-            self.require_reachable(pane.link.leads_to)
+        if not (link := self.panes.link):
+            self.keys.require("open")
+        elif link.leads_to:
+            self.navigator.require_reachable(link.leads_to)
 
     def action_enter(self) -> None:
-        pane = self._pane()
-        if self._field:
-            self.set_filter(self._field.value)
+        if self.filter.field:
+            self.filter.apply_typed()
             self._close_filter()
-        elif isinstance(pane, TextPane) and pane.link:
-            pane.link.follow()
+        elif link := self.panes.link:
+            link.follow()
         else:
             self.action_open()
 
+    def require_open(self) -> None:
+        if not (id := self.current_id()):
+            raise Refused("Nothing is selected.")
+        self.navigator.require_reachable(id)
+
+    def action_open(self) -> None:
+        raise NotImplementedError
+
     def action_back(self) -> None:
-        home = self.home_pane()
-        if self._field:
+        if self.filter.field:
             self._close_filter()
-            self.set_filter("")
-        elif self._enlarged:
-            self.action_enlarge()
-        elif self.focused is not home:
-            self.set_focus(home)
-        elif self.back():
-            pass
-        elif self.shell.trail:
-            self.say("")
-            self.shell.show_page(self.shell.trail.pop())
-        else:
-            self.set_filter("")
+            self.filter.apply("")
+        elif not (self.panes.back() or self.back() or self.controller.go_back()):
+            self.filter.apply("")
+
+    def action_copy(self) -> None:
+        if not (id := self.current_id()):
+            raise Refused("Nothing here has an id to copy.")
+        self.app.copy_to_clipboard(id)
+        self.say(f"Copied {id}.")
 
     def action_leave(self) -> None:
-        if (unsaved := self.shell.unsaved) and unsaved != self._warned_of:
+        if (unsaved := self.controller.unsaved) and unsaved != self._warned_of:
             self._warned_of = unsaved
             raise Refused(f"{unsaved} {self.key_for('quit')} again quits without it.")
         self.app.exit()
 
     def action_help(self) -> None:
-        from mind_tui.screens.dialogs.help import help_page, sections
+        from mind_tui.screens.dialogs.help import help_lines, sections
 
-        self.shell.open(help_page(sections(type(self)), self.shell.keymap, self.ABOUT))
+        lines = partial(help_lines, sections(type(self)), self.controller.keymap, self.ABOUT)
+        self.dialogs.show_text("Help", lines)
 
     def action_palette(self) -> None:
-        from mind_tui.screens.dialogs.palette import palette
+        from mind_tui.screens.dialogs.palette import open_palette
 
         self._close_filter()
-        self.shell.open(palette(self, self.COMMANDS_WITHOUT_KEYS, self.go_to))
+        open_palette(self.controller, self.keys, self.COMMANDS_WITHOUT_KEYS, self.navigator.go_to)
 
     def action_project(self) -> None:
         from mind_tui.screens.dialogs.projects import ProjectSwitcher
 
-        self.shell.open(ProjectSwitcher(self.shell))
+        self.controller.open(ProjectSwitcher(self.controller))
 
     def action_health(self) -> None:
         from mind_tui.screens.dialogs.health import show_health
 
-        show_health(self.shell)
+        show_health(self.controller)

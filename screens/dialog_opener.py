@@ -1,18 +1,24 @@
-"""A screen's ways to ask the person. Dialogs are imported on first use, to keep start-up short."""
+"""Opening the common dialogs. Each is imported on first use, to keep start-up short."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from mind_tui.screens.controller import Keyed
+from mind_tui.screens.controller import Controller
 from mind_tui.screens.text import TextPart
-from mind_tui.screens.widgets.panes import DrawLines
+from mind_tui.screens.widgets.text_pane import DrawLines
 
 if TYPE_CHECKING:
     from mind_tui.screens.dialogs.editor import EditForm
-    from mind_tui.screens.dialogs.prompts import PickerEntry
+    from mind_tui.screens.widgets.search_list import PickerEntry
+
+ChoiceSpec = tuple[str, TextPart, Callable[[], object]]
+"""A key, its label, and what it does."""
 
 
-class Asking(Keyed):
+class DialogOpener:
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
+
     def ask(
         self,
         title: TextPart,
@@ -24,35 +30,29 @@ class Asking(Keyed):
     ) -> None:
         from mind_tui.screens.dialogs.prompts import TextPrompt
 
-        self.shell.open(TextPrompt(title, then, body, value, optional))
+        self._controller.open(TextPrompt(self._controller, title, then, body, value, optional))
 
     def choose(
-        self,
-        title: TextPart,
-        *choices: tuple[str, TextPart, Callable[[], object]],
-        body: TextPart = "",
-        danger: bool = False,
+        self, title: TextPart, *choices: ChoiceSpec, body: TextPart = "", danger: bool = False
     ) -> None:
-        """Each choice is a key, a label and what to do."""
         from mind_tui.screens.dialogs.prompts import ChoiceDialog, KeyChoice
 
-        self.shell.open(
-            ChoiceDialog(title, [KeyChoice(*choice) for choice in choices], body, danger)
-        )
+        listed = [KeyChoice(*choice) for choice in choices]
+        self._controller.open(ChoiceDialog(self._controller, title, listed, body, danger=danger))
 
     def pick(
         self, title: TextPart, find: Callable[[str], Sequence["PickerEntry"]], prompt: str
     ) -> None:
         from mind_tui.screens.dialogs.prompts import Picker
 
-        self.shell.open(Picker(title, find, prompt))
+        self._controller.open(Picker(self._controller, title, find, prompt))
 
     def show_text(self, title: TextPart, draw: DrawLines) -> None:
         from mind_tui.screens.dialogs.reader import Reader
 
-        self.shell.open(Reader(title, draw))
+        self._controller.open(Reader(self._controller, title, draw))
 
-    def edit(self, edit: "EditForm") -> None:
+    def edit(self, form: "EditForm") -> None:
         from mind_tui.screens.dialogs.editor import Editor
 
-        self.shell.open(Editor(edit))
+        self._controller.open(Editor(self._controller, form))

@@ -4,17 +4,16 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
 
-from mind_tui.screens.controller import Keyed
 from mind_tui.screens.dialogs.editor import Editor
 from mind_tui.screens.dialogs.episode import EpisodeDialog
 from mind_tui.screens.dialogs.projects import ProjectSwitcher
 from mind_tui.screens.dialogs.reader import Reader
-from mind_tui.screens.keys import keys_of, spelled
+from mind_tui.screens.keys import bindings_of, keys_of, spelled
 from mind_tui.screens.registry import SCREENS, screen_class
 from mind_tui.screens.why.day import DayDialog
 
 
-def keyed_classes() -> list[type[Keyed]]:
+def keyed_classes() -> list[type]:
     return [
         *(screen_class(name) for name in SCREENS),
         Editor,
@@ -27,7 +26,7 @@ def keyed_classes() -> list[type[Keyed]]:
 
 @cache
 def _ids() -> list[str]:
-    groups = [keyed.keys() for keyed in keyed_classes()]
+    groups = [bindings_of(keyed) for keyed in keyed_classes()]
     return sorted({id for group in groups for id in group})
 
 
@@ -58,7 +57,7 @@ def checked(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
 
 def _clash(keymap: Mapping[str, str]) -> tuple[str, str, str] | None:
     for keyed in keyed_classes():
-        used = {id: keys_of(binding, keymap) for id, binding in keyed.keys().items()}
+        used = {id: keys_of(binding, keymap) for id, binding in bindings_of(keyed).items()}
         for id in keymap:
             for other, keys in used.items():
                 if other != id and (shared := set(keys) & set(used.get(id, ()))):

@@ -1,9 +1,10 @@
 """Keys. Config remaps each by its id; help, footer, palette and docs are all made from these."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.keys import Keys, key_to_character
 
 _MODIFIERS = {"ctrl", "alt", "shift", "super", "meta"}
@@ -11,12 +12,12 @@ _SHORT = {"esc": "escape", "pgup": "pageup", "pgdn": "pagedown", "return": "ente
 _NAMES = {"escape": "esc", "pageup": "pgup", "pagedown": "pgdn", "space": "space"}
 
 
-def key(id: str, keys: str, action: str, label: str, help: str, *, show: bool = False) -> Binding:
-    """`label` is for the footer, where `show` puts it; `help` is for the help page and palette.
+def key(id: str, keys: str, action: str, label: str, help: str) -> Binding:
+    """`label` is for the footer, while a screen offers the key; `help` is for help and palette.
 
-    Priority bindings run in the app's own queue, so keys typed ahead act in the order typed.
+    It has priority, so that it wins over the focused widget's own binding of that key.
     """
-    return Binding(keys, action, label, show=show, priority=True, tooltip=help, id=id)
+    return Binding(keys, action, label, show=False, priority=True, tooltip=help, id=id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +54,16 @@ def spelled(names: str) -> str | None:
     return ",".join(keys)
 
 
-def only_keys(bindings: Iterable[BindingType]) -> list[Binding]:
-    return [binding for binding in bindings if isinstance(binding, Binding) and binding.id]
+@cache
+def bindings_of(screen: type) -> dict[str, Binding]:
+    """By id, the class's own first. Declaring a key again replaces the inherited one."""
+    found: dict[str, Binding] = {}
+    for owner in screen.__mro__:
+        taken = {binding.key for binding in found.values()}
+        for binding in vars(owner).get("BINDINGS", ()):
+            if isinstance(binding, Binding) and binding.id and binding.key not in taken:
+                found.setdefault(binding.id, binding)
+    return found
 
 
 EVERYWHERE = [

@@ -20,6 +20,8 @@ KEY = "bold $accent"
 HEADING = "bold $primary"
 
 BLANK = Content("")
+POINTER = Content.styled(">", HEADING)
+"""The cursor, which must show without colour too."""
 
 TextPart = str | tuple[str, str] | Content
 """Plain text, text with a style, or something already made safe."""

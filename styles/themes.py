@@ -53,6 +53,7 @@ TERMINAL = replace(
     variables={
         **_ANSI.variables,
         "input-cursor-text-style": "reverse",
+        "footer-key-foreground": "ansi_magenta",
         "muted": "ansi_default",
         "edge": "ansi_bright_black",
         "cursor": "ansi_default",

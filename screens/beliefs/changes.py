@@ -19,9 +19,10 @@ from mind_tui.domain.items import (
 from mind_tui.language import globs
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs import labels
+from mind_tui.screens.dialog_opener import ChoiceSpec
 from mind_tui.screens.dialogs.projects import project_entries
-from mind_tui.screens.dialogs.prompts import PickerEntry, matching
 from mind_tui.screens.text import BAD, GOOD, MUTED, STRONG, WARN, TextPart, fit, line, text
+from mind_tui.screens.widgets.search_list import PickerEntry, matching
 
 if TYPE_CHECKING:
     from mind_tui.beliefs.service import Beliefs
@@ -41,14 +42,14 @@ class BeliefChanges:
         self._claim = line(item.text, STRONG)
 
     def _write(self, work: Callable[[], object], message: str) -> None:
-        self._screen.shell.write(work, lambda _: self._screen.undoable(message))
+        self._screen.tasks.write(work, lambda _: self._screen.undoable(message))
 
     def kind(self) -> None:
         def change(kind: Kind) -> None:
             work = partial(self._beliefs.editing.edit, self._seen, HUMAN, kind=kind)
             self._write(work, f"{self._item.id} is now of the kind {kind}.")
 
-        self._screen.choose(
+        self._screen.dialogs.choose(
             f"Kind of {self._item.id}, now {self._item.kind}",
             *(
                 (kind[0], text(fit(kind, 13), (_MEANINGS[kind], MUTED)), partial(change, kind))
@@ -72,14 +73,14 @@ class BeliefChanges:
             return screen.undoable((f"Saved {new.id}. {warning}", WARN) if warning else said)
 
         def change(project: int | None, paths: tuple[str, ...] = ()) -> None:
-            screen.shell.write(partial(save, Scope(project, paths)), saved)
+            screen.tasks.write(partial(save, Scope(project, paths)), saved)
 
         def pick_project() -> None:
-            entries = project_entries(screen.shell, lambda project: change(project.id))
-            screen.pick(f"Move {item.id} to", partial(matching, entries), "Type a name")
+            entries = project_entries(screen.controller, lambda project: change(project.id))
+            screen.dialogs.pick(f"Move {item.id} to", partial(matching, entries), "Type a name")
 
         def ask_paths() -> None:
-            screen.ask(
+            screen.dialogs.ask(
                 f"Paths within {item.project_name}",
                 lambda typed: change(item.project_id, tuple(globs.split(typed))),
                 body="Patterns with commas between, such as src/**, *.sql, !src/gen/**. "
@@ -88,13 +89,15 @@ class BeliefChanges:
                 optional=True,
             )
 
-        choices: list[tuple[str, TextPart, Callable[[], object]]] = [
+        choices: list[ChoiceSpec] = [
             ("p", "Another project" if item.project_id else "One project", pick_project)
         ]
         if item.project_id:
             choices.insert(0, ("g", "Global: every project", partial(change, None)))
             choices.append(("f", f"Some files of {item.project_name}", ask_paths))
-        screen.choose(f"Scope of {item.id}, now {labels.scope(item)}", *choices, body=self._claim)
+        screen.dialogs.choose(
+            f"Scope of {item.id}, now {labels.scope(item)}", *choices, body=self._claim
+        )
 
     def merge(self) -> None:
         item = self._item
@@ -109,14 +112,14 @@ class BeliefChanges:
                 for other in self._beliefs.duplicates.merge_targets(item, query)
             ]
 
-        self._screen.pick(f"{item.id} is a duplicate of", find, "Type words, or an id")
+        self._screen.dialogs.pick(f"{item.id} is a duplicate of", find, "Type words, or an id")
 
     def add_evidence(self) -> None:
         screen, item = self._screen, self._item
 
         def add(supports: bool, quote: str) -> None:
             testimony = Testimony(Source.HUMAN, quote, supports)
-            screen.shell.write(
+            screen.tasks.write(
                 partial(
                     self._beliefs.proposals.add_evidence, item.id, testimony, HUMAN, by_hand=True
                 ),
@@ -129,9 +132,9 @@ class BeliefChanges:
 
         def ask(supports: bool) -> None:
             title = f"What speaks {'for' if supports else 'against'} {item.id}?"
-            screen.ask(title, partial(add, supports), body=self._claim)
+            screen.dialogs.ask(title, partial(add, supports), body=self._claim)
 
-        screen.choose(
+        screen.dialogs.choose(
             f"Add evidence to {item.id}",
             ("f", "For it", partial(ask, True)),
             ("a", "Against it", partial(ask, False)),
@@ -156,7 +159,7 @@ class BeliefChanges:
             for each in (*card.contradicting, *card.supporting)
         ]
         title = f"Which evidence does not belong to {self._item.id}?"
-        self._screen.pick(title, partial(matching, entries), "Type words")
+        self._screen.dialogs.pick(title, partial(matching, entries), "Type words")
 
     def revalidate(self) -> None:
         """By its checks when it has any that may run, else on the person's word."""
@@ -170,7 +173,7 @@ class BeliefChanges:
     def _run_checks(self) -> None:
         screen = self._screen
         screen.say(f"Running the checks of {self._item.id}…")
-        screen.shell.job(
+        screen.tasks.job(
             partial(screen.mind.checks.run_for, self._item.id, HUMAN),
             lambda checks: "; ".join(check.describe for check in checks),
         )
@@ -184,42 +187,48 @@ class BeliefChanges:
         def add(probe: Probe, target: str, pattern: str = "") -> None:
             condition = Condition(probe, target, pattern)
             work = partial(checks.add, item.id, condition, folder(), HUMAN, approve=True)
-            screen.shell.write(work, lambda _: self._run_checks())
+            screen.tasks.write(work, lambda _: self._run_checks())
 
         def ask_text(path: str) -> None:
-            screen.ask(f"What must {path} contain?", partial(add, Probe.CONTAINS, path))
+            screen.dialogs.ask(f"What must {path} contain?", partial(add, Probe.CONTAINS, path))
 
         def review(check: Check) -> None:
             remove = partial(checks.remove, check.id, HUMAN)
-            choices: list[tuple[str, TextPart, Callable[[], object]]] = [
+            choices: list[ChoiceSpec] = [
                 ("x", "Remove it", partial(self._write, remove, f"Removed {check.id}."))
             ]
             if not check.approved:
                 approve = partial(checks.approve, check, folder(), HUMAN)
-                run = partial(screen.shell.write, approve, lambda _: self._run_checks())
+                run = partial(screen.tasks.write, approve, lambda _: self._run_checks())
                 choices.insert(0, ("y", f"Approve exactly this, and run it in {folder()}", run))
             body = f"{check.condition}\n\nAdded by {labels.who(check.added_by)}; {check.state}."
-            screen.choose(f"Check {check.id}", *choices, body=body, danger=not check.approved)
+            screen.dialogs.choose(
+                f"Check {check.id}", *choices, body=body, danger=not check.approved
+            )
 
         path = "A path within the project."
         command = "Mind will run exactly this in the project, now and whenever the belief is due."
         exists, succeeds = partial(add, Probe.EXISTS), partial(add, Probe.COMMAND)
-        screen.choose(
+        screen.dialogs.choose(
             f"Checks of {item.id}",
             *(
                 (str(n), c.describe, partial(review, c))
                 for n, c in enumerate(checks.of(item.id)[:9], 1)
             ),
-            ("f", "Add: a file exists", partial(screen.ask, "Which file?", exists, body=path)),
+            (
+                "f",
+                "Add: a file exists",
+                partial(screen.dialogs.ask, "Which file?", exists, body=path),
+            ),
             (
                 "t",
                 "Add: a file contains a text",
-                partial(screen.ask, "Which file?", ask_text, body=path),
+                partial(screen.dialogs.ask, "Which file?", ask_text, body=path),
             ),
             (
                 "c",
                 "Add: a command succeeds",
-                partial(screen.ask, "Which command?", succeeds, body=command),
+                partial(screen.dialogs.ask, "Which command?", succeeds, body=command),
             ),
             body=self._claim,
         )

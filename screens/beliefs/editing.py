@@ -119,7 +119,7 @@ def edit_belief(
             return screen.undoable(f"Saved {id}: {new.status}, {until}.")
         return screen.undoable(f"Saved {id} as revision {new.revision}.")
 
-    screen.edit(
+    screen.dialogs.edit(
         EditForm(
             id,
             f"Editing {id}",
@@ -164,7 +164,7 @@ def write_belief(screen: ConsoleScreen, then: Callable[[Item], object], old: Ite
     note = "A directive or preference is accepted at once. A claim of fact waits for evidence."
     if old:
         note = f"Once this is accepted, {old.id} is never sent again."
-    screen.edit(
+    screen.dialogs.edit(
         EditForm(
             f"after {old.id}" if old else "new",
             f"What replaces {old.id}?" if old else "New belief",

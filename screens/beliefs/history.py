@@ -54,7 +54,7 @@ def show_history(screen: ConsoleScreen, item: Item) -> None:
                 row = columns(
                     width, (labels.status(each), 10), (labels.mention(each), 0), (here, -8)
                 )
-                page.append(row if here else screen.link(row, each.id))
+                page.append(row if here else screen.navigator.link(row, each.id))
         page += [BLANK, heading("Journal", width)]
         for entry in entries:
             said = text(
@@ -67,4 +67,4 @@ def show_history(screen: ConsoleScreen, item: Item) -> None:
             page += field(f"{when(entry.time, now):8} {entry.id}", said, width, label_width=16)
         return page
 
-    screen.show_text(f"History of {item.id}", lines)
+    screen.dialogs.show_text(f"History of {item.id}", lines)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar
 
-from textual import events
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import BindingType
 from textual.containers import Horizontal
@@ -15,24 +14,25 @@ from mind_tui.errors import Changed, MindError
 from mind_tui.files.editor import edit_in_editor
 from mind_tui.language.display import visible
 from mind_tui.redaction import MARK, secrets_in, without_private
+from mind_tui.screens.controller import Controller
 from mind_tui.screens.dialogs.base import DIALOG, Dialog
+from mind_tui.screens.dialogs.help import help_lines
+from mind_tui.screens.dialogs.reader import Reader
 from mind_tui.screens.keys import key
+from mind_tui.screens.shortcuts import Hints
 from mind_tui.screens.text import (
     BAD,
-    HEADING,
     MUTED,
     WARN,
-    Link,
     PaneLine,
     TextPart,
     difference,
-    fit,
     text,
     wrap,
 )
-from mind_tui.screens.widgets.bars import TextBar
 from mind_tui.screens.widgets.line_input import LineInput
-from mind_tui.screens.widgets.panes import TextPane
+from mind_tui.screens.widgets.radio_row import RadioRow
+from mind_tui.screens.widgets.text_pane import TextPane
 
 EDITING = [
     key("editor.save", "ctrl+s", "save", "save", "Save"),
@@ -55,6 +55,12 @@ class EditorDraft:
 
 
 @dataclass(frozen=True, slots=True)
+class KeptDraft:
+    original: EditorDraft
+    draft: EditorDraft
+
+
+@dataclass(frozen=True, slots=True)
 class EditForm:
     id: str
     """Names the draft that is kept when the person leaves without saving."""
@@ -72,47 +78,12 @@ class EditForm:
     """Options that are typed, each with its placeholder."""
 
 
-class RadioRow(TextBar, can_focus=True):
-    def __init__(self, label: str, values: Sequence[str], changed: Callable[[], object]) -> None:
-        super().__init__()
-        self.label, self._values, self._changed = label, values, changed
-        self.value = values[0]
-
-    def choose(self, value: str) -> None:
-        self.value = value
-        self._draw(self.has_focus)
-        self._changed()
-
-    def _draw(self, focused: bool) -> None:
-        label = (f">{self.label}", HEADING) if focused else (f" {self.label}", MUTED)
-        fits = 8 + sum(len(each) + 5 for each in self._values) <= self.size.width
-        off = "( ) " if fits else " "
-        radios = (
-            Link(
-                text((f"(•) {each} ", "bold") if each == self.value else (f"{off}{each} ", MUTED)),
-                partial(self.choose, each),
-            )
-            for each in self._values
-        )
-        self.show([fit(label, 8), *radios])
-
-    def on_resize(self) -> None:
-        self._draw(self.has_focus)
-
-    def watch_has_focus(self, focused: bool) -> None:
-        self._draw(focused)
-
-    def on_key(self, event: events.Key) -> None:
-        if step := {"space": 1, "right": 1, "l": 1, "left": -1, "h": -1}.get(event.key):
-            self.choose(self._values[(self._values.index(self.value) + step) % len(self._values)])
-
-
 class Editor(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, *EDITING]
     AUTO_FOCUS = "TextArea"
 
-    def __init__(self, edit: EditForm) -> None:
-        super().__init__(edit.title)
+    def __init__(self, controller: Controller, edit: EditForm) -> None:
+        super().__init__(controller, edit.title)
         self._edit = edit
         self._stored = edit.load()
         self._revision = self._stored.revision
@@ -120,14 +91,13 @@ class Editor(Dialog):
         self._saving = self._refusal_shown = False
         self._area = TextArea(visible(self._stored.text), highlight_cursor_line=False)
         self._area.cursor_blink = False
-        self._options = [RadioRow(*option, self._explain) for option in edit.options.items()]
+        self._options = [RadioRow(*option) for option in edit.options.items()]
         self._fields = {label: LineInput(placeholder=hint) for label, hint in edit.fields.items()}
         self._reason = LineInput(placeholder="Reason, for the history (optional)")
         self._reason.display = edit.asks_reason
-        self._notes = TextPane(id="notes")
-        self._notes.can_focus = False
+        self._notes = TextPane(id="notes", can_focus=False)
 
-    def contents(self) -> ComposeResult:
+    def compose_contents(self) -> ComposeResult:
         yield self._area
         yield from self._options
         for label, typed in self._fields.items():
@@ -135,20 +105,20 @@ class Editor(Dialog):
         yield self._reason
         yield self._notes
 
-    def hints(self) -> Sequence[str | tuple[str, str]]:
+    def hints(self) -> Hints:
         fields = ["editor.next"] if self._options else []
         return ["editor.save", ("dialog.close", "leave"), *fields, "editor.external", "editor.help"]
 
     def on_mount(self) -> None:
-        original, kept = self.shell.drafts.get(self._edit.id, (self._stored, None))
-        if kept and kept.revision != self._stored.revision:
-            self._note_change(original)
-        elif kept:
-            self._problem = (
-                f"Your draft is back. {self.key_for('editor.discard')} drops it.",
-                WARN,
-            )
-        self._fill(kept or self._stored)
+        if not isinstance(kept := self.controller.drafts.get(self._edit.id), KeptDraft):
+            self._fill(self._stored)
+            return
+        if kept.draft.revision != self._stored.revision:
+            self._note_change(kept.original)
+        else:
+            discard = self.keys.key_for("editor.discard")
+            self._problem = f"Your draft is back. {discard} drops it.", WARN
+        self._fill(kept.draft)
 
     def _fill(self, draft: EditorDraft) -> None:
         if self._area.text != visible(draft.text):
@@ -183,7 +153,10 @@ class Editor(Dialog):
     def on_text_area_changed(self) -> None:
         self._explain()
 
-    def on_input_changed(self, event: LineInput.Changed) -> None:
+    def on_radio_row_chosen(self) -> None:
+        self._explain()
+
+    def on_input_changed(self) -> None:
         if self._refusal_shown:
             self._problem, self._refusal_shown = "", False
         self._explain()
@@ -199,18 +172,23 @@ class Editor(Dialog):
             ("It changed while you were editing:\n", WARN),
             difference(seen.text, stored.text),
             *options,
-            (f"\nYour draft is kept. {self.key_for('editor.save')} saves it over theirs; ", WARN),
-            (f"{self.key_for('editor.discard')} takes theirs.", WARN),
+            (
+                f"\nYour draft is kept. {self.keys.key_for('editor.save')} saves it over theirs; ",
+                WARN,
+            ),
+            (f"{self.keys.key_for('editor.discard')} takes theirs.", WARN),
         )
 
     def action_save(self) -> None:
         if not self._saving:
             self._saving = True
-            self.shell.write(partial(self._edit.save, self.draft), self._saved, self._refused)
+            self.controller.tasks.write(
+                partial(self._edit.save, self.draft), self._saved, self._refused
+            )
 
     def _saved(self, result: object) -> TextPart | None:
         super().action_close()
-        self.shell.drafts.pop(self._edit.id, None)
+        self.controller.drafts.pop(self._edit.id, None)
         return self._edit.saved(result)
 
     def _refused(self, error: MindError) -> None:
@@ -232,10 +210,10 @@ class Editor(Dialog):
     def action_close(self) -> None:
         super().action_close()
         if self.draft == replace(self._stored, revision=self._revision):
-            self.shell.drafts.pop(self._edit.id, None)
+            self.controller.drafts.pop(self._edit.id, None)
         else:
-            self.shell.drafts[self._edit.id] = (self._stored, self.draft)
-            self.shell.say(
+            self.controller.drafts[self._edit.id] = KeptDraft(self._stored, self.draft)
+            self.controller.say(
                 "Not saved. The draft is kept until you quit: edit again to go on.", WARN
             )
 
@@ -261,9 +239,8 @@ class Editor(Dialog):
         self._area.replace(visible(edited), (0, 0), self._area.document.end)
 
     def action_help(self) -> None:
-        from mind_tui.screens.dialogs.help import help_page
-
-        self.shell.open(help_page([("Editing", [*EDITING, *DIALOG])], self.shell.keymap))
+        lines = partial(help_lines, [("Editing", [*EDITING, *DIALOG])], self.controller.keymap, "")
+        self.controller.open(Reader(self.controller, "Help", lines))
 
 
 def _redaction(draft: str) -> str:

@@ -1,10 +1,10 @@
 """An episode in full: what was asked, what was run, and how it is known to have ended."""
 
 import time
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
+from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
 
@@ -12,9 +12,11 @@ from mind_tui.domain.ids import Prefix
 from mind_tui.domain.work import Basis, Episode, Outcome, Role, StoredEvent
 from mind_tui.errors import NotFound
 from mind_tui.language.display import ago
-from mind_tui.screens.dialogs.base import DIALOG
-from mind_tui.screens.dialogs.reader import READING, Reader
+from mind_tui.screens.controller import Controller
+from mind_tui.screens.dialogs.base import DIALOG, Dialog
+from mind_tui.screens.dialogs.reader import READING, ReadingPane
 from mind_tui.screens.keys import MOVING, key
+from mind_tui.screens.shortcuts import Hints
 from mind_tui.screens.text import (
     BAD,
     BLANK,
@@ -33,7 +35,6 @@ from mind_tui.screens.text import (
     text,
     wrap,
 )
-from mind_tui.screens.widgets.panes import DrawLines
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
 from mind_tui.store.projects import Projects
@@ -43,7 +44,6 @@ if TYPE_CHECKING:
     from mind_tui.mind import Mind
 
 ERASE = key("episode.forget", "ctrl+d", "forget", "erase", "Erase one of an episode's events")
-Erase = Callable[[Episode | None, StoredEvent | None], object]
 _CITED = "▶ "
 _SESSION_NAME = 18
 """Enough of it for `session:`."""
@@ -108,34 +108,41 @@ def _event(
     return [*wrap(title, width, limit=3), *(body if words[0] else []), BLANK]
 
 
-class EpisodeDialog(Reader):
+class EpisodeDialog(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, *MOVING, *READING, ERASE]
+    AUTO_FOCUS = "TextPane"
 
-    def __init__(
-        self, title: TextPart, draw: DrawLines, start: str, erase: Callable[[], object]
-    ) -> None:
-        super().__init__(title, draw, start=start)
-        self._erase = erase
+    def __init__(self, controller: Controller, prefix: Prefix, number: int) -> None:
+        """For an event, its episode, opened at the event."""
+        store = controller.mind.store
+        event = Events(store).find(number) if prefix is Prefix.EVENT else None
+        within = event.episode_id if event else number if prefix is Prefix.EPISODE else None
+        episode = Episodes(store).find(within) if within else None
+        if not (episode or event):
+            raise NotFound(f"{prefix.of(number)} does not exist, or has been pruned or forgotten.")
+        title = text("Episode ", (episode.id, ID)) if episode else prefix.of(number)
+        super().__init__(controller, title, classes="-large")
+        self._episode, self._cited = episode, event
+        self._reading = ReadingPane(self._lines)
+        self.keys.delegate_to(self._reading)
 
-    def hints(self) -> Sequence[str | tuple[str, str]]:
+    def compose_contents(self) -> ComposeResult:
+        yield self._reading.pane
+
+    def hints(self) -> Hints:
         return [("down", "scroll"), "reader.page", "episode.forget", "dialog.close"]
 
+    def on_mount(self) -> None:
+        if self._cited:
+            self.call_after_refresh(self._reading.pane.scroll_to_line, _CITED)
+
+    def _lines(self, width: int, height: int) -> Sequence[PaneLine]:
+        cited = self._cited
+        if self._episode:
+            return episode_lines(self.mind, self._episode, width, cited.number if cited else 0)
+        return _event(cited, width, True, False, None) if cited else []
+
     def action_forget(self) -> None:
-        self._erase()
+        from mind_tui.screens.dialogs.erase import pick_to_erase
 
-
-def episode_page(mind: "Mind", prefix: Prefix, number: int, erase: Erase) -> Reader:
-    """For an event, its episode, opened at the event."""
-    event = Events(mind.store).find(number) if prefix is Prefix.EVENT else None
-    within = event.episode_id if event else number if prefix is Prefix.EPISODE else None
-    episode = Episodes(mind.store).find(within) if within else None
-
-    def lines(width: int, height: int) -> Sequence[PaneLine]:
-        if episode:
-            return episode_lines(mind, episode, width, event.number if event else 0)
-        return _event(event, width, True, False, None) if event else []
-
-    if not (episode or event):
-        raise NotFound(f"{prefix.of(number)} does not exist, or has been pruned or forgotten.")
-    title = text("Episode ", (episode.id, ID)) if episode else prefix.of(number)
-    return EpisodeDialog(title, lines, _CITED if event else "", partial(erase, episode, event))
+        pick_to_erase(self.controller, self._episode, self._cited)

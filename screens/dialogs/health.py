@@ -4,15 +4,15 @@ from functools import partial
 
 from mind_tui.admin.doctor import Diagnosis, diagnose
 from mind_tui.admin.health import Level
-from mind_tui.screens.controller import Shell
+from mind_tui.screens.controller import Controller
 from mind_tui.screens.dialogs.reader import Reader
 from mind_tui.screens.text import BAD, GOOD, MUTED, STRONG, WARN, PaneLine, text, wrap
 
 _LEVELS = {Level.OK: GOOD, Level.WARNING: WARN, Level.FAILURE: BAD}
 
 
-def show_health(shell: Shell) -> None:
-    reader = Reader("Health", lambda width, height: [text(("Looking…", MUTED))])
+def show_health(controller: Controller) -> None:
+    reader = Reader(controller, "Health", lambda width, height: [text(("Looking…", MUTED))])
 
     def lines(diagnosis: Diagnosis, width: int, height: int) -> list[PaneLine]:
         page: list[PaneLine] = []
@@ -24,9 +24,9 @@ def show_health(shell: Shell) -> None:
                 page += wrap((finding.remedy, MUTED), width, indent=9)
         return page
 
-    shell.open(reader)
-    shell.job(
-        partial(diagnose, shell.mind.home),
-        lambda found: reader.page.show(partial(lines, found)),
-        changes=False,
+    controller.open(reader)
+    controller.tasks.job(
+        partial(diagnose, controller.mind.home),
+        lambda found: reader.reading.pane.show(partial(lines, found)),
+        reloads=False,
     )

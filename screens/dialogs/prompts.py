@@ -8,25 +8,16 @@ from typing import ClassVar
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.content import Content
-from textual.widgets import Input
+from textual.widgets import OptionList, Static
 
 from mind_tui.errors import Refused
+from mind_tui.screens.controller import Controller
 from mind_tui.screens.dialogs.base import DIALOG, Dialog
 from mind_tui.screens.keys import key
-from mind_tui.screens.text import (
-    BLANK,
-    KEY,
-    MUTED,
-    Link,
-    PaneLine,
-    TextPart,
-    columns,
-    text,
-    wrap,
-)
+from mind_tui.screens.shortcuts import Hints
+from mind_tui.screens.text import KEY, TextPart, text
 from mind_tui.screens.widgets.line_input import LineInput
-from mind_tui.screens.widgets.panes import RowList, TextPane
+from mind_tui.screens.widgets.search_list import Find, SearchList
 
 SUBMIT = key("dialog.submit", "enter", "submit", "ok", "Confirm what is typed or picked")
 PICKING = [
@@ -35,13 +26,8 @@ PICKING = [
 ]
 
 
-def _explanation(body: TextPart, width: int) -> list[PaneLine]:
-    return [BLANK, *wrap(body, width), BLANK] if body else [BLANK]
-
-
-def _passive(detail: TextPane) -> TextPane:
-    detail.can_focus = False
-    return detail
+def _explanation(body: TextPart) -> list[Static]:
+    return [Static(text(body), classes="explanation")] if body else []
 
 
 class TextPrompt(Dialog):
@@ -50,28 +36,27 @@ class TextPrompt(Dialog):
 
     def __init__(
         self,
+        controller: Controller,
         title: TextPart,
         then: Callable[[str], object],
-        body: TextPart,
-        value: str,
-        optional: bool,
+        body: TextPart = "",
+        value: str = "",
+        optional: bool = False,
     ) -> None:
-        super().__init__(title)
-        self._then, self._optional = then, optional
+        super().__init__(controller, title)
+        self._then, self._body, self._optional = then, body, optional
         self._input = LineInput(value)
-        self._body = _passive(TextPane())
-        self._body.show(lambda width, height: _explanation(body, width))
 
-    def contents(self) -> ComposeResult:
-        yield self._body
+    def compose_contents(self) -> ComposeResult:
+        yield from _explanation(self._body)
         yield self._input
 
-    def hints(self) -> Sequence[str | tuple[str, str]]:
+    def hints(self) -> Hints:
         return ["dialog.submit", ("dialog.close", "cancel")]
 
     def require_submit(self) -> None:
         if not (self._input.value.strip() or self._optional):
-            close = self.key_for("dialog.close")
+            close = self.keys.key_for("dialog.close")
             raise Refused(f"Type something first, or press {close} to cancel.")
 
     def action_submit(self) -> None:
@@ -86,113 +71,69 @@ class KeyChoice:
 
 
 class ChoiceDialog(Dialog):
-    """Only a listed key answers, never `enter` or `space`, which are too easily pressed."""
+    """A listed key or a click answers, never `enter` or `space`, which are too easily pressed."""
 
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, *PICKING]
 
     def __init__(
-        self, title: TextPart, choices: Sequence[KeyChoice], body: TextPart, danger: bool
+        self,
+        controller: Controller,
+        title: TextPart,
+        choices: Sequence[KeyChoice],
+        body: TextPart = "",
+        *,
+        danger: bool = False,
     ) -> None:
-        super().__init__(title, classes="-danger" if danger else None)
+        super().__init__(controller, title, classes="-danger" if danger else None)
         self._choices, self._body = choices, body
-        self._page = _passive(TextPane())
-        self._page.show(self._lines)
 
-    def contents(self) -> ComposeResult:
-        yield self._page
+    def compose_contents(self) -> ComposeResult:
+        yield from _explanation(self._body)
+        if self._choices:
+            labels = (text((choice.key, KEY), "  ", choice.label) for choice in self._choices)
+            options = OptionList(*labels, markup=False)
+            options.can_focus, options.highlighted = False, None
+            yield options
 
-    def hints(self) -> Sequence[str | tuple[str, str]]:
-        width, height = self.app.size
-        long = len(self._lines(min(width, 72) - 4, height)) > height - 5
-        return [*[("dialog.down", "read on: there is more")] * long, ("dialog.close", "cancel")]
+    def hints(self) -> Hints:
+        more = [("dialog.down", "read on: there is more")] * self.window.show_vertical_scrollbar
+        return [*more, ("dialog.close", "cancel")]
+
+    def on_mount(self) -> None:
+        self.watch(self.window, "show_vertical_scrollbar", self.show_hints, init=False)
 
     def action_move(self, by: int) -> None:
-        self._page.scroll_lines(3 * by)
-
-    def _lines(self, width: int, height: int) -> list[PaneLine]:
-        return _explanation(self._body, width) + [
-            Link(
-                text(" ", (choice.key, KEY), "  ", choice.label), partial(self.finish, choice.then)
-            )
-            for choice in self._choices
-        ]
+        self.window.scroll_relative(y=3 * by, animate=False, immediate=True)
 
     def on_key(self, event: events.Key) -> None:
         for choice in self._choices:
             if event.character == choice.key:
                 self.finish(choice.then)
 
-
-@dataclass(frozen=True, slots=True)
-class PickerEntry:
-    label: TextPart
-    then: Callable[[], object]
-    note: TextPart = ""
-    """Shown at the right: a key, a count, a standing."""
-    subject: object = None
-
-
-def matching(entries: Sequence[PickerEntry], query: str) -> list[PickerEntry]:
-    """The entries with every word typed, the earlier and more whole the match the sooner."""
-    words = query.casefold().split()
-    labelled = [(f" {text(entry.label).plain.casefold()}", entry) for entry in entries]
-    found = [pair for pair in labelled if all(word in pair[0] for word in words)]
-    found.sort(key=lambda pair: sum(pair[0].find(f" {word}") % 1000 for word in words))
-    return [entry for _, entry in found]
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.finish(self._choices[event.option_index].then)
 
 
 class Picker(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, SUBMIT, *PICKING]
     AUTO_FOCUS = "Input"
 
-    def __init__(
-        self, title: TextPart, find: Callable[[str], Sequence[PickerEntry]], prompt: str
-    ) -> None:
-        super().__init__(title)
-        self._find = find
-        self._query = ""
-        self._input = LineInput(placeholder=prompt)
-        self.rows: RowList[PickerEntry] = RowList("", self._row, identify=id, classes="fill")
-        self.rows.can_focus = False
-        self.rows.empty = "Nothing matches."
+    def __init__(self, controller: Controller, title: TextPart, find: Find, prompt: str) -> None:
+        super().__init__(controller, title, classes="-picker")
+        self._matches = SearchList(find, prompt)
+        self.keys.delegate_to(self._matches)
 
-    def contents(self) -> ComposeResult:
-        yield self._input
-        yield self.rows
+    def compose_contents(self) -> ComposeResult:
+        yield self._matches
 
-    def hints(self) -> Sequence[str | tuple[str, str]]:
+    def hints(self) -> Hints:
         return [("dialog.submit", "choose"), "dialog.down", ("dialog.close", "cancel")]
 
-    def on_mount(self) -> None:
-        self.rows.show(self._find(""))
+    def on_input_changed(self) -> None:
+        self.controller.attempt(self._matches.search)
 
-    @staticmethod
-    def _row(entry: PickerEntry, width: int) -> Content:
-        note = text(entry.note).stylize_before(MUTED)
-        return columns(width, (entry.label, 0), (note, -max(1, min(note.cell_length, width // 2))))
-
-    def _search(self) -> None:
-        if self._input.value != self._query:
-            self._query = self._input.value
-            self.rows.show(self._find(self._query), cursor=0)
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self.shell.attempt(self._search)
-
-    def action_move(self, by: int) -> None:
-        self._search()
-        self.rows.move(by)
-
-    def require_submit(self) -> None:
-        self._search()
-        if self.rows.current is None:
-            raise Refused("Nothing matches, so there is nothing to choose.")
+    def on_option_list_option_selected(self) -> None:
+        self.keys.perform("submit")
 
     def action_submit(self) -> None:
-        self._search()
-        if entry := self.rows.current:
-            self.finish(entry.then)
-
-    def action_enter(self) -> None:
-        """A double click."""
-        self.action_submit()
+        self.finish(self._matches.chosen().then)

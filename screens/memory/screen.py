@@ -1,29 +1,28 @@
 """Memory: search everything, and correct, retire or erase what is wrong."""
 
-import time
 from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.content import Content
 
-from mind_tui import styles
 from mind_tui.beliefs import rules
 from mind_tui.domain.filters import Field, Order
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import HUMAN, Card, Flag, Item, Kind, Seen, Status
 from mind_tui.domain.work import Episode
 from mind_tui.errors import Refused
-from mind_tui.language.display import age
 from mind_tui.screens import episode_mute
-from mind_tui.screens.base import Hints
-from mind_tui.screens.beliefs import labels
-from mind_tui.screens.beliefs.item_list import Listed, SavedView
-from mind_tui.screens.beliefs.verdicts import CHANGING, BeliefScreen
+from mind_tui.screens.base import ConsoleScreen
+from mind_tui.screens.beliefs.actions import CHANGING, BeliefActions
+from mind_tui.screens.beliefs.card_panel import CardPanel
+from mind_tui.screens.beliefs.item_list import ItemList, Listed
+from mind_tui.screens.beliefs.marks import MarkedItems
+from mind_tui.screens.beliefs.verdicts import VerdictFlow
+from mind_tui.screens.controller import Controller
 from mind_tui.screens.keys import MARKING, key
-from mind_tui.screens.memory.matches import matched, matched_lines, speaker
+from mind_tui.screens.memory.matches import matched_lines
 from mind_tui.screens.memory.search import (
     STANDING,
     FoundEpisode,
@@ -32,35 +31,19 @@ from mind_tui.screens.memory.search import (
     find,
     past_items,
 )
-from mind_tui.screens.text import ID, KEY, MUTED, WARN, PaneLine, TextPart, columns, line, text
+from mind_tui.screens.memory.views import EPISODES, VIEWS, ResultFormat
+from mind_tui.screens.shortcuts import Hints
+from mind_tui.screens.text import ID, KEY, WARN, PaneLine, TextPart, text
 from mind_tui.screens.widgets.paged import Paged
+from mind_tui.screens.widgets.tabs import ViewBar
 from mind_tui.store.projects import Projects
 from mind_tui.store.work_filter import WorkFilter
 
-EPISODES = SavedView(
-    "Episodes", "", "No episodes yet. Each task of a session becomes one: run `mind import`."
-)
+_VIEW_NAMES = [view.name for view in VIEWS]
 
 
-class MemoryScreen(BeliefScreen):
-    CSS_PATH = styles.sheet("memory")
+class MemoryScreen(ConsoleScreen):
     AUTO_FOCUS = "#items"
-    ORDER = Order.NEWEST
-    VIEWS = (
-        SavedView(
-            "All", "", "Nothing is remembered yet. Write a belief here, or run `mind import`."
-        ),
-        SavedView("Accepted", "is:accepted", "Nothing is accepted yet. Cards wait on Review."),
-        SavedView(
-            "Pinned", "is:pinned", "Nothing is pinned. What you pin is sent with every request."
-        ),
-        SavedView(
-            "Past",
-            "-is:accepted -is:candidate",
-            "Nothing has been rejected, retired or superseded. What is, can be restored from here.",
-        ),
-        EPISODES,
-    )
     ABOUT = (
         "Everything Mind holds, with its standing. Search with /, by words or a question: "
         "beliefs that hold all your words come first, then messages and the beliefs marked ~, "
@@ -85,40 +68,48 @@ class MemoryScreen(BeliefScreen):
         *MARKING,
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._related: list[Listed] = []
+    def __init__(self, controller: Controller) -> None:
+        self.bar = ViewBar(_VIEW_NAMES)
+        super().__init__(controller, "memory", self.bar)
+        self._format = ResultFormat(controller)
+        self.items = items = ItemList(self, VIEWS, Order.NEWEST, self._format)
+        self.marks = marks = MarkedItems(items, self._show_marks)
+        self.card = card = CardPanel(self, items, marks, self._notes)
+        self.verdicts = VerdictFlow(self, items, marks, card)
+        self._changes = BeliefActions(self, items, card, self.verdicts)
         self._past: list[Item] = []
-        self._searching = False
-        self._projects: dict[int, str] = {}
+        self.keys.delegate_to(self._changes, items, marks)
+        self.watch(items.rows, "cursor", self._show_card, init=False)
 
-    def panes(self) -> ComposeResult:
-        yield self.rows
-        yield self.detail
+    def compose_panes(self) -> ComposeResult:
+        yield self.items.rows
+        yield self.card.pane
 
     # Showing
 
     @property
     def _on_episodes(self) -> bool:
         """In All, a date, session or branch means episodes, unless another term means beliefs."""
-        query = SearchQuery.of(self.query_text)
-        return self.VIEWS[self.view] is EPISODES or bool(query.within and not query.of_items)
+        query = SearchQuery.of(self.items.query)
+        return VIEWS[self.items.view] is EPISODES or bool(query.within and not query.of_items)
 
     @property
-    def listed_query(self) -> str:
+    def _listed_query(self) -> str:
         """What no longer stands follows everything else, unless a state was asked for."""
-        query = SearchQuery.of(self.query_text)
+        query = SearchQuery.of(self.items.query)
         sinks = query.words and not any(term.field is Field.IS for term in query.of_items)
         return f"{STANDING} {query.text}" if sinks else query.text
 
-    def reload(self, *, restart: bool = False) -> None:
-        query = SearchQuery.of(self.query_text)
+    def reload(self, *, from_top: bool = False) -> None:
+        query = SearchQuery.of(self.items.query)
         if self._on_episodes:
             self._require_episode_filter()
-        self._projects = {project.id: project.name for project in Projects(self.mind.store).all()}
-        if restart or not query.words:
-            self._related, self._past = [], []
-        self._searching = bool(query.words or query.within)
+        self._format.projects = {
+            project.id: project.name for project in Projects(self.mind.store).all()
+        }
+        if from_top or not query.words:
+            self._format.related, self._past = [], []
+        self._format.searching = bool(query.words or query.within)
         if self._on_episodes:
             project = self.project.id if self.project else None
             work = WorkFilter(self.mind.store, query.within, project)
@@ -126,141 +117,84 @@ class MemoryScreen(BeliefScreen):
             def page(offset: int, limit: int) -> list[Episode]:
                 return episodes_in_order(self.mind, work.episodes(offset, limit))
 
-            self.list_rows(
-                Paged(0 if query.words else work.count_episodes(), page), restart=restart
-            )
+            rows: Paged[Listed] = Paged(0 if query.words else work.count_episodes(), page)
+            rows.tail = self._tail()
+            self.items.show(rows, from_top=from_top)
         else:
-            super().reload(restart=restart)
-        self._search(typing=restart)
+            self.items.load(self._listed_query, from_top=from_top, tail=self._tail())
+        self.show_bar()
+        self._search(typing=from_top)
 
-    def list_rows(self, rows: Paged[Listed], *, restart: bool) -> None:
-        rows.tail = self._tail()
-        super().list_rows(rows, restart=restart)
+    def reload_from_top(self) -> None:
+        self.reload(from_top=True)
+
+    def store_changed(self) -> None:
+        self.items.reload_after_other_writer()
+
+    def show_bar(self) -> None:
+        self.bar.show(_VIEW_NAMES, self.items.view, self.marks.bar_notes())
 
     def _tail(self) -> list[Listed]:
         """Of what no longer stands too, exact matches come before those that are only close."""
-        sunk = [row for row in self._related if isinstance(row, Item) and row.is_past]
-        return [*(row for row in self._related if row not in sunk), *self._past, *sunk]
+        sunk = [row for row in self._format.related if isinstance(row, Item) and row.is_past]
+        return [*(row for row in self._format.related if row not in sunk), *self._past, *sunk]
 
     def _search(self, *, typing: bool) -> None:
         """Words answer at once. Meaning, and events not yet indexed, follow when the keys pause."""
-        mind, query, project = self.mind, SearchQuery.of(self.query_text), self.project
+        mind, query, project = self.mind, SearchQuery.of(self.items.query), self.project
         items = not self._on_episodes
-        sinks = items and self.listed_query != query.text
+        sinks = items and self._listed_query != query.text
 
         def search() -> tuple[list[Listed], list[Item]]:
             related = find(mind, query, project, typing=typing, items=items)
             return related, past_items(mind, query, project) if sinks else []
 
         def found(rows: tuple[list[Listed], list[Item]]) -> None:
-            self._related, self._past = rows
+            self._format.related, self._past = rows
             self._show_tail(self._tail())
             if typing and query.words and (mind.embedder or mind.recall.unindexed()):
                 self._search(typing=False)
 
-        self.shell.read("memory.search", search, found, lazily=not (typing and self.counted))
+        self.tasks.read("memory.search", search, found, lazily=not (typing and self.items.counted))
 
     def _show_tail(self, related: list[Listed]) -> None:
-        if isinstance(listed := self.rows.rows, Paged) and listed.tail != related:
-            chosen = self.current_id() if self.focused is self.rows else None
+        if isinstance(listed := self.items.rows.rows, Paged) and listed.tail != related:
+            chosen = self.current_id() if self.focused is self.items.rows else None
             listed.tail = related
-            self.rows.show(listed, cursor=self.rows.cursor)
+            self.items.rows.show(listed, cursor=self.items.rows.cursor)
             if chosen:
-                self.rows.select(chosen)
+                self.items.rows.select(chosen)
 
-    def _columns(self, width: int, *row: TextPart) -> Content:
-        id, kind, claim, standing, project, since = row
-        if self._searching:
-            return columns(
-                width,
-                (id, self.id_width),
-                (kind, 5),
-                (claim, 0),
-                *([(standing, 10)] if standing else []),
-                *([(project, 10)] if self._shows_scope(width) else []),
-                (since, 10),
-            )
-        return columns(
-            width,
-            (id, self.id_width),
-            (kind, 5),
-            (claim, 0),
-            (standing, 10),
-            *([(project, 10 if width < 90 else 16)] if width >= 70 else []),
-            *([(since, -4)] if width >= 90 else []),
-        )
-
-    def _shows_scope(self, width: int) -> bool:
-        return width >= 90 and self.project is None
-
-    def _dated(self, then: float) -> TextPart:
-        day = time.strftime("%Y-%m-%d", time.localtime(then))
-        return day if self._searching else age(then, time.time()), MUTED
-
-    def draw_header(self, width: int) -> Content:
-        if self._searching:
-            return self._columns(width, "id", "kind", "text", "", "scope", "date")
-        return self._columns(width, "id", "kind", "text", "standing", "scope", "age")
-
-    def remark(self, row: Listed) -> tuple[str, str]:
-        return "~ " if isinstance(row, Item) and row in self._related else "", KEY
-
-    def draw_row(self, row: Listed, width: int) -> Content:
-        near = self.remark(row)
-        if isinstance(row, FoundEpisode):
-            best = row.hits[0]
-            room = width - self.id_width - 18 - 11 * self._shows_scope(width)
-            said = (row.id, ID), speaker(best), matched(best, row.terms, room), ""
-            scope = self._projects.get(row.project_id, ""), MUTED
-            return self._columns(width, *said, scope, self._dated(best.time))
-        if isinstance(row, Episode):
-            from mind_tui.screens.dialogs.episode import outcome
-
-            words, style = outcome(row)
-            shown = (row.id, ID), ("task", MUTED), text(near, line(row.goal or row.report))
-            brief = {
-                "self-reported": "claimed",
-                "observed": row.outcome.value,
-                "contradicted": "refuted",
-            }
-            standing = (brief.get(words.split()[0], words), style)
-            place, since = self._projects.get(row.project_id, ""), row.started_at
+    def _show_card(self) -> None:
+        if isinstance(row := self.items.rows.current, Episode):
+            self.controller.attempt(partial(self._show_episode, row))
         else:
-            claim = line(row.text, "" if row.status.is_live else MUTED)
-            shown = (row.id, ID), labels.KINDS[row.kind], text(near, claim)
-            flags = labels.flags(row) if row.status is Status.ACCEPTED else []
-            standing = flags[0] if flags else labels.status(row)
-            place, since = labels.where(row), row.aged_from
-        return self._columns(width, *shown, standing, (place, MUTED), self._dated(since))
+            self.controller.attempt(self.card.show)
+        self.show_hints()
 
-    def show_detail(self) -> None:
-        if isinstance(episode := self.rows.current, Episode):
-            from mind_tui.screens.dialogs.episode import episode_lines
+    def _show_episode(self, episode: Episode) -> None:
+        from mind_tui.screens.dialogs.episode import episode_lines
 
-            def lines(width: int, height: int) -> list[PaneLine]:
-                matches = matched_lines(episode, width) if isinstance(episode, FoundEpisode) else []
-                return matches + episode_lines(self.mind, episode, width, preview=True)
+        def lines(width: int, height: int) -> list[PaneLine]:
+            matches = matched_lines(episode, width) if isinstance(episode, FoundEpisode) else []
+            return matches + episode_lines(self.mind, episode, width, preview=True)
 
-            self.detail.show(
-                lines,
-                title=text(
-                    (episode.id, ID),
-                    " · episode",
-                    (" · muted" * episode_mute.is_muted(self, episode.id), WARN),
-                ),
-                subject=episode.id,
-            )
-        else:
-            super().show_detail()
+        muted = (" · muted" * episode_mute.is_muted(self, episode.id), WARN)
+        self.card.show_other(lines, text((episode.id, ID), " · episode", muted), episode.id)
 
-    def notes(self, card: Card) -> Sequence[tuple[str, TextPart]]:
+    def _show_marks(self) -> None:
+        self.card.end_preview()
+        self.show_bar()
+        self.show_hints()
+
+    def _notes(self, card: Card) -> Sequence[tuple[str, TextPart]]:
         if (revision := card.item.revision) == 1:
             return []
         history = (self.key_for("belief.history"), KEY)
         return [("Revision", text(f"{revision}; ", history, " shows what changed"))]
 
     def hints(self) -> Hints:
-        row = self.rows.current
+        row = self.items.rows.current
         if self.marks:
             return [
                 ("memory.retire", f"retire {len(self.marks):,}"),
@@ -283,30 +217,45 @@ class MemoryScreen(BeliefScreen):
             *("belief.history", "memory.where", "undo", "memory.pin", "memory.supersede", "next"),
         ]
 
+    # Moving about
+
+    def current_id(self) -> str | None:
+        return self.items.current_id
+
+    def back(self) -> bool:
+        return self.marks.clear()
+
+    def action_step(self, by: int) -> None:
+        self.action_view(self.items.view + by)
+
+    def action_view(self, index: int) -> None:
+        self.items.show_view(index)
+        self.marks.clear()
+
     def reveal(self, id: str) -> None:
-        if not id.startswith((Prefix.BELIEF, Prefix.SKILL)) or self.rows.select(id):
+        if not id.startswith((Prefix.BELIEF, Prefix.SKILL)) or self.items.rows.select(id):
             return
         item = self.mind.beliefs.get(id)
         if self.project and item.project_id not in (None, self.project.id):
-            self.shell.switch_project(None)
-        self.filter = ""
+            self.controller.switch_project(None)
+        self.filter.text = ""
         self.action_view(0)
-        if not self.rows.select(item.id):
-            self.set_filter(item.id)
+        if not self.items.rows.select(item.id):
+            self.filter.apply(item.id)
 
     # Actions
 
     def action_open(self) -> None:
-        row = self.rows.current
+        row = self.items.rows.current
         if isinstance(row, Item) and row.kind is not Kind.SKILL:
-            self.action_history()
+            self._changes.action_history()
         elif isinstance(row, FoundEpisode):
-            self.go_to(row.hits[0].id)
+            self.navigator.go_to(row.hits[0].id)
         else:
-            super().action_open()
+            self.navigator.go_to(self._chosen_id())
 
     def _chosen_id(self) -> str:
-        return self.current_id() or self.item.id
+        return self.current_id() or self.items.item.id
 
     require_forget = _chosen_id
 
@@ -316,7 +265,7 @@ class MemoryScreen(BeliefScreen):
         return id
 
     def action_where(self) -> None:
-        self.go("why", self.require_where())
+        self.controller.go("why", self.require_where())
 
     def require_mute(self) -> str:
         return episode_mute.require_episode(self, self._chosen_id())
@@ -325,21 +274,21 @@ class MemoryScreen(BeliefScreen):
         episode_mute.toggle(self, self.require_mute())
 
     def require_step(self, by: int) -> None:
-        if self.VIEWS[(self.view + by) % len(self.VIEWS)] is EPISODES:
+        if VIEWS[(self.items.view + by) % len(VIEWS)] is EPISODES:
             self._require_episode_filter()
 
     def _require_episode_filter(self) -> None:
-        if SearchQuery.of(self.filter).of_items:
+        if SearchQuery.of(self.filter.text).of_items:
             raise Refused("Episodes take only words and since: until: on: session: branch:")
 
     def action_new(self) -> None:
         self._write(None)
 
     def require_supersede(self) -> None:
-        rules.require_live(self.require_belief(), "supersede")
+        rules.require_live(self.verdicts.require_belief(), "supersede")
 
     def action_supersede(self) -> None:
-        self._write(self.target)
+        self._write(self.items.target)
 
     def _write(self, old: Item | None) -> None:
         from mind_tui.screens.beliefs.editing import write_belief
@@ -347,49 +296,57 @@ class MemoryScreen(BeliefScreen):
         write_belief(self, lambda new: self.reveal(new.id), old)
 
     def require_accept(self) -> None:
-        if not self.marks and self.item.status is Status.ACCEPTED and not self.item.needs_review:
-            raise Refused(f"{self.item.id} is already accepted.")
+        if (
+            not self.marks
+            and self.items.item.status is Status.ACCEPTED
+            and not self.items.item.needs_review
+        ):
+            raise Refused(f"{self.items.item.id} is already accepted.")
 
     def action_accept(self) -> None:
         if self.marks:
-            self.decide_marked("accept", "Accepted")
-        elif not self.item.status.is_live:
-            item = self.target
-            self.shell.write(
+            self.verdicts.decide_marked("accept", "Accepted")
+        elif not self.items.item.status.is_live:
+            item = self.items.target
+            self.tasks.write(
                 partial(self.mind.beliefs.verdicts.restore, Seen.of(item), HUMAN),
                 lambda new: self.undoable(f"Restored {new.id}: it is {new.status} again."),
             )
-        elif not self.sent_to_skills():
-            self.accept_item(self.target)
+        elif not self.verdicts.sent_to_skills():
+            self.verdicts.accept_item(self.items.target)
 
     def require_retire(self) -> None:
-        self.require_dismissible()
+        self.verdicts.require_dismissible()
 
     def action_retire(self) -> None:
         if self.marks:
-            self.decide_marked("retire", "Retired")
+            self.verdicts.decide_marked("retire", "Retired")
         else:
-            self.dismiss_item(self.target)
+            self.verdicts.dismiss_item(self.items.target)
 
     def require_pin(self) -> None:
-        rules.require_accepted(self.item, "pinned")
+        rules.require_accepted(self.items.item, "pinned")
 
     def action_pin(self) -> None:
-        item = self.target
+        item = self.items.target
         pin = Flag.PINNED not in item.flags
-        self.decide(
+        self.verdicts.decide(
             partial(self.mind.beliefs.editing.pin, Seen.of(item), HUMAN, pin),
             f"Pinned {item.id}: it goes first in every context." if pin else f"Unpinned {item.id}.",
         )
 
     def action_forget(self) -> None:
-        from mind_tui.screens.erase import ask_to_erase
+        from mind_tui.screens.dialogs.erase import ask_to_erase
 
-        row = self.rows.current if isinstance(self.rows.current, Episode) else self.target
+        row = (
+            self.items.rows.current
+            if isinstance(self.items.rows.current, Episode)
+            else self.items.target
+        )
 
         def let_go() -> None:
-            self.marks.pop(row.id, None)
-            self.shell.drafts.pop(row.id, None)
-            self._related, self._past = [], []
+            self.marks.seen.pop(row.id, None)
+            self.controller.drafts.pop(row.id, None)
+            self._format.related, self._past = [], []
 
-        ask_to_erase(self, row.id if isinstance(row, Episode) else Seen.of(row), let_go)
+        ask_to_erase(self.controller, row.id if isinstance(row, Episode) else Seen.of(row), let_go)

@@ -1,13 +1,17 @@
-"""Lending Mind a model: choose a client, see what it would be sent, agree, and watch it read."""
+"""Turning the extractor on: choose a client, see what it would be sent, agree, watch it read."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
+
+from textual.message import Message
 
 from mind_tui.domain.items import HUMAN
 from mind_tui.errors import MindError, Refused
 from mind_tui.language.display import count
-from mind_tui.screens.beliefs.item_list import Listing
+from mind_tui.screens.base import ConsoleScreen
+from mind_tui.screens.dialog_opener import ChoiceSpec
 from mind_tui.screens.text import STRONG, WARN, TextPart, text
 
 if TYPE_CHECKING:
@@ -34,18 +38,23 @@ def offer_in_brief(sessions: int) -> str:
     )
 
 
+@dataclass
+class ExtractorAdvanced(Message):
+    progress: str
+
+
 class ExtractorFlow:
-    def __init__(self, screen: Listing, after_import: AfterImport) -> None:
+    def __init__(self, screen: ConsoleScreen, after_import: AfterImport) -> None:
         self._screen, self._after_import = screen, after_import
         self._progress = ""
         self._stopping = False
 
-    def start(self) -> None:
+    def action_lend(self) -> None:
         from mind_tui.admin import extract
 
         screen = self._screen
         if self._progress:
-            screen.choose("Your model is reading", ("s", "Stop it", self._stop))
+            screen.dialogs.choose("Your model is reading", ("s", "Stop it", self._stop))
         elif setting := screen.mind.config.extractor_command:
             self._chosen(setting)
         else:
@@ -53,9 +62,9 @@ class ExtractorFlow:
                 (str(n), f"{one.title} ({one.provider})", partial(self._chosen, one.name))
                 for n, one in enumerate(extract.installed_presets(), 1)
             )
-            screen.choose(_TITLE, *choices, body=_PITCH)
+            screen.dialogs.choose(_TITLE, *choices, body=_PITCH)
 
-    def require_lender(self) -> None:
+    def require_lend(self) -> None:
         from mind_tui.admin.extract import installed_presets
 
         if not (
@@ -73,24 +82,24 @@ class ExtractorFlow:
     def _chosen(self, setting: str) -> None:
         from mind_tui.admin import extract
 
-        shell = self._screen.shell
-        plan, confirm = partial(extract.plan, shell.mind), partial(self._confirm, setting)
-        self._after_import(lambda: shell.job(plan, confirm, changes=False))
+        screen = self._screen
+        plan, confirm = partial(extract.plan, screen.mind), partial(self._confirm, setting)
+        self._after_import(lambda: screen.tasks.job(plan, confirm, reloads=False))
 
     def _confirm(self, setting: str, plan: "ExtractionPlan") -> None:
-        if self._screen.shell.screen is not self._screen:  # they may be typing elsewhere
+        if self._screen.app.screen is not self._screen:  # they may be typing elsewhere
             self._screen.say(f"To lend your model, press {self._key} in Review.")
             return
         is_on = bool(self._screen.mind.config.extractor_command)
         # A capital, because this may open while the person is pressing verdict keys.
-        choices: list[tuple[str, TextPart, Callable[[], object]]] = []
+        choices: list[ChoiceSpec] = []
         if plan.calls or not is_on:
             label = "Send it" if plan.calls else "Turn it on"
             choices.append(("Y", label, partial(self._begin, setting, plan)))
         if is_on:
             choices.append(("N", "Turn it off", self._turn_off))
         terms = (text((f"{label}: ", STRONG), words, "\n") for label, words in plan.terms(setting))
-        self._screen.choose(_TITLE, *choices, body=text(*terms).rstrip())
+        self._screen.dialogs.choose(_TITLE, *choices, body=text(*terms).rstrip())
 
     def _turn_off(self) -> None:
         from mind_tui.admin import extract
@@ -101,24 +110,33 @@ class ExtractorFlow:
     def _begin(self, setting: str, plan: "ExtractionPlan") -> None:
         from mind_tui.admin import extract
 
-        shell = self._screen.shell
-        extract.lend(shell.mind, setting, HUMAN)
+        screen = self._screen
+        extract.lend(screen.mind, setting, HUMAN)
         if not plan.calls:
-            shell.say("The extractor is on.")
+            screen.say("The extractor is on.")
             return
 
         def advance(so_far: "ExtractionReport") -> None:
-            shell.call_later(self._show, f"call {so_far.calls + 1} of {len(plan.calls)}")
+            screen.post_message(ExtractorAdvanced(f"call {so_far.calls + 1} of {len(plan.calls)}"))
 
         def read() -> "ExtractionReport":
             return extract.carry_out(
-                shell.mind, plan, setting, HUMAN, advance, lambda: self._stopping or shell.closing
+                screen.mind,
+                plan,
+                setting,
+                HUMAN,
+                advance,
+                lambda: self._stopping or screen.tasks.closing,
             )
 
         self._stopping = False
         self._show("reading")
-        shell.say(f"Your model is reading… {self._key} stops it.")
-        shell.job(read, self._finished, self._failed)
+        screen.say(f"Your model is reading… {self._key} stops it.")
+        screen.tasks.job(read, self._finished, self._failed)
+
+    def show_progress(self, progress: str) -> None:
+        if self._progress:  # the message may arrive after the end
+            self._show(progress)
 
     def _show(self, progress: str) -> None:
         self._progress = progress
@@ -136,5 +154,7 @@ class ExtractorFlow:
         again = f"{self._key} goes on from there."
         if report.failure:
             body = f"{report.failure}\n\nNothing is lost: {again}"
-            self._screen.choose("Your model stopped", ("L", "Try again", self.start), body=body)
+            self._screen.dialogs.choose(
+                "Your model stopped", ("L", "Try again", self.action_lend), body=body
+            )
         return text(report.summary(), (f" {again}", WARN) if report.remaining else "")

@@ -1,27 +1,28 @@
-"""The inbox's views, and the panes about today."""
+"""The inbox: its views, and the columns of its rows."""
 
+import time
 from collections.abc import Sequence
 
 from textual.content import Content
 
-from mind_tui.domain.checks import Today
-from mind_tui.domain.items import Card, JournalEntry
-from mind_tui.language.display import count
-from mind_tui.screens.beliefs.item_list import SavedView
+from mind_tui.domain.items import (
+    Item,
+)
+from mind_tui.language.display import age
+from mind_tui.screens.beliefs import labels
+from mind_tui.screens.beliefs.item_list import Listed, SavedView
+from mind_tui.screens.controller import Controller
 from mind_tui.screens.text import (
     BAD,
-    KEY,
+    ID,
     MUTED,
-    STRONG,
     WARN,
-    PaneLine,
     TextPart,
     columns,
-    joined,
     line,
     text,
-    when,
 )
+from mind_tui.store.items import Items
 
 VIEWS = (
     SavedView(
@@ -57,10 +58,10 @@ VIEWS = (
 )
 
 
-HEADINGS = ("id", "kind", "claim", "project", "ev.", "age")
+_HEADINGS = ("id", "kind", "claim", "project", "ev.", "age")
 
 
-def row_columns(width: int, id_width: int, all_projects: bool, *row: TextPart) -> Content:
+def _columns(width: int, id_width: int, all_projects: bool, *row: TextPart) -> Content:
     id, kind, claim, project, tally, since = row
     return columns(
         width,
@@ -73,44 +74,35 @@ def row_columns(width: int, id_width: int, all_projects: bool, *row: TextPart) -
     )
 
 
-def elsewhere(skills: int, key: str) -> TextPart:
-    if not skills:
-        return ""
-    return text(f"\n\nSkills to try or approve: {skills:,}. ", (key, KEY), " goes there.")
+class InboxFormat:
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
+        self._in_conflict: set[str] = set()
 
+    def fetched(self, items: Sequence[Item]) -> None:
+        self._in_conflict -= {item.id for item in items}
+        self._in_conflict |= Items(self._controller.mind.store).in_conflict(items)
 
-def today_parts(today: Today) -> list[TextPart]:
-    figures = (
-        (today.sessions, "session", "", STRONG),
-        (today.new_cards, "new card", "", STRONG),
-        (today.contested, "contested", "contested", BAD),
-        (today.stale, "stale", "stale", WARN),
-        (today.auto_accepted, "auto-accepted", "auto-accepted", STRONG),
-    )
-    return [(count(n, one, many), style if n else MUTED) for n, one, many, style in figures]
+    def header(self, width: int, id_width: int) -> Content:
+        return _columns(width, id_width, self._controller.project is None, *_HEADINGS)
 
+    def remark(self, row: Listed) -> tuple[str, str]:
+        assert isinstance(row, Item)
+        if row.id in self._in_conflict:
+            return "conflict ", BAD
+        doubts = ((f"{word} ", style) for word, style in labels.flags(row) if style in (BAD, WARN))
+        return next(doubts, ("", ""))
 
-def today_line(today: Today) -> TextPart:
-    return text(("Today: ", MUTED), joined(today_parts(today), ", "))
-
-
-def trail_lines(entries: Sequence[JournalEntry], now: float, width: int) -> list[PaneLine]:
-    return [
-        columns(
+    def row(self, row: Listed, width: int, id_width: int) -> Content:
+        assert isinstance(row, Item)
+        return _columns(
             width,
-            ((when(entry.time, now), MUTED), 6),
-            (line(described(entry), f"{MUTED} strike" if entry.undone else ""), 0),
+            id_width,
+            self._controller.project is None,
+            (row.id, ID),
+            labels.KINDS[row.kind],
+            text(self.remark(row), line(row.text)),
+            (labels.where(row), MUTED),
+            labels.tally(row),
+            (age(row.aged_from, time.time()), MUTED),
         )
-        for entry in entries
-    ] or [text(("Your verdicts will be listed here.", MUTED))]
-
-
-def described(entry: JournalEntry) -> str:
-    return f"{entry.verb}: {entry.summary}" if entry.verb in ("undo", "redo") else entry.summary
-
-
-def effect_of_accepting(card: Card) -> str:
-    ids = ", ".join(other.id for other in card.supersedes)
-    if card.item.project_id is None and all(other.project_id for other in card.supersedes):
-        return f"It holds in every project, in place of {ids}."
-    return f"{ids} is superseded."

@@ -2,13 +2,17 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
+
+from textual.message import Message
 
 from mind_tui.domain.filters import Order
 from mind_tui.errors import MindError, Refused
 from mind_tui.language.display import count
-from mind_tui.screens.beliefs.item_list import Listing
+from mind_tui.screens.base import ConsoleScreen
+from mind_tui.screens.beliefs.item_list import ItemList
 from mind_tui.screens.review.extractor_flow import offer_in_brief
 from mind_tui.screens.text import (
     BLANK,
@@ -25,6 +29,7 @@ from mind_tui.screens.text import (
     text,
     wrap,
 )
+from mind_tui.screens.widgets.text_pane import TextPane
 from mind_tui.store.episodes import Episodes
 from mind_tui.transfer.importing import lock
 
@@ -34,9 +39,15 @@ if TYPE_CHECKING:
 _MEASURE = 72
 
 
+@dataclass
+class ImportAdvanced(Message):
+    progress: "ImportProgress"
+
+
 class Welcome:
-    def __init__(self, screen: Listing) -> None:
-        self._screen = screen
+    def __init__(self, screen: ConsoleScreen, items: ItemList, pane: TextPane) -> None:
+        """While it is shown, it fills `pane` and hides `items`."""
+        self._screen, self._items, self._pane = screen, items, pane
         self.shown = False
         self._found: list[Found] | None = None
         self._progress: ImportProgress | None = None
@@ -58,13 +69,14 @@ class Welcome:
             screen.say(f"Here are the first cards. The import goes on; {stop} stops it.")
         if self.shown != was_shown:
             screen.set_class(self.shown, "-welcome")
-            screen.set_focus(screen.home_pane())
+            self._items.hidden = self.shown
+            screen.panes.make_home(self._pane if self.shown else self._items.rows)
         if self.shown:
             self.look_for_sessions()
 
     def look_for_sessions(self) -> None:
         if self._found is None:
-            self._screen.shell.read("welcome.look", self._discover, self._discovered)
+            self._screen.tasks.read("welcome.look", self._discover, self._discovered)
 
     @property
     def has_offer(self) -> bool:
@@ -95,7 +107,7 @@ class Welcome:
 
         def offer(id: str, action: str, label: str) -> Link:
             content = text((self._screen.key_for(id), KEY), "  ", (label, STRONG))
-            return Link(content.pad_left(margin), partial(self._screen.perform, action))
+            return Link(content.pad_left(margin), partial(self._screen.keys.perform, action))
 
         page = [
             *prose(
@@ -131,14 +143,22 @@ class Welcome:
         nothing = ("None in the usual folders. `mind import PATH` reads any other.", MUTED)
         return [*map(_found_line, self._found)] or [nothing]
 
-    def start_import(self) -> None:
+    def require_demo(self) -> None:
+        if not self.shown:
+            raise Refused("The demo has a store of its own: run `mind demo`.")
+
+    def action_demo(self) -> None:
+        self._screen.controller.wants_demo = True
+        self._screen.app.exit()
+
+    def action_import(self) -> None:
         screen = self._screen
         if self._importing:
             self._stopping = True
         elif self.shown and self._found:
             self._begin()
         else:
-            screen.shell.read("welcome", self._discover, self._confirm)
+            screen.tasks.read("welcome", self._discover, self._confirm)
 
     def after_import(self, then: Callable[[], None]) -> None:
         """At once, unless an import is under way or the first screen has one to offer."""
@@ -157,13 +177,13 @@ class Welcome:
             *(text(piece, "\n") for piece in self._findings()), "\nOnly what is new is read."
         )
         title = f"Import {self._offered()}"
-        self._screen.choose(title, ("i", "Import them", self._begin), body=body)
+        self._screen.dialogs.choose(title, ("i", "Import them", self._begin), body=body)
 
     def _begin(self) -> None:
         self._importing, self._stopping, self._sequel = True, False, None
         self._began = time.monotonic()
         self._screen.say(f"Importing… {self._screen.key_for('review.import')} stops it.")
-        self._screen.shell.job(self._import, self._imported, self._stopped)
+        self._screen.tasks.job(self._import, self._imported, self._stopped)
 
     def _import(self) -> "ImportReport":
         from mind_tui.mind import Mind
@@ -176,16 +196,15 @@ class Welcome:
 
     def _report(self, progress: "ImportProgress") -> None:
         """On the import's thread."""
-        shell = self._screen.shell
-        if self._stopping or shell.closing:
+        if self._stopping or self._screen.tasks.closing:
             raise Refused(
                 "Import stopped. What was read is kept; importing again goes on from there."
             )
         if time.monotonic() - self._reported > 0.1:
             self._reported = time.monotonic()
-            shell.call_later(self._advance, progress)
+            self._screen.post_message(ImportAdvanced(progress))
 
-    def _advance(self, progress: "ImportProgress") -> None:
+    def show_progress(self, progress: "ImportProgress") -> None:
         if not self._importing:
             return
         self._progress = progress
@@ -204,7 +223,7 @@ class Welcome:
 
     def _ended(self) -> None:
         self._importing, self._progress = False, None
-        self._screen.shell.reload()
+        self._screen.controller.reload()
 
     def _stopped(self, error: MindError) -> None:
         self._ended()
@@ -213,8 +232,8 @@ class Welcome:
     def _imported(self, report: "ImportReport") -> TextPart:
         self._ended()
         # The cursor has followed an early card down the list. Nobody was reading it.
-        if self._screen.shell.last_key < self._began:
-            self._screen.reload(restart=True)
+        if self._screen.controller.last_key < self._began:
+            self._screen.reload_from_top()
         if self._sequel:
             self._sequel()
         cards = count(report.candidates, "new candidate")

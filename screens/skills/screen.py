@@ -11,7 +11,6 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
 
-from mind_tui import styles
 from mind_tui.beliefs import rules
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import Prefix, parse
@@ -19,13 +18,17 @@ from mind_tui.domain.items import HUMAN, Item, Seen, Status
 from mind_tui.domain.skills import Trial
 from mind_tui.errors import Refused
 from mind_tui.language.display import count
-from mind_tui.screens.base import ConsoleScreen, Hints
+from mind_tui.screens.base import ConsoleScreen
+from mind_tui.screens.controller import Controller
 from mind_tui.screens.keys import PaletteCommand, key
+from mind_tui.screens.shortcuts import Hints
 from mind_tui.screens.skills import views
 from mind_tui.screens.text import MUTED, WARN, Link, TextPart, bar
-from mind_tui.screens.widgets.bars import tabs
 from mind_tui.screens.widgets.paged import Paged
-from mind_tui.screens.widgets.panes import RowList, Stack, TextPane
+from mind_tui.screens.widgets.pane_area import Stack
+from mind_tui.screens.widgets.row_list import RowList
+from mind_tui.screens.widgets.tabs import ViewBar
+from mind_tui.screens.widgets.text_pane import TextPane
 from mind_tui.skills.content import from_body
 from mind_tui.skills.folder import parse as parse_skill
 from mind_tui.skills.folder import read_folder, render
@@ -54,7 +57,6 @@ _TEMPLATE = "---\nname: \ndescription: Use when \n---\n\n1. "
 
 
 class SkillsScreen(ConsoleScreen):
-    CSS_PATH = styles.sheet("skills")
     ABOUT = (
         "A skill becomes active only after a trial with and without it, and your approval. "
         "Both belong to what it says now: an edit makes it a candidate again."
@@ -74,8 +76,10 @@ class SkillsScreen(ConsoleScreen):
     ]
     COMMANDS_WITHOUT_KEYS = (PaletteCommand("add", "Add a skill from a SKILL.md folder"),)
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, controller: Controller) -> None:
+        self.bar = ViewBar([*VIEWS])
+        super().__init__(controller, "skills", self.bar)
+        self._counts = [0] * len(VIEWS)
         self.view = 0
         self.card: SkillCard | None = None
         self._flow: TrialFlow | None = None
@@ -83,14 +87,14 @@ class SkillsScreen(ConsoleScreen):
             "Skills",
             self._row,
             identify=lambda item: item.id,
-            moved=self._show_skill,
             header=views.header,
             id="skills",
         )
         self.trials = TextPane("Trials", id="trials", classes="wide-only")
         self.detail = TextPane(id="detail")
+        self.watch(self.skills, "cursor", self._show_skill, init=False)
 
-    def panes(self) -> ComposeResult:
+    def compose_panes(self) -> ComposeResult:
         yield Stack(self.skills, self.trials)
         yield self.detail
 
@@ -102,24 +106,27 @@ class SkillsScreen(ConsoleScreen):
 
     def reload(self) -> None:
         beliefs, project, everywhere = self.mind.beliefs, self.project, self.project is None
-        filters = [f"is:skill {terms} {self.filter}" for terms in VIEWS.values()]
+        filters = [f"is:skill {terms} {self.filter.text}" for terms in VIEWS.values()]
         counts = [beliefs.count(each, project, everywhere=everywhere) for each in filters]
         find = partial(beliefs.find, filters[self.view], project, everywhere=everywhere)
         self.skills.empty = (
             "No skill matches the filter."
-            if self.filter
+            if self.filter.text
             else _EMPTY[self.view].format(new=self.key_for("skills.new"))
         )
         self.skills.show(Paged(counts[self.view], lambda at, limit: find(offset=at, limit=limit)))
-        self.set_vacant(not counts[self.view])
-        labels = [
-            f"{name} {number or ''}".strip() for name, number in zip(VIEWS, counts, strict=True)
-        ]
-        self.bar.show(tabs(labels, self.view, self._switch), *self._progress())
+        self.panes.set_vacant(not counts[self.view])
+        self._counts = counts
+        self.show_bar()
+
+    def show_bar(self) -> None:
+        counted = zip(VIEWS, self._counts, strict=True)
+        labels = [f"{name} {number or ''}".strip() for name, number in counted]
+        self.bar.show(labels, self.view, *self._progress())
 
     def _progress(self) -> list[list[TextPart | Link]]:
         if not (self._flow and (item := self._flow.running)):
-            return [[(f"/ {self.filter}", MUTED)]] if self.filter else []
+            return [[(f"/ {self.filter.text}", MUTED)]] if self.filter.text else []
         done, total = self._flow.progress
         label = (f"trying {item.id}: {done}/{total} ", WARN)
         return [[label, bar(done, total, 16)], [label]]
@@ -134,11 +141,11 @@ class SkillsScreen(ConsoleScreen):
             self.detail.show(lambda width, height: (), title="")
             self.trials.show(lambda width, height: ())
         else:
-            links = views.SkillLinks(self.link, self._show_logs, self._show_trial)
+            links = views.SkillLinks(self.navigator.link, self._show_logs, self._show_trial)
             page = partial(views.detail, card, links, self._advice(card), time.time())
             self.detail.show(page, title=views.title(card), subject=card.item.id)
             self.trials.show(partial(views.trials, card, links, time.time()), subject=card.item.id)
-        self.show_footer()
+        self.show_hints()
 
     def _advice(self, card: SkillCard) -> str:
         if card.item.status is not Status.CANDIDATE:
@@ -176,7 +183,7 @@ class SkillsScreen(ConsoleScreen):
         if not trial and prefix is not Prefix.SKILL:
             return
         item = self.mind.skills.get(Prefix.SKILL.of(trial.skill if trial else number))
-        self.filter = ""
+        self.filter.text = ""
         if self.project and item.project_id not in (None, self.project.id):
             raise Refused(f"{item.id} belongs to {item.project_name}; switch project to see it.")
         for self.view in range(len(VIEWS)):
@@ -188,16 +195,13 @@ class SkillsScreen(ConsoleScreen):
         if trial:
             self._show_trial(trial)
 
-    def _switch(self, view: int) -> None:
+    def action_view(self, view: int) -> None:
         self.view = view % len(VIEWS)
         self.reload()
         self.skills.jump(0)
 
     def action_step(self, by: int) -> None:
-        self._switch(self.view + by)
-
-    def action_scroll_detail(self, direction: int) -> None:
-        self.detail.scroll_lines(3 * direction)
+        self.action_view(self.view + by)
 
     def require_open(self) -> None:
         self._chosen()
@@ -206,7 +210,7 @@ class SkillsScreen(ConsoleScreen):
 
     def action_open(self) -> None:
         card = self._chosen()
-        self.show_text(views.title(card), partial(views.whole, card.content))
+        self.dialogs.show_text(views.title(card), partial(views.whole, card.content))
 
     def require_diff(self) -> None:
         self.mind.skills.changes(self._chosen().item)
@@ -214,14 +218,14 @@ class SkillsScreen(ConsoleScreen):
     def action_diff(self) -> None:
         item = self._chosen().item
         history = self.mind.beliefs.revisions(item.id)
-        self.show_text(f"{item.id}: changes, newest first", partial(views.changes, history))
+        self.dialogs.show_text(f"{item.id}: changes, newest first", partial(views.changes, history))
 
     def _show_logs(self, pair: Pair) -> None:
-        self.show_text(f"Task {pair.task.name}", partial(views.logs, pair))
+        self.dialogs.show_text(f"Task {pair.task.name}", partial(views.logs, pair))
 
     def _show_trial(self, trial: Trial) -> None:
-        links = views.SkillLinks(self.link, self._show_logs, self._show_trial)
-        self.show_text(f"Trial {trial.id}", partial(views.trial_page, trial, links))
+        links = views.SkillLinks(self.navigator.link, self._show_logs, self._show_trial)
+        self.dialogs.show_text(f"Trial {trial.id}", partial(views.trial_page, trial, links))
 
     # Deciding
 
@@ -234,7 +238,7 @@ class SkillsScreen(ConsoleScreen):
         def work() -> str:
             return " ".join((f"{verb} {verdict().id}.", *self.mind.skills.sync_files()))
 
-        self.shell.write(work, self.undoable)
+        self.tasks.write(work, self.undoable)
 
     def require_anyway(self) -> SkillCard:
         card = self._chosen()
@@ -257,7 +261,9 @@ class SkillsScreen(ConsoleScreen):
     def action_anyway(self) -> None:
         card = self._chosen()
         why = f"{card.gate.reason[0].upper()}{card.gate.reason[1:]}."
-        self.ask(f"Why activate {card.item.id}?", partial(self._activate, card.item), body=why)
+        self.dialogs.ask(
+            f"Why activate {card.item.id}?", partial(self._activate, card.item), body=why
+        )
 
     def _activate(self, item: Item, reason: str) -> None:
         self._decide("Activated", partial(self.mind.skills.activate, Seen.of(item), HUMAN, reason))
@@ -288,7 +294,7 @@ class SkillsScreen(ConsoleScreen):
             def snooze(until: float | None) -> None:
                 self._decide("Snoozed", partial(beliefs.verdicts.snooze, seen, HUMAN, until))
 
-            self.choose(
+            self.dialogs.choose(
                 f"Snooze {item.id}",
                 ("t", "Until tomorrow", partial(snooze, time.time() + DAY)),
                 ("n", "Until there is new evidence", partial(snooze, None)),
@@ -308,9 +314,9 @@ class SkillsScreen(ConsoleScreen):
         else:
             label, work = "Write them", partial(skills.install, item.id, HUMAN, root)
         where = ", ".join(card.written_to) or str(root)
-        self.choose(
+        self.dialogs.choose(
             f"Folders of {item.id}",
-            ("y", label, partial(self.shell.write, work, " ".join)),
+            ("y", label, partial(self.tasks.write, work, " ".join)),
             body=f".claude/skills and .agents/skills in {where}",
         )
 
@@ -343,7 +349,7 @@ class SkillsScreen(ConsoleScreen):
             return skills.edit(Seen(item.id, draft.revision), HUMAN, content)
 
         note = "Saving makes it a candidate, and no earlier trial counts for the new wording."
-        self.edit(
+        self.dialogs.edit(
             EditForm(item.id, f"Editing {item.id}", load, save, self._saved, notes=lambda _: note)
         )
 
@@ -358,7 +364,7 @@ class SkillsScreen(ConsoleScreen):
         options = {"Scope": [*([f"project {project.name}"] if project else []), "global"]}
         note = "Let the name say when it applies: Codex shows a model nothing else."
         start = partial(EditorDraft, _TEMPLATE)
-        self.edit(
+        self.dialogs.edit(
             EditForm("new skill", "New skill", start, save, self._saved, options, lambda _: note)
         )
 
@@ -368,7 +374,9 @@ class SkillsScreen(ConsoleScreen):
             content, origin = read_folder(folder)[0], str(folder.resolve())
             return self.mind.skills.add(content, project.id, HUMAN, channel="file", origin=origin)
 
-        self.ask("SKILL.md folder", lambda path: self.shell.write(partial(add, path), self._saved))
+        self.dialogs.ask(
+            "SKILL.md folder", lambda path: self.tasks.write(partial(add, path), self._saved)
+        )
 
     def _saved(self, item: Item) -> TextPart:
         self.reveal(item.id)

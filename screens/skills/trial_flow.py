@@ -6,16 +6,21 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
+from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from mind_tui.domain.items import HUMAN, Item
 from mind_tui.domain.skills import Arm, Task, Trial
 from mind_tui.errors import MindError
 from mind_tui.screens.base import ConsoleScreen
+from mind_tui.screens.controller import Controller
+from mind_tui.screens.dialog_opener import ChoiceSpec
+from mind_tui.screens.dialogs.base import DIALOG, Dialog
 from mind_tui.screens.dialogs.editor import EditForm, EditorDraft
-from mind_tui.screens.dialogs.reader import Reader
-from mind_tui.screens.keys import key
-from mind_tui.screens.text import BLANK, WARN, PaneLine, TextPart, heading, wrap
+from mind_tui.screens.dialogs.reader import READING, ReadingPane
+from mind_tui.screens.keys import MOVING, key
+from mind_tui.screens.shortcuts import Hints
+from mind_tui.screens.text import BLANK, WARN, PaneLine, heading, wrap
 from mind_tui.skills.drafting import HEADING
 from mind_tui.skills.gate import result_of
 from mind_tui.skills.harness import TrialProgress
@@ -27,30 +32,36 @@ from mind_tui.skills.trials import TrialPlan
 _BLANK_TASK = '[[task]]\nname = ""\nprompt = ""\ncheck = ""\n'
 _STOPPING_SECONDS = 10
 
-KeyChoice = tuple[str, TextPart, Callable[[], object]]
 
-
-class TrialPreview(Reader):
+class TrialPreview(Dialog):
     """Scrolls, because every command that will run must be there to read."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         key("skills.start", "y", "start", "start", "Start the trial"),
-        *Reader.BINDINGS,
+        *DIALOG,
+        *MOVING,
+        *READING,
     ]
+    AUTO_FOCUS = "TextPane"
 
-    def __init__(self, plan: TrialPlan, start: Callable[[], object]) -> None:
+    def __init__(
+        self, controller: Controller, plan: TrialPlan, start: Callable[[], object]
+    ) -> None:
         def lines(width: int, height: int) -> list[PaneLine]:
             page: list[PaneLine] = [line for said in plan.outline for line in wrap(said, width)]
             page += [line for said in plan.cautions for line in wrap((said, WARN), width)]
             page += [BLANK, heading("Tasks", width)]
             return page + [line for said in task_lines(plan.spec) for line in wrap(said, width)]
 
-        super().__init__(
-            f"{'Resume' if plan.resumes else 'Start'} a trial of {plan.item.id}?", lines
-        )
-        self._begin = start
+        title = f"{'Resume' if plan.resumes else 'Start'} a trial of {plan.item.id}?"
+        super().__init__(controller, title, classes="-large")
+        self._begin, self._reading = start, ReadingPane(lines)
+        self.keys.delegate_to(self._reading)
 
-    def hints(self) -> Sequence[str | tuple[str, str]]:
+    def compose_contents(self) -> ComposeResult:
+        yield self._reading.pane
+
+    def hints(self) -> Hints:
         return ["skills.start", ("down", "scroll"), ("dialog.close", "cancel")]
 
     def action_start(self) -> None:
@@ -68,7 +79,7 @@ class TrialFlow:
     def begin(self, item: Item, earlier: Sequence[Trial]) -> None:
         screen = self._screen
         if self.running:
-            screen.choose(
+            screen.dialogs.choose(
                 f"The trial of {self.running.id} is running",
                 ("y", "Stop it; finished runs are kept, and it can be resumed", self._cancel.set),
             )
@@ -76,7 +87,7 @@ class TrialFlow:
         repeatable = [trial for trial in earlier if not lacks_a_secret(trial.spec)]
         self._item, self._last = item, repeatable[-1] if repeatable else None
         self._project = self._trials.project_for(item, screen.project)
-        choices: list[KeyChoice] = []
+        choices: list[ChoiceSpec] = []
         if stopped := self._trials.unfinished(item):
             choices.append(("c", f"Continue {stopped.id}", self._resume))
         if self._last:
@@ -85,9 +96,13 @@ class TrialFlow:
         choices += [
             ("d", "Draft them from recorded episodes", self._draft),
             ("w", "Write them here", partial(self._write, _BLANK_TASK)),
-            ("f", "Read them from a tasks file", partial(screen.ask, "Tasks file", self._read)),
+            (
+                "f",
+                "Read them from a tasks file",
+                partial(screen.dialogs.ask, "Tasks file", self._read),
+            ),
         ]
-        screen.choose(f"Trial of {item.id}: which tasks?", *choices)
+        screen.dialogs.choose(f"Trial of {item.id}: which tasks?", *choices)
 
     def stop(self) -> None:
         """Leaving the console must leave no runner and no copy behind."""
@@ -100,7 +115,7 @@ class TrialFlow:
 
     def _draft(self) -> None:
         self._screen.say("Drafting tasks…")
-        self._screen.shell.read(
+        self._screen.tasks.read(
             "skills.draft",
             partial(self._trials.draft, self._item, self._project),
             lambda tasks: self._write(render_tasks(tasks, HEADING)),
@@ -108,7 +123,7 @@ class TrialFlow:
 
     def _write(self, text: str) -> None:
         self._screen.say("")
-        self._screen.edit(
+        self._screen.dialogs.edit(
             EditForm(
                 f"tasks of {self._item.id}",
                 f"Tasks for {self._item.id}",
@@ -127,19 +142,20 @@ class TrialFlow:
             self._preview(self._trials.plan(self._item, self._project, tasks, runner))
 
         body = "It runs in a fresh copy of the project, with the prompt on standard input."
-        choices: list[KeyChoice] = [
+        choices: list[ChoiceSpec] = [
             (str(number), name, partial(plan, name)) for number, name in enumerate(PRESETS, 1)
         ]
         choices.append(
-            ("o", "Another command", partial(self._screen.ask, "Runner", plan, body=body))
+            ("o", "Another command", partial(self._screen.dialogs.ask, "Runner", plan, body=body))
         )
         if self._last:
             runner = self._last.spec.runner
             choices.insert(0, ("l", f"As last time: {runner}", partial(plan, runner)))
-        self._screen.choose(f"Trial of {self._item.id}: which runner?", *choices)
+        self._screen.dialogs.choose(f"Trial of {self._item.id}: which runner?", *choices)
 
     def _preview(self, plan: TrialPlan) -> None:
-        self._screen.shell.open(TrialPreview(plan, partial(self._start, plan)))
+        controller = self._screen.controller
+        controller.open(TrialPreview(controller, plan, partial(self._start, plan)))
 
     def _start(self, plan: TrialPlan) -> None:
         def report(progress: TrialProgress) -> None:
@@ -157,7 +173,7 @@ class TrialFlow:
         self.running, self.progress = plan.item, (done, 2 * len(plan.spec.tasks))
         self._cancel.clear()
         self._ended.clear()
-        self._screen.shell.job(work, self._finished, self._failed)
+        self._screen.tasks.job(work, self._finished, self._failed)
         self._screen.reload()
         self._screen.say(f"Trial started. {self._screen.key_for('skills.trial')} stops it.")
 

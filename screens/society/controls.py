@@ -11,14 +11,14 @@ from mind_tui.errors import Refused
 from mind_tui.reflection.klines import summary
 from mind_tui.reflection.standings import Standing, figure
 from mind_tui.screens.base import ConsoleScreen
-from mind_tui.screens.dialogs.prompts import PickerEntry, matching
 from mind_tui.screens.society.views import ShownRound
 from mind_tui.screens.text import ID, MUTED, fit, text
+from mind_tui.screens.widgets.search_list import PickerEntry, matching
 from mind_tui.society.definition import SKILL_AGENT
 
 
 def change(screen: ConsoleScreen, work: Callable[[], str]) -> None:
-    screen.shell.write(work, lambda done: screen.undoable(f"{done}."))
+    screen.tasks.write(work, lambda done: screen.undoable(f"{done}."))
 
 
 def adjust(
@@ -41,7 +41,7 @@ def adjust(
     def ask(agent: str, function: str) -> None:
         written = figure(steering.written_strength(project, agent))
         body = f"{function} It is {strength(agent)} now, and {written} as written."
-        screen.ask(f"Strength of {agent}{_where(project)}", partial(save, agent), body=body)
+        screen.dialogs.ask(f"Strength of {agent}{_where(project)}", partial(save, agent), body=body)
 
     agents = {name: agent.function for name, agent in society.agents.items()}
     for played in shown.contest.rounds if shown.contest else ():
@@ -79,14 +79,14 @@ def list_klines(screen: ConsoleScreen, project: Project | None) -> None:
         return f"Wrote {kline.id}: {summary(kline)}"
 
     def ask_wakes(symbol: str) -> None:
-        screen.ask(
+        screen.dialogs.ask(
             f"What {symbol} wakes",
             lambda wakes: change(screen, partial(write, symbol, wakes)),
             body="Ids of beliefs, skills or episodes, and names of agents: b12 s3 past-failure",
         )
 
     body = "A word or phrase, a path pattern such as billing/**, or a command: $ make deploy"
-    new = partial(screen.ask, f"New K-line{_where(project)}", ask_wakes, body=body)
+    new = partial(screen.dialogs.ask, f"New K-line{_where(project)}", ask_wakes, body=body)
     entries = [PickerEntry("Write a K-line", new)]
     entries += [
         PickerEntry(
@@ -102,10 +102,10 @@ def list_klines(screen: ConsoleScreen, project: Project | None) -> None:
 def show_kline(screen: ConsoleScreen, kline: StoredKLine) -> None:
     remove = partial(screen.mind.reflection.klines.remove, kline.id, HUMAN)
     opening = [
-        (str(at), f"Open {memory}", partial(screen.go_to, memory))
+        (str(at), f"Open {memory}", partial(screen.navigator.go_to, memory))
         for at, memory in enumerate(list(kline.links)[:9], 1)
     ]
-    screen.choose(
+    screen.dialogs.choose(
         f"{kline.id}, {'learned from verified work' if kline.learned else 'written by you'}",
         *opening,
         ("x", "Remove this K-line", partial(change, screen, remove)),
@@ -114,7 +114,7 @@ def show_kline(screen: ConsoleScreen, kline: StoredKLine) -> None:
 
 
 def _pick(screen: ConsoleScreen, title: str, entries: Sequence[PickerEntry], prompt: str) -> None:
-    screen.pick(title, partial(matching, entries), prompt)
+    screen.dialogs.pick(title, partial(matching, entries), prompt)
 
 
 def _where(project: Project | None) -> str:

@@ -9,7 +9,6 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.events import DescendantFocus
 
-from mind_tui import styles
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import HUMAN
 from mind_tui.domain.reflections import Reflection
@@ -18,13 +17,17 @@ from mind_tui.domain.work import Project
 from mind_tui.errors import Refused
 from mind_tui.language.display import count
 from mind_tui.reflection.standings import Standing, standings
-from mind_tui.screens.base import ConsoleScreen, Hints
+from mind_tui.screens.base import ConsoleScreen
+from mind_tui.screens.controller import Controller
 from mind_tui.screens.keys import PaletteCommand, key
+from mind_tui.screens.shortcuts import Hints
 from mind_tui.screens.society import controls, views
 from mind_tui.screens.society.views import ReflectionLine, ShownRound
 from mind_tui.screens.text import GOOD, ID, MUTED, WARN, line, when
-from mind_tui.screens.widgets.bars import BarParts
-from mind_tui.screens.widgets.panes import RowList, Stack, TextPane
+from mind_tui.screens.widgets.bars import BarParts, TextBar
+from mind_tui.screens.widgets.pane_area import Stack
+from mind_tui.screens.widgets.row_list import RowList
+from mind_tui.screens.widgets.text_pane import TextPane
 from mind_tui.store.projects import Projects
 from mind_tui.store.traces import Traces
 
@@ -35,7 +38,6 @@ HISTORY = 12
 
 
 class SocietyScreen(ConsoleScreen):
-    CSS_PATH = styles.sheet("society")
     ABOUT = (
         "Agencies bid for each part of a context's budget. Allies add their strengths, and a "
         "loser gains for the next round. The B-brain watches the rounds and may propose a change."
@@ -59,13 +61,13 @@ class SocietyScreen(ConsoleScreen):
         PaletteCommand("reset", "Reset this project's society to its definition"),
     )
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, controller: Controller) -> None:
+        self.bar = TextBar(id="bar")
+        super().__init__(controller, "society", self.bar)
         self.agencies: RowList[Standing] = RowList(
             "Competition",
             views.agency_row,
             identify=lambda standing: standing.agency,
-            moved=self._show_detail,
             header=views.agency_header,
             id="agencies",
         )
@@ -75,7 +77,6 @@ class SocietyScreen(ConsoleScreen):
             "Reflections",
             lambda row, width: row.content,
             identify=lambda row: (row.reflection.number, row.part),
-            moved=self._show_detail,
             selectable=lambda row: row.part == 0,
             id="reflections",
         )
@@ -92,8 +93,10 @@ class SocietyScreen(ConsoleScreen):
         self._newer = 0
         self._about_reflection = False
         self._reflecting = False
+        for rows in (self.agencies, self.reflections):
+            self.watch(rows, "cursor", self._show_detail, init=False)
 
-    def panes(self) -> ComposeResult:
+    def compose_panes(self) -> ComposeResult:
         yield Stack(Stack(self.agencies, self.rounds, id="contest"), self.detail, id="arena")
         yield self.reflections
 
@@ -122,7 +125,7 @@ class SocietyScreen(ConsoleScreen):
         # With no daemon running, nobody else would reflect on what this screen shows.
         if not self._reflecting and brains.pending():
             self._reflecting = True
-            self.shell.job(brains.work, self._reflected, lambda error: self._reflected(0))
+            self.tasks.job(brains.work, self._reflected, lambda error: self._reflected(0))
 
     def _reflected(self, done: int) -> None:
         self._reflecting = False
@@ -151,7 +154,7 @@ class SocietyScreen(ConsoleScreen):
         trace = Traces(self.mind.store).get(contest.request) if contest else None
         self._shown = ShownRound(society, tuning, contest, trace)
         if contest and contest != before and (left := contest.time + IDLE_AFTER - time.time()) > 0:
-            self.set_timer(min(left, IDLE_AFTER) + 0.1, self._show_bar)
+            self.set_timer(min(left, IDLE_AFTER) + 0.1, self.show_bar)
         self._show_round(at)
 
     # Drawing
@@ -164,14 +167,14 @@ class SocietyScreen(ConsoleScreen):
         title = "Competition"
         if shown.played:
             title = f"Round {shown.at + 1} of {rounds}, for {shown.played.free:,} B"
-        self.agencies.entitle(title)
+        self.agencies.set_titles(title)
         self.agencies.show(standings(shown.society, self._contests, shown.at))
         self.agencies.border_subtitle = None
-        self.rounds.show(partial(views.round_lines, shown, self.link))
-        self.rounds.entitle("Coalitions", views.setting(shown))
-        self._show_bar()
+        self.rounds.show(partial(views.round_lines, shown, self.navigator.link))
+        self.rounds.set_titles("Coalitions", views.setting(shown))
+        self.show_bar()
 
-    def _show_bar(self) -> None:
+    def show_bar(self) -> None:
         contest, now = self._contest, time.time()
         if not self.following:
             state = (f"PAUSED (+{self._newer} new)" if self._newer else "PAUSED", f"bold {WARN}")
@@ -188,7 +191,7 @@ class SocietyScreen(ConsoleScreen):
             parts = [
                 state,
                 "  ",
-                self.link((request.id, ID), request.id),
+                self.navigator.link((request.id, ID), request.id),
                 (f"  {when(contest.time, now)}  {request.client}{where}  ", MUTED),
                 line(request.action) if request.action else ("the standing rules", MUTED),
             ]
@@ -201,24 +204,24 @@ class SocietyScreen(ConsoleScreen):
         if not chosen or not (self.reflections.has_focus or chosen.reflection.awaits):
             cursor = next((at for at, row in enumerate(rows) if row.reflection.awaits), 0)
         self.reflections.show(rows, cursor=cursor)
-        self.show_footer()
+        self.show_hints()
 
     def _show_detail(self) -> None:
         waiting = sum(each.state == "awaiting you" for each in self._raised)
-        self.reflections.entitle("Reflections", f"{waiting} awaiting you" if waiting else "")
+        self.reflections.set_titles("Reflections", f"{waiting} awaiting you" if waiting else "")
         shown, standing, chosen = self._shown, self.agencies.current, self.reflections.current
         if self._about_reflection and chosen:
             reflection = chosen.reflection
             self.detail.show(
                 lambda width, _: views.reflection_lines(
-                    reflection, self._caption, self.link, width
+                    reflection, self._caption, self.navigator.link, width
                 ),
                 title=f"{reflection.id}, {reflection.finding.concern.brain}-brain",
                 subject=reflection.id,
             )
         elif shown and standing:
             self.detail.show(
-                lambda width, _: views.agency_lines(shown, standing, self.link, width),
+                lambda width, _: views.agency_lines(shown, standing, self.navigator.link, width),
                 title=standing.agency,
                 subject=standing.agency,
             )
@@ -259,20 +262,20 @@ class SocietyScreen(ConsoleScreen):
 
     def _pause(self) -> None:
         self.following = False
-        self._show_bar()
-        self.show_footer()
+        self.show_bar()
+        self.show_hints()
 
     def action_move(self, by: int) -> None:
         if self._contest and not self.reflections.has_focus:
             self._pause()
-        super().action_move(by)
-        self.show_footer()
+        self.panes.action_move(by)
+        self.show_hints()
 
     def action_follow(self) -> None:
         self.following = not self.following
         self.say("Following." if self.following else "Paused. New requests are counted.")
         self.reload()
-        self.show_footer()
+        self.show_hints()
 
     def require_step(self, by: int) -> None:
         rounds = self._watched().rounds
@@ -317,7 +320,7 @@ class SocietyScreen(ConsoleScreen):
             raise Refused(f"The trace of {request} has expired.")
 
     def action_why(self) -> None:
-        self.go("why", Prefix.REQUEST.of(self._watched().request))
+        self.controller.go("why", Prefix.REQUEST.of(self._watched().request))
 
     def require_open(self) -> None:
         """There is always an agency to show."""
@@ -327,12 +330,14 @@ class SocietyScreen(ConsoleScreen):
         if self.wide and not self.detail.has_focus:
             self.set_focus(self.detail)
         elif self._about_reflection and chosen:
-            lines = partial(views.reflection_lines, chosen.reflection, self._caption, self.link)
-            self.show_text(chosen.reflection.id, lambda width, _: lines(width))
+            lines = partial(
+                views.reflection_lines, chosen.reflection, self._caption, self.navigator.link
+            )
+            self.dialogs.show_text(chosen.reflection.id, lambda width, _: lines(width))
         elif shown and standing:
-            self.show_text(
+            self.dialogs.show_text(
                 standing.agency,
-                lambda width, _: views.agency_lines(shown, standing, self.link, width),
+                lambda width, _: views.agency_lines(shown, standing, self.navigator.link, width),
             )
 
     # Changing
@@ -351,9 +356,9 @@ class SocietyScreen(ConsoleScreen):
             keys = f"{self.key_for('next')} steps, {self.key_for('society.follow')} follows again"
             return f"{id} took {rounds}; no client received it. {keys}."
 
-        self.ask(
+        self.dialogs.ask(
             f"Try an action in {scope.name}" if scope else "Try an action",
-            lambda action: self.shell.write(partial(request, action), watch),
+            lambda action: self.tasks.write(partial(request, action), watch),
             body="What a person might ask a client to do, such as: fix the flaky checkout test",
         )
 

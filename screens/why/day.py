@@ -1,7 +1,7 @@
 """The window on a day's sessions, and on what each prompt of one was sent."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import date
 from functools import partial
 from typing import ClassVar
@@ -14,12 +14,13 @@ from mind_tui.domain.context import Decision, Request
 from mind_tui.errors import Refused
 from mind_tui.language.display import count
 from mind_tui.recall.days import Attendance, Day, Prompt
-from mind_tui.screens.controller import Shell
+from mind_tui.screens.controller import Controller
 from mind_tui.screens.dialogs.base import DIALOG, Dialog
 from mind_tui.screens.keys import MOVING, key
+from mind_tui.screens.shortcuts import Hints
 from mind_tui.screens.text import GOOD, ID, MUTED, TextPart, columns, joined, line, text
 from mind_tui.screens.why.rows import action_of, bytes_sent
-from mind_tui.screens.widgets.panes import RowList
+from mind_tui.screens.widgets.row_list import RowList
 from mind_tui.store.projects import Projects
 
 DAY = [
@@ -37,9 +38,9 @@ PromptLine = Prompt | Decision | str
 """Under a prompt stand the lines that it was sent, and a string that counts the rest."""
 
 
-def first_day(shell: Shell, request: Request | None) -> Day:
+def _first_day(controller: Controller, request: Request | None) -> Day:
     """That of the request; without one, the latest with a session."""
-    day_of = partial(Day, shell.mind.store, shell.project)
+    day_of = partial(Day, controller.mind.store, controller.project)
     day = day_of(date.fromtimestamp(request.time) if request else date.today())
     return day_of(other) if not day.sessions and (other := day.earlier or day.later) else day
 
@@ -48,16 +49,17 @@ class DayDialog(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, *MOVING, *DAY]
     AUTO_FOCUS = "#sessions"
 
-    def __init__(self, day: Day, request: Request | None, go_to: Callable[[str], object]) -> None:
+    def __init__(
+        self, controller: Controller, request: Request | None, go_to: Callable[[str], object]
+    ) -> None:
         """It opens on the session and the prompt of `request`."""
-        super().__init__("", classes="-large")
-        self._day, self._request, self._go_to = day, request, go_to
+        super().__init__(controller, "", classes="-large")
+        self._day, self._request, self._go_to = _first_day(controller, request), request, go_to
         self._projects: dict[int | None, str] = {}
         self.sessions: RowList[Attendance] = RowList(
             "",
             self._session_row,
             identify=lambda session: (session.client, session.name),
-            moved=self._show_prompts,
             id="sessions",
         )
         self.prompts: RowList[PromptLine] = RowList(
@@ -65,36 +67,41 @@ class DayDialog(Dialog):
             _prompt_row,
             identify=lambda row: row.id if isinstance(row, Prompt) else None,
             selectable=lambda row: isinstance(row, Prompt),
-            moved=self._show_lines_sent,
             id="prompts",
         )
         self.prompts.empty = "Nobody typed a prompt in this session on this day."
+        self.watch(self.sessions, "cursor", self._show_prompts, init=False)
+        self.watch(self.prompts, "cursor", self._show_lines_sent, init=False)
 
-    def contents(self) -> ComposeResult:
+    def compose_contents(self) -> ComposeResult:
         yield self.sessions
         yield self.prompts
 
-    def hints(self) -> Sequence[str | tuple[str, str]]:
+    def hints(self) -> Hints:
         row, opens = self.prompts.current, "prompts"
         if self.focused is self.prompts and isinstance(row, Prompt):
             opens = "why" if row.request else "episode"
         return [("open", opens), "next_pane", "previous", "next", "dialog.close"]
 
     def on_mount(self) -> None:
-        if self.shell.project is None and len(known := Projects(self.mind.store).all()) > 1:
+        if self.controller.project is None and len(known := Projects(self.mind.store).all()) > 1:
             self._projects = {project.id: project.name for project in known}
         self._show_day()
         if self._request:
             self.prompts.select(self._request.id)
+        self.show_hints()
+
+    def on_row_list_opened(self) -> None:
+        self.keys.perform("enter")
 
     def on_descendant_focus(self) -> None:
-        self.after_key()
+        self.show_hints()
 
     def _show_day(self) -> None:
         day, sessions = self._day.date, self._day.sessions
         self.window.border_title = text(f"{day:%A} {day.day} {day:%B %Y}")
         total = sum(session.bytes_sent for session in sessions)
-        self.sessions.entitle(
+        self.sessions.set_titles(
             joined([count(len(sessions), "session"), f"{total:,} B sent" if total else "none sent"])
         )
         self.sessions.styles.height = max(2, len(sessions)) + 2
@@ -131,11 +138,11 @@ class DayDialog(Dialog):
             served = sum(bool(prompt.sent) for prompt in prompts)
             account = f"{served:,} sent something" if session.requests else "no request on record"
             name = line(session.name or "outside any session").truncate(20, ellipsis=True)
-            self.prompts.entitle(joined([name, count(len(prompts), "prompt"), account]))
+            self.prompts.set_titles(joined([name, count(len(prompts), "prompt"), account]))
 
     def _show_lines_sent(self) -> None:
         prompts = self.prompts
-        prompts.entitle(subtitle="")  # it would count those lines too
+        prompts.set_titles(subtitle="")  # it would count those lines too
         if isinstance(row := prompts.current, Prompt):
             prompts.bring_into_view(prompts.cursor + min(len(row.sent), _LINES_SHOWN + 1))
             prompts.bring_into_view(prompts.cursor)
@@ -162,7 +169,7 @@ class DayDialog(Dialog):
         return other
 
     def action_step(self, by: int) -> None:
-        self._day = Day(self.mind.store, self.shell.project, self.require_step(by))
+        self._day = Day(self.mind.store, self.controller.project, self.require_step(by))
         self._show_day()
         self.set_focus(self.sessions)
 

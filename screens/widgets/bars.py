@@ -1,14 +1,13 @@
-"""The one-line parts of the frame: header, bar, status and footer."""
+"""One line of text and links, and the status line."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 from textual import events
 from textual.content import Content
 from textual.strip import Strip
 from textual.widget import Widget
 
-from mind_tui.screens.text import BLANK, KEY, MUTED, Link, PaneLine, TextPart, text, wrap
+from mind_tui.screens.text import BLANK, Link, PaneLine, TextPart, text, wrap
 
 BarParts = Sequence[TextPart | Link]
 
@@ -63,15 +62,18 @@ class TextBar(Widget):
                 return
 
 
-class StatusLine(TextBar):
+class StatusLine(Widget):
     """A line that grows when what it says would otherwise be cut short."""
+
+    ALLOW_SELECT = False
 
     def __init__(self, *, id: str) -> None:
         super().__init__(id=id)
         self.lines = [BLANK]
 
-    def tell(self, message: Content, width: int, most: int) -> None:
-        lines = wrap(message, width, limit=most)
+    def show(self, message: Content) -> None:
+        width, height = self.app.size
+        lines = wrap(message, width - 2, limit=3 if height >= 24 else 1)
         if len(lines) != len(self.lines):
             self.styles.height = len(lines)
         if len(lines) != len(self.lines) or not all(map(Content.is_same, lines, self.lines)):
@@ -82,20 +84,3 @@ class StatusLine(TextBar):
         said = self.lines[y] if y < len(self.lines) else BLANK
         said = said.truncate(self.size.width, pad=True)
         return Strip(said.render_segments(self.visual_style), self.size.width)
-
-
-def tabs(labels: Sequence[TextPart], current: int, choose: Callable[[int], object]) -> list[Link]:
-    """Clickable views. Brackets mark the current one, so it shows without colour too."""
-    return [
-        Link(
-            text("[", label, "]").stylize_before("bold $primary")
-            if index == current
-            else text(" ", label, " ").stylize_before(MUTED),
-            partial(choose, index),
-        )
-        for index, label in enumerate(labels)
-    ]
-
-
-def hint(keys: str, label: str) -> Content:
-    return text((keys, KEY), " ", label, "  ")

@@ -180,7 +180,7 @@ async def test_the_console_erases_one_event_and_offers_the_wider_reach(task, min
     task("a", "Log in", f"I used {PASSWORD}."), task("b", f"Is {PASSWORD} ok?", project="site")
     async with console(mind) as ui:
         await ui.press("4")
-        ui.screen.go_to("v2")
+        ui.screen.navigator.go_to("v2")
         await ui.settle()
         await ui.press("ctrl+d")
         await ui.press("enter")

@@ -155,16 +155,16 @@ async def test_memory_answers_a_question_on_its_first_screen(mind, history, worl
         [row] = [line for line in ui.lines if " e1 " in line and "episode" not in line]
         assert "Invoice rounding is half to even" in row and "2026-03-02" in row
         await ui.press("ctrl+u", *"rounding", "enter")
-        rows = [ui.screen.rows.at(at) for at in range(ui.screen.rows.length)]
+        rows = [ui.screen.items.rows.at(at) for at in range(ui.screen.items.rows.length)]
         assert [getattr(row, "status", "") for row in rows] == [""] * 2 + ["rejected"] * 10
 
 
 async def test_memory_filters_episodes_with_and_without_words(mind, history):
     async with console(mind) as ui:
         await ui.press("4", "/", *"branch:vat")
-        assert (ui.screen.current_id(), ui.screen.rows.length) == ("e1", 1)
+        assert (ui.screen.current_id(), ui.screen.items.rows.length) == ("e1", 1)
         await ui.press(*" cache")
-        assert (ui.screen.current_id(), ui.screen.rows.length) == ("e1", 1)
+        assert (ui.screen.current_id(), ui.screen.items.rows.length) == ("e1", 1)
         assert "The cache." in ui.text
         await ui.press(*" since:soon")
         assert "takes a date" in ui.text

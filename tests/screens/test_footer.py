@@ -37,7 +37,7 @@ async def press_all_offered(ui, arrive, skipping=frozenset()):
 
     async def start_over():
         await ui.press(*["escape"] * (len(ui.app.screen_stack) + 2))
-        ui.app.reload()
+        ui.controller.reload()
         await arrive()
 
     await start_over()
@@ -47,10 +47,11 @@ async def press_all_offered(ui, arrive, skipping=frozenset()):
         before, footer, mark = ui.text, offered(ui), journal.recent(1, by_person=True)
         assert key in footer, f"the state was not restored:\n{before}"
         await ui.press({"esc": "escape"}.get(key, key))
-        refused = any(span.style == BAD for span in ui.app.status.spans)
+        refused = any(span.style == BAD for span in ui.controller.status.spans)
         assert not refused, f"{key} {label}: {ui.status}\n{before}"
         if (latest := journal.recent(1, by_person=True)) != mark:
             (journal.redo if latest[0].verb == UNDO else journal.undo)(HUMAN)
+            ui.controller.reload()  # before a timer takes it for another process's change
         await start_over()
     return set(keys.values())
 
@@ -59,9 +60,9 @@ def row(ui, screen, view, place, *then):
     async def arrive():
         if ui.app.current_mode != SCREENS[int(screen) - 1]:
             await ui.press(screen)
-        if ui.screen.view != view:
-            ui.screen.action_step(view - ui.screen.view)
-        ui.screen.home_pane().jump(place)
+        if getattr(ui.screen, "items", ui.screen).view != view:
+            ui.screen.action_view(view)
+        ui.screen.panes.home.jump(place)
         await ui.press(*then)
 
     return arrive
@@ -70,7 +71,7 @@ def row(ui, screen, view, place, *then):
 async def kinds_of_row(ui, screen, view):
     """One row of each sort that the view holds; an empty view has one state too."""
     await row(ui, screen, view, 0)()
-    rows = ui.screen.home_pane()
+    rows = ui.screen.panes.home
     sorts = {
         (each.id[0], getattr(each, "status", None), getattr(each, "flags", None)): place
         for place, each in enumerate(map(rows.at, range(rows.length)))
@@ -141,9 +142,9 @@ async def test_on_each_fate_in_why(mind, folder):
 
     def at(request, place):
         async def arrive():
-            ui.screen.go("why", request)
+            ui.controller.go("why", request)
             await ui.settle()
-            ui.screen.items.jump(place)
+            ui.screen.trace.items.jump(place)
             await ui.settle()
 
         return arrive

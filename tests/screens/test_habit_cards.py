@@ -72,7 +72,7 @@ async def test_many_quotes_leave_the_six_answers_in_view(mind, said, raise_card,
         for shown in ("You asked for this in 24", "you ×24", "worded by", "evalidated"):
             assert shown in ui.text
 
-        drawn = [getattr(each, "content", each).plain for each in ui.screen.detail.lines]
+        drawn = [getattr(each, "content", each).plain for each in ui.screen.card.pane.lines]
         assert sum(each.startswith("+ ") and "add test number" in each for each in drawn) == 24
 
 
@@ -126,7 +126,7 @@ async def test_a_new_wording_still_supersedes_the_conflict_that_was_shown(mind, 
 async def test_editing_starts_from_the_wording_shown(mind, habit):
     async with console(mind) as ui:
         await ui.press("w", "e", "escape")
-        assert not ui.app.drafts
+        assert not ui.controller.drafts
         await ui.press("e", *" too", "ctrl+s")
     assert mind.beliefs.get(habit).text == f"{TIDIED[0]} too"
 

@@ -145,7 +145,7 @@ async def test_a_belief_that_ends_under_an_open_console_comes_up_for_renewal(min
     id = remember("Log as JSON")
     mind.beliefs.editing.edit(id, HUMAN, ends_at=2000000.0, now=1000000.0)
     async with console(mind) as ui:
-        ui.screen.shell.poll()
+        await ui.notice_other_writers()
         await ui.press("1", "a")
         assert "changes or clears its end" in ui.text
         await ui.press("e", "tab", "tab", "tab", "end", "ctrl+u", *"3d", "ctrl+s")

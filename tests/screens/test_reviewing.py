@@ -1,4 +1,3 @@
-import asyncio
 import json
 import threading
 import time
@@ -89,10 +88,10 @@ async def test_say_so_needs_a_reason(mind, guess, status):
 
 @pytest.mark.parametrize("noticed", [True, False])
 async def test_a_verdict_on_a_card_that_changed_is_refused(mind, three, status, noticed):
-    async with console(mind) as ui:
+    async with console(mind, timers=noticed) as ui:
         mind.beliefs.editing.edit(three[0], HUMAN, text="Store money as floats.")
         if noticed:
-            await ui.notice_other_writers()
+            await ui.until(lambda: "changed while it was open" in ui.status)
         await ui.press("a")
         assert status(three[0]) == ["candidate"]
         assert "changed" in ui.status
@@ -117,7 +116,7 @@ async def test_arrivals_are_counted_and_leave_the_cursor_alone(mind, three, prop
         new = propose("Name branches after their ticket.")
         Items(mind.store).set_worth([(mind.beliefs.get(new).number, 999)])
         await ui.notice_other_writers()
-        assert ui.screen.rows.at(0).id == new
+        assert ui.screen.items.rows.at(0).id == new
         assert ui.screen.current_id() == three[1]
         assert "+1 new" in ui.text
 
@@ -205,16 +204,16 @@ async def test_a_bad_filter_term_keeps_the_results(mind, three):
     async with console(mind) as ui:
         await ui.press("/", *"money kind:z")
         assert "directive" in ui.status
-        assert ui.screen.rows.length == 1
+        assert ui.screen.items.rows.length == 1
         await ui.press("escape")
-        assert ui.screen.rows.length == 3
+        assert ui.screen.items.rows.length == 3
 
 
 async def test_a_filter_that_matched_nothing_can_be_typed_on_into_one_that_does(mind, three):
     async with console(mind) as ui:
         for typed, found in (("kind:directive", 3), (three[0], 1), ("-mon", 2), ("moneyz", 0)):
             await ui.press("/", *typed)
-            assert ui.screen.rows.length == found
+            assert ui.screen.items.rows.length == found
             await ui.press("escape")
 
 
@@ -256,10 +255,8 @@ async def test_an_import_that_nobody_watched_ends_on_the_best_card(mind, monkeyp
     monkeypatch.setattr(importer, "discover", lambda: [importer.Found("Codex", (), 4)])
     monkeypatch.setattr(importer, "import_paths", slow_import)
     async with console(mind) as ui:
-        await ui.pilot.press("i")
-        async with asyncio.timeout(60):
-            while "The API is slow." not in ui.text:
-                await ui.pilot.pause(0.01)
+        ui.send("i")
+        await ui.until(lambda: "The API is slow." in ui.text)
         carry_on.set()
         await ui.settle()
         assert "b2 · directive" in ui.text
@@ -313,19 +310,14 @@ async def test_the_first_cards_can_be_reviewed_while_the_import_goes_on(mind, mo
         carry_on.wait(60)
         return importer.ImportReport(events=9)
 
-    async def until(words):
-        async with asyncio.timeout(60):
-            while words not in ui.text:
-                await ui.pilot.pause(0.01)
-
     monkeypatch.setattr(importer, "discover", lambda: [importer.Found("Codex", (), 4)])
     monkeypatch.setattr(importer, "import_paths", slow_import)
     async with console(mind) as ui:
-        await ui.pilot.press("i")
-        await until("importing 25%")
+        ui.send("i")
+        await ui.until(lambda: "importing 25%" in ui.text)
         assert "Use pnpm." in ui.text
-        await ui.pilot.press("a")
-        await until("Accepted b1")
+        ui.send("a")
+        await ui.until(lambda: "Accepted b1" in ui.text)
         carry_on.set()
         await ui.settle()
         assert "Imported 9 events" in ui.status
@@ -335,7 +327,7 @@ async def test_the_first_cards_can_be_reviewed_while_the_import_goes_on(mind, mo
 async def test_an_empty_store_offers_the_demo(mind):
     async with console(mind) as ui:
         await ui.press("d")
-        assert ui.app.wants_demo
+        assert ui.controller.wants_demo
 
 
 async def test_leaving_tells_what_was_decided_and_what_is_left(mind, three):

@@ -82,7 +82,7 @@ async def test_a_trial_shows_what_will_run_and_then_each_log(mind, skill, tried)
         await ui.press("3", "T", "l", "l")
         assert "2 model calls" in ui.text and "check: test -f done" in ui.text
         await ui.press("y")
-        await ui.app.settled()
+        await ui.settle()
         assert len(mind.skills.card(skill.id).trials) == 2
         await ui.press("tab", "enter", "enter")
         assert "With the skill: pass" in ui.text and "check$ test -f done" in ui.text

@@ -1,20 +1,18 @@
-"""What screens are laid out from: a list with a cursor, a detail, and a stack of them."""
+"""A list of any length with a cursor, of which only the visible rows are fetched and drawn."""
 
 from collections.abc import Callable, Hashable, Sequence
 from itertools import chain
 from typing import Generic, TypeVar
 
 from textual.content import Content
-from textual.geometry import Size
-from textual.widget import Widget
+from textual.message import Message
+from textual.reactive import var
 
 from mind_tui.screens.text import (
     BLANK,
-    HEADING,
     KEY,
     MUTED,
-    Link,
-    PaneLine,
+    POINTER,
     TextPart,
     fit,
     quoting,
@@ -26,20 +24,11 @@ from mind_tui.screens.widgets.pane import Pane
 
 T = TypeVar("T")
 
-DrawLines = Callable[[int, int], Sequence[PaneLine]]
-"""Given a pane's width and height, its lines. More lines than the height can be scrolled."""
-
-
-_POINTER = text((">", HEADING))
 _GUTTERS = {
-    (here, marked): text(_POINTER if here else " ", ("*", KEY) if marked else " ")
+    (here, marked): text(POINTER if here else " ", ("*", KEY) if marked else " ")
     for here in (False, True)
     for marked in (False, True)
 }
-
-
-class Stack(Widget):
-    """Panes above one another."""
 
 
 class RowList(Pane, Generic[T]):
@@ -47,13 +36,18 @@ class RowList(Pane, Generic[T]):
 
     GUTTER = 2
 
+    cursor = var(0, init=False)
+    """Its watchers run after every move and whenever the rows are replaced, before the next key."""
+
+    class Opened(Message):
+        """A row was double-clicked."""
+
     def __init__(
         self,
         title: TextPart,
         draw: Callable[[T, int], Content],
         *,
         identify: Callable[[T], Hashable],
-        moved: Callable[[], object] | None = None,
         header: Callable[[int], Content] | None = None,
         selectable: Callable[[T], bool] | None = None,
         id: str | None = None,
@@ -62,12 +56,10 @@ class RowList(Pane, Generic[T]):
         super().__init__(title, id=id, classes=classes)
         self._draw = draw
         self._identify = identify
-        self._moved = moved
         self._header = header
         self._selectable = selectable
         self._drawn: dict[tuple[int, int], Content] = {}
         self.rows: Sequence[T] | Paged[T] = ()
-        self.cursor = 0
         self.marked: Callable[[T], bool] = lambda row: False
         self.empty: TextPart = ""
         """What will appear here, and how to make it appear."""
@@ -96,13 +88,13 @@ class RowList(Pane, Generic[T]):
 
     def show(self, rows: Sequence[T] | Paged[T], *, cursor: int | None = None) -> None:
         """Replace the rows. Unless told where, the cursor keeps its row, or else its place."""
-        before, old = self.current, self.cursor
+        before, old, top = self.current, self.cursor, self.top
         self.rows = rows
         self._drawn.clear()
         if cursor is None:
             found = None if before is None else self.find(self._identify(before))
             cursor = old if found is None else found
-            self.top += cursor - old
+            self.scroll_to_top_line(top + cursor - old)
         self.jump(cursor)
 
     def find(self, identity: Hashable) -> int | None:
@@ -129,7 +121,7 @@ class RowList(Pane, Generic[T]):
 
     def jump(self, index: int, direction: int = 1) -> None:
         index = max(0, min(index, self.length - 1))
-        self.cursor = self._nearest_selectable(index, direction)
+        self.set_reactive(RowList.cursor, self._nearest_selectable(index, direction))
         self.bring_into_view(self.cursor)
         more = (
             "+"
@@ -137,9 +129,12 @@ class RowList(Pane, Generic[T]):
             else ""
         )
         place = f"{self.cursor + 1:,} of {self.length:,}{more}"
-        self.entitle(subtitle=place if self.length else "")
-        if self._moved:
-            self._moved()
+        self.set_titles(subtitle=place if self.length else "")
+        self.mutate_reactive(RowList.cursor)
+
+    def bring_into_view(self, index: int) -> None:
+        margin = min(2, (self.room - 1) // 3)
+        self.scroll_to_top_line(min(max(self.top, index + margin + 1 - self.room), index - margin))
 
     def _nearest_selectable(self, start: int, direction: int) -> int:
         for step in (direction, -direction) if self._selectable else ():
@@ -164,7 +159,7 @@ class RowList(Pane, Generic[T]):
         if y >= self._header_lines and index < self.length:
             self.jump(index)
             if twice:
-                self.call_next(self.run_action, "screen.enter")
+                self.post_message(self.Opened())
 
     def in_view(self, width: int, height: int) -> list[tuple[Content, str]]:
         width -= self.GUTTER + 1
@@ -185,94 +180,3 @@ class RowList(Pane, Generic[T]):
             gutter = _GUTTERS[here, self.marked(row)]
             lines.append((gutter + self._drawn[index, width], self.cursor_style() if here else ""))
         return lines
-
-
-class TextPane(Pane):
-    """Lines laid out for the room there is. With the focus, the cursor steps through its links."""
-
-    def __init__(
-        self, title: TextPart = "", *, id: str | None = None, classes: str | None = None
-    ) -> None:
-        super().__init__(title, id=id, classes=classes)
-        self._draw: DrawLines = lambda width, height: ()
-        self._subject: Hashable = None
-        self._laid_out: tuple[Size, Sequence[PaneLine]] | None = None
-        self._selected: int | None = None
-
-    def show(
-        self, draw: DrawLines, *, title: TextPart | None = None, subject: Hashable = None
-    ) -> None:
-        """Showing the same `subject` again keeps the scroll position and the selected link."""
-        if subject is None or subject != self._subject:
-            self.top, self._selected = 0, None
-        self._draw, self._subject, self._laid_out = draw, subject, None
-        self.entitle(title)
-        if self.styles.is_auto_height:
-            self.refresh(layout=True)
-        else:
-            self.repaint()
-
-    @property
-    def lines(self) -> Sequence[PaneLine]:
-        if self._laid_out is None or self._laid_out[0] != self.size:
-            lines = self._draw(max(8, self.size.width - 2), self.size.height)
-            self._laid_out = (self.size, lines)
-            self.top = max(0, min(self.top, len(lines) - self.room))
-        return self._laid_out[1]
-
-    @property
-    def length(self) -> int:
-        return len(self.lines)
-
-    @property
-    def link(self) -> Link | None:
-        """The selected link, while this pane has the focus."""
-        index = self._link_line()
-        drawn = None if index is None else self.lines[index]
-        return drawn if isinstance(drawn, Link) else None
-
-    def _links_in_view(self) -> list[int]:
-        in_view = range(self.top, min(self.length, self.top + self.room))
-        return [index for index in in_view if isinstance(self.lines[index], Link)]
-
-    def _link_line(self) -> int | None:
-        if self.screen.focused is not self or not (links := self._links_in_view()):
-            return None
-        return min(links, key=lambda index: abs(index - (self._selected or 0)))
-
-    def move(self, by: int) -> None:
-        here = self._link_line()
-        ahead = [i for i in self._links_in_view() if here is not None and (i - here) * by > 0]
-        if ahead and abs(by) == 1:
-            self._selected = ahead[0 if by > 0 else -1]
-            self.repaint()
-        else:
-            self._selected = (here or 0) + (0 if abs(by) == 1 else by)
-            self.scroll_lines(by)
-
-    def scroll_to_line(self, start: str) -> None:
-        """Bring the first line that begins so near the top, unless it is already well in view."""
-        for index, drawn in enumerate(self.lines):
-            if not isinstance(drawn, Link) and drawn.plain.startswith(start):
-                if index > self.room // 2:
-                    self.scroll_lines(index - 2 - self.top)
-                return
-
-    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return min(len(self._draw(max(8, width - 2), viewport.height)), max(1, viewport.height - 5))
-
-    def clicked(self, y: int, *, twice: bool) -> None:
-        index = self.top + y
-        if index < self.length and isinstance(link := self.lines[index], Link):
-            self._selected = index
-            self.call_next(link.follow)
-
-    def in_view(self, width: int, height: int) -> list[tuple[Content, str]]:
-        lines, selected = self.lines, self._link_line()
-        return [
-            (_POINTER + content, self.cursor_style())
-            if index == selected
-            else (content.pad_left(1), "")
-            for index, drawn in enumerate(lines[self.top : self.top + height], self.top)
-            for content in [drawn.content if isinstance(drawn, Link) else drawn]
-        ]
