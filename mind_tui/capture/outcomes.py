@@ -21,17 +21,16 @@ _SEARCHES = ("grep", "egrep", "fgrep", "rg", "ag", "pgrep", "which", "lsof", "ls
 _PACKAGE_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 _PLACE_FLAGS = ("-C", "--prefix", "--cwd", "--dir", "--directory", "--workspace")
 
-
+# The long patterns are compiled on first use: most hooks judge a task that has no report yet.
 _WRITE = r"\b(?:write|add|create|give me|start with|need|want)\b"
 _TEST = r"\b(?:test(?: case)?|spec|repro)s?\b"
 _MUST_FAIL = r"(?:should|must|will|ha(?:s|ve) to|(?:is |are )?expected to) (?:\w+ )?fail\b"
-_WANTED = re.compile(
+_WANTED = (
     rf"{_WRITE} (?:(?!the )\w+ ){{0,2}}(?:failing|red) (?:\w+ )?{_TEST}"
     rf"|{_WRITE}[^.\n]{{0,40}}?{_TEST}\W+(?:that|which|to) (?:\w+ )?(?:fails?|reproduces?)\b"
     rf"|{_TEST}\W+(?:that |which )?{_MUST_FAIL}"
     rf"|{_TEST}.{{0,200}}?\b(?:it|they) {_MUST_FAIL}\W*(?:$|(?:right |for )?now|first|until|today)"
-    rf"|\breproduce\b[^.\n]{{0,60}}?\b(?:with|in|as) an? (?:\w+ )?{_TEST}",
-    re.M,
+    rf"|\breproduce\b[^.\n]{{0,60}}?\b(?:with|in|as) an? (?:\w+ )?{_TEST}"
 )
 _REPAIR = re.compile(
     r"(?:\b(?:then|and|now)|[.,;\n]) ?(?:please )?"
@@ -44,18 +43,18 @@ _SENTENCE = re.compile(r"[^.!?\n。]++(?:\.(?=\w)[^.!?\n。]++)*+[.!?。]?")
 _COULD_NOT = r"could ?n[o']t|can ?not|can't|unable to|not able to|n't able to|did ?n[o']t"
 _MANAGE = r" (?:\w+ )?(?:fix|get|make|resolve|finish|complete|solve|work|pass|help|reproduce)\b"
 # Of the client or its attempt. Further into a sentence, or as "failed to", it describes code.
-_GAVE_UP = re.compile(
+_GAVE_UP = (
     rf"\b(?:i|we|my)\b.{{0,120}}?(?:{_COULD_NOT}){_MANAGE}|\b(?:i|we) (?:\w+ )?failed to{_MANAGE}"
     rf"|^\W*+(?:[\w']+,? ){{0,3}}\w{{0,4}}(?:{_COULD_NOT}){_MANAGE}"
     r"|\bnot (?:yet )?(?:fixed|resolved)\b|\bi (?:gave|give) up\b"
 )
 _BY_DESIGN = r"(?! (?:gracefully|safely|cleanly|fast|closed|open)\b)"
-_STILL_FAILS = re.compile(
+_STILL_FAILS = (
     rf"\bstill (?:\w+ )?(?:fail\w*+{_BY_DESIGN}|broken|red\b|crash)"
     r"|^\W*(?!no )(?:\w+ ){0,4}(?:tests?|build|checks?) (?:(?:is|are) failing|fails?|failed)\W*$"
 )
 # In the present: "the test failed because" and "the failing test" tell of what was then fixed.
-_FAILS = re.compile(
+_FAILS = (
     rf"\bfails?\b{_BY_DESIGN}"
     r"|(?:\b(?:is|are|remains?|keeps?)|'s|'re) (?:\w+ )?(?:failing|red|broken)\b"
     r"|\bstill failing\b|\bfail(?:ed|ing),? as (?:expected|intended)|\b[1-9]\d* failed\b"
@@ -71,12 +70,12 @@ _ANY_COMMAND = r"^\W*(?:it|they|both)\b|\b(?:command|script|ci)\b"
 _SUPPOSED = re.compile(r"\b(?:if|unless|whether|when|in case|would|might|no longer)\b")
 _CONTRAST = re.compile(r"; |\b(?:but|though|although|however|while)\b")
 _MENDED = re.compile(r"\b(?:fixed|resolved|no)\b")
-_TESTS_PASS = re.compile(
+_TESTS_PASS = (
     r"\b(?:tests?|specs?|suite)\b[^,;]{0,50}?\b(?:pass(?:es|ed|ing)?|green|succeed\w*)\b"
     r"|\bpass(?:es|ed|ing) (?:all |the )*tests\b|\b[1-9]\d* passed\b"
     r"|\btestes? passa\w*|\bpruebas pasan|测试.{0,6}通过|テスト.{0,8}(?:成功|通り|パス)|тесты прох"
 )
-_SUCCESS = re.compile(
+_SUCCESS = (
     r"^\W*(?:all )?(?:done|fixed|finished|resolved|complete|completed|implemented|added|updated"
     r"|removed|renamed|created|deployed|refactored|replaced|moved|changed|success|all set)\b"
     r"|\b(?:i|we)(?:'ve| have)? (?:\w+ly |now |also |just )?(?:fixed|resolved|solved|implemented"
@@ -89,7 +88,7 @@ _SUCCESS = re.compile(
     r"|\b(?:corrigid[oa]|concluíd[oa]|arreglad[oa]|corrigé|behoben|исправлено)\b"
     r"|已(?:修复|完成)|修正しました|完了しました"
 )
-_UNASSERTED = re.compile(
+_UNASSERTED = (
     r"\b(?:let me|let's|i'll|i will|if|once|until|whether|would|might|make sure|to (?:see|verify"
     r"|confirm|check|ensure|make|get)|needs? to|not|never|none|no tests)\b|n't\b"
 )
@@ -287,7 +286,7 @@ def _is_whole(step: Step) -> bool:
 
 def asks_for_failing_test(request: str) -> bool:
     text = request.lower()
-    wanted = _WANTED.search(text)
+    wanted = re.search(_WANTED, text, re.M)
     return wanted is not None and not _REPAIR.search(text, wanted.start())
 
 
@@ -310,7 +309,7 @@ def tells_of_failure(report: str, step: Step) -> bool:
     return any(
         (found := _states(_FAILS, clause))
         and named.search(clause)
-        and not _UNASSERTED.search(before := _clause(clause, found))
+        and not re.search(_UNASSERTED, before := _clause(clause, found))
         and not _MENDED.search(before)
         for sentence in _statements(report)
         for clause in _CONTRAST.split(sentence)
@@ -323,9 +322,9 @@ def _claims(report: str) -> tuple[Outcome, bool]:
     for sentence in _statements(report):
         if _states(_GAVE_UP, sentence) or _states(_STILL_FAILS, sentence):
             return Outcome.FAILURE, False
-        tests = _TESTS_PASS.search(sentence)
-        claim = tests or _SUCCESS.search(sentence)
-        if claim and not _UNASSERTED.search(_clause(sentence, claim)):
+        tests = re.search(_TESTS_PASS, sentence)
+        claim = tests or re.search(_SUCCESS, sentence)
+        if claim and not re.search(_UNASSERTED, _clause(sentence, claim)):
             succeeded, tests_pass = True, tests_pass or bool(tests)
     return Outcome.SUCCESS if succeeded else Outcome.UNKNOWN, tests_pass
 
@@ -335,8 +334,8 @@ def _statements(report: str) -> Iterator[str]:
     return (sentence for sentence in _SENTENCE.findall(prose) if not sentence.endswith("?"))
 
 
-def _states(pattern: re.Pattern[str], sentence: str) -> re.Match[str] | None:
-    found = pattern.search(sentence)
+def _states(pattern: str, sentence: str) -> re.Match[str] | None:
+    found = re.search(pattern, sentence)
     return found if found and not _SUPPOSED.search(_clause(sentence, found)) else None
 
 
