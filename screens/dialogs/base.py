@@ -122,5 +122,5 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
         self.show_hints()
 
     def on_click(self, event: events.Click) -> None:
-        if event.screen_offset not in self.window.region:
+        if not self.window.region.contains_point(event.screen_offset):
             self.action_close()
