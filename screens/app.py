@@ -10,6 +10,7 @@ import rich.console
 from rich.text import Text
 from textual import events
 from textual.app import App
+from textual.scrollbar import ScrollBar
 from textual.worker import WorkerFailed
 
 from mind_tui import styles
@@ -24,6 +25,7 @@ from mind_tui.screens.text import WARN, line
 from mind_tui.screens.timing import Timing
 from mind_tui.screens.type_ahead import TypeAhead
 from mind_tui.screens.upkeep import ConsoleUpkeep
+from mind_tui.screens.widgets.scrollbar import ThinThumb
 from mind_tui.store.erasure_state import ErasureState
 from mind_tui.store.journal import UNDO, Journal
 from mind_tui.styles.themes import DARK, TERMINAL, THEMES
@@ -65,6 +67,7 @@ class Console(App[None], inherit_bindings=False):
             self.add_mode(name, partial(make_screen, name, self.controller))
         self.animation_level = "none"
         self.scroll_sensitivity_y = 3
+        ScrollBar.renderer = ThinThumb
         for theme in THEMES.values():
             self.register_theme(theme)
         # Chosen any later, an ANSI theme under NO_COLOR is black on black.

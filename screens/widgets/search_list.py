@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from rich.style import Style
 from textual import events
 from textual.containers import Vertical
 from textual.content import Content
@@ -49,7 +50,8 @@ def with_pointer(options: OptionList, y: int, strip: Strip) -> Strip:
     if options.scroll_offset.y + y != options.highlighted:
         return strip
     style = options.get_visual_style("option-list--option", "option-list--option-highlighted")
-    return Strip.join([Strip(POINTER.render_segments(style)), strip.crop(1)])
+    strip = Strip.join([Strip(POINTER.render_segments(style)), strip.crop(1)])
+    return strip.apply_style(Style(reverse=True)) if options.app.current_theme.ansi else strip
 
 
 def choose_only_on_double_click(options: OptionList, event: events.Click) -> None:
