@@ -19,8 +19,9 @@ from benchmarks.memories import Remembering
 from mind_tui import Mind
 from mind_tui.config import Config
 from mind_tui.domain.index import IndexKind, partitions_of
-from mind_tui.domain.items import HUMAN, Kind, Proposal
+from mind_tui.domain.items import HUMAN, Kind
 from mind_tui.domain.meaning import Embedder
+from mind_tui.domain.review import Proposal
 from mind_tui.domain.work import Event, Role
 from mind_tui.embedding.embedder import load_embedder
 from mind_tui.language.intent import subject_of

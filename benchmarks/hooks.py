@@ -24,7 +24,8 @@ from mind_tui import Mind
 from mind_tui.background import finish
 from mind_tui.config import Config
 from mind_tui.daemon.background import QUIET
-from mind_tui.domain.items import HUMAN, Kind, Proposal
+from mind_tui.domain.items import HUMAN, Kind
+from mind_tui.domain.review import Proposal
 from mind_tui.domain.work import Event, Role
 from mind_tui.embedding.embedder import load_embedder
 from mind_tui.errors import MindError

@@ -22,7 +22,7 @@ from benchmarks.sandbox import Sandbox
 
 WORST_RATIO = 30
 """Ten times the text takes ten times as long if the work is linear, and a hundred if quadratic."""
-PATIENCE = 30.0
+TIMEOUT = 30.0
 
 Work = Callable[[str], object]
 
@@ -36,21 +36,21 @@ class Growth(NamedTuple):
         return f"×{self.ratio:.0f}, {1000 * self.seconds:.0f} ms, on {self.text}"
 
 
-class OutOfPatience(BaseException):
+class TimeLimitReached(BaseException):
     pass
 
 
 def _interrupt(*_: object) -> None:
-    raise OutOfPatience
+    raise TimeLimitReached
 
 
 def seconds(work: Work, text: str) -> float:
     start = time.process_time()
     try:
-        signal.setitimer(signal.ITIMER_REAL, PATIENCE)
+        signal.setitimer(signal.ITIMER_REAL, TIMEOUT)
         work(text)
         signal.setitimer(signal.ITIMER_REAL, 0)
-    except OutOfPatience:
+    except TimeLimitReached:
         return float("inf")
     return time.process_time() - start
 

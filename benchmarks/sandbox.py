@@ -107,9 +107,9 @@ class Sandbox:
         return found
 
 
-def eventually(condition: Callable[[], Any], patience: float = 60.0) -> Any:
-    deadline = time.monotonic() + patience
+def eventually(condition: Callable[[], Any], timeout: float = 60.0) -> Any:
+    deadline = time.monotonic() + timeout
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"still false after {patience:g} s"
+        assert time.monotonic() < deadline, f"still false after {timeout:g} s"
         time.sleep(0.02)
     return result

@@ -15,7 +15,7 @@ from typing import Self
 
 from benchmarks.sandbox import Sandbox
 
-PATIENCE = 280.0
+TIMEOUT = 280.0
 _ESCAPES = re.compile(r"\x1b\[[0-9;?<>=$ ]*[A-Za-z]")
 
 
@@ -33,7 +33,7 @@ class Terminal:
             start_new_session=True,
         )
         os.close(screen)
-        self._end = time.monotonic() + PATIENCE
+        self._end = time.monotonic() + TIMEOUT
         self._drawn = bytearray()
         self._reader = threading.Thread(target=self._read)
         self._reader.start()

@@ -78,7 +78,7 @@ def catch_up(mind: Mind, seconds: float) -> None:
     """For a short-lived reader that cannot count on a daemon having done the work."""
     deadline = time.monotonic() + seconds
     with suppress(StoreError):
-        # One search of a large repository could outlast its patience.
+        # One search of a large repository could outlast its timeout.
         while time.monotonic() < deadline and step(mind, lookups=False):
             pass
 

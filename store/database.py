@@ -52,7 +52,7 @@ from mind_tui.store.models.meta import IndexMarkRow, MetaRow
 from mind_tui.store.statements import (
     CompiledQuery,
     Expr,
-    compiled,
+    compile_query,
     inserting,
     named,
     param,
@@ -188,7 +188,7 @@ class Store:
         return self.build(query.model, query)
 
     def rows(self, query: Query, /, **params: Any) -> list[Any]:
-        statement = compiled(query)
+        statement = compile_query(query)
         description, rows = self.sql.fetch(statement.sql, statement.arguments(params))
         return named(description, statement.decode(rows))
 
@@ -200,7 +200,7 @@ class Store:
         return [kind(**row._asdict()) for row in self.rows(query, **params)]
 
     def scalars(self, query: Query, /, **params: Any) -> list[Any]:
-        statement = compiled(query)
+        statement = compile_query(query)
         _, rows = self.sql.fetch(statement.sql, statement.arguments(params))
         return [row[0] for row in statement.decode(rows)]
 
@@ -216,7 +216,7 @@ class Store:
 
     def insert(self, query: Query, /, **params: Any) -> int:
         """The id of the last row inserted, or 0 if a conflict was ignored."""
-        statement = compiled(query)
+        statement = compile_query(query)
         cursor = self.sql.run(statement.sql, statement.arguments(params))
         return (cursor.lastrowid or 0) if cursor.rowcount else 0
 
@@ -226,7 +226,7 @@ class Store:
 
     def execute(self, query: Query, /, **params: Any) -> int:
         """An insert, update or delete. Returns how many rows it changed."""
-        statement = compiled(query)
+        statement = compile_query(query)
         return self.sql.run(statement.sql, statement.arguments(params)).rowcount
 
     def execute_many(self, statement: CompiledQuery, each: Iterable[Mapping[str, Any]]) -> int:

@@ -5,7 +5,8 @@ from typing import Any
 
 from peewee import Case, Expression, fn
 
-from mind_tui.domain.items import Evidence, Source
+from mind_tui.domain.items import Source
+from mind_tui.domain.review import Evidence
 from mind_tui.store.database import Store
 from mind_tui.store.models.items import EvidenceRow
 from mind_tui.store.models.work import EventRow

@@ -20,7 +20,8 @@ from typing import Any
 from peewee import SQL, fn
 
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import Actor, JournalEntry, Status
+from mind_tui.domain.items import Actor, Status
+from mind_tui.domain.review import JournalEntry
 from mind_tui.errors import Changed, ConstraintViolated, NotFound, Refused
 from mind_tui.redaction import redact
 from mind_tui.store.database import Query, Store

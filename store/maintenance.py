@@ -77,25 +77,25 @@ def size(store: Store) -> int:
     return int(store.sql.value(sql))
 
 
-def compact(store: Store, patience: float = 10.0) -> str | None:
+def compact(store: Store, timeout: float = 10.0) -> str | None:
     """Rewrite the file and empty its log. Returns what hindered it, if anything.
 
     That frees disk space, and destroys deleted words. `secure_delete` is not enough for those: a
     page that SQLite has rearranged keeps old cells in its middle.
     """
     in_use = "another process is reading the store"
-    if not _empty_log(store, patience):
+    if not _empty_log(store, timeout):
         return in_use
     try:
         store.sql.run("VACUUM")
     except StoreError as error:
         return f"the store could not be rewritten ({str(error).rstrip('.')})"
-    return None if _empty_log(store, patience) else in_use
+    return None if _empty_log(store, timeout) else in_use
 
 
-def _empty_log(store: Store, patience: float) -> bool:
+def _empty_log(store: Store, timeout: float) -> bool:
     """In short tries, because writers queue behind a checkpoint that waits for a reader."""
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     with closing(sqlite3.connect(store.path, timeout=0.05)) as db:
         db.execute("PRAGMA wal_checkpoint(PASSIVE)")
         db.row_factory = sqlite3.Row

@@ -102,7 +102,7 @@ class _Compiler(Context):
         return super().value(value, converter, add_param)
 
 
-def compiled(query: BaseQuery | CompiledQuery, inline_all: bool = False) -> CompiledQuery:
+def compile_query(query: BaseQuery | CompiledQuery, inline_all: bool = False) -> CompiledQuery:
     if isinstance(query, CompiledQuery):
         return query
     compiler: Context = _Compiler(inline_all)
@@ -117,7 +117,7 @@ def prepared(build: Callable[_P, BaseQuery]) -> Callable[_P, CompiledQuery]:
     """
 
     def compile_once(*args: _P.args, **kwargs: _P.kwargs) -> CompiledQuery:
-        return compiled(build(*args, **kwargs), inline_all=True)
+        return compile_query(build(*args, **kwargs), inline_all=True)
 
     return cast(Callable[_P, CompiledQuery], lru_cache(maxsize=512)(compile_once))
 

@@ -8,7 +8,8 @@ from benchmarks import history
 from benchmarks.sandbox import Sandbox
 from mind_tui import Mind
 from mind_tui.background import finish
-from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal
+from mind_tui.domain.items import HUMAN, Actor, Kind
+from mind_tui.domain.review import Proposal
 from mind_tui.transfer.importing.importer import import_paths
 
 RULE = "Every migration needs a down step."

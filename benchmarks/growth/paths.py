@@ -9,7 +9,8 @@ from pathlib import Path
 
 from benchmarks.growth.texts import RUNS, Text
 from mind_tui import Mind, background
-from mind_tui.domain.items import HUMAN, Proposal
+from mind_tui.domain.items import HUMAN
+from mind_tui.domain.review import Proposal
 from mind_tui.errors import MindError
 from mind_tui.hook.handler import HookCall, HookHandler
 from mind_tui.language.globs import covers

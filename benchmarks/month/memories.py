@@ -14,7 +14,8 @@ from benchmarks.month.reviewer import Decision, decide
 from benchmarks.month.script import CLIENTS, Command, Edit, Prompt, Reply, Step
 from mind_tui import Mind, config
 from mind_tui.background import finish
-from mind_tui.domain.items import HUMAN, Kind, Proposal, Resolution, Seen
+from mind_tui.domain.items import HUMAN, Kind
+from mind_tui.domain.review import Proposal, Resolution, Seen
 from mind_tui.hook import main as hook
 from mind_tui.hook.standalone import Standalone
 

@@ -3,7 +3,8 @@
 import random
 from enum import Enum, auto
 
-from mind_tui.domain.items import Card, Flag, Source, Status
+from mind_tui.domain.items import Flag, Source, Status
+from mind_tui.domain.review import Card
 
 HASTE = 0.5
 """The share of unproven claims that are accepted despite the warning."""

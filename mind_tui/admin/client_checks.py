@@ -34,13 +34,13 @@ from mind_tui.transfer.importing.walk import is_subagents, status_of
 from mind_tui.wire.client import TRIAL
 
 PROMPT = "Does this trial prompt reach Mind?"
-PATIENCE = 20
+TIMEOUT = 20
 _SWITCHES = {
     TRIAL: "1",
     # An older Mind knows of no trial, but with these two off it does nothing at all.
     "MIND_CAPTURE": "off",
     "MIND_INJECT": "off",
-    "MIND_HOOK_TIMEOUT": str(PATIENCE / 2),
+    "MIND_HOOK_TIMEOUT": str(TIMEOUT / 2),
 }
 _LATEST_FILES = 3
 _RECORDS_OF_A_SESSION = 8
@@ -123,7 +123,7 @@ def try_hook(
     done = processes.run(
         command,
         cwd=client.folder,
-        timeout=PATIENCE,
+        timeout=TIMEOUT,
         stdin=json.dumps(payload),
         env={**environment, **_SWITCHES},
     )

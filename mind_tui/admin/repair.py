@@ -70,7 +70,7 @@ def _reindex(mind: Mind) -> str:
 @contextmanager
 def _without_daemon(home: str) -> Iterator[None]:
     """Holding its lock keeps a hook from starting the next one meanwhile."""
-    deadline = time.monotonic() + control.START_PATIENCE
+    deadline = time.monotonic() + control.START_TIMEOUT
     while (lock := launch.take_lock(home)) is None:
         if time.monotonic() > deadline:
             raise MindError("Another repair is under way.")

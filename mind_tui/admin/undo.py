@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from mind_tui.domain.items import Actor, JournalEntry
+from mind_tui.domain.items import Actor
+from mind_tui.domain.review import JournalEntry
 from mind_tui.mind import Mind
 
 

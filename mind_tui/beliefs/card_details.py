@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from mind_tui.domain.items import Card, Evidence, Kind, Source, Status
+from mind_tui.domain.items import Kind, Source, Status
+from mind_tui.domain.review import Card, Evidence
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.language.display import shortened
 from mind_tui.language.erasure import MARK as FORGOTTEN

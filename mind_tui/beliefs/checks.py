@@ -12,7 +12,8 @@ from mind_tui.domain import ids
 from mind_tui.domain.checks import Check, Condition, Probe, Reading
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import CHECK, Actor, Item, Kind, Source, Status, Testimony
+from mind_tui.domain.items import CHECK, Actor, Item, Kind, Source, Status
+from mind_tui.domain.review import Testimony
 from mind_tui.domain.work import Project
 from mind_tui.errors import NotFound, Refused
 from mind_tui.store.checks import CheckRows, CitedFiles

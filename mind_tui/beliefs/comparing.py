@@ -2,9 +2,9 @@
 
 import os
 
-from mind_tui.beliefs.rules import under_heading
-from mind_tui.domain.items import Item, Proposal
+from mind_tui.domain.items import Item, under_heading
 from mind_tui.domain.meaning import Relation
+from mind_tui.domain.review import Proposal
 from mind_tui.language import globs
 from mind_tui.language.comparison.referents import head_two_things, shortened_paths
 from mind_tui.store.database import Store

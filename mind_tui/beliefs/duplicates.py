@@ -3,8 +3,9 @@
 from functools import cached_property
 
 from mind_tui.beliefs import dating, rules
-from mind_tui.domain.items import MIND, Actor, Item, Kind, Proposal, Status, Tie
+from mind_tui.domain.items import MIND, Actor, Item, Kind, Status, Tie, under_heading
 from mind_tui.domain.meaning import Relation
+from mind_tui.domain.review import Proposal
 from mind_tui.store.database import Store
 from mind_tui.store.filters import FilteredItems
 from mind_tui.store.items import Items
@@ -91,7 +92,7 @@ class Duplicates:
         return SubjectIndex(
             self._store,
             lambda text: {
-                *subject_terms(rules.under_heading(text)[1]),
+                *subject_terms(under_heading(text)[1]),
                 rules.fingerprint(text)[:16],
             },
         )
@@ -101,5 +102,5 @@ def _relation(store: Store, proposal: Proposal, other: Item) -> Relation:
     from mind_tui.beliefs.comparing import in_place
     from mind_tui.language.comparison.relations import relate
 
-    texts = (rules.under_heading(each.text)[1] for each in (proposal, other))
+    texts = (under_heading(each.text)[1] for each in (proposal, other))
     return in_place(store, proposal, other, relate(*texts))

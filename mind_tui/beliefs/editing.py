@@ -8,7 +8,8 @@ from mind_tui.beliefs.lookup import Ref
 from mind_tui.beliefs.writer import BeliefWriter, describe
 from mind_tui.domain import ids
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import NO_END, Actor, Flag, Item, Kind, Proposal, Scope, Status, Tie
+from mind_tui.domain.items import NO_END, Actor, Flag, Item, Kind, Status, Tie
+from mind_tui.domain.review import Proposal, Scope
 from mind_tui.errors import NotFound, Refused
 from mind_tui.store.checks import CheckRows
 from mind_tui.store.database import Store

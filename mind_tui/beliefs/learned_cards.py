@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from mind_tui.beliefs import rules
 from mind_tui.beliefs.duplicates import Duplicates
 from mind_tui.beliefs.writer import BeliefWriter, describe
-from mind_tui.domain.items import HUMAN, MIND, Actor, Item, Proposal, Status, Testimony
+from mind_tui.domain.items import HUMAN, MIND, Actor, Item, Status
+from mind_tui.domain.review import Proposal, Testimony
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items

@@ -3,7 +3,8 @@
 from mind_tui.beliefs import rules
 from mind_tui.domain import ids
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import Item, Seen, Tie
+from mind_tui.domain.items import Item, Tie
+from mind_tui.domain.review import Seen
 from mind_tui.errors import NotFound
 from mind_tui.store.items import Items
 

@@ -8,19 +8,8 @@ from mind_tui.beliefs.duplicates import Duplicates
 from mind_tui.beliefs.lookup import Ref
 from mind_tui.beliefs.writer import BeliefWriter, describe
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import (
-    MIND,
-    Actor,
-    Evidence,
-    Item,
-    Kind,
-    Proposal,
-    Proposed,
-    Scope,
-    Source,
-    Status,
-    Testimony,
-)
+from mind_tui.domain.items import MIND, Actor, Item, Kind, Source, Status
+from mind_tui.domain.review import Evidence, Proposal, Proposed, Scope, Testimony
 from mind_tui.errors import Refused
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows

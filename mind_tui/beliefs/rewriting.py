@@ -7,20 +7,8 @@ from mind_tui.beliefs import rules
 from mind_tui.beliefs.duplicates import Duplicates
 from mind_tui.beliefs.proposals import Proposals
 from mind_tui.beliefs.writer import BeliefWriter, describe
-from mind_tui.domain.items import (
-    HUMAN,
-    MIND,
-    Actor,
-    Flag,
-    Item,
-    Kind,
-    Proposal,
-    Proposed,
-    Source,
-    Status,
-    Testimony,
-    Tie,
-)
+from mind_tui.domain.items import HUMAN, MIND, Actor, Flag, Item, Kind, Source, Status, Tie
+from mind_tui.domain.review import Proposal, Proposed, Testimony
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.errors import Refused
 from mind_tui.store.database import Store

@@ -8,20 +8,9 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from mind_tui.domain.items import (
-    HEADING_MARK,
-    Actor,
-    Flag,
-    Item,
-    Kind,
-    Scope,
-    Seen,
-    Source,
-    Status,
-    Testimony,
-    Tie,
-)
+from mind_tui.domain.items import Actor, Flag, Item, Kind, Source, Status, Tie
 from mind_tui.domain.meaning import Relation
+from mind_tui.domain.review import Scope, Seen, Testimony
 from mind_tui.domain.work import TO_DO, Role, StoredEvent
 from mind_tui.errors import Changed, Refused
 from mind_tui.language.time.dates import last_day
@@ -62,12 +51,6 @@ def fingerprint(text: str) -> str:
 def tombstone(text: str, project_id: int | None) -> str:
     """What is kept of a forgotten text. Like a belief, it holds in one project or in all."""
     return f"{project_id or 0} {fingerprint(text)}"
-
-
-def under_heading(text: str) -> tuple[str, str]:
-    """The heading that an imported rule was found under, if any, and the rule itself."""
-    heading, _, rule = text.rpartition(HEADING_MARK)
-    return heading, rule
 
 
 def is_rewording(old: str, new: str) -> bool:

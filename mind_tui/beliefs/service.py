@@ -10,7 +10,8 @@ from mind_tui.beliefs.proposals import Proposals
 from mind_tui.beliefs.upkeep import Upkeep
 from mind_tui.beliefs.verdicts import Verdicts
 from mind_tui.domain.filters import Order
-from mind_tui.domain.items import Card, Item, JournalEntry, Revision, Status, Tie
+from mind_tui.domain.items import Item, Revision, Status, Tie
+from mind_tui.domain.review import Card, JournalEntry
 from mind_tui.domain.work import Project
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from mind_tui.beliefs import dating, rules
 from mind_tui.beliefs.duplicates import Duplicates
 from mind_tui.beliefs.writer import SETTLED, BeliefWriter, describe
-from mind_tui.domain.items import CHECK, MIND, Actor, Flag, Item, Kind, Proposal, Status, Tie
+from mind_tui.domain.items import CHECK, MIND, Actor, Flag, Item, Kind, Status, Tie
+from mind_tui.domain.review import Proposal
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.items import Items

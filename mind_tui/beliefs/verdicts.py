@@ -11,20 +11,8 @@ from mind_tui.beliefs.proposals import Proposals
 from mind_tui.beliefs.writer import SETTLED, BeliefWriter, describe
 from mind_tui.domain import ids
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import (
-    UNTIL_NEW_EVIDENCE,
-    Actor,
-    BulkResult,
-    Flag,
-    Item,
-    JournalEntry,
-    Kind,
-    Proposal,
-    Resolution,
-    Seen,
-    Status,
-    Tie,
-)
+from mind_tui.domain.items import UNTIL_NEW_EVIDENCE, Actor, Flag, Item, Kind, Status, Tie
+from mind_tui.domain.review import BulkResult, JournalEntry, Proposal, Resolution, Seen
 from mind_tui.errors import NeedsReason, NotFound, Refused
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items

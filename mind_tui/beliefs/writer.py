@@ -9,18 +9,8 @@ from mind_tui.beliefs.freshness import note_files, release_absent_files
 from mind_tui.beliefs.lookup import Ref, get_item
 from mind_tui.beliefs.priority import reorder
 from mind_tui.domain.durations import DAY
-from mind_tui.domain.items import (
-    MIND,
-    UNTIL_NEW_EVIDENCE,
-    Actor,
-    Item,
-    Kind,
-    Proposal,
-    Source,
-    Status,
-    Testimony,
-    Tie,
-)
+from mind_tui.domain.items import MIND, UNTIL_NEW_EVIDENCE, Actor, Item, Kind, Source, Status, Tie
+from mind_tui.domain.review import Proposal, Testimony
 from mind_tui.language.display import shortened
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows

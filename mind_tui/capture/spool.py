@@ -62,12 +62,12 @@ class Spool:
     def pending(self) -> int:
         return len(self._names(".json"))
 
-    def drain(self, store: "Store", config: Config, patience: float = 2.0) -> int:
+    def drain(self, store: "Store", config: Config, timeout: float = 2.0) -> int:
         """Move everything into the store, oldest first. What a StoreError interrupts stays here."""
         moved = 0
         # Asked again after letting go, for an entry whose writer found the turn taken.
         while self._names(".json"):
-            with self._turn(patience) as mine:
+            with self._turn(timeout) as mine:
                 if not mine:
                     break
                 from mind_tui.capture.recorder import Recorder
@@ -110,10 +110,10 @@ class Spool:
             return []
 
     @contextlib.contextmanager
-    def _turn(self, patience: float) -> Iterator[bool]:
+    def _turn(self, timeout: float) -> Iterator[bool]:
         """One drainer at a time, so that events keep their order."""
         descriptor = os.open(self.folder, os.O_RDONLY)
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + timeout
         try:
             while not (mine := _try_lock(descriptor)) and time.monotonic() < deadline:
                 time.sleep(0.005)

@@ -12,7 +12,7 @@ from mind_tui.mind import Mind
 commands = typer.Typer()
 
 _INBOX_ROWS = 50
-_PATIENCE = 5.0
+_TIMEOUT = 5.0
 
 
 def open_console(project: Path | None, as_json: bool) -> None:
@@ -25,7 +25,7 @@ def open_console(project: Path | None, as_json: bool) -> None:
     after_upgrade.catch_up()
     with open_mind(project) as mind:
         if not control.status(str(mind.home)).running:
-            background.catch_up(mind, _PATIENCE)
+            background.catch_up(mind, _TIMEOUT)
         _print_inbox(mind, everywhere=project is None, as_json=as_json)
 
 

@@ -31,7 +31,8 @@ from mind_tui.cli.terminal import (
 )
 from mind_tui.cli.verdicts import Id, Reason, report
 from mind_tui.domain import ids
-from mind_tui.domain.items import Revision, Scope, Seen, Source, Testimony
+from mind_tui.domain.items import Revision, Source
+from mind_tui.domain.review import Scope, Seen, Testimony
 from mind_tui.errors import MindError, NotFound, Refused
 
 commands = typer.Typer()

@@ -11,8 +11,9 @@ from mind_tui.beliefs.card_details import Exchange, exchange, recurrence, wordin
 from mind_tui.beliefs.freshness import date_labels, passing_state
 from mind_tui.cli.terminal import iso, item_json, note, safe, say, table
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import Card, Evidence, Flag, Item, JournalEntry, Status
+from mind_tui.domain.items import Flag, Item, Status
 from mind_tui.domain.names import Lookup
+from mind_tui.domain.review import Card, Evidence, JournalEntry
 from mind_tui.language.display import one_line
 from mind_tui.redaction import redact
 from mind_tui.store.database import Store

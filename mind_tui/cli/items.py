@@ -26,7 +26,8 @@ from mind_tui.cli.terminal import (
     say,
 )
 from mind_tui.domain.filters import Order
-from mind_tui.domain.items import BELIEF_KINDS, Card, Flag, Item, Kind, Proposal, Status
+from mind_tui.domain.items import BELIEF_KINDS, Flag, Item, Kind, Status
+from mind_tui.domain.review import Card, Proposal
 from mind_tui.errors import MindError
 from mind_tui.mind import Mind
 from mind_tui.recall.context.paths import as_typed

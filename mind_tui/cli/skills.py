@@ -70,7 +70,7 @@ def edit(
 ) -> None:
     """Change a skill, by default in $EDITOR. It then needs a new trial."""
     from mind_tui.beliefs.authority import require_person
-    from mind_tui.domain.items import Seen
+    from mind_tui.domain.review import Seen
     from mind_tui.skills.content import from_body
     from mind_tui.skills.folder import read_folder
 

@@ -24,7 +24,8 @@ from mind_tui.cli.terminal import (
     say,
 )
 from mind_tui.domain.durations import DAY
-from mind_tui.domain.items import Item, Kind, Resolution, Seen, Status
+from mind_tui.domain.items import Item, Kind, Status
+from mind_tui.domain.review import Resolution, Seen
 from mind_tui.errors import MindError
 from mind_tui.language.display import count
 from mind_tui.mind import Mind

@@ -25,7 +25,7 @@ QUIET = 0.3
 """Background work waits for a pause this long between requests..."""
 LONGEST_YIELD = 5.0
 """...but for no longer than this, so that a stream of requests cannot starve it."""
-MODEL_PATIENCE = 15.0
+MODEL_TIMEOUT = 15.0
 
 log = logging.getLogger(__name__)
 
@@ -47,10 +47,10 @@ class BackgroundThread(ABC):
     def wake(self) -> None:
         self._woken.set()
 
-    def stop(self, patience: float) -> None:
+    def stop(self, timeout: float) -> None:
         self.stopping.set()
         self.wake()
-        self._thread.join(patience)
+        self._thread.join(timeout)
 
     @abstractmethod
     def attend(self) -> None:
@@ -96,7 +96,7 @@ class UpkeepThread(BackgroundThread):
         if problem := self._mind().catch_up():
             raise MindError(problem)
         # The model judges better, and is usually seconds away.
-        if model_process.loading and time.monotonic() - model_process.started < MODEL_PATIENCE:
+        if model_process.loading and time.monotonic() - model_process.started < MODEL_TIMEOUT:
             return
         state = self._state()
         if state == self._settled and time.monotonic() < self._next_rounds:

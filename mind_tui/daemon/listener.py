@@ -13,7 +13,7 @@ from mind_tui.errors import MindError
 from mind_tui.wire import frames
 from mind_tui.wire.client import FAILED, OK, OUTDATED
 
-PATIENCE = 10.0
+TIMEOUT = 10.0
 """Seconds that a caller may take to send its request, or to take the answer."""
 
 log = logging.getLogger(__name__)
@@ -69,12 +69,12 @@ class Listener:
         except OSError:
             return False
 
-    def close(self, patience: float = 2.0) -> None:
+    def close(self, timeout: float = 2.0) -> None:
         """Take no new callers, and let those who have connected get their answers."""
         if self.reachable():
             with contextlib.suppress(OSError):
                 os.unlink(self._path)
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + timeout
         time.sleep(0.02)
         while self._busy and time.monotonic() < deadline:
             time.sleep(0.01)
@@ -93,9 +93,9 @@ class Listener:
         self._busy.add(threading.current_thread())
         request = None
         try:
-            version, verb, *arguments = frames.receive(connection, time.monotonic() + PATIENCE)
+            version, verb, *arguments = frames.receive(connection, time.monotonic() + TIMEOUT)
             request = WireRequest(version.decode(), verb.decode(), arguments, connection)
-            frames.send(connection, self._answer(request), time.monotonic() + PATIENCE)
+            frames.send(connection, self._answer(request), time.monotonic() + TIMEOUT)
         except (OSError, ValueError):
             if request is not None and request.if_undelivered is not None:
                 request.if_undelivered()

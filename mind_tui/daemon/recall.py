@@ -14,7 +14,7 @@ from mind_tui.mind import Mind
 from mind_tui.wire import client
 from mind_tui.wire.client import MOVERS
 
-PATIENCE = 30.0
+TIMEOUT = 30.0
 
 
 def search(
@@ -102,6 +102,6 @@ def _ask(mind: Mind, verb: str, *arguments: object) -> Any:
         # A quick question first, so that a daemon which hangs costs little.
         if client.ask(home, "model", timeout=0.25)[0] != b"ready":
             return None
-        return json.loads(client.ask(home, "recall", question, timeout=PATIENCE)[0])
+        return json.loads(client.ask(home, "recall", question, timeout=TIMEOUT)[0])
     except client.Unreachable:
         return None

@@ -21,16 +21,16 @@ from mind_tui.daemon.listener import Handler, Listener, Outdated, WireRequest
 from mind_tui.daemon.model_process import ChildEmbedder, ModelProcess
 from mind_tui.embedding.embedder import READY
 from mind_tui.errors import MindError, StoreError
-from mind_tui.hook.handler import STORE_PATIENCE, HookCall, HookHandler
+from mind_tui.hook.handler import STORE_TIMEOUT, HookCall, HookHandler
 from mind_tui.mind import Mind
 from mind_tui.store_worker import StoreWorker, fingerprint, settings
 from mind_tui.wire import frames
 from mind_tui.wire.client import SOCKET
 from mind_tui.wire.control import DaemonStatus
 
-QUERY_PATIENCE = 0.15
+QUERY_TIMEOUT = 0.15
 """Seconds that a hook waits for its prompt's vector before words alone answer."""
-SEARCH_PATIENCE = 10.0
+SEARCH_TIMEOUT = 10.0
 TICK = 0.5
 
 T = TypeVar("T")
@@ -56,13 +56,13 @@ class Daemon:
         self._ending: StopReason | None = None
         self._ended = threading.Event()
         self._model_process = ModelProcess(home)
-        self._embedder = ChildEmbedder(self._model_process, QUERY_PATIENCE)
+        self._embedder = ChildEmbedder(self._model_process, QUERY_TIMEOUT)
         self._worker = UpkeepThread(home, self._model_process)
         self._spooler = SpoolThread(home, self._worker)
         # Hooks take turns, so two for one prompt cannot both send the same memory. A person's
         # search may take its time, and has a thread of its own.
-        self._store_worker = StoreWorker(home, STORE_PATIENCE)
-        self._reading_store_worker = StoreWorker(home, SEARCH_PATIENCE)
+        self._store_worker = StoreWorker(home, STORE_TIMEOUT)
+        self._reading_store_worker = StoreWorker(home, SEARCH_TIMEOUT)
 
     def serve(self, *, load_model: bool) -> StopReason:
         self._follow_config()
@@ -174,7 +174,7 @@ class Daemon:
         return [reply.encode()]
 
     def _recall(self, request: WireRequest) -> list[bytes]:
-        embedder = ChildEmbedder(self._model_process, SEARCH_PATIENCE)
+        embedder = ChildEmbedder(self._model_process, SEARCH_TIMEOUT)
         job = partial(recall.answer, question=request.arguments[0])
         return [self._reading_store_worker.submit(job, embedder).result()]
 

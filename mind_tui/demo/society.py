@@ -12,7 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from mind_tui.domain.items import HUMAN, Kind, Proposal
+from mind_tui.domain.items import HUMAN, Kind
+from mind_tui.domain.review import Proposal
 from mind_tui.domain.work import Event, Project, Role
 from mind_tui.errors import StoreBusy
 from mind_tui.mind import Mind

@@ -15,7 +15,8 @@ from mind_tui.domain import ids
 from mind_tui.domain.checks import Condition, Probe
 from mind_tui.domain.context import MemoryType
 from mind_tui.domain.durations import DAY
-from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Source, Testimony
+from mind_tui.domain.items import HUMAN, Actor, Kind, Source
+from mind_tui.domain.review import Proposal, Testimony
 from mind_tui.domain.work import Event, Project, Role
 from mind_tui.mind import Mind
 from mind_tui.store.events import Events

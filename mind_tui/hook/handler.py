@@ -23,7 +23,7 @@ if TYPE_CHECKING:  # the event must be safe before any time goes on importing th
 
 LARGEST_CONTEXT = 9_000
 """Bytes. Clients cut a longer reply, or move it to a file."""
-STORE_PATIENCE = 0.1
+STORE_TIMEOUT = 0.1
 """Seconds that a hook waits for the write lock."""
 
 
@@ -168,7 +168,7 @@ class HookHandler:
         """Capture may have been paused during that turn. If so, its prompt is not in the store."""
         from mind_tui.store.events import Events
 
-        Spool(mind.home).drain(mind.store, mind.config, STORE_PATIENCE)
+        Spool(mind.home).drain(mind.store, mind.config, STORE_TIMEOUT)
         session, turn = identifier(self.origin.session), start.turn and identifier(start.turn)
         if Events(mind.store).has_prompt(self.origin.client, session, turn, start.time):
             self._keep_asides(closes=self.request.closes)
@@ -196,7 +196,7 @@ class HookHandler:
             if prompted and self.origin.launch is Launch.TERMINAL:
                 return resolve(mind.store, self.origin.cwd)
             if prompted and resolve(mind.store, self.origin.cwd, create=False) is None:
-                Spool(mind.home).drain(mind.store, mind.config, STORE_PATIENCE)
+                Spool(mind.home).drain(mind.store, mind.config, STORE_TIMEOUT)
         return resolve(mind.store, self.origin.cwd, create=False)
 
     def _fill_in_exit_codes(self, mind: "Mind") -> None:
@@ -204,7 +204,7 @@ class HookHandler:
         from mind_tui.clients.codex.transcript import find_exit_code
         from mind_tui.store.events import Events
 
-        Spool(mind.home).drain(mind.store, mind.config, STORE_PATIENCE)
+        Spool(mind.home).drain(mind.store, mind.config, STORE_TIMEOUT)
         client, session = self.origin.client, identifier(self.origin.session)
         for run in Events(mind.store).pending_commands(client, session):
             code = find_exit_code(self.request.transcript or "", run.source)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from mind_tui import config
 from mind_tui.capture.spool import Spool
 from mind_tui.errors import StoreBusy, StoreError
-from mind_tui.hook.handler import STORE_PATIENCE, HookCall, HookHandler
+from mind_tui.hook.handler import STORE_TIMEOUT, HookCall, HookHandler
 
 
 class Standalone:
@@ -37,12 +37,12 @@ class Standalone:
 
         owed = self._handler.needs_store
         try:
-            with Mind(Store(self._config.home, STORE_PATIENCE), self._config) as mind:
+            with Mind(Store(self._config.home, STORE_TIMEOUT), self._config) as mind:
                 if owed:
                     say(self._handler.answer(mind).encode())
                     owed = False
                 with contextlib.suppress(StoreBusy):  # the event waits in the spool
-                    Spool(self._home).drain(mind.store, mind.config, STORE_PATIENCE)
+                    Spool(self._home).drain(mind.store, mind.config, STORE_TIMEOUT)
         except (StoreError, *FAILURES) as caught:
             path = self._config.home / FILE
             error = caught if isinstance(caught, StoreError) else explain(caught, path)

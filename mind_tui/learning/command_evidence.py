@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from mind_tui.beliefs.freshness import note_files
 from mind_tui.beliefs.service import Beliefs
-from mind_tui.domain.items import MIND, Flag, Item, Kind, Source, Status, Testimony
+from mind_tui.domain.items import MIND, Flag, Item, Kind, Source, Status
+from mind_tui.domain.review import Testimony
 from mind_tui.learning.command_claims import evidence_from, mentions, topics_of
 from mind_tui.learning.command_runs import CommandResult, StepRun
 from mind_tui.store.checks import CheckRows

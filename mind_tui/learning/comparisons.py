@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from mind_tui.beliefs.comparing import in_place
-from mind_tui.beliefs.rules import are_wish_and_guess, under_heading
+from mind_tui.beliefs.rules import are_wish_and_guess
 from mind_tui.beliefs.service import Beliefs
 from mind_tui.config import Config
 from mind_tui.domain.index import IndexKind, MemoryTable
-from mind_tui.domain.items import MIND, Flag, Item, Status
+from mind_tui.domain.items import MIND, Flag, Item, Status, under_heading
 from mind_tui.domain.meaning import Embedder, Relation
 from mind_tui.errors import MindError
 from mind_tui.language.comparison.judge import judge_pairs

@@ -35,7 +35,7 @@ class Phrase:
     fingerprint: int
 
 
-def phrases(prompt: str) -> list[Phrase]:
+def find_phrases(prompt: str) -> list[Phrase]:
     found = []
     for sentence, _ in zip(_SENTENCE.finditer(prompt), range(_MAX_PHRASES), strict=False):
         if len(sentence[0].encode(errors="replace")) >= 8:
@@ -76,7 +76,7 @@ class CopiedText:
 
     @cached_property
     def _stock(self) -> list[Phrase]:
-        found = phrases(self._message.text)
+        found = find_phrases(self._message.text)
         sessions = Phrases(self._store).sessions([phrase.fingerprint for phrase in found])
         return recurring(found, sessions)
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from mind_tui.beliefs.service import Beliefs
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import HUMAN, MIND, Actor, Proposal, Source, Testimony
+from mind_tui.domain.items import HUMAN, MIND, Actor, Source
+from mind_tui.domain.review import Proposal, Testimony
 from mind_tui.domain.work import REFUSAL, Basis, Episode, Role, StoredEvent
 from mind_tui.errors import Refused
 from mind_tui.language.sentences.claims import find_claims
@@ -50,7 +51,7 @@ class Messages:
         seen = [
             SeenPhrase(phrase.fingerprint, prompt.session_id)
             for prompt in prompts
-            for phrase in copied_text.phrases(prompt.text)
+            for phrase in copied_text.find_phrases(prompt.text)
         ]
         if end != start:
             with self._store.writing():

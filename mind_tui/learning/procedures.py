@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from mind_tui.beliefs.service import Beliefs
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import MIND, Item, Source, Status, Testimony
+from mind_tui.domain.items import MIND, Item, Source, Status
+from mind_tui.domain.review import Testimony
 from mind_tui.domain.work import Episode, Project
 from mind_tui.errors import MindError, StoreError
 from mind_tui.learning.procedure_mining import Miner, Occurrence, actions_of, describe

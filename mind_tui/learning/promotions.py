@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from mind_tui.beliefs.service import Beliefs
-from mind_tui.domain.items import MIND, Item, Kind, Proposal, Source, Status, Testimony
+from mind_tui.domain.items import MIND, Item, Kind, Source, Status
 from mind_tui.domain.meaning import Relation
+from mind_tui.domain.review import Proposal, Testimony
 from mind_tui.errors import Refused
 from mind_tui.language.comparison.relations import relate, subject_terms
 from mind_tui.store.database import Store

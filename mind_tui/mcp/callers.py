@@ -18,7 +18,7 @@ from mind_tui.mcp.project import FolderHints
 from mind_tui.mcp.tools import client_actor
 from mind_tui.repository import locate, real_folder
 
-ROOTS_PATIENCE = 3.0
+ROOTS_TIMEOUT = 3.0
 _NO_ROOTS = ListRootsResult(roots=[])
 
 
@@ -47,7 +47,7 @@ class Callers:
         with suppress(MCPError, TimeoutError, ValidationError):
             related = ServerMessageMetadata(related_request_id=ctx.request_id)
             answer: ListRootsResult = await ctx.session.send_request(
-                ListRootsRequest(), ListRootsResult, ROOTS_PATIENCE, related
+                ListRootsRequest(), ListRootsResult, ROOTS_TIMEOUT, related
             )
             return answer
         return _NO_ROOTS

@@ -16,17 +16,8 @@ from mind_tui.beliefs.rewriting import Quotation
 from mind_tui.capture.excerpts import identifier
 from mind_tui.capture.projects import resolve
 from mind_tui.domain.ids import Prefix, parse
-from mind_tui.domain.items import (
-    HUMAN,
-    Actor,
-    Card,
-    Evidence,
-    Kind,
-    Proposal,
-    Source,
-    Status,
-    Testimony,
-)
+from mind_tui.domain.items import HUMAN, Actor, Kind, Source, Status
+from mind_tui.domain.review import Card, Evidence, Proposal, Testimony
 from mind_tui.domain.work import REPORTED_TASK, REQUEST, Episode, Event, Outcome, Project, Role
 from mind_tui.errors import MindError, NotFound, Refused
 from mind_tui.hook.handler import LARGEST_CONTEXT

@@ -6,8 +6,9 @@ They advise; only the person decides.
 from collections import Counter
 from collections.abc import Sequence
 
-from mind_tui.domain.items import Card, Evidence, Flag, Item, Kind, Source, Status
+from mind_tui.domain.items import Flag, Item, Kind, Source, Status
 from mind_tui.domain.reflections import Advice, Debate, Voice
+from mind_tui.domain.review import Card, Evidence
 from mind_tui.language.display import one_line
 from mind_tui.language.kinds import is_passing
 from mind_tui.language.sentences.clauses import is_detailed, points_elsewhere

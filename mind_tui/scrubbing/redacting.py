@@ -28,7 +28,7 @@ def catch_up(store: Store, config: Config) -> None:
         if state.needs_redaction:
             _redact_home(store, config)
         elif state.has_residue:
-            residue.clear(store, config, patience=0.5)
+            residue.clear(store, config, timeout=0.5)
 
 
 def redact_home(store: Store, config: Config) -> None:

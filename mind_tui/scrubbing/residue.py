@@ -34,13 +34,13 @@ def turn(home: Path) -> BaseFileLock:
     return FileLock(home / "erasing.lock", mode=0o600)
 
 
-def clear(store: Store, config: Config, patience: float = 10.0) -> list[str]:
+def clear(store: Store, config: Config, timeout: float = 10.0) -> list[str]:
     """Follows every erasure. Returns what the person should know."""
     throttle = WriteThrottle(BRIEF)
     for _ in _index_steps(store):
         throttle.pause_if_due()
     lines = Skills(store, config).sync_files()
-    if cause := maintenance.compact(store, patience):
+    if cause := maintenance.compact(store, timeout):
         lines.append(
             f"Erased words may remain in unused parts of {store.path}, because {cause}. "
             "Mind tries again at its next use."

@@ -13,18 +13,8 @@ from mind_tui.beliefs.service import Beliefs
 from mind_tui.beliefs.writer import describe
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix, parse
-from mind_tui.domain.items import (
-    Actor,
-    Card,
-    Item,
-    Kind,
-    Proposal,
-    Seen,
-    Source,
-    Status,
-    Testimony,
-    Tie,
-)
+from mind_tui.domain.items import Actor, Item, Kind, Source, Status, Tie
+from mind_tui.domain.review import Card, Proposal, Seen, Testimony
 from mind_tui.domain.skills import SkillContent, SkillUse, Trial
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, NeedsReason, NotFound, Refused

@@ -10,7 +10,8 @@ from filelock import FileLock, Timeout
 from mind_tui.beliefs.authority import require_person
 from mind_tui.beliefs.service import Beliefs
 from mind_tui.config import Config
-from mind_tui.domain.items import MIND, Actor, Item, Source, Testimony
+from mind_tui.domain.items import MIND, Actor, Item, Source
+from mind_tui.domain.review import Testimony
 from mind_tui.domain.skills import Arm, SkillContent, Task, Trial, TrialSpec, TrialVerdict
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused

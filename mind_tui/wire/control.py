@@ -13,8 +13,8 @@ from pathlib import Path
 from mind_tui.errors import MindError
 from mind_tui.wire import client, launch
 
-START_PATIENCE = 30.0
-STOP_PATIENCE = 3.0
+START_TIMEOUT = 30.0
+STOP_TIMEOUT = 3.0
 UNIT = "mind.service"
 UNIT_TEXT = """\
 [Unit]
@@ -69,14 +69,14 @@ def start(home: str, *, semantic: bool) -> DaemonStatus:
 
 def wake(home: str, *flags: str) -> DaemonStatus:
     """Return once it answers, without waiting for the model. One that hangs is replaced."""
-    deadline = time.monotonic() + START_PATIENCE
+    deadline = time.monotonic() + START_TIMEOUT
     child = None
     while not (found := status(home)).running:
         if child is not None and child.poll() is not None:
             raise MindError(f"The daemon ended as it started.{_last_words(home)}")
         if time.monotonic() > deadline:
             raise MindError(
-                f"The daemon did not start in {START_PATIENCE:g} s. See {log_path(home)}."
+                f"The daemon did not start in {START_TIMEOUT:g} s. See {log_path(home)}."
             )
         if child is None and found.pid is not None:
             stop(home)
@@ -103,7 +103,7 @@ def stop(home: str) -> bool:
             pass  # it may be on its way out, or in
         except (MindError, OSError):
             continue
-        deadline = time.monotonic() + STOP_PATIENCE
+        deadline = time.monotonic() + STOP_TIMEOUT
         while time.monotonic() < deadline:
             if launch.lock_holder(home) != pid:
                 with contextlib.suppress(ChildProcessError):

@@ -10,9 +10,10 @@ from mind_tui.beliefs.card_details import Exchange, recurrence
 from mind_tui.beliefs.freshness import date_labels, passing_state
 from mind_tui.domain.checks import Check
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import Card, Evidence, Flag, Item, Kind, Source, Status
+from mind_tui.domain.items import Flag, Item, Kind, Source, Status
 from mind_tui.domain.names import Presence
 from mind_tui.domain.reflections import Advice, Debate
+from mind_tui.domain.review import Card, Evidence
 from mind_tui.language.display import ago, count
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.beliefs.exchange import exchange_lines

@@ -4,13 +4,9 @@ import time
 from collections.abc import Callable, Sequence
 
 from mind_tui.beliefs.card_details import Wording, exchange, wordings
-from mind_tui.domain.items import (
-    Card,
-    Evidence,
-    Item,
-    Seen,
-)
+from mind_tui.domain.items import Item
 from mind_tui.domain.reflections import Debate
+from mind_tui.domain.review import Card, Evidence, Seen
 from mind_tui.errors import Refused
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs import labels

@@ -5,17 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from mind_tui.domain.checks import Check, Condition, Probe
-from mind_tui.domain.items import (
-    BELIEF_KINDS,
-    HUMAN,
-    Evidence,
-    Item,
-    Kind,
-    Scope,
-    Seen,
-    Source,
-    Testimony,
-)
+from mind_tui.domain.items import BELIEF_KINDS, HUMAN, Item, Kind, Source
+from mind_tui.domain.review import Evidence, Scope, Seen, Testimony
 from mind_tui.language import globs
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs import labels

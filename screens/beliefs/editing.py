@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from mind_tui.domain.items import BELIEF_KINDS, HUMAN, NO_END, Item, Kind, Proposal, Scope, Seen
+from mind_tui.domain.items import BELIEF_KINDS, HUMAN, NO_END, Item, Kind
+from mind_tui.domain.review import Proposal, Scope, Seen
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused
 from mind_tui.language.time.dates import last_day

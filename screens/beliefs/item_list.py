@@ -9,10 +9,8 @@ from textual.content import Content
 
 from mind_tui.beliefs.filter_grammar import parse
 from mind_tui.domain.filters import Field, Order
-from mind_tui.domain.items import (
-    Item,
-    Seen,
-)
+from mind_tui.domain.items import Item
+from mind_tui.domain.review import Seen
 from mind_tui.domain.work import Episode
 from mind_tui.errors import Changed, Refused
 from mind_tui.screens.base import ConsoleScreen

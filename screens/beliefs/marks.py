@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from mind_tui.domain.items import Item, Seen
+from mind_tui.domain.items import Item
+from mind_tui.domain.review import Seen
 from mind_tui.errors import Refused
 from mind_tui.screens.beliefs.item_list import ItemList, Listed
 from mind_tui.screens.text import KEY, TextPart

@@ -5,17 +5,8 @@ from functools import partial
 
 from mind_tui.admin.undo import settle
 from mind_tui.beliefs import rules
-from mind_tui.domain.items import (
-    HUMAN,
-    BulkResult,
-    Card,
-    Flag,
-    Item,
-    Kind,
-    Resolution,
-    Seen,
-    Status,
-)
+from mind_tui.domain.items import HUMAN, Flag, Item, Kind, Status
+from mind_tui.domain.review import BulkResult, Card, Resolution, Seen
 from mind_tui.errors import Refused
 from mind_tui.language.display import count
 from mind_tui.screens.base import ConsoleScreen

@@ -10,7 +10,8 @@ from textual.binding import BindingType
 from mind_tui.beliefs import rules
 from mind_tui.domain.filters import Field, Order
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import HUMAN, Card, Flag, Item, Kind, Seen, Status
+from mind_tui.domain.items import HUMAN, Flag, Item, Kind, Status
+from mind_tui.domain.review import Card, Seen
 from mind_tui.domain.work import Episode
 from mind_tui.errors import Refused
 from mind_tui.screens import episode_mute

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 
 from mind_tui.beliefs.today import today
 from mind_tui.domain.checks import Today
-from mind_tui.domain.items import (
-    JournalEntry,
-)
+from mind_tui.domain.review import JournalEntry
 from mind_tui.language.display import count
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs.item_list import ItemList

@@ -11,15 +11,9 @@ from textual.binding import BindingType
 from mind_tui.beliefs.filter_grammar import unparse
 from mind_tui.domain.filters import Field, Order, Term
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import (
-    UNTIL_NEW_EVIDENCE,
-    Card,
-    Flag,
-    Item,
-    Kind,
-    Status,
-)
+from mind_tui.domain.items import UNTIL_NEW_EVIDENCE, Flag, Item, Kind, Status
 from mind_tui.domain.reflections import Debate
+from mind_tui.domain.review import Card
 from mind_tui.errors import Refused
 from mind_tui.language.display import count
 from mind_tui.reflection.committee import debate

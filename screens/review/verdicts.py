@@ -4,14 +4,8 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from mind_tui.beliefs import rules
-from mind_tui.domain.items import (
-    HUMAN,
-    Card,
-    Flag,
-    Item,
-    Resolution,
-    Seen,
-)
+from mind_tui.domain.items import HUMAN, Flag, Item
+from mind_tui.domain.review import Card, Resolution, Seen
 from mind_tui.errors import MindError, Refused
 from mind_tui.language.display import count
 from mind_tui.screens.base import ConsoleScreen

@@ -14,7 +14,8 @@ from textual.content import Content
 from mind_tui.beliefs import rules
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import Prefix, parse
-from mind_tui.domain.items import HUMAN, Item, Seen, Status
+from mind_tui.domain.items import HUMAN, Item, Status
+from mind_tui.domain.review import Seen
 from mind_tui.domain.skills import Trial
 from mind_tui.errors import Refused
 from mind_tui.language.display import count

@@ -8,7 +8,8 @@ from mind_tui.admin import feedback
 from mind_tui.beliefs import rules
 from mind_tui.domain.context import Context, MemoryType
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import HUMAN, Item, Kind, Seen
+from mind_tui.domain.items import HUMAN, Item, Kind
+from mind_tui.domain.review import Seen
 from mind_tui.errors import MindError, NotFound, Refused
 from mind_tui.screens import episode_mute
 from mind_tui.screens.base import ConsoleScreen

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from mind_tui import Mind
-from mind_tui.domain.items import Actor, Proposal
+from mind_tui.domain.items import Actor
+from mind_tui.domain.review import Proposal
 from mind_tui.language.erasure import Erasure
 
 RULE = (

@@ -166,7 +166,7 @@ def test_what_a_reader_holds_back_is_said_and_goes_at_the_next_use(
 ):
     task("a", PASSWORD)
     compact = maintenance.compact
-    monkeypatch.setattr(maintenance, "compact", lambda store, patience: compact(store, 0.5))
+    monkeypatch.setattr(maintenance, "compact", lambda store, timeout: compact(store, 0.5))
     with closing(sqlite3.connect(home / "mind.db", isolation_level=None)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM events").fetchall()

@@ -8,7 +8,8 @@ import pytest
 
 from mind_tui import Mind
 from mind_tui.domain.durations import DAY
-from mind_tui.domain.items import HUMAN, Kind, Proposal, Status
+from mind_tui.domain.items import HUMAN, Kind, Status
+from mind_tui.domain.review import Proposal
 from mind_tui.store.models.items import ItemRow
 
 FREEZE = "Do not merge any PR before next Monday."

@@ -5,7 +5,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from mind_tui.beliefs import filter_grammar
-from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal
+from mind_tui.domain.items import HUMAN, Actor, Kind
+from mind_tui.domain.review import Proposal
 from mind_tui.errors import MindError
 
 

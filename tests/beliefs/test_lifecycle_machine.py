@@ -8,18 +8,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from mind_tui import Mind
-from mind_tui.domain.items import (
-    BELIEF_KINDS,
-    HUMAN,
-    Actor,
-    Kind,
-    Proposal,
-    Resolution,
-    Scope,
-    Source,
-    Status,
-)
-from mind_tui.domain.items import Testimony as Said
+from mind_tui.domain.items import BELIEF_KINDS, HUMAN, Actor, Kind, Source, Status
+from mind_tui.domain.review import Proposal, Resolution, Scope
+from mind_tui.domain.review import Testimony as Said
 from mind_tui.errors import Refused
 
 TEXTS = st.sampled_from(

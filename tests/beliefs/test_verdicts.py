@@ -4,20 +4,9 @@ import pytest
 
 from mind_tui import Mind
 from mind_tui.beliefs.authority import actor_of
-from mind_tui.domain.items import (
-    HUMAN,
-    MIND,
-    Actor,
-    Flag,
-    Kind,
-    Proposal,
-    Resolution,
-    Scope,
-    Seen,
-    Source,
-    Status,
-)
-from mind_tui.domain.items import Testimony as Said
+from mind_tui.domain.items import HUMAN, MIND, Actor, Flag, Kind, Source, Status
+from mind_tui.domain.review import Proposal, Resolution, Scope, Seen
+from mind_tui.domain.review import Testimony as Said
 from mind_tui.errors import Changed, MindError, NeedsReason, NotFound, Refused
 
 CODEX = Actor("codex")

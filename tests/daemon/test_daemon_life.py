@@ -23,7 +23,8 @@ from mind_tui.daemon.background import UpkeepThread
 from mind_tui.daemon.model_process import ModelProcess
 from mind_tui.daemon.service import Daemon, StopReason
 from mind_tui.domain.context import MemoryType
-from mind_tui.domain.items import HUMAN, Kind, Proposal
+from mind_tui.domain.items import HUMAN, Kind
+from mind_tui.domain.review import Proposal
 from mind_tui.mind import Mind
 from mind_tui.transfer.importing import lock
 from mind_tui.wire import client, control, frames, launch
@@ -237,7 +238,7 @@ def test_a_killed_daemon_is_replaced_by_the_next_hook_and_a_hung_one_can_be_stop
     os.kill(second, signal.SIGSTOP)
     hung = control.status(str(box.home), timeout=0.1)
     assert (hung.running, hung.pid) == (False, second) and "did not answer" in hung.problem
-    monkeypatch.setattr(control, "STOP_PATIENCE", 1.0)
+    monkeypatch.setattr(control, "STOP_TIMEOUT", 1.0)
     assert control.stop(str(box.home))
     assert not control.stop(str(box.home))
 

@@ -7,7 +7,8 @@ import pytest
 from mind_tui.beliefs.rules import testimony_of as as_evidence
 from mind_tui.clients.claude_code.transcript import read
 from mind_tui.clients.records import Records
-from mind_tui.domain.items import HUMAN, Proposal, Source
+from mind_tui.domain.items import HUMAN, Source
+from mind_tui.domain.review import Proposal
 from mind_tui.domain.work import TO_DO
 
 GOAL = "Add a CSV export to the billing page"

@@ -5,7 +5,8 @@ import time
 import pytest
 
 from mind_tui.capture.spool import Spool
-from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal
+from mind_tui.domain.items import HUMAN, Actor, Kind
+from mind_tui.domain.review import Proposal
 from mind_tui.domain.work import Basis, Role
 from mind_tui.store.episodes import Episodes
 

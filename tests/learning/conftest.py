@@ -54,7 +54,8 @@ def work(mind, folder):
 @pytest.fixture
 def believe(mind):
     """believe(text, kind): an accepted belief of this project."""
-    from mind_tui.domain.items import HUMAN, Kind, Proposal, Status
+    from mind_tui.domain.items import HUMAN, Kind, Status
+    from mind_tui.domain.review import Proposal
 
     def accept(text, kind, project=None):
         scope = (project or mind.own_project()).id

@@ -3,7 +3,8 @@ import time
 import pytest
 
 from mind_tui.domain.checks import Condition, Probe
-from mind_tui.domain.items import CHECK, HUMAN, Actor, Flag, Kind, Proposal, Status
+from mind_tui.domain.items import CHECK, HUMAN, Actor, Flag, Kind, Status
+from mind_tui.domain.review import Proposal
 from mind_tui.errors import Refused
 
 DAY = 86_400

@@ -7,8 +7,9 @@ import pytest
 from mind_tui import Mind
 from mind_tui.background import finish
 from mind_tui.capture.projects import resolve
-from mind_tui.domain.items import HUMAN, Kind, Proposal, Status
+from mind_tui.domain.items import HUMAN, Kind, Status
 from mind_tui.domain.meaning import Relation
+from mind_tui.domain.review import Proposal
 from mind_tui.embedding.embedder import READY
 from mind_tui.language.comparison.judge import Judgement
 from mind_tui.learning import comparisons

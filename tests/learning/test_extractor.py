@@ -11,7 +11,8 @@ import pytest
 
 from mind_tui import Mind, config
 from mind_tui.admin.settings import change
-from mind_tui.domain.items import HUMAN, MIND, Flag, Kind, Proposal, Source, Status
+from mind_tui.domain.items import HUMAN, MIND, Flag, Kind, Source, Status
+from mind_tui.domain.review import Proposal
 from mind_tui.learning.extractor.command import ExtractorCommand
 from mind_tui.learning.learner import Learner
 

@@ -5,7 +5,8 @@ import pytest
 
 from mind_tui.background import finish
 from mind_tui.beliefs.cited_files import cited_files
-from mind_tui.domain.items import HUMAN, Actor, Flag, Kind, Proposal
+from mind_tui.domain.items import HUMAN, Actor, Flag, Kind
+from mind_tui.domain.review import Proposal
 
 DAY = 86_400
 ASK = "where are the retries configured"

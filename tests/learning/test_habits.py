@@ -2,7 +2,8 @@ import pytest
 
 from mind_tui import Mind
 from mind_tui.admin.forget import forget
-from mind_tui.domain.items import HUMAN, Flag, Kind, Proposal, Status
+from mind_tui.domain.items import HUMAN, Flag, Kind, Status
+from mind_tui.domain.review import Proposal
 from mind_tui.reflection.committee import debate
 from tests.learning.conftest import Work
 

@@ -12,7 +12,8 @@ from mind_tui.beliefs.names import tree
 from mind_tui.capture.projects import resolve
 from mind_tui.cli.item_output import card_json
 from mind_tui.domain.checks import Condition, Probe
-from mind_tui.domain.items import HUMAN, Flag, Kind, Proposal, Scope
+from mind_tui.domain.items import HUMAN, Flag, Kind
+from mind_tui.domain.review import Proposal, Scope
 from mind_tui.shell import processes
 
 FACT = "The total of a run is kept in `steps_count`."

@@ -10,8 +10,9 @@ from benchmarks.sandbox import Sandbox
 from mind_tui.background import finish
 from mind_tui.capture.projects import resolve
 from mind_tui.clients.events import Origin
-from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Source, Status
-from mind_tui.domain.items import Testimony as Word
+from mind_tui.domain.items import HUMAN, Actor, Kind, Source, Status
+from mind_tui.domain.review import Proposal
+from mind_tui.domain.review import Testimony as Word
 from mind_tui.domain.work import Event, Role
 from mind_tui.mcp.server import ToolRunner, build
 from mind_tui.mcp.tools import client_actor

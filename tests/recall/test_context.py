@@ -3,8 +3,9 @@ import time
 import pytest
 
 from mind_tui.domain.context import Fate
-from mind_tui.domain.items import HUMAN, Actor, Kind, Resolution, Source
-from mind_tui.domain.items import Testimony as Witness
+from mind_tui.domain.items import HUMAN, Actor, Kind, Source
+from mind_tui.domain.review import Resolution
+from mind_tui.domain.review import Testimony as Witness
 from mind_tui.errors import MindError
 from tests.recall.world import CLIENT, ids
 

@@ -4,7 +4,8 @@ import pytest
 
 from mind_tui.domain import items
 from mind_tui.domain.context import Fate
-from mind_tui.domain.items import HUMAN, Proposal, Source
+from mind_tui.domain.items import HUMAN, Source
+from mind_tui.domain.review import Proposal
 from mind_tui.recall.context.episodes.summary import gives_order
 from tests.recall.world import ids
 

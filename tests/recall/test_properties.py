@@ -7,7 +7,8 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from mind_tui import Mind
-from mind_tui.domain.items import BELIEF_KINDS, HUMAN, Scope
+from mind_tui.domain.items import BELIEF_KINDS, HUMAN
+from mind_tui.domain.review import Scope
 from mind_tui.errors import MindError
 from mind_tui.language.display import visible
 from tests.recall.lexicon import Lexicon

@@ -4,7 +4,8 @@ import itertools
 import re
 import time
 
-from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal
+from mind_tui.domain.items import HUMAN, Actor, Kind
+from mind_tui.domain.review import Proposal
 from mind_tui.domain.work import Event, Role
 
 CLIENT = "claude-code"

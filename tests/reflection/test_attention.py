@@ -1,8 +1,9 @@
 import pytest
 
 from mind_tui import Mind
-from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Source
-from mind_tui.domain.items import Testimony as Said
+from mind_tui.domain.items import HUMAN, Actor, Kind, Source
+from mind_tui.domain.review import Proposal
+from mind_tui.domain.review import Testimony as Said
 from mind_tui.errors import MindError, Refused
 from tests.reflection.working import (
     QUESTION,

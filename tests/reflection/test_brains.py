@@ -2,8 +2,9 @@ import time
 
 import pytest
 
-from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal
+from mind_tui.domain.items import HUMAN, Actor, Kind
 from mind_tui.domain.reflections import Concern, Finding
+from mind_tui.domain.review import Proposal
 from mind_tui.domain.society import Bid, Contest, Entrant, Round, TuningChange
 from mind_tui.errors import Refused
 from mind_tui.reflection.watchers import RecentHistory, watch

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from mind_tui.domain.items import HUMAN, MIND, Actor, Kind, Proposal, Source
-from mind_tui.domain.items import Testimony as Said
+from mind_tui.domain.items import HUMAN, MIND, Actor, Kind, Source
+from mind_tui.domain.review import Proposal
+from mind_tui.domain.review import Testimony as Said
 from mind_tui.reflection.committee import debate, prompt
 from tests.reflection.working import remember
 

@@ -3,7 +3,8 @@
 import itertools
 import time
 
-from mind_tui.domain.items import HUMAN, Kind, Proposal
+from mind_tui.domain.items import HUMAN, Kind
+from mind_tui.domain.review import Proposal
 from mind_tui.domain.work import Event, Role
 
 QUESTION = "how did we add a migration last time?"

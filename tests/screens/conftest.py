@@ -1,6 +1,7 @@
 import pytest
 
-from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Source, Testimony
+from mind_tui.domain.items import HUMAN, Actor, Kind, Source
+from mind_tui.domain.review import Proposal, Testimony
 
 
 @pytest.fixture

@@ -6,8 +6,9 @@ import time
 import pytest
 
 from mind_tui.domain.durations import DAY
-from mind_tui.domain.items import HUMAN, MIND, Kind, Proposal, Scope, Source, Status
-from mind_tui.domain.items import Testimony as Said
+from mind_tui.domain.items import HUMAN, MIND, Kind, Source, Status
+from mind_tui.domain.review import Proposal, Scope
+from mind_tui.domain.review import Testimony as Said
 from mind_tui.domain.work import Event, Role
 from mind_tui.store.events import Events, select_events
 from mind_tui.store.learning import LearnedCards

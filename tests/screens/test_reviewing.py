@@ -4,8 +4,9 @@ import time
 
 import pytest
 
-from mind_tui.domain.items import HUMAN, Actor, Flag, Kind, Proposal, Source
-from mind_tui.domain.items import Testimony as Said
+from mind_tui.domain.items import HUMAN, Actor, Flag, Kind, Source
+from mind_tui.domain.review import Proposal
+from mind_tui.domain.review import Testimony as Said
 from mind_tui.screens.app import summary
 from mind_tui.store.journal import Journal
 from mind_tui.transfer.importing.importer import import_paths

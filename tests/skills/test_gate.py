@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from mind_tui.domain.items import HUMAN, Actor, Kind, Proposal, Seen
+from mind_tui.domain.items import HUMAN, Actor, Kind
+from mind_tui.domain.review import Proposal, Seen
 from mind_tui.domain.skills import BundledFile, SkillContent
 from mind_tui.errors import Changed, NotFound, Refused
 from mind_tui.skills.risks import risks

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from mind_tui.domain.items import HUMAN, Proposal
+from mind_tui.domain.items import HUMAN
+from mind_tui.domain.review import Proposal
 from mind_tui.store import migrations
 from mind_tui.store.database import Store
 from mind_tui.store.journal import Journal

@@ -1,8 +1,9 @@
 import pytest
 
 from mind_tui.domain.filters import Order
-from mind_tui.domain.items import HUMAN, MIND, Kind, Proposal, Source
-from mind_tui.domain.items import Testimony as Said
+from mind_tui.domain.items import HUMAN, MIND, Kind, Source
+from mind_tui.domain.review import Proposal
+from mind_tui.domain.review import Testimony as Said
 from mind_tui.store.items import Items
 
 

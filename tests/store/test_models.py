@@ -9,7 +9,7 @@ from mind_tui.store.database import Store
 from mind_tui.store.models import all_models
 from mind_tui.store.models.items import ItemRow
 from mind_tui.store.models.work import ProjectRow
-from mind_tui.store.statements import among, compiled, param, prepared
+from mind_tui.store.statements import among, compile_query, param, prepared
 
 MODELS = all_models().values()
 TYPES = {"AUTO": "INTEGER", "INT": "INTEGER", "BOOL": "INTEGER", "FLOAT": "REAL", "DEFAULT": ""}
@@ -80,7 +80,7 @@ def test_one_prepared_query_serves_two_stores(store, tmp_path):
 
 def test_enums_are_written_into_the_sql_so_that_partial_indexes_apply():
     wanted = (ItemRow.status == Status.ACCEPTED) & (ItemRow.text == "words")
-    statement = compiled(ItemRow.select(ItemRow.id).where(wanted))
+    statement = compile_query(ItemRow.select(ItemRow.id).where(wanted))
     assert "'accepted'" in statement.sql and statement.bound == ["words"]
 
 
@@ -97,7 +97,7 @@ def test_the_sql_is_what_peewee_itself_would_write(store):
             conflict_target=[ProjectRow.name], update={ProjectRow.root: "b"}
         ),
     ):
-        assert compiled(query)[:2] == store.db.get_sql_context().parse(query)
+        assert compile_query(query)[:2] == store.db.get_sql_context().parse(query)
 
 
 def test_a_broken_constraint_has_its_own_error(store):

@@ -86,7 +86,7 @@ def test_a_small_import_is_embedded_at_once(folder):
 @pytest.mark.parametrize("cached", [True, False])
 def test_only_a_cached_model_is_waited_for_and_not_before_reading(folder, monkeypatch, cached):
     monkeypatch.setattr(consolidation, "is_compiled", lambda name: cached)
-    monkeypatch.setattr(consolidation, "_EARLY_PATIENCE", 0)
+    monkeypatch.setattr(consolidation, "_EARLY_TIMEOUT", 0)
     embedder, waits = Lexicon(), []
     embedder.state = "model loading"
 

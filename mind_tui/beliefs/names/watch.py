@@ -11,8 +11,9 @@ from mind_tui.beliefs.names.mentions import mentions
 from mind_tui.beliefs.names.search import Earlier, NameSearch
 from mind_tui.beliefs.names.tree import GitTree
 from mind_tui.beliefs.writer import BeliefWriter, describe
-from mind_tui.domain.items import MIND, Item, Kind, Source, Testimony, left_the_code
+from mind_tui.domain.items import MIND, Item, Kind, Source, left_the_code
 from mind_tui.domain.names import Lookup, Name, NameFinding, NameKind, Presence
+from mind_tui.domain.review import Testimony
 from mind_tui.store.checks import CheckRows, CitedFiles
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows

@@ -17,7 +17,7 @@ from mind_tui.clients.codex.settings import parse_config
 from mind_tui.clients.fields import mapping
 from mind_tui.clients.settings import hook_program
 
-PATIENCE = 10.0
+TIMEOUT = 10.0
 
 
 def approvals_on_file(hooks_path: Path, hooks_text: str, config_text: str) -> bool:
@@ -62,7 +62,7 @@ def _converse(
     codex: "subprocess.Popen[bytes]", conversation: tuple[Mapping[str, Any], ...]
 ) -> list[dict[str, Any]]:
     assert codex.stdin is not None and codex.stdout is not None
-    limit = threading.Timer(PATIENCE, _end, [codex])
+    limit = threading.Timer(TIMEOUT, _end, [codex])
     limit.start()
     try:
         codex.stdin.write("".join(f"{json.dumps(line)}\n" for line in conversation).encode())

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from mind_tui.beliefs import rules
 from mind_tui.beliefs.service import Beliefs
-from mind_tui.domain.items import HUMAN, MIND, Flag, Item, Kind, Proposal, Source, Status, Testimony
+from mind_tui.domain.items import HUMAN, MIND, Flag, Item, Kind, Source, Status
 from mind_tui.domain.remarks import StoredRemark
+from mind_tui.domain.review import Proposal, Testimony
 from mind_tui.errors import Refused
 from mind_tui.language.cues import LASTING, cues
 from mind_tui.learning.habits.grouping import SURE, Habit, find_habits, sessions

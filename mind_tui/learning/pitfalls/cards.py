@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 from mind_tui.beliefs import rules
 from mind_tui.beliefs.service import Beliefs
-from mind_tui.domain.items import MIND, Flag, Item, Kind, Proposal, Source, Status, Testimony
+from mind_tui.domain.items import MIND, Flag, Item, Kind, Source, Status
 from mind_tui.domain.pitfalls import Incident, IncidentKind
+from mind_tui.domain.review import Proposal, Testimony
 from mind_tui.domain.work import Project
 from mind_tui.errors import Refused
 from mind_tui.learning.command_claims import DESCRIBES, mentions

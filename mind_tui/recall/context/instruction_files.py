@@ -4,9 +4,9 @@ import os
 import re
 from functools import cached_property, lru_cache
 
-from mind_tui.beliefs.rules import under_heading
 from mind_tui.clients.instruction_files import managed_blocks
 from mind_tui.clients.preloading import ClientEnvironment, preloaded, visible_text
+from mind_tui.domain.items import under_heading
 from mind_tui.language.tokens import words
 
 _BETWEEN_STATEMENTS = (

@@ -24,9 +24,9 @@ _MOST_KEPT = 10_000
 
 FEW_VECTORS = 200
 """So many take a second or two, and are not worth leaving to anyone."""
-_EARLY_PATIENCE = 4.0
+_EARLY_TIMEOUT = 4.0
 """Seconds from the start in which the first cards may wait for the model."""
-_LAST_PATIENCE = 20.0
+_LAST_TIMEOUT = 20.0
 
 
 class ImportEmbedder:
@@ -95,11 +95,11 @@ class Consolidation:
         self._sessions += 1
         if self._sessions == self._next_round:
             self._next_round *= 2
-            self._learn(self._started + _EARLY_PATIENCE, tick)
+            self._learn(self._started + _EARLY_TIMEOUT, tick)
 
     def finish(self, tick: Callable[[], None]) -> None:
         mind = self._mind
-        self._learn(time.monotonic() + _LAST_PATIENCE, tick)
+        self._learn(time.monotonic() + _LAST_TIMEOUT, tick)
         _repeat(lambda: step(mind, vectors=False, comparisons=False), tick)
         vectors = VectorLog(mind.store)
         _repeat(lambda: vectors.backlog() <= FEW_VECTORS and mind.recall.work(), tick)

@@ -12,17 +12,8 @@ from mind_tui.capture.projects import resolve, top_of
 from mind_tui.clients import instruction_files
 from mind_tui.clients.instruction_files import Instructions
 from mind_tui.clients.records import Records
-from mind_tui.domain.items import (
-    Actor,
-    Flag,
-    Item,
-    Kind,
-    Proposal,
-    Scope,
-    Source,
-    Status,
-    Testimony,
-)
+from mind_tui.domain.items import Actor, Flag, Item, Kind, Source, Status
+from mind_tui.domain.review import Proposal, Scope, Testimony
 from mind_tui.domain.work import Project
 from mind_tui.errors import Refused
 from mind_tui.files.links import leads_to, way_out

@@ -3,17 +3,8 @@
 import re
 import time
 
-from mind_tui.domain.items import (
-    BELIEF_KINDS,
-    NO_END,
-    Actor,
-    Item,
-    Kind,
-    Proposal,
-    Source,
-    Status,
-    Testimony,
-)
+from mind_tui.domain.items import BELIEF_KINDS, NO_END, Actor, Item, Kind, Source, Status
+from mind_tui.domain.review import Proposal, Testimony
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, StoreError
 from mind_tui.language.display import count
