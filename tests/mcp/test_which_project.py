@@ -50,7 +50,7 @@ def ask(request, home, shop, tmp_path, monkeypatch):
 
 
 def stored(mind):
-    return {table: list(rows) for table, _, rows in transfer.dump(mind.store)}
+    return {each.table: list(each.rows) for each in transfer.dump(mind.store)}
 
 
 def proposed_in(cli):

@@ -30,13 +30,13 @@ _REACH = 200
 _DAY = timedelta(1)
 
 
-class Timing(NamedTuple):
+class StatedTimes(NamedTuple):
     words: tuple[str, ...]
     """Those that name its times. Two wordings with the same ones end together."""
     end: float | None
 
 
-def timing(text: str, said_at: float) -> Timing | None:
+def timing(text: str, said_at: float) -> StatedTimes | None:
     """None for a statement that reads the same on any day. Reckoned in local time."""
     said = datetime.fromtimestamp(said_at)
     words: list[str] = []
@@ -53,7 +53,7 @@ def timing(text: str, said_at: float) -> Timing | None:
             words += vague
     if not words:
         return None
-    return Timing(tuple(words), max(ends).timestamp() if ends else None)
+    return StatedTimes(tuple(words), max(ends).timestamp() if ends else None)
 
 
 def typed_end(typed: str, now: float) -> float:
