@@ -41,7 +41,8 @@ async def draw(mind: Mind, folder: Path) -> None:
                 for _ in islice(society.tasks(mind, mind.own_project()), TASKS):
                     pass
             await pilot.press(*keys)
-            await console.workers.wait_for_complete()
+            while console.workers:
+                await pilot.pause()
             await pilot.pause()
             picture = self_contained(console.export_screenshot(title="mind", simplify=True))
             (folder / f"{name}.svg").write_text(picture, encoding="utf-8")

@@ -22,7 +22,7 @@ from mind_tui.screens.dialog_opener import DialogOpener
 from mind_tui.screens.keys import spelled
 from mind_tui.screens.registry import SCREENS, make_screen
 from mind_tui.screens.text import WARN, line
-from mind_tui.screens.timing import Timing
+from mind_tui.screens.timing import ConsoleTiming
 from mind_tui.screens.type_ahead import TypeAhead
 from mind_tui.screens.upkeep import ConsoleUpkeep
 from mind_tui.screens.widgets.scrollbar import ThinThumb
@@ -54,13 +54,13 @@ class Console(App[None], inherit_bindings=False):
         project: Project | None = None,
         demo: bool = False,
         timers: bool = True,
-        timing: Timing | None = None,
+        timing: ConsoleTiming | None = None,
     ) -> None:
         """Without `timers` there is no polling, health check or background work."""
         plain = "NO_COLOR" in os.environ
         super().__init__(ansi_color=True if plain else None)
         self.mind, self._has_timers = mind, timers
-        self.controller = Controller(self, mind, project, timing or Timing())
+        self.controller = Controller(self, mind, project, timing or ConsoleTiming())
         self.upkeep = ConsoleUpkeep(self.controller, demo=demo)
         self._type_ahead = TypeAhead(self.controller)
         for name in SCREENS:

@@ -11,7 +11,7 @@ from textual.screen import Screen
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError
 from mind_tui.screens.text import BLANK, WARN, TextPart, text
-from mind_tui.screens.timing import Timing
+from mind_tui.screens.timing import ConsoleTiming
 from mind_tui.screens.workers import StoreTasks
 from mind_tui.store.projects import Projects
 
@@ -38,7 +38,7 @@ class MainScreen(Interactive, Protocol):
 
 class Controller:
     def __init__(
-        self, app: App[None], mind: "Mind", project: Project | None, timing: Timing
+        self, app: App[None], mind: "Mind", project: Project | None, timing: ConsoleTiming
     ) -> None:
         self.app, self.mind, self.timing = app, mind, timing
         self.tasks = StoreTasks(app, mind.store, self, timing)

@@ -13,7 +13,7 @@ from mind_tui.screens.registry import SCREENS, screen_class
 from mind_tui.screens.why.day import DayDialog
 
 
-def keyed_classes() -> list[type]:
+def classes_with_keys() -> list[type]:
     return [
         *(screen_class(name) for name in SCREENS),
         Editor,
@@ -26,7 +26,7 @@ def keyed_classes() -> list[type]:
 
 @cache
 def _ids() -> list[str]:
-    groups = [bindings_of(keyed) for keyed in keyed_classes()]
+    groups = [bindings_of(owner) for owner in classes_with_keys()]
     return sorted({id for group in groups for id in group})
 
 
@@ -56,8 +56,8 @@ def checked(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
 
 
 def _clash(keymap: Mapping[str, str]) -> tuple[str, str, str] | None:
-    for keyed in keyed_classes():
-        used = {id: keys_of(binding, keymap) for id, binding in bindings_of(keyed).items()}
+    for owner in classes_with_keys():
+        used = {id: keys_of(binding, keymap) for id, binding in bindings_of(owner).items()}
         for id in keymap:
             for other, keys in used.items():
                 if other != id and (shared := set(keys) & set(used.get(id, ()))):

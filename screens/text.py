@@ -42,18 +42,18 @@ class Link:
 PaneLine = Content | Link
 
 
-def text(*pieces: TextPart) -> Content:
-    """Join pieces, keeping newlines and spacing."""
-    if len(pieces) == 1 and isinstance(pieces[0], Content):
-        return pieces[0]
+def text(*parts: TextPart) -> Content:
+    """Join parts, keeping newlines and spacing."""
+    if len(parts) == 1 and isinstance(parts[0], Content):
+        return parts[0]
     return Content.assemble(
         *(
-            piece
-            if isinstance(piece, Content)
-            else visible(piece)
-            if isinstance(piece, str)
-            else (visible(piece[0]), piece[1])
-            for piece in pieces
+            part
+            if isinstance(part, Content)
+            else visible(part)
+            if isinstance(part, str)
+            else (visible(part[0]), part[1])
+            for part in parts
         )
     )
 
@@ -63,14 +63,14 @@ def line(words: str, style: str = "") -> Content:
     return Content.styled(one_line(words[:1000]), style)
 
 
-def quoting(piece: TextPart) -> Content:
+def quoting(part: TextPart) -> Content:
     """Colour what stands in backticks. Every character stays, the backticks too."""
-    return text(piece).highlight_regex(r"`[^`\n]{1,200}`", style=ID)
+    return text(part).highlight_regex(r"`[^`\n]{1,200}`", style=ID)
 
 
-def fit(piece: TextPart, width: int) -> Content:
+def fit(part: TextPart, width: int) -> Content:
     """Exactly `width` cells of one line; a negative width aligns it to the right."""
-    content = text(piece)
+    content = text(part)
     if "\n" in content.plain:
         content = Content(" ").join(content.split("\n"))
     if width < 0:
@@ -82,15 +82,13 @@ def columns(width: int, *cells: tuple[TextPart, int], gap: int = 1) -> Content:
     """A table row. Widths are as for `fit`, and the cells of width 0 share what is left."""
     spare = width - sum(abs(size) for _, size in cells) - gap * (len(cells) - 1)
     share = max(1, spare // max(1, sum(size == 0 for _, size in cells)))
-    return Content(" " * gap).join(fit(piece, size or share) for piece, size in cells)
+    return Content(" " * gap).join(fit(part, size or share) for part, size in cells)
 
 
-def wrap(
-    piece: TextPart, width: int, *, indent: int = 0, limit: int | None = None
-) -> list[Content]:
+def wrap(part: TextPart, width: int, *, indent: int = 0, limit: int | None = None) -> list[Content]:
     """Lines of at most `width` cells; with a limit, the last ends in an ellipsis if cut."""
     room = max(4, width - indent)
-    content = text(piece)
+    content = text(part)
     if limit is not None and len(content) > (enough := room * (limit + 1)):
         content = content[:enough]
     fits = content.cell_length <= room and "\n" not in content.plain
@@ -120,8 +118,8 @@ def bar(value: float, most: float, width: int, style: str = "$primary") -> Conte
     return Content.assemble(("━" * filled, style), ("┈" * (width - filled), FAINT))
 
 
-def joined(pieces: Iterable[TextPart], separator: str = " · ") -> Content:
-    return Content.styled(separator, MUTED).join(text(piece) for piece in pieces)
+def joined(parts: Iterable[TextPart], separator: str = " · ") -> Content:
+    return Content.styled(separator, MUTED).join(text(part) for part in parts)
 
 
 def difference(before: str, after: str) -> Content:

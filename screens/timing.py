@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
-class Timing:
+class ConsoleTiming:
     """In seconds."""
 
     poll: float = 0.25

@@ -6,7 +6,7 @@ writes could overtake each other, and which a slow query would keep from closing
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from threading import Lock, Thread
 from typing import Protocol, TypeVar
@@ -16,7 +16,7 @@ from textual.worker import Worker
 
 from mind_tui.errors import MindError
 from mind_tui.screens.text import TextPart
-from mind_tui.screens.timing import Timing
+from mind_tui.screens.timing import ConsoleTiming
 from mind_tui.store.database import Store
 
 T = TypeVar("T")
@@ -25,6 +25,8 @@ Done = Callable[[T], TextPart | None]
 """Given the result, on the drawing thread. What it returns goes to the status line."""
 Failed = Callable[[MindError], object]
 
+_LAST_WRITES_SECONDS = 30
+THREAD_NAME = "mind-task"
 UPKEEP = "upkeep"
 """The group of the work that nobody asked for."""
 
@@ -39,7 +41,9 @@ class Reporter(Protocol):
 
 
 class StoreTasks:
-    def __init__(self, app: App[None], store: Store, reporter: Reporter, timing: Timing) -> None:
+    def __init__(
+        self, app: App[None], store: Store, reporter: Reporter, timing: ConsoleTiming
+    ) -> None:
         self._app, self._store, self._reporter, self._timing = app, store, reporter, timing
         self._writer = ThreadPoolExecutor(1, "mind-write")
         self._reading = Lock()
@@ -100,8 +104,8 @@ class StoreTasks:
 
     def close(self) -> None:
         self.closing = True
-        self._writer.submit(self._store.db.close)
-        self._writer.shutdown()
+        wait([self._writer.submit(self._store.db.close)], _LAST_WRITES_SECONDS)
+        self._writer.shutdown(wait=False, cancel_futures=True)
 
     def _start(
         self,
@@ -150,5 +154,5 @@ class StoreTasks:
             else:
                 future.set_result(value)
 
-        Thread(target=run, name="mind-task", daemon=True).start()
+        Thread(target=run, name=THREAD_NAME, daemon=True).start()
         return await asyncio.wrap_future(future)

@@ -1,9 +1,7 @@
 """The keys that change a belief, on Review and Memory. Their dialogs are imported on first use."""
 
 from mind_tui.beliefs import rules
-from mind_tui.domain.items import (
-    Item,
-)
+from mind_tui.domain.items import Item
 from mind_tui.errors import Refused
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs.card_panel import CardPanel
@@ -50,12 +48,10 @@ class BeliefActions:
             edit_belief(self._screen, item.id, self._screen.reveal, self._card.preview(item))
 
     def require_change(self, what: str) -> None:
-        item = self._verdicts.require_belief()
+        item, checks = self._verdicts.require_belief(), self._screen.mind.checks
         if what == "merge":
             rules.require_live(item, "merge")
-        elif what == "revalidate" and not any(
-            c.approved for c in self._screen.mind.checks.of(item.id)
-        ):
+        elif what == "revalidate" and not any(check.approved for check in checks.of(item.id)):
             rules.require_accepted(item, "revalidated")
 
     def action_change(self, what: str) -> None:
@@ -71,9 +67,8 @@ class BeliefActions:
     def action_unlink(self) -> None:
         from mind_tui.screens.beliefs.changes import BeliefChanges
 
-        BeliefChanges(self._screen, self._items.target).remove_evidence(
-            self._card.selected_evidence
-        )
+        changes = BeliefChanges(self._screen, self._items.target)
+        changes.remove_evidence(self._card.selected_evidence)
 
     def action_history(self) -> None:
         from mind_tui.screens.beliefs.history import show_history

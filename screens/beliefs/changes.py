@@ -1,4 +1,4 @@
-"""The small dialogues that change one belief: kind, scope, merge, evidence and checks."""
+"""The small dialogs that change one belief: kind, scope, merge, evidence and checks."""
 
 from collections.abc import Callable
 from functools import partial

@@ -20,16 +20,7 @@ from mind_tui.screens.dialogs.help import help_lines
 from mind_tui.screens.dialogs.reader import Reader
 from mind_tui.screens.keys import key
 from mind_tui.screens.shortcuts import Hints
-from mind_tui.screens.text import (
-    BAD,
-    MUTED,
-    WARN,
-    PaneLine,
-    TextPart,
-    difference,
-    text,
-    wrap,
-)
+from mind_tui.screens.text import BAD, MUTED, WARN, PaneLine, TextPart, difference, text, wrap
 from mind_tui.screens.widgets.line_input import LineInput
 from mind_tui.screens.widgets.radio_row import RadioRow
 from mind_tui.screens.widgets.text_pane import TextPane

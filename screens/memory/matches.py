@@ -9,17 +9,7 @@ from mind_tui.domain.context import Hit
 from mind_tui.domain.work import Role
 from mind_tui.language.snippets import passage
 from mind_tui.screens.memory.search import FoundEpisode
-from mind_tui.screens.text import (
-    BLANK,
-    HEADING,
-    KEY,
-    MUTED,
-    PaneLine,
-    heading,
-    joined,
-    text,
-    wrap,
-)
+from mind_tui.screens.text import BLANK, HEADING, KEY, MUTED, PaneLine, heading, joined, text, wrap
 
 _SPEAKERS: dict[str | None, tuple[str, str]] = {
     Role.HUMAN: ("you", KEY),

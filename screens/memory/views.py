@@ -12,9 +12,7 @@ from mind_tui.screens.beliefs import labels
 from mind_tui.screens.beliefs.item_list import Listed, SavedView
 from mind_tui.screens.controller import Controller
 from mind_tui.screens.memory.matches import matched, speaker
-from mind_tui.screens.memory.search import (
-    FoundEpisode,
-)
+from mind_tui.screens.memory.search import FoundEpisode
 from mind_tui.screens.text import ID, KEY, MUTED, TextPart, columns, line, text
 
 EPISODES = SavedView(

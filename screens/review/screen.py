@@ -31,12 +31,7 @@ from mind_tui.screens.review.verdicts import ReviewVerdicts
 from mind_tui.screens.review.views import VIEWS, InboxFormat
 from mind_tui.screens.review.welcome import ImportAdvanced, Welcome
 from mind_tui.screens.shortcuts import Hints
-from mind_tui.screens.text import (
-    KEY,
-    TextPart,
-    joined,
-    text,
-)
+from mind_tui.screens.text import KEY, TextPart, joined, text
 from mind_tui.screens.widgets.pane_area import Stack
 from mind_tui.screens.widgets.tabs import ViewBar
 

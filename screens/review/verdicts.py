@@ -13,11 +13,7 @@ from mind_tui.screens.beliefs.card_panel import CardPanel
 from mind_tui.screens.beliefs.item_list import ItemList
 from mind_tui.screens.beliefs.marks import MarkedItems
 from mind_tui.screens.beliefs.verdicts import VerdictFlow
-from mind_tui.screens.text import (
-    STRONG,
-    WARN,
-    line,
-)
+from mind_tui.screens.text import STRONG, WARN, line
 
 _FORESEEN = 20
 """Of more marks than this, the verdict itself finds out which it must skip."""

@@ -5,23 +5,12 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from mind_tui.domain.items import (
-    Item,
-)
+from mind_tui.domain.items import Item
 from mind_tui.language.display import age
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.beliefs.item_list import Listed, SavedView
 from mind_tui.screens.controller import Controller
-from mind_tui.screens.text import (
-    BAD,
-    ID,
-    MUTED,
-    WARN,
-    TextPart,
-    columns,
-    line,
-    text,
-)
+from mind_tui.screens.text import BAD, ID, MUTED, WARN, TextPart, columns, line, text
 from mind_tui.store.items import Items
 
 VIEWS = (

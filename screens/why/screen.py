@@ -93,9 +93,8 @@ class WhyScreen(ConsoleScreen):
         why, project, words = self.mind.recall.why, self.project, self.filter.text.split()
         total = why.count(project, words)
         # New requests arrive at the top, and do not move the cursor off the one being read.
-        place = (
-            why.count(project, words, self.trace.stored.request.number) if self.trace.stored else 0
-        )
+        stored = self.trace.stored
+        place = why.count(project, words, stored.request.number) if stored else 0
         self.requests.empty = "None match." if words else "None yet."
         self.requests.show(
             Paged(total, lambda offset, limit: why.requests(project, offset, limit, words)),
@@ -105,10 +104,9 @@ class WhyScreen(ConsoleScreen):
 
     def on_screen_resume(self, event: events.ScreenResume) -> None:
         self._jumped_to = self.controller.arriving
+        # Whoever left on the latest request wants the latest on return.
         if self.controller.current != self.name and self.requests.cursor == 0:
-            self.trace.stored = (
-                None  # whoever left on the latest request wants the latest on return
-            )
+            self.trace.stored = None
 
     def show_bar(self) -> None:
         if (trace := self.trace.shown) is None:

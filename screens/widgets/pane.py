@@ -95,7 +95,7 @@ class Pane(ScrollView, inherit_bindings=False):
         self.repaint()
 
     def on_mount(self) -> None:
-        # Left for the first layout to find, it would cost a second.
+        # Left for the first layout to find, it would call for another.
         self.show_vertical_scrollbar = self.styles.overflow_y == "scroll"
 
     def on_click(self, event: events.Click) -> None:

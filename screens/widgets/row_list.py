@@ -8,17 +8,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.reactive import var
 
-from mind_tui.screens.text import (
-    BLANK,
-    KEY,
-    MUTED,
-    POINTER,
-    TextPart,
-    fit,
-    quoting,
-    text,
-    wrap,
-)
+from mind_tui.screens.text import BLANK, KEY, MUTED, POINTER, TextPart, fit, quoting, text, wrap
 from mind_tui.screens.widgets.paged import PAGE, Paged
 from mind_tui.screens.widgets.pane import Pane
 

@@ -5,12 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from textual.content import Content
 from textual.geometry import Size
 
-from mind_tui.screens.text import (
-    POINTER,
-    Link,
-    PaneLine,
-    TextPart,
-)
+from mind_tui.screens.text import POINTER, Link, PaneLine, TextPart
 from mind_tui.screens.widgets.pane import Pane
 
 DrawLines = Callable[[int, int], Sequence[PaneLine]]

@@ -1,6 +1,7 @@
 """Driving the console as a person would: keys in, the screen's text out."""
 
 import asyncio
+import threading
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -10,11 +11,11 @@ from textual.color import Color
 from textual.renderables.background_screen import BackgroundScreen
 
 from mind_tui.screens.app import Console
-from mind_tui.screens.timing import Timing
+from mind_tui.screens.timing import ConsoleTiming
 from mind_tui.screens.widgets.footer import KeyFooter
-from mind_tui.screens.workers import UPKEEP
+from mind_tui.screens.workers import THREAD_NAME, UPKEEP
 
-BRISK = Timing(poll=0.03, health=0.3, still=0, lull=0, idle=3600, patience=3600)
+BRISK = ConsoleTiming(poll=0.03, health=0.3, still=0, lull=0, idle=3600, patience=3600)
 """Timers fire many times in the shortest test. What a slow machine alone would bring on, a busy
 store and the work done after a long pause, comes only in the tests that ask for it."""
 
@@ -117,7 +118,13 @@ def _named(key):
 async def console(mind, size=(80, 24), timing=None, **options):
     """With its timers on. `timing` names what differs from `BRISK`."""
     app = Console(mind, timing=replace(BRISK, **timing or {}), **options)
-    async with app.run_test(size=size) as pilot:
-        driver = Driver(pilot)
-        await driver.settle()
-        yield driver
+    try:
+        async with app.run_test(size=size) as pilot:
+            driver = Driver(pilot)
+            await driver.settle()
+            yield driver
+    finally:
+        # A health check that outlived its test would look into the real home.
+        for thread in threading.enumerate():
+            if thread.name == THREAD_NAME:
+                thread.join(60)

@@ -22,7 +22,7 @@ from mind_tui.admin import projects
 from mind_tui.capture.projects import resolve
 from mind_tui.domain.items import HUMAN
 from mind_tui.domain.work import Event, Role
-from mind_tui.screens.keymap import checked, keyed_classes
+from mind_tui.screens.keymap import checked, classes_with_keys
 from mind_tui.screens.keys import bindings_of, keys_of
 from mind_tui.screens.registry import SCREENS
 from mind_tui.store.projects import Projects
@@ -318,14 +318,14 @@ def private_names(owner):
 def test_every_key_is_in_the_manual():
     page = (DOCS / "console.md").read_text(encoding="utf-8")
     assert page.endswith(runpy.run_path(str(DOCS / "keys.py"))["tables"]()), "run docs/keys.py"
-    for keyed in keyed_classes():
-        for id, binding in bindings_of(keyed).items():
+    for owner in classes_with_keys():
+        for id, binding in bindings_of(owner).items():
             assert f"{binding.tooltip} | `{id}` |" in page
 
 
 def test_no_screen_gives_one_key_two_meanings_or_takes_r():
-    for keyed in keyed_classes():
-        keys = [key for binding in bindings_of(keyed).values() for key in keys_of(binding, {})]
+    for owner in classes_with_keys():
+        keys = [key for binding in bindings_of(owner).values() for key in keys_of(binding, {})]
         assert len(keys) == len(set(keys))
         assert "r" not in keys
 
