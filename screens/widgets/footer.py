@@ -59,6 +59,8 @@ class KeyFooter(Footer, inherit_bindings=False):
         """Textual asks at every change of focus, and most leave the keys as they were."""
         if self.is_outdated:
             await super().recompose()
+            # Each key watches this, and Textual lets go of removed watchers only when it is set.
+            self.mutate_reactive(Footer.compact)
 
 
 def _width(bindings: Sequence[Binding]) -> int:

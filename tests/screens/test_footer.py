@@ -1,7 +1,9 @@
 """Whatever the footer offers can be pressed."""
 
+import gc
 import re
 import time
+import weakref
 
 import pytest
 
@@ -223,6 +225,15 @@ async def test_a_key_that_is_not_offered_says_why(mind, folder):
         ):
             await ui.press(*keys)
             assert keys[-1] not in offered(ui) and reason in ui.status
+
+
+async def test_keys_that_left_the_footer_are_not_kept_in_memory(mind, three):
+    async with console(mind) as ui:
+        first = weakref.ref(ui.screen.query("FooterKey").first())
+        await ui.press("tab")
+        await ui.press("tab")
+        gc.collect()
+        assert first() is None
 
 
 async def test_a_window_offers_its_keys_as_they_become_possible(mind, three):
