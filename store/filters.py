@@ -24,6 +24,7 @@ from mind_tui.store.statements import Expr, among, param, prepared, unindexed
 
 _NOW = param("now")
 _REVIEW = Term(Field.IS, "review")
+_LIVE = Term(Field.IS, "live")
 _IN_WORK = Term(Field.SESSION, "")
 """In a shape, it stands for all the terms on dates, sessions and branches."""
 _SCOPES = ("global", "project")
@@ -81,7 +82,7 @@ class FilteredItems:
 def _ordered(shape: Filter, everywhere: bool, order: Order) -> BaseQuery:
     keys = (ItemRow.worth.desc(), ItemRow.id) if order is Order.WORTH else (ItemRow.id.desc(),)
     query: BaseQuery = (
-        _selection(shape, everywhere, ItemRow.id, ItemRow.worth)
+        _selection(shape, everywhere, ItemRow.id, ItemRow.worth, by_worth=order is Order.WORTH)
         .order_by(*keys)
         .limit(param("limit"))
         .offset(param("offset"))
@@ -94,13 +95,16 @@ def _counted(shape: Filter, everywhere: bool) -> Expr:
     return _selection(shape, everywhere, fn.count(SQL("*")))
 
 
-def _selection(shape: Filter, everywhere: bool, *columns: Expr) -> Expr:
+def _selection(shape: Filter, everywhere: bool, *columns: Expr, by_worth: bool = False) -> Expr:
     """A union of parts in which no item occurs twice."""
     one_row = any(term.field is Field.ID and not term.negated for term in shape)
     wanted = []
     for position, term in enumerate(shape):
         if term != _REVIEW:
             condition = _condition(term, f"term{position}", one_row)
+            if term == _LIVE and not by_worth:
+                # Most items are live, and fetching them through the index is slower than a scan.
+                condition = unindexed(condition)
             wanted.append(~fn.coalesce(condition, False) if term.negated else condition)
     if not everywhere:
         # Or SQLite would gather a whole project by its index, and then sort it.

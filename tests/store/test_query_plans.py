@@ -3,6 +3,7 @@
 import pytest
 
 from mind_tui.beliefs.filter_grammar import parse
+from mind_tui.domain.filters import Order
 from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.filters import FilteredItems
 from mind_tui.store.items import Items
@@ -34,3 +35,12 @@ def test_a_rare_state_is_read_from_its_own_index(mind, index):
         step for sql in statements for step in mind.store.sql.rows(f"EXPLAIN QUERY PLAN {sql}")
     ]
     assert any(index in step.detail for step in steps), steps
+
+
+def test_the_newest_live_items_are_found_without_sorting_them_all(mind):
+    statements, connection = [], mind.store.db.connection()
+    connection.set_trace_callback(statements.append)
+    FilteredItems(mind.store, parse("is:live"), 1).numbers(Order.NEWEST, limit=10)
+    connection.set_trace_callback(None)
+    steps = mind.store.sql.rows(f"EXPLAIN QUERY PLAN {statements[-1]}")
+    assert not any("TEMP B-TREE" in step.detail for step in steps), steps
