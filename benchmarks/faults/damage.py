@@ -29,7 +29,8 @@ time.time_ns = lambda: _time_ns() + _shift() * 10**9
 REMEMBER_AND_UNDO = """\
 import sys
 from mind_tui import Mind
-from mind_tui.domain.items import HUMAN, Kind, Proposal
+from mind_tui.domain.items import HUMAN, Kind
+from mind_tui.domain.review import Proposal
 from mind_tui.background import finish
 with Mind.open() as mind:
     finish(mind, revalidate=True)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mind_tui.domain import items
+from mind_tui.domain import review
 from mind_tui.domain.context import Fate
 from mind_tui.domain.items import HUMAN, Source
 from mind_tui.domain.review import Proposal
@@ -51,7 +51,7 @@ def test_a_guess_with_evidence_against_it_is_not_quoted_even_then(world):
     world.work("Look at the checkout race", report="Redis caused the checkout race. I added a log.")
     guess, question = world.propose("Redis caused the checkout race"), "Why did we see the race?"
     assert "Redis" in world.context(question).text
-    against = items.Testimony(Source.HUMAN, "It happens with Redis off", supports=False)
+    against = review.Testimony(Source.HUMAN, "It happens with Redis off", supports=False)
     for item in world.mind.beliefs.find("", world.project):
         world.mind.beliefs.proposals.add_evidence(item.id, against, HUMAN)
     assert guess.status == "candidate" and "Redis" not in world.context(question).text
