@@ -12,7 +12,7 @@ from mind_tui.store.checks import CheckRows
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
-from mind_tui.store.learning import CommandMentions
+from mind_tui.store.learned_cards import CommandMentions
 from mind_tui.store.models.items import EvidenceRow
 
 ENOUGH_PROOFS = 20

@@ -10,8 +10,8 @@ from mind_tui.domain.meaning import Relation
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.language.comparison.relations import relate
 from mind_tui.language.tokens import fold
+from mind_tui.store.copied_text import Phrases, SentLine, lines_sent, output_before
 from mind_tui.store.database import Store
-from mind_tui.store.learning import Phrases, SentLine, lines_sent, output_before
 
 _LIMITS = ((300, 6), (100, 10), (0, 25))
 """(characters that recur together, sessions after which they are boilerplate)"""

@@ -15,8 +15,10 @@ from mind_tui.learning import copied_text
 from mind_tui.learning.copied_text import CopiedText
 from mind_tui.learning.inbox_limit import InboxLimit
 from mind_tui.redaction import MARK
+from mind_tui.store.copied_text import Phrases, SeenPhrase
 from mind_tui.store.database import Store
-from mind_tui.store.learning import LearnedCards, LearningProgress, Phrases, SeenPhrase
+from mind_tui.store.learned_cards import LearnedCards
+from mind_tui.store.learning import LearningProgress
 from mind_tui.store.models.meta import Cursor
 
 _PROMPTS_AT_ONCE = 500

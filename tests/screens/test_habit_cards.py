@@ -11,7 +11,7 @@ from mind_tui.domain.review import Proposal, Scope
 from mind_tui.domain.review import Testimony as Said
 from mind_tui.domain.work import Event, Role
 from mind_tui.store.events import Events, select_events
-from mind_tui.store.learning import LearnedCards
+from mind_tui.store.learned_cards import LearnedCards
 from mind_tui.store.models.work import EventRow
 from mind_tui.store.reflections import Reflections
 from tests.screens.driving import console

@@ -18,7 +18,8 @@ from mind_tui.redaction import MARK, redact
 from mind_tui.store.database import Store
 from mind_tui.store.dialogue import Dialogue
 from mind_tui.store.items import Items
-from mind_tui.store.learning import LearnedCards, LearningProgress
+from mind_tui.store.learned_cards import LearnedCards
+from mind_tui.store.learning import LearningProgress
 
 _LONGEST_TEXT = 400
 _KINDS = {

@@ -10,8 +10,9 @@ from mind_tui.language.sentences.practice import STEP, by_meaning, by_words
 from mind_tui.language.sentences.remarks import find_remarks
 from mind_tui.learning.copied_text import CopiedText
 from mind_tui.redaction import MARK
+from mind_tui.store.copied_text import Phrases
 from mind_tui.store.database import Store
-from mind_tui.store.learning import LearningProgress, Phrases
+from mind_tui.store.learning import LearningProgress
 from mind_tui.store.models.meta import Cursor
 from mind_tui.store.projects import Projects
 from mind_tui.store.remarks import RemarkIndex

@@ -16,7 +16,7 @@ from mind_tui.learning.inbox_limit import InboxLimit
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
 from mind_tui.store.items import Items
-from mind_tui.store.learning import LearnedCards
+from mind_tui.store.learned_cards import LearnedCards
 from mind_tui.store.remarks import Citation, RemarkIndex
 
 HABIT = "habit"

@@ -30,7 +30,7 @@ from mind_tui.store.database import Store
 from mind_tui.store.events import Events
 from mind_tui.store.incidents import PITFALL, Incidents
 from mind_tui.store.items import Items
-from mind_tui.store.learning import CommandMentions, LearnedCards
+from mind_tui.store.learned_cards import CommandMentions, LearnedCards
 
 IN_VIEW = 13
 """Pitfalls in a project's main view at one time. The routine card comes on top."""
