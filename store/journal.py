@@ -17,7 +17,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from peewee import SQL, fn
+from peewee import SQL
 
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Actor, Status
@@ -30,6 +30,7 @@ from mind_tui.store.models.fields import JsonListField, Table
 from mind_tui.store.models.items import ItemRow, RevisionRow
 from mind_tui.store.models.journal import ChangeRow, JournalRow
 from mind_tui.store.statements import Expr, indexed_by, inserting, param, prepared
+from mind_tui.store.totals import latest_entry
 
 Columns = Mapping[str, Any]
 
@@ -180,7 +181,7 @@ class Journal:
         return self._entries(_of_item(), item=item, limit=limit)
 
     def latest(self) -> int:
-        return int(self._store.scalar(_latest()) or 0)
+        return latest_entry(self._store)
 
     def items_changed(self, after: int, up_to: int) -> list[int]:
         return self._store.scalars(_items_changed(), after=after, up_to=up_to)
@@ -347,11 +348,6 @@ def _copy_to_revisions() -> Expr:
 def _of_item() -> Expr:
     touching = ChangeRow.select(ChangeRow.entry_id).where(ChangeRow.item_id == param("item"))
     return _newest(param("limit")).where(JournalRow.id.in_(touching))
-
-
-@prepared
-def _latest() -> Expr:
-    return JournalRow.select(fn.max(JournalRow.id))
 
 
 @prepared

@@ -91,12 +91,6 @@ class Memories:
     def count_rules(self, project_id: int | None) -> int:
         return sum(self._store.scalar(_count_rules(), scope=scope) for scope in {project_id, None})
 
-    def version(self) -> int:
-        """A number that changes whenever a belief or a skill does."""
-        from mind_tui.store.models.journal import JournalRow  # most hooks tell no episode
-
-        return int(self._store.scalar(JournalRow.select(fn.max(JournalRow.id))) or 0)
-
     def unbelieved(self, project_id: int | None, each: int) -> list[WithheldClaim]:
         """The latest beliefs in scope of each kind, and of each status but accepted."""
         latest = (

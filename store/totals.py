@@ -9,6 +9,7 @@ from mind_tui.domain.work import Project
 from mind_tui.store.database import Store
 from mind_tui.store.models.fields import Table
 from mind_tui.store.models.items import ItemRow
+from mind_tui.store.models.journal import JournalRow
 from mind_tui.store.models.work import EpisodeRow, EventRow, ProjectRow, SessionRow
 from mind_tui.store.projects import Projects
 from mind_tui.store.statements import Expr, param, prepared
@@ -58,6 +59,16 @@ def project_totals(store: Store) -> list[ProjectTotals]:
         ProjectTotals(project, **store.row(_of_project(), project=project.id)._asdict())
         for project in Projects(store).all()
     ]
+
+
+def latest_entry(store: Store) -> int:
+    """The journal's last number. It is here so that a hook need not import the journal."""
+    return int(store.scalar(_latest_entry()) or 0)
+
+
+@prepared
+def _latest_entry() -> Expr:
+    return JournalRow.select(fn.max(JournalRow.id))
 
 
 def _count(model: type[Table]) -> Expr:

@@ -4,11 +4,12 @@ from mind_tui.beliefs import filter_grammar, rules
 from mind_tui.beliefs.duplicates import Duplicates
 from mind_tui.beliefs.editing import Editing
 from mind_tui.beliefs.learned_cards import LearnedBeliefs
-from mind_tui.beliefs.lookup import REPLACING, Ref, get_item
+from mind_tui.beliefs.lookup import REPLACING, Ref
 from mind_tui.beliefs.priority import Rejections
 from mind_tui.beliefs.proposals import Proposals
 from mind_tui.beliefs.upkeep import Upkeep
 from mind_tui.beliefs.verdicts import Verdicts
+from mind_tui.beliefs.writer import BeliefWriter
 from mind_tui.domain.filters import Order
 from mind_tui.domain.items import Item, Revision, Status, Tie
 from mind_tui.domain.review import Card, JournalEntry
@@ -28,6 +29,7 @@ class Beliefs:
         self._evidence = EvidenceRows(store)
         self._links = Links(store)
         self._journal = Journal(store)
+        self._writer = BeliefWriter(store)
         self.proposals = Proposals(store)
         self.verdicts = Verdicts(store)
         self.editing = Editing(store)
@@ -36,7 +38,7 @@ class Beliefs:
         self.duplicates = Duplicates(store)
 
     def get(self, ref: Ref) -> Item:
-        return get_item(self._items, ref)
+        return self._writer.get(ref)
 
     def find(
         self,
@@ -68,7 +70,7 @@ class Beliefs:
                 supersedes=tuple(self._items.many(self._links.targets(item.number, *REPLACING))),
                 superseded_by=tuple(self._successors(item)),
                 overrides=tuple(self._items.many(self._links.targets(item.number, Tie.OVERRIDES))),
-                conflicts=tuple(self._conflicts(item)),
+                conflicts=tuple(self._writer.conflicts(item)),
                 warning=rules.warning(item),
                 turned_down=Rejections(self._store).turned_down(item) if item.needs_review else 0,
                 names=NameRows(self._store).shown(item),
@@ -94,9 +96,6 @@ class Beliefs:
                 frontier = [new for one in frontier for new in step(one) if new.number not in found]
                 found.update((new.number, new) for new in frontier)
         return sorted(found.values(), key=lambda one: (one.status.is_live, one.number))
-
-    def _conflicts(self, item: Item) -> list[Item]:
-        return self._items.many(self._links.open_conflicts(item.number))
 
     def _predecessors(self, item: Item) -> list[Item]:
         replaced = self._items.many(self._links.targets(item.number, *REPLACING))

@@ -25,22 +25,21 @@ READS = {
 }
 
 
+def plan_of(store, read):
+    statements, connection = [], store.db.connection()
+    connection.set_trace_callback(statements.append)
+    read(store)
+    connection.set_trace_callback(None)
+    return [step for sql in statements for step in store.sql.rows(f"EXPLAIN QUERY PLAN {sql}")]
+
+
 @pytest.mark.parametrize("index", READS)
 def test_a_rare_state_is_read_from_its_own_index(mind, index):
-    statements, connection = [], mind.store.db.connection()
-    connection.set_trace_callback(statements.append)
-    READS[index](mind.store)
-    connection.set_trace_callback(None)
-    steps = [
-        step for sql in statements for step in mind.store.sql.rows(f"EXPLAIN QUERY PLAN {sql}")
-    ]
+    steps = plan_of(mind.store, READS[index])
     assert any(index in step.detail for step in steps), steps
 
 
 def test_the_newest_live_items_are_found_without_sorting_them_all(mind):
-    statements, connection = [], mind.store.db.connection()
-    connection.set_trace_callback(statements.append)
-    FilteredItems(mind.store, parse("is:live"), 1).numbers(Order.NEWEST, limit=10)
-    connection.set_trace_callback(None)
-    steps = mind.store.sql.rows(f"EXPLAIN QUERY PLAN {statements[-1]}")
-    assert not any("TEMP B-TREE" in step.detail for step in steps), steps
+    live = FilteredItems(mind.store, parse("is:live"), 1)
+    steps = plan_of(mind.store, lambda _: live.numbers(Order.NEWEST, limit=10))
+    assert steps and not any("TEMP B-TREE" in step.detail for step in steps), steps

@@ -19,6 +19,7 @@ from mind_tui.recall.context.relevance import telling, terms_of
 from mind_tui.shell.commands import is_destructive, main_step, uses_network
 from mind_tui.store.database import Store
 from mind_tui.store.memories import EpisodeQuote, Memories, WithheldClaim
+from mind_tui.store.totals import latest_entry
 
 READ = 4000
 """How far into a message sentences are looked for."""
@@ -161,7 +162,7 @@ class EpisodeSummary:
 
 class Summariser:
     def __init__(self, store: Store) -> None:
-        self._memories = Memories(store)
+        self._store, self._memories = store, Memories(store)
         self._latest: tuple[tuple[int, int], WithheldClaims] | None = None
 
     def summarise(
@@ -202,7 +203,7 @@ class Summariser:
 
     def _latest_claims(self, project_id: int) -> WithheldClaims:
         """Read again only when a belief has changed, since the daemon answers many prompts."""
-        state = project_id, self._memories.version()
+        state = project_id, latest_entry(self._store)
         if self._latest is None or self._latest[0] != state:
             self._latest = state, WithheldClaims(self._memories.unbelieved(project_id, CLAIMS_READ))
         return self._latest[1]
