@@ -16,6 +16,7 @@ from mind_tui.errors import MindError
 from mind_tui.store.database import Store
 
 if TYPE_CHECKING:
+    from mind_tui.beliefs.adherence import AdherenceCounts
     from mind_tui.beliefs.checks import Checks
     from mind_tui.beliefs.service import Beliefs
     from mind_tui.capture.recorder import Recorder
@@ -176,6 +177,12 @@ class Mind:
         from mind_tui.beliefs.service import Beliefs
 
         return Beliefs(self.store)
+
+    @cached_property
+    def adherence(self) -> "AdherenceCounts":
+        from mind_tui.beliefs.adherence import AdherenceCounts
+
+        return AdherenceCounts(self.store)
 
     @cached_property
     def checks(self) -> "Checks":

@@ -29,7 +29,7 @@ NAMES = frozenset(
     (
         *("sessions.client", "sessions.name", "events.source", "events.turn", "turn_owners.turn"),
         *("event_tombstones.source", "headless_runs.client", "headless_runs.session"),
-        *("requests.client", "requests.session"),
+        *("requests.client", "requests.session", "recipients.client", "recipients.session"),
     )
 )
 """What a client called a session or an event. Things are found by these."""

@@ -9,6 +9,7 @@ from peewee import JOIN, BaseQuery, ColumnBase, ModelSelect, Select, fn
 
 from mind_tui.domain.context import Decision, Delivery, Fate, Part, Request, Trace
 from mind_tui.store.database import Query, Store
+from mind_tui.store.deliveries import note_deliveries
 from mind_tui.store.models.requests import DecisionRow, RequestRow
 from mind_tui.store.statements import among, inserting, param, prepared, same
 
@@ -53,6 +54,7 @@ class Traces:
         number = self._store.add(RequestRow, **head, opening=opening, closing=closing, turn=turn)
         if rows := _decision_rows(number, trace.decisions):
             self._store.execute_many(inserting(DecisionRow, *rows[0]), rows)
+        note_deliveries(self._store, trace)
         return number
 
     def expire(self, before: float, limit: int = _EXPIRED_AT_ONCE) -> int:

@@ -8,4 +8,4 @@ table that released stores lack, and it plans its steps before it takes the writ
 processes that start together would both run one.
 """
 
-FORMAT = 4
+FORMAT = 5

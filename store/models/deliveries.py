@@ -1,0 +1,31 @@
+"""Which sessions have had which beliefs."""
+
+from peewee import AutoField, BooleanField, CompositeKey, FloatField, TextField
+
+from mind_tui.store.models.fields import CASCADE, Table, foreign_key
+from mind_tui.store.models.items import ItemRow
+
+
+class RecipientRow(Table):
+    """A session, by its client's name for it, and when it first had any belief."""
+
+    id = AutoField()
+    client = TextField()
+    session = TextField()
+    time = FloatField()
+
+    class Meta:
+        table_name = "recipients"
+
+
+class DeliveryRow(Table):
+    """When a session first had a belief. `loaded`: from the client's own instruction file."""
+
+    item_id = foreign_key(ItemRow, CASCADE)
+    recipient_id = foreign_key(RecipientRow)
+    time = FloatField()
+    loaded = BooleanField()
+
+    class Meta:
+        table_name = "deliveries"
+        primary_key = CompositeKey("item_id", "recipient_id")
