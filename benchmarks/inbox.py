@@ -30,6 +30,14 @@ RECURRING = 3
 
 
 @dataclass(frozen=True)
+class Place:
+    session: str
+    record: str
+    """The id of its line in the history."""
+    quote: str
+
+
+@dataclass(frozen=True)
 class Entry:
     """One thing that an assistant should still know a week later."""
 
@@ -37,6 +45,8 @@ class Entry:
     clear: bool
     sessions: int
     keys: list[list[str]]
+    said: list[Place]
+    """Empty for a pitfall, which nobody says."""
 
     def is_in(self, text: str) -> bool:
         return all(any(key.lower() in text.lower() for key in group) for group in self.keys)
@@ -68,6 +78,10 @@ def read_key(history: Path) -> list[Entry]:
             row["clear"],
             len(row.get("sessions") or {said["session"] for said in row["said"]}),
             row["keys"],
+            [
+                Place(said["session"], said.get("uuid") or said["event"], said["quote"])
+                for said in row.get("said", ())
+            ],
         )
         for row in rows
     ]
