@@ -24,3 +24,8 @@ def make_private(path: "str | os.PathLike[str]") -> None:
     shared = status.st_mode & 0o1000  # a sticky folder such as /tmp is not ours to close
     if status.st_mode & 0o077 and status.st_uid == os.geteuid() and not shared:
         os.chmod(path, status.st_mode & 0o700)
+
+
+def guard_mark(home: "str | os.PathLike[str]") -> str:
+    """A file that exists once a guard has been armed here. Without it, none is."""
+    return os.path.join(home, "guarded")

@@ -18,6 +18,7 @@ from mind_tui.store.database import Store
 if TYPE_CHECKING:
     from mind_tui.beliefs.adherence import AdherenceCounts
     from mind_tui.beliefs.checks import Checks
+    from mind_tui.beliefs.guards.service import Guards
     from mind_tui.beliefs.service import Beliefs
     from mind_tui.capture.recorder import Recorder
     from mind_tui.domain.context import Context, Hit
@@ -189,6 +190,12 @@ class Mind:
         from mind_tui.beliefs.checks import Checks
 
         return Checks(self.store, self.config)
+
+    @cached_property
+    def guards(self) -> "Guards":
+        from mind_tui.beliefs.guards.service import Guards
+
+        return Guards(self.store)
 
     @cached_property
     def skills(self) -> "Skills":

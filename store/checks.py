@@ -1,8 +1,5 @@
 """Checks, their runs, and the files that beliefs cite."""
 
-import hmac
-import json
-import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -12,9 +9,10 @@ from peewee import Expression, fn
 from mind_tui.domain.checks import Check, CheckRun, Condition, Reading
 from mind_tui.store import standing
 from mind_tui.store.database import Query, Store
-from mind_tui.store.models.checks import CheckRow, CheckRunRow, CitedFileRow, LocalKeyRow
+from mind_tui.store.models.checks import CheckRow, CheckRunRow, CitedFileRow
 from mind_tui.store.models.items import EvidenceRow, ItemRow
 from mind_tui.store.models.work import ProjectRow
+from mind_tui.store.signing import Signer
 from mind_tui.store.statements import Expr, among, param, prepared
 
 if TYPE_CHECKING:
@@ -53,9 +51,8 @@ class CheckRows:
         )
 
     def approve(self, writer: "JournalWriter", check: Check, folder: str) -> None:
-        new_key = LocalKeyRow.insert(name=_KEY_NAME, key=os.urandom(32).hex())
-        self._store.execute(new_key.on_conflict_ignore())
-        approval = _signature(self._key(), check.item, check.condition, folder)
+        signed = _signed(check.item, check.condition, folder)
+        approval = Signer(self._store, _KEY_NAME).sign(signed)
         writer.update(CheckRow, check.number, folder=folder, approval=approval)
 
     def withdraw_approval(self, writer: "JournalWriter", check: Check) -> None:
@@ -90,13 +87,9 @@ class CheckRows:
         rows = self._store.rows(_standing_evidence(), check=check.number, item=check.item)
         return [(row.id, row.supports) for row in rows]
 
-    def _key(self) -> str:
-        return self._store.scalar(_key()) or ""
-
     def _read(self, query: Query, /, **params: object) -> list[Check]:
-        rows = self._store.rows(query, **params)
-        key = self._key() if rows else ""
-        return [_check(row, key) for row in rows]
+        signer = Signer(self._store, _KEY_NAME)
+        return [_check(row, signer) for row in self._store.rows(query, **params)]
 
 
 class CitedFiles:
@@ -123,18 +116,17 @@ class CitedFiles:
         return root
 
 
-def _check(row: Any, key: str) -> Check:
+def _check(row: Any, signer: Signer) -> Check:
     condition = Condition(row.probe, row.target, row.pattern, row.timeout)
-    approved = bool(key) and row.approval == _signature(key, row.item_id, condition, row.folder)
+    approved = signer.has_signed(_signed(row.item_id, condition, row.folder), row.approval)
     last = None
     if row.run_id is not None:
         last = CheckRun(row.run_id, row.time, Reading(row.passed, row.summary, row.output))
     return Check(row.id, row.item_id, condition, row.folder, row.added_by, approved, last)
 
 
-def _signature(key: str, item: int, condition: Condition, folder: str) -> str:
-    signed = [item, condition.probe, condition.target, condition.pattern, condition.timeout, folder]
-    return hmac.new(key.encode(), json.dumps(signed).encode(), "sha256").hexdigest()
+def _signed(item: int, condition: Condition, folder: str) -> list[object]:
+    return [item, condition.probe, condition.target, condition.pattern, condition.timeout, folder]
 
 
 def _with_last_run() -> Expr:
@@ -192,11 +184,6 @@ def _standing_evidence() -> Expr:
         .where(piece.item_id == param("item"), CheckRunRow.check_id == param("check"))
         .where(~piece.removed)
     )
-
-
-@prepared
-def _key() -> Expr:
-    return LocalKeyRow.select(LocalKeyRow.key).where(LocalKeyRow.name == _KEY_NAME)
 
 
 @prepared

@@ -14,7 +14,7 @@ DERIVED = "index_"
 COUNTERS = "sqlite_sequence"
 """The highest id that each table has used. It travels too, so that no id is used twice."""
 LOCAL_KEYS = "local_keys"
-"""Signs the approvals of checks. It never travels, so a restored check needs approval again."""
+"""Signs checks and guards. It never travels, so a restored one needs approval again."""
 
 
 @dataclass(frozen=True, slots=True)

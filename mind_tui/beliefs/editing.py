@@ -14,6 +14,7 @@ from mind_tui.errors import NotFound, Refused
 from mind_tui.store.checks import CheckRows
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows
+from mind_tui.store.guards import GuardRows
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal, JournalWriter
 from mind_tui.store.links import Links
@@ -129,6 +130,9 @@ class Editing:
                     entry.update(EvidenceRow, piece.number, revision=new.revision)
         elif new.text != old.text:
             self._suspend_checks(entry, new)
+            GuardRows(self._store).disarm(entry, new.number)
+        if old.project_id not in (None, new.project_id):  # they were never tried there
+            GuardRows(self._store).disarm(entry, new.number)
         if new.kind.is_personal and not old.kind.is_personal:
             entry.update(ItemRow, new.number, weighed=self._evidence.latest(), stale="")
         unproven = new.kind is Kind.HYPOTHESIS and (not new.proofs or new.contradictions)

@@ -14,6 +14,7 @@ from mind_tui.domain.review import Proposal, Testimony
 from mind_tui.language.display import shortened
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows
+from mind_tui.store.guards import GuardRows
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal, JournalWriter
 from mind_tui.store.links import Links
@@ -72,6 +73,9 @@ class BeliefWriter:
         weighed = self._evidence.latest()
         entry.update(ItemRow, item.number, stale="", weighed=weighed, **SETTLED, **fields)
         note_files(self._store, self.get(item.id))
+        if item.status is not Status.ACCEPTED:
+            # Its guards ended with it, and accepting it again does not arm them.
+            GuardRows(self._store).disarm(entry, item.number)
         if item.is_outrun:
             # The person keeps it without the files that have gone, so they no longer withhold it.
             release_absent_files(self._store, item)

@@ -12,6 +12,7 @@ class Prefix(StrEnum):
     EVENT = "v"
     EVIDENCE = "n"
     CHECK = "c"
+    GUARD = "g"
     REQUEST = "r"
     JOURNAL = "j"
     TRIAL = "t"

@@ -14,6 +14,7 @@ __all__ = [
     "Purpose",
     "Step",
     "is_destructive",
+    "launched",
     "main_step",
     "normal_form",
     "purpose",
@@ -115,7 +116,7 @@ def steps(line: str) -> tuple[Step, ...]:
             *inner, last = steps(words[2]) or (Step((), (), Purpose.SHELL, ""),)
             found += [*inner, replace(last, then=simple.then)]
             continue
-        core = _launched(words)
+        core = launched(words)
         aim = purpose_of(core)
         if simple.writes and aim in (Purpose.LOOK, Purpose.SHELL):
             aim = Purpose.EDIT
@@ -235,7 +236,8 @@ def _bare(words: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
     return words[at:], tested
 
 
-def _launched(words: tuple[str, ...]) -> tuple[str, ...]:
+def launched(words: tuple[str, ...]) -> tuple[str, ...]:
+    """Without launchers: `pytest -x` for `uv run pytest -x`."""
     while match := _LAUNCHERS.match(" ".join((program_of(words), *words[1:3]))):
         rest = words[match[0].count(" ") + 1 :]
         while rest and rest[0].startswith("-"):

@@ -5,8 +5,10 @@ clients write all day. This reader never fails: what it cannot follow stays part
 """
 
 import re
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 MAX_LINE = 20_000
 """Longer lines are scripts or pasted files; the rest is read as one opaque command."""
@@ -22,6 +24,7 @@ _TOKEN = re.compile(
 )
 _PLAIN = re.compile(r"""[^\s;&|<>()'"\\`$]+""")
 _HEREDOC = re.compile(r"""<<-?[ \t]*["'\\]?([\w.-]+)["']?""")
+_SUBSTITUTION = re.compile(r"\\.|\$\(|`", re.DOTALL)
 _SPECIAL = re.compile(r"""[()'"\\`]|\$\(|<<""")
 
 
@@ -34,6 +37,16 @@ class SimpleCommand:
     """The operator after it: `&&`, `||`, `|`, `&`, `;`, or nothing for the last."""
     writes: tuple[str, ...] = ()
     """The files that its output is redirected to."""
+    quoted: frozenset[str] = frozenset()
+    """The words that began with a quote."""
+
+
+class Nested(NamedTuple):
+    """Text within a line that is not among its words."""
+
+    text: str
+    reader: tuple[str, ...] | None = None
+    """For a here-document, the command that reads it. None for a substitution, which is run."""
 
 
 def split(line: str) -> list[SimpleCommand]:
@@ -41,48 +54,77 @@ def split(line: str) -> list[SimpleCommand]:
     found: list[SimpleCommand] = []
     words: list[str] = []
     writes: list[str] = []
+    quoted: set[str] = set()
     redirect = ""
-    for kind, text in _tokens(line[:MAX_LINE]):
+    for kind, text in _tokens(line[:MAX_LINE], []):
         if kind == "redirect":
             redirect = "" if text[-1].isdigit() or text[-1] == "-" else text
-        elif kind == "word":
+        elif kind != "operator":
             if not redirect:
                 words.append(text)
+                quoted.update([text] * (kind == "quoted"))
             elif ">" in redirect and not text.startswith("/dev/null"):
                 writes.append(text)
             redirect = ""
         elif text not in "()" and (words or writes) and words != ["}"]:
             operator = {"\n": ";", ";;": ";", "|&": "|"}.get(text, text)
-            found.append(SimpleCommand(tuple(words), operator, tuple(writes)))
-            words, writes = [], []
+            found.append(SimpleCommand(tuple(words), operator, tuple(writes), frozenset(quoted)))
+            words, writes, quoted = [], [], set()
         elif words == ["}"] and found:
-            found[-1] = SimpleCommand(found[-1].words, text.replace("\n", ";"), found[-1].writes)
+            found[-1] = replace(found[-1], then=text.replace("\n", ";"))
             words = []
     if (words or writes) and words != ["}"]:
-        found.append(SimpleCommand(tuple(words), "", tuple(writes)))
+        found.append(SimpleCommand(tuple(words), "", tuple(writes), frozenset(quoted)))
     elif found and found[-1].then == ";":
-        found[-1] = SimpleCommand(found[-1].words, "", found[-1].writes)
+        found[-1] = replace(found[-1], then="")
     return found
 
 
-def _tokens(line: str) -> Iterator[tuple[str, str]]:
+def nested(line: str) -> list[Nested]:
+    """A line's here-documents and substitutions, but not those within a substitution."""
+    found: list[Nested] = []
+    if "(" in line or "`" in line or "<<" in line:
+        deque(_tokens(line[:MAX_LINE], found), maxlen=0)
+    return found
+
+
+def _tokens(line: str, inner: list[Nested]) -> Iterator[tuple[str, str]]:
     at = 0
-    heredocs: list[str] = []
+    words: list[str] = []
+    heredocs: list[tuple[re.Match[str], list[str]]] = []
     while at < len(line):
         match = _TOKEN.match(line, at)
         if match is None:
-            word, at = _word(line, at)
-            yield "word", word
+            kind = "quoted" if line[at] in "'\"" else "word"
+            word, at = _word(line, at, inner)
+            words.append(word)
+            yield kind, word
             continue
         at = match.end()
         if match["heredoc"]:
-            heredocs.append(match["tag"])
+            heredocs.append((match, words))
         elif match["redirect"]:
             yield "redirect", match["redirect"]
         elif match["operator"]:
+            words = []
             yield "operator", match["operator"]
             while match["operator"] == "\n" and heredocs:
-                at = _past_heredoc(line, at, heredocs.pop(0))
+                opening, reader = heredocs.pop(0)
+                start, at = at, _past_heredoc(line, at, opening["tag"])
+                body = line[start:at].rstrip().removesuffix(opening["tag"])
+                inner.append(Nested(body, tuple(reader)))
+                if {*opening["heredoc"]}.isdisjoint("'\"\\"):
+                    inner += _substitutions(body)
+
+
+def _substitutions(text: str) -> Iterator[Nested]:
+    """In text between double quotes, or the like."""
+    at = 0
+    while match := _SUBSTITUTION.search(text, at):
+        at = match.end()
+        if not match[0].startswith("\\"):
+            at = _past_nested(text, at - 1)
+            yield Nested(text[match.end() : at - 1])
 
 
 def _past_heredoc(line: str, at: int, tag: str) -> int:
@@ -90,7 +132,7 @@ def _past_heredoc(line: str, at: int, tag: str) -> int:
     return end.end() if end else len(line)
 
 
-def _word(line: str, at: int) -> tuple[str, int]:
+def _word(line: str, at: int, inner: list[Nested]) -> tuple[str, int]:
     parts: list[str] = []
     start = at
     while at < len(line):
@@ -102,9 +144,11 @@ def _word(line: str, at: int) -> tuple[str, int]:
         elif char in "'\"":
             end = _past_nested(line, at)
             part = line[at + 1 : end].removesuffix(char)
+            inner += _substitutions(part) if char == '"' else ()
         elif char == "`" or line.startswith(("$(", "<(", ">("), at):
             end = _past_nested(line, at if char == "`" else at + 1)
             part = line[at:end]
+            inner.append(Nested(part[1 if char == "`" else 2 : -1]))
         elif char == "$" or at == start:
             end, part = at + 1, char
         else:

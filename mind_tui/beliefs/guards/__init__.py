@@ -1,0 +1,1 @@
+"""Guards: conditions on accepted beliefs that stop a client."""
