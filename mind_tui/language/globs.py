@@ -23,10 +23,15 @@ _WILD = frozenset("*?[{")
 
 def covers(patterns: Sequence[str], paths: Iterable[str]) -> bool:
     """Whether any of the paths, as people name them, is within the patterns and not excluded."""
-    wanted = [pattern for pattern in patterns if not pattern.startswith("!")]
+    return holds_any(patterns, paths, loosely=True)
+
+
+def holds_any(patterns: Sequence[str], paths: Iterable[str], *, loosely: bool = False) -> bool:
+    """The same for paths that are known in full."""
+    wanted = [pattern for pattern in patterns if not pattern.startswith("!")] or ["**"]
     excluded = [pattern[1:] for pattern in patterns if pattern.startswith("!")]
     return any(
-        any(matches(pattern, path) or _points_to(path, pattern) for pattern in wanted or ["**"])
+        any(matches(pattern, path) or (loosely and _points_to(path, pattern)) for pattern in wanted)
         and not any(matches(pattern, path) for pattern in excluded)
         for path in paths
     )

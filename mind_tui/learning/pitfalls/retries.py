@@ -12,7 +12,6 @@ from mind_tui.learning.command_runs import (
     error_line,
     selectors,
 )
-from mind_tui.learning.pitfalls.diagnostics import diagnostics
 from mind_tui.learning.pitfalls.incidents import (
     UNSURE,
     Disproof,
@@ -26,6 +25,7 @@ from mind_tui.learning.pitfalls.incidents import (
     sessions,
 )
 from mind_tui.shell.commands import Purpose
+from mind_tui.shell.diagnostics import diagnostics
 from mind_tui.shell.programs import task_of
 from mind_tui.shell.runner_output import ran_no_tests
 

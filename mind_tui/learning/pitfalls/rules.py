@@ -7,7 +7,6 @@ from itertools import groupby
 from mind_tui.domain.pitfalls import Incident, IncidentKind
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.learning.command_runs import ADDRESSES_READER, CommandResult, StepRun
-from mind_tui.learning.pitfalls.diagnostics import diagnostics, stopped_early
 from mind_tui.learning.pitfalls.incidents import (
     UNSURE,
     Lesson,
@@ -18,6 +17,7 @@ from mind_tui.learning.pitfalls.incidents import (
     sessions,
 )
 from mind_tui.shell.commands import Purpose
+from mind_tui.shell.diagnostics import diagnostics, stopped_early
 
 _SESSIONS = 3
 _LONGEST_EXAMPLE = 48

@@ -1,6 +1,6 @@
 import pytest
 
-from mind_tui.learning.pitfalls.diagnostics import diagnostics
+from mind_tui.shell.diagnostics import diagnostics
 
 CLIPPY = """error: used `unwrap()` on a `Result` value
  --> src/main.rs:4:13
