@@ -14,6 +14,7 @@ from mind_tui.home import guard_mark
 from mind_tui.store.database import Query, Store
 from mind_tui.store.models.guards import FiringRow, GuardRow
 from mind_tui.store.models.items import ItemRow
+from mind_tui.store.models.requests import RequestRow
 from mind_tui.store.signing import Signer
 from mind_tui.store.statements import Expr, among, param, prepared
 
@@ -36,6 +37,9 @@ class GuardRows:
 
     def in_scope(self, project_id: int | None) -> list[Guard]:
         return self._read(_select().where(_holds_in(project_id)))
+
+    def has_any(self, kind: GuardKind) -> bool:
+        return bool(self._store.scalar(_first_of(kind)))
 
     def armed(
         self, kind: GuardKind, project_id: int | None, matches: Callable[[str], bool] = bool
@@ -85,7 +89,8 @@ class Firings:
         self._store = store
 
     def add(self, firing: Firing) -> None:
-        self._store.add(FiringRow, **asdict(firing))
+        values = asdict(firing)
+        self._store.add(FiringRow, item_id=values.pop("item"), **values)
 
     def of_items(self, items: Sequence[int]) -> list[Firing]:
         """The oldest first."""
@@ -95,7 +100,9 @@ class Firings:
         return self._store.build(Firing, _in_session(), client=client, session=session)
 
     def drop(self, request: int) -> None:
+        """With their trace."""
         self._store.execute(FiringRow.delete().where(FiringRow.request == request))
+        self._store.execute(RequestRow.delete().where(RequestRow.id == request))
 
 
 def _signed(item: int, condition: GuardCondition, always: bool) -> list[object]:
@@ -111,8 +118,12 @@ def _holds_in(project: object) -> Expr:
 
 
 def _firings() -> Expr:
-    columns = (getattr(FiringRow, field.name) for field in fields(Firing))
-    return FiringRow.select(*columns).order_by(FiringRow.id)
+    row = FiringRow
+    return (
+        row.select(row.guard, row.item_id.alias("item"), row.kind, row.client, row.session)
+        .select_extend(row.turn, row.time, row.request)
+        .order_by(row.id)
+    )
 
 
 @prepared
@@ -123,6 +134,11 @@ def _of_items() -> Expr:
 @prepared
 def _numbered() -> Expr:
     return _select().where(among(GuardRow.id, param("numbers")))
+
+
+@prepared
+def _first_of(kind: GuardKind) -> Expr:
+    return GuardRow.select(GuardRow.id).where(GuardRow.kind == kind).limit(1)
 
 
 @prepared

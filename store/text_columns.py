@@ -30,7 +30,6 @@ NAMES = frozenset(
         *("sessions.client", "sessions.name", "events.source", "events.turn", "turn_owners.turn"),
         *("event_tombstones.source", "headless_runs.client", "headless_runs.session"),
         *("requests.client", "requests.session", "recipients.client", "recipients.session"),
-        *("requests.client", "requests.session"),
         *("guard_firings.client", "guard_firings.session", "guard_firings.turn"),
     )
 )

@@ -59,8 +59,9 @@ class Spool:
             raise
         os.rename(f"{path}.part", f"{path}.json")
 
-    def pending(self) -> int:
-        return len(self._names(".json"))
+    def pending(self, before: float | None = None) -> int:
+        names = self._names(".json")
+        return len(names) if before is None else sum(n < f"{before * 1e9:020.0f}" for n in names)
 
     def drain(self, store: "Store", config: Config, timeout: float = 2.0) -> int:
         """Move everything into the store, oldest first. What a StoreError interrupts stays here."""

@@ -11,7 +11,7 @@ from mind_tui.cli import after_upgrade
 from mind_tui.cli.terminal import Json, ProjectPath
 
 PANELS = {
-    "Review": ("console", "verdicts", "checks"),
+    "Review": ("console", "verdicts", "checks", "guards"),
     "Memory": ("items", "editing", "projects"),
     "Recall": ("recall", "recent", "why", "feedback"),
     "Skills": ("skills", "pilot"),

@@ -39,6 +39,10 @@ class HookRequest:
     greets: bool = False
     """The client can show the person a line that the model does not see."""
     closes: bool = False
+    intends: Event | None = None
+    """A tool call that has not run yet, and that a guard may stop. It is never stored."""
+    finishes: bool = False
+    """The client is about to end its turn, and no hook has sent it back in this one."""
     transcript: str | None = None
     workspace: tuple[str, ...] = ()
     """The folders that are open in the session, if the client has several."""
@@ -84,6 +88,9 @@ class HookRequest:
             return self
         event = self.origin.said(Role.AGENT, last_words) if last_words else None
         return replace(self, event=event, closes=True)
+
+    def finishing(self, payload: Record) -> "HookRequest":
+        return replace(self, finishes=not (self.subagent or payload.get("stop_hook_active")))
 
 
 def decode(raw: bytes) -> Record:
@@ -137,3 +144,11 @@ def nested_reply(request: HookRequest, context: str, notice: str) -> str:
     if notice:
         reply["systemMessage"] = notice
     return json.dumps(reply) if reply else ""
+
+
+def nested_refusal(request: HookRequest, reason: str) -> str:
+    """Claude Code's and Codex's. Mind never says "allow", which would skip the client's asking."""
+    if request.finishes:
+        return json.dumps({"decision": "block", "reason": reason})
+    denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return json.dumps({"hookSpecificOutput": {"hookEventName": request.name, **denial}})

@@ -21,6 +21,9 @@ class HookFormat(Protocol):
 
     def reply(self, request: HookRequest, context: str, notice: str) -> str: ...
 
+    def refusal(self, request: HookRequest, reason: str) -> str:
+        """Needed only by a format that sets `intends` or `finishes`."""
+
 
 def read(
     client: str,
@@ -54,6 +57,10 @@ def read(
 
 def reply(request: HookRequest, context: str = "", notice: str = "") -> str:
     return _format(request.origin.client).reply(request, context, notice)
+
+
+def refusal(request: HookRequest, reason: str) -> str:
+    return _format(request.origin.client).refusal(request, reason)
 
 
 def prompt_event(client: str) -> str:

@@ -8,6 +8,8 @@ from mind_tui.domain.ids import Prefix
 WRAPPER = "mind-context"
 PREFACE = "Notes from Mind, the user's memory. Each is labelled with its id and standing.\n"
 """The tag around every context. Capture uses it to know Mind's own words when they come back."""
+GUARDING = "guard"
+"""The `mode` of a request in which a guard stopped a client."""
 
 
 class MemoryType(StrEnum):

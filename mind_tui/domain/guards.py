@@ -37,6 +37,13 @@ class GuardCondition:
             GuardKind.BEFORE_FINISH: f"stops a finish until `{self.pattern}` has passed",
         }[self.kind]
 
+    @property
+    def as_option(self) -> str:
+        """For `mind guard add`."""
+        import shlex
+
+        return f"--{self.kind} {shlex.quote(self.pattern)}"
+
 
 @dataclass(frozen=True, slots=True)
 class Guard:

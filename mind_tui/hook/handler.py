@@ -1,6 +1,7 @@
 """What a hook does, the same in the daemon and on its own."""
 
 import contextlib
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
@@ -16,6 +17,7 @@ from mind_tui.clients.events import Origin
 from mind_tui.config import Config
 from mind_tui.domain.work import Event, Launch, Project, Role
 from mind_tui.errors import MindError, StoreBusy, StoreError
+from mind_tui.home import guard_mark
 from mind_tui.wire.client import MOVERS
 
 if TYPE_CHECKING:  # the event must be safe before any time goes on importing the store
@@ -65,6 +67,7 @@ class HookHandler:
         self._log = HookLog(config.home)
         self._event = self.request.event and clean(self.request.event)
         self._kept = False
+        self._firing: int | None = None
         if not call.is_trial:
             self._log.seen(self.origin.client, call.time)
             UnreadablePayloads(config.home, self.origin.client).note(self.request, self._event)
@@ -74,7 +77,9 @@ class HookHandler:
     def needs_store(self) -> bool:
         """Whether `answer` has anything to do. If not, `silence` is the whole reply."""
         request = self.request
-        wanted = request.action is not None and self.settings.inject
+        if request.intends:
+            return self._may_be_guarded
+        wanted = self.settings.inject and (request.action is not None or self._may_be_guarded)
         # A table under a project's name can turn on what is off elsewhere; names are in the store.
         undecided = bool(self._config.projects) and not (self._kept and self.settings.inject)
         unfinished = self._kept and (self._awaits_exit_codes or request.overdue is not None)
@@ -104,6 +109,8 @@ class HookHandler:
         if self.request.overdue and self._kept:
             with contextlib.suppress(StoreBusy):
                 self._keep_overdue(mind, self.request.overdue)
+        if self._may_be_guarded and self.settings.inject:
+            return self._guard(mind, project)
         tracked = self.take_back(mind) if self.request.forgets else True
         if self.request.action is None or not self.settings.inject:
             return self.silence
@@ -126,6 +133,12 @@ class HookHandler:
     def take_back(self, mind: "Mind") -> bool:
         """The model does not have what it was sent. False if the store was too busy to note it."""
         try:
+            if self._firing:
+                from mind_tui.store.guards import Firings
+
+                with mind.store.writing():
+                    Firings(mind.store).drop(self._firing)
+                return True
             mind.recall.reset_session(self.origin.client, identifier(self.request.context_owner))
         except StoreBusy:
             return False
@@ -139,6 +152,19 @@ class HookHandler:
         heard = self._event.text if self._event else ""
         mind.recall.context(heard, self._project(mind), client=self.origin.client, keep=False)
         return hooks.reply(self.request, f"{heard}\n{mind.home}")
+
+    @property
+    def _may_be_guarded(self) -> bool:
+        can_stop = self.request.intends or self.request.finishes
+        return bool(can_stop) and os.path.exists(guard_mark(self._config.home))
+
+    def _guard(self, mind: "Mind", project: Project | None) -> str:
+        from mind_tui.hook.guards import stop
+
+        if (stopped := stop(mind, self.request, project, self.settings)) is None:
+            return self.silence
+        self.sent, self._firing = True, stopped.request.number
+        return hooks.refusal(self.request, stopped.text)
 
     @property
     def _awaits_exit_codes(self) -> bool:

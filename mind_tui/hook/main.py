@@ -91,6 +91,8 @@ class HookProcess:
     def _answer(self, payload: bytes) -> None:
         if _is_off("MIND_CAPTURE") and _is_off("MIND_INJECT") and not os.getenv(wire.TRIAL):
             return None
+        if _is_before_a_tool(payload) and not os.path.exists(home.guard_mark(self.home)):
+            return None
         if self.options:
             raise MindError(f"Unknown arguments: {' '.join(self.options)[:100]}")
         self._holds_event, self._waiting_for, absent = True, "the processor or the disk", False
@@ -143,6 +145,12 @@ def _read_payload() -> bytes:
     if size > LARGEST_PAYLOAD:
         raise MindError(f"The payload is over the limit of {LARGEST_PAYLOAD >> 20} MB.")
     return b"".join(chunks)
+
+
+def _is_before_a_tool(payload: bytes) -> bool:
+    """Without parsing it. Quotes within a JSON string are escaped, so this can only be a key."""
+    _, *values = payload.split(b'"hook_event_name"', 2)
+    return len(values) == 1 and values[0][:40].lstrip(b": ").startswith(b'"PreToolUse"')
 
 
 def _say(reply: bytes) -> None:

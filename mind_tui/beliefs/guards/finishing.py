@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from typing import NamedTuple
 
 from mind_tui.beliefs.guards.matching import edited_by, matches_command, within
-from mind_tui.domain.work import StoredEvent
+from mind_tui.domain.work import ASIDES, REQUEST, Role, StoredEvent
 from mind_tui.language import globs
 from mind_tui.shell.commands import Purpose, Step, results, steps
 from mind_tui.shell.runner_output import ran_no_tests, tally
@@ -28,11 +27,8 @@ _LACKS = {
 }
 
 
-class Unverified(NamedTuple):
-    edit: StoredEvent
-    """The last one."""
-    lack: str
-    """A clause: "`make test` has not run since the last edit"."""
+def starts_turn(event: StoredEvent) -> bool:
+    return event.tool == REQUEST or (event.role is Role.HUMAN and event.tool not in ASIDES)
 
 
 def required(pattern: str) -> list[Step]:
@@ -42,8 +38,11 @@ def required(pattern: str) -> list[Step]:
 
 def unverified(
     pattern: str, events: Sequence[StoredEvent], paths: Sequence[str], root: str
-) -> Unverified | None:
-    """`events` are a session's, oldest first. With `paths`, only edits there count."""
+) -> str | None:
+    """What is lacking, if anything: "`make test` has not run since the last edit".
+
+    `events` are a session's, oldest first. With `paths`, only edits there count.
+    """
     runs: list[tuple[Step, _Run]] = []
     for event in reversed(events):
         ran, edited = _since_edit(event, paths, root)
@@ -52,7 +51,7 @@ def unverified(
             for wanted in required(pattern):
                 last = next((run for step, run in runs if _is_run_of(step, wanted)), None)
                 if last is not _Run.PASSED:
-                    return Unverified(event, f"`{' '.join(wanted.words)}` {_LACKS[last]}")
+                    return f"`{' '.join(wanted.words)}` {_LACKS[last]}"
             break
     return None
 

@@ -7,7 +7,7 @@ from functools import cache
 from mind_tui.beliefs.guards import finishing, matching
 from mind_tui.domain.guards import Breach, GuardCondition, GuardKind
 from mind_tui.domain.items import Item
-from mind_tui.domain.work import ANSWER, INTERJECTION, REFUSAL, REQUEST, Role, StoredEvent
+from mind_tui.domain.work import REFUSAL, Role, StoredEvent
 from mind_tui.language.cues import cues
 from mind_tui.language.display import count
 from mind_tui.language.lexicon import phrases
@@ -93,7 +93,7 @@ class Replayer:
             if is_finished and (
                 left := finishing.unverified(pattern, turn, self._item.paths, root)
             ):
-                yield turn[-1], left.lack
+                yield turn[-1], left
 
     def _correction(
         self, condition: GuardCondition, event: StoredEvent, action: str, quotes: Mapping[int, str]
@@ -118,8 +118,7 @@ class Replayer:
 def _turns(session: Sequence[StoredEvent]) -> Iterator[list[StoredEvent]]:
     turn: list[StoredEvent] = []
     for event in session:
-        is_aside = event.tool in (REFUSAL, ANSWER, INTERJECTION)
-        if turn and (event.tool == REQUEST or (event.role is Role.HUMAN and not is_aside)):
+        if turn and finishing.starts_turn(event):
             yield turn
             turn = []
         turn.append(event)

@@ -5,10 +5,16 @@ from dataclasses import replace
 
 from mind_tui.clients.fields import Record, mapping, text_of
 from mind_tui.clients.head_and_tail import tail
-from mind_tui.clients.hook_request import HookRequest, field, nested_reply, parse_common_fields
-from mind_tui.domain.work import Launch
+from mind_tui.clients.hook_request import (
+    HookRequest,
+    field,
+    nested_refusal,
+    nested_reply,
+    parse_common_fields,
+)
+from mind_tui.domain.work import Event, Launch
 
-reply = nested_reply
+reply, refusal = nested_reply, nested_refusal
 
 NEEDS = {
     "UserPromptSubmit": ("prompt",),
@@ -35,24 +41,30 @@ def read(payload: Record, now: float, cwd: str | None) -> HookRequest:
             return request.with_asides(
                 answers(request.origin, call, arguments, mapping(result), text_of(result))
             )
+        case "PreToolUse":
+            return replace(request, intends=_tool_event(request, payload))
         case "PostToolUse" | "PostToolUseFailure":
-            from mind_tui.clients.claude_code.tools import tool_event
-
-            failed = request.name == "PostToolUseFailure"
-            event = tool_event(
-                request.origin,
-                field(payload, "tool_use_id"),
-                field(payload, "tool_name"),
-                mapping(payload.get("tool_input")),
-                field(payload, "error") if failed else payload.get("tool_response"),
-                failed=failed,
-            )
-            return replace(request, event=event)
+            return replace(request, event=_tool_event(request, payload))
         case "Stop":  # never context here: it would restart the model
-            return _with_last_turn(request).stopping(field(payload, "last_assistant_message"))
+            request = _with_last_turn(request).finishing(payload)
+            return request.stopping(field(payload, "last_assistant_message"))
         case "SessionEnd":
             return _after_interruption(request).stopping(field(payload, "last_assistant_message"))
     return request
+
+
+def _tool_event(request: HookRequest, payload: Record) -> Event | None:
+    from mind_tui.clients.claude_code.tools import tool_event
+
+    failed = request.name == "PostToolUseFailure"
+    return tool_event(
+        request.origin,
+        field(payload, "tool_use_id"),
+        field(payload, "tool_name"),
+        mapping(payload.get("tool_input")),
+        field(payload, "error") if failed else payload.get("tool_response"),
+        failed=failed,
+    )
 
 
 def _launch(payload: Record, request: HookRequest) -> Launch:

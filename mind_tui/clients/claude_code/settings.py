@@ -10,6 +10,7 @@ HOOKS = (
     HookEntry("SessionStart", 5),
     HookEntry("SubagentStart", 5),
     HookEntry("UserPromptSubmit", 5),
+    HookEntry("PreToolUse", 5, "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit"),
     HookEntry("PostToolUse", 5),
     HookEntry("PostToolUseFailure", 5),
     HookEntry("Stop", 5),

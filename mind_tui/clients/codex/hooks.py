@@ -5,10 +5,16 @@ from dataclasses import replace
 
 from mind_tui.clients.fields import Record, json_object, mapping
 from mind_tui.clients.head_and_tail import head
-from mind_tui.clients.hook_request import HookRequest, field, nested_reply, parse_common_fields
+from mind_tui.clients.hook_request import (
+    HookRequest,
+    field,
+    nested_refusal,
+    nested_reply,
+    parse_common_fields,
+)
 from mind_tui.domain.work import Event, Launch
 
-reply = nested_reply
+reply, refusal = nested_reply, nested_refusal
 
 NEEDS = {
     "UserPromptSubmit": ("prompt",),
@@ -31,6 +37,8 @@ def read(payload: Record, now: float, cwd: str | None) -> HookRequest:
             call, arguments = field(payload, "tool_use_id"), json_object(payload.get("tool_input"))
             result = payload.get("tool_response")
             return request.with_asides(answers(request.origin, call, arguments, result))
+        case "PreToolUse":
+            return replace(request, intends=_tool_event(request, payload))
         case "PostToolUse":
             return replace(request, event=_tool_result(request, payload))
         case "Stop" | "SessionEnd":
@@ -38,6 +46,7 @@ def read(payload: Record, now: float, cwd: str | None) -> HookRequest:
                 from mind_tui.clients.codex.transcript import last_turn
 
                 request = request.with_asides(last_turn(request.transcript, request.origin))
+            request = request.finishing(payload) if request.name == "Stop" else request
             return request.stopping(field(payload, "last_assistant_message"))
     return request
 
@@ -49,15 +58,19 @@ def _launch(payload: Record, request: HookRequest) -> Launch:
     return Launch.HEADLESS if _EXEC.search(header) else Launch.TERMINAL
 
 
-def _tool_result(request: HookRequest, payload: Record) -> Event | None:
+def _tool_event(request: HookRequest, payload: Record) -> Event | None:
     from mind_tui.clients.codex.tools import tool_event
-    from mind_tui.clients.codex.transcript import find_exit_code
 
     call, name = field(payload, "tool_use_id"), field(payload, "tool_name")
-    event = tool_event(
-        request.origin, call, name, mapping(payload.get("tool_input")), payload.get("tool_response")
-    )
+    arguments = mapping(payload.get("tool_input"))
+    return tool_event(request.origin, call, name, arguments, payload.get("tool_response"))
+
+
+def _tool_result(request: HookRequest, payload: Record) -> Event | None:
+    from mind_tui.clients.codex.transcript import find_exit_code
+
+    event = _tool_event(request, payload)
     if event is None or event.command is None or request.transcript is None:
         return event
     # The payload looks the same whether the command passed or failed.
-    return replace(event, exit_code=find_exit_code(request.transcript, call))
+    return replace(event, exit_code=find_exit_code(request.transcript, event.source))

@@ -28,6 +28,7 @@ HOOKS = (
     HookEntry("SessionStart", 5),
     HookEntry("SubagentStart", 5),
     HookEntry("UserPromptSubmit", 5),
+    HookEntry("PreToolUse", 5, "Bash|apply_patch"),
     HookEntry("PostToolUse", 5),
     HookEntry("Stop", 5),
     HookEntry("SessionEnd", 3),

@@ -44,8 +44,9 @@ def read(payload: Record, now: float, cwd: str | None) -> HookRequest:
             return replace(request, event=request.origin.said(Role.AGENT, field(payload, "text")))
         case "precompact":
             return replace(request, forgets=True)
-        case "stop" | "sessionend":
-            return request.stopping("")
+        case "stop" | "sessionend" as name:
+            is_first = field(payload, "status") == "completed" and not payload.get("loop_count")
+            return replace(request, finishes=is_first and name == "stop").stopping("")
     return request
 
 
@@ -54,6 +55,10 @@ def reply(request: HookRequest, context: str, notice: str) -> str:
     if context:
         answer["additional_context"] = context
     return json.dumps(answer)
+
+
+def refusal(request: HookRequest, reason: str) -> str:
+    return json.dumps({"followup_message": reason})
 
 
 def _workspace(payload: Record, roots: tuple[str, ...], project_dir: str | None) -> str | None:

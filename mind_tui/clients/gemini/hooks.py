@@ -1,5 +1,6 @@
 """Gemini CLI's hook payloads."""
 
+import json
 import mmap
 import os
 import re
@@ -45,6 +46,11 @@ def read(payload: Record, now: float, cwd: str | None) -> HookRequest:
                 # The command as typed is in the transcript by the end of the turn.
                 return replace(request, action=prompt)
             return request.prompted(prompt)
+        case "BeforeTool":
+            from mind_tui.clients.gemini.tools import tool_event
+
+            name, arguments = field(payload, "tool_name"), mapping(payload.get("tool_input"))
+            return replace(request, intends=tool_event(request.origin, "", name, arguments, None))
         case "AfterTool":
             from mind_tui.clients.gemini.answers import dialogue
             from mind_tui.clients.gemini.tools import tool_event
@@ -66,12 +72,17 @@ def read(payload: Record, now: float, cwd: str | None) -> HookRequest:
                 from mind_tui.clients.gemini.transcript import last_turn
 
                 request = request.with_asides(last_turn(request.transcript, request.origin))
+            request = request.finishing(payload) if request.name == "AfterAgent" else request
             return request.stopping(field(payload, "prompt_response"))
     return request
 
 
 def reply(request: HookRequest, context: str, notice: str) -> str:
     return nested_reply(request, _without_tags(context), notice) or "{}"
+
+
+def refusal(request: HookRequest, reason: str) -> str:
+    return json.dumps({"decision": "deny", "reason": reason})
 
 
 def _without_tags(context: str) -> str:

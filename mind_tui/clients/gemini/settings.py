@@ -13,6 +13,7 @@ TIMEOUT = 5000
 HOOKS = (
     HookEntry("SessionStart", TIMEOUT),
     HookEntry("BeforeAgent", TIMEOUT),
+    HookEntry("BeforeTool", TIMEOUT, "run_shell_command|write_file|replace"),
     HookEntry("AfterTool", TIMEOUT),
     HookEntry("AfterAgent", TIMEOUT),
     HookEntry("PreCompress", TIMEOUT, "manual"),

@@ -33,8 +33,12 @@ def space(budget: int) -> int:
 def line(short_id: str, labels: Iterable[str], text: str) -> str:
     """One memory. Nothing in it can pass for another: later lines are indented, labels broken."""
     label = _BRACKETS.sub(lambda found: _TAMED.get(found[0], found[0]), ", ".join(labels))
-    whole = visible(f"[{short_id} {label}] {_FORGED.sub('(', text.strip())}")
-    return _TAG.sub("&lt;", whole).replace("\n", "\n  ")
+    return enclosed(f"[{short_id} {label}] {_FORGED.sub('(', text.strip())}")
+
+
+def enclosed(text: str) -> str:
+    """Text that cannot close the wrapper."""
+    return _TAG.sub("&lt;", visible(text)).replace("\n", "\n  ")
 
 
 def text(lines: Iterable[str], budget: int) -> str:
