@@ -115,7 +115,7 @@ def test_a_guard_holds_only_where_its_belief_does(guard, denial, make_repo):
         ("retire", "b1"),
         ("reject", "b1"),
         ("remember", "Force-push when you rebase.", "--supersedes", "b1"),
-        ("edit", "b1", "--text", "Always force-push after a rebase."),
+        ("edit", "b1", "Always force-push after a rebase."),
         ("edit", "b1", "--global"),
         ("guard", "remove", "g1"),
     ],
