@@ -81,9 +81,16 @@ class Mind:
         return mind
 
     def catch_up(self) -> str | None:
-        """Redact what earlier rules let into the store. Not for hooks. Returns why it failed."""
-        from mind_tui.store.erasure_state import ErasureState
+        """Undo what earlier rules let in: secrets, and approvals that today's gate refuses.
 
+        Not for hooks. Returns why redacting failed.
+        """
+        from mind_tui.store.erasure_state import ErasureState
+        from mind_tui.store.models.meta import MetaKey
+
+        with suppress(MindError, OSError):
+            if self.store.meta(MetaKey.APPROVALS_IN_DOUBT):
+                self.skills.review_approvals()
         try:
             if (state := ErasureState(self.store)).needs_redaction or state.has_residue:
                 from mind_tui.scrubbing.redacting import catch_up
@@ -94,10 +101,11 @@ class Mind:
         return None
 
     def news(self) -> list[str]:
-        """What that changed. It is told once."""
+        """What that changed, and which trials have finished. It is told once."""
         from mind_tui.scrubbing.notices import take
+        from mind_tui.skills import news
 
-        return take(self.store)
+        return take(self.store) + news.take(self.store)
 
     def close(self) -> None:
         self.store.close()

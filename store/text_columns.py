@@ -29,6 +29,7 @@ NAMES = frozenset(
     (
         *("sessions.client", "sessions.name", "events.source", "events.turn", "turn_owners.turn"),
         *("event_tombstones.source", "headless_runs.client", "headless_runs.session"),
+        *("enrolments.client", "enrolments.session"),
         *("requests.client", "requests.session", "recipients.client", "recipients.session"),
         *("guard_firings.client", "guard_firings.session", "guard_firings.turn"),
     )

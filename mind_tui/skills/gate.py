@@ -87,5 +87,5 @@ def reason_to_deactivate(
         return "what it now says was never tried and approved"
     # A later trial whose runner was broken says nothing against it.
     valid = [trial for trial in own if result_of(trial).verdict is not TrialVerdict.INVALID]
-    current = gate(content_hash, valid)
+    current = gate(content_hash, valid or own)
     return current.reason if current.state is GateState.SHUT else None

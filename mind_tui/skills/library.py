@@ -19,7 +19,7 @@ from mind_tui.domain.skills import SkillContent, SkillUse, Trial
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, NeedsReason, NotFound, Refused
 from mind_tui.files.links import LeadsOut, leads_to, way_out
-from mind_tui.skills import installs
+from mind_tui.skills import installs, news
 from mind_tui.skills.content import content_hash, context_line, from_body, slug, tidy, to_body
 from mind_tui.skills.folder import (
     CLIENT_FOLDERS,
@@ -33,6 +33,7 @@ from mind_tui.skills.risks import Risk, risks
 from mind_tui.store.database import Store
 from mind_tui.store.journal import Journal, JournalWriter
 from mind_tui.store.models.items import ItemRow, LinkRow
+from mind_tui.store.models.meta import MetaKey
 from mind_tui.store.models.skills import SkillApprovalRow, SkillInstallRow
 from mind_tui.store.skills import InstallRows, SkillRows, TrialRows
 
@@ -344,6 +345,12 @@ class Skills:
                 else:
                     active[item.number] = from_body(item.body)
             return lines + installs.sync(self._installs, active)
+
+    def review_approvals(self) -> None:
+        """Once, in a store whose skills were activated through a laxer gate."""
+        with self._store.writing():
+            news.add(self._store, *self.sync_files())
+            self._store.set_meta(MetaKey.APPROVALS_IN_DOUBT, "")
 
     def _why_not_active(self, item: Item) -> str | None:
         try:

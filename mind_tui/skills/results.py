@@ -187,7 +187,8 @@ def _total(runs: Sequence[TrialRun]) -> ArmTotal:
 
 def _fault(pairs: Sequence[Pair], runs: Sequence[TrialRun]) -> str | None:
     if any(worked(run) for run in runs):
-        return None
+        # Ties of failure with failure are what a check that cannot pass would give.
+        return None if any(run.passed for run in runs) else "no run passed any task"
     if runs:
         endings = ", ".join(sorted({run.ending.value for run in runs}))
         return f"the runner never completed a run ({endings})"

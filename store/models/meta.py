@@ -8,11 +8,15 @@ from mind_tui.store.models.fields import Table
 
 
 class MetaKey(StrEnum):
-    """The keys under which parts outside the store note how far they have read."""
+    """The keys under which parts outside the store keep a bookmark or a note."""
 
     PROCEDURES = "procedures_change"
     PITFALLS = "pitfalls_change"
     REFLECTION = "reflection"
+    HAS_LIVE_TRIALS = "has_live_trials"
+    """Set once one has been started. Until then, hooks need not load the code for them."""
+    APPROVALS_IN_DOUBT = "approvals_in_doubt"
+    SKILL_NEWS = "skill_news"
 
 
 class Cursor(StrEnum):

@@ -1,14 +1,19 @@
 import json
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from peewee import SqliteDatabase
 
 from mind_tui.domain.items import HUMAN, Actor, Kind
 from mind_tui.domain.review import Proposal, Seen
 from mind_tui.domain.skills import BundledFile, SkillContent
 from mind_tui.errors import Changed, NotFound, Refused
 from mind_tui.skills.risks import risks
+from mind_tui.store import transfer
+from mind_tui.store.migrations.upgrade import upgrade
+from mind_tui.store.schema import durable_tables
 
 KEY = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
 CODEX = Actor("codex")
@@ -56,6 +61,36 @@ def test_more_losses_than_wins_is_refused_even_when_inconclusive(cli, skill, try
 def test_an_invalid_trial_is_refused(cli, skill, try_it):
     assert try_it("w", runner="no-such-program")["verdict"] == "invalid"
     assert "invalid" in refusal(cli, skill)
+
+
+def test_a_trial_in_which_no_run_passed_is_invalid(cli, skill, tmp_path):
+    tasks = tmp_path / "hopeless.toml"
+    table = '[[task]]\nname = "{0}"\nprompt = "true"\ncheck = "{0}"\n'
+    tasks.write_text(table.format("false") + table.format("true"))
+
+    trial = cli("skill", "trial", skill, "--tasks", tasks, "--runner", "sh", "--yes", "--json").json
+
+    assert trial["verdict"] == "invalid"
+    assert "no run passed any task" in refusal(cli, skill)
+
+
+def test_an_older_stores_skill_that_rests_on_such_a_trial_goes_back_to_review(
+    cli, mind, active, status, tmp_path, elsewhere
+):
+    mind.store.sql.run("UPDATE skill_runs SET passed = 0")
+    old = tmp_path / "old.db"
+    with closing(SqliteDatabase(str(old))) as db:
+        upgrade(db, old, 4)
+        transfer._fill(db, transfer._read(mind.store.db, durable_tables(db)))
+    (tmp_path / "upgraded").mkdir()
+    old.rename(tmp_path / "upgraded" / "mind.db")
+    elsewhere("upgraded")
+
+    told = cli("status").err
+
+    assert f"{active} is back in review" in told and "no run passed any task" in told
+    assert status() == "candidate" and not offered(cli)
+    assert "back in review" not in cli("status").err
 
 
 def test_inconclusive_takes_a_reason_that_is_not_blank(cli, skill, try_it, status):

@@ -12,14 +12,14 @@ from mind_tui.skills.results import (
 
 
 def result(pattern, ending=RunEnding.FINISHED, held_out=True):
-    """One letter a task: won, lost, tied, or passing before the runner starts."""
+    """One letter a task: won, lost, tied on a pass, failed twice, or passing before the runner starts."""
     tasks = [Task(str(n), "do it", "true", held_out=held_out) for n in range(len(pattern))]
     runs = []
     for task, letter in zip(tasks, pattern, strict=True):
         runs.append(TrialRun(task.name, Arm.BEFORE, letter == "p", RunEnding.FINISHED, 0, "", ""))
         if letter != "p":
-            runs.append(TrialRun(task.name, Arm.WITH, letter == "w", ending, 2, "", "", cost=0.25))
-            runs.append(TrialRun(task.name, Arm.WITHOUT, letter == "l", ending, 3, "", ""))
+            runs.append(TrialRun(task.name, Arm.WITH, letter in "wt", ending, 2, "", "", cost=0.25))
+            runs.append(TrialRun(task.name, Arm.WITHOUT, letter in "lt", ending, 3, "", ""))
     return compare(tasks, runs)
 
 
@@ -59,6 +59,9 @@ def test_the_largest_trial_does_not_overflow():
         ("wwwwwp", "inconclusive"),
         ("tttttt", "inconclusive"),
         ("llllll", "harms"),
+        ("ffffft", "inconclusive"),
+        ("ffffff", "invalid"),
+        ("fp", "invalid"),
         ("pp", "invalid"),
     ],
 )
@@ -81,7 +84,7 @@ def test_a_task_that_already_passes_is_not_a_tie():
 
 @pytest.mark.parametrize("ending", [RunEnding.MISSING, RunEnding.TIMED_OUT, RunEnding.FAILED])
 def test_a_runner_that_never_completes_is_invalid_not_no_effect(ending):
-    broken = result("tttttt", ending)
+    broken = result("ffffff", ending)
     assert broken.verdict is TrialVerdict.INVALID
     assert ending.value in broken.summary
 

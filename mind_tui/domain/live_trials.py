@@ -1,0 +1,91 @@
+"""A trial on real sessions: its design, the sessions in it, and how each of them went."""
+
+from dataclasses import dataclass
+
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.skills import Arm
+from mind_tui.domain.work import Outcome
+
+MEASURE = "programs and corrections"
+"""Stored with each trial. Another way of scoring needs another name, which stops those that run."""
+TURNS = 3
+"""How many of a session's turns are scored, from the one that met the trigger."""
+QUIET = 3600.0
+"""Seconds of silence after which a session is taken to be over."""
+
+
+@dataclass(frozen=True, slots=True)
+class Design:
+    """All that is fixed before the first session."""
+
+    sessions: int = 20
+    alpha: float = 0.05
+    measure: str = MEASURE
+
+
+@dataclass(frozen=True, slots=True)
+class SessionOutcome:
+    programs: Outcome
+    corrected: bool
+    acted: bool = True
+    """The client ran or changed something."""
+    proof: int | None = None
+    """The event in which a program passed or failed."""
+    correction: int | None = None
+
+    @property
+    def least(self) -> int:
+        """Its points if all that is unknown went badly."""
+        return (self.programs is Outcome.SUCCESS) + (self.acted and not self.corrected)
+
+    @property
+    def most(self) -> int:
+        """Its points if all that is unknown went well."""
+        return (self.programs is not Outcome.FAILURE) + (not self.corrected)
+
+
+@dataclass(frozen=True, slots=True)
+class Enrolment:
+    number: int
+    trial: int
+    client: str
+    session: str
+    time: float
+    arm: Arm
+    ticket: str
+    """With this, a session that was offered the skill can fetch its steps and files."""
+    outcome: SessionOutcome | None
+    """None until it is judged."""
+
+
+@dataclass(frozen=True, slots=True)
+class LiveTrial:
+    number: int
+    skill: int
+    revision: int
+    content_hash: str
+    design: Design
+    enrolments: tuple[Enrolment, ...]
+    started_at: float
+    finished_at: float | None
+    is_running: bool
+
+    @property
+    def id(self) -> str:
+        return Prefix.TRIAL.of(self.number)
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.enrolments) >= self.design.sessions
+
+    @property
+    def judged(self) -> int:
+        return sum(each.outcome is not None for each in self.enrolments)
+
+    @property
+    def state(self) -> str:
+        return "finished" if self.finished_at else "running" if self.is_running else "stopped"
+
+    def enrolment_of(self, client: str, session: str) -> Enrolment | None:
+        found = (e for e in self.enrolments if (e.client, e.session) == (client, session))
+        return next(found, None)
