@@ -7,7 +7,7 @@ from mind_tui.capture.excerpts import identifier
 from mind_tui.capture.folders import is_temporary
 from mind_tui.capture.projects import resolve
 from mind_tui.clients.events import Origin
-from mind_tui.domain.work import Event, Project
+from mind_tui.domain.work import REFUSED_EDIT, Event, Project
 from mind_tui.repository import locate, superproject
 from mind_tui.store.database import Store
 from mind_tui.store.projects import Projects
@@ -65,6 +65,9 @@ def stays_in(store: Store, start: Project, cwd: str, remote: str | None = None) 
 
 def with_relative_files(event: Event, project: Project) -> Event:
     """Paths from the top of the working tree, which mean the same in every clone."""
+    if event.tool == REFUSED_EDIT:
+        [path] = with_relative_files(replace(event, tool=None, files=(event.text,)), project).files
+        return replace(event, text=path)
     if not event.files:
         return event
     cwd = event.cwd or project.root

@@ -43,6 +43,11 @@ ASIDES = (REFUSAL, ANSWER, INTERJECTION, QUESTION, CHOICE)
 REQUEST = "request"
 """The `tool` of an event that starts a task without being prose: a slash command or a plan."""
 
+# The `tool` of a call that the person refused. It never ran, so only `text` holds its target.
+REFUSED_COMMAND = "refused command"
+REFUSED_EDIT = "refused edit"
+REFUSED_CALLS = (REFUSED_COMMAND, REFUSED_EDIT)
+
 TO_DO = "to-do"
 """The `tool` of the client's own to-do list. It is neither a claim nor a program's output."""
 

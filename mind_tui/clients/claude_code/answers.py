@@ -19,6 +19,11 @@ _NO_ANSWER = ("[No preference]", "(no option selected)", "(notes only)")
 _CLOSING = re.compile(r'"\. (?:You can now continue|Read the answers)[^"]{0,500}\Z')
 
 
+def is_refusal(error: str) -> bool:
+    """With or without a reason. A denial with none may be a setting's, and not the person's."""
+    return error.startswith("The user doesn't want to proceed") or bool(_REFUSAL.match(error))
+
+
 def refusal(origin: Origin, tool: str, error: str) -> Event | None:
     # An MCP server writes its own error text, and so could imitate this.
     found = None if tool.startswith("mcp__") else _REFUSAL.match(error)

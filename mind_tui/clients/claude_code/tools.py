@@ -6,7 +6,7 @@ from mind_tui.clients import to_dos
 from mind_tui.clients.events import Origin, path_in
 from mind_tui.clients.fields import Record, mapping, string, text_of
 from mind_tui.clients.missing_paths import not_found
-from mind_tui.domain.work import Event
+from mind_tui.domain.work import REFUSED_COMMAND, REFUSED_EDIT, Event
 
 _SHELLS = ("Bash", "PowerShell")
 _EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -52,6 +52,12 @@ def tool_event(
     if name in _READS or (path_in(arguments) and not name.startswith("mcp__")):
         return origin.read(call_id, name, arguments)
     return origin.used(call_id, name, output)
+
+
+def refused_call(origin: Origin, call_id: str, name: str, arguments: Record) -> Event | None:
+    if name in _SHELLS:
+        return origin.used(call_id, REFUSED_COMMAND, string(arguments.get("command")))
+    return origin.used(call_id, REFUSED_EDIT, path_in(arguments)) if name in _EDITS else None
 
 
 def _to_do(

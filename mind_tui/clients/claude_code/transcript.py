@@ -7,13 +7,13 @@ from pathlib import Path
 
 from mind_tui.clients import folders
 from mind_tui.clients.authorship import own_words
-from mind_tui.clients.claude_code.answers import ASKING, answers, refusal
-from mind_tui.clients.claude_code.tools import tool_event
+from mind_tui.clients.claude_code.answers import ASKING, answers, is_refusal, refusal
+from mind_tui.clients.claude_code.tools import refused_call, tool_event
 from mind_tui.clients.events import Calls, Origin
 from mind_tui.clients.fields import Record, mapping, mappings, string, text_of, timestamp
 from mind_tui.clients.head_and_tail import last_turn_records
 from mind_tui.clients.records import Records
-from mind_tui.domain.work import ANSWER, INTERJECTION, TO_DO, Event, Launch, Role
+from mind_tui.domain.work import ANSWER, INTERJECTION, REFUSED_CALLS, TO_DO, Event, Launch, Role
 
 CLIENT = "claude-code"
 
@@ -64,7 +64,8 @@ def last_turn(path: str, now: float, *, interrupted: bool) -> tuple[Origin, list
         return start, []
     events += [event for record in records[1:] for event in session.take(record)]
     # What still waits in the queue is about to become a prompt.
-    return start, [event for event in events + session.queue.taken() if event.is_aside]
+    events += session.queue.taken()
+    return start, [event for event in events if event.is_aside or event.tool in REFUSED_CALLS]
 
 
 class _Session:
@@ -191,6 +192,8 @@ def _result(origin: Origin, block: Record, record: Record, calls: Calls) -> Iter
     name, arguments = call
     output, failed = text_of(block.get("content")), bool(block.get("is_error"))
     details = mapping(record.get("toolUseResult"))
+    if failed and is_refusal(output) and (tried := refused_call(origin, call_id, name, arguments)):
+        yield tried
     if failed and (words := refusal(origin, name, output)):
         yield words
     elif name == ASKING and not failed:
