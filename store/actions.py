@@ -32,6 +32,14 @@ class RecordedActions:
             wanted |= holds
         return self._events.where(wanted, row.time >= since, *_in(project_id))
 
+    def recent_commands(
+        self, project_id: int | None, pieces: Sequence[str], limit: int
+    ) -> list[StoredEvent]:
+        """Those whose line holds every piece, the last recorded first."""
+        holds = (fn.instr(EventRow.command, piece) > 0 for piece in pieces)
+        query = select_events(EventRow.command.is_null(False), *holds, *_in(project_id))
+        return self._events.load(query.order_by(EventRow.id.desc()).limit(limit))
+
     def sessions(self, project_id: int | None, since: float) -> Iterator[list[StoredEvent]]:
         """The events of each session that ran or changed anything."""
         row = EventRow

@@ -110,6 +110,10 @@ def program_of(words: Sequence[str]) -> str:
     return words[0].rpartition("/")[2].removesuffix(".exe") if words else ""
 
 
+def is_known(program: str) -> bool:
+    return program in _BY_PROGRAM or program in TASK_RUNNERS
+
+
 def operands(words: Sequence[str]) -> list[str]:
     """What follows the program, without options."""
     return [

@@ -47,10 +47,10 @@ class Guards:
 
     def suggest(self, item: Item) -> list[GuardCondition]:
         """The best first."""
-        from mind_tui.beliefs.guards.suggesting import suggest
+        from mind_tui.beliefs.guards.suggesting.suggester import Suggester
 
         found = []
-        for condition in suggest(self._store, item):
+        for condition in Suggester(self._store, item).conditions():
             with suppress(Refused):
                 found.append(checked(condition))
         return list(dict.fromkeys(found))

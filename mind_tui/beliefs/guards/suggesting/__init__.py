@@ -1,0 +1,1 @@
+"""Conditions that a belief's words and evidence suggest."""

@@ -1,0 +1,1 @@
+"""What a rule forbids or requires of commands and files."""
