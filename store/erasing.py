@@ -5,7 +5,7 @@ from functools import partial
 
 from peewee import Value, chunked, fn
 
-from mind_tui.domain.context import Fate
+from mind_tui.domain.context import UNPROMPTED, Fate
 from mind_tui.domain.work import TO_DO, Role
 from mind_tui.language.erasure import MARK
 from mind_tui.store import text_columns
@@ -112,7 +112,10 @@ def erase_lines(store: Store, memories: Collection[str], remark: str) -> Iterato
     """Traces hold excerpts, which no search for the whole would find. What was sent stays known."""
     row = DecisionRow
     line = Value("[").concat(row.memory).concat(f" {remark}]")
-    reason = fn.iif(row.fate == Fate.IRRELEVANT, "It did not bear on the action.", row.reason)
+    # The reason for these quotes the memory's command, message or paths.
+    unprompted = RequestRow.select(RequestRow.id).where(RequestRow.mode.in_(UNPROMPTED))
+    reason = fn.iif(row.request_id.in_(unprompted), "The action matched it.", row.reason)
+    reason = fn.iif(row.fate == Fate.IRRELEVANT, "It did not bear on the action.", reason)
     if not memories:
         return
     found = store.scalars(row.select(row.id).where(among(row.memory, memories), row.line != line))

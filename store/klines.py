@@ -43,6 +43,14 @@ class KLines:
         query = _with_links()
         return self._read(query if everywhere else query.where(_holds_in(project_id)))
 
+    def linking(self, items: Sequence[int], least: float) -> list[StoredKLine]:
+        """Those with a link to any of these items, without their fainter links."""
+        link = KLineLinkRow.alias()
+        theirs = link.select(link.kline_id).where(among(link.item_id, items))
+        return self._read(
+            _with_links().where(KLineRow.id.in_(theirs), KLineLinkRow.weight >= least)
+        )
+
     def get(self, number: int) -> StoredKLine | None:
         return next(iter(self._read(_with_links().where(KLineRow.id == number))), None)
 

@@ -7,7 +7,16 @@ from typing import Any, NamedTuple
 
 from peewee import JOIN, BaseQuery, ColumnBase, ModelSelect, Select, fn
 
-from mind_tui.domain.context import Decision, Delivery, Fate, Part, Request, Trace
+from mind_tui.domain.context import (
+    AFTER_TOOL,
+    UNPROMPTED,
+    Decision,
+    Delivery,
+    Fate,
+    Part,
+    Request,
+    Trace,
+)
 from mind_tui.store.database import Query, Store
 from mind_tui.store.deliveries import note_deliveries
 from mind_tui.store.models.requests import DecisionRow, RequestRow
@@ -35,6 +44,12 @@ class HeldLine(NamedTuple):
 
     request: int
     line: str
+    revision: int
+    mode: str
+
+    @property
+    def came_after_a_tool(self) -> bool:
+        return self.mode == AFTER_TOOL
 
 
 class RequestHistory(NamedTuple):
@@ -132,7 +147,7 @@ class Traces:
     def held(self, client: str, session: str, before: int | None = None) -> dict[str, HeldLine]:
         """What a session still has, by memory."""
         rows = self._store.rows(_held(), client=client, session=session, before=before or _NEVER)
-        return {row.memory: HeldLine(row.id, row.line) for row in rows}
+        return {row.memory: HeldLine(row.id, row.line, row.revision, row.mode) for row in rows}
 
     def release(self, client: str, session: str) -> None:
         self._store.execute(_release(), client=client, session=session)
@@ -268,6 +283,7 @@ def _of_session() -> BaseQuery:
 def _held() -> BaseQuery:
     return (
         RequestRow.select(DecisionRow.memory, RequestRow.id, DecisionRow.line)
+        .select_extend(DecisionRow.revision, RequestRow.mode)
         .join(DecisionRow, JOIN.CROSS)
         .where(DecisionRow.request_id == RequestRow.id, DecisionRow.fate == Fate.SENT)
         .where(_in_session(), RequestRow.held == 1, RequestRow.id < param("before"))
@@ -293,6 +309,7 @@ def _turn() -> BaseQuery:
     latest = (
         row.select(row.turn)
         .where(same(row.project_id, param("project")), row.id < param("before"))
+        .where(row.mode.not_in(UNPROMPTED))
         .order_by(row.id.desc())
         .limit(_TURNS_SEARCHED)
     )

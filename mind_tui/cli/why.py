@@ -112,9 +112,12 @@ def _short(text: str, room: int) -> str:
 
 def _print_head(request: "Request") -> None:
     action = f'"{_short(request.action, 200)}"' if request.action else "standing rules only"
+    if not request.is_for_prompt:
+        action = _short(request.action, 200)
     say(f"{request.id}  {request.client}  {_when(request)}  {action}")
     overflow = f"; {request.overflow:,} standing rules did not fit" if request.overflow else ""
-    say(f"{request.used:,} of {request.budget:,} bytes; search: {request.mode}{overflow}\n")
+    how = request.occasion or f"search: {request.mode}"
+    say(f"{request.used:,} of {request.budget:,} bytes; {how}{overflow}\n")
 
 
 def _print_all(trace: "Trace", remarks: "RequestFeedback") -> None:

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from mind_tui.clients.events import Origin
 from mind_tui.clients.fields import Record
@@ -16,6 +16,15 @@ UNKNOWN_EVENT = "a `hook_event_name` that Mind knows"
 
 class BadPayload(MindError):
     """What a hook was given is not what any client sends."""
+
+
+class ToolInput(NamedTuple):
+    """What a tool was given that its event does not keep apart."""
+
+    opened: tuple[str, ...]
+    """The files that it read, or the folder that it searched."""
+    cwd: str
+    """Where a shell was told to start."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +52,8 @@ class HookRequest:
     """A tool call that has not run yet, and that a guard may stop. It is never stored."""
     finishes: bool = False
     """The client is about to end its turn, and no hook has sent it back in this one."""
+    after_tool: ToolInput | None = None
+    """Set when `event` is a tool call, and the reply to it can carry context."""
     transcript: str | None = None
     workspace: tuple[str, ...] = ()
     """The folders that are open in the session, if the client has several."""

@@ -5,9 +5,17 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Protocol, cast
 
-from mind_tui.clients.fields import Record
-from mind_tui.clients.hook_request import UNKNOWN_EVENT, BadPayload, HookRequest, decode, field
-from mind_tui.domain.work import TO_DO
+from mind_tui.clients.events import path_in
+from mind_tui.clients.fields import Record, json_object, string
+from mind_tui.clients.hook_request import (
+    UNKNOWN_EVENT,
+    BadPayload,
+    HookRequest,
+    ToolInput,
+    decode,
+    field,
+)
+from mind_tui.domain.work import TO_DO, Event, Role
 from mind_tui.repository import head_branch
 
 CLIENTS = ("claude-code", "codex", "cursor", "gemini")
@@ -51,6 +59,8 @@ def read(
     request = replace(request, lacks=_lacking(payload, needs.get(request.name.lower())))
     if request.subagent and request.event and request.event.tool == TO_DO:
         request = replace(request, event=None)  # it would pass for the session's own list
+    if request.event and request.event.role is Role.TOOL and _can_inject(request):
+        request = replace(request, after_tool=_tool_input(request.event, payload))
     # Now, because a spooled event may be stored when another branch is checked out.
     return request.on_branch(head_branch(request.origin.cwd)) if request.origin.cwd else request
 
@@ -65,6 +75,20 @@ def refusal(request: HookRequest, reason: str) -> str:
 
 def prompt_event(client: str) -> str:
     return next(iter(_format(client).NEEDS))
+
+
+def _can_inject(request: HookRequest) -> bool:
+    return (request.origin.client, request.name.lower()) != ("cursor", "posttoolusefailure")
+
+
+def _tool_input(event: Event, payload: Record) -> ToolInput:
+    arguments, tool = json_object(payload.get("tool_input")), (event.tool or "").lower()
+    # These give names, and open no file.
+    only_lists = tool == "ls" or any(word in tool for word in ("glob", "list", "file_search"))
+    several = arguments.get("paths") or arguments.get("include")  # Gemini's read_many_files
+    paths = [path_in(arguments), *map(string, several if isinstance(several, list) else ())]
+    cwd = field(arguments, "dir_path", "working_directory", "cwd") if event.command else ""
+    return ToolInput(() if only_lists else tuple(filter(None, paths)), cwd)
 
 
 def _is_vscodes(payload: Record, entrypoint: str) -> bool:

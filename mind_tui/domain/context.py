@@ -10,6 +10,9 @@ PREFACE = "Notes from Mind, the user's memory. Each is labelled with its id and 
 """The tag around every context. Capture uses it to know Mind's own words when they come back."""
 GUARDING = "guard"
 """The `mode` of a request in which a guard stopped a client."""
+AFTER_TOOL = "tool"
+"""The `mode` of a request that a finished tool call set off."""
+UNPROMPTED = (AFTER_TOOL, GUARDING)
 
 
 class MemoryType(StrEnum):
@@ -124,7 +127,17 @@ class Request:
     overflow: int
     """How many standing rules did not fit."""
     mode: str
-    """`hybrid`, or `text` and the reason."""
+    """For a prompt, how it was searched: `hybrid`, or `text` and the reason."""
+
+    @property
+    def is_for_prompt(self) -> bool:
+        """Or for a session's start or a question: anything but a tool call or a finish."""
+        return self.mode not in UNPROMPTED
+
+    @property
+    def occasion(self) -> str:
+        """What set it off, if no prompt did."""
+        return {AFTER_TOOL: "after a tool call", GUARDING: "by a guard"}.get(self.mode, "")
 
     @property
     def id(self) -> str:

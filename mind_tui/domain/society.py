@@ -7,6 +7,11 @@ from typing import NamedTuple
 
 from mind_tui.domain.ids import Prefix
 
+MOST_LEARNED = 3
+"""How many memories learned links may bring into one request."""
+WAKES_AT = 0.25
+"""The weight from which a learned link wakes its memory."""
+
 
 class Signals(NamedTuple):
     """One memory that scope and status allow into a context, as the agents may know it."""

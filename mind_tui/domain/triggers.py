@@ -50,3 +50,15 @@ class Trigger(NamedTuple):
     """`…` stands for anything."""
     kline: int = 0
     """The K-line whose symbol it is, if it does not come from the item itself."""
+
+
+class ItemTrigger(NamedTuple):
+    """A trigger, and the belief or skill that it brings."""
+
+    memory: str
+    revision: int
+    scope: int
+    """The project in which it holds, or 0 for all."""
+    weight: float
+    """1, or less for a K-line that Mind learned."""
+    trigger: Trigger

@@ -14,6 +14,7 @@ from mind_tui.capture.spool import Spool, SpoolEntry
 from mind_tui.capture.unreadable_payloads import UnreadablePayloads
 from mind_tui.clients import hooks
 from mind_tui.clients.events import Origin
+from mind_tui.clients.hook_request import ToolInput
 from mind_tui.config import Config
 from mind_tui.domain.work import Event, Launch, Project, Role
 from mind_tui.errors import MindError, StoreBusy, StoreError
@@ -21,6 +22,7 @@ from mind_tui.home import guard_mark
 from mind_tui.wire.client import MOVERS
 
 if TYPE_CHECKING:  # the event must be safe before any time goes on importing the store
+    from mind_tui.clients.preloading import ClientEnvironment
     from mind_tui.mind import Mind
 
 LARGEST_CONTEXT = 9_000
@@ -79,7 +81,8 @@ class HookHandler:
         request = self.request
         if request.intends:
             return self._may_be_guarded
-        wanted = self.settings.inject and (request.action is not None or self._may_be_guarded)
+        asks = request.action is not None or request.after_tool is not None
+        wanted = self.settings.inject and (asks or self._may_be_guarded)
         # A table under a project's name can turn on what is off elsewhere; names are in the store.
         undecided = bool(self._config.projects) and not (self._kept and self.settings.inject)
         unfinished = self._kept and (self._awaits_exit_codes or request.overdue is not None)
@@ -111,11 +114,11 @@ class HookHandler:
                 self._keep_overdue(mind, self.request.overdue)
         if self._may_be_guarded and self.settings.inject:
             return self._guard(mind, project)
+        if self.request.after_tool and self.settings.inject:
+            return self._remind(mind, project, self.request.after_tool)
         tracked = self.take_back(mind) if self.request.forgets else True
         if self.request.action is None or not self.settings.inject:
             return self.silence
-        from mind_tui.clients.preloading import ClientEnvironment
-
         context = mind.recall.context(
             self._event.text if self._event else self._action(),
             project,
@@ -123,9 +126,7 @@ class HookHandler:
             client=self.origin.client,
             session=identifier(self.request.context_owner) if tracked else None,
             private=not self.settings.capture or (project is None and bool(self.request.action)),
-            environment=ClientEnvironment(
-                self._call.moved, self.origin.cwd, self.request.subagent_type
-            ),
+            environment=self._environment(),
         )
         self.sent = bool(context.text)
         return hooks.reply(self.request, context.text, self._notice(mind, context.notice))
@@ -152,6 +153,36 @@ class HookHandler:
         heard = self._event.text if self._event else ""
         mind.recall.context(heard, self._project(mind), client=self.origin.client, keep=False)
         return hooks.reply(self.request, f"{heard}\n{mind.home}")
+
+    def _remind(self, mind: "Mind", project: Project | None, given: ToolInput) -> str:
+        from mind_tui.recall.reminders import reminders
+        from mind_tui.triggers.calls import tool_call
+
+        assert self.request.event is not None
+        client, session = self.origin.client, identifier(self.request.context_owner)
+        # The event as it came: what is stored lacks the middle of a long output.
+        call = tool_call(self.request.event, project.root if project else None, *given)
+        if not (
+            met := reminders(mind.store, call, project.id if project else None, client, session)
+        ):
+            return self.silence
+        context = mind.recall.after_tool(
+            call,
+            met,
+            project,
+            min(self.settings.budget, LARGEST_CONTEXT),
+            client,
+            session,
+            private=not self.settings.capture or project is None,
+            environment=self._environment(),
+        )
+        self.sent = context is not None
+        return hooks.reply(self.request, context.text if context else "")
+
+    def _environment(self) -> "ClientEnvironment":
+        from mind_tui.clients.preloading import ClientEnvironment
+
+        return ClientEnvironment(self._call.moved, self.origin.cwd, self.request.subagent_type)
 
     @property
     def _may_be_guarded(self) -> bool:

@@ -88,6 +88,10 @@ def under(folder: str, pattern: str) -> str:
     return sign + "/".join([folder, *["**"] * _floats(bare), *_names(bare)])
 
 
+def at_any_depth(pattern: str) -> str:
+    return f"!**/{pattern[1:]}" if pattern.startswith("!") else f"**/{pattern}"
+
+
 def _names(pattern: str) -> list[str]:
     return [name for name in pattern.split("/") if name not in ("", ".")]
 

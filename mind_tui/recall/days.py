@@ -96,7 +96,9 @@ def _with_requests(worked: list[Attendance], requests: list[Request]) -> list[At
         asked.setdefault(key, []).append(request)
     for key, own in asked.items():
         first, last = own[0], own[-1]
-        summary = next((request.action for request in own if request.action), "")
+        summary = next(
+            (request.action for request in own if request.action and request.is_for_prompt), ""
+        )
         known = sessions.get(key) or Attendance(
             *key, None, first.project_id, None, first.time, last.time, summary
         )

@@ -1,7 +1,7 @@
 """Recall's one entrance: search, context, and the upkeep of the index."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -25,10 +25,14 @@ from mind_tui.store.word_index import IndexBacklog, WordIndex
 if TYPE_CHECKING:  # a hook pays for neither numpy nor the Why screen's reader
     from mind_tui.clients.preloading import ClientEnvironment
     from mind_tui.domain.filters import Filter
+    from mind_tui.domain.triggers import ItemTrigger, ToolCall
+    from mind_tui.recall.context.after_tool import AfterToolPipeline
     from mind_tui.recall.context.lookups import Lookups
     from mind_tui.recall.context.pipeline import ContextPipeline
+    from mind_tui.recall.context.trace import TraceLog
     from mind_tui.recall.context.why import Explanations
     from mind_tui.recall.search.searching import Searcher
+    from mind_tui.store.triggers import TriggerIndex
 
 MOST_HITS = 1000
 
@@ -121,12 +125,43 @@ class Recall:
             time.time() if now is None else now,
             budget,
             client,
-            self._pipeline.traces.session(client, session or None, project),
+            self._traces.session(client, session or None, project),
             keep=keep,
             private=private,
             environment=environment,
         )
         return self._pipeline.answer(request)
+
+    def after_tool(
+        self,
+        call: "ToolCall",
+        met: "Sequence[ItemTrigger]",
+        project: Project | None,
+        budget: int,
+        client: str,
+        session: str,
+        *,
+        private: bool = False,
+        now: float | None = None,
+        environment: "ClientEnvironment | None" = None,
+    ) -> Context | None:
+        """What may be sent of the `reminders` that a tool call has met, if anything."""
+        from mind_tui.recall.context.after_tool import action_of
+        from mind_tui.recall.context.instruction_files import LoadedFiles
+        from mind_tui.recall.context.request import ContextRequest
+
+        request = ContextRequest(
+            project,
+            time.time() if now is None else now,
+            action_of(call, met),
+            budget=budget,
+            client=client,
+            session=self._traces.session(client, session, project),
+            named_paths=(*call.changed, *call.read, *call.missing),
+            loaded=LoadedFiles(client, project.root if project else None, environment),
+            private=private,
+        )
+        return self._after_tool.answer(request, call, met)
 
     def readable(self, memory_id: str, project: Project | None) -> str | None:
         """The line that a context would show for a memory here; None if none may hold it."""
@@ -136,8 +171,9 @@ class Recall:
         """An earlier request at another budget, on today's memory. Nothing is saved."""
         from mind_tui.recall.context.request import ContextRequest
 
+        self.why.require_prompt(earlier)
         client, before = earlier.client, earlier.number or None
-        session = self._pipeline.traces.session(client, earlier.session, project, before)
+        session = self._traces.session(client, earlier.session, project, before)
         return self._pipeline.answer(
             ContextRequest.of(
                 earlier.action, project, earlier.time, budget, client, session, keep=False
@@ -146,7 +182,7 @@ class Recall:
 
     def reset_session(self, client: str, session: str) -> None:
         """The session no longer has what it was sent: it was compacted, or the reply was lost."""
-        self._pipeline.traces.release(client, session, wait=0.1)
+        self._traces.release(client, session, wait=0.1)
 
     @cached_property
     def lookups(self) -> "Lookups":
@@ -173,6 +209,7 @@ class Recall:
     def pending(self) -> int:
         """How much `work` has left to do. Vectors count only while the model can make them."""
         waiting = self._backlog.size() + Traces(self._store).has_expired(self._expiry())
+        waiting += self._triggers.backlog()
         if self._embedder is None or self._embedder.state != "ready":
             return waiting
         changed = self._log.edition().model not in ("", self._embedder.name)
@@ -183,6 +220,10 @@ class Recall:
         for source in MemoryTable:
             if done := self._indexer.index(source, BATCH):
                 return done
+        if self._triggers.backlog():
+            from mind_tui.recall.trigger_indexing import index_some
+
+            return index_some(self._store)
         if (traces := Traces(self._store)).has_expired(self._expiry()):
             with self._store.writing():
                 return traces.expire(self._expiry(), BATCH)
@@ -204,13 +245,33 @@ class Recall:
             WordIndex(self._store).clear()
             self._log.start_over("", 0.0)
             self._backlog.start_over()
+            self._triggers.start_over()
         return sum(self._indexer.index(source, 1 << 62) for source in MemoryTable)
 
     @cached_property
     def _pipeline(self) -> "ContextPipeline":
         from mind_tui.recall.context.pipeline import ContextPipeline
 
-        return ContextPipeline(self._store, self._config, self._queries, self._matcher)
+        parts = self._queries, self._matcher, self._traces
+        return ContextPipeline(self._store, self._config, *parts)
+
+    @cached_property
+    def _after_tool(self) -> "AfterToolPipeline":
+        from mind_tui.recall.context.after_tool import AfterToolPipeline
+
+        return AfterToolPipeline(self._store, self._config, self._traces)
+
+    @cached_property
+    def _traces(self) -> "TraceLog":
+        from mind_tui.recall.context.trace import TraceLog
+
+        return TraceLog(self._store, self._config)
+
+    @cached_property
+    def _triggers(self) -> "TriggerIndex":
+        from mind_tui.store.triggers import TriggerIndex
+
+        return TriggerIndex(self._store)
 
     @cached_property
     def _searcher(self) -> "Searcher":

@@ -70,7 +70,8 @@ def parse_action(
 
 def any_matches(symbols: Sequence[Symbol], action: ParsedAction) -> bool:
     """The path patterns among them are read together, so that one can exclude from another."""
-    patterns = [_at_any_depth(symbol.parts[0]) for symbol in symbols if symbol.form == "path"]
+    # A K-line may serve every project, and an action may give a path from anywhere.
+    patterns = [globs.at_any_depth(symbol.parts[0]) for symbol in symbols if symbol.form == "path"]
     return any(_is_mentioned(symbol, action) for symbol in symbols if symbol.form != "path") or (
         bool(patterns) and globs.covers(patterns, action.paths)
     )
@@ -88,11 +89,6 @@ def _is_mentioned(symbol: Symbol, action: ParsedAction) -> bool:
         token == parts[0] and action.tokens[at : at + len(parts)] == parts
         for at, token in enumerate(action.tokens)
     )
-
-
-def _at_any_depth(pattern: str) -> str:
-    """A K-line may serve every project, and an action may give a path from anywhere."""
-    return f"!**/{pattern[1:]}" if pattern.startswith("!") else f"**/{pattern}"
 
 
 def _form(text: str) -> str:

@@ -1,9 +1,11 @@
 """The words under which triggers are filed, so that a tool call looks at few of them."""
 
 import re
+import shlex
 
 from mind_tui.domain.triggers import ToolCall, Trigger, TriggerKind
 from mind_tui.shell import commands
+from mind_tui.shell.invocations import forms_of
 
 ALWAYS = ""
 """Under this are filed the triggers that need no word."""
@@ -20,11 +22,15 @@ def message_parts(message: str) -> list[list[str]]:
     return list(filter(None, map(tokens, parts)))
 
 
+def unwrapped(step: commands.Step) -> commands.Step:
+    """The same for `./deploy.sh` and `sudo bash deploy.sh`."""
+    return commands.main_step(shlex.join(forms_of(step.words)[-1])) or step
+
+
 def keywords_of(call: ToolCall) -> set[str]:
-    said = [*call.read, *call.changed, *call.missing]
+    said = [call.command, *call.read, *call.changed, *call.missing]
     results = commands.results(call.command, call.exit_code, call.output)
-    for step, _ in results:
-        said += [*step.core, step.purpose]
+    said += [step.purpose for step, _ in results]
     if not all(passed for _, passed in results):
         said += [call.output, f"exit code {call.exit_code}"]
     return {ALWAYS, *tokens(" ".join(said)), *[TriggerKind.ASTRAY] * call.is_astray}
@@ -41,7 +47,7 @@ def needed_by(trigger: Trigger) -> list[list[str]]:
     if trigger.message:
         return [[token for part in message_parts(trigger.message) for token in part]]
     if step := commands.main_step(trigger.command):
-        return [tokens(step.key)]
+        return [tokens(unwrapped(step).key)]
     return [[trigger.job or trigger.kind]]
 
 

@@ -9,7 +9,7 @@ from mind_tui.language import globs
 from mind_tui.shell import commands
 from mind_tui.shell.commands import Purpose, Step
 from mind_tui.shell.programs import TASK_RUNNERS
-from mind_tui.triggers.keywords import message_parts, tokens
+from mind_tui.triggers.keywords import message_parts, tokens, unwrapped
 
 _LONGEST_LINE = 2000
 _RUN_OTHERS = frozenset(
@@ -51,13 +51,14 @@ def _is_named(trigger: Trigger, step: Step) -> bool:
     if trigger.job:
         return step.purpose == trigger.job
     named = commands.main_step(trigger.command)
-    if named is None or named.program != step.program or _has(step, trigger.without):
+    if named is None or _has(step, trigger.without):
         return False
+    named, step = unwrapped(named), unwrapped(step)
     if step.only_asks and not named.only_asks:  # `make deploy --help`
         return False
     given = {word.strip("./") for word in step.core[1:]}
     wanted = {word.strip("./") for word in named.core[1:]} - {"", "…", "run"}
-    return wanted <= given and named.key in (step.key, named.program)
+    return wanted <= given and named.key in (step.key, step.program)
 
 
 def _has(step: Step, options: str) -> bool:
@@ -106,7 +107,7 @@ def _fails_saying(trigger: Trigger, call: ToolCall) -> bool:
     steps = [step for step, _ in _suspects(call) if not _has(step, trigger.without)]
     if named is None or not steps:
         return False
-    if any(step.key == named.key or step.program == named.key for step in steps):
+    if any(unwrapped(named).key in (step.key, step.program) for step in map(unwrapped, steps)):
         return True
     # `make test` may well be pytest, and what failed may be a test and no command.
     speakers = [step for step in _speakers(call) if step in steps]

@@ -43,7 +43,8 @@ class SentItemActions:
         elif feedback.is_sent_regardless(self._mind, id):
             said = f"Noted. {id} is a standing rule, so it is sent until you retire it."
         else:
-            said = f"Noted: prompts like this one will not get {id}."
+            alike = "prompts" if self._trace.require_shown().request.is_for_prompt else "calls"
+            said = f"Noted: {alike} like this one will not get {id}."
         work = partial(change, self._mind, id, request, None, HUMAN)
         self._screen.tasks.write(work, lambda _: self._screen.undoable(said))
 
@@ -91,9 +92,12 @@ class RequestQuestions:
         self._screen, self._mind, self._trace = screen, screen.mind, trace
 
     def require_budget(self) -> None:
+        self._mind.recall.why.require_prompt(self._trace.require_shown().request)
+
+    def require_ask(self) -> None:
         self._trace.require_shown()
 
-    require_ask = require_output = require_budget
+    require_output = require_ask
 
     def action_budget(self) -> None:
         shown = self._trace.require_shown().request

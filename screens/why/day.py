@@ -135,10 +135,12 @@ class DayDialog(Dialog):
                 rows.append(f"and {len(rest):,} more")
         self.prompts.show(rows, cursor=0)
         if session:
-            served = sum(bool(prompt.sent) for prompt in prompts)
+            typed = [each for each in prompts if not each.request or each.request.is_for_prompt]
+            served, others = sum(bool(prompt.sent) for prompt in typed), len(prompts) - len(typed)
             account = f"{served:,} sent something" if session.requests else "no request on record"
+            account += f", as did {count(others, 'other action')}" if others else ""
             name = line(session.name or "outside any session").truncate(20, ellipsis=True)
-            self.prompts.set_titles(joined([name, count(len(prompts), "prompt"), account]))
+            self.prompts.set_titles(joined([name, count(len(typed), "prompt"), account]))
 
     def _show_lines_sent(self) -> None:
         prompts = self.prompts

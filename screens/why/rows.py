@@ -152,6 +152,8 @@ def summary(trace: Trace) -> str:
     parts = [f"{request.sent or 'Nothing'} sent" + (f", {left_out:,} left out" if left_out else "")]
     if request.overflow:
         parts.append(f"{count(request.overflow, 'standing rule')} did not fit")
+    if request.occasion:
+        return " · ".join([*parts, request.occasion])
     how = (
         "words and meaning"
         if request.mode == "hybrid"

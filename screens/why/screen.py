@@ -187,7 +187,9 @@ class WhyScreen(ConsoleScreen):
     def require_requests(self) -> None:
         self.trace.require_shown()
 
-    require_contest = require_requests
+    def require_contest(self) -> None:
+        if not (request := self.trace.require_shown().request).is_for_prompt:
+            raise Refused(f"{request.id} did not answer a prompt. Society shows only those.")
 
     def action_requests(self) -> None:
         width = min(self.app.size.width - 14, 70)

@@ -61,7 +61,8 @@ def read(payload: Record, now: float, cwd: str | None) -> HookRequest:
             given = request.origin, call, name, mapping(payload.get("tool_input"))
             if said := dialogue(*given, text_of(mapping(response).get("llmContent"))):
                 return request.with_asides(said)
-            return replace(request, event=tool_event(*given, response))
+            window = _latest_summary(request.transcript)
+            return replace(request, event=tool_event(*given, response), window=window)
         case "PreCompress":
             # The automatic one fires before every model request, compressing or not, so where
             # there is a transcript it is the better witness.

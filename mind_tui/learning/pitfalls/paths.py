@@ -22,17 +22,12 @@ from mind_tui.learning.pitfalls.incidents import (
 from mind_tui.shell import commands
 from mind_tui.shell.commands import Purpose
 from mind_tui.shell.programs import operands
+from mind_tui.shell.reads import PATH, not_found
 
 _SOON = 8
 """How many paths later the right one may come."""
 _ALIKE = 0.75
-_PATH = re.compile(r"[\w.@+/\[\]-]{2,160}")
-_ABSENT = re.compile(
-    r"no such file|(?:file|directory|path) not found|does not exist|did not match any"
-    r"|cannot find (?:the )?path",
-    re.IGNORECASE,
-)
-_SHORT_OUTPUT = 8
+_PATH = re.compile(PATH)
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,9 +182,10 @@ def _paths_of(event: StoredEvent, root: str) -> Iterator[tuple[str, bool]]:
 
 
 def _named_by_command(event: StoredEvent) -> Iterator[tuple[str, bool]]:
-    lines = event.text.splitlines()[:_SHORT_OUTPUT]
-    complaints = [line[:400] for line in lines if _ABSENT.search(line[:400])]
-    if not complaints and (event.exit_code or not lines or "/dev/null" in (event.command or "")):
+    complaints = not_found(event.text)
+    if not complaints and (
+        event.exit_code or not event.text or "/dev/null" in (event.command or "")
+    ):
         return
     for step in commands.steps(event.command or ""):
         enters = step.program == "cd"
@@ -199,12 +195,6 @@ def _named_by_command(event: StoredEvent) -> Iterator[tuple[str, bool]]:
             name = word.removeprefix("./").rstrip("/")
             if not (_PATH.fullmatch(name) and (enters or "/" in word or "." in name)):
                 continue
-            absent = any(name in _names_in(line) for line in complaints)
+            absent = name in complaints
             if absent or not complaints:
                 yield posixpath.join(step.folder, name), not absent
-
-
-def _names_in(line: str) -> set[str]:
-    """With a path's endings, since programs often complain of it in full."""
-    paths = [path.rstrip("/.").split("/") for path in _PATH.findall(line)]
-    return {"/".join(parts[start:]) for parts in paths for start in range(len(parts))}

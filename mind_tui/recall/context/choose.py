@@ -1,11 +1,12 @@
 """Step 3 of a request: agents compete for the budget. K-lines decide beforehand who is awake."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mind_tui.config import Config
-from mind_tui.domain.society import Carry, Contest, Selection, Signals
+from mind_tui.domain.society import MOST_LEARNED, WAKES_AT, Carry, Contest, Selection, Signals
+from mind_tui.domain.triggers import ToolCall
 from mind_tui.language.tokens import stem
 from mind_tui.recall.context.offers import Offer
 from mind_tui.recall.context.relevance import telling
@@ -21,10 +22,6 @@ from mind_tui.store.contests import Contests, session_key
 from mind_tui.store.database import Store
 from mind_tui.store.klines import KLines
 
-MOST_LEARNED = 3
-"""How many memories learned links may bring into one request."""
-WAKES_AT = 0.25
-"""The weight from which a learned link wakes its memory."""
 MOST_REMEMBERED = 500
 """How many waiting rules a session keeps count of."""
 
@@ -63,13 +60,14 @@ class Attention:
         self._contests = Contests(store)
         self._klines = KLines(store)
 
-    def focus(self, request: ContextRequest) -> Focus:
+    def focus(self, request: ContextRequest, scene: ParsedAction | None = None) -> Focus:
         project_id, client, session = request.project_id, request.client, request.session.name
         society, warning = self._societies.load(request.root)
         tuning = in_force(self._contests.changes(project_id))
         key = session_key(client, session) if session else None
-        in_hand = self._klines.work_in_hand(client, session, project_id) if session else ((), ())
-        scene = parse_action(request.action, *in_hand)
+        if scene is None:
+            work = self._klines.work_in_hand(client, session, project_id) if session else ((), ())
+            scene = parse_action(request.action, *work)
         room = society.rooms.get(tuning.room or "") or infer_room(society, scene)
         names, called, written, learned = self._wake(society, scene, project_id)
         carry = self._contests.carry(key, project_id)
@@ -87,6 +85,15 @@ class Attention:
         )
         only_learned = frozenset(learned.keys() - written.keys())
         return Focus(society, situation, names, only_learned, project_id, key, warning)
+
+    def focus_on_call(
+        self, request: ContextRequest, call: ToolCall, pulls: Mapping[str, float]
+    ) -> Focus:
+        """The call's paths and command wake agents. What it brings to mind is known already."""
+        scene = parse_action("", (*call.read, *call.changed), [call.command])
+        focus = self.focus(request, scene)
+        learned = frozenset(memory for memory, pull in pulls.items() if pull < 1)
+        return focus._replace(situation=focus.situation._replace(pulls=pulls), learned=learned)
 
     def choose(self, focus: Focus, offers: Sequence[Offer], space: int) -> Selection:
         situation = focus.situation

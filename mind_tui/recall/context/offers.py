@@ -81,11 +81,11 @@ class Shortlist:
             if each.id in seen:
                 continue
             seen.add(each.id)
-            sent_in, line = session.held.get(each.id, (0, None))
+            had = session.held.get(each.id)
             if isinstance(each, Decision):
                 self.refused.append(each)
-            elif line == each.line:
-                where = f", in {Prefix.REQUEST.of(sent_in)}" if sent_in else ""
+            elif had and had.line == each.line:
+                where = f", in {Prefix.REQUEST.of(had.request)}" if had.request else ""
                 reason = f"This session already has it{where}."
                 decision = left_out(each.id, each.text, Fate.ALREADY_SENT, reason, each.revision)
                 self.refused.append(replace(decision, size=each.size))

@@ -18,12 +18,14 @@ from mind_tui.store.feedback import Feedback
 
 
 class ContextPipeline:
-    def __init__(self, store: Store, config: Config, queries: Queries, matcher: Matcher) -> None:
+    def __init__(
+        self, store: Store, config: Config, queries: Queries, matcher: Matcher, traces: TraceLog
+    ) -> None:
         self._store, self._queries, self._feedback = store, queries, Feedback(store)
         self._gatherer = Gatherer(store, config, matcher)
         self._episodes = EpisodeSelector(store, config, matcher)
         self._attention = Attention(store, config)
-        self.traces = TraceLog(store, config, self._attention)
+        self._traces = traces
 
     def answer(self, request: ContextRequest) -> Context:
         space = render.space(request.budget)
@@ -58,7 +60,7 @@ class ContextPipeline:
         trace = trace_of(request, text, decisions, overflow, self._queries.served)
         if request.keep and (text or not (request.private and request.session.name)):
             wait = 0.0 if not writable else 0.15 if request.is_hurried else 5.0
-            trace = self.traces.save(trace, shortlist.offers, focus, choice, wait)
+            trace = self._traces.save(trace, shortlist.offers, focus, choice, wait)
 
         head, was_told = trace.request, request.session.was_told_of_overflow
         notices = filter(None, [None if was_told else render.overflow_notice(head), focus.warning])

@@ -56,8 +56,8 @@ def trace_of(
 class TraceLog:
     """A client is owed its context even when the store is busy, so a trace may wait here."""
 
-    def __init__(self, store: Store, config: Config, attention: Attention) -> None:
-        self._store, self._config, self._attention = store, config, attention
+    def __init__(self, store: Store, config: Config) -> None:
+        self._store, self._config, self._attention = store, config, Attention(store, config)
         self._traces, self._memories = Traces(store), Memories(store)
         self._unsaved: deque[_Unsaved] = deque(maxlen=100)
         self._unreleased: set[tuple[str, str]] = set()
@@ -66,7 +66,8 @@ class TraceLog:
         self, trace: Trace, offers: Sequence[Offer], focus: Focus, choice: Selection, wait: float
     ) -> Trace:
         """Returns it with its number, which stays 0 if the store could not be written in time."""
-        turn = _next_turn(offers, choice) if trace.request.session else None
+        takes_turns = trace.request.session and trace.request.is_for_prompt
+        turn = _next_turn(offers, choice) if takes_turns else None
         self._unsaved.append(_Unsaved(trace, focus, choice, turn))
         return replace(trace, request=replace(trace.request, number=self._flush(wait)))
 
@@ -80,9 +81,8 @@ class TraceLog:
         held = {} if is_released else self._traces.held(client, name, before)
         for unsaved in self._unsaved:
             if unsaved.is_of(client, name):
-                held.update(
-                    {d.id: HeldLine(0, d.line) for d in unsaved.trace.decisions if d.included}
-                )
+                sent, mode = unsaved.trace.decisions, unsaved.trace.request.mode
+                held |= {d.id: HeldLine(0, d.line, d.revision, mode) for d in sent if d.included}
         activity = self._memories.session(client, name)
         history = self._traces.history(client, name)
         root = project.root if project else None
@@ -121,7 +121,8 @@ class TraceLog:
                 for trace, focus, choice, turn in self._unsaved:
                     opening = render.opening(trace.request.budget)
                     number = self._traces.add(trace, opening, render.CLOSING, turn)
-                    self._attention.record(number, focus, choice)
+                    if trace.request.is_for_prompt:  # the B-brain watches prompts
+                        self._attention.record(number, focus, choice)
                     self._traces.expire(trace.request.time - self._config.trace_days * DAY)
         except StoreError:
             return 0

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mind_tui.domain.context import Decision, Delivery, Fate, Request, Trace
+from mind_tui.domain.context import AFTER_TOOL, GUARDING, Decision, Delivery, Fate, Request, Trace
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import Item, Status
 from mind_tui.domain.work import Project
@@ -73,6 +73,10 @@ class Explanations:
     def require_delivered(self, memory_id: str, days: int) -> None:
         if not self._traces.deliveries(memory_id, 1):
             raise Refused(f"{memory_id} has not been sent to any client in the last {days} days.")
+
+    def require_prompt(self, request: Request) -> None:
+        if not request.is_for_prompt:
+            raise Refused(f"{request.id} did not answer a prompt. Only those can be tried again.")
 
     def project_of(self, request: Request) -> Project | None:
         return self._projects.get(request.project_id) if request.project_id else None
@@ -178,6 +182,10 @@ class Explanations:
 def _passed_over(item: Item | None, request: Request) -> tuple[Fate, str]:
     if item is not None and item.status is not Status.ACCEPTED:
         return Fate.NOT_ACCEPTED, not_accepted(item.status)
+    if request.mode == AFTER_TOOL:
+        return Fate.IRRELEVANT, "The tool call was not one that it waits for."
+    if request.mode == GUARDING:
+        return Fate.IRRELEVANT, "No guard of its own stopped this."
     if item is not None and item.kind.is_personal and request.overflow:
         return (
             Fate.NO_ROOM,
