@@ -19,7 +19,7 @@ from mind_tui.clients.fields import mapping, mappings, text_of
 from mind_tui.hook.handler import HookCall, HookHandler
 
 PITFALLS = """
-    SELECT 'b' || id FROM items JOIN learned_cards ON item_id = id
+    SELECT 'b' || item_id FROM items JOIN learned_cards ON item_id = items.id
     WHERE family = 'pitfall' AND NOT expired"""
 SEEN_IN = """
     SELECT DISTINCT 'b' || c.item_id || ' ' || s.name FROM learned_cards c
@@ -73,7 +73,9 @@ def main() -> None:
     parser.add_argument("--learned", type=float, default=1.0)
     parser.add_argument("--out", type=Path)
     options = parser.parse_args()
-    files = sorted(options.transcripts.rglob("*.jsonl"), key=lambda f: next(records(f))["timestamp"])
+    files = sorted(
+        options.transcripts.rglob("*.jsonl"), key=lambda f: next(records(f))["timestamp"]
+    )
     earlier = files[: round(options.learned * len(files))]
     with tempfile.TemporaryDirectory() as scratch, Sandbox(Path(scratch), MIND_DAEMON="off") as box:
         box.mind("import", *earlier, "--project", box.repo)
@@ -81,7 +83,9 @@ def main() -> None:
         calls, arrivals = replay(box, files[len(earlier) :] or files)
         print(f"{len(cards)} pitfalls, {calls:,} tool calls, {len(arrivals)} arrivals")
         if earlier == files:
-            reached = {f"{str(each['sent'])[1:].split()[0]} {each['session_id']}" for each in arrivals}
+            reached = {
+                f"{str(each['sent'])[1:].split()[0]} {each['session_id']}" for each in arrivals
+            }
             seen = set(box.query(SEEN_IN))
             print(f"{len(seen & reached)} of the {len(seen)} sessions that a card cites got it")
             print("Missed:", *sorted(seen - reached), sep="\n  ")
