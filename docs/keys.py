@@ -9,6 +9,7 @@ from mind_tui.screens.dialogs.help import COMMON, sections
 from mind_tui.screens.dialogs.projects import PROJECTS
 from mind_tui.screens.dialogs.prompts import PICKING, SUBMIT
 from mind_tui.screens.dialogs.reader import READING
+from mind_tui.screens.guards.dialog import GUARDING
 from mind_tui.screens.keys import keys_of
 from mind_tui.screens.registry import SCREENS, screen_class
 from mind_tui.screens.why.day import DAY
@@ -23,6 +24,7 @@ def tables() -> str:
         *(sections(screen_class(name))[0] for name in SCREENS),
         ("A day's sessions", DAY),
         ("Editing", EDITING),
+        ("Guards", GUARDING),
         ("Windows", [*DIALOG, SUBMIT, *PICKING, *PROJECTS, *READING, ERASE]),
     ]
     lines = []

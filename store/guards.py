@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from peewee import JOIN
+from peewee import JOIN, fn
 
 from mind_tui.domain.guards import Firing, Guard, GuardCondition, GuardKind, GuardState
 from mind_tui.domain.items import Status
@@ -81,7 +81,7 @@ class GuardRows:
         state = GuardState.ARMED if signed and os.path.exists(self._mark) else GuardState.DISARMED
         if row.status is not Status.ACCEPTED:
             state = GuardState.ENDED
-        return Guard(row.id, row.item_id, condition, row.always, state)
+        return Guard(row.id, row.item_id, condition, row.always, state, row.firings)
 
 
 class Firings:
@@ -110,7 +110,11 @@ def _signed(item: int, condition: GuardCondition, always: bool) -> list[object]:
 
 
 def _select() -> Expr:
-    return GuardRow.select(GuardRow, ItemRow.status).join(ItemRow).order_by(GuardRow.id)
+    firings = FiringRow.select(fn.count(FiringRow.id)).where(
+        FiringRow.item_id == GuardRow.item_id, FiringRow.guard == GuardRow.id
+    )
+    query = GuardRow.select(GuardRow, ItemRow.status, firings.alias("firings"))
+    return query.join(ItemRow).order_by(GuardRow.id)
 
 
 def _holds_in(project: object) -> Expr:

@@ -17,6 +17,7 @@ from mind_tui.domain.work import Project
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.filters import FilteredItems
+from mind_tui.store.guards import GuardRows
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
 from mind_tui.store.links import Links
@@ -74,6 +75,7 @@ class Beliefs:
                 warning=rules.warning(item),
                 turned_down=Rejections(self._store).turned_down(item) if item.needs_review else 0,
                 names=NameRows(self._store).shown(item),
+                guards=tuple(GuardRows(self._store).of_items([item.number])),
             )
 
     def revisions(self, ref: Ref) -> list[Revision]:

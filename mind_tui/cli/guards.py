@@ -1,8 +1,6 @@
 """`mind guard`: try, arm, list and remove guards."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -89,7 +87,7 @@ def add(
         confirm("Arm it?", yes)
         armed = mind.guards.arm(Seen(item.id, item.revision), conditions[0], actor(), always=always)
         if as_json:
-            emit(_guards_json(mind, [armed])[0] | _replay_json(replay))
+            emit(_json(mind, armed) | _replay_json(replay))
         else:
             say(f"Armed {armed.id}, {armed.how_often}. `mind undo` takes it back.")
         for hindrance in hindrances(mind, item, armed.condition.kind):
@@ -116,8 +114,8 @@ def try_(
         suggested = [] if tried else mind.guards.suggest(item)
         others = {condition: mind.guards.replay(item, [condition]) for condition in suggested}
     if as_json:
-        suggestions = [_condition_json(c) | _replay_json(r) for c, r in others.items()]
-        conditions = list(map(_condition_json, tried))
+        suggestions = [asdict(c) | _replay_json(r) for c, r in others.items()]
+        conditions = list(map(asdict, tried))
         emit({"conditions": conditions, **_replay_json(replay), "suggestions": suggestions})
         return
     if tried:
@@ -142,15 +140,13 @@ def list_(
         guards = mind.guards
         found = guards.of(mind.beliefs.get(belief)) if belief else guards.in_scope(mind.project())
         if as_json:
-            emit(_guards_json(mind, found))
+            emit([_json(mind, one) for one in found])
         elif not found:
             say("No guards here. See what Mind suggests for a belief: mind guard try b12")
         else:
-            fired = _times_fired(mind, found)
-            listing = table("Guard", "Belief", "What it does", "State", "Fired")
+            listing = table("Guard", "Belief", "What it does", "State")
             for one in found:
-                does = safe(f"{one.condition}, {one.how_often}")
-                listing.add_row(one.id, one.belief, does, one.state, f"{fired[one.number]:,}")
+                listing.add_row(one.id, one.belief, safe(str(one.condition)), one.standing)
             say(listing)
             if not mind.settings().inject:
                 note("Mind is paused here, so no guard stops anything.")
@@ -165,7 +161,7 @@ def remove(
     with open_mind(None) as mind:
         removed = mind.guards.remove(guard_id, actor())
         if as_json:
-            emit(_guards_json(mind, [removed])[0])
+            emit(_json(mind, removed))
         else:
             say(f"Removed {removed.id} from {removed.belief}. `mind undo` puts it back.")
 
@@ -204,27 +200,10 @@ def _lines(replay: "Replay", most: int | None) -> list[str]:
     return lines + ["`mind show` opens one by its id."] * bool(replay.breaches)
 
 
-def _times_fired(mind: "Mind", guards: "Sequence[Guard]") -> Counter[int]:
-    return Counter(each.guard for each in mind.guards.firings([one.item for one in guards]))
+def _json(mind: "Mind", one: "Guard") -> dict[str, object]:
+    from mind_tui.cli.item_output import guard_json
 
-
-def _condition_json(condition: "GuardCondition") -> dict[str, object]:
-    return {"kind": condition.kind, "pattern": condition.pattern}
-
-
-def _guards_json(mind: "Mind", guards: "Sequence[Guard]") -> list[dict[str, object]]:
-    fired = _times_fired(mind, guards)
-    return [
-        {
-            "id": one.id,
-            "item": item_json(mind.beliefs.get(one.belief)),
-            **_condition_json(one.condition),
-            "always": one.always,
-            "state": one.state,
-            "firings": fired[one.number],
-        }
-        for one in guards
-    ]
+    return guard_json(one) | {"item": item_json(mind.beliefs.get(one.belief))}
 
 
 def _replay_json(replay: "Replay") -> dict[str, object]:

@@ -10,6 +10,7 @@ from mind_tui.beliefs import rules
 from mind_tui.beliefs.card_details import Exchange, exchange, recurrence, wordings
 from mind_tui.beliefs.freshness import date_labels, passing_state
 from mind_tui.cli.terminal import iso, item_json, note, safe, say, table
+from mind_tui.domain.guards import Guard
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Flag, Item, Status
 from mind_tui.domain.names import Lookup
@@ -100,6 +101,7 @@ def print_card(card: Card, store: Store) -> None:
         "Replaces": _named(card.supersedes) or "nothing",
         "Revalidated": when,
         "Dated": ", ".join(date_labels(item)),
+        "Guards": "\n".join(f"{one.id} {one.condition}: {one.standing}" for one in card.guards),
         "Overrides": _named(card.overrides),
         "Replaced by": _named(card.superseded_by),
         "Conflicts with": _named(card.conflicts),
@@ -151,6 +153,7 @@ def card_json(card: Card, store: Store) -> dict[str, Any]:
         "superseded_by": [other.id for other in card.superseded_by],
         "stale_reason": item.stale_reason or None,
         "names": [_lookup_json(lookup) for lookup in card.names],
+        "guards": [guard_json(guard) for guard in card.guards],
         "warning": card.warning or None,
         "recurrence": repeated
         and {
@@ -164,6 +167,16 @@ def card_json(card: Card, store: Store) -> dict[str, Any]:
             {"number": number, "text": each.text, "evidence": each.evidence and each.evidence.id}
             for number, each in enumerate(offered, 1)
         ],
+    }
+
+
+def guard_json(guard: Guard) -> dict[str, Any]:
+    return {
+        "id": guard.id,
+        **asdict(guard.condition),
+        "always": guard.always,
+        "state": guard.state,
+        "firings": guard.firings,
     }
 
 

@@ -53,6 +53,7 @@ class Guard:
     always: bool
     """Otherwise it stops a session once."""
     state: GuardState
+    firings: int = 0
 
     @property
     def id(self) -> str:
@@ -65,6 +66,13 @@ class Guard:
     @property
     def how_often(self) -> str:
         return "always" if self.always else "once a session"
+
+    @property
+    def standing(self) -> str:
+        """Such as "armed, always, fired 3 times"."""
+        fired = {0: "never fired", 1: "fired once"}.get(self.firings)
+        parts = [self.state, self.how_often] if self.state is GuardState.ARMED else [self.state]
+        return ", ".join([*parts, fired or f"fired {self.firings:,} times"])
 
 
 @dataclass(frozen=True, slots=True)

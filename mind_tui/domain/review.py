@@ -8,6 +8,7 @@ from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Item, Kind, Source, Status, left_the_code
 
 if TYPE_CHECKING:
+    from mind_tui.domain.guards import Guard
     from mind_tui.domain.names import Lookup
 
 
@@ -135,6 +136,7 @@ class Card:
     """How many cards like it the person has rejected, if several and most."""
     names: tuple["Lookup", ...] = ()
     """What its repository says of the things that it names."""
+    guards: tuple["Guard", ...] = ()
 
     @property
     def departure(self) -> str:
@@ -152,7 +154,7 @@ class Card:
         replaced, replacing, overridden, conflicts = (ours(items) for items in tied)
         ties = (replaced, replacing, overridden, conflicts)
         names = self.names if self.item.project_id == project_id else ()
-        return Card(self.item, *sides, *ties, self.warning, names=names)
+        return Card(self.item, *sides, *ties, self.warning, names=names, guards=self.guards)
 
 
 @dataclass(frozen=True, slots=True)

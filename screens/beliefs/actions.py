@@ -17,6 +17,7 @@ CHANGING = [
     key("belief.evidence", "n", "change('add_evidence')", "evidence", "Add evidence by hand"),
     key("belief.unlink", "-", "unlink", "remove", "Remove a wrong piece of evidence"),
     key("belief.checks", "C", "change('checks')", "checks", "Add, approve or remove a check"),
+    key("belief.guard", "F", "guard", "guard", "Try a guard on your history, and arm or remove it"),
     key(
         "belief.revalidate",
         "R",
@@ -58,6 +59,15 @@ class BeliefActions:
         from mind_tui.screens.beliefs.changes import BeliefChanges
 
         getattr(BeliefChanges(self._screen, self._items.target), what)()
+
+    def require_guard(self) -> None:
+        item = self._verdicts.require_belief()
+        rules.require_live(item, "guard")
+
+    def action_guard(self) -> None:
+        from mind_tui.screens.guards.dialog import open_guards
+
+        open_guards(self._screen, self._items.target.id)
 
     def require_unlink(self) -> None:
         card = self._screen.mind.beliefs.card(self._items.item.id)

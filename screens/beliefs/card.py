@@ -9,6 +9,7 @@ from textual.content import Content
 from mind_tui.beliefs.card_details import Exchange, recurrence
 from mind_tui.beliefs.freshness import date_labels, passing_state
 from mind_tui.domain.checks import Check
+from mind_tui.domain.guards import GuardState
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Flag, Item, Kind, Source, Status
 from mind_tui.domain.names import Presence
@@ -54,6 +55,7 @@ _CHANNELS = {
 _VOTES = {Advice.ACCEPT: GOOD, Advice.WAIT: WARN, Advice.REJECT: BAD}
 _CHECK_STATES = {"passed": GOOD, "failed": BAD}
 _EVIDENCE_SHOWN = 30
+_GUARDS_SHOWN = 3
 _QUOTED_IN_FULL = 3
 """Past this many from one source, each piece takes one line."""
 _ROOMY = 20
@@ -187,6 +189,11 @@ class CardView:
             alert("Stale", WARN, line(str(card.names[0])), 2)
         elif card.item.stale_reason:
             alert("Stale", WARN, card.item.stale_reason, 2)
+        for place, guard in enumerate(card.guards[:_GUARDS_SHOWN]):
+            style = GOOD if guard.state is GuardState.ARMED else WARN
+            does = quoting(str(guard.condition))
+            title = f"{len(card.guards)} guards" if card.guards[1:] else "Guard"
+            alert("" if place else title, style, text(does, (f": {guard.standing}", style)), 2)
         for label, note in self.notes:
             alert(label, MUTED, note, 1)
         if card.warning and card.item.needs_review:

@@ -215,7 +215,15 @@ class MemoryScreen(ConsoleScreen):
         return [
             *("filter", "memory.new", "belief.edit"),
             verdict.get(row.status, ("memory.accept", "restore")),
-            *("belief.history", "memory.where", "undo", "memory.pin", "memory.supersede", "next"),
+            *(
+                "belief.guard",
+                "memory.where",
+                "undo",
+                "belief.history",
+                "memory.pin",
+                "memory.supersede",
+                "next",
+            ),
         ]
 
     # Moving about

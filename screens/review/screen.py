@@ -186,7 +186,7 @@ class ReviewScreen(ConsoleScreen):
         verdicts: list[str | tuple[str, str]] = ["review.accept", "review.reject"]
         if card.item.kind is Kind.SKILL:
             return [("open", "open in Skills"), "review.reject", "review.snooze", "undo"]
-        rest = ["review.snooze", "belief.edit", "undo", "open", "filter", "belief.merge"]
+        rest = ["review.snooze", "belief.edit", "undo", "open", "belief.guard", "filter"]
         if Flag.ENDED in card.item.flags:
             verdicts = [("belief.edit", "renew"), ("review.reject", "retire")]
             rest.remove("belief.edit")

@@ -9,6 +9,8 @@ from mind_tui.beliefs.guards.finishing import required
 from mind_tui.beliefs.guards.matching import parts
 from mind_tui.beliefs.guards.replay import Replay, Replayer
 from mind_tui.beliefs.lookup import Ref, get_item
+from mind_tui.beliefs.service import Beliefs
+from mind_tui.beliefs.writer import BeliefWriter
 from mind_tui.domain import ids
 from mind_tui.domain.guards import Firing, Guard, GuardCondition, GuardKind
 from mind_tui.domain.ids import Prefix
@@ -79,6 +81,19 @@ class Guards:
             guard_id = Prefix.GUARD.of(self._rows.arm(entry, item.number, condition, always))
             entry.summary = f"Armed guard {guard_id} on {item.id}"
         return self.get(guard_id)
+
+    def accept_and_arm(
+        self, ref: Ref, condition: GuardCondition, actor: Actor, *, always: bool = False
+    ) -> Guard:
+        """As one entry, and so one undo. A card that needs a closer look is refused."""
+        beliefs = Beliefs(self._store)
+        with BeliefWriter(self._store).verdict(ref, actor, "accept", "", None) as (_, item):
+            card = beliefs.card(item.id)
+            if card.conflicts or card.warning:
+                why = card.warning or "It conflicts with another belief."
+                raise Refused(f"{why} Accept {item.id} by itself first.")
+            beliefs.verdicts.accept(item.id, actor)
+            return self.arm(item.id, condition, actor, always=always)
 
     def remove(self, guard_id: str, actor: Actor) -> Guard:
         require_person(actor, "remove a guard")

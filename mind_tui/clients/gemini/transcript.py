@@ -127,6 +127,8 @@ def _call(origin: Origin, call: Record) -> Sequence[Event | None]:
         for part in mappings(call.get("result"))
     ]
     output = "\n".join(string(answer.get("output") or answer.get("error")) for answer in answers)
+    if output.startswith("Tool execution blocked"):  # by a hook, so it never ran
+        return []
     name, arguments = string(call.get("name")), mapping(call.get("args"))
     failed = call.get("status") == "error"
     given = origin, string(call.get("id")), name, arguments, output

@@ -1,0 +1,1 @@
+"""Trying and arming guards."""
