@@ -194,6 +194,7 @@ def _lines(replay: "Replay", most: int | None) -> list[str]:
         lines.append(
             f"  {Prefix.EVENT.of(breach.event)}  {day(breach.time)}  {brief(breach.action)}"
         )
+        lines += [f"      The task: {brief(breach.task)}"] * bool(breach.task)
         lines += [f"      You then said: {brief(breach.correction)}"] * bool(breach.correction)
     if most and (more := len(replay.breaches) - most) > 0:
         lines.append(f"  and {more:,} more, which `mind guard try` lists.")

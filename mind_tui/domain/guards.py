@@ -68,11 +68,14 @@ class Guard:
         return "always" if self.always else "once a session"
 
     @property
-    def standing(self) -> str:
-        """Such as "armed, always, fired 3 times"."""
+    def record(self) -> str:
+        """Such as "always, fired 3 times"."""
         fired = {0: "never fired", 1: "fired once"}.get(self.firings)
-        parts = [self.state, self.how_often] if self.state is GuardState.ARMED else [self.state]
-        return ", ".join([*parts, fired or f"fired {self.firings:,} times"])
+        return f"{self.how_often}, {fired or f'fired {self.firings:,} times'}"
+
+    @property
+    def standing(self) -> str:
+        return f"{self.state}, {self.record}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,3 +107,5 @@ class Breach:
     """The command, the path, or what was left undone."""
     correction: str = ""
     """What the person went on to say against it, if anything."""
+    task: str = ""
+    """For a finish, what the person had asked for."""

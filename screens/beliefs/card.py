@@ -56,6 +56,11 @@ _VOTES = {Advice.ACCEPT: GOOD, Advice.WAIT: WARN, Advice.REJECT: BAD}
 _CHECK_STATES = {"passed": GOOD, "failed": BAD}
 _EVIDENCE_SHOWN = 30
 _GUARDS_SHOWN = 3
+_GUARD_STATES = {
+    GuardState.ARMED: ("Guard armed", GOOD),
+    GuardState.DISARMED: ("Guard off", WARN),
+    GuardState.ENDED: ("Guard ended", MUTED),
+}
 _QUOTED_IN_FULL = 3
 """Past this many from one source, each piece takes one line."""
 _ROOMY = 20
@@ -189,11 +194,11 @@ class CardView:
             alert("Stale", WARN, line(str(card.names[0])), 2)
         elif card.item.stale_reason:
             alert("Stale", WARN, card.item.stale_reason, 2)
-        for place, guard in enumerate(card.guards[:_GUARDS_SHOWN]):
-            style = GOOD if guard.state is GuardState.ARMED else WARN
-            does = quoting(str(guard.condition))
-            title = f"{len(card.guards)} guards" if card.guards[1:] else "Guard"
-            alert("" if place else title, style, text(does, (f": {guard.standing}", style)), 2)
+        for guard in card.guards[:_GUARDS_SHOWN]:
+            label, style = _GUARD_STATES[guard.state]
+            alert(
+                label, style, text(quoting(str(guard.condition)), (f", {guard.record}", MUTED)), 2
+            )
         for label, note in self.notes:
             alert(label, MUTED, note, 1)
         if card.warning and card.item.needs_review:

@@ -18,6 +18,7 @@ from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import HUMAN, Item, Status
 from mind_tui.domain.review import Seen
 from mind_tui.errors import MindError, Refused
+from mind_tui.language.display import one_line
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.dialogs.base import DIALOG, Dialog
 from mind_tui.screens.keys import key
@@ -94,12 +95,12 @@ class GuardDialog(Dialog):
         self._summary, self._said = TextPane(can_focus=False), TextPane(can_focus=False)
         self._breaches = RowList("", _row, identify=lambda breach: breach.event, classes="fill")
         self._breaches.can_focus = False
-        self.watch(self._breaches, "cursor", self._show_correction, init=False)
+        self.watch(self._breaches, "cursor", self._show_breach, init=False)
 
     def compose_contents(self) -> ComposeResult:
         yield self._claim
         yield self._kind
-        yield Horizontal(Label("Like"), self._pattern, classes="field")
+        yield Horizontal(Label("Match"), self._pattern, classes="field")
         yield self._when
         yield self._summary
         yield self._breaches
@@ -180,10 +181,17 @@ class GuardDialog(Dialog):
         self._summary.show(lines)
         self.show_hints()
 
-    def _show_correction(self) -> None:
-        said = breach.correction if (breach := self._breaches.current) else ""
-        words = text(("You then said: ", WARN), line(said)) if said else ""
-        self._said.show(lambda width, height: wrap(words, width, limit=2))
+    def _show_breach(self) -> None:
+        breach = self._breaches.current
+
+        def lines(width: int, height: int) -> list[PaneLine]:
+            if breach is None:
+                return []
+            said = text(("You then said: ", WARN), line(breach.correction))
+            action = wrap(quoting((one_line(breach.action), MUTED)), width, limit=1)
+            return [text(""), *action, *wrap(said if breach.correction else "", width, limit=1)]
+
+        self._said.show(lines)
 
     def action_move(self, by: int) -> None:
         self._breaches.move(by)
@@ -251,6 +259,6 @@ def _row(breach: Breach, width: int) -> Content:
     return columns(
         width,
         ((when(breach.time, time.time()), MUTED), 7),
-        (line(breach.action), 0),
+        (line(breach.task or breach.action), 0),
         (("corrected" if breach.correction else "", WARN), -10),
     )

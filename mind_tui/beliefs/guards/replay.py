@@ -1,26 +1,20 @@
 """What a condition would have stopped in the recorded history."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from mind_tui.beliefs.guards import finishing, matching
+from mind_tui.beliefs.guards.corrections import Corrections
 from mind_tui.domain.guards import Breach, GuardCondition, GuardKind
 from mind_tui.domain.items import Item
-from mind_tui.domain.work import REFUSAL, Role, StoredEvent
-from mind_tui.language.cues import cues
+from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.language.display import count
-from mind_tui.language.lexicon import phrases
-from mind_tui.language.sentences.prose import own_sentences
-from mind_tui.language.tokens import fold, terms
 from mind_tui.store.actions import RecordedActions
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.projects import Projects
-
-_MESSAGES_READ = 2
-"""Of the person's after an action. A correction that comes later is too hard to tie to it."""
-_OBJECTS = frozenset({"never", "ban", "desist", "prohibition", "contrast"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +40,12 @@ class Replay:
         return f"Would have stopped {stopped} in {count(self.sessions, 'session')}.{said}"
 
 
+class _Matched(NamedTuple):
+    event: StoredEvent
+    action: str
+    task: str = ""
+
+
 class Replayer:
     """For one belief. No event says in which folder a command ran, so that is taken as the root."""
 
@@ -55,23 +55,21 @@ class Replayer:
         self._overridden = cache(lambda project: item.number in Items(store).overridden(project))
 
     def replay(self, conditions: Sequence[GuardCondition], since: float = 0.0) -> Replay:
-        quotes = self._actions.quotes_for(self._item.number)
+        corrections = Corrections(self._actions, self._item)
         found: dict[int, Breach] = {}
         for condition in conditions:
-            for event, action in self._matches(condition, since):
+            for event, action, task in self._matches(condition, since):
                 if event.number not in found and not self._overridden(event.project_id):
                     where = event.number, event.session_id, event.episode_id, event.time
-                    correction = self._correction(condition, event, action, quotes)
-                    found[event.number] = Breach(condition.kind, *where, action, correction)
+                    said = corrections.after(event, condition, action)
+                    found[event.number] = Breach(condition.kind, *where, action, said, task)
         return Replay(sorted(found.values(), key=lambda breach: (-breach.time, -breach.event)))
 
-    def _matches(
-        self, condition: GuardCondition, since: float
-    ) -> Iterator[tuple[StoredEvent, str]]:
+    def _matches(self, condition: GuardCondition, since: float) -> Iterator[_Matched]:
         pattern, project = condition.pattern, self._item.project_id
         if condition.kind is GuardKind.BEFORE_FINISH:
             for session in self._actions.sessions(project, since):
-                yield from (f for f in self._finishes(pattern, session) if f[0].time >= since)
+                yield from (f for f in self._finishes(pattern, session) if f.event.time >= since)
             return
         for event in self._actions.mentioning(project, matching.plain_pieces(pattern), since):
             if condition.kind is GuardKind.PATH:
@@ -79,13 +77,11 @@ class Replayer:
                 edited = matching.edited_by(event.command, event.files)
                 paths = filter(None, (matching.within(root, path) for path in edited))
                 if guarded := [path for path in paths if matching.matches_path(pattern, path)]:
-                    yield event, ", ".join(guarded)
+                    yield _Matched(event, ", ".join(guarded))
             elif event.command and matching.matches_command(pattern, event.command):
-                yield event, event.command
+                yield _Matched(event, event.command)
 
-    def _finishes(
-        self, pattern: str, session: Sequence[StoredEvent]
-    ) -> Iterator[tuple[StoredEvent, str]]:
+    def _finishes(self, pattern: str, session: Sequence[StoredEvent]) -> Iterator[_Matched]:
         """A turn counts for its own edits alone: sent back, the client would have run it."""
         for turn in _turns(session):
             root = self._root(turn[-1].project_id)
@@ -93,26 +89,7 @@ class Replayer:
             if is_finished and (
                 left := finishing.unverified(pattern, turn, self._item.paths, root)
             ):
-                yield turn[-1], left
-
-    def _correction(
-        self, condition: GuardCondition, event: StoredEvent, action: str, quotes: Mapping[int, str]
-    ) -> str:
-        """Words that became evidence for the belief, or that speak against this very thing."""
-        is_finish = condition.kind is GuardKind.BEFORE_FINISH
-        subject = _subject(condition, action)
-        for message in self._actions.after(event, 1 if is_finish else _MESSAGES_READ):
-            if message.number in quotes:
-                return quotes[message.number]
-            for span in own_sentences(message.text):
-                sentence = message.text[span.start : span.end]
-                names_it = not subject.isdisjoint(terms(sentence))
-                if names_it and is_finish:
-                    return sentence
-                objects = not is_finish and _objects(sentence, message)
-                if objects and (names_it or not self._actions.acted_between(event, message)):
-                    return sentence
-        return ""
+                yield _Matched(turn[-1], left, turn[0].text * finishing.starts_turn(turn[0]))
 
 
 def _turns(session: Sequence[StoredEvent]) -> Iterator[list[StoredEvent]]:
@@ -123,18 +100,3 @@ def _turns(session: Sequence[StoredEvent]) -> Iterator[list[StoredEvent]]:
             turn = []
         turn.append(event)
     yield turn
-
-
-def _subject(condition: GuardCondition, action: str) -> set[str]:
-    """The words by which a person would name what the condition is about."""
-    glob = matching.parts(condition.pattern)[0]
-    if condition.kind is GuardKind.PATH:
-        names = [path.rpartition("/")[2].rsplit(".", 1)[0] for path in action.split(", ")]
-        return set(terms(" ".join((*names, glob.rstrip("/*").rpartition("/")[2]))))
-    # In `git push` and `make test`, the program says too little.
-    return set(terms(" ".join(glob.split()[1:]) or glob)) - {"run"} or set(terms(glob))
-
-
-def _objects(sentence: str, message: StoredEvent) -> bool:
-    reverses = phrases("aftermath", "reversal").search(fold(sentence))
-    return bool(message.tool == REFUSAL or reverses or cues(sentence) & _OBJECTS)
