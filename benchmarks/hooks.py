@@ -24,6 +24,7 @@ from mind_tui import Mind
 from mind_tui.background import finish
 from mind_tui.config import Config
 from mind_tui.daemon.background import QUIET
+from mind_tui.domain.guards import GuardCondition, GuardKind
 from mind_tui.domain.items import HUMAN, Kind
 from mind_tui.domain.review import Proposal
 from mind_tui.domain.work import Event, Role
@@ -34,6 +35,7 @@ from mind_tui.wire import control
 RULES, FACTS, TASKS = 20, 980, 3000
 """A task is two events and an episode, which makes 10,000 memories in all."""
 BACKLOG = 30_000
+GUARDS = 200
 
 
 class Timer:
@@ -101,6 +103,37 @@ def capture(timer: Timer, folder: Path) -> Iterator[str]:
         sparse.row(name, "", box, lambda n: box.prompt(prompt.format(n), "busy"))
         assert control.status(str(box.home)).working, "the backlog ran out too soon"
         yield f"| Daemon, no model, after hooks and background work | {_peak(box)} | 80 |"
+
+
+def guards(timer: Timer, folder: Path) -> None:
+    line = 'cd api && go test ./... 2>&1 | tail -{0} && git commit -am "Fix $(date)" > log{0}'
+    with Sandbox(folder) as box:
+
+        def row(name: str, target: str, tool: str, typed: str, **switches: str) -> list[str]:
+            def payload(n: int) -> Payload:
+                given = {"command" if tool == "Bash" else "file_path": typed.format(n)}
+                return box.payload("PreToolUse", f"s{n}", tool_name=tool, tool_input=given)
+
+            return timer.row(f"Before {name}", target, box, payload, **switches)
+
+        assert not any(row("a command, no guard, no daemon", "", "Bash", line, MIND_DAEMON="off"))
+        with Mind.open(box.home, project=box.repo, environ={}) as mind:
+            for n in range(GUARDS):
+                rule = Proposal(f"Leave {random.Random(n).randbytes(5).hex()} alone.", None)
+                condition = GuardCondition(GuardKind.COMMAND, f"git *--option{n}=*")
+                if n % 4 == 0:
+                    condition = GuardCondition(GuardKind.PATH, f"**/gen{n}/*.go")
+                mind.guards.arm(mind.beliefs.verdicts.remember(rule, HUMAN).id, condition, HUMAN)
+            mind.own_project()
+            assert len(mind.guards.in_scope(None)) == GUARDS
+            finish(mind)
+        many = f"{GUARDS} guards"
+        assert not any(row(f"a command, {many}, no daemon", "", "Bash", line, MIND_DAEMON="off"))
+        box.mind("daemon", "start")
+        eventually(lambda: not control.status(str(box.home)).working)
+        assert not any(row(f"a command, {many}", "2", "Bash", line))
+        assert not any(row(f"an edit, {many}", "2", "Edit", f"{box.repo}/api/a{{}}.go"))
+        assert all(row(f"a command that is stopped, {many}", "2", "Bash", "git x --option1={}"))
 
 
 def prompts(timer: Timer, folder: Path, data: Path) -> Iterator[str]:
@@ -175,6 +208,7 @@ def main() -> None:
         print("| Hook | p50 ms | p95 ms | `python -c pass` ms | Ratio | At most |")
         print("|---|--:|--:|--:|--:|--:|")
         memory = list(capture(timer, Path(scratch, "small")))
+        guards(timer, Path(scratch, "guarded"))
         if options.data:
             large = options.keep.resolve() if options.keep else Path(scratch, "large")
             memory += prompts(timer, large, options.data)

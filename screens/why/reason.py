@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from mind_tui.domain.context import Decision, Delivery, Request
+from mind_tui.domain.context import GUARDING, Decision, Delivery, Request
 from mind_tui.language.display import count
 from mind_tui.screens.text import (
     BAD,
@@ -25,7 +25,9 @@ _TALL = 16
 _UNCHANGED = "Unchanged"
 
 
-def title(decision: Decision) -> str:
+def title(decision: Decision, request: Request) -> str:
+    if decision.included and request.mode == GUARDING:
+        return f"Why {decision.id} stopped the client"
     return f"Why {decision.id} {'went in' if decision.included else 'stayed out'}"
 
 
@@ -51,6 +53,8 @@ def lines(
         (history, MUTED),
     )
     reason = [*wrap((decision.reason, STRONG), width), *(wrap((said, WARN), width) if said else ())]
+    if not request.is_for_prompt:
+        reason[:0] = wrap(line(request.action), width, limit=3)
     if height < _TALL:
         label = "Sent: " if decision.included else "Text: "
         return [

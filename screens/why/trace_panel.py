@@ -120,6 +120,6 @@ class TracePanel:
         since = "" if self.trial else why.since(decision, trace.request)
         self.detail.show(
             partial(reason.lines, decision, trace.request, since, said, sendings),
-            title=reason.title(decision),
+            title=reason.title(decision, trace.request),
             subject=(trace.request.number, decision.id),
         )

@@ -44,7 +44,7 @@ async def test_a_rule_goes_from_card_to_guard_to_its_firing_in_why(mind, propose
         words = ["claude-code", "2000000000", str(folder)]
         Standalone(str(home), payload.encode(), words).finish(lambda reply: None)
         await person.press("2")
-        assert "Stopped co" in person.text
+        assert "Stopped command: git push --force" in person.text
         assert "guard g1" in person.text
 
         await person.press("u")
