@@ -8,7 +8,7 @@ from mind_tui.domain.triggers import ToolCall, Trigger, TriggerKind
 from mind_tui.language import globs
 from mind_tui.shell import commands
 from mind_tui.shell.commands import Purpose, Step
-from mind_tui.shell.programs import TASK_RUNNERS
+from mind_tui.shell.programs import TASK_RUNNERS, task_of
 from mind_tui.triggers.keywords import message_parts, tokens, unwrapped
 
 _LONGEST_LINE = 2000
@@ -18,8 +18,10 @@ _RUN_OTHERS = frozenset(
 # Mind quotes a message without the absolute paths in it.
 _ABSOLUTE = r"(?: (?:in|at|from))? ['\"]?/\S+"
 _COMPLAINT = (
-    r"(?m)\b(?i:error|fatal|panic)(?: ?\[?[A-Z]+\d+\]?)?:|\b[A-Z]\w{1,40}Error\b|\bFAIL(?:ED)?\b"
+    r"(?m)\b(?i:error|fatal|panic)(?: ?\[?[A-Z]+\d+\]?)?:|\b[A-Z]\w{1,40}Error\b"
+    r"|\b(?:FAIL(?:ED)?|ERROR)\b"
     r"|^Traceback|\*\*\* |npm (?:ERR!|error)|\b[1-9]\d{0,5} errors?\b|command not found"
+    r"|^[\w./-]{1,200}:\d+:\d+: (?!warning|note)"
 )
 
 
@@ -58,7 +60,12 @@ def _is_named(trigger: Trigger, step: Step) -> bool:
         return False
     given = {word.strip("./") for word in step.core[1:]}
     wanted = {word.strip("./") for word in named.core[1:]} - {"", "…", "run"}
-    return wanted <= given and named.key in (step.key, step.program)
+    return wanted <= given and _is_called(named.key, step)
+
+
+def _is_called(name: str, step: Step) -> bool:
+    """`npm run e2e` goes by `npm e2e`, by `npm` and by `e2e`."""
+    return name in (step.key, step.program, task_of(step.core))
 
 
 def _has(step: Step, options: str) -> bool:
@@ -77,19 +84,23 @@ def _suspects(call: ToolCall) -> list[tuple[Step, bool]]:
 
 
 def _fails(trigger: Trigger, call: ToolCall) -> bool:
+    from mind_tui.shell.diagnostics import diagnostics
     from mind_tui.shell.runner_output import tally
 
     suspects = _suspects(call)
     working = [step for step, _ in suspects if not step.only_asks]
     counted = tally(call.output)
-    if working and any(trigger.command in re.split(r"::|/", name) for name in counted.failing):
+    tests = {part for name in counted.failing for part in re.split(r"::|/", name) if part}
+    if working and trigger.command in tests:
         return True  # it names a test
     for step, is_known in suspects:
         if not _is_named(trigger, step):
             continue
         if is_known or (step.purpose is Purpose.TEST and (counted.failed or counted.failing)):
             return True
-        if working == [step] and not _shows_a_pass(call) and _complains(call.output):
+        if step.purpose is Purpose.LINT and diagnostics(call.output):
+            return True
+        if working == [step] and not _shows_a_pass(call) and re.search(_COMPLAINT, call.output):
             return True
     return False
 
@@ -107,7 +118,7 @@ def _fails_saying(trigger: Trigger, call: ToolCall) -> bool:
     steps = [step for step, _ in _suspects(call) if not _has(step, trigger.without)]
     if named is None or not steps:
         return False
-    if any(unwrapped(named).key in (step.key, step.program) for step in map(unwrapped, steps)):
+    if any(_is_called(unwrapped(named).key, unwrapped(step)) for step in steps):
         return True
     # `make test` may well be pytest, and what failed may be a test and no command.
     speakers = [step for step in _speakers(call) if step in steps]
@@ -146,12 +157,6 @@ def _shows_a_pass(call: ToolCall) -> bool:
     counted = tally(call.output)
     has_errors = re.search(r"\b[1-9]\d{0,5} errors?\b", call.output[-300:])
     return bool(counted.passed) and not (counted.failed or counted.failing or has_errors)
-
-
-def _complains(output: str) -> bool:
-    from mind_tui.shell.diagnostics import diagnostics
-
-    return bool(re.search(_COMPLAINT, output) or diagnostics(output))
 
 
 def _breaks(rule: str, call: ToolCall) -> bool:

@@ -4,6 +4,7 @@ A trigger is only ever compared with what really ran and what that printed. So a
 wrongly taken for a command or a message does no harm: nothing matches it.
 """
 
+import errno
 import re
 from collections.abc import Iterator
 
@@ -17,7 +18,8 @@ _FIRST_MARK = 0xE000
 _Q = "[\ue000-\uf8ff]"
 """What stands for a quotation while the words around it are read."""
 _QS = rf"{_Q}(?:(?:,|,? or|,? and) {_Q}){{0,9}}"
-_ERROR_NAME = r"[A-Z]\w{1,40}(?:Error|Exception)|E[A-Z]{4,20}|ERR_\w{2,40}|[A-Z]{1,4}\d{3,5}"
+_ERRNO = "|".join(sorted({*errno.errorcode.values(), "ENOTFOUND", "ERESOLVE", "ELIFECYCLE"}))
+_ERROR_NAME = rf"[A-Z]\w{{1,40}}(?:Error|Exception)|{_ERRNO}|ERR_\w{{2,40}}|[A-Z]{{1,4}}\d{{3,5}}"
 _QUOTATION = re.compile(
     r"`([^`\n]{1,300})`|\"([^\"\n]{1,300})\"|[“«「]([^“«「”»」\n]{1,300})[”»」]"
     rf"|(?<!\w)'([^'\n]{{2,300}})'(?!\w)|(?<![\w/.-])({_ERROR_NAME})(?![\w/-]|\.\w)"
@@ -37,14 +39,17 @@ _INTRODUCED = re.compile(
 )
 _EXPLAINED = re.compile(
     rf"({_QS})(?: (?:from|in|during) \S{{1,40}})?(?: (?:usually|just|always))? "
-    r"(?:errors?|failures?|means?|appears|occurs|happens|shows up|is caused|comes from)\b"
+    r"(?:errors?|failures?|means?|appears|occurs|happens|shows up|comes from"
+    r"|is (?:caused|raised|thrown|printed))\b"
 )
 _UNQUOTED = re.compile(
     r" with (?:an? |the )?(?!errors?\b)(\w[^,:.—(\ue000-\uf8ff]{2,120}?)(?: errors?)?"
     r"(?= then | - | ?[,:.—(]|$)"
 )
 _UNQUALIFIED = re.compile(r"(?: with (?:an )?errors?)?(?: ?[,:.—]| then | or | - |$)")
-_CONDITION = re.compile(rf"(?:(?:use )?(?:if|when|whenever|on)\b|{_Q})", re.I)
+_BARE_CONDITION = re.compile(
+    rf"(?:(?:use )?(?:if|when|on|for) {_Q}(?:[,:.]|$)|{_Q} ?(?::|→|->|—))", re.I
+)
 _PRESCRIBED = re.compile(
     r"\b(?:run|use|raise|throw|return|log|catch|add|print|say|call|set|write|show)(?: \w+)? $", re.I
 )
@@ -56,6 +61,7 @@ _CLAUSE_START = re.compile(
     r"[,:(]|\b(?:if|when|whenever|after|because|or|and|otherwise|else|running|the|an?|any|your)\b",
     re.I,
 )
+_CODE = re.compile(r"\w+[.(][^\s/]*")
 _WITHOUT = re.compile(rf"without ({_Q}),? it $", re.I)
 _JOBS = {
     "test": r"(?:unit |integration |e2e )?(?:tests?|specs?)(?: suite)?",
@@ -149,7 +155,8 @@ def _failures(prose: _Prose, sentence: str, earlier: str) -> Iterator[Trigger]:
         messages = [unquoted[1]]
     if messages:
         # "The migration" is no command, and must not keep the message from being heard.
-        known = [each for each in subjects if _is_command(each.command, prose.quoted(sentence))]
+        set_off = [each for each in prose.quoted(earlier + sentence) if not _CODE.fullmatch(each)]
+        known = [each for each in subjects if each.command in set_off or _is_command(each.command)]
         for subject in known or [Trigger(TriggerKind.FAILURE)]:
             yield from (subject._replace(message=message) for message in messages)
     elif verb and verb["fails"] and _UNQUALIFIED.match(sentence, verb.end()):
@@ -164,12 +171,11 @@ def _messages(prose: _Prose, sentence: str) -> list[str]:
     condition = re.split("[,:，、]", sentence)[0]
     for mark in re.finditer(_Q, condition):
         quoted, before = prose.plain(mark[0]), condition[max(0, mark.start() - 40) : mark.start()]
-        is_prose = len(quoted.split()) > 2 and not _is_command(quoted)
+        is_prose = len(quoted.split()) > 2 and not ({*"{}=|"} & {*quoted} or _is_command(quoted))
         if (is_prose or re.fullmatch(_ERROR_NAME, quoted)) and not _PRESCRIBED.search(before):
             found.append(quoted)
-    return (
-        found if found and (_CONDITION.match(condition) or reads_as("failing", condition)) else []
-    )
+    tells_of_failure = found and (_BARE_CONDITION.match(sentence) or reads_as("failing", condition))
+    return found if tells_of_failure else []
 
 
 def _subjects(prose: _Prose, before: str, earlier: str) -> Iterator[Trigger]:
@@ -189,12 +195,10 @@ def _subjects(prose: _Prose, before: str, earlier: str) -> Iterator[Trigger]:
         yield failure._replace(command=prose.plain(words[0].lower() + words[1:]))
 
 
-def _is_command(words: str, quoted: list[str] | None = None) -> bool:
-    """It is set off as one, or starts with a well-known program."""
+def _is_command(words: str) -> bool:
+    """It starts with a well-known program."""
     step = commands.main_step(words)
-    return step is not None and (
-        words in (quoted or ()) or step.program in TASK_RUNNERS or _is_tool(step)
-    )
+    return step is not None and (step.program in TASK_RUNNERS or _is_tool(step))
 
 
 def _is_tool(step: commands.Step) -> bool:
