@@ -14,7 +14,7 @@ from mind_tui.store.events import IN_ORDER, NEWEST_FIRST
 from mind_tui.store.models.items import EvidenceRow
 from mind_tui.store.models.learning import RemarkRow
 from mind_tui.store.models.work import EventRow
-from mind_tui.store.statements import among, param, prepared
+from mind_tui.store.statements import Expr, among, param, prepared
 
 KEPT = 8_000
 """Remarks. A habit that has not shown among so many has lapsed."""
@@ -68,21 +68,18 @@ class RemarkIndex:
     def drop(self, wordings: Collection[str]) -> None:
         self._store.execute(RemarkRow.delete().where(among(RemarkRow.wording, wordings)))
 
-    def without_vector(self, limit: int) -> dict[int, str]:
-        return {row.id: row.wording for row in self._store.rows(_without_vector(), limit=limit)}
+    def without_vector(self, limit: int) -> dict[int, StoredRemark]:
+        return {row.id: _remark(row) for row in self._store.rows(_without_vector(), limit=limit)}
 
-    def set_meaning(self, number: int, wording: str, practice: float, vector: bytes) -> None:
-        update = _set_meaning()
-        self._store.execute(update, id=number, wording=wording, practice=practice, vector=vector)
+    def set_meaning(self, number: int, said: StoredRemark) -> bool:
+        """False if the remark has gone, or has other words."""
+        meaning = {"wording": said.remark.wording, "practice": said.practice, "vector": said.vector}
+        return bool(self._store.execute(_set_meaning(), id=number, **meaning))
 
     def likely(self, least_practice: float, limit: int) -> list[StoredRemark]:
         """The latest that might be part of a habit, oldest first."""
-        query = (
-            RemarkRow.select(RemarkRow, EventRow.session_id, EventRow.project_id, EventRow.time)
-            .join(EventRow)
-            .where(RemarkRow.practice >= least_practice)
-            .order_by(*NEWEST_FIRST, RemarkRow.span_start.desc())
-        )
+        query = _select_remarks().where(RemarkRow.practice >= least_practice)
+        query = query.order_by(*NEWEST_FIRST, RemarkRow.span_start.desc())
         return [_remark(row) for row in reversed(self._store.rows(query.limit(limit)))]
 
     def citations(self, events: Collection[int]) -> list[Citation]:
@@ -95,6 +92,11 @@ class RemarkIndex:
             .where(among(row.event_id, events))
         )
         return self._store.build(Citation, query)
+
+
+def _select_remarks() -> Expr:
+    place = EventRow.session_id, EventRow.project_id, EventRow.time
+    return RemarkRow.select(RemarkRow, *place).join(EventRow)
 
 
 def _remark(row: Any) -> StoredRemark:
@@ -147,7 +149,7 @@ def _earlier() -> BaseQuery:
 @prepared
 def _without_vector() -> BaseQuery:
     row = RemarkRow
-    waiting = row.select(row.id, row.wording).where(row.vector.is_null())
+    waiting = _select_remarks().where(row.vector.is_null())
     return waiting.order_by(row.id).limit(param("limit"))
 
 

@@ -43,8 +43,14 @@ def _stands_alone(step: Step) -> bool:
 
 
 def complains(remark: str) -> bool:
-    named = job_named(remark) or next(commands_named(remark), None)
-    return named is not None and reads_as("failing", remark) and not reads_as("expected", remark)
+    is_failing = reads_as("failing", remark) and not reads_as("expected", remark)
+    return is_failing and check_named(remark) is not None
+
+
+def check_named(remark: str) -> Purpose | None:
+    """By its command, or else in words."""
+    named = next(commands_named(remark), None)
+    return named.purpose if named else job_named(remark)
 
 
 def job_named(remark: str) -> Purpose | None:

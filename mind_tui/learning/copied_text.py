@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from mind_tui.domain.meaning import Relation
+from mind_tui.domain.remarks import Follows
 from mind_tui.domain.work import Role, StoredEvent
 from mind_tui.language.comparison.relations import relate
 from mind_tui.language.tokens import fold
 from mind_tui.store.copied_text import Phrases, SentLine, lines_sent, output_before
 from mind_tui.store.database import Store
+from mind_tui.store.remarks import RemarkIndex
 
 _LIMITS = ((300, 6), (100, 10), (0, 25))
 """(characters that recur together, sessions after which they are boilerplate)"""
@@ -64,9 +66,14 @@ class CopiedText:
         return any(phrase.start < end and start < phrase.end for phrase in self._stock)
 
     def is_echo(self, start: int, end: int) -> bool:
-        """Whether Mind's own context is coming back."""
-        text = self._message.text
-        return bool(self._sent) and is_echo(text[start:end], text, self._sent)
+        """Whether Mind's own context is coming back.
+
+        A person who answers the client's work with one rule, in whatever words, is insisting on it.
+        """
+        text, by_person = self._message.text, self._message.role is Role.HUMAN
+        if not self._sent or (by_person and len(self._pasted) < 2 and self._follows_work):
+            return False
+        return _is_echo(text[start:end], self._pasted, self._sent, reworded=not by_person)
 
     def is_quotation(self, start: int, end: int) -> bool:
         """Whether the person pastes back a client's or a tool's sentence, perhaps to object."""
@@ -85,17 +92,25 @@ class CopiedText:
         return lines_sent(self._store, self._message.project_id, self._message.session_id)
 
     @cached_property
+    def _pasted(self) -> set[str]:
+        whole = _bare(self._message.text)
+        return {told for line in self._sent if (told := _bare(_TAG.sub("", line.line))) in whole}
+
+    @cached_property
+    def _follows_work(self) -> bool:
+        return RemarkIndex(self._store).lead_up(self._message) is not Follows.NOTHING
+
+    @cached_property
     def _earlier(self) -> str:
         return plain(" ".join(output_before(self._store, self._message)))
 
 
-def is_echo(quote: str, message: str, sent: Sequence[SentLine]) -> bool:
-    said, whole = _bare(quote), _bare(message)
-    lines = [(line, _TAG.sub("", line.line)) for line in sent]
-    pasted = sum(_bare(text) in whole for _, text in lines)
-    for line, text in lines:
+def _is_echo(quote: str, pasted: set[str], sent: Sequence[SentLine], *, reworded: bool) -> bool:
+    said = _bare(quote)
+    for line in sent:
+        text = _TAG.sub("", line.line)
         # A person may go back to a rule that they once dropped, in the same words.
-        if line.withdrawn and not line.in_session and pasted < 2:
+        if line.withdrawn and not line.in_session and len(pasted) < 2:
             continue
         told = _bare(text)
         if said == told:
@@ -103,8 +118,8 @@ def is_echo(quote: str, message: str, sent: Sequence[SentLine]) -> bool:
         if told in said and _adds_little(told, said):
             if relate(quote, text) is not Relation.CONFLICT:
                 return True
-        elif (said in told and (told in whole or _is_sentence_of(said, text))) or (
-            line.in_session and relate(quote, text) is Relation.REPEAT
+        elif (said in told and (told in pasted or _is_sentence_of(said, text))) or (
+            reworded and line.in_session and relate(quote, text) is Relation.REPEAT
         ):
             return True
     return False

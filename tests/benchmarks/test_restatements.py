@@ -50,6 +50,16 @@ def test_the_reviewer_leaves_a_card_that_is_not_in_the_key_and_a_miss_has_its_ca
     assert not score.repeats
 
 
+def test_a_repeat_is_noticed_once_a_session_and_only_after_the_verdict(tmp_path):
+    again = "do not mock the database in the tests"
+    prompts = [("a", "02T09", RULE), ("b", "03T09", again), ("c", "04T09", "hm, not like that")]
+    prompts.append(("d", "05T09", again))
+    folder = history(tmp_path / "history", prompts, [("database", [0, 1, 2])])
+    score = restatements.run(folder, tmp_path / "run", None)
+    assert score.noticed == [True, False]
+    assert {each.session: each.is_in_key for each in score.repeats} == {"b": True, "d": False}
+
+
 def test_a_rule_entered_in_the_keys_words_is_delivered_from_the_next_day(tmp_path):
     prompts = [("a", "02T09", CHORE), ("b", "02T10", CHORE), ("c", "03T09", CHORE)]
     folder = history(tmp_path / "history", prompts, [("changelog", [0, 1, 2])])

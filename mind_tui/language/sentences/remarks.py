@@ -28,6 +28,15 @@ _FINITE = re.compile(r"(?:(?!that|if|whether|wh)\S+ ){1,4}(?:is|are|was|were|has
 
 
 def find_remarks(message: str) -> list[Remark]:
+    return [remark for remark in find_clauses(message) if is_telling(remark)]
+
+
+def is_telling(remark: Remark) -> bool:
+    """One word can restate a rule ("don't commit"), but is too little to learn one from."""
+    return len(set(terms(remark.wording))) > 1
+
+
+def find_clauses(message: str) -> list[Remark]:
     written = list(own_sentences(message))
     spans = (
         span
@@ -35,7 +44,7 @@ def find_remarks(message: str) -> list[Remark]:
         for span in _clauses(message, sentence.start, sentence.end)
     )
     found = (_remark(message, start, end) for start, end in spans if end - start <= LONGEST_REMARK)
-    return [remark for remark in found if len(set(terms(remark.wording))) > 1]
+    return [remark for remark in found if terms(remark.wording)]
 
 
 def as_remark(quote: str) -> Remark:

@@ -1,5 +1,7 @@
 """The passes that lead to habits: read new messages, embed their remarks, group them all."""
 
+from dataclasses import replace
+
 from mind_tui.config import Config
 from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.remarks import Follows, Remark, StoredRemark
@@ -7,8 +9,9 @@ from mind_tui.domain.work import StoredEvent
 from mind_tui.embedding.embedder import READY
 from mind_tui.language.named_commands import complains
 from mind_tui.language.sentences.practice import STEP, by_meaning, by_words
-from mind_tui.language.sentences.remarks import find_remarks
+from mind_tui.language.sentences.remarks import find_clauses, is_telling
 from mind_tui.learning.copied_text import CopiedText
+from mind_tui.learning.restatements import Restatements
 from mind_tui.redaction import MARK
 from mind_tui.store.copied_text import Phrases
 from mind_tui.store.database import Store
@@ -30,14 +33,15 @@ class Habits:
         self._store, self._config, self._embedder = store, config, embedder
         self._progress, self._phrases = LearningProgress(store), Phrases(store)
         self._remarks = RemarkIndex(store)
+        self._restatements = Restatements(store, embedder)
 
     def pending(self) -> bool:
         return self._has_unread() or self._can_embed() or self._is_ungrouped()
 
     def work(self, now: float) -> int:
         if self._has_unread():
-            return self._read()
-        if self._can_embed() and (done := self._embed()):
+            return self._read(now)
+        if self._can_embed() and (done := self._embed(now)):
             return done
         return self._group(now) if self._is_ungrouped() else 0
 
@@ -57,7 +61,7 @@ class Habits:
         changes = self._progress.position(Cursor.CHANGED)
         self._progress.advance(Cursor.CHANGED, changes, changes + 1)
 
-    def _read(self) -> int:
+    def _read(self, now: float) -> int:
         start = self._progress.position(Cursor.REMARKS)
         messages, end = self._phrases.prompts_after(start, _MESSAGES_AT_ONCE)
         found, templated = [], set()
@@ -65,19 +69,22 @@ class Habits:
             own, stock = self._occasions(message)
             found += own
             templated |= {remark.wording for remark in stock}
+        restated = self._restatements.by_words(found)
+        found = [one for one in found if is_telling(one.remark)]
         with self._store.writing():
             intact = self._progress.are_intact(messages)
             if intact and self._progress.advance(Cursor.REMARKS, start, end):
                 if templated:  # its first arrivals looked like a person repeating themselves
                     self._remarks.drop(templated)
                 self._remarks.add(found)
+                self._restatements.note(restated, now)
                 if templated or any(one.practice >= STEP for one in found):
                     self._note_change()
         return len(messages) or 1
 
     def _occasions(self, message: StoredEvent) -> tuple[list[StoredRemark], list[Remark]]:
         """What the person came up with, and what a template put there."""
-        remarks = [one for one in find_remarks(message.text) if MARK not in one.wording]
+        remarks = [one for one in find_clauses(message.text) if MARK not in one.wording]
         if not remarks:
             return [], []
         follows = self._remarks.lead_up(message)
@@ -99,21 +106,29 @@ class Habits:
                 own.append(StoredRemark(remark, *place, False, chance, vector))
         return own, stock
 
-    def _embed(self) -> int:
+    def _embed(self, now: float) -> int:
         from mind_tui.learning.habits.similarity import packed  # numpy
 
         assert self._embedder is not None
         waiting = self._remarks.without_vector(_REMARKS_AT_ONCE)
-        vectors = self._embedder.embed(list(waiting.values()))
+        vectors = self._embedder.embed([one.remark.wording for one in waiting.values()])
         if vectors is None:
             return 0
-        meanings = [
-            (number, wording, by_meaning().chance(wording, vector.tolist()), packed(vector))
-            for (number, wording), vector in zip(waiting.items(), vectors, strict=True)
-        ]
+        meanings = {
+            number: replace(
+                one,
+                practice=by_meaning().chance(one.remark.wording, vector.tolist()),
+                vector=packed(vector),
+            )
+            for (number, one), vector in zip(waiting.items(), vectors, strict=True)
+        }
+        restated = self._restatements.by_meaning(list(meanings.values()))
         with self._store.writing():
-            for meaning in meanings:
-                self._remarks.set_meaning(*meaning)
+            # What was forgotten in the meantime must not be cited.
+            intact = {
+                one for number, one in meanings.items() if self._remarks.set_meaning(number, one)
+            }
+            self._restatements.note([each for each in restated if each.said in intact], now)
             self._note_change()
         return len(meanings)
 

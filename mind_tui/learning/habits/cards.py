@@ -1,18 +1,20 @@
 """One card for each habit. A card is known again by the remarks that it quotes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from mind_tui.beliefs import rules
 from mind_tui.beliefs.service import Beliefs
-from mind_tui.domain.items import HUMAN, MIND, Flag, Item, Kind, Source, Status
+from mind_tui.domain.items import HUMAN, MIND, Flag, Item, Kind, Status
 from mind_tui.domain.remarks import StoredRemark
 from mind_tui.domain.review import Proposal, Testimony
 from mind_tui.errors import Refused
 from mind_tui.language.cues import LASTING, cues
+from mind_tui.language.sentences.demands import asks_the_same, demand_in
 from mind_tui.learning.habits.grouping import SURE, Habit, find_habits, sessions
 from mind_tui.learning.habits.similarity import content
 from mind_tui.learning.inbox_limit import InboxLimit
+from mind_tui.learning.restatements import testimony
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
 from mind_tui.store.items import Items
@@ -74,8 +76,10 @@ class HabitCards:
             self._beliefs.learned.reword(card, proposal, now=self._now)
             self._cards.set_family(card.number, HABIT)
         if card.status.is_live:
+            is_accepted = card.status is Status.ACCEPTED
+            evidence = self._quotes(_plain_repeats(habit)) if is_accepted else proposal.evidence
             self._beliefs.learned.support(
-                self._beliefs.get(card.id), proposal.evidence, HUMAN, now=self._now
+                self._beliefs.get(card.id), evidence, HUMAN, now=self._now
             )
         if is_ours:
             self._place(card, habit)
@@ -143,15 +147,13 @@ class HabitCards:
             episode=said.episode_id,
             weak=habit.strength < SURE,
             confidence=habit.strength,
-            evidence=tuple(map(self._testimony, (best | {source.session: source}).values())),
+            evidence=self._quotes((best | {source.session: source}).values()),
             promotes=tuple(card.id for card in narrower if card.status is Status.ACCEPTED),
             worded_by=MIND.name if habit.wording.by_mind else "",
         )
 
-    def _testimony(self, one: StoredRemark) -> Testimony:
-        event, span = self._events.find(one.event), (one.remark.start, one.remark.end)
-        assert event is not None
-        return Testimony(Source.HUMAN, event.text[slice(*span)], event=one.event, span=span)
+    def _quotes(self, occasions: Iterable[StoredRemark]) -> tuple[Testimony, ...]:
+        return tuple(testimony(self._events, one) for one in occasions)
 
 
 def _by_scope(habit: Habit) -> list[tuple[int | None, Habit]]:
@@ -178,6 +180,16 @@ def _says_no_more(card: Item, habit: Habit) -> bool:
     said = Counter(term for one in habit.occasions for term in content(one.remark.wording))
     known = content(habit.wording.text) | {term for term, count in said.items() if count > 1}
     return Flag.WEAK in card.flags or content(card.text) <= known
+
+
+def _plain_repeats(habit: Habit) -> list[StoredRemark]:
+    """Evidence for an accepted rule says that it had to be repeated, so likeness is not enough."""
+    asked = demand_in(habit.wording.source.remark)
+    return [
+        one
+        for one in habit.occasions
+        if asked and (said := demand_in(one.remark)) and asks_the_same(asked, said)
+    ]
 
 
 def _reversals(habit: Habit) -> list[StoredRemark]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from mind_tui.domain.remarks import Follows, StoredRemark
-from mind_tui.language.named_commands import commands_named, job_named
+from mind_tui.language.named_commands import check_named, commands_named
 from mind_tui.learning.habits.grouping import Habit, sessions
 from mind_tui.learning.habits.wording import HabitWording
 from mind_tui.shell import commands
@@ -21,9 +21,9 @@ def find_unfinished(
     """One habit for each of a project's tests, linter and build."""
     groups: dict[tuple[int, Purpose], list[tuple[StoredRemark, Step | None]]] = defaultdict(list)
     for one in complaints:
-        named = next(commands_named(one.remark.wording), None)
-        job = named.purpose if named else job_named(one.remark.wording)
+        job = check_named(one.remark.wording)
         if job in _JOBS:
+            named = next(commands_named(one.remark.wording), None)
             ran = (step for line in commands_after(one.event) for step in commands.steps(line))
             answer = next((step for step in ran if step.purpose is job), None)
             groups[one.project, job].append((one, named or answer))

@@ -35,6 +35,14 @@ def packed(vector: NDArray[np.float32]) -> bytes:
     return bytes(np.round(own / np.abs(own).max() * _BYTE).astype(np.int8).tobytes())
 
 
+def cosine(one: bytes | None, other: bytes | None) -> float:
+    """Of two packed vectors; 0 if either is missing."""
+    if not (one and other):
+        return 0
+    a, b = (np.frombuffer(each, dtype=np.int8).astype(np.float32) for each in (one, other))
+    return float(a @ b / (np.linalg.norm(a) * np.linalg.norm(b)))
+
+
 def likeness(occasions: Sequence[StoredRemark]) -> Likeness:
     """A square table, from 0 for nothing in common to 1."""
     words = _by_words([roots(one.remark.wording) for one in occasions])
