@@ -41,6 +41,10 @@ SETTINGS = {
     "extractor_command": Setting("claude-code, codex, gemini or a command. Empty: off."),
     "extractor_timeout": Setting("Seconds that one call to the extractor may take."),
     "extractor_call_size": Setting("Characters of dialogue in one call.", bounds=(2_000, 400_000)),
+    "extractor_skills": Setting(
+        "Send it commands, to write skills. Ask: only with `mind extract`.",
+        choices=("ask", "on", "off"),
+    ),
     "check_timeout": Setting("Seconds that a check's command may take."),
     "stale_after_days": Setting("Days without support after which a fact is stale.", True),
     "weak_expiry_days": Setting("Days after which an unreviewed weak card expires.", True),
@@ -64,6 +68,7 @@ class Config:
     extractor_command: str = ""
     extractor_timeout: int = 600
     extractor_call_size: int = 64_000
+    extractor_skills: str = "ask"
     check_timeout: int = 120
     stale_after_days: int = 90
     weak_expiry_days: int = 14

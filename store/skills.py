@@ -1,7 +1,7 @@
 """Trials, approvals, sources and uses of skills, and the files written for them."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 from peewee import Case, Value, fn
@@ -13,7 +13,6 @@ from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.models.items import ItemRow, SkillSourceRow
 from mind_tui.store.models.skills import (
-    ProcedureRow,
     SkillApprovalRow,
     SkillFileRow,
     SkillInstallRow,
@@ -63,15 +62,6 @@ class SkillRows:
         pairs = EpisodeRow.select(Value(skill), EpisodeRow.id).where(among(EpisodeRow.id, episodes))
         query = row.insert_from(pairs, [row.item_id, row.episode_id])
         self._store.execute(query.on_conflict_ignore())
-
-    def procedures(self, project_id: int) -> list[tuple[int | None, tuple[str, ...]]]:
-        query = ProcedureRow.select().where(ProcedureRow.project_id == project_id)
-        return [
-            (row.item_id, row.steps) for row in self._store.rows(query.order_by(ProcedureRow.id))
-        ]
-
-    def add_procedure(self, skill: int | None, project_id: int, steps: Sequence[str]) -> None:
-        self._store.insert(ProcedureRow.insert(item_id=skill, project_id=project_id, steps=steps))
 
     def episodes_changed(self, after: int) -> int:
         return int(self._store.scalar(_episodes_changed(), after=after))

@@ -13,11 +13,12 @@ from mind_tui.domain.work import Project
 from mind_tui.errors import MindError
 from mind_tui.language.display import count
 from mind_tui.learning.extractor.batches import batches
-from mind_tui.learning.extractor.calls import call, unpaused
+from mind_tui.learning.extractor.calls import call, call_for_skills, unpaused
 from mind_tui.learning.extractor.changes import Effect
 from mind_tui.learning.extractor.command import ExtractorCommand
 from mind_tui.learning.extractor.presets import PRESETS, Preset
 from mind_tui.learning.extractor.reply import ExtractorFailed
+from mind_tui.learning.extractor.skill_request import due_routines, excerpt, packed
 from mind_tui.mind import Mind
 from mind_tui.store.dialogue import Dialogue
 from mind_tui.store.projects import Projects
@@ -32,6 +33,13 @@ class PlannedCall:
     project: str
     messages: tuple[int, ...]
     characters: int
+    routines: tuple[int, ...] = ()
+    """In place of messages: the mined routines for which it is to write skills."""
+
+    @property
+    def subject(self) -> str:
+        noun = "skill" if self.routines else "message"
+        return f"{count(len(self.routines or self.messages), noun)} in {self.project}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +48,15 @@ class ExtractionPlan:
     beyond_cap: tuple[PlannedCall, ...]
     paused: tuple[str, ...]
     """The projects whose unread messages stay here."""
+    skills_setting: str = "ask"
 
     @property
     def messages(self) -> int:
         return sum(len(one.messages) for one in self.calls)
+
+    @property
+    def skills(self) -> int:
+        return sum(len(one.routines) for one in self.calls)
 
     @property
     def characters(self) -> int:
@@ -53,20 +66,34 @@ class ExtractionPlan:
     def projects(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(one.project for one in self.calls))
 
-    def terms(self, setting: str) -> list[tuple[str, str]]:
-        """What the person agrees to, as labels and sentences."""
+    def terms(self, setting: str, *, lending: bool = True) -> list[tuple[str, str]]:
+        """What the person agrees to, as labels and sentences. `lending`: it turns it on."""
+        dialogue = replace(self, calls=tuple(one for one in self.calls if one.messages))
+        routines = replace(self, calls=tuple(one for one in self.calls if one.routines))
         what = (
-            f"{count(self.messages, 'message')} of yours in {_named(self.projects)}; the client's "
-            f"turns around them ({self.characters:,} characters in all); and the cards there. "
-            "Known secrets are redacted. No files or tool output."
+            f"{count(self.messages, 'message')} of yours in {_named(dialogue.projects)}; the "
+            f"client's turns around them ({dialogue.characters:,} characters in all); and the "
+            "cards there. Known secrets are redacted. No files or tool output."
+        )
+        skills = (
+            f"For {count(self.skills, 'recurring request')} in {_named(routines.projects)}: your "
+            "words, the commands that followed and whether they passed, and the names of edited "
+            f"files ({routines.characters:,} characters, redacted). No output."
         )
         calls = f"{len(self.calls)} now"
         if self.beyond_cap:
             calls += f", of {len(self.calls) + len(self.beyond_cap):,} for all of the history"
+        later = "While it is on, new messages in any project are sent too"
+        if self.skills_setting == "on" or (lending and self.skills_setting == "ask"):
+            later += ", and the commands and file names that follow a recurring request"
+        nothing = (
+            f"No {'dialogue' if self.calls else 'history'}: there is none that it has not read."
+        )
         rows = [
-            ("Sends", what if self.calls else "No history: there is none that it has not read."),
+            ("Sends", what if self.messages else nothing),
+            *[("Skills", skills)] * bool(self.skills),
             ("To", f"{ExtractorCommand(setting, 0).recipient}."),
-            ("Calls", f"{calls}. While it is on, new messages in any project are sent too."),
+            ("Calls", f"{calls}. {later}."),
         ]
         return rows + [("Paused", f"Nothing from {_named(self.paused)}.")] * bool(self.paused)
 
@@ -85,6 +112,7 @@ class ExtractionReport:
         parts = [f"{new} ({did[Effect.NEW_WEAK]} weak)" if did[Effect.NEW_WEAK] else new]
         for effect in (Effect.REWORDED, Effect.MERGED, Effect.REVERSED, Effect.SET_ASIDE):
             parts += [f"{did[effect]} {effect.replace('_', ' ')}"] * bool(did[effect])
+        parts += [f"{count(did[Effect.SKILLS], 'skill')} written"] * bool(did[Effect.SKILLS])
         if did[Effect.DROPPED]:
             parts.append(f"{count(did[Effect.DROPPED], 'proposal')} dropped as unfounded")
         return f"{count(self.calls, 'call')}: {', '.join(parts)}."
@@ -110,13 +138,29 @@ def plan(
     store, names = mind.store, {each.id: each.name for each in Projects(mind.store).all()}
     unread = [m for m in Dialogue(store).unread() if project is None or m.project_id == project.id]
     sendable = unpaused(store, mind.config, unread)
+    size = mind.config.extractor_call_size
     calls = tuple(
         PlannedCall(names[one.project_id], one.messages, sum(len(t.text) for t in one.turns))
-        for one in batches(store, sendable, mind.config.extractor_call_size)
+        for one in batches(store, sendable, size)
+    )
+    due = due_routines(store, mind.config, unasked=False)
+    routines = [mined for mined in due if project is None or mined.project_id == project.id]
+    shown = [excerpt(store, one, due[one], size) for one in unpaused(store, mind.config, routines)]
+    calls += tuple(
+        PlannedCall(
+            names[some[0].mined.project_id],
+            (),
+            sum(len(one.text) for one in some),
+            tuple(one.mined.number for one in some),
+        )
+        for some in packed(shown, size)
     )
     paused = {m.project_id for m in unread} - {m.project_id for m in sendable}
     return ExtractionPlan(
-        calls[:most_calls], calls[most_calls:], tuple(sorted(names[n] for n in paused))
+        calls[:most_calls],
+        calls[most_calls:],
+        tuple(sorted(names[n] for n in paused)),
+        mind.config.extractor_skills,
     )
 
 
@@ -124,7 +168,11 @@ def lend(mind: Mind, setting: str, actor: Actor) -> None:
     """Turn the extractor on or, with an empty setting, off."""
     require_person(actor, "choose an extractor")
     settings.change(mind.home, "extractor_command", setting or None)
-    mind.config = replace(mind.config, extractor_command=setting)
+    skills = mind.config.extractor_skills
+    if skills != "off":
+        skills = "on" if setting else "ask"
+        settings.change(mind.home, "extractor_skills", skills if setting else None)
+    mind.config = replace(mind.config, extractor_command=setting, extractor_skills=skills)
     vars(mind).pop("learner", None)  # it was made with the old setting
 
 
@@ -152,11 +200,17 @@ def carry_out(
         # Read again, so that a pause takes effect between two calls.
         now = replace(config.load(mind.home), extractor_command=setting)
         size = mind.config.extractor_call_size
-        more = any(later.project == planned.project for later in everything[place : place + 1])
+        following = everything[place : place + 1]
+        more = any(later.project == planned.project and later.messages for later in following)
         try:
-            effects = call(
-                mind.store, now, planned.messages, size, more_follows=more, cancelled=cancelled
-            )
+            if planned.routines:
+                effects = call_for_skills(
+                    mind.store, now, planned.routines, size, cancelled=cancelled
+                )
+            else:
+                effects = call(
+                    mind.store, now, planned.messages, size, more_follows=more, cancelled=cancelled
+                )
         except ExtractorFailed as error:
             report.failure = "" if cancelled() else str(error)
             break

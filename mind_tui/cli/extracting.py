@@ -47,7 +47,7 @@ def extract(
         plan = extracting.plan(
             mind, only, extracting.MOST_CALLS if max_calls is None else max_calls
         )
-        for label, sentence in plan.terms(setting):
+        for label, sentence in plan.terms(setting, lending=bool(use)):
             note(f"{label + ':':8}{sentence}")
         report = extracting.ExtractionReport(remaining=len(plan.calls + plan.beyond_cap))
         if not dry_run and (plan.calls or use):
@@ -70,9 +70,7 @@ def extract(
 
 def _show_progress(plan: "ExtractionPlan", so_far: "ExtractionReport") -> None:
     done = len(plan.calls + plan.beyond_cap) - so_far.remaining
-    call = plan.calls[done]
-    about = f"{count(len(call.messages), 'message')} in {call.project}"
-    note(f"Call {done + 1} of {len(plan.calls)}: {about}…")
+    note(f"Call {done + 1} of {len(plan.calls)}: {plan.calls[done].subject}…")
 
 
 def _as_json(plan: "ExtractionPlan", report: "ExtractionReport") -> dict[str, object]:
@@ -86,6 +84,7 @@ def _as_json(plan: "ExtractionPlan", report: "ExtractionReport") -> dict[str, ob
         "plan": {
             "calls": len(plan.calls),
             "messages": plan.messages,
+            "skills": plan.skills,
             "characters": plan.characters,
             "projects": plan.projects,
             "paused": plan.paused,

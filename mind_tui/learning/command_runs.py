@@ -108,7 +108,7 @@ def runs_of(events: Iterable[StoredEvent], root: str) -> list[StepRun]:
     edited: tuple[str, ...] = ()
     for event in events:
         for step, passed in commands.results(event.command or "", event.exit_code, event.text):
-            folder = _inside(step.folder, root)
+            folder = inside(step.folder, root)
             if folder is None or step.purpose in (Purpose.LOOK, Purpose.SHELL):
                 continue
             result = {
@@ -160,7 +160,7 @@ def error_line(output: str) -> Span | None:
     return None
 
 
-def _inside(folder: str, root: str) -> str | None:
+def inside(folder: str, root: str) -> str | None:
     if folder.startswith("/"):
         folder = posixpath.relpath(folder, root)
     if folder.startswith(("..", "~", "$", "-", "`")):

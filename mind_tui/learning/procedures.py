@@ -1,24 +1,21 @@
 """The background step that proposes skills from episodes, and watches how active ones fare."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 
 from mind_tui.beliefs.service import Beliefs
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix
-from mind_tui.domain.items import MIND, Item, Source, Status
+from mind_tui.domain.items import MIND, Item, Source
 from mind_tui.domain.review import Testimony
-from mind_tui.domain.work import Episode, Project
-from mind_tui.errors import MindError, StoreError
-from mind_tui.learning.procedure_mining import Miner, Occurrence, actions_of, describe
+from mind_tui.domain.work import Episode
+from mind_tui.learning.routines.mining import RoutineMiner
 from mind_tui.skills.content import from_body
 from mind_tui.skills.library import Skills
 from mind_tui.skills.uses import FAILURES_IN_A_ROW, keeps_failing, use_in
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
-from mind_tui.store.items import Items
 from mind_tui.store.models.meta import MetaKey
 from mind_tui.store.projects import Projects
 from mind_tui.store.sessions import Sessions
@@ -26,9 +23,6 @@ from mind_tui.store.skills import SkillRows
 from mind_tui.store.traces import Traces
 
 _BATCH = 2000
-_REMEMBERED = 500
-"""How many of a project's latest episodes a new one is compared with."""
-_QUOTED = 20
 
 
 class Procedures:
@@ -36,6 +30,7 @@ class Procedures:
         self._store = store
         self._skills, self._beliefs = Skills(store, config), Beliefs(store)
         self._rows, self._episodes = SkillRows(store), Episodes(store)
+        self._miner = RoutineMiner(store, config)
 
     def pending(self) -> int:
         return self._rows.episodes_changed(self._cursor())
@@ -51,7 +46,8 @@ class Procedures:
             if episode.closed:
                 by_project[episode.project_id].append(episode)
         for project_id, episodes in by_project.items():
-            self._mine(Projects(self._store).get(project_id), episodes)
+            if not self._miner.mine(Projects(self._store).get(project_id), episodes):
+                return len(changed)
             for item in self._rows.active():
                 if item.project_id in (None, project_id):
                     self._watch(item, episodes)
@@ -60,46 +56,6 @@ class Procedures:
 
     def _cursor(self) -> int:
         return int(self._store.meta(MetaKey.PROCEDURES) or 0)
-
-    def _mine(self, project: Project, episodes: Sequence[Episode]) -> None:
-        fresh = {e.number for e in episodes if len(actions_of(e, project.root)) > 1}
-        if not fresh:
-            return
-        pool = {e.number: e for e in (*self._episodes.recent(project.id, _REMEMBERED), *episodes)}
-        miner = Miner((pool[n] for n in sorted(pool) if pool[n].closed), project.root)
-        plain = {_veiled(key): key for key in miner.keys}
-        stored = self._rows.procedures(project.id)
-        known = [(skill, tuple(plain.get(step, step) for step in steps)) for skill, steps in stored]
-        found = list(miner.discover(keys for _, keys in known))
-        with self._store.writing():
-            if self._rows.procedures(project.id) != stored:
-                return  # another process has just done this
-            for skill, keys in known:
-                item = Items(self._store).find(skill) if skill else None
-                if item and item.status is Status.CANDIDATE and self._is_as_mined(item):
-                    again = [o for o in miner.find(keys).occurrences if o.episode.number in fresh]
-                    for testimony in _testimony(again):
-                        self._beliefs.proposals.add_evidence(item.id, testimony, MIND)
-            for procedure in found:
-                number = None
-                try:
-                    number = self._skills.add(
-                        describe(procedure, project.root),
-                        project.id,
-                        MIND,
-                        channel=procedure.occurrences[-1].episode.client,
-                        sources=[each.episode.number for each in procedure.occurrences],
-                        evidence=_testimony(procedure.occurrences),
-                        now=procedure.occurrences[-1].episode.ended_at,
-                    ).number
-                except StoreError:
-                    raise
-                except MindError:  # forgotten, or past a limit: noted, and not tried again
-                    pass
-                self._rows.add_procedure(number, project.id, [_veiled(k) for k in procedure.keys])
-
-    def _is_as_mined(self, item: Item) -> bool:
-        return item.revision == 1 or self._beliefs.revisions(item.id)[0].body == item.body
 
     def _watch(self, item: Item, episodes: Sequence[Episode]) -> None:
         content, since = from_body(item.body), self._rows.approvals(item.number)[-1].time
@@ -128,21 +84,3 @@ class Procedures:
                 reason = f"it failed in {FAILURES_IN_A_ROW} sessions in a row ({where})"
                 self._beliefs.upkeep.return_to_review(item.id, reason)
             self._skills.sync_files()
-
-
-def _veiled(key: str) -> str:
-    """Hashed, so that the record of a forgotten skill holds none of its words."""
-    return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:16]
-
-
-def _testimony(occurrences: Sequence[Occurrence]) -> list[Testimony]:
-    """One a session, pointing at the last step that an exit code shows to have passed."""
-    proofs = {
-        found.episode.session_id: Testimony(
-            Source.PROGRAM, f"`{' '.join(action.words)}` passed", event=action.event
-        )
-        for found in occurrences
-        for action in found.actions
-        if action.passed
-    }
-    return list(proofs.values())[-_QUOTED:]

@@ -35,7 +35,7 @@ def draft_tasks(
         done = " ".join((episode.goal, *episode.files, *(run.command for run in episode.commands)))
         return len(subject.intersection(terms(done[:4000])))
 
-    fixed = [(e, check) for e in episodes if (check := fixed_command(e)) and _stands_alone(e)]
+    fixed = [(e, check) for e in episodes if (check := fixed_command(e)) and stands_alone(e)]
     fixed.sort(key=lambda found: (-shared_terms(found[0]), found[0].number in sources))
     return [
         Task(
@@ -50,7 +50,7 @@ def draft_tasks(
     ]
 
 
-def _stands_alone(episode: Episode) -> bool:
+def stands_alone(episode: Episode) -> bool:
     """A reply such as "yes, all three" means nothing without the conversation."""
     is_reply = len(episode.goal) < 60 and _ASSENT.match(episode.goal)
     return bool(terms(episode.goal[:300])) and not is_reply

@@ -17,7 +17,7 @@ _CODE = re.compile(
 def use_in(
     episode: Episode, events: Sequence[StoredEvent], content: SkillContent, offered: bool
 ) -> SkillUse | None:
-    own = _work(" \n".join("".join(found) for found in _CODE.findall(content.steps)))
+    own = _work(commands_in(content))
     # Tests are run with or without any skill, so they show use only if it has nothing else.
     telling = {key for key, purpose in own.items() if purpose is not Purpose.TEST} or set(own)
     ran = {key for run in episode.commands for key in _work(run.command)}
@@ -38,6 +38,12 @@ def use_in(
     )
 
 
+def commands_in(content: SkillContent) -> str:
+    """Those that its steps say to run, as a script, with a word for each placeholder."""
+    script = " \n".join("".join(found) for found in _CODE.findall(content.steps))
+    return re.sub(r"<(?:\.\.\.|[a-z]+)>", "x", script)
+
+
 def keeps_failing(uses: Sequence[SkillUse], since: float) -> bool:
     """The last sessions with a known outcome all ended in failure. `uses` are oldest first."""
     last: dict[int, bool] = {}
@@ -50,7 +56,7 @@ def keeps_failing(uses: Sequence[SkillUse], since: float) -> bool:
 
 
 def _work(script: str) -> dict[str, Purpose]:
-    found = steps(script.replace("<...>", "x"))
+    found = steps(script)
     return {s.key: s.purpose for s in found if s.purpose not in (Purpose.LOOK, Purpose.SHELL)}
 
 

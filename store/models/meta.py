@@ -10,7 +10,7 @@ from mind_tui.store.models.fields import Table
 class MetaKey(StrEnum):
     """The keys under which parts outside the store keep a bookmark or a note."""
 
-    PROCEDURES = "procedures_change"
+    PROCEDURES = "routines_change"
     PITFALLS = "pitfalls_change"
     REFLECTION = "reflection"
     HAS_LIVE_TRIALS = "has_live_trials"

@@ -70,6 +70,8 @@ class ProcedureRow(Table):
     item_id = foreign_key(ItemRow, SET_NULL, null=True)
     project_id = foreign_key(ProjectRow, CASCADE)
     steps = json_list_field(ensure_ascii=True)
+    sessions = IntegerField(default=0)
+    extracted = IntegerField(default=0)
 
     class Meta:
         table_name = "skill_procedures"

@@ -1,6 +1,5 @@
 import json
 import os
-import shlex
 import shutil
 import sqlite3
 import time
@@ -14,54 +13,9 @@ from mind_tui.admin.settings import change
 from mind_tui.domain.items import HUMAN, MIND, Flag, Kind, Source, Status
 from mind_tui.domain.review import Proposal
 from mind_tui.learning.extractor.command import ExtractorCommand
-from mind_tui.learning.learner import Learner
 
 CENTS = "Keep prices in integer cents."
 OPTIONS = ("agent", "1. floats 2. integer cents, which cannot drift. Which do you want?")
-
-
-class Model:
-    """A script that keeps its requests and prints what it is told to."""
-
-    def __init__(self, folder, cli, mind):
-        self.folder, self.cli, self.mind = folder, cli, mind
-        folder.mkdir()
-        place = shlex.quote(str(folder))
-        self.command = f'cat > {place}/$(ls {place} | wc -l | tr -d " ").in; cat {place}/reply'
-        self.will_say([])
-
-    def will_say(self, reply):
-        (self.folder / "reply").write_text(reply if isinstance(reply, str) else json.dumps(reply))
-
-    def turn_on(self, setting=None):
-        change(self.mind.home, "extractor_command", setting or self.command)
-        self.mind.learner = Learner(self.mind.store, config.load(self.mind.home))
-
-    def extract(self, *reply, flags=()):
-        self.will_say(list(reply))
-        report = self.cli("extract", "--use", self.command, "--yes", "--json", *flags).json
-        change(self.mind.home, "extractor_command", None)
-        return report
-
-    @property
-    def requests(self):
-        files = sorted(self.folder.glob("*.in"), key=lambda file: int(file.stem))
-        return [file.read_text() for file in files]
-
-    @property
-    def heard(self):
-        """As a script of the first release reads its input."""
-        lines = (line for text in self.requests for line in text.splitlines())
-        return [(m["from"], m["text"]) for m in map(json.loads, filter(is_object, lines))]
-
-
-def is_object(line):
-    return line.startswith("{")
-
-
-@pytest.fixture
-def model(tmp_path, cli, mind):
-    return Model(tmp_path / "model", cli, mind)
 
 
 @pytest.fixture

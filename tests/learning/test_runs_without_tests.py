@@ -1,8 +1,5 @@
 import pytest
 
-from mind_tui.learning.procedure_mining import actions_of
-from mind_tui.store.episodes import Episodes
-
 IDLE, BUSY = "4 skipped in 0.1s", "1 passed, 3 skipped in 0.1s"
 
 
@@ -18,11 +15,13 @@ def test_it_supports_no_belief(work, mind, believe, output, gained):
     assert mind.beliefs.get(item.id).proofs == item.proofs + gained
 
 
-@pytest.mark.parametrize(("output", "steps"), [(IDLE, 0), (BUSY, 2)])
-def test_it_proves_no_procedure(work, mind, folder, output, steps):
-    work.session("regenerate", ("make client", None), ("make test", 0, output))
-    (episode,) = Episodes(mind.store).of_session(1)
-    assert len(actions_of(episode, str(folder))) == steps
+@pytest.mark.parametrize(("output", "skills"), [(IDLE, 0), (BUSY, 1)])
+def test_it_proves_no_procedure(work, mind, output, skills):
+    for _ in range(3):
+        session = work.record("regenerate", ("make client", None), ("make test", 0, output))
+        mind.capture.close_session("codex", session)
+    work.learn()
+    assert len(work.cards("is:skill")) == skills
 
 
 @pytest.mark.parametrize(("output", "advised"), [(IDLE, False), (BUSY, True)])

@@ -3,8 +3,9 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
 from filelock import FileLock
 
@@ -14,12 +15,20 @@ from mind_tui.domain.work import StoredEvent
 from mind_tui.learning.extractor.batches import batches
 from mind_tui.learning.extractor.changes import Effect, ReplyChanges
 from mind_tui.learning.extractor.command import ExtractorCommand
-from mind_tui.learning.extractor.reply import ExtractorFailed, read_reply
+from mind_tui.learning.extractor.reply import ExtractorFailed, read_reply, read_skills
 from mind_tui.learning.extractor.request import compose
+from mind_tui.learning.extractor.skill_reply import apply_skills
+from mind_tui.learning.extractor.skill_request import (
+    compose_for_skills,
+    due_routines,
+    excerpt,
+    packed,
+)
 from mind_tui.store.database import Store
 from mind_tui.store.dialogue import Dialogue, UnreadMessage
 from mind_tui.store.learning import LearningProgress
 from mind_tui.store.projects import Projects
+from mind_tui.store.routines import MinedRoutine
 
 PART = "extractor"
 """Its name among the learner's problems."""
@@ -32,19 +41,20 @@ _SCRIPT_CALL_SIZE = 24_000
 _ENOUGH_MESSAGES = 80
 _LONGEST_WAIT = 4 * 3_600
 
+Unsent = TypeVar("Unsent", UnreadMessage, MinedRoutine)
+Answer = TypeVar("Answer")
 
-def unpaused(
-    store: Store, config: Config, messages: Iterable[UnreadMessage]
-) -> list[UnreadMessage]:
+
+def unpaused(store: Store, config: Config, waiting: Iterable[Unsent]) -> list[Unsent]:
     """Nothing is sent from a project in which capture is off."""
-    listed, projects = list(messages), Projects(store)
-    among = {message.project_id for message in listed}
+    listed, projects = list(waiting), Projects(store)
+    among = {one.project_id for one in listed}
     on = {
         number
         for number in among
         if settings_throughout(store, config, projects.get(number)).capture
     }
-    return [message for message in listed if message.project_id in on]
+    return [one for one in listed if one.project_id in on]
 
 
 def call(
@@ -66,19 +76,51 @@ def call(
         if batch is None:
             return None
         request = compose(store, batch, size * 3 // 4, more_follows=more_follows)
-        try:
-            changes = read_reply(command.ask(request.text, cancelled))
-        except ExtractorFailed as error:
-            if not cancelled():
-                # A script's last words may be the person's, which `forget` would not find here.
-                LearningProgress(store).set_problem(
-                    PART, str(error) if command.preset else error.summary
-                )
-            raise
+        changes = _ask(store, command, request.text, read_reply, cancelled)
         with store.writing():
-            LearningProgress(store).set_problem(PART, "")
             reply = ReplyChanges(store, batch, request.cards, command.name)
             return reply.apply(changes, time.time())
+
+
+def call_for_skills(
+    store: Store,
+    config: Config,
+    routines: Collection[int],
+    size: int,
+    *,
+    unasked: bool = False,
+    cancelled: Callable[[], bool] = lambda: False,
+) -> Counter[Effect] | None:
+    """Likewise, for those of these mined routines that are still due."""
+    command = ExtractorCommand(config.extractor_command, config.extractor_timeout)
+    with FileLock(store.home / "extractor.lock", mode=0o600):
+        due = due_routines(store, config, unasked=unasked)
+        agreed = unpaused(store, config, (mined for mined in due if mined.number in routines))
+        calls = packed((excerpt(store, mined, due[mined], size) for mined in agreed), size)
+        if not calls:
+            return None
+        drafts = _ask(store, command, compose_for_skills(calls[0]), read_skills, cancelled)
+        with store.writing():
+            return apply_skills(store, config, calls[0], drafts, command.name)
+
+
+def _ask(
+    store: Store,
+    command: ExtractorCommand,
+    request: str,
+    read: Callable[[str], Answer],
+    cancelled: Callable[[], bool],
+) -> Answer:
+    try:
+        answer = read(command.ask(request, cancelled))
+    except ExtractorFailed as error:
+        if not cancelled():
+            # A script's last words may be the person's, which `forget` would not find here.
+            problem = str(error) if command.preset else error.summary
+            LearningProgress(store).set_problem(PART, problem)
+        raise
+    LearningProgress(store).set_problem(PART, "")
+    return answer
 
 
 class BackgroundExtractor:
@@ -101,17 +143,21 @@ class BackgroundExtractor:
         return False
 
     def is_due(self) -> bool:
-        return bool(self._due())
+        return bool(self._due() or self._due_routines())
 
     def work(self, now: float) -> int:
         """Make one call, if one is due. A failure is kept for `problems`."""
-        if not (due := self._due()):
+        due = self._due()
+        if not (routines := [] if due else self._due_routines()) and not due:
             return 0
         size = self._config.extractor_call_size
         numbers = [message.number for message in due[:_MOST_MESSAGES]]
         try:
             limit = size if self._is_preset else min(size, _SCRIPT_CALL_SIZE)
-            call(self._store, self._config, numbers, limit)
+            if due:
+                call(self._store, self._config, numbers, limit)
+            else:
+                call_for_skills(self._store, self._config, routines, limit, unasked=True)
         except ExtractorFailed:
             self._resting_until = time.monotonic() + _RETRY_SECONDS
         return 1
@@ -120,8 +166,15 @@ class BackgroundExtractor:
         problem = LearningProgress(self._store).problems().get(PART)
         return [problem] if problem and self._config.extractor_command else []
 
+    def _is_ready(self) -> bool:
+        return bool(self._config.extractor_command) and time.monotonic() >= self._resting_until
+
+    def _due_routines(self) -> list[int]:
+        due = due_routines(self._store, self._config, unasked=True) if self._is_ready() else {}
+        return [mined.number for mined in unpaused(self._store, self._config, due)]
+
     def _due(self) -> list[UnreadMessage]:
-        if not self._config.extractor_command or time.monotonic() < self._resting_until:
+        if not self._is_ready():
             return []
         projects: dict[int, list[UnreadMessage]] = {}
         for message in unpaused(self._store, self._config, Dialogue(self._store).waiting()):

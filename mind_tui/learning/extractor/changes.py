@@ -41,6 +41,8 @@ class Effect(StrEnum):
     MERGED = "merged"
     REVERSED = "reversed"
     SET_ASIDE = "set_aside"
+    SKILLS = "skills"
+    """Written anew."""
     DROPPED = "dropped"
 
 

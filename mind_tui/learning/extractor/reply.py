@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -42,7 +43,45 @@ class CardChange:
     """False for the first form of reply, a text and one `quote`, made with no eye on the cards."""
 
 
+@dataclass(frozen=True, slots=True)
+class SkillDraft:
+    """A mined skill as a model would have it."""
+
+    skill: str
+    name: str
+    trigger: str
+    steps: tuple[Mapping[str, str], ...]
+    pitfalls: tuple[Mapping[str, str], ...]
+
+
 def read_reply(output: str) -> list[CardChange]:
+    return [_change(entry) for entry in _answer(output) if "skill" not in entry]
+
+
+def read_skills(output: str) -> list[SkillDraft]:
+    """A script that knows only cards answers with those, which changes no skill."""
+
+    def texts(given: Any) -> dict[str, str]:
+        fields = given if isinstance(given, dict) else {"text": given}
+        return {key: value.strip() for key, value in fields.items() if isinstance(value, str)}
+
+    def entries(given: Any) -> tuple[dict[str, str], ...]:
+        return tuple(filter(None, map(texts, _listed(given))))
+
+    return [
+        SkillDraft(
+            texts(entry).get("skill", ""),
+            texts(entry).get("name", ""),
+            texts(entry).get("trigger", ""),
+            entries(entry.get("steps")),
+            entries(entry.get("pitfalls")),
+        )
+        for entry in _answer(output)
+        if "skill" in entry
+    ]
+
+
+def _answer(output: str) -> list[dict[str, Any]]:
     """Models wrap their JSON in fences and remarks, or write one object a line."""
     values = _values(output)
     entries = [entry for value in values for entry in _entries(value)]
@@ -51,7 +90,7 @@ def read_reply(output: str) -> list[CardChange]:
         raise ExtractorFailed("The extractor did not answer with a JSON array of cards.")
     if len(entries) > _MOST_CHANGES:
         raise ExtractorFailed(f"The extractor answered with over {_MOST_CHANGES} cards.")
-    return [_change(entry) for entry in entries]
+    return entries
 
 
 def _values(output: str) -> list[Any]:
@@ -81,7 +120,7 @@ def _entries(value: Any) -> list[dict[str, Any]]:
     if _is_wrapper(value):
         (value,) = value.values()
     listed = value if isinstance(value, list) else [value]
-    keys = {"card", "quote", "quotes", "kind"}
+    keys = {"card", "quote", "quotes", "kind", "skill"}
     return [entry for entry in listed if isinstance(entry, dict) and keys & entry.keys()]
 
 

@@ -1,0 +1,202 @@
+"""Finds routines: episodes of several sessions in which the client did the same particular work.
+
+Two things start one. Requests with the same words were followed by the same operation, far more
+often than chance allows; or, whatever was asked, two operations keep following each other.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, pairwise
+from typing import TypeVar
+
+from mind_tui.learning.routines.occurrences import MIN_SESSIONS, Occurrence, Operation, sessions
+from mind_tui.shell.commands import Purpose
+
+MAX_STEPS = 10
+
+_LEAST_HISTORY = 60
+"""Episodes. A shorter history is taken to be this long, with the rest unlike what it holds."""
+_USUALLY = 0.6
+_FALSE_ALARMS = 0.05
+_PAIRED_TERMS = 6
+
+Key = TypeVar("Key")
+
+
+@dataclass(slots=True)
+class Routine:
+    cue: frozenset[str]
+    """The terms that its requests share. Empty if only the work is alike."""
+    marks: frozenset[str]
+    """The names of the steps that tell it from other work."""
+    occurrences: list[Occurrence]
+    variations: list["Routine"] = field(default_factory=list)
+
+    @property
+    def everywhere(self) -> list[Occurrence]:
+        """With those of its variations, oldest first."""
+        found = (each for one in (self, *self.variations) for each in one.occurrences)
+        return sorted(found, key=lambda each: each.episode.started_at)
+
+
+def find_routines(occurrences: Sequence[Occurrence]) -> list[Routine]:
+    """The best founded first. An episode belongs to one at most."""
+    return _Grouping(occurrences).routines()
+
+
+def usual_steps(occurrences: Sequence[Occurrence]) -> dict[str, Operation]:
+    """An example of each operation that worked in most of the sessions, commonest first."""
+    seen: defaultdict[str, set[int]] = defaultdict(set)
+    examples = {}
+    for each in occurrences:
+        for one in each.worked:
+            seen[one.name].add(each.session)
+            examples[one.name] = one
+    needed = max(MIN_SESSIONS, math.ceil(_USUALLY * sessions(occurrences)))
+    names = sorted((n for n in seen if len(seen[n]) >= needed), key=lambda n: (-len(seen[n]), n))
+    return {name: examples[name] for name in names[:MAX_STEPS]}
+
+
+def mostly_shared(ours: Collection[Key], theirs: Collection[Key]) -> bool:
+    """Whether most of the smaller is in the larger."""
+    return 2 * sum(one in theirs for one in ours) > min(len(ours), len(theirs))
+
+
+class _Grouping:
+    def __init__(self, occurrences: Sequence[Occurrence]) -> None:
+        self._all = occurrences
+        self._names = {each: {one.name for one in each.worked} for each in occurrences}
+        self._running = _index(occurrences, self._names.__getitem__)
+        self._saying = _index(occurrences, lambda each: each.terms)
+        self._examples = {one.name: one for each in occurrences for one in each.worked}
+        self._recurring = {n for n, runs in self._running.items() if sessions(runs) >= MIN_SESSIONS}
+        self._taken: set[Occurrence] = set()
+        self._found: list[Routine] = []
+
+    def routines(self) -> list[Routine]:
+        for cue, name, group in self._requested():
+            self._add(cue, name, group)
+        for routine in self._found:
+            self._gather_like_work(routine)
+        for name, group in self._sequences():
+            self._add(frozenset(), name, group)
+        return self._found
+
+    def _requested(self) -> Iterator[tuple[frozenset[str], str, list[Occurrence]]]:
+        """Operations that most of the requests with some words led to, surest first."""
+        tested, seeds = 0, []
+        for name in sorted(self._recurring):
+            if self._examples[name].is_everyday:
+                continue
+            runs = self._running[name]
+            counts = Counter(term for each in runs for term in each.terms)
+            terms = sorted(
+                (t for t in counts if counts[t] >= MIN_SESSIONS), key=lambda t: (-counts[t], t)
+            )
+            pairs = combinations(terms[:_PAIRED_TERMS], 2)
+            for cue in map(frozenset, (*([term] for term in terms), *pairs)):
+                tested += 1
+                asked = [each for each in self._saying[min(cue)] if cue <= each.terms]
+                group = [each for each in asked if name in self._names[each]]
+                if sessions(group) >= MIN_SESSIONS and 2 * len(group) >= len(asked):
+                    others = len(asked) - len(group), len(runs) - len(group)
+                    chance = _chance(sessions(group), *others, max(len(self._all), _LEAST_HISTORY))
+                    seeds.append((chance, cue, name, group))
+        for chance, cue, name, group in sorted(seeds, key=lambda seed: seed[0]):
+            if chance * tested < _FALSE_ALARMS:
+                yield cue, name, group
+
+    def _sequences(self) -> Iterator[tuple[str, list[Occurrence]]]:
+        """Tests follow almost anything by chance, so the rarer step must usually be in the pair."""
+
+        def neighbours(each: Occurrence) -> set[tuple[str, str]]:
+            ran = [one for one in each.worked if one.is_check or not one.is_everyday]
+            while ran and not ran[-1].passed:
+                ran.pop()
+            return set(pairwise(one.name for one in ran if one.name in self._recurring))
+
+        seeds = _index(self._all, neighbours)
+        for pair in sorted(seeds, key=lambda pair: (-sessions(seeds[pair]), pair)):
+            particular = [self._examples[n] for n in pair if not self._examples[n].is_everyday]
+            acts = any(not (o.step.only_asks or o.step.purpose is Purpose.VCS) for o in particular)
+            usual = 2 * len(seeds[pair]) > min(len(self._running[name]) for name in pair)
+            if pair[0] != pair[1] and usual and (acts or len(particular) == 2):
+                both = [each for each in self._running[pair[0]] if _runs_in_order(each, pair)]
+                yield particular[0].name, both
+
+    def _add(self, cue: frozenset[str], name: str, group: list[Occurrence]) -> None:
+        group = [each for each in group if each not in self._taken]
+        marks = _marks(group)
+        # "PR" leads to `gh pr view` both to review one and to answer its comments.
+        group = [each for each in group if 2 * len(marks & self._names[each]) > len(marks)]
+        steps = usual_steps(group)
+        proven = any(one.passed for each in group for one in each.operations if one.name in steps)
+        if len(steps) < 2 or name not in steps or not proven:
+            return
+        routine = Routine(cue, _marks(group), group)
+        self._taken.update(group)
+        original = next((one for one in self._found if _is_variation(routine, one)), None)
+        (original.variations if original else self._found).append(routine)
+
+    def _gather_like_work(self, routine: Routine) -> None:
+        """The same steps after other words are the same routine, unless they follow anything."""
+        needed = len(routine.marks) // 2 + 1
+        like = [
+            each
+            for each in self._all
+            if each not in self._taken and len(routine.marks & self._names[each]) >= needed
+        ]
+        if needed > 1 or len(like) <= len(routine.occurrences):
+            routine.occurrences += like
+            routine.marks = _marks(routine.occurrences) or routine.marks
+            self._taken.update(like)
+
+
+def _marks(occurrences: Sequence[Occurrence]) -> frozenset[str]:
+    return frozenset(name for name, one in usual_steps(occurrences).items() if not one.is_everyday)
+
+
+def _is_variation(new: Routine, old: Routine) -> bool:
+    """The same work, or the same request met with other commands of the same program."""
+
+    def programs(routine: Routine) -> set[str]:
+        return {mark.split()[0] for mark in routine.marks}
+
+    ours, theirs = _usual_terms(new), _usual_terms(old)
+    same_request = 2 * len(ours & theirs) > len(ours | theirs)
+    return mostly_shared(new.marks, old.marks) or (
+        same_request and bool(programs(new) & programs(old))
+    )
+
+
+def _usual_terms(routine: Routine) -> set[str]:
+    said = [each.terms for each in routine.occurrences if each.terms]
+    counts = Counter(term for terms in said for term in terms)
+    return {term for term in counts if 2 * counts[term] > len(said)}
+
+
+def _runs_in_order(occurrence: Occurrence, names: Sequence[str]) -> bool:
+    ran = (one.name for one in occurrence.worked)
+    return all(name in ran for name in names)
+
+
+def _index(
+    occurrences: Iterable[Occurrence], keys: Callable[[Occurrence], Iterable[Key]]
+) -> dict[Key, list[Occurrence]]:
+    index = defaultdict(list)
+    for each in occurrences:
+        for key in keys(each):
+            index[key].append(each)
+    return index
+
+
+def _chance(both: int, only_asked: int, only_ran: int, total: int) -> float:
+    """Of so great an overlap if words and work were unrelated: Fisher's exact test."""
+    asked, ran = both + only_asked, both + only_ran
+    ways = sum(
+        math.comb(asked, n) * math.comb(total - asked, ran - n)
+        for n in range(both, min(asked, ran) + 1)
+    )
+    return ways / math.comb(total, ran)

@@ -1,0 +1,214 @@
+"""A routine written as a skill: a name and a trigger that say when it applies, and its steps."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import PurePosixPath
+from statistics import mean
+
+from mind_tui.domain.remarks import Remark
+from mind_tui.domain.skills import SkillContent
+from mind_tui.language.tokens import STOP_WORDS, is_unspaced
+from mind_tui.learning.copied_text import CopiedText
+from mind_tui.learning.routines.command_wording import usual_commands
+from mind_tui.learning.routines.grouping import Routine, usual_steps
+from mind_tui.learning.routines.occurrences import Occurrence, sessions, subject_terms
+from mind_tui.learning.routines.pitfalls import pitfalls
+from mind_tui.skills.content import slug
+from mind_tui.skills.drafting import stands_alone
+from mind_tui.store.database import Store
+
+_MOST_EXAMPLES = 3
+_LONGEST_TYPED = 100
+_MOST_READ = 12
+_MOST_WORDS = 9
+_MOST_UNSPACED = 40
+_PARTICULAR = re.compile(r"\d|[/@`<>]")
+
+
+def describe(routine: Routine, store: Store) -> SkillContent | None:
+    """None for enquiries that nothing is seen to call for."""
+    found, steps = routine.occurrences, usual_steps(routine.occurrences)
+    names = sorted(steps, key=lambda name: _position(found, name))
+    asked = _requests(routine, store)
+    before = _changed(found, routine.marks, earlier=True)
+    doing = " ".join(dict.fromkeys(PurePosixPath(name.split()[:2][-1]).stem for name in names))
+    after = f"after changing {before[0]}" if before else ""
+    if asked and (routine.cue or _opens_the_work(routine)):
+        title = slug(asked[0]) if asked[0].isascii() or slug(asked[0]).count("-") > 1 else ""
+        quoted = " or ".join(f'"{one}"' for one in asked)
+        trigger = f"Use when asked {quoted}{f', and {after}' * bool(after)}."
+        name = title if "-" in title else f"{slug(asked[0])} run {doing}"
+    elif before:
+        name, trigger = (
+            f"after changing {PurePosixPath(before[0]).name} run {doing}",
+            f"Use {after}.",
+        )
+    elif all(steps[name].step.only_asks for name in routine.marks & steps.keys()):
+        return None
+    else:
+        name, trigger = (
+            f"before finishing run {doing}",
+            "Use before finishing a task in this project.",
+        )
+    lines = _steps(routine, names)
+    text = skill_steps(lines, pitfalls(routine.everywhere, names))
+    return SkillContent(name, trigger, text)
+
+
+def is_own(store: Store, occurrence: Occurrence, remark: Remark) -> bool:
+    """Whether the person came up with it. A short request comes back because they type it."""
+    if occurrence.prompt is None:
+        return False
+    copied, span = CopiedText(store, occurrence.prompt), (remark.start, remark.end)
+    is_template = len(occurrence.prompt.text) > _LONGEST_TYPED and copied.is_template(*span)
+    return not (is_template or copied.is_echo(*span) or copied.is_quotation(*span))
+
+
+def skill_steps(steps: Sequence[str], traps: Sequence[str]) -> str:
+    """The body of a mined skill."""
+    lines = [f"{number}. {step}" for number, step in enumerate(steps, 1)]
+    return "\n".join((*lines, *(["", "Pitfalls:"] if traps else []), *(f"- {t}" for t in traps)))
+
+
+def _steps(routine: Routine, names: Sequence[str]) -> list[str]:
+    found = routine.occurrences
+    lines = []
+    for name in names:
+        runs = [(each, one) for each in found for one in each.worked if one.name == name]
+        lines.append(f"Run `{'`, then run `'.join(usual_commands(runs))}`.")
+    edited = [each for each in found if each.edits]
+    if 2 * len(edited) > len(found):
+        # Before the first step that most of them ran only after an edit.
+        at = next((at for at, name in enumerate(names) if _follows_edit(edited, name)), len(names))
+        files = [f"`{file}`" for file in _changed(found, routine.marks, earlier=False)[:3]]
+        if at:
+            what = f"Edit {', '.join(files)}." if files else "Make the changes that are called for."
+            lines.insert(at, what)
+    return lines
+
+
+def _opens_the_work(routine: Routine) -> bool:
+    """What follows an edit is called for by the edit, whatever was asked."""
+    found = routine.occurrences
+    late = sum(bool(o.edits) and o.edits[0][0] < _start(o, routine.marks) for o in found)
+    return 2 * late < len(found)
+
+
+def _start(each: Occurrence, marks: Collection[str]) -> int:
+    return min((one.place for one in each.worked if one.name in marks), default=0)
+
+
+def _place(each: Occurrence, name: str) -> int | None:
+    """Among its operations. A check counts where it last ran, as it is run until it passes."""
+    places = [at for at, one in enumerate(each.worked) if one.name == name]
+    return places[-1 if each.worked[places[0]].is_check else 0] if places else None
+
+
+def _position(found: Sequence[Occurrence], name: str) -> float:
+    """The share of the other steps that come before it."""
+    steps = usual_steps(found)
+    return sum(
+        mean(earlier)
+        for other in steps
+        if (
+            earlier := [
+                theirs < ours
+                for each in found
+                if (ours := _place(each, name)) is not None
+                and (theirs := _place(each, other)) is not None
+            ]
+        )
+    )
+
+
+def _follows_edit(edited: Sequence[Occurrence], name: str) -> bool:
+    later = [
+        each.worked[at].place > each.edits[0][0]
+        for each in edited
+        if (at := _place(each, name)) is not None
+    ]
+    return 2 * sum(later) > len(later)
+
+
+def _changed(found: Sequence[Occurrence], marks: Collection[str], *, earlier: bool) -> list[str]:
+    """The files that two sessions in three changed before the routine began, or after."""
+
+    def paths(each: Occurrence) -> list[str]:
+        start = _start(each, marks)
+        return [path for place, path in each.edits if (place < start) is earlier]
+
+    def kinds(each: Occurrence) -> list[str]:
+        return [f"{suffix} files" for path in paths(each) if (suffix := PurePosixPath(path).suffix)]
+
+    for features in (paths, kinds) if earlier else (paths,):
+        seen = _sessions_with(found, features)
+        if common := [one for one in seen if 3 * seen[one] >= 2 * sessions(found)]:
+            return sorted(common, key=lambda one: (-seen[one], one))
+    return []
+
+
+def _sessions_with(
+    found: Iterable[Occurrence], features: Callable[[Occurrence], Iterable[str]]
+) -> dict[str, int]:
+    seen = defaultdict(set)
+    for each in found:
+        for feature in features(each):
+            seen[feature].add(each.session)
+    return {feature: len(among) for feature, among in seen.items()}
+
+
+def _requests(routine: Routine, store: Store) -> list[str]:
+    """A few ways in which the person has asked for it, the most typical first."""
+    found = routine.everywhere
+    seen = _sessions_with(found, lambda each: each.terms)
+    recurring = {term for term in seen if seen[term] >= max(2, sessions(found) / 4)}
+    ranked = []
+    for each in (each for each in found if routine.cue or stands_alone(each.episode)):
+        worded = [(_gist(remark.wording, recurring), remark) for remark in each.remarks]
+        scored = [(_typicality(gist, seen), gist, remark) for gist, remark in worded]
+        if scored and (best := max(scored, key=lambda one: one[0]))[0]:
+            ranked.append((*best, each))
+    times = Counter(gist for _, gist, _, _ in ranked)
+    ranked.sort(key=lambda one: (-one[0], -times[one[1]], len(one[1]), one[1]))
+    own = (
+        (gist, each) for _, gist, remark, each in ranked[:_MOST_READ] if is_own(store, each, remark)
+    )
+    examples: list[str] = []
+    covered: set[str] = set()
+    askers: set[int] = set()
+    for gist, each in own:
+        askers.add(each.session)
+        terms = subject_terms(gist)
+        # Where no words are usual, each wording that the others would not match is worth giving.
+        is_other = not (routine.cue or covered & terms) and 2 * len(recurring) <= len(covered)
+        adds = (terms & recurring) - covered and 2 * len(terms & recurring) > len(terms)
+        if not examples or adds or is_other:
+            examples.append(gist)
+            covered |= terms
+    return examples[:_MOST_EXAMPLES] if len(askers) > 1 else []
+
+
+def _typicality(gist: str, seen: dict[str, int]) -> float:
+    """High when it holds the words that recur, and few that do not."""
+    terms = subject_terms(gist)
+    return sum(seen.get(term, 1) - 0.9 for term in terms) / (len(terms) + 2)
+
+
+def _gist(wording: str, recurring: set[str]) -> str:
+    """Without the values of that occasion, and without what follows the last recurring word."""
+    if any(map(is_unspaced, wording)):
+        return " ".join(re.sub(r"#?\d[\d.]*+", "", wording).split())[:_MOST_UNSPACED]
+    opening = re.split(r"(?<=\S),\s", wording)[0]
+    wording = (
+        opening
+        if subject_terms(wording) & recurring <= subject_terms(opening) and recurring
+        else wording
+    )
+    words = [word for word in wording.split() if not _PARTICULAR.search(word)][:_MOST_WORDS]
+    words = " ".join(words).replace('"', "").split()
+    last = max((at for at, w in enumerate(words, 1) if subject_terms(w) & recurring), default=0)
+    words = words[: last if last > 1 else None]
+    while words and words[-1].lower() in STOP_WORDS:
+        words.pop()
+    return " ".join(words).strip(",;:")
