@@ -17,6 +17,8 @@ from mind_tui.shell.programs import program_of
 
 Words = tuple[str, ...]
 
+LONGEST_LINE = 200_000
+"""A command may follow a whole file that is written by a here-document."""
 TEXT = "…"
 """Stands in for quoted text."""
 
@@ -71,7 +73,7 @@ class Invocation:
         return tuple(" ".join(hidden.get(word, word) for word in form) for form in self.forms)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=32)
 def invocations(line: str) -> tuple[Invocation, ...]:
     return tuple(_invocations(line, "", _DEEPEST))
 
@@ -86,10 +88,10 @@ def forms_of(words: Words) -> tuple[Words, ...]:
 def _invocations(line: str, folder: str, depth: int) -> Iterator[Invocation]:
     if not depth:
         return
-    for text, reader in parser.nested(line):
+    for text, reader in parser.nested(line, LONGEST_LINE):
         if reader is None or _reads_a_script(forms_of(reader)[-1]):
             yield from _invocations(text, folder, depth - 1)
-    for simple in parser.split(line):
+    for simple in parser.split(line, LONGEST_LINE):
         found = Invocation(forms_of(simple.words), folder, simple.writes, simple.quoted)
         yield found
         for script in _scripts(found.words):

@@ -49,14 +49,14 @@ class Nested(NamedTuple):
     """For a here-document, the command that reads it. None for a substitution, which is run."""
 
 
-def split(line: str) -> list[SimpleCommand]:
+def split(line: str, limit: int = MAX_LINE) -> list[SimpleCommand]:
     """The simple commands of a line, in order. Parentheses are flattened."""
     found: list[SimpleCommand] = []
     words: list[str] = []
     writes: list[str] = []
     quoted: set[str] = set()
     redirect = ""
-    for kind, text in _tokens(line[:MAX_LINE], []):
+    for kind, text in _tokens(line[:limit], []):
         if kind == "redirect":
             redirect = "" if text[-1].isdigit() or text[-1] == "-" else text
         elif kind != "operator":
@@ -80,11 +80,11 @@ def split(line: str) -> list[SimpleCommand]:
     return found
 
 
-def nested(line: str) -> list[Nested]:
+def nested(line: str, limit: int = MAX_LINE) -> list[Nested]:
     """A line's here-documents and substitutions, but not those within a substitution."""
     found: list[Nested] = []
     if "(" in line or "`" in line or "<<" in line:
-        deque(_tokens(line[:MAX_LINE], found), maxlen=0)
+        deque(_tokens(line[:limit], found), maxlen=0)
     return found
 
 

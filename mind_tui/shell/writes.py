@@ -1,6 +1,7 @@
 """The files that a shell line changes, as far as its words say. A script's are not known."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from mind_tui.shell.programs import program_of
 
 _CHANGE_ALL = frozenset({"rm", "unlink", "shred", "tee", "touch", "truncate", "mv"})
 _CHANGE_LAST = frozenset({"cp", "mv", "ln", "install", "rsync"})
+_IN_PLACE = re.compile(r"--in-place|-[Eanlprsuwz0-9]*+i")
 _GIVE_SCRIPT = frozenset({"-e", "-f", "--expression", "--file"})
 
 
@@ -47,8 +49,7 @@ def _operands_changed(words: Words) -> list[str]:
 
 
 def _edited_in_place(words: Words, names: list[str]) -> list[str]:
-    options = [word.partition(".")[0] for word in words[1:] if word.startswith("-")]
-    if not any(o.startswith("--in-place") or ("i" in o and len(o) < 6) for o in options):
+    if not any(map(_IN_PLACE.match, words[1:])):
         return []
     scripts = [script for flag, script in pairwise(words) if flag in _GIVE_SCRIPT]
     return [name for name in names if name not in (scripts or names[:1])]

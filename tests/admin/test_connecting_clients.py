@@ -19,7 +19,7 @@ THEIRS = """{
 \t"env": {"NOTE": "caf\\u00e9 \\ud83d"},
 \t"hooks": {
 \t\t"Stop": [{"hooks": [{"type": "command", "command": "say done && mind-hook x | tee log"}]}],
-\t\t"PreToolUse": []
+\t\t"Notification": []
 \t}
 }"""
 THEIR_TOML = """# my settings
@@ -197,7 +197,7 @@ def test_codex_hooks_are_appended_and_untrusted_until_each_is_approved(user):
     places = ["session_start:0", "subagent_start:0", "user_prompt_submit:0", "post_tool_use:0"]
     approvals = [
         f'[hooks.state."{path}:{place}:0"]\ntrusted_hash = "sha256:0"\n'
-        for place in (*places, "session_end:0", "stop:1")
+        for place in (*places, "pre_tool_use:0", "session_end:0", "stop:1")
     ]
     assert approvals_on_file(path, path.read_text(), "".join(approvals))
     assert not approvals_on_file(path, path.read_text(), "".join(approvals[:-1]))

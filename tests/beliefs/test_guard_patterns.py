@@ -117,12 +117,17 @@ def test_how_a_pattern_reads(pattern, line, expected):
         ("rm -rf gen", ["gen"]),
         ("apply_patch <<'EOF'\n*** Update File: a.py\nEOF", ["a.py"]),
         ("sed -n 1,5p gen/a.go; cat gen/a.go > /dev/null; git restore gen", []),
+        ("perl -Ilib t/a.t gen/b.t", []),
         ('echo "x > gen/a.go"', []),
         ('cd "$TMP" && rm a', []),
     ],
 )
 def test_the_files_that_a_line_changes(line, files):
     assert edited_by(line) == files
+
+
+def test_a_command_is_found_after_a_long_file():
+    assert matches_command(FORCE, f"cat > a <<'EOF'\n{'x ' * 50_000}\nEOF\ngit push --force")
 
 
 def test_a_path_pattern_takes_exceptions():

@@ -14,7 +14,7 @@ _TROUBLE = re.compile(r"(?<!\b0 )(?<!\bno )\b(?:errors?|fail\w*|panic|fatal)\b",
 _TIDYING = ("rm", "rmdir", "mkdir", "touch", "chmod")
 
 
-class _Run(Enum):
+class _Result(Enum):
     PASSED = auto()
     FAILED = auto()
     HIDDEN = auto()
@@ -22,8 +22,8 @@ class _Run(Enum):
 
 _LACKS = {
     None: "has not run since the last edit",
-    _Run.FAILED: "failed when it last ran",
-    _Run.HIDDEN: "ran, but the line hid its exit code",
+    _Result.FAILED: "failed when it last ran",
+    _Result.HIDDEN: "ran, but the line hid its exit code",
 }
 
 
@@ -43,14 +43,14 @@ def unverified(
 
     `events` are a session's, oldest first. With `paths`, only edits there count.
     """
-    runs: list[tuple[Step, _Run]] = []
+    runs: list[tuple[Step, _Result]] = []
     for event in reversed(events):
         ran, edited = _since_edit(event, paths, root)
         runs += ran
         if edited:
             for wanted in required(pattern):
                 last = next((run for step, run in runs if _is_run_of(step, wanted)), None)
-                if last is not _Run.PASSED:
+                if last is not _Result.PASSED:
                     return f"`{' '.join(wanted.words)}` {_LACKS[last]}"
             break
     return None
@@ -58,11 +58,11 @@ def unverified(
 
 def _since_edit(
     event: StoredEvent, paths: Sequence[str], root: str
-) -> tuple[list[tuple[Step, _Run]], bool]:
+) -> tuple[list[tuple[Step, _Result]], bool]:
     """The event's steps after its last edit, the latest first, and whether it made one."""
     inside = list(filter(None, (within(root, path) for path in _edits(event))))
     edited = bool(inside) and (not paths or globs.covers(paths, inside))
-    runs: list[tuple[Step, _Run]] = []
+    runs: list[tuple[Step, _Result]] = []
     for step, run in reversed(list(_runs(event))):
         if edited and _writes_code(step):
             break
@@ -82,22 +82,22 @@ def _writes_code(step: Step) -> bool:
     return step.purpose is Purpose.EDIT and step.program not in _TIDYING
 
 
-def _runs(event: StoredEvent) -> Iterator[tuple[Step, _Run]]:
+def _runs(event: StoredEvent) -> Iterator[tuple[Step, _Result]]:
     for step, passed in results(event.command or "", event.exit_code, event.text):
         if passed is not None:
-            yield step, _Run.PASSED if passed else _Run.FAILED
+            yield step, _Result.PASSED if passed else _Result.FAILED
         elif not (step.purpose is Purpose.TEST and ran_no_tests(event.text)):
             yield step, _by_output(event)
 
 
-def _by_output(event: StoredEvent) -> _Run:
+def _by_output(event: StoredEvent) -> _Result:
     """The exit code does not tell. If the client reported none, the doubt is Mind's own."""
     counted = tally(event.text)
     if counted.failed or counted.failing or event.exit_code:
-        return _Run.FAILED
+        return _Result.FAILED
     if counted.passed or (event.exit_code is None and not _TROUBLE.search(event.text)):
-        return _Run.PASSED
-    return _Run.HIDDEN
+        return _Result.PASSED
+    return _Result.HIDDEN
 
 
 def _is_run_of(step: Step, wanted: Step) -> bool:

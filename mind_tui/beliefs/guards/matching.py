@@ -22,18 +22,12 @@ _WILD = re.compile(r"\[[^\]\[]*+\]|[*?]")
 
 class _CommandGlob(NamedTuple):
     glob: str
-    pieces: tuple[str, ...]
-    """What any match holds. Looking for them spares a hook from compiling most globs."""
     reads_text: bool
     """It has quotes itself, so it is meant to look inside them."""
 
     def matches(self, invocation: Invocation) -> bool:
-        for text in map(" ".join, invocation.forms) if self.reads_text else invocation.texts:
-            if all(piece in text for piece in self.pieces) and (
-                fnmatchcase(text, self.glob) or fnmatchcase(text, f"{self.glob} *")
-            ):
-                return True
-        return False
+        texts = map(" ".join, invocation.forms) if self.reads_text else invocation.texts
+        return any(fnmatchcase(t, self.glob) or fnmatchcase(t, f"{self.glob} *") for t in texts)
 
 
 def parts(pattern: str) -> list[str]:
@@ -42,6 +36,8 @@ def parts(pattern: str) -> list[str]:
 
 
 def matches_command(pattern: str, line: str) -> bool:
+    if not any(all(piece in line for piece in pieces) for pieces in plain_pieces(pattern)):
+        return False
     wanted, excepted = _command_globs(pattern)
     return any(
         any(glob.matches(each) for glob in wanted)
@@ -70,8 +66,12 @@ def within(root: str, path: str) -> str | None:
     return whole[len(root) + 1 :] if whole.startswith(f"{root}/") else None
 
 
+@lru_cache(maxsize=4096)
 def plain_pieces(pattern: str) -> list[list[str]]:
-    """For each way to fill in its braces, words that a matching action must hold."""
+    """For each way to fill in its braces, words that a matching action must hold.
+
+    Looking for them first spares a hook from compiling most globs.
+    """
     choices = globs.alternatives(parts(pattern)[0])
     return [re.findall(r"\w+", _WILD.sub(" ", choice), re.ASCII)[:8] for choice in choices]
 
@@ -88,4 +88,4 @@ def _command_glob(typed: str) -> _CommandGlob:
     bare = typed.replace('"', "").replace("'", "")
     # Further arguments always match, so `npm *` is the same as `npm`.
     glob = " ".join(bare.split()).removeprefix("./").removesuffix(" *")
-    return _CommandGlob(glob, tuple(filter(None, _WILD.split(glob))), bare != typed)
+    return _CommandGlob(glob, bare != typed)
