@@ -26,6 +26,7 @@ from mind_tui.screens.timing import ConsoleTiming
 from mind_tui.screens.type_ahead import TypeAhead
 from mind_tui.screens.upkeep import ConsoleUpkeep
 from mind_tui.screens.widgets.scrollbar import ThinThumb
+from mind_tui.skills import news as skill_news
 from mind_tui.store.erasure_state import ErasureState
 from mind_tui.store.journal import UNDO, Journal
 from mind_tui.styles.themes import DARK, TERMINAL, THEMES
@@ -99,7 +100,7 @@ class Console(App[None], inherit_bindings=False):
     def on_ready(self) -> None:
         if self.mind.config.keys:
             self.call_after_refresh(self._check_keymap)
-        if ErasureState(self.mind.store).news:
+        if ErasureState(self.mind.store).news or skill_news.waiting(self.mind.store):
             self.controller.tasks.job(self.mind.news, self._tell_news, reloads=False)
         if self._has_timers:
             self.upkeep.start()
@@ -130,7 +131,7 @@ class Console(App[None], inherit_bindings=False):
 
     def _tell_news(self, news: list[str]) -> None:
         if news:
-            DialogOpener(self.controller).choose("Stored secrets", body="\n\n".join(news))
+            DialogOpener(self.controller).choose("While you were away", body="\n\n".join(news))
 
     # Textual has no hook for an unhandled exception, but calls one of these two while handling it.
 

@@ -12,6 +12,7 @@ from mind_tui.language.display import count
 from mind_tui.screens.controller import Controller
 from mind_tui.screens.text import MUTED, WARN, line
 from mind_tui.screens.workers import UPKEEP
+from mind_tui.skills import news
 
 if TYPE_CHECKING:
     from mind_tui.admin.health import Glance
@@ -55,6 +56,8 @@ class ConsoleUpkeep:
             controller.version = version
             screen.store_changed()
             screen.show_hints()
+            if news.waiting(store):
+                tasks.write(partial(news.take, store), " ".join)
 
     def check_health(self) -> None:
         def look() -> "Glance":

@@ -15,7 +15,6 @@ from mind_tui.store.database import Query, Store
 from mind_tui.store.events import Events
 from mind_tui.store.models.items import ItemRow, RevisionRow
 from mind_tui.store.models.live_trials import EnrolmentRow, LiveTrialRow
-from mind_tui.store.models.meta import MetaKey
 from mind_tui.store.models.skills import TrialRow
 from mind_tui.store.models.work import EventRow, SessionRow
 from mind_tui.store.signing import Signer
@@ -41,10 +40,15 @@ class LiveTrialRows:
     def running(self) -> list[LiveTrial]:
         return [trial for trial in self._read(_approved()) if trial.is_running]
 
-    def running_in(self, project_id: int) -> list[LiveTrial]:
-        return [each for each in self._read(_approved_in(), project=project_id) if each.is_running]
+    def triggers_in(self, project_id: int | None) -> list[tuple[LiveTrial, str]]:
+        """Those that run there, each with its skill's trigger. None runs outside a project."""
+        found = self._read(_approved_in(), project=project_id) if project_id else []
+        running = (trial for trial in found if trial.is_running)
+        return [(trial, self._store.scalar(_trigger(), skill=trial.skill)) for trial in running]
 
-    def begin(self, writer: "JournalWriter", skill: Item, content_hash: str, design: Design) -> int:
+    def begin(
+        self, writer: "JournalWriter", skill: Item, content_hash: str, design: Design
+    ) -> None:
         """Only the approval is journaled, so an undo stops the trial and leaves its record."""
         number = self._store.add(
             TrialRow,
@@ -58,8 +62,6 @@ class LiveTrialRows:
         self._store.add(row, id=number, item_id=skill.number, approval="", **asdict(design))
         approval = Signer(self._store, _KEY_NAME).sign(_signed(number, content_hash, design))
         writer.update(row, number, approval=approval)
-        self._store.set_meta(MetaKey.HAS_LIVE_TRIALS, "1")
-        return number
 
     def stop(self, writer: "JournalWriter", skills: Sequence[int]) -> None:
         for row in self._store.rows(_approved_of(), skills=skills):
@@ -67,9 +69,10 @@ class LiveTrialRows:
 
     def enrol(
         self, trial: int, client: str, session: str, arm: Arm, ticket: str, now: float
-    ) -> None:
-        name = {"client": client, "session": session}
-        self._store.add(EnrolmentRow, trial_id=trial, **name, time=now, arm=arm, ticket=ticket)
+    ) -> Enrolment:
+        row = {"client": client, "session": session, "time": now, "arm": arm, "ticket": ticket}
+        number = self._store.add(EnrolmentRow, trial_id=trial, **row)
+        return Enrolment(number, trial, client, session, now, arm, ticket, None)
 
     def withdraw(self, enrolment: int) -> None:
         self._store.execute(EnrolmentRow.delete().where(EnrolmentRow.id == enrolment))
@@ -121,7 +124,7 @@ def _signed(number: int, content_hash: str, design: Design) -> list[object]:
 
 
 def _enrolment(row: Any) -> Enrolment:
-    judged = row.programs, row.corrected, row.acted, row.proof, row.correction
+    judged = row.programs, row.any_failed, row.corrected, row.acted, row.proof, row.correction
     outcome = SessionOutcome(*judged) if row.programs else None
     return Enrolment(
         row.id, row.trial_id, row.client, row.session, row.time, row.arm, row.ticket, outcome
@@ -178,6 +181,12 @@ def _approved_in() -> Expr:
 @prepared
 def _approved_of() -> Expr:
     return _unfinished().where(among(LiveTrialRow.item_id, param("skills")))
+
+
+@prepared
+def _trigger() -> Expr:
+    trigger = fn.json_extract(ItemRow.body, "$.trigger")
+    return ItemRow.select(trigger).where(ItemRow.id == param("skill"))
 
 
 @prepared

@@ -12,6 +12,7 @@ from mind_tui.store import standing
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.models.items import ItemRow, SkillSourceRow
+from mind_tui.store.models.live_trials import LiveTrialRow
 from mind_tui.store.models.skills import (
     SkillApprovalRow,
     SkillFileRow,
@@ -114,7 +115,8 @@ class TrialRows:
 
     def _where(self, condition: Expr) -> list[Trial]:
         last_active = fn.coalesce(TrialRow.finished_at, TrialRow.started_at)
-        query = TrialRow.select().where(condition).order_by(last_active, TrialRow.id)
+        on_tasks = TrialRow.id.not_in(LiveTrialRow.select(LiveTrialRow.id))
+        query = TrialRow.select().where(condition, on_tasks).order_by(last_active, TrialRow.id)
         return [
             Trial(
                 number=row.id,

@@ -19,12 +19,14 @@ from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal, JournalWriter
 from mind_tui.store.links import Links
 from mind_tui.store.models.items import EvidenceRow, ItemRow, LinkRow
+from mind_tui.store.models.meta import MetaKey
 
 SETTLED = {"weak": False, "expired": False, "snoozed_until": None}
 """The fields that only matter while an item waits for a verdict."""
 
 _SUMMARY = 60
 _MOST_CONFLICTS = 5
+_ENDS_A_TRIAL = frozenset({"status", "body", "project_id", "paths"})
 
 
 class BeliefWriter:
@@ -49,6 +51,7 @@ class BeliefWriter:
         reason = rules.storable(reason[: rules.LONGEST_TEXT])
         with self._journal.entry(actor, verb, reason=reason, now=now) as entry:
             yield entry
+            self._end_trials(entry)
             self.reorder(
                 {change.item for change in entry.changes if change.item}, judged=actor.is_human
             )
@@ -63,6 +66,18 @@ class BeliefWriter:
             item = self.get(ref)
             entry.summary = describe(verb, item.id, item.text)
             yield entry, item
+
+    def _end_trials(self, entry: JournalWriter) -> None:
+        """A live trial ends with a verdict on its skill or an edit. Only an undo brings it back."""
+        changed = [
+            change.number
+            for change in entry.changes
+            if change.model is ItemRow and _ENDS_A_TRIAL.intersection(change.after or ())
+        ]
+        if changed and self._store.meta(MetaKey.LIVE_TRIAL_OPEN):
+            from mind_tui.store.live_trials import LiveTrialRows
+
+            LiveTrialRows(self._store).stop(entry, changed)
 
     def reorder(self, numbers: set[int], *, judged: bool) -> None:
         if numbers:

@@ -64,12 +64,17 @@ def redescribe(store: Store, number: int, *, was_cut: bool = False) -> None:
         episodes.index_again(number)
 
 
+def is_nudge(prompt: str) -> bool:
+    """A mere "go on"."""
+    return _NUDGE.fullmatch(prompt) is not None
+
+
 def _split(events: Iterable[StoredEvent]) -> Iterator[list[StoredEvent]]:
-    """Each request starts a task, unless it is a mere "go on". No task spans two projects."""
+    """Each request starts a task, unless it is a nudge. No task spans two projects."""
     task: list[StoredEvent] = []
     for event in events:
         if task and (
-            (_is_request(event) and not _NUDGE.fullmatch(event.text))
+            (_is_request(event) and not is_nudge(event.text))
             or event.project_id != task[0].project_id
             or len(task) >= LONGEST_TASK
         ):

@@ -19,6 +19,7 @@ from mind_tui.repository import head_commit
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
 from mind_tui.store.ingestion import EpisodeIngestion, EventIngestion, KnownEvent, Position
+from mind_tui.store.models.meta import MetaKey
 from mind_tui.store.sessions import Sessions, StoredSession
 from mind_tui.store.write_lock import WriteThrottle
 
@@ -87,7 +88,11 @@ class Recorder:
                 throttle.pause_if_due()
         return result
 
-    def close_session(self, client: str, session: str) -> None:
+    def close_session(self, client: str, session: str, *, ended: bool = False) -> None:
+        if ended and self._store.meta(MetaKey.LIVE_TRIAL_OPEN):
+            from mind_tui.store.live_trials import LiveTrialRows
+
+            LiveTrialRows(self._store).end_session(identifier(client), identifier(session))
         if found := self._sessions.find(identifier(client), identifier(session)):
             with self._store.writing():
                 self._episodes.close_all(found.id)

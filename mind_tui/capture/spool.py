@@ -35,6 +35,8 @@ class SpoolEntry:
     event: Event | None
     """Already cleaned: this is written as it is."""
     closes: bool = False
+    ends: bool = False
+    """Not only the turn is over, but the session."""
 
 
 class Spool:
@@ -48,7 +50,7 @@ class Spool:
         if len(os.listdir(self.folder)) >= CAPACITY:
             raise MindError(f"The spool is at its limit of {CAPACITY} events, so one was dropped.")
         event = entry.event and {f.name: getattr(entry.event, f.name) for f in fields(Event)}
-        text = json.dumps([entry.client, entry.session, event, entry.closes])
+        text = json.dumps([entry.client, entry.session, event, entry.closes, *[True] * entry.ends])
         path = os.path.join(self.folder, f"{time.time_ns():020}-{os.urandom(4).hex()}")
         try:
             with open(f"{path}.part", "x", opener=lambda p, f: os.open(p, f, 0o600)) as file:
@@ -130,7 +132,7 @@ def _record(entries: Iterable[SpoolEntry], recorder: "Recorder") -> int:
         events += [entry.event] if entry.event else []
         if entry.closes:
             moved += recorder.record(events)
-            recorder.close_session(entry.client, entry.session)
+            recorder.close_session(entry.client, entry.session, ended=entry.ends)
             events = []
     return moved + recorder.record(events)
 
@@ -147,11 +149,11 @@ def _read(path: str) -> SpoolEntry | None:
     """None for an entry that a power cut left empty or torn, which must not block the rest."""
     try:
         with open(path, "rb") as file:
-            client, session, event, closes = json.load(file)
+            client, session, event, closes, *ends = json.load(file)
         if event is not None:
             launch = Launch(event.get("launch", Launch.TERMINAL))
             typed = {"role": Role(event["role"]), "files": tuple(event["files"]), "launch": launch}
             event = Event(**event | typed)
-        return SpoolEntry(client, session, event, closes)
+        return SpoolEntry(client, session, event, closes, any(ends))
     except (ValueError, TypeError, KeyError, AttributeError):
         return None

@@ -20,9 +20,11 @@ from mind_tui.cli.terminal import (
     actor,
     emit,
     end_of,
+    hidden_skills,
     item_json,
     note,
     open_mind,
+    require_visible,
     say,
 )
 from mind_tui.domain.filters import Order
@@ -134,6 +136,8 @@ def list_items(
         order = Order.WORTH if queue else Order.NEWEST
         here = mind.project()
         items = mind.beliefs.find(query, here, everywhere=everywhere, limit=limit, order=order)
+        hidden = hidden_skills(mind)
+        items = [item for item in items if item.id not in hidden]
         if as_json:
             emit([item_json(item) for item in items])
         elif items:
@@ -164,6 +168,7 @@ def show(
 
 def _card(mind: Mind, short_id: str) -> Card:
     card = mind.beliefs.card(short_id)
+    require_visible(mind, card.item.id)
     if actor().is_human or card.item.project_id is not None:
         return card
     return card.within(project.id if (project := mind.project()) else None)

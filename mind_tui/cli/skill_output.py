@@ -1,20 +1,27 @@
 """A skill and its trial, as the command line prints them."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
+import typer
+
+from mind_tui.cli.live_trial_output import live_trial_json, say_live_trial
 from mind_tui.cli.terminal import emit, item_json, note, safe, say, table
 from mind_tui.cli.trial_output import result_json
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Item, Status
+from mind_tui.domain.live_trials import LiveTrial
 
 if TYPE_CHECKING:
-    from mind_tui.domain.skills import Trial
     from mind_tui.mind import Mind
+    from mind_tui.skills.gate import AnyTrial
+
+Key = Annotated[str, typer.Argument(metavar="ID", help="A skill's id or name.")]
 
 
 def report(mind: "Mind", item: Item, as_json: bool, notes: Sequence[str] = ()) -> None:
     """Where the skill stands, and what can be done next."""
+    from mind_tui.skills.display import trial_line
     from mind_tui.skills.gate import GateState
 
     for line in notes:
@@ -33,14 +40,18 @@ def report(mind: "Mind", item: Item, as_json: bool, notes: Sequence[str] = ()) -
         say(f"It is offered as context. To write its folders too: mind skill install {item.id}")
     elif item.status is not Status.CANDIDATE:
         return
+    elif card.running:
+        say(f"Trial {card.running.id} is {trial_line(card.running)}.")
+        say(f"You will be told when it has finished. To end it early: mind skill stop {item.id}")
     elif card.gate.state is GateState.OPEN:
         say(f"Next: mind skill activate {item.id}")
     elif card.gate.state is GateState.NEEDS_REASON:
-        say(f"Next: a trial with more tasks, or mind skill activate {item.id} --anyway REASON")
+        say(f"Next: a larger trial, or mind skill activate {item.id} --anyway REASON")
     elif card.gate.trial:
         say(f"It cannot be activated: {card.gate.reason}.")
     else:
-        say(f"Next: mind skill trial {item.id} --tasks FILE --runner claude-code")
+        say(f"Next: mind skill offer {item.id}, to try it in your real sessions")
+        say(f"  or: mind skill trial {item.id} --tasks FILE --runner claude-code")
         say(f"      (mind skill tasks {item.id} -o FILE drafts the tasks)")
 
 
@@ -59,6 +70,7 @@ def skill_json(mind: "Mind", item: Item) -> dict[str, Any]:
         "gate": {"state": card.gate.state, "reason": card.gate.reason},
         "trial": card.gate.trial and trial_json(card.gate.trial),
         "trials": [trial.id for trial in card.trials],
+        "live_trials": [live_trial_json(t) for t in card.trials if isinstance(t, LiveTrial)],
         "learned_from": [Prefix.EPISODE.of(number) for number in card.sources],
         "uses": [
             {"episode": Prefix.EPISODE.of(use.episode), "how": use.how, "succeeded": use.succeeded}
@@ -68,11 +80,14 @@ def skill_json(mind: "Mind", item: Item) -> dict[str, Any]:
     }
 
 
-def trial_json(trial: "Trial") -> dict[str, Any]:
+def trial_json(trial: "AnyTrial") -> dict[str, Any]:
     from mind_tui.skills.gate import result_of
 
+    if isinstance(trial, LiveTrial):
+        return live_trial_json(trial)
     return {
         "id": trial.id,
+        "kind": "tasks",
         "skill": Prefix.SKILL.of(trial.skill),
         "revision": trial.revision,
         "content_hash": trial.content_hash,
@@ -82,10 +97,13 @@ def trial_json(trial: "Trial") -> dict[str, Any]:
     }
 
 
-def say_trial(trial: "Trial") -> None:
+def say_trial(trial: "AnyTrial") -> None:
     from mind_tui.skills.display import mark, remark
     from mind_tui.skills.gate import result_of
 
+    if isinstance(trial, LiveTrial):
+        say_live_trial(trial)
+        return
     result, rows = result_of(trial), table("task", "without", "with", "")
     for pair in result.pairs:
         cells = (pair.task.name, mark(pair.control), mark(pair.treated), remark(pair))

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from mind_tui.cli import live_trials
 from mind_tui.cli import trial_output as output
-from mind_tui.cli.skill_output import report, say_trial, skill_json, trial_json
+from mind_tui.cli.live_trial_output import say_sessions, sessions_json
+from mind_tui.cli.skill_output import Key, report, say_trial, skill_json, trial_json
 from mind_tui.cli.terminal import (
     Json,
     ProjectPath,
@@ -16,12 +18,16 @@ from mind_tui.cli.terminal import (
     actor,
     confirm,
     emit,
+    hidden_skills,
     note,
     open_mind,
+    require_visible,
     safe,
     say,
     table,
 )
+from mind_tui.domain.context import WRAPPER
+from mind_tui.domain.live_trials import LiveTrial
 from mind_tui.errors import MindError, NotFound
 
 if TYPE_CHECKING:
@@ -33,8 +39,8 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 skill = typer.Typer(no_args_is_help=True)
 commands.add_typer(skill, name="skill", help="Try skills, and activate those that help.")
+skill.add_typer(live_trials.subcommands)
 
-Key = Annotated[str, typer.Argument(metavar="ID", help="A skill's id or name.")]
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder that holds a SKILL.md.")]
 
 
@@ -99,14 +105,17 @@ def list_(
     """List skills with their latest trial."""
     with open_mind(project) as mind:
         items = mind.beliefs.find("is:skill", mind.project(), everywhere=everywhere)
-        found = [skill_json(mind, item) for item in items]
-        elsewhere = mind.beliefs.count("is:skill", None, everywhere=True) - len(found)
+        hidden = hidden_skills(mind)
+        found = [skill_json(mind, item) for item in items if item.id not in hidden]
+        elsewhere = mind.beliefs.count("is:skill", None, everywhere=True) - len(items)
     if as_json:
         emit(found)
     elif found:
         rows = table("id", "status", "name", "trial")
         for each in found:
-            trial = each["trial"]["summary"] if each["trial"] else each["gate"]["reason"]
+            running = (trial for trial in each["live_trials"] if trial["state"] == "running")
+            latest = next(running, each["trial"])
+            trial = latest["summary"] if latest else each["gate"]["reason"]
             rows.add_row(*map(safe, (each["id"], each["status"], each["name"], trial)))
         say(rows)
     else:
@@ -118,7 +127,7 @@ def list_(
 @skill.command()
 def show(key: Key, as_json: Json = False, project: ProjectPath = None) -> None:
     """Show a skill's steps, risks, trials and uses. `mind show` gives its provenance."""
-    from mind_tui.skills.display import usage
+    from mind_tui.skills.display import trial_line, usage
     from mind_tui.skills.folder import render
 
     with open_mind(project) as mind:
@@ -132,6 +141,9 @@ def show(key: Key, as_json: Json = False, project: ProjectPath = None) -> None:
             say(f"Bundled: {file.path}")
         if card.gate.trial:
             say_trial(card.gate.trial)
+        for other in card.trials:
+            if other not in (card.gate.trial, card.running):
+                say(f"Trial {other.id}, of revision {other.revision}: {trial_line(other)}.")
         say(f"Used: {usage(card.uses)}.")
         report(mind, item, as_json=False)
 
@@ -140,6 +152,9 @@ def show(key: Key, as_json: Json = False, project: ProjectPath = None) -> None:
 def cat(
     key: Key,
     file: Annotated[str | None, typer.Argument(help="A bundled file.")] = None,
+    ticket: Annotated[
+        str | None, typer.Option(help="From the context that offered a skill on trial.")
+    ] = None,
     project: ProjectPath = None,
 ) -> None:
     """Print an active skill's SKILL.md, or one of its files. The person may print any skill."""
@@ -147,12 +162,19 @@ def cat(
     from mind_tui.skills.folder import with_bundle_list
 
     with open_mind(project) as mind:
-        if actor().is_human:
+        if ticket is not None:
+            item = mind.skills.get(key, mind.project())
+            content = mind.skills.live_trials.ticketed(item, ticket)
+            key = f"{item.id} --ticket {ticket}"
+        elif actor().is_human:
             content = from_body(_find(mind, key).body)
         else:
             content = mind.skills.active(key, mind.project())
     bundled = {each.path: each for each in content.files}
-    if file is None:
+    if file is None and ticket:
+        # Capture drops what is in the wrapper, so no other session finds it in this one's output.
+        data, words = b"", f"<{WRAPPER}>\n{with_bundle_list(content, key)}</{WRAPPER}>\n"
+    elif file is None:
         data, words = b"", with_bundle_list(content)
     elif (found := bundled.get(file.removeprefix("./"))) is not None:
         data, words = found.data, text_of(found) or "(not text; redirect it to a file)"
@@ -287,11 +309,19 @@ def log(
     task: Annotated[str | None, typer.Argument(help="Only this task.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Print what each run of a trial did."""
+    """Print what each run of a trial did, or the sessions of a live one."""
     from mind_tui.skills.display import mark
 
     with open_mind(None) as mind:
         found = mind.skills.trial(id)
+    if isinstance(found, LiveTrial):
+        if task is not None:
+            raise NotFound(f"{found.id} is a trial on real sessions, and has no tasks.")
+        if as_json:
+            emit(sessions_json(found))
+        else:
+            say_sessions(found)
+        return
     names = [each.name for each in found.spec.tasks]
     if task not in (None, *names):
         raise NotFound(f"{found.id} has no task {task!r}. It has: {', '.join(names)}.")
@@ -355,7 +385,9 @@ def uninstall(key: Key, as_json: Json = False, project: ProjectPath = None) -> N
 
 
 def _find(mind: "Mind", key: str) -> "Item":
-    return mind.skills.get(key, mind.project())
+    item = mind.skills.get(key, mind.project())
+    require_visible(mind, item.id)
+    return item
 
 
 def _trial_project(mind: "Mind", item: "Item") -> "Project":

@@ -72,6 +72,25 @@ def actor() -> Actor:
     return actor_of(os.environ)
 
 
+def hidden_skills(mind: "Mind") -> set[str]:
+    """The skills on trial, if a client is asking: its session may be in the control arm."""
+    from mind_tui.domain.ids import Prefix
+    from mind_tui.store.models.meta import MetaKey
+
+    if actor().is_human or not mind.store.meta(MetaKey.LIVE_TRIAL_OPEN):
+        return set()
+    from mind_tui.store.live_trials import LiveTrialRows
+
+    return {Prefix.SKILL.of(trial.skill) for trial in LiveTrialRows(mind.store).running()}
+
+
+def require_visible(mind: "Mind", *short_ids: str) -> None:
+    if hidden := hidden_skills(mind).intersection(short_ids):
+        raise MindError(
+            f"{min(hidden)} is on trial, and until that ends only a person can read it."
+        )
+
+
 def end_of(until: str | None) -> float | None:
     from mind_tui.language.time.end_dates import typed_end
 

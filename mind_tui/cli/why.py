@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mind_tui.cli.terminal import Json, ProjectPath, emit, open_mind, safe, say, table
+from mind_tui.cli.terminal import (
+    Json,
+    ProjectPath,
+    emit,
+    open_mind,
+    require_visible,
+    safe,
+    say,
+    table,
+)
 from mind_tui.errors import NotFound
 from mind_tui.language.display import shortened
 
@@ -42,6 +51,8 @@ def why(
         else:
             trace = latest or _no_request(mind)
         decision = explanations.decision(trace, item) if item else None
+        sent = (each.id for each in trace.decisions if each.included)
+        require_visible(mind, *sent, *[decision.id] if decision else ())
         since = explanations.since(decision, trace.request) if decision else ""
         said = explanations.said_of(decision.id, trace.request) if decision else ""
         listed = [decision] if decision else trace.decisions

@@ -66,6 +66,10 @@ class HookRequest:
         part = self.subagent or self.window
         return f"{self.origin.session}/{part}" if part else self.origin.session
 
+    @property
+    def ends_session(self) -> bool:
+        return self.name.lower() == "sessionend" and not self.subagent
+
     def starting(self, source: str) -> "HookRequest":
         lost = source in ("compact", "clear")
         greets = self.name == "SessionStart" and source != "compact"

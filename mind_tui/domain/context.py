@@ -74,6 +74,7 @@ class Fate(StrEnum):
     OTHER_PATHS = "other paths"
     OTHER_PROJECT = "other project"
     WITHHELD = "withheld"
+    CONTROL_ARM = "control arm"
     SUPPRESSED = "suppressed"
     MUTED = "muted"
     UNHELPFUL = "did not help"

@@ -8,7 +8,7 @@ from mind_tui.domain.work import Outcome
 
 MEASURE = "programs and corrections"
 """Stored with each trial. Another way of scoring needs another name, which stops those that run."""
-TURNS = 3
+TURNS = 5
 """How many of a session's turns are scored, from the one that met the trigger."""
 QUIET = 3600.0
 """Seconds of silence after which a session is taken to be over."""
@@ -25,7 +25,11 @@ class Design:
 
 @dataclass(frozen=True, slots=True)
 class SessionOutcome:
+    """Worth three points: programs ended on a pass, none failed before, and nobody corrected it."""
+
     programs: Outcome
+    """What they showed of the work as it was left."""
+    any_failed: bool
     corrected: bool
     acted: bool = True
     """The client ran or changed something."""
@@ -36,12 +40,13 @@ class SessionOutcome:
     @property
     def least(self) -> int:
         """Its points if all that is unknown went badly."""
-        return (self.programs is Outcome.SUCCESS) + (self.acted and not self.corrected)
+        passed = self.programs is Outcome.SUCCESS
+        return passed + (passed and not self.any_failed) + (self.acted and not self.corrected)
 
     @property
     def most(self) -> int:
         """Its points if all that is unknown went well."""
-        return (self.programs is not Outcome.FAILURE) + (not self.corrected)
+        return (self.programs is not Outcome.FAILURE) + (not self.any_failed) + (not self.corrected)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,3 +94,8 @@ class LiveTrial:
     def enrolment_of(self, client: str, session: str) -> Enrolment | None:
         found = (e for e in self.enrolments if (e.client, e.session) == (client, session))
         return next(found, None)
+
+
+def whole_session(name: str) -> str:
+    """A subagent, or a new context window, is in the arm of the session that it is part of."""
+    return name.partition("/")[0]

@@ -62,3 +62,5 @@ class ItemTrigger(NamedTuple):
     weight: float
     """1, or less for a K-line that Mind learned."""
     trigger: Trigger
+    is_on_trial: bool = False
+    """It is a candidate skill's, in a live trial."""

@@ -176,7 +176,7 @@ class HookHandler:
             private=not self.settings.capture or project is None,
             environment=self._environment(),
         )
-        self.sent = context is not None
+        self.sent = bool(context and context.text)
         return hooks.reply(self.request, context.text if context else "")
 
     def _environment(self) -> "ClientEnvironment":
@@ -231,7 +231,8 @@ class HookHandler:
             self._keep_asides(closes=self.request.closes)
 
     def _spool(self, event: Event | None, *, closes: bool = False) -> None:
-        entry = SpoolEntry(self.origin.client, identifier(self.origin.session), event, closes)
+        session, ends = identifier(self.origin.session), closes and self.request.ends_session
+        entry = SpoolEntry(self.origin.client, session, event, closes, ends)
         try:
             Spool(self._config.home).add(entry)
         except (OSError, MindError) as error:  # context can still be sent from a full disk
@@ -273,9 +274,11 @@ class HookHandler:
         if not self.request.greets or self._log.told_today(self.origin.time):
             return ""
         from mind_tui.language.display import count
+        from mind_tui.skills import news as skill_news
 
+        finished = skill_news.waiting(mind.store)
         waiting = mind.beliefs.count("is:review", None, everywhere=True)
         overflow = overflow and overflow.removeprefix("Mind: ")
         cards = f"{count(waiting, 'card')} to review. Run `mind`."
-        news = " ".join(filter(None, (cards if waiting else None, overflow)))
+        news = " ".join(filter(None, (*finished, cards if waiting else None, overflow)))
         return f"Mind: {news}" if news and self._log.claim_notice(self.origin.time) else ""

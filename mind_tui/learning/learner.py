@@ -25,6 +25,7 @@ from mind_tui.learning.pitfalls.background import Pitfalls
 from mind_tui.learning.procedures import Procedures
 from mind_tui.learning.promotions import offer_promotions
 from mind_tui.learning.revalidation import Revalidation
+from mind_tui.learning.trial_outcomes import TrialOutcomes
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
@@ -52,6 +53,7 @@ class Learner:
         self._results = CommandEvidence(store)
         self._pitfalls = Pitfalls(store)
         self._procedures = Procedures(store, config)
+        self._trial_outcomes = TrialOutcomes(store)
         self._extractor = BackgroundExtractor(store, config)
         self._resting_until: dict[str, float] = {}
         self.upkeep = Revalidation(store, config)
@@ -66,6 +68,7 @@ class Learner:
             + self._extractor.is_due()
             + self._pitfalls.pending()
             + self._procedures.pending()
+            + self._trial_outcomes.pending(time.time())
         )
 
     def work(self, now: float | None = None) -> int:
@@ -74,6 +77,7 @@ class Learner:
         # Results are weighed against an index of beliefs, so that comes first.
         return (
             self._follow_journal(now)
+            or self._trial_outcomes.work(now)
             or self._read_episodes(now)
             or (self._inbox_limit.has_unjudged() and self._inbox_limit.judge_old_cards(now))
             or self._pitfalls.work(now)

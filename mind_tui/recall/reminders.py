@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from mind_tui.domain.triggers import ItemTrigger, ToolCall
 from mind_tui.store.database import Store
+from mind_tui.store.models.meta import MetaKey
 from mind_tui.store.triggers import TriggerIndex
 from mind_tui.triggers.keywords import keywords_of
 
@@ -17,6 +18,17 @@ def reminders(
     store: Store, call: ToolCall, project_id: int | None, client: str, session: str
 ) -> list[ItemTrigger]:
     """The triggers that the call meets, one for each item. None if the session has them all."""
+    met = _of_accepted(store, call, project_id, client, session)
+    if store.meta(MetaKey.LIVE_TRIAL_OPEN):
+        from mind_tui.recall.trial_reminders import trial_reminders
+
+        met += trial_reminders(store, call, project_id, client, session)
+    return met
+
+
+def _of_accepted(
+    store: Store, call: ToolCall, project_id: int | None, client: str, session: str
+) -> list[ItemTrigger]:
     index, unfiled = TriggerIndex(store), []
     if index.backlog():
         from mind_tui.recall.trigger_indexing import catch_up

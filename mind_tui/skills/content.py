@@ -115,13 +115,17 @@ def content_hash(content: SkillContent) -> str:
     return digest.hexdigest()
 
 
-def context_line(content: SkillContent) -> str:
-    """What search finds and a client is offered. Steps are sent whole or not at all."""
+def context_line(content: SkillContent, key: str = "") -> str:
+    """What search finds and a client is offered. Steps are sent whole or not at all.
+
+    `key` is what `mind skill cat` must be given for them, if the name will not do.
+    """
     trigger = content.trigger + ("" if content.trigger[-1:] in ".!?。" else ".")
     steps = " ".join(content.steps.split())
     # On one line, the commands of a code block would run together.
     if len(steps.encode()) > INLINE_STEPS_BYTES or content.files or "```" in steps:
-        return f"{content.name}: {trigger} For the steps, run `mind skill cat {content.name}`."
+        fetch = f"mind skill cat {key or content.name}"
+        return f"{content.name}: {trigger} For the steps, run `{fetch}`."
     return f"{content.name}: {trigger} Steps: {steps}"
 
 

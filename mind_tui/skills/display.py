@@ -2,9 +2,21 @@
 
 from collections.abc import Sequence
 
-from mind_tui.domain.skills import RunEnding, SkillUse, TrialRun
+from mind_tui.domain.ids import Prefix
+from mind_tui.domain.live_trials import Design, Enrolment, LiveTrial
+from mind_tui.domain.skills import Arm, RunEnding, SkillUse, TrialRun
+from mind_tui.domain.work import Outcome
 from mind_tui.language.display import count
+from mind_tui.skills.gate import AnyTrial, result_of
+from mind_tui.skills.live_results import LiveResult
 from mind_tui.skills.results import Pair
+
+ARM_HEADINGS = ("", "without", "with")
+_SHOWN = {
+    Outcome.SUCCESS: "ended on a pass",
+    Outcome.FAILURE: "ended on a failure",
+    Outcome.UNKNOWN: "ended unchecked",
+}
 
 
 def mark(run: TrialRun | None) -> str:
@@ -27,3 +39,50 @@ def usage(uses: Sequence[SkillUse]) -> str:
         f"{count(len(uses), 'time')}: {fates.count(True)} succeeded, "
         f"{fates.count(False)} failed, {fates.count(None)} unknown"
     )
+
+
+def trial_line(trial: AnyTrial) -> str:
+    """Its verdict, or else how far it got."""
+    if trial.finished_at:
+        return result_of(trial).summary
+    if not isinstance(trial, LiveTrial):
+        return f"unfinished, {count(sum(run.arm is not Arm.BEFORE for run in trial.runs), 'run')}"
+    joined = f"{len(trial.enrolments)} of {trial.design.sessions} sessions"
+    if not trial.is_running:
+        return f"stopped at {joined}, with no verdict"
+    offered = sum(each.arm is Arm.WITH for each in trial.enrolments)
+    return f"running: {joined} ({offered} offered it), {trial.judged} judged"
+
+
+def design_line(design: Design) -> str:
+    return (
+        f"Fixed at the start: {design.sessions} real sessions, scored by {design.measure}, "
+        f"and an exact test at {design.alpha:g} each way."
+    )
+
+
+def arm_rows(result: LiveResult) -> list[tuple[str, ...]]:
+    arms = result.control, result.treated
+    return [
+        ("sessions", *(str(len(arm.sessions)) for arm in arms)),
+        *((said, *(str(a.showing(o)) for a in arms)) for o, said in _SHOWN.items()),
+        ("a command failed", *(str(arm.any_failed) for arm in arms)),
+        ("you corrected", *(str(arm.corrected) for arm in arms)),
+        ("mean points", *(arm.points for arm in arms)),
+    ]
+
+
+def session_outcome(trial: LiveTrial, enrolment: Enrolment) -> str:
+    """Held back until the trial has finished, so that a running score tempts nobody to stop it."""
+    if (outcome := enrolment.outcome) is None or trial.finished_at is None:
+        return "judged" if outcome else "under way"
+
+    def cited(words: str, event: int | None) -> str:
+        return f"{words} ({Prefix.EVENT.of(event)})" if event else words
+
+    parts = [cited(_SHOWN[outcome.programs], outcome.proof) if outcome.acted else "only talked"]
+    if outcome.any_failed and outcome.programs is not Outcome.FAILURE:
+        parts.append("a command failed")
+    if outcome.corrected:
+        parts.append(cited("corrected", outcome.correction))
+    return ", ".join(parts)

@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 import shlex
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -70,10 +71,10 @@ def render(content: SkillContent) -> str:
     return f"---\n{head}{settings}---\n\n{content.steps}\n"
 
 
-def with_bundle_list(content: SkillContent) -> str:
+def with_bundle_list(content: SkillContent, key: str = "") -> str:
     """For a reader that has no folder: SKILL.md, and how to fetch each file that it may name."""
     return render(content) + "".join(
-        f"Bundled file: mind skill cat {content.name} {shlex.quote(file.path)}\n"
+        f"Bundled file: mind skill cat {key or content.name} {shlex.quote(file.path)}\n"
         for file in content.files
     )
 
@@ -88,6 +89,13 @@ def write_file(folder: Path, file: BundledFile) -> None:
     target.write_bytes(file.data)
     if file.executable:
         target.chmod(target.stat().st_mode | 0o111)
+
+
+def copies_under(root: Path, names: Collection[str]) -> list[Path]:
+    """The folders there in which a client would find a skill of one of these names."""
+    places = (*CLIENT_FOLDERS, ".codex/skills")
+    folders = (folder for each in places for folder in (root / each).glob("*"))
+    return sorted(folder for folder in folders if name_in(folder) in names)
 
 
 def name_in(folder: Path) -> str | None:

@@ -14,8 +14,9 @@ from mind_tui.beliefs.writer import describe
 from mind_tui.config import Config
 from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import Actor, Item, Kind, Source, Status, Tie
+from mind_tui.domain.live_trials import LiveTrial
 from mind_tui.domain.review import Card, Proposal, Seen, Testimony
-from mind_tui.domain.skills import SkillContent, SkillUse, Trial
+from mind_tui.domain.skills import SkillContent, SkillUse
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, NeedsReason, NotFound, Refused
 from mind_tui.files.links import LeadsOut, leads_to, way_out
@@ -27,11 +28,13 @@ from mind_tui.skills.folder import (
     with_bundle_list,
     with_normalised_settings,
 )
-from mind_tui.skills.gate import Gate, GateState, gate, reason_to_deactivate
+from mind_tui.skills.gate import AnyTrial, Gate, GateState, gate, reason_to_deactivate
 from mind_tui.skills.lessons import from_lesson
+from mind_tui.skills.live_trials import LiveTrials
 from mind_tui.skills.risks import Risk, risks
 from mind_tui.store.database import Store
 from mind_tui.store.journal import Journal, JournalWriter
+from mind_tui.store.live_trials import LiveTrialRows
 from mind_tui.store.models.items import ItemRow, LinkRow
 from mind_tui.store.models.meta import MetaKey
 from mind_tui.store.models.skills import SkillApprovalRow, SkillInstallRow
@@ -46,7 +49,7 @@ class SkillCard:
     card: Card
     content: SkillContent
     gate: Gate
-    trials: tuple[Trial, ...]
+    trials: tuple[AnyTrial, ...]
     risks: tuple[Risk, ...]
     sources: tuple[int, ...]
     """The episodes that it was learned from."""
@@ -61,13 +64,18 @@ class SkillCard:
     def item(self) -> Item:
         return self.card.item
 
+    @property
+    def running(self) -> LiveTrial | None:
+        return next((t for t in self.trials if isinstance(t, LiveTrial) and t.is_running), None)
+
 
 class Skills:
     def __init__(self, store: Store, config: Config) -> None:
         self._store, self._config = store, config
         self._beliefs = Beliefs(store)
         self._rows, self._trial_rows = SkillRows(store), TrialRows(store)
-        self._installs = InstallRows(store)
+        self._installs, self._live_rows = InstallRows(store), LiveTrialRows(store)
+        self.live_trials = LiveTrials(store)
 
     @cached_property
     def trials(self) -> "Trials":
@@ -92,12 +100,12 @@ class Skills:
         )
 
     def gate(self, item: Item) -> Gate:
-        return gate(content_hash(from_body(item.body)), self._trial_rows.of_skill(item.number))
+        return gate(content_hash(from_body(item.body)), self._trials_of(item))
 
     def card(self, id: str) -> SkillCard:
         card = self._beliefs.card(id)
         item, content = card.item, from_body(card.item.body)
-        trials = self._trial_rows.of_skill(item.number)
+        trials = self._trials_of(item)
         approvals = self._rows.approvals(item.number) if item.status is Status.ACCEPTED else []
         history = self._beliefs.history(id) if item.status is Status.CANDIDATE else []
         moves = [entry for entry in history if entry.verb not in ("evidence", "revalidate")]
@@ -115,10 +123,17 @@ class Skills:
             returned=moves[0].reason if moves and moves[0].verb == "return to review" else "",
         )
 
-    def trial(self, id: str) -> Trial:
-        if trial := self._trial_rows.find(parse(id, Prefix.TRIAL)[1]):
+    def trial(self, id: str) -> AnyTrial:
+        number = parse(id, Prefix.TRIAL)[1]
+        if trial := self._trial_rows.find(number) or self._live_rows.find(number):
             return trial
         raise NotFound(f"There is no trial {id}.")
+
+    def _trials_of(self, item: Item) -> list[AnyTrial]:
+        """Of both kinds, in the order in which they ended or else began."""
+        found: list[AnyTrial] = [*self._trial_rows.of_skill(item.number)]
+        found += self._live_rows.of_skill(item.number)
+        return sorted(found, key=lambda t: (t.finished_at or t.started_at, t.number))
 
     def changes(self, item: Item, since: int | None = None) -> tuple[int, list[str]]:
         """The diff from a revision: by default, the latest one that said something else."""
@@ -280,7 +295,7 @@ class Skills:
             self._displace_same_name(entry, item, content.name)
             return self._beliefs.verdicts.activate_skill(item.id, actor, reason)
 
-    def _pass_gate(self, item: Item, reason: str) -> Trial:
+    def _pass_gate(self, item: Item, reason: str) -> AnyTrial:
         verdict = self.gate(item)
         if verdict.state is GateState.SHUT or verdict.trial is None:
             raise Refused(f"{item.id} cannot be activated: {verdict.reason}.")
@@ -357,10 +372,7 @@ class Skills:
             digest = content_hash(from_body(item.body))
         except MindError:
             return "its content cannot be read"
-        approvals, trials = (
-            self._rows.approvals(item.number),
-            self._trial_rows.of_skill(item.number),
-        )
+        approvals, trials = self._rows.approvals(item.number), self._trials_of(item)
         return reason_to_deactivate(digest, item.text, approvals, trials)
 
 

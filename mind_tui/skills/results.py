@@ -97,6 +97,10 @@ class TrialResult:
         return tasks_to_settle(self.won, self.lost)
 
     @property
+    def leans_against(self) -> bool:
+        return self.lost > self.won
+
+    @property
     def verdict(self) -> TrialVerdict:
         if self.fault:
             return TrialVerdict.INVALID
@@ -108,7 +112,7 @@ class TrialResult:
     def summary(self) -> str:
         if self.fault:
             return f"invalid: {self.fault}"
-        p = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.3f}"
+        p = p_text(self.p_value)
         return f"{self.verdict}: {self.won} won, {self.lost} lost, {self.tied} tied ({p})"
 
     @property
@@ -133,6 +137,10 @@ class TrialResult:
                 f"The runner failed or timed out in {broken} of {len(runs)} runs; see their logs."
             )
         return notes
+
+
+def p_text(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
 
 
 def worked(run: TrialRun) -> bool:

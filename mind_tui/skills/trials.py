@@ -10,15 +10,15 @@ from filelock import FileLock, Timeout
 from mind_tui.beliefs.authority import require_person
 from mind_tui.beliefs.service import Beliefs
 from mind_tui.config import Config
-from mind_tui.domain.items import MIND, Actor, Item, Source
-from mind_tui.domain.review import Testimony
-from mind_tui.domain.skills import Arm, SkillContent, Task, Trial, TrialSpec, TrialVerdict
+from mind_tui.domain.items import Actor, Item
+from mind_tui.domain.skills import Arm, SkillContent, Task, Trial, TrialSpec
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused
 from mind_tui.skills import plan as plans
 from mind_tui.skills.content import content_hash, from_body
 from mind_tui.skills.drafting import draft_tasks, relative_to
-from mind_tui.skills.folder import name_in
+from mind_tui.skills.evidence import add_result
+from mind_tui.skills.folder import copies_under
 from mind_tui.skills.gate import result_of
 from mind_tui.skills.harness import Harness, Prepare, TrialProgress
 from mind_tui.skills.project_copies import place_skill, remove_skill
@@ -31,7 +31,6 @@ from mind_tui.store.skills import SkillRows, TrialRows
 
 DRAFTED_TASKS = 12
 _EPISODES_SEARCHED = 2000
-_OWN_FOLDERS = (".claude/skills", ".agents/skills", ".codex/skills")
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,7 +148,8 @@ class Trials:
         if harness.run(keep, self._trial(number).runs).complete:
             with self._store.writing():
                 self._rows.finish(number, time.time())
-                self._add_result_as_evidence(item, self._trial(number))
+                trial = self._trial(number)
+                add_result(self._beliefs, item, trial.id, result_of(trial))
             self._settle()
         return self._trial(number)
 
@@ -158,24 +158,12 @@ class Trials:
             return trial
         raise MindError("The skill was forgotten during its trial.")
 
-    def _add_result_as_evidence(self, item: Item, trial: Trial) -> None:
-        result = result_of(trial)
-        helps = result.verdict is TrialVerdict.HELPS
-        if self._beliefs.get(item.id).body == item.body and (helps or result.lost > result.won):
-            quote = f"trial {trial.id} {result.summary}"
-            testimony = Testimony(Source.PROGRAM, quote, supports=helps, occasion=trial.id)
-            self._beliefs.proposals.add_evidence(item.id, testimony, MIND)
-            if helps:
-                self._beliefs.upkeep.refresh(item.id)
-
     def _names(self, item: Item) -> set[str]:
         return {from_body(revision.body).name for revision in self._beliefs.revisions(item.id)}
 
     def _own_copies(self, item: Item) -> list[Path]:
         """Copies under the home folder, which a client would read in both arms."""
-        names = self._names(item)
-        folders = (folder for each in _OWN_FOLDERS for folder in (Path.home() / each).glob("*"))
-        return sorted(folder for folder in folders if name_in(folder) in names)
+        return copies_under(Path.home(), self._names(item))
 
     def _mark_seen(self, item: Item, project: Project, tasks: Sequence[Task]) -> list[Task]:
         """Known by its episode or its prompt, so deleting the mark from a file hides nothing."""

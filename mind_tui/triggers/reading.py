@@ -83,6 +83,9 @@ _EXCEPTION = re.compile(
     re.I,
 )
 _OCCASION = re.compile(r"\b(?=(?:when|whenever|after|before|if|while|once) )", re.I)
+_BEFORE_ANY_FINISH = re.compile(
+    r"before finishing (?:a|any) task(?: here| in this project)?\W*", re.I
+)
 _AFTER_CHANGE = re.compile(r"(?:after|once) .*?\b(?:chang|edit|modif|updat|add|writ|creat)", re.I)
 _WORD = re.compile(rf"{_Q}|[\w.*/@:{{}}\[\]-]++(?:,[\w.*/}}-]++)*+")
 _PATH = re.compile(r"(?!\w+://)(?:[^\s/]*+/\S*|\S*\.[A-Za-z{][\w,}]*|[A-Z]\w*file)")
@@ -207,6 +210,9 @@ def _is_tool(step: commands.Step) -> bool:
 
 
 def _occasions(prose: _Prose, clause: str) -> Iterator[Trigger]:
+    if _BEFORE_ANY_FINISH.fullmatch(clause):  # at the finish itself it would come too late
+        yield Trigger(TriggerKind.EDIT, ("**",))
+        return
     failing = rf"\b(?:(?:failing|broken) (?=\w)|(?=\w+ (?:failures?|errors?)\b))(?:{_JOB})\b"
     if jobs := [found.lastgroup or "" for found in re.finditer(failing, clause, re.I)]:
         yield from (Trigger(TriggerKind.FAILURE, job=job) for job in jobs)

@@ -31,6 +31,7 @@ from mind_tui.screens.review.verdicts import ReviewVerdicts
 from mind_tui.screens.review.views import VIEWS, InboxFormat
 from mind_tui.screens.review.welcome import ImportAdvanced, Welcome
 from mind_tui.screens.shortcuts import Hints
+from mind_tui.screens.skills.live_trial_key import OFFER, LiveTrialKey
 from mind_tui.screens.text import KEY, TextPart, joined, text
 from mind_tui.screens.widgets.pane_area import Stack
 from mind_tui.screens.widgets.tabs import ViewBar
@@ -70,6 +71,7 @@ class ReviewScreen(ConsoleScreen):
         ),
         key("review.group", "b", "mark_group", "mark group", "Mark all that were imported with it"),
         *CHANGING,
+        OFFER,
         key("open", "enter", "enter", "open", "Open the episode behind the card or its evidence"),
         key("review.import", "i", "import", "import", "Import the sessions on this machine"),
         key("review.lend", "L", "lend", "lend", "Lend Mind your model, to read your history"),
@@ -90,6 +92,7 @@ class ReviewScreen(ConsoleScreen):
         self.keys.delegate_to(
             ReviewVerdicts(self, items, marks, card, flow),
             BeliefActions(self, items, card, flow),
+            LiveTrialKey(self, lambda: items.item),
             *(items, marks, card, self.welcome, self.extractor),
         )
         self.watch(items.rows, "cursor", self._show_card, init=False)
@@ -156,6 +159,10 @@ class ReviewScreen(ConsoleScreen):
         if grouped and (size := self.items.count(self._group(item))) > 1:
             mark = (self.key_for("review.group"), KEY)
             notes.append(("Group", text(mark, f" marks all {size:,} imported with it")))
+        if item.kind is Kind.SKILL and (trials := self.mind.skills.card(item.id).trials):
+            from mind_tui.skills.display import trial_line
+
+            notes.append((f"Trial {trials[-1].id}", trial_line(trials[-1])))
         if Flag.SNOOZED in item.flags:
             until = (
                 "new evidence"
@@ -185,7 +192,8 @@ class ReviewScreen(ConsoleScreen):
             return [("next", "next view"), *importing, "undo", "project", "quit"]
         verdicts: list[str | tuple[str, str]] = ["review.accept", "review.reject"]
         if card.item.kind is Kind.SKILL:
-            return [("open", "open in Skills"), "review.reject", "review.snooze", "undo"]
+            waiting = ["skills.offer", "review.reject", "review.snooze", "undo"]
+            return [("open", "open in Skills"), *waiting]
         rest = ["review.snooze", "belief.edit", "undo", "open", "belief.guard", "filter"]
         if Flag.ENDED in card.item.flags:
             verdicts = [("belief.edit", "renew"), ("review.reject", "retire")]

@@ -24,6 +24,7 @@ from mind_tui.screens.controller import Controller
 from mind_tui.screens.keys import PaletteCommand, key
 from mind_tui.screens.shortcuts import Hints
 from mind_tui.screens.skills import views
+from mind_tui.screens.skills.live_trial_key import OFFER, LiveTrialKey
 from mind_tui.screens.text import MUTED, WARN, Link, TextPart, bar
 from mind_tui.screens.widgets.paged import Paged
 from mind_tui.screens.widgets.pane_area import Stack
@@ -33,9 +34,9 @@ from mind_tui.screens.widgets.text_pane import TextPane
 from mind_tui.skills.content import from_body
 from mind_tui.skills.folder import parse as parse_skill
 from mind_tui.skills.folder import read_folder, render
-from mind_tui.skills.gate import GateState
+from mind_tui.skills.gate import AnyTrial, GateState
 from mind_tui.skills.library import SkillCard
-from mind_tui.skills.results import Pair
+from mind_tui.skills.results import Pair, TrialResult
 
 if TYPE_CHECKING:
     from mind_tui.screens.skills.trial_flow import TrialFlow
@@ -70,7 +71,8 @@ class SkillsScreen(ConsoleScreen):
         key("skills.snooze", "s", "snooze", "snooze", "Snooze, wake, or restore a retired skill"),
         key("skills.edit", "e", "edit", "edit", "Edit its name, trigger and steps"),
         key("skills.diff", "d", "diff", "diff", "Show what changed between revisions"),
-        key("skills.trial", "T", "trial", "trial", "Run, stop or resume a trial"),
+        key("skills.trial", "T", "trial", "trial", "Run, stop or resume a trial on tasks"),
+        OFFER,
         key("skills.new", "N", "new", "new", "Write a new skill"),
         key("skills.install", "I", "install", "install", "Write or remove its SKILL.md folders"),
         key("open", "enter", "enter", "read", "Read the skill and its files, or a task's logs"),
@@ -93,6 +95,7 @@ class SkillsScreen(ConsoleScreen):
         )
         self.trials = TextPane("Trials", id="trials", classes="wide-only")
         self.detail = TextPane(id="detail")
+        self.keys.delegate_to(LiveTrialKey(self, lambda: self._chosen().item))
         self.watch(self.skills, "cursor", self._show_skill, init=False)
 
     def compose_panes(self) -> ComposeResult:
@@ -133,7 +136,8 @@ class SkillsScreen(ConsoleScreen):
         return [[label, bar(done, total, 16)], [label]]
 
     def _row(self, item: Item, width: int) -> Content:
-        return views.row(item, from_body(item.body), self.mind.skills.gate(item), width)
+        gate, running = self.mind.skills.gate(item), self.mind.skills.live_trials.running(item)
+        return views.row(item, from_body(item.body), gate, running, width)
 
     def _show_skill(self) -> None:
         item = self.skills.current
@@ -153,14 +157,18 @@ class SkillsScreen(ConsoleScreen):
             return ""
         if card.gate.state is GateState.OPEN:
             return f"Press {self.key_for('skills.approve')} to activate this revision."
-        if card.gate.state is GateState.NEEDS_REASON and card.gate.result:
+        result, offer = card.gate.result, self.key_for("skills.offer")
+        if card.running:
+            return f"The verdict comes after the last session. {offer} stops the trial."
+        if card.gate.state is GateState.NEEDS_REASON:
             anyway = f"{self.key_for('skills.anyway')} activates it anyway."
-            return f"{count(card.gate.result.more_tasks, 'more win')} would settle it. {anyway}"
-        if card.gate.result and (card.gate.result.fault or card.gate.result.lost):
+            if isinstance(result, TrialResult):
+                return f"{count(result.more_tasks, 'more win')} would settle it. {anyway}"
+            return anyway
+        if result and (result.fault or result.leans_against):
             return "It cannot be activated."
-        return (
-            f"It cannot be activated: {card.gate.reason}. {self.key_for('skills.trial')} tries it."
-        )
+        tries = f"{offer} tries it in real sessions, {self.key_for('skills.trial')} on tasks."
+        return f"It cannot be activated: {card.gate.reason}. {tries}"
 
     def hints(self) -> Hints:
         if self.card is None:
@@ -172,8 +180,9 @@ class SkillsScreen(ConsoleScreen):
         if status is not Status.CANDIDATE:
             return [("skills.snooze", "restore"), "skills.diff", "open", "undo"]
         approve = "anyway" if self.card.gate.state is GateState.NEEDS_REASON else "approve"
-        rest = ("reject", "trial", "edit", "diff")
-        return [*(f"skills.{name}" for name in (approve, *rest)), "undo", "open", "skills.snooze"]
+        offer = ("skills.offer", "stop trial" if self.card.running else "offer")
+        rest = ("skills.trial", "skills.edit", "skills.diff", "undo", "open", "skills.snooze")
+        return [f"skills.{approve}", "skills.reject", offer, *rest]
 
     def current_id(self) -> str | None:
         return self.card.item.id if self.card else None
@@ -224,7 +233,7 @@ class SkillsScreen(ConsoleScreen):
     def _show_logs(self, pair: Pair) -> None:
         self.dialogs.show_text(f"Task {pair.task.name}", partial(views.logs, pair))
 
-    def _show_trial(self, trial: Trial) -> None:
+    def _show_trial(self, trial: AnyTrial) -> None:
         links = views.SkillLinks(self.navigator.link, self._show_logs, self._show_trial)
         self.dialogs.show_text(f"Trial {trial.id}", partial(views.trial_page, trial, links))
 
@@ -331,7 +340,7 @@ class SkillsScreen(ConsoleScreen):
 
         card = self._chosen()
         self._flow = self._flow or TrialFlow(self)
-        self._flow.begin(card.item, card.trials)
+        self._flow.begin(card.item, [trial for trial in card.trials if isinstance(trial, Trial)])
 
     # Writing
 

@@ -21,6 +21,7 @@ from mind_tui.screens.dialogs.reader import READING, ReadingPane
 from mind_tui.screens.keys import MOVING, key
 from mind_tui.screens.shortcuts import Hints
 from mind_tui.screens.text import BLANK, WARN, PaneLine, heading, wrap
+from mind_tui.screens.widgets.text_pane import DrawLines
 from mind_tui.skills.drafting import HEADING
 from mind_tui.skills.gate import result_of
 from mind_tui.skills.harness import TrialProgress
@@ -45,15 +46,8 @@ class TrialPreview(Dialog):
     AUTO_FOCUS = "TextPane"
 
     def __init__(
-        self, controller: Controller, plan: TrialPlan, start: Callable[[], object]
+        self, controller: Controller, title: str, lines: DrawLines, start: Callable[[], object]
     ) -> None:
-        def lines(width: int, height: int) -> list[PaneLine]:
-            page: list[PaneLine] = [line for said in plan.outline for line in wrap(said, width)]
-            page += [line for said in plan.cautions for line in wrap((said, WARN), width)]
-            page += [BLANK, heading("Tasks", width)]
-            return page + [line for said in task_lines(plan.spec) for line in wrap(said, width)]
-
-        title = f"{'Resume' if plan.resumes else 'Start'} a trial of {plan.item.id}?"
         super().__init__(controller, title, classes="-large")
         self._begin, self._reading = start, ReadingPane(lines)
         self.keys.delegate_to(self._reading)
@@ -154,8 +148,15 @@ class TrialFlow:
         self._screen.dialogs.choose(f"Trial of {self._item.id}: which runner?", *choices)
 
     def _preview(self, plan: TrialPlan) -> None:
+        def lines(width: int, height: int) -> list[PaneLine]:
+            page: list[PaneLine] = [line for said in plan.outline for line in wrap(said, width)]
+            page += [line for said in plan.cautions for line in wrap((said, WARN), width)]
+            page += [BLANK, heading("Tasks", width)]
+            return page + [line for said in task_lines(plan.spec) for line in wrap(said, width)]
+
+        title = f"{'Resume' if plan.resumes else 'Start'} a trial of {plan.item.id}?"
         controller = self._screen.controller
-        controller.open(TrialPreview(controller, plan, partial(self._start, plan)))
+        controller.open(TrialPreview(controller, title, lines, partial(self._start, plan)))
 
     def _start(self, plan: TrialPlan) -> None:
         def report(progress: TrialProgress) -> None:

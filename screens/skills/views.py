@@ -9,9 +9,10 @@ from textual.content import Content
 
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Flag, Item, Revision, Status
-from mind_tui.domain.skills import Arm, SkillContent, Trial, TrialRun, TrialVerdict
-from mind_tui.language.display import count
+from mind_tui.domain.live_trials import LiveTrial
+from mind_tui.domain.skills import Arm, SkillContent, TrialRun, TrialVerdict
 from mind_tui.screens.beliefs.card import CardView
+from mind_tui.screens.skills import live_views
 from mind_tui.screens.text import (
     BAD,
     BLANK,
@@ -33,9 +34,9 @@ from mind_tui.screens.text import (
     wrap,
 )
 from mind_tui.skills.content import content_hash, from_body, text_of
-from mind_tui.skills.display import mark, remark, usage
+from mind_tui.skills.display import mark, remark, trial_line, usage
 from mind_tui.skills.folder import difference, folder_files
-from mind_tui.skills.gate import Gate, result_of
+from mind_tui.skills.gate import AnyTrial, Gate, result_of
 from mind_tui.skills.library import SkillCard
 from mind_tui.skills.results import Pair, PairOutcome, TrialResult
 
@@ -55,22 +56,26 @@ _SHOWN_OF_A_FILE = 2000
 class SkillLinks:
     to_id: Callable[[TextPart, str], Link]
     to_logs: Callable[[Pair], object]
-    to_trial: Callable[[Trial], object]
+    to_trial: Callable[[AnyTrial], object]
 
 
 def header(width: int) -> Content:
     return columns(width, ("id", 4), ("name", 0), ("" if width >= _SPELT else "w/o  with", 16))
 
 
-def row(item: Item, content: SkillContent, gate: Gate, width: int) -> Content:
+def row(
+    item: Item, content: SkillContent, gate: Gate, running: LiveTrial | None, width: int
+) -> Content:
     """A stacked list has no header, and the room to label its counts instead."""
     spelt, result = width >= _SPELT, gate.result
-    if result is None or result.fault:
+    if running:
+        said = text((f"on trial {len(running.enrolments)}/{running.design.sessions}", WARN))
+    elif result is None or result.fault:
         said = text(("invalid trial", BAD) if result else (gate.why_no_trial, MUTED))
     else:
         word = result.verdict.value
         if result.verdict is TrialVerdict.INCONCLUSIVE:
-            word = "worse" if result.lost > result.won else "unsure"
+            word = "worse" if result.leans_against else "unsure"
         said = text(
             ("without " * spelt, MUTED),
             f"{result.control.score:<4} ",
@@ -104,8 +109,10 @@ def detail(
         page += wrap((f"Back in review: {card.returned}", WARN), width)
     if result:
         page += wrap((_capital(result.summary) + ".", _STYLES[result.verdict]), width)
+    if card.running:
+        page += live_views.progress(card.running, width)
     if advice:
-        page += wrap((advice, MUTED if result else WARN), width)
+        page += wrap((advice, MUTED if result or card.running else WARN), width)
     if card.anyway:
         page += field("Unproven", (card.anyway, WARN), width, limit=2)
     shown = 1 if short else 4
@@ -114,9 +121,15 @@ def detail(
         page += wrap((f"! {more}{risk}", WARN), width, limit=1)
     answers, steps = _answers(card, links, now, width), _steps(content, width)
     page += [*answers, *steps] if short else [BLANK, *steps, BLANK, *answers]
-    if card.gate.trial and result:
-        label = f"Trial {card.gate.trial.id}, graded by each task's check"
-        page += [*gap, heading(label, width), *_pairs(result, links, width)]
+    if isinstance(decider := card.gate.trial, LiveTrial):
+        label = f"Trial {decider.id}, in real sessions"
+        page += [*gap, heading(label, width), *live_views.totals(decider, width)]
+    elif decider:
+        label = f"Trial {decider.id}, graded by each task's check"
+        page += [*gap, heading(label, width), *_pairs(result_of(decider), links, width)]
+    # The pane that lists them is there only in a wide terminal.
+    if short and any(isinstance(each, LiveTrial) for each in card.trials):
+        page += [heading("Every trial", width), *trials(card, links, now, width, height)]
     if len(card.risks) > shown:
         page += [*gap, heading("Every step to look at twice", width)]
         page += [line for risk in card.risks[:200] for line in wrap((f"! {risk}", WARN), width)]
@@ -180,17 +193,15 @@ def trials(
     current, page = content_hash(card.content), list[PaneLine]()
     for trial in reversed(card.trials):
         result = result_of(trial)
-        said: TextPart = (
-            f"{result.verdict} +{result.won} -{result.lost} ={result.tied}",
-            _STYLES[result.verdict],
-        )
+        if isinstance(result, TrialResult):
+            tally = f"+{result.won} -{result.lost} ={result.tied}"
+        else:
+            tally = f"{result.control.score} to {result.treated.score}"
+        said = (f"{result.verdict} {tally}", _STYLES[result.verdict])
         if trial.finished_at is None:
-            said = (
-                f"unfinished, {count(sum(r.arm is not Arm.BEFORE for r in trial.runs), 'run')}",
-                WARN,
-            )
+            said = (trial_line(trial), WARN)
         if trial.content_hash != current:
-            said = (f"{result.verdict}; edited since", MUTED)
+            said = (f"{result.verdict if trial.finished_at else 'unfinished'}; edited since", MUTED)
         cells = (
             ((trial.id, ID), 4),
             (f"rev {trial.revision}", 6),
@@ -201,12 +212,22 @@ def trials(
     return page or [text(("None yet.", MUTED))]
 
 
-def trial_page(trial: Trial, links: SkillLinks, width: int, height: int) -> list[PaneLine]:
+def trial_page(trial: AnyTrial, links: SkillLinks, width: int, height: int) -> list[PaneLine]:
+    revision = field("Revision", f"{trial.revision} ({trial.content_hash[:12]})", width)
+    if isinstance(trial, LiveTrial):
+        style = _STYLES[result_of(trial).verdict] if trial.finished_at else WARN
+        return [
+            *wrap((_capital(trial_line(trial)) + ".", style), width),
+            *revision,
+            BLANK,
+            *live_views.totals(trial, width),
+            *live_views.sessions(trial, links.to_id, width),
+        ]
     result = result_of(trial)
     said = (_capital(result.summary) + ".", _STYLES[result.verdict])
     return [
         *wrap(said if trial.finished_at else ("Not finished, so it has no verdict.", WARN), width),
-        *field("Revision", f"{trial.revision} ({trial.content_hash[:12]})", width),
+        *revision,
         *field("Runner", trial.spec.runner, width),
         *field("Copies of", trial.spec.root, width),
         BLANK,

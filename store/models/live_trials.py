@@ -36,6 +36,7 @@ class EnrolmentRow(Table):
     ticket = TextField()
     ended = BooleanField()
     programs = enum_field(Outcome, null=True)
+    any_failed = BooleanField(null=True)
     corrected = BooleanField(null=True)
     acted = BooleanField(null=True)
     proof = foreign_key(EventRow, SET_NULL, null=True)

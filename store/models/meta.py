@@ -13,8 +13,8 @@ class MetaKey(StrEnum):
     PROCEDURES = "routines_change"
     PITFALLS = "pitfalls_change"
     REFLECTION = "reflection"
-    HAS_LIVE_TRIALS = "has_live_trials"
-    """Set once one has been started. Until then, hooks need not load the code for them."""
+    LIVE_TRIAL_OPEN = "live_trial_open"
+    """Kept by triggers. While it is empty, hooks need not load the code for live trials."""
     APPROVALS_IN_DOUBT = "approvals_in_doubt"
     SKILL_NEWS = "skill_news"
 

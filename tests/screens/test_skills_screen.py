@@ -1,7 +1,10 @@
 import pytest
 
 from mind_tui.domain.items import HUMAN
-from mind_tui.domain.skills import SkillContent, Task
+from mind_tui.domain.live_trials import SessionOutcome
+from mind_tui.domain.skills import Arm, SkillContent, Task
+from mind_tui.domain.work import Outcome
+from mind_tui.store.live_trials import LiveTrialRows
 from tests.screens.driving import console
 
 RUNNER = "sed -n 's/^1\\. //p' .agents/skills/*/SKILL.md | sh"
@@ -97,3 +100,50 @@ async def test_a_skill_can_be_written_here(mind, project):
         await ui.type("when tired")
         await ui.press("ctrl+s")
     assert mind.skills.get("when-tired", project).project_id == project.id
+
+
+async def test_one_key_shows_the_plan_of_a_live_trial_then_starts_and_stops_it(mind, skill):
+    def running():
+        return mind.skills.live_trials.running(skill)
+
+    async with console(mind, size=(80, 24)) as ui:
+        await ui.press("3", "o")
+        for words in ("next 20 sessions", "Measure", "Power", "no recorded session", "rm -f x"):
+            assert words in ui.text
+        await ui.press("n")
+        await ui.type("12")
+        await ui.press("enter")
+        assert "next 12 sessions" in ui.text and not running()
+        await ui.press("y")
+        assert "on trial 0/12" in ui.text and "0 of 12 sessions" in ui.text
+        assert all(question in ui.text for question in QUESTIONS)
+        await ui.press("o", "y")
+        assert not running()
+        await ui.press("u")
+        assert running().design.sessions == 12
+
+
+async def test_the_same_key_works_on_a_skills_card_in_review(mind, skill):
+    mind.beliefs.verdicts.snooze(skill.id, HUMAN, None)
+    async with console(mind, size=(120, 36)) as ui:
+        await ui.press("]", "]", "]", "o", "y")
+        assert "running: 0 of 20 sessions" in ui.text
+
+
+async def test_a_finished_live_trial_is_announced_and_lists_its_sessions(mind, skill):
+    trial = mind.skills.live_trials.start(mind.skills.live_trials.plan(skill, 10), HUMAN)
+    rows = LiveTrialRows(mind.store)
+    for number, arm in enumerate([Arm.WITH, Arm.WITHOUT] * 5):
+        joined = rows.enrol(trial.number, "codex", f"[/x]{number}", arm, "", 1.0)
+        fails = arm is Arm.WITHOUT
+        rows.judge(joined.number, SessionOutcome(Outcome.SUCCESS, fails, corrected=fails))
+    mind.skills.live_trials.finish(2.0)
+    async with console(mind, size=(120, 36)) as ui:
+        await ui.settle()
+        assert f"The trial of {skill.id} has finished" in ui.text
+        await ui.press("escape", "3")
+        assert "Helps: sessions scored 3.0 of 3" in ui.text
+        await ui.press("tab", "enter")
+        assert "codex [/x]9" in ui.text and "a command failed, corrected" in ui.text
+        await ui.press("escape", "a")
+        assert status(mind, skill) == "accepted"

@@ -12,7 +12,7 @@ from mind_tui.skills.results import (
 
 
 def result(pattern, ending=RunEnding.FINISHED, held_out=True):
-    """One letter a task: won, lost, tied on a pass, failed twice, or passing before the runner starts."""
+    """One letter a task: won, lost, tied on a pass, failed twice, or passing from the start."""
     tasks = [Task(str(n), "do it", "true", held_out=held_out) for n in range(len(pattern))]
     runs = []
     for task, letter in zip(tasks, pattern, strict=True):

@@ -1,6 +1,5 @@
 import pytest
 
-from mind_tui.domain.skills import SkillContent
 from mind_tui.domain.triggers import ToolCall
 from mind_tui.skills.triggers import triggered_by
 from mind_tui.triggers.keywords import ALWAYS, keywords_of, needed_by
@@ -136,6 +135,7 @@ def run(command, code=0, output=""):
         ),
         ("Use before git push.", run("git push -u origin x"), [run("git commit -m 'git push'")]),
         ("Use when running alembic.", run("uv run alembic upgrade head"), [run("pytest")]),
+        ("Use before finishing a task in this project.", edit("a.py"), [read("a.py"), run("ls")]),
         ("Use after running the tests.", run("cargo test"), [run("cargo build")]),
         ("Use when `make e2e` fails.", run("make e2e", 2), [run("make e2e"), run("make a", 2)]),
         ("Use when debugging failing tests.", run("pytest", 1), [run("pytest"), run("mypy", 1)]),
@@ -152,12 +152,11 @@ def run(command, code=0, output=""):
     ],
 )
 def test_a_skill_is_triggered_by_what_its_trigger_names(trigger, occasion, others):
-    skill = SkillContent("a-skill", trigger, "Do it.")
-    assert triggered_by(skill, occasion) and fires(occasions_in(trigger), occasion)
-    assert not any(triggered_by(skill, other) for other in others)
+    assert triggered_by(trigger, occasion) and fires(occasions_in(trigger), occasion)
+    assert not any(triggered_by(trigger, other) for other in others)
 
 
 def test_a_trigger_that_names_only_a_request_waits_for_no_tool():
-    skill = SkillContent("a", "Use when asked to make sure a file is fine to go, or to build.", "…")
+    trigger = "Use when asked to make sure a file is fine to go, or to build."
     calls = [run("make"), run("go build"), run("file a"), run("git status"), edit("a.py")]
-    assert not any(triggered_by(skill, call) for call in calls)
+    assert not any(triggered_by(trigger, call) for call in calls)

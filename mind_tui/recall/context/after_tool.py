@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from mind_tui.config import Config
-from mind_tui.domain.context import AFTER_TOOL, Context, Decision
+from mind_tui.domain.context import AFTER_TOOL, Context, Decision, Fate
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.society import MOST_LEARNED
 from mind_tui.domain.triggers import ItemTrigger, ToolCall, Trigger, TriggerKind
@@ -37,13 +37,14 @@ class AfterToolPipeline:
     def answer(
         self, request: ContextRequest, call: ToolCall, met: Sequence[ItemTrigger]
     ) -> Context | None:
-        """None, and no trace, if nothing is sent."""
+        """None, and no trace, if nothing is sent and no trial holds anything back."""
         learned = [each for each in met if each.weight < 1][:MOST_LEARNED]
         met = [*(each for each in met if each.weight >= 1), *learned]
         met = sorted(met, key=lambda each: not is_due(each, request.session.held))[:_CONSIDERED]
         numbers = [int(each.memory[1:]) for each in met]
         judged = self._admission.items(numbers, request, dict.fromkeys(numbers))
-        if all(isinstance(each, Decision) for each in judged):
+        tried = {each.memory for each in met if each.is_on_trial}
+        if not tried and all(isinstance(each, Decision) for each in judged):
             return None
         focus = self._attention.focus_on_call(request, call, {m.memory: m.weight for m in met})
 
@@ -67,8 +68,13 @@ class AfterToolPipeline:
                 replace(each, reason=reasons[each.id]) if each.included else each
                 for each in render.decisions(request, shortlist, choice)
             ]
+            if tried:
+                from mind_tui.recall.context.trial_offers import with_trials
+
+                latest = replace(request, session=session)
+                decisions = with_trials(self._store, latest, decisions, tried)
             text = render.text((each.line for each in decisions if each.included), request.budget)
-            if not text:
+            if not text and all(each.fate is not Fate.CONTROL_ARM for each in decisions):
                 return None
             trace = trace_of(request, text, decisions, 0, AFTER_TOOL)
             trace = self._traces.save(trace, shortlist.offers, focus, choice, wait=0)

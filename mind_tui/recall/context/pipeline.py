@@ -15,6 +15,7 @@ from mind_tui.recall.search.queries import Queries
 from mind_tui.store.database import Store
 from mind_tui.store.erasure_state import ErasureState
 from mind_tui.store.feedback import Feedback
+from mind_tui.store.models.meta import MetaKey
 
 
 class ContextPipeline:
@@ -54,6 +55,10 @@ class ContextPipeline:
 
         # Render it.
         decisions = render.decisions(request, shortlist, choice)
+        if request.words and self._store.meta(MetaKey.LIVE_TRIAL_OPEN):
+            from mind_tui.recall.context.trial_offers import with_trials
+
+            decisions = with_trials(self._store, request, decisions)
         text = render.text((each.line for each in decisions if each.included), request.budget)
 
         # Trace it. A session's private trace serves only to spare it a repeat of what it was sent.

@@ -10,6 +10,20 @@ CREATE TABLE live_trials (
 );
 CREATE INDEX live_trials_by_item ON live_trials (item_id);
 
+-- One look at `meta` tells a hook whether any can be running.
+CREATE TRIGGER live_trial_starts_or_stops AFTER UPDATE OF approval ON live_trials BEGIN
+    DELETE FROM meta WHERE key = 'live_trial_open';
+    INSERT INTO meta (key, value)
+    SELECT 'live_trial_open', '1' FROM live_trials JOIN skill_trials USING (id)
+    WHERE approval != '' AND finished_at IS NULL LIMIT 1;
+END;
+CREATE TRIGGER live_trial_finishes AFTER UPDATE OF finished_at ON skill_trials BEGIN
+    DELETE FROM meta WHERE key = 'live_trial_open';
+    INSERT INTO meta (key, value)
+    SELECT 'live_trial_open', '1' FROM live_trials JOIN skill_trials USING (id)
+    WHERE approval != '' AND finished_at IS NULL LIMIT 1;
+END;
+
 -- A session in a live trial. It goes by name, because it may enrol before any of its events is
 -- stored. The outcome is written once, and is null until then.
 CREATE TABLE enrolments (
@@ -22,6 +36,7 @@ CREATE TABLE enrolments (
     ticket TEXT NOT NULL,
     ended INTEGER NOT NULL DEFAULT 0,
     programs TEXT,
+    any_failed INTEGER,
     corrected INTEGER,
     acted INTEGER,
     proof INTEGER REFERENCES events (id) ON DELETE SET NULL,
