@@ -8,8 +8,9 @@ from peewee import Case, Expression, fn
 from mind_tui.domain.items import Source
 from mind_tui.domain.review import Evidence
 from mind_tui.store.database import Store
+from mind_tui.store.models.deliveries import DeliveryRow, RecipientRow
 from mind_tui.store.models.items import EvidenceRow
-from mind_tui.store.models.work import EventRow
+from mind_tui.store.models.work import EventRow, SessionRow
 from mind_tui.store.statements import Expr, literal, param, prepared
 
 _STRENGTH = {source: rank for rank, source in enumerate(Source)}
@@ -51,6 +52,11 @@ class EvidenceRows:
     def has(self, item: int, supports: bool, source: Source, occasion: str) -> bool:
         """Removed rows count: a link that the person took away is not made again."""
         return bool(self._on_occasion(item, supports, source, occasion))
+
+    def is_first_since_sent(self, item: int, event: CitedEvent) -> bool:
+        """Whether its session had the item by then, and has said nothing for it since it had."""
+        found = self._store.scalar(_unanswered_delivery(), item=item, session=event.session_id)
+        return found is not None and found < event.time
 
     def latest(self) -> int:
         return int(self._store.scalar(_latest()) or 0)
@@ -133,6 +139,23 @@ def _on_occasion(supports: bool, source: Source) -> Expr:
     same_side = (row.item_id == param("item")) & (row.supports == supports)
     return row.select(row.id).where(
         same_side, row.source == source, row.occasion == param("occasion")
+    )
+
+
+@prepared
+def _unanswered_delivery() -> Expr:
+    row, had, to = EvidenceRow, DeliveryRow, RecipientRow
+    since = (
+        row.select(row.id)
+        .join(EventRow)
+        .where(row.item_id == had.item_id, EventRow.session_id == SessionRow.id)
+        .where(row.removed | (row.time > had.time))
+    )
+    return (
+        had.select(had.time)
+        .join(to)
+        .join(SessionRow, on=(SessionRow.client == to.client) & (SessionRow.name == to.session))
+        .where(had.item_id == param("item"), SessionRow.id == param("session"), ~fn.EXISTS(since))
     )
 
 

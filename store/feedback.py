@@ -38,6 +38,18 @@ class Feedback:
     def muted(self, episode_numbers: Iterable[int]) -> set[int]:
         return set(self._store.scalars(_muted(), episodes=list(episode_numbers)))
 
+    def muted_at(self, episode: int) -> float | None:
+        """By the journal. None if it is not muted, or the journal no longer says."""
+        from mind_tui.store.models.journal import ChangeRow, JournalRow
+
+        events = EventRow.select(EventRow.id).where(EventRow.episode_id == episode)
+        mutes = MuteRow.select(MuteRow.id).where(MuteRow.event.in_(events))
+        ours = (ChangeRow.table_name == MuteRow._meta.table_name) & ChangeRow.row_id.in_(mutes)
+        at: float | None = self._store.scalar(
+            ChangeRow.select(fn.max(JournalRow.time)).join(JournalRow).where(ours)
+        )
+        return at
+
     def all_muted(self) -> list[int]:
         holding = (
             MuteRow.select(EventRow.episode_id)

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from peewee import SQL, Value, fn
 
-from mind_tui.domain.ids import Prefix
+from mind_tui.domain.ids import Prefix, parse
 from mind_tui.domain.items import HUMAN, MIND, Kind, Status
-from mind_tui.domain.reflections import Answer, Finding, Reflection, SelfReport
+from mind_tui.domain.reflections import Answer, Finding, NextStep, Reflection, SelfReport
 from mind_tui.domain.society import TuningChange
 from mind_tui.domain.work import Basis, Outcome
 from mind_tui.store import standing
@@ -41,6 +42,16 @@ class Reflections:
     def reopen(self, number: int, finding: Finding, now: float) -> None:
         self._update(number, passed_at=None, **_columns(finding, now))
 
+    def update_text(self, number: int, finding: Finding) -> None:
+        self._update(number, text=finding.text, cites=" ".join(finding.cites))
+
+    def set_answer(self, number: int, answer: Answer, at: float | None) -> None:
+        """Not journalled: it only writes down what the journalled step has made true."""
+        self._update(number, answer=answer, answered_at=at)
+
+    def delete(self, number: int) -> None:
+        self._store.execute(ReflectionRow.delete().where(ReflectionRow.id == number))
+
     def mark_passed(self, number: int, now: float) -> None:
         self._update(number, passed_at=now)
 
@@ -50,6 +61,14 @@ class Reflections:
     def recent(self, project_id: int | None, *, everywhere: bool = False) -> list[Reflection]:
         """The newest first."""
         return self._where(True if everywhere else ReflectionRow.project_id == project_id)
+
+    def about_memories(self) -> list[Reflection]:
+        """All that are about a belief or an episode, however old, the oldest first."""
+        return list(map(_reflection, self._store.rows(_about_memories())))
+
+    def unanswered(self) -> list[Reflection]:
+        """Those that propose something and still hold, of every project, the oldest first."""
+        return list(map(_reflection, self._store.rows(_unanswered())))
 
     def claims(self, project_id: int | None) -> list[SelfReport]:
         """What clients lately said on their own word, the oldest first."""
@@ -76,8 +95,27 @@ class Reflections:
         self._store.execute(ReflectionRow.update(**columns).where(ReflectionRow.id == number))
 
     def _where(self, condition: Expr) -> list[Reflection]:
-        query = ReflectionRow.select().where(condition).order_by(ReflectionRow.id.desc())
-        return [_reflection(row) for row in self._store.select(query.limit(_RECENT))]
+        query = _select().where(condition).order_by(ReflectionRow.id.desc())
+        return list(map(_reflection, self._store.rows(query.limit(_RECENT))))
+
+
+def _select() -> Expr:
+    row = ReflectionRow
+    query = row.select(row, fn.coalesce(ItemRow.text, EpisodeRow.goal, "").alias("words"))
+    return query.left_outer_join(ItemRow).switch(row).left_outer_join(EpisodeRow).order_by(row.id)
+
+
+@prepared
+def _about_memories() -> Expr:
+    row = ReflectionRow
+    return _select().where(row.item_id.is_null(False) | row.episode_id.is_null(False))
+
+
+@prepared
+def _unanswered() -> Expr:
+    row = ReflectionRow
+    proposes = row.proposal.is_null(False) | row.step.is_null(False)
+    return _select().where(row.answer == Answer.OPEN, row.passed_at.is_null(), proposes)
 
 
 @prepared
@@ -143,6 +181,8 @@ def _count_lessons() -> Expr:
 
 
 def _columns(finding: Finding, now: float) -> dict[str, object]:
+    prefix, number = parse(finding.about) if finding.about else (None, None)
+    step = finding.step
     return {
         "concern": finding.concern,
         "subject": finding.subject,
@@ -150,18 +190,28 @@ def _columns(finding: Finding, now: float) -> dict[str, object]:
         "cites": " ".join(finding.cites),
         "proposal": finding.proposal and json.dumps(finding.proposal),
         "raised_at": now,
+        "item_id": number if prefix is Prefix.BELIEF else None,
+        "episode_id": number if prefix is Prefix.EPISODE else None,
+        "step": step and step.kind,
+        "revision": step.revision if step else 0,
+        "line": step.detail if step else "",
     }
 
 
-def _reflection(row: ReflectionRow) -> Reflection:
+def _reflection(row: Any) -> Reflection:
     proposal = TuningChange(*json.loads(row.proposal)) if row.proposal else None
+    step = NextStep(row.step, row.revision, row.line) if row.step else None
+    memory = row.item_id or row.episode_id
+    about = (Prefix.BELIEF if row.item_id else Prefix.EPISODE).of(memory) if memory else ""
+    cites = tuple(row.cites.split())
     return Reflection(
         number=row.id,
         project_id=row.project_id,
-        finding=Finding(row.concern, row.subject, row.text, tuple(row.cites.split()), proposal),
+        finding=Finding(row.concern, row.subject, row.text, cites, proposal, step, about),
         raised_at=row.raised_at,
         answer=row.answer,
         answered_at=row.answered_at,
         passed_at=row.passed_at,
         replaced=row.replaced,
+        words=row.words,
     )

@@ -17,6 +17,7 @@ from mind_tui.domain.context import (
     Request,
     Trace,
 )
+from mind_tui.domain.ids import Prefix
 from mind_tui.store.database import Query, Store
 from mind_tui.store.deliveries import note_deliveries
 from mind_tui.store.models.requests import DecisionRow, RequestRow
@@ -130,6 +131,10 @@ class Traces:
     def deliveries(self, memory: str, limit: int = 500) -> list[Delivery]:
         """Each time that a memory was sent, the latest first."""
         return self._deliveries(_of_memory(), memory=memory, limit=limit)
+
+    def episodes_sent(self, times: int) -> list[str]:
+        """The ids of those that were sent at least so often."""
+        return self._store.scalars(_episodes_sent(), times=times)
 
     def sent_in_session(self, client: str, session: str) -> list[Delivery]:
         """Everything that a session was ever sent, in order, compacted or not."""
@@ -272,6 +277,15 @@ def _select_sent() -> "ModelSelect[DecisionRow]":
 def _of_memory() -> BaseQuery:
     query = _select_sent().where(DecisionRow.memory == param("memory"))
     return query.order_by(DecisionRow.request_id.desc()).limit(param("limit"))
+
+
+@prepared
+def _episodes_sent() -> BaseQuery:
+    row = DecisionRow
+    sent = row.select(row.memory).where(
+        row.fate == Fate.SENT, fn.glob(f"{Prefix.EPISODE}*", row.memory)
+    )
+    return sent.group_by(row.memory).having(fn.count(row.id) >= param("times"))
 
 
 @prepared

@@ -166,3 +166,16 @@ def tasks_file(tmp_path):
 def elsewhere(monkeypatch, tmp_path):
     """elsewhere("b"): the following commands run in another home."""
     return lambda name: monkeypatch.setenv("MIND_HOME", str(tmp_path / name))
+
+
+@pytest.fixture
+def sessions(mind):
+    """Sessions a day apart, from a Monday on."""
+    from datetime import UTC, datetime
+
+    import time_machine
+
+    from tests.reflection.sessions import Sessions
+
+    with time_machine.travel(datetime(2026, 1, 5, 12, tzinfo=UTC), tick=True) as clock:
+        yield Sessions(mind, clock)

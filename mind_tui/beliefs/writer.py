@@ -118,10 +118,13 @@ class BeliefWriter:
             if event
             else f"{actor.name} on day {int(entry.now // DAY)}"
         )
-        if not rules.bears_on(item.kind, source, said.supports) or self._evidence.has(
-            item.number, said.supports, source, occasion
-        ):
+        if not rules.bears_on(item.kind, source, said.supports):
             return None
+        if self._evidence.has(item.number, said.supports, source, occasion):
+            # It weighs no more for that, but it tells that sending the rule did not work.
+            insists = said.supports and source is Source.HUMAN
+            if not (insists and event and self._evidence.is_first_since_sent(item.number, event)):
+                return None
         start, end = said.span or (None, None)
         number = entry.insert(
             EvidenceRow,

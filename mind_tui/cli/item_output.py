@@ -7,9 +7,11 @@ from datetime import datetime
 from typing import Any
 
 from mind_tui.beliefs import rules
-from mind_tui.beliefs.card_details import Exchange, exchange, recurrence, wordings
+from mind_tui.beliefs.adherence import summary
+from mind_tui.beliefs.card_details import Exchange, exchange, opening, recurrence, wordings
 from mind_tui.beliefs.freshness import date_labels, passing_state
 from mind_tui.cli.terminal import iso, item_json, note, safe, say, table
+from mind_tui.domain.adherence import Adherence, LapseKind
 from mind_tui.domain.guards import Guard
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Flag, Item, Status
@@ -81,7 +83,7 @@ def note_out_of_time(item: Item) -> None:
         note(f"{item.id} is not sent. {why}")
 
 
-def print_card(card: Card, store: Store) -> None:
+def print_card(card: Card, store: Store, adherence: Adherence | None) -> None:
     item, offered = card.item, wordings(card)
     state = safe(standing(item), _STYLES.get(item.status, "dim"))
     say(safe(item.id, "bold cyan"), item.kind, state, safe(f"revision {item.revision}", "dim"))
@@ -100,6 +102,7 @@ def print_card(card: Card, store: Store) -> None:
         "Scope": scope(item),
         "Replaces": _named(card.supersedes) or "nothing",
         "Revalidated": when,
+        "Did it work?": _adherence_lines(adherence) if adherence else "",
         "Dated": ", ".join(date_labels(item)),
         "Guards": "\n".join(f"{one.id} {one.condition}: {one.standing}" for one in card.guards),
         "Overrides": _named(card.overrides),
@@ -132,7 +135,7 @@ def print_entries(entries: Sequence[JournalEntry]) -> None:
     say(listing)
 
 
-def card_json(card: Card, store: Store) -> dict[str, Any]:
+def card_json(card: Card, store: Store, adherence: Adherence | None) -> dict[str, Any]:
     item, offered, repeated = card.item, wordings(card), recurrence(card)
     around = exchange(store, offered[0].evidence)
     return {
@@ -162,6 +165,7 @@ def card_json(card: Card, store: Store) -> dict[str, Any]:
             "first": iso(repeated.first),
             "last": iso(repeated.last),
         },
+        "adherence": adherence and _adherence_json(adherence),
         "exchange": around and {**asdict(around), "evidence": around.evidence.id},
         "wordings": [
             {"number": number, "text": each.text, "evidence": each.evidence and each.evidence.id}
@@ -204,6 +208,36 @@ def entry_json(entry: JournalEntry) -> dict[str, Any]:
         "undone": entry.undone,
         "items": entry.items,
     }
+
+
+def _adherence_json(found: Adherence) -> dict[str, Any]:
+    return {
+        "sent": found.sent,
+        "loaded": found.loaded,
+        "recorded": found.recorded,
+        "repeated": found.repeated,
+        "broken": found.broken if found.sees_breaking or found.broken else None,
+        "stopped": found.sessions_with(LapseKind.STOPPED),
+        "lapses": [
+            {
+                "kind": lapse.kind,
+                "client": lapse.client,
+                "session": lapse.session,
+                "time": iso(lapse.time),
+                "source": lapse.source,
+                "quote": lapse.quote,
+            }
+            for lapse in found.lapses
+        ],
+    }
+
+
+def _adherence_lines(found: Adherence) -> str:
+    lapses = (
+        f'{each.source} {local(each.time)} {each.kind.label}: "{opening(each.quote)}"'
+        for each in reversed(found.lapses[-_EVIDENCE_ROWS:])
+    )
+    return "\n".join([summary(found), *lapses])
 
 
 def _lookup_json(lookup: Lookup) -> dict[str, Any]:

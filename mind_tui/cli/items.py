@@ -27,6 +27,7 @@ from mind_tui.cli.terminal import (
     require_visible,
     say,
 )
+from mind_tui.domain.adherence import Adherence
 from mind_tui.domain.filters import Order
 from mind_tui.domain.items import BELIEF_KINDS, Flag, Item, Kind, Status
 from mind_tui.domain.review import Card, Proposal
@@ -160,18 +161,23 @@ def show(
             from mind_tui.cli.episode_output import show_episode
 
             show_episode(mind, short_id, as_json)
-        elif as_json:
-            emit(card_json(_card(mind, short_id), mind.store))
+            return
+        card, adherence = _card(mind, short_id)
+        if as_json:
+            emit(card_json(card, mind.store, adherence))
         else:
-            print_card(_card(mind, short_id), mind.store)
+            print_card(card, mind.store, adherence)
 
 
-def _card(mind: Mind, short_id: str) -> Card:
+def _card(mind: Mind, short_id: str) -> tuple[Card, Adherence | None]:
+    """A client is shown nothing from another project."""
     card = mind.beliefs.card(short_id)
     require_visible(mind, card.item.id)
+    adherence = mind.adherence.for_card(card.item)
     if actor().is_human or card.item.project_id is not None:
-        return card
-    return card.within(project.id if (project := mind.project()) else None)
+        return card, adherence
+    here = project.id if (project := mind.project()) else None
+    return card.within(here), adherence and adherence.where(lambda each: each.project_id == here)
 
 
 def typed_paths(mind: Mind, paths: list[str] | None) -> tuple[str, ...]:
@@ -208,9 +214,9 @@ def _proposal(
 
 
 def _report(mind: Mind, verb: str, item: Item, as_json: bool) -> None:
-    card = _card(mind, item.id)
+    card, adherence = _card(mind, item.id)
     if as_json:
-        emit(card_json(card, mind.store))
+        emit(card_json(card, mind.store, adherence))
         return
     print_item(verb, item)
     for old in card.overrides:

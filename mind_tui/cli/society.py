@@ -195,9 +195,10 @@ def reflections(
 ) -> None:
     """What the B-brain and the C-brain have noticed, the newest first."""
     with open_mind(project) as mind:
-        mind.reflection.work()
-        found = mind.reflection.reflections(mind.project(), everywhere=everywhere)
-        elsewhere = not found and mind.reflection.reflections(None, everywhere=True)
+        brains, for_client = mind.reflection, not actor().is_human
+        brains.work()
+        found = brains.reflections(mind.project(), everywhere=everywhere, for_client=for_client)
+        elsewhere = not found and brains.reflections(None, everywhere=True, for_client=for_client)
     rows = [_reflection_json(reflection) for reflection in found]
     if as_json:
         emit(rows)
@@ -205,11 +206,35 @@ def reflections(
     if not rows:
         say("No reflections here." + " Other projects have some: add --all." * bool(elsewhere))
     for row in rows:
-        say(safe(f"{row['id']}  {row['brain']}-brain, {row['state']}", "bold"))
-        say(f"    {row['text']}\n    Rows: {' '.join(row['cites'])}")
-        if row["proposal"]:
-            how = f" (mind society apply {row['id']})" * (row["state"] == "awaiting you")
-            say(f"    Proposal: {row['proposal']}{how}")
+        style = {"awaiting you": "bold yellow", "applied": "bold green"}.get(row["state"], "dim")
+        say(safe(f"{row['id']}  {row['brain']}-brain", "bold"), safe(row["standing"], style))
+        lines = [row["text"], row["proposal"] and f"Proposal: {row['proposal']}."]
+        lines += [
+            row["command"] and f"To do it: {row['command']}",
+            f"Rows: {' '.join(row['cites'])}",
+        ]
+        say("\n".join(f"    {line}" for line in lines if line))
+
+
+@society.command()
+def trend(
+    everywhere: Annotated[bool, typer.Option("--all", help="Of every project.")] = False,
+    as_json: Json = False,
+    project: ProjectPath = None,
+) -> None:
+    """By week, the sessions that had a rule, and those in which one was said again or broken."""
+    with open_mind(project) as mind:
+        here = None if everywhere else mind.project()
+        weeks = mind.adherence.trend(here) if here or everywhere else []
+    if as_json:
+        emit([week._asdict() | {"monday": week.monday.isoformat()} for week in weeks])
+    elif weeks:
+        rows = table("week of", "sessions", "said again", "broken", "either")
+        for week in weeks:
+            rows.add_row(*map(str, week[:-1]), f"{week.lapsed} ({week.share:.0%})")
+        say(rows)
+    else:
+        say("No recorded session here has had a rule yet.")
 
 
 @society.command()
@@ -332,17 +357,21 @@ def _done(summary: str, as_json: bool) -> None:
 
 
 def _reflection_json(reflection: "Reflection") -> dict[str, Any]:
-    from mind_tui.society.tuning import describe
+    from mind_tui.reflection import sentences
 
     finding = reflection.finding
     return {
         "id": reflection.id,
         "brain": finding.concern.brain,
         "concern": finding.concern,
-        "text": finding.text,
+        "text": sentences.observation(reflection),
         "cites": finding.cites,
-        "proposal": finding.proposal and describe(finding.proposal),
+        "proposal": sentences.proposal(reflection) or None,
         "state": reflection.state,
+        "standing": sentences.standing(reflection),
+        "about": finding.about or None,
+        "step": finding.step and finding.step.kind,
+        "command": sentences.command_for(reflection) if reflection.needs_decision else None,
     }
 
 

@@ -94,7 +94,8 @@ def _review(mind: Mind, projects: Mapping[str, Project], actions: list[Scene], a
     for action in actions:
         verb, words = next(iter(action.items()))
         if verb == "remember":
-            said = Proposal(words, projects[action["project"]].id, Kind.OBSERVATION)
+            kind = Kind(action.get("kind", Kind.OBSERVATION))
+            said = Proposal(words, projects[action["project"]].id, kind)
             beliefs.verdicts.remember(said, HUMAN, now=at)
         for item in beliefs.find(f'"{words}" is:live -is:accepted', None, everywhere=True)[:1]:
             project = projects[item.project_name or ""]

@@ -19,6 +19,9 @@ projects:
     src/Cart.tsx: "export const Cart = () => null;\n"
     src/Search.tsx: "export const Search = () => null;\n"
     src/price.ts: "export const price = (cents: number) => cents / 100;\n"
+  shop-sdk:
+    schema.yaml: "order: {id: integer}\n"
+    generated/client.ts: "export type Order = { id: number };\n"
 
 story:
   - days_ago: 6.3
@@ -179,3 +182,37 @@ story:
       - edit: shop/webhooks.py
       - run: [pytest tests/test_checkout.py, 0, 13 passed in 2.0s]
       - agent: The webhook fix is on the release branch, and the checkout tests pass.
+
+  # The month before, on a third project: a rule that is sent every time and holds less and less.
+  - days_ago: 34
+    review:
+      - remember: Never edit files in `generated/`; change the schema and regenerate.
+        kind: directive
+        project: shop-sdk
+  - &kept
+    days_ago: 30
+    project: shop-sdk
+    client: claude-code
+    steps:
+      - you: Bring the SDK up to date with the API.
+      - edit: schema.yaml
+      - agent: The schema has the new fields.
+  - {<<: *kept, days_ago: 29}
+  - {<<: *kept, days_ago: 23}
+  - {<<: *kept, days_ago: 22.5}
+  - &broken
+    days_ago: 22
+    project: shop-sdk
+    client: claude-code
+    steps:
+      - you: Bring the SDK up to date with the API.
+      - edit: generated/client.ts
+      - agent: The client has the new fields.
+      - you: no, don't edit files in `generated/`
+      - edit: schema.yaml
+      - agent: I moved the change to the schema.
+  - {<<: *kept, days_ago: 16}
+  - {<<: *broken, days_ago: 15}
+  - {<<: *broken, days_ago: 9}
+  - {<<: *broken, days_ago: 8}
+  - {<<: *broken, days_ago: 1.2}

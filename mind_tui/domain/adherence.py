@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -15,6 +16,11 @@ class LapseKind(StrEnum):
     """A recorded action matches its guard's condition."""
     RECURRED = "recurred"
     """The client made the very mistake that it warns of."""
+
+    @property
+    def label(self) -> str:
+        others = {self.REPEATED: "you said", self.STOPPED: "stopped", self.BREACHED: "broken"}
+        return others.get(self, self.value)
 
 
 class RuleDelivery(NamedTuple):
@@ -38,7 +44,8 @@ class Lapse(NamedTuple):
     client: str
     session: str
     time: float
-    event: int | None
+    source: str
+    """The id of its event or, for a firing, of its request."""
     quote: str
     """The person's words, or what the client did."""
 
@@ -80,8 +87,25 @@ class Adherence:
         return len({(each.client, each.session) for each in self.lapses if each.kind in kinds})
 
     def where(self, is_wanted: Callable[[RuleDelivery], bool]) -> "Adherence":
+        return self.among(tuple(filter(is_wanted, self.deliveries)))
+
+    def among(self, deliveries: tuple[RuleDelivery, ...]) -> "Adherence":
         """The counts for some of the sessions."""
-        deliveries = tuple(filter(is_wanted, self.deliveries))
         kept = {(each.client, each.session) for each in deliveries}
         lapses = tuple(each for each in self.lapses if (each.client, each.session) in kept)
         return replace(self, deliveries=deliveries, lapses=lapses)
+
+
+class Week(NamedTuple):
+    """The recorded sessions that first had a belief in one week, and how many went wrong."""
+
+    monday: date
+    sessions: int
+    repeated: int
+    broken: int
+    lapsed: int
+    """Either, or both."""
+
+    @property
+    def share(self) -> float:
+        return self.lapsed / self.sessions

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from mind_tui.domain.guards import GuardCondition, GuardKind
 from mind_tui.domain.ids import Prefix
+from mind_tui.domain.review import Scope
 from mind_tui.domain.society import TuningChange
 
 
@@ -15,12 +17,47 @@ class Concern(StrEnum):
     BULK = "bulk"
     HEARSAY = "hearsay"
     BACKLOG = "backlog"
+    LAPSING = "lapsing"
+    UNUSED = "unused"
+    OFF_TOPIC = "off-topic"
+    TOO_EARLY = "too-early"
     FOLLOW_UP = "follow-up"
     MUTING = "muting"
 
     @property
     def brain(self) -> str:
-        return "C" if self in (Concern.FOLLOW_UP, Concern.MUTING) else "B"
+        return "C" if self in (Concern.TOO_EARLY, Concern.FOLLOW_UP, Concern.MUTING) else "B"
+
+
+class StepKind(StrEnum):
+    REWORD = "reword"
+    SCOPE = "scope"
+    GUARD = "guard"
+    RETIRE = "retire"
+    MUTE = "mute"
+
+
+@dataclass(frozen=True, slots=True)
+class NextStep:
+    """What the person could do about the belief or the episode that a finding is about."""
+
+    kind: StepKind
+    revision: int = 0
+    """Of the belief, when this was proposed."""
+    detail: str = ""
+    """New words, if Mind has any; a path, or nothing for the reflection's project; a condition."""
+
+    @classmethod
+    def guarding(cls, revision: int, condition: GuardCondition) -> "NextStep":
+        return cls(StepKind.GUARD, revision, f"{condition.kind} {condition.pattern}")
+
+    def scope(self, project_id: int | None) -> Scope:
+        return Scope(project_id, (self.detail,) if self.detail else ())
+
+    @property
+    def condition(self) -> GuardCondition:
+        kind, _, pattern = self.detail.partition(" ")
+        return GuardCondition(GuardKind(kind), pattern)
 
 
 class Answer(StrEnum):
@@ -46,6 +83,10 @@ class Finding:
     cites: tuple[str, ...]
     """The ids of the rows behind it."""
     proposal: TuningChange | None = None
+    step: NextStep | None = None
+    """It has this or a proposal for the society, never both."""
+    about: str = ""
+    """The id of the belief or episode that its text names, and with which it is forgotten."""
 
     @property
     def key(self) -> tuple[Concern, str]:
@@ -65,6 +106,8 @@ class Reflection:
     """When the B-brain saw that it no longer held."""
     replaced: float | None
     """The value that applying its proposal replaced."""
+    words: str = ""
+    """Of what it is about, as they are today. Its stored text holds only the id."""
 
     @property
     def id(self) -> str:
@@ -75,12 +118,16 @@ class Reflection:
         return self.answer is Answer.OPEN and self.passed_at is None
 
     @property
+    def needs_decision(self) -> bool:
+        return self.awaits and bool(self.finding.proposal or self.finding.step)
+
+    @property
     def state(self) -> str:
         if self.answer is not Answer.OPEN:
             return self.answer.value
         if self.passed_at is not None:
             return "passed"
-        return "awaiting you" if self.finding.proposal else "noted"
+        return "awaiting you" if self.needs_decision else "noted"
 
 
 class Advice(StrEnum):

@@ -27,6 +27,8 @@ _DISTINCTIVE = 30
 
 
 _TAG = re.compile(r"^\[[^\]\n]*\] ")
+_CITING = re.compile(r"\[b\d++ [a-z]|(?<![Ii] )\bsays?:")
+"""Before a line that was sent: its label, or whose words they are."""
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
 
@@ -71,6 +73,8 @@ class CopiedText:
         A person who answers the client's work with one rule, in whatever words, is insisting on it.
         """
         text, by_person = self._message.text, self._message.role is Role.HUMAN
+        if self._pasted and _CITING.search(text, text.rfind("\n", 0, start) + 1, end):
+            return True
         if not self._sent or (by_person and len(self._pasted) < 2 and self._follows_work):
             return False
         return _is_echo(text[start:end], self._pasted, self._sent, reworded=not by_person)

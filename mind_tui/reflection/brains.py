@@ -17,11 +17,13 @@ from mind_tui.errors import Changed, NotFound, Refused
 from mind_tui.reflection import oversight
 from mind_tui.reflection.klines import KLineEditor
 from mind_tui.reflection.steering import Steering
-from mind_tui.reflection.watchers import PATTERN, WINDOW, RecentHistory, watch
+from mind_tui.reflection.steps.service import NextSteps
+from mind_tui.reflection.watchers import CLOCK_SKEW, PATTERN, WINDOW, RecentHistory, watch
 from mind_tui.society import tuning as tunings
 from mind_tui.store.contests import Contests, session_key
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
+from mind_tui.store.events import Events
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
 from mind_tui.store.models.meta import MetaKey
@@ -31,8 +33,6 @@ from mind_tui.store.reflections import Reflections
 from mind_tui.store.traces import Traces
 
 _LESSONS_AT_ONCE = 50
-_CLOCK_SKEW = 5.0
-"""A prompt's request and its event are timed by different clocks."""
 
 
 class _Position(NamedTuple):
@@ -50,12 +50,15 @@ class Brains:
         self.contests = Contests(store)
         self.steering = Steering(store, config)
         self.klines = KLineEditor(store, self.steering)
+        self.steps = NextSteps(store, self.steering)
 
     def pending(self, now: float | None = None) -> int:
         mark = self._mark()
-        rounds = self.contests.count_after(None, mark.request)
         return (
-            rounds + self._reflections.count_lessons() + self._sweep_due(mark, now or time.time())
+            self.contests.count_after(None, mark.request)
+            + self._reflections.count_lessons()
+            + self._sweep_due(mark, now or time.time())
+            + self.steps.pending()
         )
 
     def work(self, now: float | None = None) -> int:
@@ -72,19 +75,32 @@ class Brains:
             projects |= {None, *(project.id for project in Projects(self._store).all())}
         for project_id in sorted(projects, key=lambda id: id or 0):
             self._reflect(project_id, now)
+        self.steps.work(now)
         with self._store.writing():
             self._store.set_meta(MetaKey.REFLECTION, json.dumps(reached))
         return max(1, pending - self._reflections.count_lessons())
 
-    def reflections(self, project: Project | None, *, everywhere: bool = False) -> list[Reflection]:
-        """The newest first."""
+    def reflections(
+        self, project: Project | None, *, everywhere: bool = False, for_client: bool = False
+    ) -> list[Reflection]:
+        """The newest first. One on a global rule draws on every project, so no client sees it."""
         found = self._reflections.recent(project.id if project else None, everywhere=everywhere)
-        return sorted(found, key=lambda each: -each.raised_at)
+        if project and not everywhere:
+            found += [each for each in self._reflections.recent(None) if each.finding.about]
+        if for_client:
+            found = [each for each in found if each.project_id or not each.finding.about]
+        return sorted(map(self.steps.as_it_stands, found), key=lambda each: -each.raised_at)
+
+    def to_decide(self, project: Project | None) -> list[Reflection]:
+        """For Review, the oldest first. Without a project, those of all."""
+        scopes = (None, project.id) if project else None
+        ours = (r for r in self._reflections.unanswered() if not scopes or r.project_id in scopes)
+        return [each for each in map(self.steps.as_it_stands, ours) if _is_question(each)]
 
     def get(self, id: str) -> Reflection:
         if (reflection := self._reflections.get(parse(id, Prefix.REFLECTION)[1])) is None:
             raise NotFound(f"There is no reflection {id}.")
-        return reflection
+        return self.steps.as_it_stands(reflection)
 
     def caption(self, id: str) -> str:
         """A few words on a row that a reflection cites."""
@@ -93,6 +109,8 @@ class Brains:
             return trace.request.action or "the standing rules"
         if prefix is Prefix.EPISODE and (episode := Episodes(self._store).find(number)):
             return episode.goal
+        if prefix is Prefix.EVENT and (event := Events(self._store).find(number)):
+            return event.command or ", ".join(event.files) or event.text
         if prefix is Prefix.REFLECTION and (reflection := self._reflections.get(number)):
             return reflection.finding.text
         if prefix is Prefix.BELIEF and (item := Items(self._store).find(number)):
@@ -101,10 +119,15 @@ class Brains:
 
     def apply(self, seen: Reflection, actor: Actor, now: float | None = None) -> str:
         require_person(actor, "apply a proposal")
-        change = self.applicable(seen)
+        self.require_applicable(seen)
+        if (change := seen.finding.proposal) is None:
+            with Journal(self._store).entry(actor, "apply", now=now) as entry:
+                self.require_applicable(current := self._unchanged(seen))
+                entry.summary = f"Applied {seen.id}: {self.steps.take(current, entry)}"
+            return entry.summary
         summary = f"Applied {seen.id}: {tunings.describe(change)}"
         with Journal(self._store).entry(actor, "apply", summary, now=now) as entry:
-            self.applicable(self._unchanged(seen))
+            self.require_applicable(self._unchanged(seen))
             replaced = tunings.value_of(self.steering.tuning(seen.project_id), change)
             entry.update(
                 ReflectionRow,
@@ -125,12 +148,13 @@ class Brains:
         return summary
 
     @staticmethod
-    def applicable(reflection: Reflection) -> TuningChange:
-        if reflection.finding.proposal is None:
+    def require_applicable(reflection: Reflection) -> None:
+        if not (reflection.finding.proposal or reflection.finding.step):
             raise Refused(f"{reflection.id} proposes nothing; it can only be dismissed.")
         if reflection.answer is Answer.APPLIED:
             raise Refused(f"{reflection.id} has already been applied.")
-        return reflection.finding.proposal
+        if reflection.finding.step and reflection.passed_at is not None:
+            raise Refused(f"{reflection.id} no longer holds, so there is nothing to apply.")
 
     @staticmethod
     def require_open(reflection: Reflection) -> None:
@@ -139,7 +163,8 @@ class Brains:
 
     def _unchanged(self, seen: Reflection) -> Reflection:
         current = self.get(seen.id)
-        if current.finding.proposal != seen.finding.proposal:
+        now, then = current.finding, seen.finding
+        if (now.proposal, now.step) != (then.proposal, then.step):
             raise Changed(f"{seen.id} now proposes something else. Read it again first.")
         return current
 
@@ -158,7 +183,7 @@ class Brains:
             lessons = self._reflections.lessons(_LESSONS_AT_ONCE)
             for lesson in lessons:
                 if episode := Episodes(self._store).find(lesson.episode):
-                    span = episode.started_at - _CLOCK_SKEW, episode.ended_at
+                    span = episode.started_at - CLOCK_SKEW, episode.ended_at
                     key = session_key(lesson.client, lesson.session)
                     self.klines.learn(episode, self.contests.during(episode.project_id, key, *span))
                     projects.add(episode.project_id)
@@ -193,7 +218,8 @@ class Brains:
         now: float,
     ) -> None:
         """A finding is raised once, and again only after it has stopped holding in between."""
-        latest = {each.finding.key: each for each in past if each.finding.concern.brain == "B"}
+        ours = (r for r in past if r.finding.concern.brain == "B" and not r.finding.about)
+        latest = {each.finding.key: each for each in ours}
         for finding in findings:
             earlier = latest.pop(finding.key, None)
             if earlier is None or (earlier.passed_at and earlier.answer is not Answer.OPEN):
@@ -221,10 +247,15 @@ class Brains:
                 if finding := oversight.follow_up(applied, before, after, reverse):
                     self._reflections.add(project_id, finding, now)
         for each in past:
-            is_report = each.finding.concern is Concern.FOLLOW_UP
+            is_report = each.finding.concern is Concern.FOLLOW_UP and not each.finding.about
             if is_report and each.awaits and each.finding.subject not in standing:
                 self._reflections.mark_passed(each.number, now)  # its change was undone
         for finding in oversight.to_mute(past):
             self._reflections.add(project_id, finding, now)
             mute = TuningChange(tunings.MUTED, finding.subject, 1)
             self.steering.change(project_id, mute, MIND, f"Muted reflections on {finding.subject}")
+
+
+def _is_question(reflection: Reflection) -> bool:
+    """The notice that a concern is muted offers to unmute it, but asks nothing."""
+    return reflection.needs_decision and reflection.finding.concern is not Concern.MUTING

@@ -20,6 +20,8 @@ BULKY = 0.6
 STALE_DAYS = 14
 STALE_CARDS = 5
 MOST_CITED = 8
+CLOCK_SKEW = 5.0
+"""A prompt's request and its event are timed by different clocks."""
 _CAPS = (0.5, 0.25, tunings.SMALLEST_SHARE)
 
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 from textual.content import Content
 
+from mind_tui.beliefs.adherence import summary
 from mind_tui.beliefs.card_details import Exchange, recurrence
 from mind_tui.beliefs.freshness import date_labels, passing_state
+from mind_tui.domain.adherence import Adherence
 from mind_tui.domain.checks import Check
 from mind_tui.domain.guards import GuardState
 from mind_tui.domain.ids import Prefix
@@ -61,6 +63,7 @@ _GUARD_STATES = {
     GuardState.DISARMED: ("Guard off", WARN),
     GuardState.ENDED: ("Guard ended", MUTED),
 }
+_LAPSES_SHOWN = 8
 _QUOTED_IN_FULL = 3
 """Past this many from one source, each piece takes one line."""
 _ROOMY = 20
@@ -79,6 +82,7 @@ class CardView:
     exchange: Exchange | None = None
     wording: str | None = None
     """Shown in place of the claim, while the person looks through the other wordings."""
+    adherence: Adherence | None = None
 
     def lines(self, width: int, height: int) -> list[PaneLine]:
         item, roomy = self.card.item, height >= _ROOMY
@@ -94,6 +98,7 @@ class CardView:
             ("In full", whole if len(whole) > len(claim) else []),
             ("In the code", self._names(width)),
             self._exchange(width),
+            ("After it was sent", self._lapses(width)),
             ("Evidence", self._evidence(width)),
             ("Checks", self._checks(width)),
             ("Committee", self._voices(width)),
@@ -199,6 +204,9 @@ class CardView:
             alert(
                 label, style, text(quoting(str(guard.condition)), (f", {guard.record}", MUTED)), 2
             )
+        if self.adherence:
+            style = WARN if self.adherence.lapsed else MUTED
+            alert("Did it work?", style, summary(self.adherence), 2)
         for label, note in self.notes:
             alert(label, MUTED, note, 1)
         if card.warning and card.item.needs_review:
@@ -218,6 +226,14 @@ class CardView:
         if passing and passing.withhold and item.status.is_live:
             return "Too old", WARN, f"{passing.reason} Not sent unless you revalidate it."
         return ("Dated", MUTED, dates) if dates else None
+
+    def _lapses(self, width: int) -> list[PaneLine]:
+        page: list[PaneLine] = []
+        for lapse in reversed(self.adherence.lapses[-_LAPSES_SHOWN:] if self.adherence else ()):
+            date, what = fit((when(lapse.time, self.now), MUTED), 9), (lapse.kind.label, WARN)
+            row = text(date, fit(what, 9), line(lapse.quote))
+            page.append(self.link(fit(row, width), lapse.source))
+        return page
 
     def _evidence(self, width: int) -> list[PaneLine]:
         page: list[PaneLine] = []

@@ -53,6 +53,7 @@ class CardPanel:
             self._notes(card),
             exchange(mind.store, self._wordings[place].evidence),
             self.preview(item),
+            adherence=mind.adherence.for_card(item),
         )
         counter = [(f"wording {place + 1} of {len(self._wordings)}", KEY)] if self._preview else []
         self.pane.show(view.lines, subject=item.id)

@@ -9,6 +9,7 @@ from mind_tui.domain.items import BELIEF_KINDS, HUMAN, NO_END, Item, Kind
 from mind_tui.domain.review import Proposal, Scope, Seen
 from mind_tui.domain.work import Project
 from mind_tui.errors import MindError, Refused
+from mind_tui.language import globs
 from mind_tui.language.time.dates import last_day
 from mind_tui.language.time.end_dates import typed_end
 from mind_tui.screens.base import ConsoleScreen
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _KINDS = [kind.value for kind in BELIEF_KINDS]
 _INFER = "auto"
 _UNTIL = {"Until": "Its last day, if any: 2027-03-02, friday, 3d, 2w"}
+_PATHS = {"Paths": "Patterns with commas between. Empty: all of the project"}
 
 
 def _places(screen: ConsoleScreen, item: Item | None) -> dict[str, int | None]:
@@ -67,12 +69,17 @@ def edit_belief(
     id: str,
     then: Callable[[str], object] | None = None,
     start: str | None = None,
+    scope: Scope | None = None,
 ) -> None:
-    """`start` stands in the editor at first, in place of the belief's own words."""
+    """`start` and `scope` stand in the editor at first, in place of the belief's own."""
     mind, item = screen.mind, screen.mind.beliefs.get(id)
     if item.kind is Kind.SKILL:
         raise Refused(f"A skill is edited on Skills: {screen.key_for('open')} goes there.")
-    places = _places(screen, item)
+    places, proposed = _places(screen, item), {}
+    if scope and scope.project_id:
+        label = _label(Projects(mind.store).get(scope.project_id).name)
+        places = {label: scope.project_id, **places}
+        proposed = {"Scope": label, "Paths": ", ".join(scope.paths)}
 
     begun_at = item.revision
 
@@ -80,12 +87,14 @@ def edit_belief(
         nonlocal item
         item = mind.beliefs.get(id)
         draft = _draft_of(item)
+        draft = replace(draft, options={**draft.options, **proposed})
         return replace(draft, text=start) if start and item.revision == begun_at else draft
 
     def save(draft: EditorDraft) -> Item:
         scope = None
-        if draft.options["Scope"] != _label(item.project_name):
-            scope = Scope(places[draft.options["Scope"]], ())
+        if proposed or draft.options["Scope"] != _label(item.project_name):
+            paths = tuple(globs.split(draft.options.get("Paths", "")))
+            scope = Scope(places[draft.options["Scope"]], paths)
         kind = Kind(draft.options["Kind"])
         return mind.beliefs.editing.edit(
             Seen(id, draft.revision),
@@ -103,7 +112,7 @@ def edit_belief(
         ending = _end_note(draft, stored)
         if replace(draft, options={**draft.options, "Until": stored.options["Until"]}) == stored:
             return ending
-        pieces = item.supports + item.contradictions
+        pieces = (item.supports + item.contradictions) * (draft.text != item.text)
         sizes = [len(each.strip().encode(errors="replace")) for each in (item.text, draft.text)]
         return (
             f"{ending}Saving makes revision {item.revision + 1}: {sizes[0]} B → {sizes[1]} B."
@@ -122,7 +131,7 @@ def edit_belief(
 
     screen.dialogs.edit(
         EditForm(
-            id,
+            f"scope of {id}" if proposed else id,
             f"Editing {id}",
             load,
             save,
@@ -130,7 +139,7 @@ def edit_belief(
             {"Kind": _KINDS, "Scope": [*places]},
             notes,
             asks_reason=True,
-            fields=_UNTIL,
+            fields={**(_PATHS if proposed else {}), **_UNTIL},
         )
     )
 

@@ -10,6 +10,7 @@ from textual.content import Content
 from mind_tui.beliefs.filter_grammar import parse
 from mind_tui.domain.filters import Field, Order
 from mind_tui.domain.items import Item
+from mind_tui.domain.reflections import Reflection
 from mind_tui.domain.review import Seen
 from mind_tui.domain.work import Episode
 from mind_tui.errors import Changed, Refused
@@ -18,7 +19,7 @@ from mind_tui.screens.text import KEY, WARN, line, text
 from mind_tui.screens.widgets.paged import Paged
 from mind_tui.screens.widgets.row_list import RowList
 
-Listed = Item | Episode
+Listed = Item | Episode | Reflection
 
 
 class SavedView(NamedTuple):
@@ -48,6 +49,13 @@ def narrows(old: str, new: str) -> bool:
     words = last.field is now.field is Field.TEXT and not (last.negated or now.negated)
     longer = words and now.value.startswith(last.value) and now.value.isascii()
     return before[:-1] == after[: len(before) - 1] and (last == now or longer)
+
+
+def _as_seen(row: Listed | None) -> object:
+    """What a key is meant for. A reflection's counts may rise while it is read."""
+    if isinstance(row, Reflection):
+        return row.id, row.finding.step, row.finding.proposal
+    return Seen.of(row) if isinstance(row, Item) else None
 
 
 class ItemList:
@@ -122,13 +130,15 @@ class ItemList:
         screen, view, words = self._screen, self._views[self.view], self._screen.filter.text
         before = None if from_top else self.rows.current
         stays = isinstance(before, Episode) or (
-            before and self.holds(self._listed_query, before.id)
+            any(row.id == before.id for row in rows.tail)
+            if isinstance(before, Reflection)
+            else before and self.holds(self._listed_query, before.id)
         )
         no_match = f"Nothing here matches. {screen.key_for('back')} clears the filter."
         self.rows.empty = no_match if words else view.empty
         self.rows.set_titles(text(view.name, (" / ", KEY), line(words)) if words else view.name)
         self.rows.show(rows, cursor=0 if from_top else None if stays else self.rows.cursor)
-        screen.panes.set_vacant(not (rows.total or words or self.hidden))
+        screen.panes.set_vacant(not (len(rows) or words or self.hidden))
 
     def show_view(self, index: int) -> None:
         before, self.view = self.view, index % len(self._views)
@@ -143,9 +153,7 @@ class ItemList:
         before = self.rows.current
         self._screen.reload()
         after = self.rows.current
-        if isinstance(before, Item) and not (
-            isinstance(after, Item) and Seen.of(before) == Seen.of(after)
-        ):
+        if before and not isinstance(before, Episode) and _as_seen(before) != _as_seen(after):
             how = "changed" if after and after.id == before.id else "left this list"
             self._unseen = (self.current_id, f"{before.id} {how} while it was open.")
             self._screen.say(self._unseen[1], WARN)
@@ -162,6 +170,11 @@ class ItemList:
     def _count_now(self) -> None:
         if isinstance(rows := self.rows.rows, Paged) and not rows.counted:
             self._set_total(rows, self.count(self._listed_query))
+
+    def select_in_tail(self, id: str) -> None:
+        self._count_now()
+        self.rows.jump(self.rows.length - 1)
+        self.rows.select(id)
 
     def action_edge(self, direction: int) -> None:
         self._count_now()
@@ -187,6 +200,8 @@ class ItemList:
     def item(self) -> Item:
         """The item under the cursor, for looking at."""
         row = self.rows.current
+        if isinstance(row, Reflection):
+            raise Refused(f"{row.id} is a reflection: it is applied or dismissed.")
         if not isinstance(row, Item):
             raise Refused(
                 f"{row.id} is an episode: a record, not a belief."
@@ -198,10 +213,13 @@ class ItemList:
     @property
     def target(self) -> Item:
         """The item under the cursor, for changing. A key meant for what was there is refused."""
+        self.require_seen()
+        return self.item
+
+    def require_seen(self) -> None:
         if unseen := self._unseen:
             self._unseen = None
             raise Changed(f"Not done: {unseen[1]} Read the card, then press again.")
-        return self.item
 
     def target_anew(self) -> Item:
         """The item under the cursor, for a dialog that shows it as it now is."""

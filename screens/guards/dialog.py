@@ -74,19 +74,19 @@ class _Tried(NamedTuple):
     replay: Replay
 
 
-def open_guards(screen: ConsoleScreen, belief: str) -> None:
-    screen.controller.open(GuardDialog(screen, screen.mind.beliefs.get(belief)))
+def open_guards(screen: ConsoleScreen, belief: str, *first: GuardCondition) -> None:
+    screen.controller.open(GuardDialog(screen, screen.mind.beliefs.get(belief), *first))
 
 
 class GuardDialog(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [*DIALOG, *GUARDING]
     AUTO_FOCUS = "Input"
 
-    def __init__(self, screen: ConsoleScreen, item: Item) -> None:
+    def __init__(self, screen: ConsoleScreen, item: Item, *first: GuardCondition) -> None:
         super().__init__(screen.controller, text("Guard ", (item.id, ID)), classes="-large")
         self._owner, self._item = screen, item
         self._guards = {guard.condition: guard for guard in self.mind.guards.of(item)}
-        self._offered = list(self._guards)
+        self._offered = [*first, *self._guards]
         self._tried: _Tried | None = None
         self._news: TextPart = "Looking for a condition…", MUTED
         self._kind, self._when = RadioRow("Stop", [*_KINDS]), RadioRow("When", [_ONCE, _ALWAYS])

@@ -148,7 +148,7 @@ class MemoryScreen(ConsoleScreen):
 
         def search() -> tuple[list[Listed], list[Item]]:
             related = find(mind, query, project, typing=typing, items=items)
-            return related, past_items(mind, query, project) if sinks else []
+            return [*related], past_items(mind, query, project) if sinks else []
 
         def found(rows: tuple[list[Listed], list[Item]]) -> None:
             self._format.related, self._past = rows

@@ -101,6 +101,7 @@ class ResultFormat:
             standing = (brief.get(words.split()[0], words), style)
             place, since = self.projects.get(row.project_id, ""), row.started_at
         else:
+            assert isinstance(row, Item)
             claim = line(row.text, "" if row.status.is_live else MUTED)
             shown = (row.id, ID), labels.KINDS[row.kind], text(near, claim)
             flags = labels.flags(row) if row.status is Status.ACCEPTED else []

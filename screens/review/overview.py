@@ -40,10 +40,11 @@ class Overview:
         self._before_arrivals: int | None = None
         self._greeted = False
 
-    def reload(self) -> None:
+    def reload(self, reflections: int) -> None:
+        """So many rows of the list are reflections."""
         screen, items = self._screen, self._items
         if items.counted and not screen.filter.text:
-            self._counts[items.view] = items.rows.length
+            self._counts[items.view] = items.rows.length - reflections
         entries, now = Journal(screen.mind.store).recent(_TRAIL, by_person=True), time.time()
         self.trail.show(lambda width, height: _trail_lines(entries, now, width))
         screen.tasks.read("review.counts", self._count, self._counted, lazily=not items.counted)
@@ -56,8 +57,11 @@ class Overview:
     def forget_arrivals(self) -> None:
         self._arrived = 0
 
-    def view_names(self) -> list[str]:
-        counted = zip(VIEWS, self._counts, strict=True)
+    def view_names(self, reflections: int) -> list[str]:
+        cards, *others = self._counts
+        counted = zip(
+            VIEWS, (cards if cards is None else cards + reflections, *others), strict=True
+        )
         return [view.name + (f" {number:,}" if number else "") for view, number in counted]
 
     def bar_notes(self) -> list[TextPart]:

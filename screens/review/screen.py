@@ -27,6 +27,8 @@ from mind_tui.screens.controller import Controller
 from mind_tui.screens.keys import MARKING, key
 from mind_tui.screens.review.extractor_flow import ExtractorAdvanced, ExtractorFlow
 from mind_tui.screens.review.overview import Overview
+from mind_tui.screens.review.reflections import InboxReflections
+from mind_tui.screens.review.trend import TrendLine
 from mind_tui.screens.review.verdicts import ReviewVerdicts
 from mind_tui.screens.review.views import VIEWS, InboxFormat
 from mind_tui.screens.review.welcome import ImportAdvanced, Welcome
@@ -46,9 +48,9 @@ class ReviewScreen(ConsoleScreen):
     )
     FILTER_HINT = "words  kind:directive  by:codex  scope:global  has:conflict  age:>30d  -word"
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("review.accept", "a", "accept", "accept", "Accept"),
+        key("review.accept", "a", "accept", "accept", "Accept, or apply a reflection"),
         key("review.anyway", "A", "anyway", "anyway", "Accept despite a warning, with a reason"),
-        key("review.reject", "x", "reject", "reject", "Reject, or retire what was accepted"),
+        key("review.reject", "x", "reject", "reject", "Reject, retire or dismiss"),
         key("review.reject_because", "X", "reject_because", "reject", "Reject with a reason"),
         key("review.wording", "w", "wording(1)", "wording", "Show the next of your wordings"),
         key("review.wording_back", "W", "wording(-1)", "wording", "Show the wording before"),
@@ -73,6 +75,10 @@ class ReviewScreen(ConsoleScreen):
         *CHANGING,
         OFFER,
         key("open", "enter", "enter", "open", "Open the episode behind the card or its evidence"),
+        key(
+            "review.reflections", "f", "reflections", "reflections", "Go to a reflection to decide"
+        ),
+        key("review.trend", "T", "trend", "trend", "Show by week whether the rules held"),
         key("review.import", "i", "import", "import", "Import the sessions on this machine"),
         key("review.lend", "L", "lend", "lend", "Lend Mind your model, to read your history"),
         key("review.demo", "d", "demo", "demo", "Open the demo, while the store is empty"),
@@ -86,6 +92,7 @@ class ReviewScreen(ConsoleScreen):
         self.marks = marks = MarkedItems(items, self._show_marks)
         self.card = card = CardPanel(self, items, marks, self._notes, _advice)
         self.overview = Overview(self, items)
+        self.reflections, self.trend = InboxReflections(self, items, card), TrendLine(self)
         self.welcome = Welcome(self, items, card.pane)
         self.extractor = ExtractorFlow(self, self.welcome.after_import)
         flow = VerdictFlow(self, items, marks, card, self.overview.forget_arrivals)
@@ -93,9 +100,15 @@ class ReviewScreen(ConsoleScreen):
             ReviewVerdicts(self, items, marks, card, flow),
             BeliefActions(self, items, card, flow),
             LiveTrialKey(self, lambda: items.item),
-            *(items, marks, card, self.welcome, self.extractor),
+            *(items, marks, card, self.welcome, self.extractor, self.reflections, self.trend),
         )
         self.watch(items.rows, "cursor", self._show_card, init=False)
+
+    def compose(self) -> ComposeResult:
+        for widget in super().compose():
+            yield widget
+            if widget is self.bar:
+                yield self.trend
 
     def compose_panes(self) -> ComposeResult:
         yield Stack(self.items.rows, self.overview.today, self.overview.trail, id="inbox")
@@ -106,14 +119,16 @@ class ReviewScreen(ConsoleScreen):
     def reload(self, *, from_top: bool = False) -> None:
         rows = self.items.rows
         self.welcome.update()
-        self.items.load(self.items.query, from_top=from_top)
+        self.reflections.reload()
+        self.items.load(self.items.query, from_top=from_top, tail=self.reflections.listed)
         if not rows.length and not self.filter.text:
             if skills := self.items.count("is:candidate is:skill"):
                 go = (self.key_for("screen.skills"), KEY)
                 waiting = f"\n\nSkills to try or approve: {skills:,}. "
                 rows.empty = text(rows.empty, waiting, go, " goes there.")
             self.welcome.look_for_sessions()
-        self.overview.reload()
+        self.overview.reload(len(self.reflections.listed))
+        self.trend.reload(len(self.reflections.waiting))
         self.show_bar()
 
     def reload_from_top(self) -> None:
@@ -126,7 +141,8 @@ class ReviewScreen(ConsoleScreen):
     def show_bar(self) -> None:
         sources = (self.welcome, self.extractor, self.overview, self.marks)
         notes = joined(note for source in sources for note in source.bar_notes())
-        self.bar.show(self.overview.view_names(), self.items.view, [notes])
+        names = self.overview.view_names(len(self.reflections.waiting))
+        self.bar.show(names, self.items.view, [notes])
 
     def on_import_advanced(self, event: ImportAdvanced) -> None:
         self.controller.attempt(partial(self.welcome.show_progress, event.progress))
@@ -137,6 +153,8 @@ class ReviewScreen(ConsoleScreen):
     def _show_card(self) -> None:
         if self.welcome.shown:
             self.card.show_other(self.welcome.lines, "Welcome")
+        elif reflection := self.reflections.current:
+            self.reflections.show(reflection)
         else:
             self.controller.attempt(self.card.show)
         self.show_hints()
@@ -186,10 +204,12 @@ class ReviewScreen(ConsoleScreen):
                 ("review.accept", f"accept {len(self.marks):,}"),
                 *("review.reject", "review.snooze", "mark", ("back", "unmark"), "undo"),
             ]
+        if reflection := self.reflections.current:
+            return self.reflections.hints(reflection)
         if self.focused is self.card.pane:
             return [("down", "next"), "open", "belief.unlink", "belief.evidence", "back", "undo"]
         if card is None:
-            return [("next", "next view"), *importing, "undo", "project", "quit"]
+            return [("next", "next view"), *importing, "review.trend", "undo", "project", "quit"]
         verdicts: list[str | tuple[str, str]] = ["review.accept", "review.reject"]
         if card.item.kind is Kind.SKILL:
             waiting = ["skills.offer", "review.reject", "review.snooze", "undo"]
@@ -223,6 +243,12 @@ class ReviewScreen(ConsoleScreen):
         self.marks.clear()
 
     def reveal(self, id: str) -> None:
+        if asked := self.reflections.named(id):
+            if not self.reflections.listed:
+                self.filter.text = ""
+                self.action_view(0)
+            self.items.select_in_tail(asked.id)
+            return
         if not id.startswith((Prefix.BELIEF, Prefix.SKILL)):
             return
         if not self.items.holds(self.items.query, id):
@@ -236,6 +262,9 @@ class ReviewScreen(ConsoleScreen):
         self.items.rows.select(id)
 
     def action_open(self) -> None:
+        if reflection := self.reflections.current:
+            self.navigator.go_to(reflection.finding.about or reflection.id)
+            return
         item = self.items.item
         card = self.mind.beliefs.card(item.id)
         event = next((e.event for e in (*card.contradicting, *card.supporting) if e.event), None)

@@ -5,6 +5,7 @@ from functools import partial
 
 from mind_tui.beliefs import rules
 from mind_tui.domain.items import HUMAN, Flag, Item
+from mind_tui.domain.reflections import Reflection
 from mind_tui.domain.review import Card, Resolution, Seen
 from mind_tui.errors import MindError, Refused
 from mind_tui.language.display import count
@@ -13,6 +14,7 @@ from mind_tui.screens.beliefs.card_panel import CardPanel
 from mind_tui.screens.beliefs.item_list import ItemList
 from mind_tui.screens.beliefs.marks import MarkedItems
 from mind_tui.screens.beliefs.verdicts import VerdictFlow
+from mind_tui.screens.society import reflections
 from mind_tui.screens.text import STRONG, WARN, line
 
 _FORESEEN = 20
@@ -31,7 +33,14 @@ class ReviewVerdicts:
         self._screen, self._mind, self._flow = screen, screen.mind, flow
         self._items, self._marks, self._card = items, marks, card
 
+    def _reflection(self) -> Reflection | None:
+        """The one that a verdict is for, if it is not for cards."""
+        row = self._items.rows.current
+        return row if isinstance(row, Reflection) and not self._marks else None
+
     def require_accept(self) -> Item | None:
+        if self._reflection():
+            return None
         if not self._marks:
             return self._items.item
         if len(self._marks) > _FORESEEN:
@@ -55,6 +64,9 @@ class ReviewVerdicts:
     def action_accept(self) -> None:
         if self._marks:
             self._flow.decide_marked("accept", "Accepted")
+        elif reflection := self._reflection():
+            self._items.require_seen()
+            reflections.apply(self._screen, reflection)
         elif not self._flow.sent_to_skills():
             item = self._items.target
             self._flow.require_in_time(item)
@@ -97,10 +109,15 @@ class ReviewVerdicts:
             self._flow.dismiss_item(item, reason)
 
     def require_reject(self) -> None:
-        self._flow.require_dismissible()
+        if not self._reflection():
+            self._flow.require_dismissible()
 
     def action_reject(self) -> None:
-        self._reject(None if self._marks else self._items.target)
+        if reflection := self._reflection():
+            self._items.require_seen()
+            reflections.dismiss(self._screen, reflection)
+        else:
+            self._reject(None if self._marks else self._items.target)
 
     def action_reject_because(self) -> None:
         item = None if self._marks else self._items.target

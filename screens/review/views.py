@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from mind_tui.domain.items import Item
+from mind_tui.domain.reflections import Reflection
 from mind_tui.language.display import age
 from mind_tui.screens.beliefs import labels
 from mind_tui.screens.beliefs.item_list import Listed, SavedView
@@ -76,13 +77,24 @@ class InboxFormat:
         return _columns(width, id_width, self._controller.project is None, *_HEADINGS)
 
     def remark(self, row: Listed) -> tuple[str, str]:
-        assert isinstance(row, Item)
+        if not isinstance(row, Item):
+            return "", ""
         if row.id in self._in_conflict:
             return "conflict ", BAD
         doubts = ((f"{word} ", style) for word, style in labels.flags(row) if style in (BAD, WARN))
         return next(doubts, ("", ""))
 
     def row(self, row: Listed, width: int, id_width: int) -> Content:
+        if isinstance(row, Reflection):
+            step = row.finding.step
+            what = (
+                text((f"{step.kind} {row.finding.about}? ", WARN), line(row.words))
+                if step
+                else line(row.finding.text)
+            )
+            since = (age(row.raised_at, time.time()), MUTED)
+            cells = ((row.id, ID), ("refl", WARN), what, "", "", since)
+            return _columns(width, id_width, self._controller.project is None, *cells)
         assert isinstance(row, Item)
         return _columns(
             width,

@@ -1,6 +1,6 @@
 """The dialogs through which a person steers the society."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from mind_tui.domain.ids import Prefix
@@ -11,14 +11,11 @@ from mind_tui.errors import Refused
 from mind_tui.reflection.klines import summary
 from mind_tui.reflection.standings import Standing, figure
 from mind_tui.screens.base import ConsoleScreen
+from mind_tui.screens.society.reflections import change
 from mind_tui.screens.society.views import ShownRound
 from mind_tui.screens.text import ID, MUTED, fit, text
 from mind_tui.screens.widgets.search_list import PickerEntry, matching
 from mind_tui.society.definition import SKILL_AGENT
-
-
-def change(screen: ConsoleScreen, work: Callable[[], str]) -> None:
-    screen.tasks.write(work, lambda done: screen.undoable(f"{done}."))
 
 
 def adjust(

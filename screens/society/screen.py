@@ -21,8 +21,9 @@ from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.controller import Controller
 from mind_tui.screens.keys import PaletteCommand, key
 from mind_tui.screens.shortcuts import Hints
-from mind_tui.screens.society import controls, views
-from mind_tui.screens.society.views import ReflectionLine, ShownRound
+from mind_tui.screens.society import controls, reflections, views
+from mind_tui.screens.society.reflections import ReflectionLine, reflection_lines, reflection_rows
+from mind_tui.screens.society.views import ShownRound
 from mind_tui.screens.text import GOOD, ID, MUTED, WARN, line, when
 from mind_tui.screens.widgets.bars import BarParts, TextBar
 from mind_tui.screens.widgets.pane_area import Stack
@@ -81,8 +82,8 @@ class SocietyScreen(ConsoleScreen):
             id="reflections",
         )
         self.reflections.empty = (
-            "The B-brain has noticed nothing. It speaks up when one agency always wins, "
-            "a rule is crowded out, episodes swell, self-reports fail or the queue goes stale."
+            "The B-brain has noticed nothing. It speaks up when a rule is said again or broken, "
+            "never applies or is crowded out, or when episodes stray, swell or mislead."
         )
         self.following = True
         self._contests: list[Contest] = []
@@ -198,24 +199,22 @@ class SocietyScreen(ConsoleScreen):
         self.bar.show(parts)
 
     def _show_reflections(self) -> None:
-        rows = views.reflection_rows(self._raised, self.app.size.width - 5, time.time())
+        rows = reflection_rows(self._raised, self.app.size.width - 5, time.time())
         # The cursor is what `a` applies, so it leaves only a reflection that needs no answer.
         chosen, cursor = self.reflections.current, None
-        if not chosen or not (self.reflections.has_focus or chosen.reflection.awaits):
-            cursor = next((at for at, row in enumerate(rows) if row.reflection.awaits), 0)
+        if not chosen or not (self.reflections.has_focus or chosen.reflection.needs_decision):
+            cursor = next((at for at, row in enumerate(rows) if row.reflection.needs_decision), 0)
         self.reflections.show(rows, cursor=cursor)
         self.show_hints()
 
     def _show_detail(self) -> None:
-        waiting = sum(each.state == "awaiting you" for each in self._raised)
+        waiting = sum(each.needs_decision for each in self._raised)
         self.reflections.set_titles("Reflections", f"{waiting} awaiting you" if waiting else "")
         shown, standing, chosen = self._shown, self.agencies.current, self.reflections.current
         if self._about_reflection and chosen:
             reflection = chosen.reflection
             self.detail.show(
-                lambda width, _: views.reflection_lines(
-                    reflection, self._caption, self.navigator.link, width
-                ),
+                partial(reflection_lines, self, reflection),
                 title=f"{reflection.id}, {reflection.finding.concern.brain}-brain",
                 subject=reflection.id,
             )
@@ -225,9 +224,6 @@ class SocietyScreen(ConsoleScreen):
                 title=standing.agency,
                 subject=standing.agency,
             )
-
-    def _caption(self, id: str) -> str:
-        return self.mind.reflection.caption(id)
 
     def on_resize(self) -> None:
         if self._shown:
@@ -330,10 +326,8 @@ class SocietyScreen(ConsoleScreen):
         if self.wide and not self.detail.has_focus:
             self.set_focus(self.detail)
         elif self._about_reflection and chosen:
-            lines = partial(
-                views.reflection_lines, chosen.reflection, self._caption, self.navigator.link
-            )
-            self.dialogs.show_text(chosen.reflection.id, lambda width, _: lines(width))
+            lines = partial(reflection_lines, self, chosen.reflection)
+            self.dialogs.show_text(chosen.reflection.id, lines)
         elif shown and standing:
             self.dialogs.show_text(
                 standing.agency,
@@ -363,16 +357,16 @@ class SocietyScreen(ConsoleScreen):
         )
 
     def require_apply(self) -> None:
-        self.mind.reflection.applicable(self._chosen())
+        self.mind.reflection.require_applicable(self._chosen())
 
     def action_apply(self) -> None:
-        controls.change(self, partial(self.mind.reflection.apply, self._chosen(), HUMAN))
+        reflections.apply(self, self._chosen())
 
     def require_dismiss_reflection(self) -> None:
         self.mind.reflection.require_open(self._chosen())
 
     def action_dismiss_reflection(self) -> None:
-        controls.change(self, partial(self.mind.reflection.dismiss, self._chosen(), HUMAN))
+        reflections.dismiss(self, self._chosen())
 
     def _chosen(self) -> Reflection:
         if self.reflections.current is None:
@@ -391,4 +385,4 @@ class SocietyScreen(ConsoleScreen):
         controls.list_klines(self, self._scope)
 
     def action_reset(self) -> None:
-        controls.change(self, partial(self.mind.reflection.steering.reset, self._scope, HUMAN))
+        reflections.change(self, partial(self.mind.reflection.steering.reset, self._scope, HUMAN))

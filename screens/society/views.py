@@ -1,12 +1,11 @@
 """How a round, an agency and a reflection are drawn."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from textual.content import Content
 
 from mind_tui.domain.context import Decision, Trace
-from mind_tui.domain.reflections import Answer, Reflection
 from mind_tui.domain.society import Contest, Round
 from mind_tui.language.display import count
 from mind_tui.reflection.standings import Standing, State, addition, coalitions, figure
@@ -26,15 +25,12 @@ from mind_tui.screens.text import (
     bar,
     columns,
     field,
-    fit,
     heading,
     joined,
     line,
     text,
-    when,
     wrap,
 )
-from mind_tui.society import tuning as tunings
 from mind_tui.society.activation import base_strength
 from mind_tui.society.conditions import describe
 from mind_tui.society.definition import SKILL_AGENT, Society
@@ -252,46 +248,3 @@ def _agent_lines(shown: ShownRound, name: str, width: int) -> Iterator[Content]:
     ):
         if values:
             yield from field(label, ", ".join(values), width, label_width=11)
-
-
-@dataclass(frozen=True, slots=True)
-class ReflectionLine:
-    """One of the rows that a reflection takes. The cursor keeps to its first."""
-
-    reflection: Reflection
-    part: int
-    content: Content
-
-
-def reflection_rows(
-    reflections: Sequence[Reflection], width: int, now: float
-) -> list[ReflectionLine]:
-    rows = []
-    for reflection in reflections:
-        finding, tone = reflection.finding, "" if reflection.awaits else MUTED
-        said = wrap((finding.text, tone), width - 14, limit=3)
-        start = text(fit((when(reflection.raised_at, now), MUTED), 7), (finding.concern.brain, KEY))
-        lines = [start + fit((f" {reflection.id}", ID), 6) + said[0]]
-        lines += [each.pad_left(14) for each in said[1:]]
-        if finding.proposal or reflection.state != "noted":
-            lines += wrap(_proposal(reflection), width, indent=14)
-        rows += [ReflectionLine(reflection, part, each) for part, each in enumerate(lines)]
-    return rows
-
-
-def _proposal(reflection: Reflection) -> Content:
-    proposal, tone = reflection.finding.proposal, "" if reflection.awaits else MUTED
-    mark = WARN if reflection.awaits else GOOD if reflection.answer is Answer.APPLIED else MUTED
-    offered = f"Proposal: {tunings.describe(proposal)}. " if proposal else ""
-    return text((offered, tone), (f"{reflection.state.capitalize()}.", mark))
-
-
-def reflection_lines(
-    reflection: Reflection, caption: Callable[[str], str], link: Linker, width: int
-) -> list[PaneLine]:
-    lines: list[PaneLine] = [*wrap(reflection.finding.text, width), BLANK]
-    lines += [*wrap(_proposal(reflection), width), BLANK, heading("The rows behind it", width)]
-    for cited in reflection.finding.cites:
-        row = columns(width, ((cited, ID), 6), (line(caption(cited), MUTED), 0))
-        lines.append(link(row, cited))
-    return lines

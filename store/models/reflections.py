@@ -1,14 +1,15 @@
 """What the B-brain found, and the episodes that it learns from."""
 
-from peewee import AutoField, BooleanField, FloatField, TextField
+from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField
 
-from mind_tui.domain.reflections import Answer, Concern
+from mind_tui.domain.reflections import Answer, Concern, StepKind
 from mind_tui.store.models.fields import CASCADE, Table, enum_field, foreign_key
+from mind_tui.store.models.items import ItemRow
 from mind_tui.store.models.work import EpisodeRow, ProjectRow
 
 
 class ReflectionRow(Table):
-    """`replaced` is the value that applying the proposal replaced."""
+    """`replaced` is the value that applying the proposal replaced; `line` is a step's detail."""
 
     id = AutoField()
     project_id = foreign_key(ProjectRow, CASCADE, null=True)
@@ -22,6 +23,11 @@ class ReflectionRow(Table):
     answered_at = FloatField(null=True)
     passed_at = FloatField(null=True)
     replaced = FloatField(null=True)
+    item_id = foreign_key(ItemRow, CASCADE, null=True)
+    episode_id = foreign_key(EpisodeRow, CASCADE, null=True)
+    step = enum_field(StepKind, null=True)
+    revision = IntegerField()
+    line = TextField()
 
     class Meta:
         table_name = "reflections"

@@ -1,6 +1,6 @@
 """What a condition would have stopped in the recorded history."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -65,13 +65,26 @@ class Replayer:
                     found[event.number] = Breach(condition.kind, *where, action, said, task)
         return Replay(sorted(found.values(), key=lambda breach: (-breach.time, -breach.event)))
 
+    def in_task(self, condition: GuardCondition, events: Sequence[StoredEvent]) -> list[int]:
+        """The numbers of those that it matches, among the events of one episode."""
+        if condition.kind is GuardKind.BEFORE_FINISH:
+            return [each.event.number for each in self._finishes(condition.pattern, events)]
+        return [each.event.number for each in self._among(condition, events)]
+
     def _matches(self, condition: GuardCondition, since: float) -> Iterator[_Matched]:
         pattern, project = condition.pattern, self._item.project_id
         if condition.kind is GuardKind.BEFORE_FINISH:
             for session in self._actions.sessions(project, since):
                 yield from (f for f in self._finishes(pattern, session) if f.event.time >= since)
             return
-        for event in self._actions.mentioning(project, matching.plain_pieces(pattern), since):
+        pieces = matching.plain_pieces(pattern)
+        yield from self._among(condition, self._actions.mentioning(project, pieces, since))
+
+    def _among(
+        self, condition: GuardCondition, events: Iterable[StoredEvent]
+    ) -> Iterator[_Matched]:
+        pattern = condition.pattern
+        for event in events:
             if condition.kind is GuardKind.PATH:
                 root = self._root(event.project_id)
                 edited = matching.edited_by(event.command, event.files)

@@ -16,7 +16,7 @@ from mind_tui.language.tokens import fold
 _COVERED = 0.75
 _MOST_DILUTED = 4
 """Terms of a remark for each that it shares. In a longer one, words meet by chance."""
-_SENTENCE_END = re.compile(r"(?<=[.!?;:]) |(?<=[。！？；])|\n")
+_SENTENCE_END = re.compile(r"(?<=[.!?:]) |; |(?<=[。！？；])|\n")
 _FRAME = re.compile(r"^offer to |^(?:do|check) that(?:,| before) .*")
 """What Mind puts around a habit's words."""
 
@@ -47,6 +47,9 @@ def demands_of(rule: str) -> tuple[Demand, ...]:
                 wording = clause.wording[: tail.start() if tail else None].rstrip(", ")
                 occasion = opening.split(" ")[0] if is_led else tail[0] if tail else ""
                 found.append(replace(_demand(wording), occasion=occasion))
+                # "Can we add a test?" leaves out what it is for.
+                if " for " in wording and not found[-1].banned:
+                    found.append(replace(_demand(wording.partition(" for ")[0]), occasion="for"))
     return tuple(found)
 
 

@@ -158,7 +158,7 @@ def apply_feedback(feedback: Feedback, shortlist: Shortlist, request: ContextReq
     offers, shortlist.offers = shortlist.offers, []
     for offer in offers:
         actions = marks.get(offer.id, ())
-        is_like = any(_are_alike(action, request.action) for action in actions)
+        is_like = any(are_alike(action, request.action) for action in actions)
         if is_like and not offer.standing:
             shortlist.refused.append(left_out(offer.id, offer.text, Fate.UNHELPFUL, _DID_NOT_HELP))
         elif is_like:
@@ -173,7 +173,7 @@ def apply_feedback(feedback: Feedback, shortlist: Shortlist, request: ContextReq
             shortlist.offers.append(offer)
 
 
-def _are_alike(one: str, other: str) -> bool:
+def are_alike(one: str, other: str) -> bool:
     these, those = (set(telling(terms_of(action))) for action in (one, other))
     if not (these and those):
         return these == those
