@@ -195,9 +195,13 @@ class _Survey:
         return self._items.many(self._store.scalars(query))
 
     def _made_during(self, session: SessionName, prompts: list[StoredEvent]) -> set[int]:
-        """A trace is its prompt's: the nearest that reads like it, else the last before it."""
+        """A trace is its prompt's: the nearest that reads like it, else the last before it.
+
+        One that a tool call set off is also that call's, and has its time.
+        """
         row, scope, found = RequestRow, self.scope, set()
         gone = {event.number for event in scope.events}
+        times = {event.time for event in scope.events}
         like: dict[str, list[StoredEvent]] = {}
         for prompt in prompts:
             like.setdefault(_opening(prompt.text), []).append(prompt)
@@ -211,6 +215,7 @@ class _Survey:
                 alike = like.get(_opening(request.action), earlier)
                 distances = {abs(prompt.time - time): prompt for prompt in alike}
                 is_ours = bool(distances) and distances[min(distances)].number in gone
+                is_ours = is_ours or time in times
             else:  # a client names no session when it asks over MCP
                 is_ours = origin.session is None and any(
                     one.project_id == origin.project_id and one.started_at <= time <= one.ended_at

@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from peewee import JOIN, BaseQuery, ColumnBase, ModelSelect, Select, fn
+from peewee import BaseQuery, ModelSelect, Select, fn
 
 from mind_tui.domain.context import (
-    AFTER_TOOL,
     UNPROMPTED,
     Decision,
     Delivery,
@@ -20,6 +19,7 @@ from mind_tui.domain.context import (
 from mind_tui.domain.ids import Prefix
 from mind_tui.store.database import Query, Store
 from mind_tui.store.deliveries import note_deliveries
+from mind_tui.store.held_lines import NEVER, in_session
 from mind_tui.store.models.requests import DecisionRow, RequestRow
 from mind_tui.store.statements import among, inserting, param, prepared, same
 
@@ -30,7 +30,6 @@ _EXPIRED_AT_ONCE = 20
 ERASED = "(erased with a forgotten memory)"
 """Stands in for an action that held a forgotten memory's words."""
 
-_NEVER = 1 << 62
 _TURNS_SEARCHED = 100
 _HEAD = (
     *(RequestRow.time, RequestRow.project_id, RequestRow.client, RequestRow.session),
@@ -38,19 +37,6 @@ _HEAD = (
     *(RequestRow.overflow, RequestRow.mode),
 )
 """With the id, the columns of a `Request`."""
-
-
-class HeldLine(NamedTuple):
-    """What a session was last sent of a memory."""
-
-    request: int
-    line: str
-    revision: int
-    mode: str
-
-    @property
-    def came_after_a_tool(self) -> bool:
-        return self.mode == AFTER_TOOL
 
 
 class RequestHistory(NamedTuple):
@@ -100,7 +86,7 @@ class Traces:
         words: Sequence[str] = (),
     ) -> list[Request]:
         """The newest first. Without a project, every project's."""
-        query = _chosen(project_id, words).where(RequestRow.id < (before or _NEVER))
+        query = _chosen(project_id, words).where(RequestRow.id < (before or NEVER))
         return self._requests(query.order_by(RequestRow.id.desc()).offset(offset).limit(limit))
 
     def between(self, project_id: int | None, since: float, until: float) -> list[Request]:
@@ -149,11 +135,6 @@ class Traces:
             sent[each.request_id].append(Decision(each.memory, Fate.SENT, "", each.line))
         return sent
 
-    def held(self, client: str, session: str, before: int | None = None) -> dict[str, HeldLine]:
-        """What a session still has, by memory."""
-        rows = self._store.rows(_held(), client=client, session=session, before=before or _NEVER)
-        return {row.memory: HeldLine(row.id, row.line, row.revision, row.mode) for row in rows}
-
     def release(self, client: str, session: str) -> None:
         self._store.execute(_release(), client=client, session=session)
 
@@ -163,7 +144,7 @@ class Traces:
 
     def turn(self, project_id: int | None, before: int | None = None) -> int:
         """The standing rule after which the next turn starts."""
-        return int(self._store.scalar(_turn(), project=project_id, before=before or _NEVER) or 0)
+        return int(self._store.scalar(_turn(), project=project_id, before=before or NEVER) or 0)
 
     def _requests(self, query: Query) -> list[Request]:
         return [_request(row) for row in self._store.rows(query)]
@@ -240,10 +221,6 @@ def _chosen(project_id: int | None, words: Sequence[str] = ()) -> "ModelSelect[R
     return query
 
 
-def _in_session() -> ColumnBase:
-    return (RequestRow.client == param("client")) & (RequestRow.session == param("session"))
-
-
 @prepared
 def _expire() -> BaseQuery:
     row = RequestRow
@@ -290,31 +267,19 @@ def _episodes_sent() -> BaseQuery:
 
 @prepared
 def _of_session() -> BaseQuery:
-    return _select_sent().where(_in_session()).order_by(DecisionRow.id)
-
-
-@prepared
-def _held() -> BaseQuery:
-    return (
-        RequestRow.select(DecisionRow.memory, RequestRow.id, DecisionRow.line)
-        .select_extend(DecisionRow.revision, RequestRow.mode)
-        .join(DecisionRow, JOIN.CROSS)
-        .where(DecisionRow.request_id == RequestRow.id, DecisionRow.fate == Fate.SENT)
-        .where(_in_session(), RequestRow.held == 1, RequestRow.id < param("before"))
-        .order_by(RequestRow.id)
-    )
+    return _select_sent().where(in_session()).order_by(DecisionRow.id)
 
 
 @prepared
 def _release() -> BaseQuery:
-    return RequestRow.update(held=False).where(_in_session(), RequestRow.held == 1)
+    return RequestRow.update(held=False).where(in_session(), RequestRow.held == 1)
 
 
 @prepared
 def _history() -> BaseQuery:
     row = RequestRow
     compacted_at = fn.max(row.time * (row.held == 0)).alias("compacted_at")
-    return row.select(compacted_at, fn.max(row.overflow).alias("overflow")).where(_in_session())
+    return row.select(compacted_at, fn.max(row.overflow).alias("overflow")).where(in_session())
 
 
 @prepared

@@ -20,6 +20,10 @@ class TriggerIndex:
         rows = self._store.rows(_under(), keywords=list(keywords), scope=project_id or 0)
         return [ItemTrigger(r.memory, r.revision, r.scope, r.weight, _read(r.spec)) for r in rows]
 
+    def is_empty(self, project_id: int | None) -> bool:
+        """Nothing waits for a tool call there, and nothing is left to be read."""
+        return not self._store.scalar(_any(), scope=project_id or 0)
+
     def backlog(self) -> int:
         return int(self._store.scalar(_backlog()))
 
@@ -69,6 +73,12 @@ def _under() -> BaseQuery:
     return row.select(row.memory, row.revision, row.scope, row.weight, row.spec).where(
         among(row.keyword, param("keywords")), row.scope.in_((0, param("scope")))
     )
+
+
+@prepared
+def _any() -> BaseQuery:
+    filed = TriggerRow.select(SQL("1")).where(TriggerRow.scope.in_((0, param("scope"))))
+    return (filed + TriggerDueRow.select(SQL("1"))).limit(1)
 
 
 @prepared

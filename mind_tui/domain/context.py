@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from mind_tui.domain.fates import AFTER_TOOL as AFTER_TOOL
+from mind_tui.domain.fates import GUARDING as GUARDING
+from mind_tui.domain.fates import UNPROMPTED as UNPROMPTED
+from mind_tui.domain.fates import Fate as Fate
 from mind_tui.domain.ids import Prefix
 
 WRAPPER = "mind-context"
 PREFACE = "Notes from Mind, the user's memory. Each is labelled with its id and standing.\n"
 """The tag around every context. Capture uses it to know Mind's own words when they come back."""
-GUARDING = "guard"
-"""The `mode` of a request in which a guard stopped a client."""
-AFTER_TOOL = "tool"
-"""The `mode` of a request that a finished tool call set off."""
-UNPROMPTED = (AFTER_TOOL, GUARDING)
 
 
 class MemoryType(StrEnum):
@@ -59,26 +58,6 @@ class Part:
 
     name: str
     points: float
-
-
-class Fate(StrEnum):
-    """What became of a memory in one request."""
-
-    SENT = "sent"
-    NO_ROOM = "no room"
-    FOLDED = "folded"
-    ALREADY_SENT = "already sent"
-    ALREADY_LOADED = "already loaded"
-    NOT_ACCEPTED = "not accepted"
-    OVERRIDDEN = "overridden"
-    OTHER_PATHS = "other paths"
-    OTHER_PROJECT = "other project"
-    WITHHELD = "withheld"
-    CONTROL_ARM = "control arm"
-    SUPPRESSED = "suppressed"
-    MUTED = "muted"
-    UNHELPFUL = "did not help"
-    IRRELEVANT = "irrelevant"
 
 
 @dataclass(frozen=True, slots=True)

@@ -155,16 +155,17 @@ class HookHandler:
         return hooks.reply(self.request, f"{heard}\n{mind.home}")
 
     def _remind(self, mind: "Mind", project: Project | None, given: ToolInput) -> str:
-        from mind_tui.recall.reminders import reminders
+        from mind_tui.recall.reminders import awaits_calls, reminders
+
+        project_id, root = (project.id, project.root) if project else (None, None)
+        if self.request.event is None or not awaits_calls(mind.store, project_id):
+            return self.silence
         from mind_tui.triggers.calls import tool_call
 
-        assert self.request.event is not None
         client, session = self.origin.client, identifier(self.request.context_owner)
         # The event as it came: what is stored lacks the middle of a long output.
-        call = tool_call(self.request.event, project.root if project else None, *given)
-        if not (
-            met := reminders(mind.store, call, project.id if project else None, client, session)
-        ):
+        call = tool_call(self.request.event, root, *given)
+        if not (met := reminders(mind.store, call, project_id, client, session)):
             return self.silence
         context = mind.recall.after_tool(
             call,
@@ -174,6 +175,7 @@ class HookHandler:
             client,
             session,
             private=not self.settings.capture or project is None,
+            now=self.origin.time,
             environment=self._environment(),
         )
         self.sent = bool(context and context.text)

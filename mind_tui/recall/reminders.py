@@ -6,12 +6,16 @@ from mind_tui.domain.triggers import ItemTrigger, ToolCall
 from mind_tui.store.database import Store
 from mind_tui.store.models.meta import MetaKey
 from mind_tui.store.triggers import TriggerIndex
-from mind_tui.triggers.keywords import keywords_of
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from mind_tui.store.traces import HeldLine
+    from mind_tui.store.held_lines import HeldLine
+
+
+def awaits_calls(store: Store, project_id: int | None) -> bool:
+    """If not, a hook is spared even reading the call."""
+    return not TriggerIndex(store).is_empty(project_id) or bool(store.meta(MetaKey.LIVE_TRIAL_OPEN))
 
 
 def reminders(
@@ -29,6 +33,8 @@ def reminders(
 def _of_accepted(
     store: Store, call: ToolCall, project_id: int | None, client: str, session: str
 ) -> list[ItemTrigger]:
+    from mind_tui.triggers.keywords import keywords_of
+
     index, unfiled = TriggerIndex(store), []
     if index.backlog():
         from mind_tui.recall.trigger_indexing import catch_up
@@ -45,9 +51,9 @@ def _of_accepted(
             met.setdefault(each.memory, each)
     if not met:
         return []
-    from mind_tui.store.traces import Traces
+    from mind_tui.store.held_lines import held_lines
 
-    held = Traces(store).held(client, session)
+    held = held_lines(store, client, session)
     return list(met.values()) if any(is_due(each, held) for each in met.values()) else []
 
 

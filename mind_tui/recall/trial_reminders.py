@@ -18,9 +18,9 @@ def trial_reminders(
         if enrolment.arm is Arm.WITHOUT if enrolment else trial.is_full:
             continue
         from mind_tui.skills.triggers import triggered_by
-        from mind_tui.store.traces import Traces
+        from mind_tui.store.held_lines import held_lines
 
         skill, met = Prefix.SKILL.of(trial.skill), triggered_by(words, call)
-        if met and skill not in Traces(store).held(client, session):
+        if met and skill not in held_lines(store, client, session):
             found.append(ItemTrigger(skill, trial.revision, project_id or 0, 1.0, met, True))
     return found

@@ -10,8 +10,8 @@ from mind_tui.shell.programs import program_of
 PATH = r"[\w.@+/\[\]-]{2,160}"
 
 _ABSENT = (
-    r"(?i)no such file|(?:file|directory|path) not found|does not exist|did not match any"
-    r"|cannot find (?:the )?path"
+    *("no such file", "file not found", "directory not found", "path not found"),
+    *("does not exist", "did not match any", "cannot find path", "cannot find the path"),
 )
 _SHORT_OUTPUT = 8
 _SEARCHING = "-A -B -C -m -g -t -T -M -j --glob --type --include --exclude --exclude-dir --context"
@@ -48,7 +48,8 @@ def not_found(output: str) -> set[str]:
     A path comes with its endings too, since programs often complain of it in full.
     """
     lines = (line[:400] for line in output.splitlines()[:_SHORT_OUTPUT])
-    words = (word for line in lines if re.search(_ABSENT, line) for word in re.findall(PATH, line))
+    complaints = (line for line in lines if any(map(line.lower().__contains__, _ABSENT)))
+    words = (word for line in complaints for word in re.findall(PATH, line))
     paths = [word.rstrip("/.").split("/") for word in words]
     return {"/".join(parts[start:]) for parts in paths for start in range(len(parts))}
 

@@ -61,7 +61,6 @@ class _WorkingTree:
     def __init__(self, cwd: str, root: str | None) -> None:
         self._cwd = _real(cwd)
         self._root = root or locate(self._cwd).root
-        self._tops: dict[str, str] = {}
 
     def inside(self, paths: Iterable[str]) -> tuple[str, ...]:
         """Those in the project, from its top. A link counts as itself and as what it leads to."""
@@ -92,13 +91,14 @@ class _WorkingTree:
 
     def _top(self, folder: str) -> str:
         """Another worktree of the repository has a top of its own, even inside this one."""
-        if folder not in self._tops:
-            self._tops[folder] = self._root
-            place = locate(folder)
-            is_other = place.root != self._root and place.common_dir
-            if is_other and place.common_dir == locate(self._root).common_dir:
-                self._tops[folder] = place.root
-        return self._tops[folder]
+        while folder != self._root and not os.path.lexists(os.path.join(folder, ".git")):
+            parent = os.path.dirname(folder)
+            folder = parent if parent != folder else self._root
+        if folder == self._root:
+            return folder
+        place = locate(folder)
+        is_ours = place.common_dir and place.common_dir == locate(self._root).common_dir
+        return place.root if is_ours else self._root
 
 
 def _expanded(path: str) -> str:

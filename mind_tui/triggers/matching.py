@@ -169,7 +169,9 @@ def _breaks(rule: str, call: ToolCall) -> bool:
 def _says(output: str, message: str) -> bool:
     """In one line, whatever its case and punctuation."""
     parts = [f" {' '.join(part)} " for part in message_parts(message)]
-    return bool(parts) and any(_holds_in_order(line, parts) for line in _lines(output))
+    if not (parts and _holds_in_order(plain := _plain(output), parts)):
+        return False
+    return any(_holds_in_order(line, parts) for line in plain.splitlines())
 
 
 def _holds_in_order(line: str, parts: Sequence[str]) -> bool:
@@ -182,7 +184,7 @@ def _holds_in_order(line: str, parts: Sequence[str]) -> bool:
 
 
 @lru_cache(maxsize=2)
-def _lines(output: str) -> list[str]:
+def _plain(output: str) -> str:
     lines = [line[:_LONGEST_LINE] for line in output.splitlines()]
     lines += [re.sub(_ABSOLUTE, "", line) for line in lines if "/" in line]
-    return [f" {' '.join(tokens(line))} " for line in lines]
+    return "\n".join(f" {' '.join(tokens(line))} " for line in lines)

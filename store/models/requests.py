@@ -2,7 +2,7 @@
 
 from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField
 
-from mind_tui.domain.context import Fate
+from mind_tui.domain.fates import Fate
 from mind_tui.store.models.fields import CASCADE, Table, enum_field, foreign_key
 from mind_tui.store.models.work import ProjectRow
 

@@ -327,6 +327,25 @@ def test_nothing_private_is_kept(cli, remember, shell, on_disk, monkeypatch):
     assert on_disk(secret) == on_disk("wombat") == on_disk("quokka") == []
 
 
+def test_forgetting_a_call_erases_it_from_its_trace(cli, hook, rule, shell, on_disk):
+    hook("claude-code", "UserPromptSubmit", prompt="Fix the rounding")
+    assert shell("grep numbat billing/tax.py") == [rule]
+    assert cli("forget", "v2", "--yes").code == 0
+    assert on_disk("numbat") == [] and "Fix the rounding" in cli("why", "r1").out
+
+
+def test_tool_calls_leave_the_turns_of_standing_rules_alone(cli, hook, remember, rule, read, mind):
+    cli("config", "set", "budget", "400")
+    for word in ("apples", "bridges", "candles"):
+        remember(f"Always {f'{word} ' * 25}")
+    hook("claude-code", "SessionStart")
+    traces, project = Traces(mind.store), mind.project().id
+    turn = traces.turn(project)
+    for session in range(101):
+        assert read("billing/tax.py", session_id=f"n{session}") == [rule]
+    assert traces.turn(project) == turn != 0
+
+
 def test_a_busy_store_still_brings_a_rule_that_is_not_indexed_yet(rule, read, home):
     with closing(sqlite3.connect(home / "mind.db")) as other:
         other.execute("BEGIN IMMEDIATE")

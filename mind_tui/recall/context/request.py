@@ -13,7 +13,7 @@ from mind_tui.language.intent import Intent, intent_of, subject_of
 from mind_tui.language.tokens import query_terms, terms
 from mind_tui.recall.context import paths
 from mind_tui.recall.context.instruction_files import LoadedFiles
-from mind_tui.store.traces import HeldLine
+from mind_tui.store.held_lines import HeldLine
 
 MOST_BUDGET = 1_000_000
 

@@ -16,8 +16,9 @@ from mind_tui.recall.context.choose import Attention, Focus
 from mind_tui.recall.context.offers import Offer
 from mind_tui.recall.context.request import ContextRequest, SessionState
 from mind_tui.store.database import Store
+from mind_tui.store.held_lines import HeldLine, held_lines
 from mind_tui.store.memories import Memories
-from mind_tui.store.traces import HeldLine, Traces
+from mind_tui.store.traces import Traces
 from mind_tui.store.write_lock import writing_within
 
 PRIVATE = "(not recorded: capture is off)"
@@ -78,7 +79,7 @@ class TraceLog:
         if name is None:
             return SessionState()
         is_released = (client, name) in self._unreleased
-        held = {} if is_released else self._traces.held(client, name, before)
+        held = {} if is_released else held_lines(self._store, client, name, before)
         for unsaved in self._unsaved:
             if unsaved.is_of(client, name):
                 sent, mode = unsaved.trace.decisions, unsaved.trace.request.mode
