@@ -49,7 +49,8 @@ class SkillDraft:
 
     skill: str
     name: str
-    trigger: str
+    requests: tuple[str, ...]
+    """The ways of asking for it, which make its trigger."""
     steps: tuple[Mapping[str, str], ...]
     pitfalls: tuple[Mapping[str, str], ...]
 
@@ -72,7 +73,7 @@ def read_skills(output: str) -> list[SkillDraft]:
         SkillDraft(
             texts(entry).get("skill", ""),
             texts(entry).get("name", ""),
-            texts(entry).get("trigger", ""),
+            tuple(one for one in _listed(entry.get("trigger")) if isinstance(one, str)),
             entries(entry.get("steps")),
             entries(entry.get("pitfalls")),
         )

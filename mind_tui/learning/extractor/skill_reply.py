@@ -12,6 +12,7 @@ from mind_tui.domain.skills import SkillContent
 from mind_tui.domain.work import Role
 from mind_tui.errors import MindError, Refused, StoreError
 from mind_tui.language.display import one_line
+from mind_tui.language.tokens import roots
 from mind_tui.learning.extractor.changes import Effect
 from mind_tui.learning.extractor.reply import SkillDraft
 from mind_tui.learning.extractor.skill_request import EDITED, EMPTY, FAILED, RoutineExcerpt
@@ -20,14 +21,17 @@ from mind_tui.learning.routines.command_wording import PLACEHOLDER
 from mind_tui.learning.routines.grouping import MAX_STEPS
 from mind_tui.learning.routines.occurrences import subject_terms
 from mind_tui.learning.routines.pitfalls import MOST_PITFALLS
-from mind_tui.learning.routines.skill_text import skill_steps
+from mind_tui.learning.routines.skill_text import skill_steps, with_requests
+from mind_tui.skills.content import from_body
 from mind_tui.store.database import Store
 from mind_tui.store.items import Items
 from mind_tui.store.learning import LearningProgress
 from mind_tui.store.routines import RoutineRows
 
 _LONGEST_PROSE = 300
-_CODE = re.compile(r"`[^`]*+`?|\S*://\S*|(?<!\S)--?[A-Za-z]\S*|\$\(|&&|\||~/")
+_LONGEST_REQUEST = 80
+_MOST_REQUESTS = 4
+_CODE = re.compile(r"`[^`]*+`?|://\S*|(?<!\S)--?[A-Za-z]\S*|\$\(|&&|\||~/")
 
 
 def apply_skills(
@@ -51,7 +55,8 @@ def apply_skills(
             ):
                 raise Refused("It has changed since.")
             sources = [each.episode.number for each in excerpt.occurrences]
-            skills.rewrite(item, _checked(draft, excerpt), sources, EXTRACTOR, author)
+            content = _checked(draft, excerpt, from_body(item.body).trigger)
+            skills.rewrite(item, content, sources, EXTRACTOR, author)
             effects[Effect.SKILLS] += 1
         except StoreError:
             raise
@@ -62,13 +67,13 @@ def apply_skills(
     return effects
 
 
-def _checked(draft: SkillDraft, excerpt: RoutineExcerpt) -> SkillContent:
-    """A step that does not hold leaves a hole, and voids the skill. A pitfall goes by itself."""
+def _checked(draft: SkillDraft, excerpt: RoutineExcerpt, trigger: str) -> SkillContent:
+    """A step that does not hold leaves a hole, and voids the skill. The rest go one by one."""
     done = [line for line in excerpt.lines if line.role is Role.TOOL and line.result != EDITED]
     worked = {line.text for line in done if line.result != FAILED}
     failed = {line.text for line in done if line.result in (FAILED, EMPTY)}
     shown = "\n".join(line.text for line in excerpt.lines if line.result != FAILED)
-    asked = subject_terms(" ".join(line.text for line in excerpt.lines if not line.result))
+    asked = [roots(line.text) for line in excerpt.lines if line.role is Role.HUMAN]
 
     def is_founded(entry: Mapping[str, str]) -> bool:
         ran = _was_run(entry.get("tried", ""), failed) and _was_run(entry.get("worked", ""), worked)
@@ -80,8 +85,6 @@ def _checked(draft: SkillDraft, excerpt: RoutineExcerpt) -> SkillContent:
         and len(draft.steps) <= MAX_STEPS
         and all(_was_run(command, worked) for command in commands)
         and all(_is_prose(step.get("text", ""), shown) for step in draft.steps)
-        and _is_prose(draft.trigger, shown)
-        and (not asked or asked & subject_terms(draft.trigger))
     ):
         raise Refused("The history does not bear it out.")
     steps = [
@@ -93,7 +96,14 @@ def _checked(draft: SkillDraft, excerpt: RoutineExcerpt) -> SkillContent:
         for one in filter(is_founded, draft.pitfalls)
     ]
     text = skill_steps([step.strip() for step in steps if step], traps[:MOST_PITFALLS])
-    return SkillContent(draft.name, draft.trigger, text)
+    requests = [
+        one
+        for one in (one_line(each).replace('"', "") for each in dict.fromkeys(draft.requests))
+        if len(one) <= _LONGEST_REQUEST
+        and subject_terms(one)
+        and any(roots(one) <= said for said in asked)
+    ]
+    return SkillContent(draft.name, with_requests(trigger, requests[:_MOST_REQUESTS]), text)
 
 
 def _was_run(command: str, among: Collection[str]) -> bool:

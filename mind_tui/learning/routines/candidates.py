@@ -120,11 +120,11 @@ class MinedSkills:
     def _is_written_down(self, routine: Routine, project_id: int) -> bool:
         """Whether a skill that the person or a client wrote has all of its particular steps."""
         usual = usual_steps(routine.occurrences)
-        needed = [{usual[name].step.program, *name.split()[:3]} for name in routine.marks]
+        needed = [_words(name) & _words(usual[name].step.text) for name in routine.marks]
         for status in (Status.ACCEPTED, Status.CANDIDATE, Status.REJECTED):
             for item in self._items.in_scope(project_id, status, (Kind.SKILL,)):
                 given = commands_in(from_body(item.body)) if item.proposer != MIND.name else ""
-                ran = [set(step.text.replace("/", " ").split()) for step in steps(given)]
+                ran = [_words(step.text) for step in steps(given)]
                 if all(any(words <= one for one in ran) for words in needed):
                     return True
         return False
@@ -139,6 +139,10 @@ def _has_steps(mined: MinedRoutine, routine: Routine) -> bool:
     names = _hashes(routine.marks) & {*mined.steps}
     keys = _hashes(ran[name].step.key for name in routine.marks)
     return mostly_shared(names or keys, {*mined.steps} - checks)
+
+
+def _words(command: str) -> set[str]:
+    return set(command.replace("/", " ").split())
 
 
 def _hashes(names: Iterable[str]) -> set[str]:

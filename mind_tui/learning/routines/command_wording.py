@@ -91,7 +91,9 @@ class _Usage:
 
     def typicality(self, command: str) -> float:
         """It gains by what other sessions wrote too, and loses by each gap."""
-        shares = (len(self._parts.get(p, ())) / self._sessions for p in _parts(command))
+        whole = (self._words[word] for word in command.split() if word in self._words)
+        parts = (self._parts.get(part, ()) for part in _parts(command))
+        shares = (len(among) / self._sessions for among in (*whole, *parts))
         gaps = command.count(GAP) + command.count("<path>")
         return math.fsum(share - 0.4 for share in shares) - gaps - len(command) / 1000
 

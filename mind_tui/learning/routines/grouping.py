@@ -8,6 +8,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import combinations, pairwise
 from typing import TypeVar
 
@@ -86,11 +87,16 @@ class _Grouping:
 
     def _requested(self) -> Iterator[tuple[frozenset[str], str, list[Occurrence]]]:
         """Operations that most of the requests with some words led to, surest first."""
+
+        @cache
+        def saying(cue: frozenset[str]) -> set[Occurrence]:
+            return set.intersection(*(set(self._saying[term]) for term in cue))
+
         tested, seeds = 0, []
         for name in sorted(self._recurring):
             if self._examples[name].is_everyday:
                 continue
-            runs = self._running[name]
+            runs, ran = self._running[name], set(self._running[name])
             counts = Counter(term for each in runs for term in each.terms)
             terms = sorted(
                 (t for t in counts if counts[t] >= MIN_SESSIONS), key=lambda t: (-counts[t], t)
@@ -98,12 +104,11 @@ class _Grouping:
             pairs = combinations(terms[:_PAIRED_TERMS], 2)
             for cue in map(frozenset, (*([term] for term in terms), *pairs)):
                 tested += 1
-                asked = [each for each in self._saying[min(cue)] if cue <= each.terms]
-                group = [each for each in asked if name in self._names[each]]
-                if sessions(group) >= MIN_SESSIONS and 2 * len(group) >= len(asked):
-                    others = len(asked) - len(group), len(runs) - len(group)
-                    chance = _chance(sessions(group), *others, max(len(self._all), _LEAST_HISTORY))
-                    seeds.append((chance, cue, name, group))
+                asked = saying(cue)
+                if 2 * len(both := asked & ran) >= len(asked) and sessions(both) >= MIN_SESSIONS:
+                    others = len(asked) - len(both), len(runs) - len(both)
+                    chance = _chance(sessions(both), *others, max(len(self._all), _LEAST_HISTORY))
+                    seeds.append((chance, cue, name, [each for each in runs if each in both]))
         for chance, cue, name, group in sorted(seeds, key=lambda seed: seed[0]):
             if chance * tested < _FALSE_ALARMS:
                 yield cue, name, group
@@ -148,9 +153,10 @@ class _Grouping:
             for each in self._all
             if each not in self._taken and len(routine.marks & self._names[each]) >= needed
         ]
-        if needed > 1 or len(like) <= len(routine.occurrences):
-            routine.occurrences += like
-            routine.marks = _marks(routine.occurrences) or routine.marks
+        widened = routine.occurrences + like
+        is_telling = needed > 1 or len(like) <= len(routine.occurrences)
+        if is_telling and len(usual_steps(widened)) > 1 and (marks := _marks(widened)):
+            routine.occurrences, routine.marks = widened, marks
             self._taken.update(like)
 
 
@@ -195,8 +201,16 @@ def _index(
 def _chance(both: int, only_asked: int, only_ran: int, total: int) -> float:
     """Of so great an overlap if words and work were unrelated: Fisher's exact test."""
     asked, ran = both + only_asked, both + only_ran
-    ways = sum(
-        math.comb(asked, n) * math.comb(total - asked, ran - n)
-        for n in range(both, min(asked, ran) + 1)
+    most = min(asked, ran)
+    term = math.exp(
+        _log_ways(asked, both) + _log_ways(total - asked, only_ran) - _log_ways(total, ran)
     )
-    return ways / math.comb(total, ran)
+    chance = term
+    for n in range(both, most):
+        term *= (asked - n) * (ran - n) / ((n + 1) * (total - asked - ran + n + 1))
+        chance += term
+    return chance
+
+
+def _log_ways(among: int, chosen: int) -> float:
+    return math.lgamma(among + 1) - math.lgamma(chosen + 1) - math.lgamma(among - chosen + 1)

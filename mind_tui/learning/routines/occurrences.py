@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from mind_tui.domain.remarks import Remark
@@ -66,7 +67,6 @@ class Occurrence:
     """Those that it was read from."""
     prompt: StoredEvent | None
     """None where no person typed one, as with a slash command."""
-    remarks: tuple[Remark, ...]
     terms: frozenset[str]
     operations: tuple[Operation, ...]
     edits: tuple[tuple[int, str], ...]
@@ -75,6 +75,11 @@ class Occurrence:
     @property
     def session(self) -> int:
         return self.episode.session_id
+
+    @property
+    def remarks(self) -> tuple[Remark, ...]:
+        """The clauses that the person typed. They cost far more to find than `terms`."""
+        return _remarks(self.prompt.text) if self.prompt else ()
 
     @property
     def worked(self) -> list[Operation]:
@@ -98,15 +103,12 @@ def does_particular_work(episode: Episode) -> bool:
 
 def as_background(episode: Episode) -> Occurrence:
     """Only its words count: they were asked, and no routine followed."""
-    line = episode.goal.partition("\n")[0]
-    terms = subject_terms(line) if len(line) <= _LONGEST_REQUEST else frozenset()
-    return Occurrence(episode, (), None, (), terms, (), ())
+    return Occurrence(episode, (), None, _opening_terms(episode.goal), (), ())
 
 
 def read_occurrence(episode: Episode, events: Sequence[StoredEvent], root: str) -> Occurrence:
     first = next((event for event in events if event.role is Role.HUMAN), None)
     prompt = first if first and first.text[:80] == episode.goal[:80] else None
-    remarks = _remarks(prompt.text) if prompt else ()
     paths = (
         (place, posixpath.normpath(relative_to(root, file)))
         for place, event in enumerate(events)
@@ -116,8 +118,7 @@ def read_occurrence(episode: Episode, events: Sequence[StoredEvent], root: str) 
         episode,
         tuple(event for event in events if event.command or event is prompt),
         prompt,
-        remarks,
-        frozenset(term for remark in remarks for term in subject_terms(remark.wording)),
+        _opening_terms(prompt.text) if prompt else frozenset(),
         tuple(operations_of(events, root))[:_MOST_OPERATIONS],
         tuple((place, path) for place, path in paths if not path.startswith(("/", ".."))),
     )
@@ -137,7 +138,8 @@ def operations_of(events: Sequence[StoredEvent], root: str) -> Iterator[Operatio
                 passed = False
             folder = inside(step.folder, root)
             if folder is not None and _is_work(step):
-                step = replace(step, words=tuple(relative_to(root, w) for w in step.words))
+                if root in event.command:
+                    step = replace(step, words=tuple(relative_to(root, w) for w in step.words))
                 output = event.text[:_KEPT_OF_OUTPUT]
                 yield Operation(*_name(step), step, folder, event.number, place, passed, output)
 
@@ -165,6 +167,16 @@ def with_subcommands(occurrences: Sequence[Occurrence]) -> list[Occurrence]:
     return [replace(each, operations=tuple(map(named, each.operations))) for each in occurrences]
 
 
+def _opening_terms(prompt: str) -> frozenset[str]:
+    """Of its first line or, if that is long, of a question or a short sentence that opens it."""
+    line = prompt[: _LONGEST_REQUEST + 1].partition("\n")[0]
+    if len(line) > _LONGEST_REQUEST:
+        opening = re.match(r"[^?]*+\?|.{0,80}?[.!。](?!\w)", line)
+        line = opening[0] if opening else ""
+    return subject_terms(line)
+
+
+@lru_cache(maxsize=256)
 def _remarks(prompt: str) -> tuple[Remark, ...]:
     """One word, such as "deploy", is too short for a remark but is a request."""
     found = find_remarks(prompt)

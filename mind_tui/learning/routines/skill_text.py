@@ -3,8 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import combinations
 from pathlib import PurePosixPath
-from statistics import mean
 
 from mind_tui.domain.remarks import Remark
 from mind_tui.domain.skills import SkillContent
@@ -20,6 +20,7 @@ from mind_tui.store.database import Store
 
 _MOST_EXAMPLES = 3
 _LONGEST_TYPED = 100
+_MOST_COMPARED = 40
 _MOST_READ = 12
 _MOST_WORDS = 9
 _MOST_UNSPACED = 40
@@ -29,15 +30,14 @@ _PARTICULAR = re.compile(r"\d|[/@`<>]")
 def describe(routine: Routine, store: Store) -> SkillContent | None:
     """None for enquiries that nothing is seen to call for."""
     found, steps = routine.occurrences, usual_steps(routine.occurrences)
-    names = sorted(steps, key=lambda name: _position(found, name))
+    names = _in_order(found[-_MOST_COMPARED:], steps)
     asked = _requests(routine, store)
     before = _changed(found, routine.marks, earlier=True)
     doing = " ".join(dict.fromkeys(PurePosixPath(name.split()[:2][-1]).stem for name in names))
     after = f"after changing {before[0]}" if before else ""
     if asked and (routine.cue or _opens_the_work(routine)):
         title = slug(asked[0]) if asked[0].isascii() or slug(asked[0]).count("-") > 1 else ""
-        quoted = " or ".join(f'"{one}"' for one in asked)
-        trigger = f"Use when asked {quoted}{f', and {after}' * bool(after)}."
+        trigger = f"{_when_asked(asked)}{f', and {after}' * bool(after)}."
         name = title if "-" in title else f"{slug(asked[0])} run {doing}"
     elif before:
         name, trigger = (
@@ -63,6 +63,17 @@ def is_own(store: Store, occurrence: Occurrence, remark: Remark) -> bool:
     copied, span = CopiedText(store, occurrence.prompt), (remark.start, remark.end)
     is_template = len(occurrence.prompt.text) > _LONGEST_TYPED and copied.is_template(*span)
     return not (is_template or copied.is_echo(*span) or copied.is_quotation(*span))
+
+
+def with_requests(trigger: str, requests: Sequence[str]) -> str:
+    """A mined trigger with other requests in place of those that it quotes, if it quotes any."""
+    _, quote, rest = trigger.rpartition('"')
+    return _when_asked(requests) + rest if quote and requests else trigger
+
+
+def _when_asked(requests: Sequence[str]) -> str:
+    """Quoted, so that a prompt must have all the words of one, and not just any of them."""
+    return "Use when asked " + " or ".join(f'"{one}"' for one in requests)
 
 
 def skill_steps(steps: Sequence[str], traps: Sequence[str]) -> str:
@@ -105,21 +116,13 @@ def _place(each: Occurrence, name: str) -> int | None:
     return places[-1 if each.worked[places[0]].is_check else 0] if places else None
 
 
-def _position(found: Sequence[Occurrence], name: str) -> float:
-    """The share of the other steps that come before it."""
-    steps = usual_steps(found)
-    return sum(
-        mean(earlier)
-        for other in steps
-        if (
-            earlier := [
-                theirs < ours
-                for each in found
-                if (ours := _place(each, name)) is not None
-                and (theirs := _place(each, other)) is not None
-            ]
-        )
-    )
+def _in_order(found: Sequence[Occurrence], names: Collection[str]) -> list[str]:
+    """Each after the steps that came before it in most of the sessions that ran both."""
+    lead: Counter[tuple[str, str]] = Counter()
+    for each in found:
+        ran = sorted((at, name) for name in names if (at := _place(each, name)) is not None)
+        lead.update(combinations((name for _, name in ran), 2))
+    return sorted(names, key=lambda a: sum(lead[b, a] > lead[a, b] for b in names))
 
 
 def _follows_edit(edited: Sequence[Occurrence], name: str) -> bool:
@@ -160,8 +163,8 @@ def _sessions_with(
 
 def _requests(routine: Routine, store: Store) -> list[str]:
     """A few ways in which the person has asked for it, the most typical first."""
-    found = routine.everywhere
-    seen = _sessions_with(found, lambda each: each.terms)
+    found = routine.everywhere[-_MOST_COMPARED:]
+    seen = _sessions_with(found, lambda o: subject_terms(" ".join(r.wording for r in o.remarks)))
     recurring = {term for term in seen if seen[term] >= max(2, sessions(found) / 4)}
     ranked = []
     for each in (each for each in found if routine.cue or stands_alone(each.episode)):
