@@ -27,8 +27,10 @@ from mind_tui.cli.terminal import (
     table,
 )
 from mind_tui.domain.context import WRAPPER
+from mind_tui.domain.ids import Prefix
 from mind_tui.domain.live_trials import LiveTrial
 from mind_tui.errors import MindError, NotFound
+from mind_tui.language.display import count
 
 if TYPE_CHECKING:
     from mind_tui.domain.items import Item
@@ -144,6 +146,9 @@ def show(key: Key, as_json: Json = False, project: ProjectPath = None) -> None:
         for other in card.trials:
             if other not in (card.gate.trial, card.running):
                 say(f"Trial {other.id}, of revision {other.revision}: {trial_line(other)}.")
+        if card.sources:
+            episodes = " ".join(map(Prefix.EPISODE.of, card.sources[-20:]))
+            say(f"Seen in {count(item.supports, 'session')}. Learned from {episodes}.")
         say(f"Used: {usage(card.uses)}.")
         report(mind, item, as_json=False)
 

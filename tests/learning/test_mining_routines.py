@@ -35,7 +35,7 @@ def commands(skill):
 # Recurring requests
 
 
-def test_a_recurring_request_becomes_a_skill_with_its_values_generalised(mine, mind, work):
+def test_a_recurring_request_becomes_a_skill_with_its_values_generalised(mine, mind, work, cli):
     (skill,) = mine(*map(answer, range(4)))
     assert skill.steps == (
         "1. Run `gh pr view <number> --json number,title`.\n"
@@ -48,6 +48,7 @@ def test_a_recurring_request_becomes_a_skill_with_its_values_generalised(mine, m
     (item,) = work.cards("is:skill")
     card = mind.skills.card(item.id)
     assert (item.status, item.proofs, len(card.sources)) == ("candidate", 4, 4)
+    assert "Seen in 4 sessions. Learned from e1 e2 e3 e4." in cli("skill", "show", item.id).out
 
 
 def test_two_sessions_are_not_enough_however_often_they_ask(mine):

@@ -81,7 +81,7 @@ def test_the_episode_that_the_skill_came_from_is_marked_as_not_held_out(cli, min
 def test_uses_are_recorded_and_three_failures_in_a_row_return_it_to_review(
     cli, mind, work, mined, tree, tasks_file
 ):
-    cli("skill", "trial", mined.id, "--tasks", tasks_file("w"), "--runner", "true", "--yes")
+    cli("skill", "trial", mined.id, "--tasks", tasks_file("t"), "--runner", "sh", "--yes")
     mind.skills.activate(mined.id, HUMAN, "seen it work")
     mind.skills.install(mined.id, HUMAN, tree)
     failing = [("make client", 0), ("make test", 2)]
