@@ -216,7 +216,16 @@ def _recurred() -> Expr:
     card, incident = LearnedCardRow, IncidentRow
     cards = card.select().where(card.family == literal(PITFALL), card.family != literal(""))
     met = cards.join(incident, JOIN.CROSS).where(incident.subject == card.subject)
-    return _at_event(met, LapseKind.RECURRED, incident, card.item_id, incident.target)
+    # A pitfall may arrive with its failure. While that is being put right, nothing has recurred.
+    first, seen = IncidentRow.alias(), EventRow.alias()
+    under_way = (
+        first.select(first.id)
+        .join(seen, JOIN.CROSS)
+        .where(first.subject == card.subject, first.time <= DeliveryRow.time)
+        .where(seen.id == first.event_id, seen.episode_id == EventRow.episode_id)
+    )
+    found = _at_event(met, LapseKind.RECURRED, incident, card.item_id, incident.target)
+    return found.where(~fn.EXISTS(under_way))
 
 
 def _breached() -> Expr:

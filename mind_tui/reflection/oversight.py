@@ -15,6 +15,17 @@ _MEASURES = {
     Concern.BULK: "the episodes' share of the budget went from {0:.0%} to {1:.0%}",
     Concern.HEARSAY: "the share of self-reports that were sent went from {0:.0%} to {1:.0%}",
 }
+_TOPICS = {
+    Concern.MONOPOLY: "an agency that always wins",
+    Concern.CROWDING: "rules that episodes crowd out",
+    Concern.FLOOD: "repeated episodes",
+    Concern.BULK: "episodes that fill the budget",
+    Concern.HEARSAY: "a client's claims that prove wrong",
+    Concern.BACKLOG: "cards that wait too long",
+    Concern.LAPSING: "rules that are said again or broken",
+    Concern.UNUSED: "rules that never apply",
+    Concern.OFF_TOPIC: "episodes that go to unrelated prompts",
+}
 
 
 def follow_up(
@@ -47,7 +58,7 @@ def follow_up_subject(applied: Reflection) -> str:
 
 def to_mute(reflections: Sequence[Reflection]) -> Iterator[Finding]:
     """A concern that was dismissed the last three times. `reflections` has the oldest first."""
-    for concern in (concern for concern in Concern if concern.brain == "B"):
+    for concern, topic in _TOPICS.items():
         answered: list[Reflection] = []
         for reflection in reflections:
             finding = reflection.finding
@@ -60,7 +71,8 @@ def to_mute(reflections: Sequence[Reflection]) -> Iterator[Finding]:
             yield Finding(
                 Concern.MUTING,
                 concern.value,
-                f"You dismissed the last {PATTERN} reflections on {concern}, so they are muted.",
+                f"You dismissed the last {PATTERN} reflections on {topic}, "
+                "so Mind has stopped raising them here.",
                 tuple(reflection.id for reflection in last),
                 TuningChange(tunings.MUTED, concern.value, 0),
             )

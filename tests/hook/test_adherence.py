@@ -165,6 +165,20 @@ def test_a_learned_pitfall_that_recurs_is_broken(sessions, mind):
     assert (found.sent, found.broken, found.lapses[0].kind) == (1, 1, "recurred")
 
 
+def test_the_failure_that_a_pitfall_arrives_with_is_no_recurrence(sessions, mind, hook):
+    slip = ("pytest", 1, "E  KeyError: 'TZ'"), ("TZ=UTC pytest", 0)
+    sessions.run("check it", *slip, times=2)
+    [card] = mind.beliefs.find('"Without" is:candidate', None, everywhere=True)
+    mind.beliefs.verdicts.accept(card.id, HUMAN)
+    hook("claude-code", "UserPromptSubmit", prompt="carry on with the invoices")
+    for at in range(2):
+        call = {"tool_name": "Bash", "tool_use_id": f"t{at}", "tool_input": {"command": "pytest"}}
+        hook("claude-code", "PostToolUseFailure", **call, error="Exit code 1\nE  KeyError: 'TZ'")
+        call |= {"tool_use_id": f"u{at}", "tool_input": {"command": "TZ=UTC pytest"}}
+        hook("claude-code", "PostToolUse", **call, tool_response={"stdout": "1 passed"})
+    assert (sessions.counts(card.id).sent, sessions.counts(card.id).broken) == (1, 0)
+
+
 def test_counts_survive_a_prune_and_an_export(sessions, cli, tmp_path, elsewhere):
     sessions.remember(RULE)
     sessions.lapse()

@@ -154,6 +154,19 @@ def test_arming_a_guard_does_not_turn_its_past_into_a_proposal(sessions, mind):
     assert (sessions.counts().broken, sessions.reflections()) == (3, [])
 
 
+def test_a_pitfall_is_reworded_only_if_it_recurs_often(sessions, mind):
+    slip = "lint with ruff check", ("ruff check", 1, "a.py:3:1: ANN201 Missing return type")
+    mended = ("edit", "a.py"), ("ruff check", 0)
+    sessions.run(*slip, *mended, times=3)
+    [card] = mind.beliefs.find("ANN201", None, everywhere=True)
+    mind.beliefs.editing.pin(mind.beliefs.verdicts.accept(card.id, HUMAN).id, HUMAN)
+    sessions.run(times=8)
+    sessions.run(*slip, *mended, times=3)
+    assert (sessions.counts(card.id).broken, sessions.to_decide()) == (3, [])
+    sessions.run(*slip, *mended)
+    assert sessions.to_decide()[0].finding.text.endswith("the client broke it in 4.")
+
+
 def test_a_rule_that_lapses_in_one_folder_is_limited_to_it(sessions, mind):
     sessions.remember(MOCKING)
     sessions.run("restyle the cart", ("edit", "web/cart.css"), times=6)

@@ -27,6 +27,8 @@ SESSIONS_WATCHED = 30
 """The latest that had the rule."""
 _LOCAL = 1 / 3
 """A folder is a part of the project if at most this share of the sessions change it."""
+_OFTEN = 1 / 3
+"""No wording stops a client from slipping now and then, as when a linter catches it."""
 _NEW_WORDS = 2
 
 
@@ -91,7 +93,8 @@ class LapsingRules:
                 yield NextStep.guarding(item.revision, condition)
         if item.project_id and not item.paths and (folder := self._folder(found)):
             yield NextStep(StepKind.SCOPE, item.revision, f"{folder}/**")
-        yield NextStep(StepKind.REWORD, item.revision, _fuller(item.text, found.lapses))
+        if found.repeated or found.lapsed >= _OFTEN * found.sent:
+            yield NextStep(StepKind.REWORD, item.revision, _fuller(item.text, found.lapses))
 
     def _folder(self, found: Adherence) -> str:
         """The one that holds all that the sessions with a lapse changed, if few others go there."""
