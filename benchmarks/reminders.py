@@ -1,9 +1,11 @@
 """Real tool calls through the hook, with the learned pitfalls accepted: what arrives, and when.
 
     python -m benchmarks.reminders TRANSCRIPTS [--learned SHARE] [--out FILE]
+    python -m benchmarks.reminders
 
 TRANSCRIPTS is a folder of Claude Code sessions. With --learned, cards are made from that share of
 the sessions, the earliest, and only the others are replayed. --out keeps each arrival for a judge.
+Without TRANSCRIPTS, it times the hook in a store full of triggers.
 """
 
 import argparse
@@ -11,13 +13,20 @@ import json
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
-from benchmarks.sandbox import Payload, Sandbox
+from benchmarks.hooks import Timer
+from benchmarks.sandbox import Payload, Sandbox, eventually
+from benchmarks.stores import plant_beliefs
+from benchmarks.yardstick import plain_install
 from mind_tui import Mind
+from mind_tui.background import finish
 from mind_tui.clients.fields import mapping, mappings, text_of
 from mind_tui.hook.handler import HookCall, HookHandler
+from mind_tui.wire import control
 
+BELIEFS = 5000
 PITFALLS = """
     SELECT 'b' || item_id FROM items JOIN learned_cards ON item_id = items.id
     WHERE family = 'pitfall' AND NOT expired"""
@@ -67,12 +76,51 @@ def replay(box: Sandbox, transcripts: Sequence[Path]) -> tuple[int, list[Payload
     return calls, arrivals
 
 
+def time_hooks(folder: Path, runs: int) -> None:
+    timer = Timer(plain_install(folder / "venv"), runs)
+    with Sandbox(folder) as box:
+        with Mind.open(box.home, project=box.repo, environ={}) as mind:
+            pitfall = "If pytest fails with `error {} in worker pool`, restart it."
+            plant_beliefs(mind, (pitfall.format(n) for n in range(BELIEFS)))
+            mind.store.sql.run("UPDATE items SET paths = json_array('part' || id) WHERE id % 5 = 1")
+            finish(mind)
+
+        def read(path: str, session: str) -> Payload:
+            given = {"file_path": str(box.repo / path)}
+            return box.payload("PostToolUse", session, tool_name="Read", tool_input=given)
+
+        def again(n: int) -> Payload:
+            return read(f"part1/{n}.py", "had")
+
+        def first(_: int) -> Payload:
+            return read("part6/a.py", str(time.time()))
+
+        def failure(n: int) -> Payload:
+            error = "Exit code 1\n" + "tests/test_a.py::test_b PASSED\n" * 40 + "error in worker"
+            return box.command(f"c{n}") | {"hook_event_name": "PostToolUseFailure", "error": error}
+
+        box.hook(read("part1/a.py", "had"), MIND_DAEMON="off")
+        for daemon, aim in (("off", "12"), ("on", "2.5")):
+            if daemon == "on":
+                box.mind("daemon", "start")
+                eventually(lambda: not control.status(str(box.home)).working, 600)
+            row = partial(timer.row, box=box, MIND_DAEMON=daemon)
+            assert not any(row(f"Another failure, daemon {daemon}", aim, payload=failure))
+            assert not any(row(f"A rule that it has, daemon {daemon}", aim, payload=again))
+            assert all(row(f"A rule arrives, daemon {daemon}", "", payload=first))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("transcripts", type=Path)
+    parser.add_argument("transcripts", type=Path, nargs="?")
+    parser.add_argument("--runs", type=int, default=40)
     parser.add_argument("--learned", type=float, default=1.0)
     parser.add_argument("--out", type=Path)
     options = parser.parse_args()
+    if options.transcripts is None:
+        with tempfile.TemporaryDirectory() as scratch:
+            time_hooks(Path(scratch), options.runs)
+        return
     files = sorted(
         options.transcripts.rglob("*.jsonl"), key=lambda f: next(records(f))["timestamp"]
     )
@@ -87,8 +135,9 @@ def main() -> None:
                 f"{str(each['sent'])[1:].split()[0]} {each['session_id']}" for each in arrivals
             }
             seen = set(box.query(SEEN_IN))
-            print(f"{len(seen & reached)} of the {len(seen)} sessions that a card cites got it")
-            print("Missed:", *sorted(seen - reached), sep="\n  ")
+            print(
+                f"{len(seen & reached)} of the {len(seen)} pairs of a card and a session that it cites"
+            )
     if options.out:
         options.out.write_text("".join(f"{json.dumps(each)}\n" for each in arrivals))
 
