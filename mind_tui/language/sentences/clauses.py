@@ -93,7 +93,7 @@ def skip(name: str, text: str) -> int:
     """How many characters at the start of the text belong to phrases of that section."""
     # An accent typed apart from its letter takes no place in the folded text.
     places = [at for at, each in enumerate(text) if not unicodedata.combining(each)]
-    letters = _aligned("".join(text[at] for at in places))
+    letters = aligned("".join(text[at] for at in places))
     at = 0
     while found := phrases("sentences", name).match(letters[at:]):
         rest = letters[at + found.end() :]
@@ -103,7 +103,7 @@ def skip(name: str, text: str) -> int:
     return [*places, len(text)][at]
 
 
-def _aligned(text: str) -> str:
+def aligned(text: str) -> str:
     """Folded character by character, so that offsets hold in the original."""
     if text.isascii():
         return text.lower()
@@ -116,7 +116,7 @@ def _without_errands(sentence: str) -> tuple[int, int]:
     cuts = {(found.start(), found.end()) for found in _BREAK.finditer(plain)}
     cuts |= {
         (found.start() - 1, found.start())
-        for found in phrases("sentences", "joint").finditer(_aligned(plain))
+        for found in phrases("sentences", "joint").finditer(aligned(plain))
         if plain[found.start() - 2] not in ",;:"
     }
     start, end = 0, len(sentence)
@@ -163,7 +163,7 @@ def _is_errand(clause: str) -> bool:
 
 def _is_preamble(clause: str, rest: str) -> bool:
     """Whatever comes before "and never ...", unless it is a rule too."""
-    turns = phrases("sentences", "joint").match(_aligned(f" {rest}"), 1) is not None
+    turns = phrases("sentences", "joint").match(aligned(f" {rest}"), 1) is not None
     return turns and not has_sign(clause) and not reads_as("condition", clause)
 
 

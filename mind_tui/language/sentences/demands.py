@@ -9,16 +9,15 @@ from mind_tui.domain.remarks import Mood, Remark
 from mind_tui.language.comparison.stances import stance, terms_of
 from mind_tui.language.cues import cues, reads_as
 from mind_tui.language.lexicon import phrases
-from mind_tui.language.sentences.clauses import skip
+from mind_tui.language.sentences.clauses import aligned, skip
 from mind_tui.language.sentences.remarks import find_clauses
-from mind_tui.language.tokens import fold
 
 _COVERED = 0.75
 _MOST_DILUTED = 4
 """Terms of a remark for each that it shares. In a longer one, words meet by chance."""
 _SENTENCE_END = re.compile(r"(?<=[.!?:]) |; |(?<=[。！？；])|\n")
-_FRAME = re.compile(r"^offer to |^(?:do|check) that(?:,| before) .*")
-"""What Mind puts around a habit's words."""
+_FRAME = re.compile(r"^(?:always|offer to) |^(?:do|check) that(?:,| before) .*")
+"""Words that add nothing to a demand, most of them Mind's own around a habit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +37,12 @@ class Demand:
 def demands_of(rule: str) -> tuple[Demand, ...]:
     """Its opening clause, and each later one that asks for something."""
     found: list[Demand] = []
-    for sentence in _SENTENCE_END.split(fold(under_heading(rule)[1])):
+    for sentence in _SENTENCE_END.split(under_heading(rule)[1].lower()):
         opening, comma, rest = sentence.partition(", ")
         is_led = comma and (reads_as("condition", opening) or opening.startswith("until "))
         for clause in find_clauses(_FRAME.sub("", rest if is_led else sentence)):
             if not found or _asks(clause):
-                tail = phrases("sentences", "occasion").search(clause.wording, 1)
+                tail = phrases("sentences", "occasion").search(aligned(clause.wording), 1)
                 wording = clause.wording[: tail.start() if tail else None].rstrip(", ")
                 occasion = opening.split(" ")[0] if is_led else tail[0] if tail else ""
                 found.append(replace(_demand(wording), occasion=occasion))
@@ -66,7 +65,7 @@ def demand_in(remark: Remark) -> Demand | None:
 def asks_the_same(rule: Demand, said: Demand) -> bool:
     """By words alone: most of what the rule wants is wanted, or most of what it bans is banned."""
     if not rule.terms:  # all its words are common ones: "don't write code"
-        return " " in rule.wording and fold(said.wording).startswith(rule.wording)
+        return " " in rule.wording and said.wording.lower().startswith(rule.wording)
     banned = frozenset[str]().union(*said.banned)
     wants_it = len(rule.wanted) > 1 and _covers(said.wanted, rule.wanted)
     bans_it = any(
