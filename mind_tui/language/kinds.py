@@ -12,13 +12,14 @@ def infer_kind(text: str) -> Kind:
 
     An order stays an order when it gives a reason: "Use pnpm, because npm breaks the workspace".
     """
-    found = cues(text)
+    found, main = cues(text), text.partition(" because ")[0]
     commands = found & {"prohibition", "usage", "desist"} or reads_as("order", text)
+    gives_reason = main != text and "request" in cues(main) and not reads_as("report", main)
     if "taste" in found:
         return Kind.PREFERENCE
     if "setup" in found and not found & _ORDERS:
         return Kind.OBSERVATION
-    if commands:
+    if commands or gives_reason:
         return Kind.DIRECTIVE
     if "cause" in found:
         return Kind.HYPOTHESIS
@@ -38,7 +39,7 @@ def infer_kind(text: str) -> Kind:
     if "standing fact" in found and not found & {"always", "never", "convention", "request"}:
         return Kind.OBSERVATION
     habits = found & _HABITS - ({"we do"} if text.lower().startswith("our ") else set())
-    if habits or not reads_as("report", text):
+    if habits or not reads_as("report", main):
         return Kind.DIRECTIVE
     return Kind.OBSERVATION
 

@@ -213,6 +213,9 @@ def test_every_quote_is_the_exact_span(text):
         ("Maria owns the billing module", "observation"),
         ("Our client is Acme", "observation"),
         ("Sort imports by name", "directive"),
+        ("Run the linter first, because CI fails otherwise", "directive"),
+        ("Squash commits because the log is too long", "directive"),
+        ("Build fails because the cache is stale", "hypothesis"),
     ],
 )
 def test_the_kind_follows_the_wording(text, kind):

@@ -27,10 +27,13 @@ def texts(work, query="is:candidate"):
 
 
 def test_a_request_that_keeps_following_the_work_is_one_card_with_every_session(work, mind):
-    after_work(work, TESTS[:2])
+    after_work(work, TESTS[:1])
     assert work.cards() == []
+    after_work(work, TESTS[1:2])
+    (early,) = work.cards()
     after_work(work, TESTS[2:])
     (item,) = work.cards()
+    assert item.id == early.id
     assert (item.text, item.kind, item.worded_by) == (RULE, Kind.DIRECTIVE, "mind")
     card = mind.beliefs.card(item.id)
     assert len(card.supporting) == 4
@@ -39,8 +42,38 @@ def test_a_request_that_keeps_following_the_work_is_one_card_with_every_session(
 
 
 def test_a_step_that_has_to_be_asked_for_again_needs_no_known_topic(work):
-    after_work(work, ["bump the version", "can you bump the version?", "ok, bump the version too"])
+    after_work(work, ["bump the version", "can you bump the version?"])
+    assert work.cards() == []
+    after_work(work, ["ok, bump the version too"])
     assert texts(work) == [RULE.replace("Add tests", "Bump the version")]
+
+
+def test_a_negation_in_the_reason_does_not_make_another_request(work):
+    after_work(work, [TESTS[0], "add tests so we don't break it"])
+    assert [card.supports for card in work.cards()] == [2]
+
+
+@pytest.mark.parametrize(("second", "kept"), [("tax", ""), ("cart", "in cmd/cli/cart ")])
+def test_a_path_stays_only_if_another_session_names_it(work, second, kept):
+    said = "check that the tests in cmd/cli/{} are not duplicated"
+    after_work(work, [said.format("cart"), said.format(second)])
+    step = f"Check that the tests {kept}are not duplicated"
+    assert texts(work) == [RULE.replace("Add tests", step)]
+
+
+def test_an_order_on_how_to_work_needs_one_session_unless_it_only_forbids(work):
+    work.session("why is it slow? Talk me through your proposal first before coding", *DONE)
+    work.session("look at the cart. do not create any new unit tests", *DONE)
+    assert "Talk me through your proposal first before coding." in texts(work)
+    assert all(card.worded_by == "" and card.supports == 1 for card in work.cards())
+
+
+def test_an_accepted_rule_does_not_swallow_a_habit_on_the_same_subject(work, mind):
+    after_work(work, ["check that the tests are not duplicated"] * 2)
+    rule = mind.beliefs.verdicts.accept(work.cards()[0].id, HUMAN)
+    after_work(work, [*TESTS, "how did this not fail the tests?"])
+    assert texts(work) == [RULE]
+    assert mind.beliefs.get(rule.id).supports == 2
 
 
 def test_a_request_that_often_follows_no_work_is_only_offered(work):

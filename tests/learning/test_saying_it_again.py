@@ -45,6 +45,7 @@ def with_rules(work, *steps, session="s"):
         ("Use pnpm, not npm.", "why are you using npm?"),
         ("When you change a flag, update the README.", "please update the readme too"),
         ("Until I give the go-ahead, don't write code.", "don't write code yet"),
+        ("Update the changelog with every fix.", "do we need to update the changelog?"),
         ("Nunca uses npm.", "no uses npm"),
         ("必ずテストを追加してください。", "テストを追加して"),
     ],
@@ -67,6 +68,7 @@ def test_a_rule_said_again_after_the_work_is_counted_for_that_session(work, mind
         (TESTS, "don't add tests"),
         (TESTS, "the tests are failing"),
         (CHECK, "lint fails"),
+        (CHECK, "can we add a test for the error?"),
         ("Write tests with pytest.", "write tests for the parser"),
         ("Run the e2e tests only when I ask.", "run the e2e tests"),
         ("Do not commit unless I ask.", "commit this"),
@@ -80,6 +82,15 @@ def test_the_same_subject_is_no_repeat(work, rule, said):
     item = remember(work, rule)
     with_rules(work, *DONE, said)
     assert quotes(work, item) == []
+
+
+def test_an_accepted_habit_counts_its_own_step_and_nothing_near_it(work, mind):
+    for said in ("can you add tests for this?", "please add tests"):
+        work.session(*DONE, said)
+    habit = mind.beliefs.verdicts.accept(work.cards()[0].id, HUMAN)
+    for at, said in enumerate(("could we add a test?", "can you review the tests?")):
+        with_rules(work, *DONE, said, session=f"later {at}")
+    assert [lapse.quote for lapse in mind.adherence.of(habit).lapses] == ["could we add a test?"]
 
 
 def test_opening_a_session_with_a_rules_step_is_a_task(work):

@@ -59,7 +59,7 @@ def demand_in(remark: Remark) -> Demand | None:
         return _demand(f"do not {said[opening:]}")
     if opening := skip("reminder", said):
         return _demand(said[opening:])
-    return _demand(said) if _asks(remark) else None
+    return _demand(said) if _asks(remark) or reads_as("check", said) else None
 
 
 def asks_the_same(rule: Demand, said: Demand) -> bool:

@@ -34,6 +34,7 @@ class HabitCards:
         self._beliefs, self._items, self._events = Beliefs(store), Items(store), Events(store)
         self._cards, self._remarks = LearnedCards(store), RemarkIndex(store)
         self._citations: dict[int, list[Citation]] = defaultdict(list)
+        self._cited = Counter[int]()
         self._habits = set(self._cards.waiting(HABIT))
         self._kept: set[int] = set()
         self._inbox_limit = InboxLimit(store)
@@ -41,6 +42,7 @@ class HabitCards:
     def update(self, habits: Sequence[Habit], considered: Sequence[StoredRemark]) -> None:
         for citation in self._remarks.citations({one.event for one in considered}):
             self._citations[citation.event].append(citation)
+        self._cited = self._citing(considered)
         for habit in habits:
             for scope, part in _by_scope(habit):
                 self._update(scope, part)
@@ -68,7 +70,8 @@ class HabitCards:
             return
         self._kept.add(card.number)
         stands_alone = card.number not in self._habits and Flag.WEAK not in card.flags
-        is_ours = self._is_open(card) and not (proposal.weak and stands_alone)
+        adds_little = proposal.weak or len(habit.occasions) == 1
+        is_ours = self._is_open(card) and not (adds_little and stands_alone)
         for other in (*ours[1:], *narrower):
             if self._is_open(other) and not proposal.weak:
                 self._beliefs.learned.absorb(card, other, now=self._now)
@@ -77,16 +80,25 @@ class HabitCards:
             self._cards.set_family(card.number, HABIT)
         if card.status.is_live:
             is_accepted = card.status is Status.ACCEPTED
-            evidence = self._quotes(_plain_repeats(habit)) if is_accepted else proposal.evidence
-            self._beliefs.learned.support(
-                self._beliefs.get(card.id), evidence, HUMAN, now=self._now
-            )
+            said = self._repeats(card, habit) if is_accepted else proposal.evidence
+            self._beliefs.learned.support(self._beliefs.get(card.id), said, HUMAN, now=self._now)
         if is_ours:
             self._place(card, habit)
         elif card.status.is_live:  # only the person can settle it now
             for rival in self._items.many(self._citing(_reversals(habit))):
                 if rival.status is Status.CANDIDATE:
                     self._beliefs.upkeep.flag_conflict(rival.id, card.id, now=self._now)
+
+    def _repeats(self, rule: Item, habit: Habit) -> tuple[Testimony, ...]:
+        """Evidence for an accepted rule says that it had to be repeated, so likeness is not enough.
+
+        `Restatements` goes by a rule's words. This is for one that the person has reworded.
+        """
+        asked = demand_in(habit.wording.source.remark)
+        if asked is None or self._beliefs.learned.was_own(rule):
+            return ()
+        demands = ((one, demand_in(one.remark)) for one in habit.occasions)
+        return self._quotes(one for one, said in demands if said and asks_the_same(asked, said))
 
     def _place(self, before: Item, habit: Habit) -> None:
         """Only a change in the habit moves its card: other reasons may be holding it back."""
@@ -116,12 +128,17 @@ class HabitCards:
         return Counter(item for item, _ in quoted)
 
     def _quoting(self, habit: Habit) -> list[Item]:
-        """The cards that are about this habit; those with a verdict first."""
-        hits = self._citing(habit.occasions)
+        """The cards that are about this habit; those with a verdict first.
+
+        One whose quotes lie mostly elsewhere is about something else, and must not swallow it.
+        """
+        hits, at_source = self._citing(habit.occasions), self._citing([habit.wording.source])
         cards = [
             card
             for card in self._items.many(sorted(hits))
-            if card.kind.is_personal and (hits[card.number] > 1 or _says_no_more(card, habit))
+            if card.kind.is_personal
+            and (card.number in at_source or 2 * hits[card.number] >= self._cited[card.number])
+            and (hits[card.number] > 1 or _says_no_more(card, habit))
         ]
         return sorted(cards, key=lambda card: (_STANDING.index(card.status), -hits[card.number]))
 
@@ -136,7 +153,7 @@ class HabitCards:
 
     def _proposal(self, scope: int | None, habit: Habit, narrower: Sequence[Item]) -> Proposal:
         source = habit.wording.source
-        best = {one.session: one for one in sorted(habit.occasions, key=lambda one: one.practice)}
+        best = {one.session: one for one in habit.closest or habit.occasions}
         said = self._events.find(source.event)
         assert said is not None
         return Proposal(
@@ -180,16 +197,6 @@ def _says_no_more(card: Item, habit: Habit) -> bool:
     said = Counter(term for one in habit.occasions for term in content(one.remark.wording))
     known = content(habit.wording.text) | {term for term, count in said.items() if count > 1}
     return Flag.WEAK in card.flags or content(card.text) <= known
-
-
-def _plain_repeats(habit: Habit) -> list[StoredRemark]:
-    """Evidence for an accepted rule says that it had to be repeated, so likeness is not enough."""
-    asked = demand_in(habit.wording.source.remark)
-    return [
-        one
-        for one in habit.occasions
-        if asked and (said := demand_in(one.remark)) and asks_the_same(asked, said)
-    ]
 
 
 def _reversals(habit: Habit) -> list[StoredRemark]:

@@ -20,7 +20,7 @@ from mind_tui.learning.habits.similarity import (
     opposes,
     rules_out_more,
 )
-from mind_tui.learning.habits.wording import HabitWording, wordings
+from mind_tui.learning.habits.wording import HabitWording, said_once, wordings
 
 SURE, POSSIBLE = 0.6, 0.45
 """The strength from which a habit has a card in the main view, and in the weak view."""
@@ -34,12 +34,16 @@ ECHOES = 0.4
 """...a remark counts for a wording."""
 BELONGS = 0.38
 """...on average to the core, a remark joins a group."""
+STAYS = 0.35
+"""...to the wording that a group is given, a remark stays in it."""
 ONE_HABIT = 0.29
 """...on average to each other, two groups would make two cards for one habit."""
 
 _UNLIKELY = 0.25
 _LIKELY = 0.42
 _LIKELY_FROM_TWO = 0.6
+_STEP_FROM_TWO = 0.7
+_LIMIT_FROM_ONE = 0.8
 _OPENERS = 0.7
 _EACH_DOUBLING = 0.06
 
@@ -54,6 +58,8 @@ class Habit:
     strength: float
     against: tuple[StoredRemark, ...] = ()
     """Where the person asked for the opposite."""
+    closest: tuple[StoredRemark, ...] = ()
+    """Of each session, the remark that is most like the wording."""
 
 
 def sessions(occasions: Sequence[StoredRemark]) -> int:
@@ -62,7 +68,7 @@ def sessions(occasions: Sequence[StoredRemark]) -> int:
 
 def find_habits(occasions: Sequence[StoredRemark]) -> list[Habit]:
     """The densest group first. Each remark belongs to one habit at most."""
-    if sessions(occasions) < 2:
+    if not occasions:
         return []
     table = likeness(occasions)
     search = _Search(occasions, table)
@@ -71,6 +77,7 @@ def find_habits(occasions: Sequence[StoredRemark]) -> list[Habit]:
     # Of the rest, only a step that comes back in nearly the same words.
     follows = np.array([one.follows is not Follows.NOTHING for one in occasions])
     search.among(follows, follows, SAME, SAME)
+    search.alone(practice >= _LIMIT_FROM_ONE)
     return [habit for _, habit in search.found]
 
 
@@ -97,11 +104,19 @@ class _Search:
                 continue
             tried.add(tuple(members))
             if habit := _habit(members, occasions, table):
-                # What was asked the other way round may be a habit of its own.
+                # What was asked the other way round, or only nearly, may be a habit of its own.
                 agreeing = set(habit.occasions)
                 members = [at for at in members if occasions[at] in agreeing]
                 self._free[members] = False
                 _add(self.found, members, habit, table)
+
+    def alone(self, likely: Mask) -> None:
+        for at in np.flatnonzero(self._free & likely).tolist():
+            one = self._occasions[at]
+            chance = min(one.practice, by_words().chance(one.remark.wording))
+            if chance >= _LIMIT_FROM_ONE and (wording := said_once(one)):
+                against = _against(one, [at], self._occasions, self._table)
+                _add(self.found, [at], Habit(wording, (one,), SURE, against, (one,)), self._table)
 
 
 def _add(
@@ -111,12 +126,7 @@ def _add(
     for at, (others, other) in enumerate(found):
         theirs = other.wording.source
         meet = roots(ours.remark.wording) & roots(theirs.remark.wording)
-        between = table[np.ix_(members, others)]
-        if (
-            meet
-            and (between.mean() >= ONE_HABIT or between.max() >= SAME)
-            and _agrees(ours, theirs)
-        ):
+        if meet and table[np.ix_(members, others)].mean() >= ONE_HABIT and _agrees(ours, theirs):
             both = sorted((*other.occasions, *habit.occasions), key=lambda one: one.time)
             found[at] = others, replace(other, occasions=tuple(both))
             return
@@ -144,13 +154,21 @@ def _habit(members: list[int], occasions: Sequence[StoredRemark], table: Likenes
     if not rated:
         return None
     _, chance, wording = max(rated, key=lambda one: one[0])
-    agreeing = tuple(one for one in group if _agrees(one, wording.source))
+    alike = dict(zip(group, table[members[group.index(wording.source)], members], strict=True))
+    agreeing = tuple(one for one in group if alike[one] >= STAYS and _agrees(one, wording.source))
     strength = round(min(chance + _EACH_DOUBLING * log2(sessions(agreeing) / 3), 1), 2)
     if strength < POSSIBLE or (not wording.constrains and _is_the_task(agreeing)):
         return None
+    closest = {one.session: one for one in sorted(agreeing, key=alike.__getitem__)}
+    against = _against(wording.source, members, occasions, table)
+    return Habit(wording, agreeing, strength, against, tuple(closest.values()))
+
+
+def _against(
+    source: StoredRemark, members: list[int], occasions: Sequence[StoredRemark], table: Likeness
+) -> tuple[StoredRemark, ...]:
     around = (occasions[at] for at in np.flatnonzero(table[members].max(axis=0) >= ECHOES).tolist())
-    against = tuple(one for one in around if opposes(one.remark, wording.source.remark))
-    return Habit(wording, agreeing, strength, against)
+    return tuple(one for one in around if opposes(one.remark, source.remark))
 
 
 def _translated(group: Sequence[StoredRemark], table: Likeness) -> list[StoredRemark]:
@@ -163,7 +181,10 @@ def _translated(group: Sequence[StoredRemark], table: Likeness) -> list[StoredRe
 def _chance(wording: HabitWording, echoes: Sequence[tuple[float, StoredRemark]]) -> float:
     """That the wording, with what is most like it in each session, is about how work is done."""
     said = wording.source.remark.wording
-    if len(echoes) < (2 if wording.constrains else 3):
+    is_step = all(one.practice >= _STEP_FROM_TWO for _, one in echoes) and any(
+        one.follows is not Follows.NOTHING for _, one in echoes
+    )
+    if len(echoes) < (2 if wording.constrains or is_step else 3):
         return 0
     # A task is asked for once. What has to be asked for again after the client's work is a step.
     again = [one for like, one in echoes if like >= SAME and one.follows is not Follows.NOTHING]

@@ -1,6 +1,7 @@
 """How alike two remarks are, and when two that read alike ask for opposite things."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -27,6 +28,7 @@ _ORDINARY = 200
 Likeness = NDArray[np.float32]
 
 
+_REASON = re.compile(r" (?:so|because|since) ")
 _BANS = {"prohibition", "never", "desist", "ban"}
 
 
@@ -105,8 +107,12 @@ def is_sibling(one: Remark, other: Remark) -> bool:
 
 
 def rules_out_more(one: Remark, other: Remark) -> bool:
-    """ "Check that the tests don't overlap" asks for something that "add tests" does not."""
-    return bool(stance(one.wording).denied) and not stance(other.wording).denied
+    """ "Check that the tests don't overlap" asks for something that "add tests" does not.
+
+    "Add tests, so we don't break it" only gives a reason.
+    """
+    asked = _REASON.split(one.wording, maxsplit=1)[0]
+    return bool(stance(asked).denied) and not stance(other.wording).denied
 
 
 def content(wording: str) -> frozenset[str]:

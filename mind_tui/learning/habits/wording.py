@@ -17,9 +17,10 @@ LEAST_SHARED = 0.5
 """Of a wording's words, by other sessions. The rest is the detail of one task."""
 
 _TAIL = re.compile(r" (?:for|to|in|on|with|so|since|because|given) |, | \(")
+_NAMED = re.compile(r"(\bthe \w++)(?: in)? [^\s/]*+/\S++")
+"""In "the tests in a/b/c", the path only says which."""
 _HOLD = re.compile(r"(?:don.?t|do not) (.+) yet", re.IGNORECASE)
 _THIS = re.compile(r"(?<!like )\bthis(?=$| (?:to|in|is|with|for|works?)\b)")
-_CHECKS = re.compile(r"(?:is|are) there|do we (?:have|need)|does|are we", re.IGNORECASE)
 _FRAMES = {
     Follows.EDITS: "{}, without being asked, when a change calls for it.",
     Follows.REPLY: "{}. Do that before you call a task done.",
@@ -66,6 +67,17 @@ def wordings(
     ]
 
 
+def said_once(one: StoredRemark) -> HabitWording | None:
+    """An order on how to go about things needs no second session. A bare "don't" may be for now."""
+    text = one.remark.wording
+    is_manner = constrains(one.remark) and one.remark.mood is Mood.ORDER and is_english(text)
+    if not is_manner or "prohibition" in cues(text):
+        return None
+    if _clarity(text, one, set(roots(text)), Follows.NOTHING) is None:
+        return None
+    return HabitWording(as_sentence(text), one, constrains=True, by_mind=False)
+
+
 def _hold(one: StoredRemark, shared: set[str]) -> HabitWording | None:
     """ "Don't write code yet", time after time, asks for a pause and is no ban."""
     held = _HOLD.fullmatch(one.remark.wording)
@@ -79,6 +91,8 @@ def _trimmings(remark: Remark, shared: set[str]) -> list[str]:
     text = remark.wording
     if remark.mood is not Mood.ORDER or constrains(remark):
         return [text]
+    if _has_own_path(text, shared):
+        text = _NAMED.sub(r"\1", text)
     cuts = (tail.start() for tail in _TAIL.finditer(text))
     heads = [text[:cut] for cut in cuts if not roots(text[cut:]) & shared]
     whole = (head for head in heads if len(roots(head)) > 1 and words(head)[-1] not in STOP_WORDS)
@@ -90,9 +104,12 @@ def _clarity(text: str, one: StoredRemark, shared: set[str], setting: Follows) -
     mood, own, found = one.remark.mood, roots(text), cues(text)
     limits = mood is Mood.NORM or constrains(one.remark)
     after_work = setting is not Follows.NOTHING and is_english(text) and not limits
-    if mood is Mood.REPORT or (mood is Mood.QUESTION and not (after_work and _CHECKS.match(text))):
+    is_check = after_work and reads_as("check", text)
+    if mood is Mood.REPORT or (mood is Mood.QUESTION and not is_check):
         return None
     if len(text) > LONGEST or is_detailed(text) or found & {"this once", "hedge", "interface"}:
+        return None
+    if _has_own_path(text, shared):
         return None
     if reads_as("steering", text) or (mood is Mood.NORM and "supposing" in found):
         return None
@@ -110,6 +127,11 @@ def _clarity(text: str, one: StoredRemark, shared: set[str], setting: Follows) -
         - 0.15 * points
         - 0.1 * (mood is Mood.QUESTION)
     )
+
+
+def _has_own_path(text: str, shared: set[str]) -> bool:
+    """One that no other session names, though they may share its folders."""
+    return any(root.count("/") > 1 for root in roots(text) - shared)
 
 
 def _resolved(text: str) -> str:
