@@ -40,9 +40,9 @@ class Result(StrEnum):
 @dataclass(frozen=True)
 class Restatement:
     entry: Entry
-    quote: str
     result: Result
-    is_on_later_day: bool
+    earlier_sessions: int
+    """In how many it had been said by the evening before."""
     rule: str
     """The line or card that matched, if one did."""
 
@@ -95,13 +95,11 @@ def remembering(key: Sequence[Entry], events: Sequence[Event]) -> Reviewer:
 
 def restatements(entry: Entry, events: Sequence[Event], diary: Diary) -> Iterator[Restatement]:
     said = sayings(entry, events)
-    for place, event in said[1:]:
-        is_later = day_of(event.time) > day_of(said[0][1].time)
+    for _, event in said[1:]:
+        earlier = {one.session for _, one in said if day_of(one.time) < day_of(event.time)}
         result, rule = _result(entry, event, diary)
         # Before the first saying nothing can have been learned from it, whatever keywords match.
-        yield Restatement(
-            entry, place.quote, result if is_later else Result.SAME_DAY, is_later, rule
-        )
+        yield Restatement(entry, result if earlier else Result.SAME_DAY, len(earlier), rule)
 
 
 def _result(entry: Entry, event: Event, diary: Diary) -> tuple[Result, str]:
@@ -171,7 +169,8 @@ def row(title: str, scores: Sequence[Score]) -> str:
     cells = (
         title,
         share([each.result is Result.DELIVERED for each in said]),
-        share([each.is_on_later_day for each in said]),
+        share([each.earlier_sessions > 0 for each in said]),
+        share([each.earlier_sessions > 1 for each in said]),
         *(results[result] for result in list(Result)[1:]),
         share([hit for score in scores for hit in score.noticed]),
         share([repeat.is_in_key for score in scores for repeat in score.repeats]),
@@ -181,7 +180,8 @@ def row(title: str, scores: Sequence[Score]) -> str:
 
 def report(scores: Sequence[Score], *, matches: bool) -> None:
     delivered, *misses = Result
-    titles = ("History", delivered, "Ceiling", *misses, "Repeats noticed", "Noticed, in the key")
+    ceilings = ("Said on an earlier day", "… in two sessions")
+    titles = ("History", delivered, *ceilings, *misses, "Repeats noticed", "Noticed, in the key")
     print(f"| {' | '.join(titles)} |\n|---|" + "--:|" * (len(titles) - 1))
     for score in scores:
         print(row(score.name, [score]))

@@ -39,7 +39,8 @@ def test_a_rule_counts_only_if_the_session_had_it_before_it_was_said_again(tmp_p
     score = restatements.run(folder, tmp_path / "run", None)
     expected = [Result.SAME_DAY, Result.WITH_PROMPT, Result.DELIVERED, Result.DELIVERED]
     assert [each.result for each in score.restatements] == expected
-    assert restatements.row("All", [score]).startswith("| All | 2 of 4 (50%) | 3 of 4 (75%) | 1 |")
+    cells = restatements.row("All", [score]).split(" | ")
+    assert cells[1:5] == ["2 of 4 (50%)", "3 of 4 (75%)", "3 of 4 (75%)", "1"]
 
 
 def test_the_reviewer_leaves_a_card_that_is_not_in_the_key_and_a_miss_has_its_cause(tmp_path):
