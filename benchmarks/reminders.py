@@ -135,9 +135,7 @@ def main() -> None:
                 f"{str(each['sent'])[1:].split()[0]} {each['session_id']}" for each in arrivals
             }
             seen = set(box.query(SEEN_IN))
-            print(
-                f"{len(seen & reached)} of the {len(seen)} pairs of a card and a session that it cites"
-            )
+            print(f"{len(seen & reached)} of the {len(seen)} sessions that cards cite got the card")
     if options.out:
         options.out.write_text("".join(f"{json.dumps(each)}\n" for each in arrivals))
 
