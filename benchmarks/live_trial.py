@@ -196,18 +196,22 @@ def _hook(mind: Mind, session: str, name: str, **fields: object) -> str:
 
 
 def report_useless(trials: int) -> None:
-    print("A useless skill is called helpful: mean, worst setting; worst with one test only")
+    """The worst of many settings is partly bad luck, so it is run again, larger and afresh."""
+    settings = list(product(RATES, CHECKED, (20, 40)))
+    print(f"A useless skill is called helpful, over {len(settings)} settings")
     for name, effect in USELESS.items():
         rows = []
-        for seed, (rate, checked, size) in enumerate(product(RATES, CHECKED, (20, 60))):
+        for seed, (rate, checked, size) in enumerate(settings):
             found = simulate(effect, RATES[rate], checked, size, trials, seed)
             alone = (helped_by_one_test(found, is_good) for is_good in (False, True))
-            rows.append((helped(found), *alone, f"{rate}, {checked:.0%} checked, {size} sessions"))
-        worst, *_, setting = max(rows)
+            rows.append((helped(found), *alone))
+        own, as_bad, as_good = zip(*rows, strict=True)
+        rate, checked, size = settings[own.index(max(own))]
+        again = helped(simulate(effect, RATES[rate], checked, size, 20 * trials, len(settings)))
         print(
-            f"  {name}: {sum(row[0] for row in rows) / len(rows):.1%}, {worst:.1%} ({setting}); "
-            f"unknown as bad {max(row[1] for row in rows):.1%}, "
-            f"as good {max(row[2] for row in rows):.1%}"
+            f"  {name}: mean {sum(own) / len(own):.1%}; worst {max(own):.1%} ({rate}, "
+            f"{checked:.0%} checked, {size} sessions), run again {again:.1%}; worst with unknown "
+            f"as bad {max(as_bad):.1%}, as good {max(as_good):.1%}"
         )
 
 
@@ -257,7 +261,7 @@ def _tally(outcomes: Sequence[SessionOutcome]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=2000, help="for each setting")
+    parser.add_argument("--trials", type=int, default=1000, help="for each setting")
     parser.add_argument("--through-hooks", type=int, default=0, metavar="N")
     parser.add_argument("--history", type=Path, metavar="TRANSCRIPTS")
     arguments = parser.parse_args()

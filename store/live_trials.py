@@ -47,7 +47,12 @@ class LiveTrialRows:
         return [(trial, self._store.scalar(_trigger(), skill=trial.skill)) for trial in running]
 
     def begin(
-        self, writer: "JournalWriter", skill: Item, content_hash: str, design: Design
+        self,
+        writer: "JournalWriter",
+        skill: Item,
+        content_hash: str,
+        design: Design,
+        on_tools: bool,
     ) -> None:
         """Only the approval is journaled, so an undo stops the trial and leaves its record."""
         number = self._store.add(
@@ -59,7 +64,8 @@ class LiveTrialRows:
             started_at=writer.now,
         )
         row = LiveTrialRow
-        self._store.add(row, id=number, item_id=skill.number, approval="", **asdict(design))
+        own = {"id": number, "item_id": skill.number, "approval": "", "on_tools": on_tools}
+        self._store.add(row, **own, **asdict(design))
         approval = Signer(self._store, _KEY_NAME).sign(_signed(number, content_hash, design))
         writer.update(row, number, approval=approval)
 

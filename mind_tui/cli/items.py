@@ -167,6 +167,10 @@ def show(
             emit(card_json(card, mind.store, adherence))
         else:
             print_card(card, mind.store, adherence)
+            if card.item.kind is Kind.SKILL:
+                from mind_tui.cli.skill_output import say_trials
+
+                say_trials(mind.skills.card(card.item.id).trials)
 
 
 def _card(mind: Mind, short_id: str) -> tuple[Card, Adherence | None]:

@@ -1,6 +1,6 @@
 """A skill and its trial, as the command line prints them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -95,6 +95,13 @@ def trial_json(trial: "AnyTrial") -> dict[str, Any]:
         "seed": trial.spec.seed,
         **result_json(result_of(trial)),
     }
+
+
+def say_trials(trials: Iterable["AnyTrial"]) -> None:
+    from mind_tui.skills.display import trial_line
+
+    for trial in trials:
+        say(f"Trial {trial.id}, of revision {trial.revision}, {trial_line(trial)}.")
 
 
 def say_trial(trial: "AnyTrial") -> None:

@@ -10,7 +10,7 @@ import typer
 from mind_tui.cli import live_trials
 from mind_tui.cli import trial_output as output
 from mind_tui.cli.live_trial_output import say_sessions, sessions_json
-from mind_tui.cli.skill_output import Key, report, say_trial, skill_json, trial_json
+from mind_tui.cli.skill_output import Key, report, say_trial, say_trials, skill_json, trial_json
 from mind_tui.cli.terminal import (
     Json,
     ProjectPath,
@@ -129,7 +129,7 @@ def list_(
 @skill.command()
 def show(key: Key, as_json: Json = False, project: ProjectPath = None) -> None:
     """Show a skill's steps, risks, trials and uses. `mind show` gives its provenance."""
-    from mind_tui.skills.display import trial_line, usage
+    from mind_tui.skills.display import usage
     from mind_tui.skills.folder import render
 
     with open_mind(project) as mind:
@@ -143,9 +143,7 @@ def show(key: Key, as_json: Json = False, project: ProjectPath = None) -> None:
             say(f"Bundled: {file.path}")
         if card.gate.trial:
             say_trial(card.gate.trial)
-        for other in card.trials:
-            if other not in (card.gate.trial, card.running):
-                say(f"Trial {other.id}, of revision {other.revision}: {trial_line(other)}.")
+        say_trials(each for each in card.trials if each not in (card.gate.trial, card.running))
         if card.sources:
             episodes = " ".join(map(Prefix.EPISODE.of, card.sources[-20:]))
             say(f"Seen in {count(item.supports, 'session')}. Learned from {episodes}.")

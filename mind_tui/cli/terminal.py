@@ -84,11 +84,9 @@ def hidden_skills(mind: "Mind") -> set[str]:
     return {Prefix.SKILL.of(trial.skill) for trial in LiveTrialRows(mind.store).running()}
 
 
-def require_visible(mind: "Mind", *short_ids: str) -> None:
-    if hidden := hidden_skills(mind).intersection(short_ids):
-        raise MindError(
-            f"{min(hidden)} is on trial, and until that ends only a person can read it."
-        )
+def require_visible(mind: "Mind", short_id: str) -> None:
+    if short_id in hidden_skills(mind):
+        raise MindError(f"{short_id} is on trial, and until that ends only a person can read it.")
 
 
 def end_of(until: str | None) -> float | None:

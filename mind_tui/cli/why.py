@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,8 +11,8 @@ from mind_tui.cli.terminal import (
     Json,
     ProjectPath,
     emit,
+    hidden_skills,
     open_mind,
-    require_visible,
     safe,
     say,
     table,
@@ -51,8 +52,8 @@ def why(
         else:
             trace = latest or _no_request(mind)
         decision = explanations.decision(trace, item) if item else None
-        sent = (each.id for each in trace.decisions if each.included)
-        require_visible(mind, *sent, *[decision.id] if decision else ())
+        hidden = hidden_skills(mind)
+        trace, decision = _veiled_trace(trace, hidden), decision and _veiled(decision, hidden)
         since = explanations.since(decision, trace.request) if decision else ""
         said = explanations.said_of(decision.id, trace.request) if decision else ""
         listed = [decision] if decision else trace.decisions
@@ -75,6 +76,18 @@ def why(
     if later:
         say(f"It was not in the latest request, {later[0].id}. {later[1].reason}")
     _print_deliveries(deliveries)
+
+
+def _veiled(decision: "Decision", hidden: set[str]) -> "Decision":
+    words = f"[{decision.id} skill, on trial] (only a person can read it)"
+    return replace(decision, line=words) if decision.id in hidden else decision
+
+
+def _veiled_trace(trace: "Trace", hidden: set[str]) -> "Trace":
+    text = trace.text
+    for each in trace.decisions:
+        text = text.replace(each.line, _veiled(each, hidden).line) if each.included else text
+    return replace(trace, text=text, decisions=tuple(_veiled(d, hidden) for d in trace.decisions))
 
 
 def _no_request(mind: "Mind") -> "Trace":

@@ -63,7 +63,7 @@ class Forecast:
             f"History: {count(len(self.matched), 'session')} matched in "
             f"{count(self.weeks, 'week')}, so expect it to take about {count(needed, 'week')}. "
             f"{troubled} had a failure or a correction; a skill that prevented all of that would "
-            f"be found at best {round(self.best_power(design), 1):.0%} of the time."
+            f"be found {round(10 * self.best_power(design))} times in 10, at best."
         )
 
 

@@ -52,7 +52,7 @@ class TrialOutcomes:
 
 def outcome_of(events: Sequence[StoredEvent], since: float) -> SessionOutcome:
     """`events` are all of the session's that follow the trigger, which came at `since`."""
-    scored = [event for event in _scored(events, since) if event.role is not Role.AGENT]
+    scored = [event for event in _scored(events, since) if _is_evidence(event)]
     finding = judge(scored)
     programs, proof = finding.outcome, finding.proof
     if programs is Outcome.UNKNOWN and (proof := _errand_done(scored)):
@@ -76,6 +76,12 @@ def is_correction(event: StoredEvent) -> bool:
         return False
     spans = islice(own_sentences(event.text), _SENTENCES_READ)
     return any(_objects(event.text[span.start : span.end]) for span in spans)
+
+
+def _is_evidence(event: StoredEvent) -> bool:
+    """Only a session that was offered the skill has cause to run `mind skill cat`."""
+    step = main_step(event.command or "")
+    return event.role is not Role.AGENT and not (step and step.program == "mind")
 
 
 def _objects(sentence: str) -> bool:

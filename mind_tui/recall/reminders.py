@@ -23,7 +23,7 @@ def reminders(
 ) -> list[ItemTrigger]:
     """The triggers that the call meets, one for each item. None if the session has them all."""
     met = _of_accepted(store, call, project_id, client, session)
-    if store.meta(MetaKey.LIVE_TRIAL_OPEN):
+    if store.meta(MetaKey.LIVE_TRIAL_OPEN) == "tools":
         from mind_tui.recall.trial_reminders import trial_reminders
 
         met += trial_reminders(store, call, project_id, client, session)

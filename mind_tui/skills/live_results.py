@@ -11,7 +11,7 @@ test is made with every unknown taken as bad and again as good, and a verdict ne
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import comb
 
 from mind_tui.domain.live_trials import Design, LiveTrial, SessionOutcome
@@ -22,11 +22,11 @@ from mind_tui.skills.results import p_text
 FULL_SCORE = 3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ArmOutcomes:
     sessions: tuple[SessionOutcome, ...]
 
-    @property
+    @cached_property
     def scorings(self) -> tuple[list[int], list[int]]:
         """With what is unknown taken as bad, and as good."""
         return [each.least for each in self.sessions], [each.most for each in self.sessions]
@@ -162,11 +162,10 @@ def _ways(counts: tuple[int, ...], size: int, total: int) -> int:
     if total <= 0:
         return comb(sum(counts), size)
     *lower, highest = counts
-    if total > size * len(lower):
-        return 0
+    fewest = max(0, size - sum(lower), total - size * (len(lower) - 1))
     return sum(
         comb(highest, taken) * _ways(tuple(lower), size - taken, total - taken * len(lower))
-        for taken in range(min(highest, size) + 1)
+        for taken in range(fewest, min(highest, size) + 1)
     )
 
 

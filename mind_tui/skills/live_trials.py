@@ -37,7 +37,7 @@ class LivePlan:
 
     @property
     def powers(self) -> list[tuple[float, float, float]]:
-        return [(*gain, power(self.design, *gain)) for gain in GAINS]
+        return [(*gain, min(0.99, power(self.design, *gain))) for gain in GAINS]
 
     @property
     def outline(self) -> list[str]:
@@ -84,12 +84,17 @@ class LiveTrials:
 
     def start(self, plan: LivePlan, actor: Actor, now: float | None = None) -> LiveTrial:
         """Of the revision that the plan was made for."""
+        from mind_tui.triggers.reading import occasions_in  # its patterns are slow to compile
+
         require_person(actor, "start a trial")
         with Journal(self._store).entry(actor, "start trial", now=now) as entry:
             item = self._beliefs.get(Seen.of(plan.item))
             self.require_startable(item)
             entry.summary = describe("start the trial of", item.id, item.text)
-            self._rows.begin(entry, item, content_hash(from_body(item.body)), plan.design)
+            content = from_body(item.body)
+            on_tools = bool(occasions_in(content.trigger))
+            self._rows.stop(entry, [item.number])  # a restored one, which cannot run
+            self._rows.begin(entry, item, content_hash(content), plan.design, on_tools)
             return self._rows.of_skill(item.number)[-1]
 
     def stop(self, item: Item, actor: Actor) -> LiveTrial:

@@ -221,7 +221,7 @@ def _occasions(prose: _Prose, clause: str) -> Iterator[Trigger]:
     for found in re.finditer(rf"\brun(?:s|ning)? (?:the )?(?:{_JOB})\b", clause, re.I):
         yield Trigger(TriggerKind.RUN, job=found.lastgroup or "")
     touch = TriggerKind.EDIT if _AFTER_CHANGE.match(clause) else TriggerKind.TOUCH
-    words = [word.rstrip(".:") for word in _WORD.findall(clause)]
+    words = [word.rstrip(".:") for word in _WORD.findall(re.sub(f"asked {_QS}", "", clause))]
     is_taken = False
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         text, is_run = prose.plain(word), before.lower() in ("run", "runs", "running")

@@ -128,7 +128,7 @@ def detail(
         label = f"Trial {decider.id}, graded by each task's check"
         page += [*gap, heading(label, width), *_pairs(result_of(decider), links, width)]
     # The pane that lists them is there only in a wide terminal.
-    if short and any(isinstance(each, LiveTrial) for each in card.trials):
+    if any(isinstance(each, LiveTrial) for each in card.trials):
         page += [heading("Every trial", width), *trials(card, links, now, width, height)]
     if len(card.risks) > shown:
         page += [*gap, heading("Every step to look at twice", width)]

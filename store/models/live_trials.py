@@ -19,6 +19,7 @@ class LiveTrialRow(Table):
     sessions = IntegerField()
     alpha = FloatField()
     approval = TextField()
+    on_tools = BooleanField()
 
     class Meta:
         table_name = "live_trials"

@@ -14,7 +14,7 @@ class MetaKey(StrEnum):
     PITFALLS = "pitfalls_change"
     REFLECTION = "reflection"
     LIVE_TRIAL_OPEN = "live_trial_open"
-    """Kept by triggers. While it is empty, hooks need not load the code for live trials."""
+    """Kept by triggers, to spare hooks: `tools` if one waits for a tool call, else `prompts`."""
     APPROVALS_IN_DOUBT = "approvals_in_doubt"
     SKILL_NEWS = "skill_news"
 

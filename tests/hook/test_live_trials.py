@@ -140,12 +140,13 @@ def test_no_verdict_and_no_outcome_shows_before_the_last_session(cli, skill, wor
     assert trial(skill)["verdict"] == "helps"
 
 
-def test_the_real_coin_owes_nothing_to_the_sessions_name(cli, add, ask):
+def test_the_real_coin_owes_nothing_to_the_sessions_name(cli, mind, add, ask):
     skill, draws = add(), []
     for _ in range(2):
         cli("skill", "offer", skill, "--sessions", 40, "--yes")
         for number in range(40):
             ask(f"s{number}")
+            mind.recall.reset_session("claude-code", f"s{number}")
         stopped = cli("skill", "stop", skill, "--json").json["id"]
         draws.append([each["arm"] for each in cli("skill", "log", stopped, "--json").json])
     assert draws[0] != draws[1] and set(draws[0]) == set(draws[1]) == {"with", "without"}
@@ -309,8 +310,9 @@ def test_undoing_the_start_stops_it_and_leaves_it_on_the_card(cli, skill, ask, t
     assert "start the trial" in cli("undo").out
     assert not ask("c") and (trial(skill)["state"], trial(skill)["enrolled"]) == ("stopped", 1)
     assert "on trial before (t1)" in cli("skill", "offer", skill, "--yes").err
-    shown = cli("skill", "show", skill).out
-    assert "stopped at 1 of 10" in shown and "t2 is running: 0 of 20" in shown
+    assert not ask("a")  # it has the skill already, so it cannot join
+    for shown in (cli("skill", "show", skill).out, cli("show", skill).out):
+        assert "stopped at 1 of 10" in shown and "running: 0 of 20" in shown
 
 
 def test_undoing_the_start_does_not_erase_a_harm(cli, skill, work):

@@ -4,6 +4,7 @@ from mind_tui.domain.items import HUMAN
 from mind_tui.domain.live_trials import SessionOutcome
 from mind_tui.domain.skills import Arm, SkillContent, Task
 from mind_tui.domain.work import Outcome
+from mind_tui.skills import enrolment
 from mind_tui.store.live_trials import LiveTrialRows
 from tests.screens.driving import console
 
@@ -147,3 +148,13 @@ async def test_a_finished_live_trial_is_announced_and_lists_its_sessions(mind, s
         assert "codex [/x]9" in ui.text and "a command failed, corrected" in ui.text
         await ui.press("escape", "a")
         assert status(mind, skill) == "accepted"
+
+
+async def test_why_shows_both_arms_of_a_live_trial(mind, project, skill, monkeypatch):
+    mind.skills.live_trials.start(mind.skills.live_trials.plan(skill), HUMAN)
+    for arm, shown in ((Arm.WITH, "that is offered it"), (Arm.WITHOUT, "that goes without it")):
+        monkeypatch.setattr(enrolment, "draw_arm", lambda arm=arm: arm)
+        mind.recall.context("[/bold] list[str]", project, client="codex", session=arm.value)
+        async with console(mind, size=(220, 36)) as ui:
+            await ui.press("2")
+            assert shown in ui.text and "cannot be recalled" not in ui.text

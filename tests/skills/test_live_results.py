@@ -104,6 +104,7 @@ def test_a_verdict_must_hold_whatever_the_unknown_outcomes_were(without, with_it
         ([ran("pytest", 0), EDIT], (1, 3)),
         ([EDIT, ran("pytest | tail", 0), ran("git commit -am x", 0)], (1, 3)),
         ([ran("grep x a.py", 1), ran("./deploy.sh", 0), ran("git status", 0)], (3, 3)),
+        ([ran("mind skill cat s1 --ticket 0a1b2c3d", 0), said("Done.", Role.AGENT)], (0, 3)),
         ([said("Done.", Role.AGENT)], (0, 3)),
         ([ran("pytest", 0), *[said("Add a label.")] * (TURNS - 1), said("No.")], (2, 2)),
         ([ran("pytest", 0), *[said("Add a label.")] * TURNS, said("No.")], (3, 3)),

@@ -6,6 +6,7 @@ decides whether a session joins is asked before its arm is drawn.
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from mind_tui.domain.context import Decision, Fate
 from mind_tui.domain.ids import Prefix
@@ -14,6 +15,7 @@ from mind_tui.domain.live_trials import LiveTrial, whole_session
 from mind_tui.domain.skills import Arm
 from mind_tui.errors import StoreError
 from mind_tui.recall.context import render
+from mind_tui.recall.context.offers import left_out
 from mind_tui.recall.context.request import ContextRequest
 from mind_tui.recall.context.skill_requests import is_asked_for
 from mind_tui.skills.content import context_line, from_body
@@ -60,9 +62,12 @@ def _decide(
 
     def stays_out(fate: Fate, why: str) -> Decision:
         reason = f"It is on trial ({trial.id}), {why}."
-        # Only its name, since a client can read the trace of its own request.
-        return Decision(item.id, fate, reason, item.text.partition(":")[0], size, item.revision)
+        return replace(left_out(item.id, item.text, fate, reason, item.revision), size=size)
 
+    # Before the toss: one that has it from an earlier trial could not be a control.
+    if had := request.session.held.get(item.id):
+        where = f", in {Prefix.REQUEST.of(had.request)}" if had.request else ""
+        return stays_out(Fate.ALREADY_SENT, f"and this session already has it{where}")
     enrolment = trial.enrolment_of(*name)
     if enrolment is None and size <= room and request.keep and not trial.is_full:
         # An arm that is not stored could come out otherwise next time, so none is drawn.
@@ -72,9 +77,6 @@ def _decide(
             enrolment = drawn
     if enrolment and enrolment.arm is Arm.WITHOUT:
         return stays_out(Fate.CONTROL_ARM, "and this session drew the arm that goes without it")
-    if enrolment and (had := request.session.held.get(item.id)):
-        where = f", in {Prefix.REQUEST.of(had.request)}" if had.request else ""
-        return stays_out(Fate.ALREADY_SENT, f"and this session already has it{where}")
     if enrolment is None and trial.is_full:
         return stays_out(Fate.NOT_ACCEPTED, "which has all the sessions that it needs")
     if size > room:

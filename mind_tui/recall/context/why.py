@@ -118,7 +118,8 @@ class Explanations:
             return "It has since been forgotten."
         if item.created_at > request.time:
             return ""
-        if decision.included and item.status is not Status.ACCEPTED:
+        on_trial = prefix is Prefix.SKILL and item.updated_at <= request.time
+        if decision.included and item.status is not Status.ACCEPTED and not on_trial:
             return f"It is {item.status} now. What was sent cannot be recalled."
         if decision.fate is Fate.NOT_ACCEPTED and item.status is Status.ACCEPTED:
             return "It has since been accepted."

@@ -6,22 +6,25 @@ CREATE TABLE live_trials (
     measure TEXT NOT NULL,
     sessions INTEGER NOT NULL,
     alpha REAL NOT NULL,
-    approval TEXT NOT NULL
+    approval TEXT NOT NULL,
+    on_tools INTEGER NOT NULL  -- 1 if the skill's trigger names a tool call
 );
 CREATE INDEX live_trials_by_item ON live_trials (item_id);
 
--- One look at `meta` tells a hook whether any can be running.
+-- One look at `meta` tells a hook whether any can be running, and on what.
 CREATE TRIGGER live_trial_starts_or_stops AFTER UPDATE OF approval ON live_trials BEGIN
     DELETE FROM meta WHERE key = 'live_trial_open';
     INSERT INTO meta (key, value)
-    SELECT 'live_trial_open', '1' FROM live_trials JOIN skill_trials USING (id)
-    WHERE approval != '' AND finished_at IS NULL LIMIT 1;
+    SELECT 'live_trial_open', CASE WHEN on_tools THEN 'tools' ELSE 'prompts' END
+    FROM live_trials JOIN skill_trials USING (id)
+    WHERE approval != '' AND finished_at IS NULL ORDER BY on_tools DESC LIMIT 1;
 END;
 CREATE TRIGGER live_trial_finishes AFTER UPDATE OF finished_at ON skill_trials BEGIN
     DELETE FROM meta WHERE key = 'live_trial_open';
     INSERT INTO meta (key, value)
-    SELECT 'live_trial_open', '1' FROM live_trials JOIN skill_trials USING (id)
-    WHERE approval != '' AND finished_at IS NULL LIMIT 1;
+    SELECT 'live_trial_open', CASE WHEN on_tools THEN 'tools' ELSE 'prompts' END
+    FROM live_trials JOIN skill_trials USING (id)
+    WHERE approval != '' AND finished_at IS NULL ORDER BY on_tools DESC LIMIT 1;
 END;
 
 -- A session in a live trial. It goes by name, because it may enrol before any of its events is
@@ -48,7 +51,7 @@ CREATE INDEX enrolments_by_proof ON enrolments (proof);
 CREATE INDEX enrolments_by_correction ON enrolments (correction);
 
 -- An older store may have a skill that is active on the word of a trial in which nothing passed.
-INSERT INTO meta (key, value)
+INSERT OR IGNORE INTO meta (key, value)
 SELECT 'approvals_in_doubt', '1' FROM skill_approvals a
 WHERE NOT EXISTS (
     SELECT 1 FROM skill_runs WHERE trial_id = a.trial_id AND arm != 'before' AND passed
