@@ -152,8 +152,9 @@ def test_the_real_coin_owes_nothing_to_the_sessions_name(cli, mind, add, ask):
     assert draws[0] != draws[1] and set(draws[0]) == set(draws[1]) == {"with", "without"}
 
 
-def test_only_a_matching_session_of_the_project_joins(skill, ask, trial, make_repo):
+def test_only_a_matching_session_of_the_project_joins(cli, skill, ask, trial, make_repo):
     ask("a", "Rename the label, and weigh it in hessian")
+    assert "does not meet its trigger" in cli("why", skill).out
     ask("b", cwd=str(make_repo("elsewhere")))
     assert trial(skill)["enrolled"] == 0
 

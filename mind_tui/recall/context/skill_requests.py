@@ -6,7 +6,6 @@ trial for other work takes one of its few places, and hides some of any effect.
 
 import re
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
 from mind_tui.language.tokens import terms
@@ -17,6 +16,7 @@ _SLACK = 3
 _SENTENCES_READ = 4
 _LONGEST_PROMPT = 4000
 
+_SENTENCE_END = re.compile(r"(?:[.!?](?=\s)|[\n。！？])\s*+")
 _QUOTED = re.compile(r'["“]([^"“”\n]{3,200})["”]')
 _EXCEPTION = re.compile(r"\b(?:do not|don't|never|not (?:for|when)|unless|except)\b[^.;]*", re.I)
 _JOINT = re.compile(r"[.;,:](?= |$)|[。；，、]|\b(?:or|when|whenever|before|after|if)\b", re.I)
@@ -38,16 +38,13 @@ class _Wording(NamedTuple):
 
 
 def is_asked_for(trigger: str, prompt: str) -> bool:
-    prompt = prompt[:_LONGEST_PROMPT]
+    prompt = prompt[:_LONGEST_PROMPT].strip()
     anywhere = frozenset(terms(prompt))
     if not (wanted := [each for each in _wordings(trigger) if each.is_among(anywhere)]):
         return False
-    from mind_tui.language.sentences.prose import sentences  # most prompts are spared it
-
-    spans = islice(sentences(prompt), _SENTENCES_READ)
     return any(
         each.is_among(frozenset(said[at : at + len(each.terms) + _SLACK]))
-        for said in (terms(prompt[span.start : span.end]) for span in spans)
+        for said in map(terms, _SENTENCE_END.split(prompt)[:_SENTENCES_READ])
         for at in range(len(said))
         for each in wanted
     )

@@ -49,6 +49,9 @@ def with_trials(
         if item and _is_in_scope(item, request):
             tried[skill] = decision = _decide(store, request, trial, item, room)
             room -= decision.size if decision.included else 0
+        elif refused := next((each for each in decisions if each.id == skill), None):
+            reason = f"It is on trial ({trial.id}), but this does not meet its trigger."
+            tried[skill] = replace(refused, reason=reason)
     sent = [each for each in (*decisions, *tried.values()) if each.included]
     others = (*tried.values(), *(each for each in decisions if each.id not in tried))
     return sent + [each for each in others if not each.included]
