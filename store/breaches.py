@@ -8,7 +8,7 @@ from mind_tui.store.adherence import is_its_session
 from mind_tui.store.database import Store
 from mind_tui.store.models.deliveries import BreachRow, DeliveryRow, RecipientRow
 from mind_tui.store.models.guards import GuardRow
-from mind_tui.store.models.work import EpisodeRow, EventRow, SessionRow
+from mind_tui.store.models.work import EventRow, SessionRow
 from mind_tui.store.statements import Expr, among, param, prepared
 
 
@@ -19,10 +19,6 @@ class BreachRows:
     def guard_after(self, number: int) -> int | None:
         guard: int | None = self._store.scalar(_guard_after(), number=number)
         return guard
-
-    def latest_change(self) -> int:
-        """Of any episode."""
-        return int(self._store.scalar(_latest_change()) or 0)
 
     def guarded_in(self, session_id: int) -> list[int]:
         """The beliefs with a guard that this session has had."""
@@ -39,11 +35,6 @@ class BreachRows:
 @prepared
 def _guard_after() -> Expr:
     return GuardRow.select(fn.min(GuardRow.id)).where(GuardRow.id > param("number"))
-
-
-@prepared
-def _latest_change() -> Expr:
-    return EpisodeRow.select(fn.max(EpisodeRow.change))
 
 
 @prepared

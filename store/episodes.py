@@ -53,6 +53,10 @@ class Episodes:
         rows = self._store.rows(_changed(), after=after, limit=limit)
         return [ChangedEpisode(row.change, _episode(row)) for row in rows]
 
+    def latest_change(self, *, closed: bool = False) -> int:
+        """Of any episode, or of those that are closed."""
+        return int(self._store.scalar(_latest_change(closed)) or 0)
+
     def branches(self, numbers: Iterable[int]) -> dict[int, str | None]:
         return {row.id: row.branch for row in self._store.rows(_branches(), ids=list(numbers))}
 
@@ -117,6 +121,12 @@ def _of_session() -> BaseQuery:
 def _changed() -> BaseQuery:
     query = _select(EpisodeRow.change > param("after"))
     return query.order_by(EpisodeRow.change).limit(param("limit"))
+
+
+@prepared
+def _latest_change(closed: bool) -> BaseQuery:
+    query = EpisodeRow.select(EpisodeRow.change).order_by(EpisodeRow.change.desc()).limit(1)
+    return query.where(EpisodeRow.closed) if closed else query
 
 
 @prepared

@@ -1,6 +1,5 @@
 """Finds where a client broke a guarded rule all the same: before the guard, or on a retry."""
 
-from mind_tui.beliefs.guards.replay import Replayer
 from mind_tui.domain.guards import GuardState
 from mind_tui.store.adherence import AdherenceRows
 from mind_tui.store.breaches import BreachRows
@@ -24,7 +23,9 @@ class BreachFinder:
 
     def pending(self) -> bool:
         tried = self._progress.position(Cursor.GUARDS)
-        unread = tried and self._rows.latest_change() > self._progress.position(Cursor.BREACHES)
+        unread = tried and Episodes(self._store).latest_change() > self._progress.position(
+            Cursor.BREACHES
+        )
         return bool(unread or self._rows.guard_after(tried))
 
     def work(self) -> None:
@@ -35,7 +36,9 @@ class BreachFinder:
             self._read_episodes()
 
     def _try_on_the_past(self, tried: int, number: int) -> None:
-        change, events = self._rows.latest_change(), []
+        from mind_tui.beliefs.guards.replay import Replayer  # Review's first frame waits for this
+
+        change, events = Episodes(self._store).latest_change(), []
         guard = self._guards.find(number)
         item = guard and Items(self._store).find(guard.item)
         if guard and item and (deliveries := AdherenceRows(self._store).deliveries(item.number)):
@@ -49,6 +52,8 @@ class BreachFinder:
                     self._progress.advance(Cursor.BREACHES, 0, change)
 
     def _read_episodes(self) -> None:
+        from mind_tui.beliefs.guards.replay import Replayer
+
         start = self._progress.position(Cursor.BREACHES)
         changed = Episodes(self._store).changed(start, _EPISODES_AT_ONCE)
         found = []

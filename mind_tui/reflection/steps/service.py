@@ -14,8 +14,8 @@ from mind_tui.reflection.steps.breaches import BreachFinder
 from mind_tui.reflection.steps.taking import TakenSteps
 from mind_tui.reflection.watchers import PATTERN
 from mind_tui.store.adherence import AdherenceRows
-from mind_tui.store.breaches import BreachRows
 from mind_tui.store.database import Store
+from mind_tui.store.episodes import Episodes
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal, JournalWriter
 from mind_tui.store.learning import LearningProgress
@@ -66,9 +66,9 @@ class NextSteps:
         if not self._breaches.pending() and self._is_all_read():
             self._reflect(now)
 
-    def _changes(self) -> int:
-        """It rises with every episode that is written, and with every entry in the journal."""
-        return BreachRows(self._store).latest_change() + Journal(self._store).latest()
+    def _changes(self, *, closed: bool = True) -> int:
+        """It rises with every episode that is closed, or else written, and with every entry."""
+        return Episodes(self._store).latest_change(closed=closed) + Journal(self._store).latest()
 
     def _is_all_read(self) -> bool:
         """Until work is learned from and indexed, nothing seems to have happened in it."""
@@ -81,19 +81,20 @@ class NextSteps:
         from mind_tui.reflection.steps.unused import UnusedRules
 
         read = {Cursor.STEPS: self._changes(), Cursor.UNUSED: self._rows.latest_session()}
-        stored = self._reflections.about_memories()
+        changes, stored = self._changes(closed=False), self._reflections.about_memories()
         past = list(map(self.as_it_stands, stored))
         found = {
             Concern.LAPSING: list(self._lapsing(past, now)),
             Concern.OFF_TOPIC: list(OffTopicEpisodes(self._store).findings()),
         }
         if read[Cursor.UNUSED] != self._progress.position(Cursor.UNUSED):
-            found[Concern.UNUSED] = list(UnusedRules(self._store).findings(now))
+            own = [each for each in past if each.finding.concern is Concern.UNUSED]
+            found[Concern.UNUSED] = list(UnusedRules(self._store).findings(now, own, MOST_OPEN))
         reports = list(self._reports(past, now))
         with self._store.writing():
             # Meanwhile something may have been answered or forgotten, here or by another process.
             if (
-                self._changes() != read[Cursor.STEPS]
+                self._changes(closed=False) != changes
                 or self._reflections.about_memories() != stored
             ):
                 return

@@ -6,7 +6,7 @@ a rule about a particular thing or place is judged, by whether the work ever inv
 
 import re
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from mind_tui.beliefs.adherence import AdherenceCounts
@@ -16,7 +16,7 @@ from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.index import IndexKind, MemoryTable
 from mind_tui.domain.items import Flag, Item, under_heading
-from mind_tui.domain.reflections import Concern, Finding, NextStep, StepKind
+from mind_tui.domain.reflections import Answer, Concern, Finding, NextStep, Reflection, StepKind
 from mind_tui.domain.work import StoredEvent
 from mind_tui.language import globs, mentions
 from mind_tui.language.comparison.stances import stance
@@ -45,11 +45,21 @@ class UnusedRules:
     def __init__(self, store: Store) -> None:
         self._store, self._rows = store, AdherenceRows(store)
 
-    def findings(self, now: float) -> Iterator[tuple[int | None, Finding]]:
-        """Each with the project that it belongs to."""
+    def findings(
+        self, now: float, past: Sequence[Reflection], most: int
+    ) -> Iterator[tuple[int | None, Finding]]:
+        """Each with its project. In a large store the search ends at `most` for a project."""
         items, before = Items(self._store), now - DAYS * DAY
-        for item in items.many(self._rows.widely_sent(SESSIONS, before)):
-            if _is_judged(item) and not item.paths and (found := self._by_subject(item)):
+        waiting = {each.finding.about for each in past if each.awaits}
+        answered = {each.finding.about for each in past if each.answer is not Answer.OPEN}
+        sent = items.many(self._rows.widely_sent(SESSIONS, before))
+        counts = Counter[int | None]()
+        for item in sorted(sent, key=lambda each: each.id not in waiting):
+            is_due = item.id in waiting or (
+                item.id not in answered and counts[item.project_id] < most
+            )
+            if is_due and _is_judged(item) and not item.paths and (found := self._by_subject(item)):
+                counts[found[0]] += 1
                 yield found
         scoped = filter(_is_judged, items.many(self._rows.limited_to_paths(before)))
         by_project: dict[int, list[Item]] = defaultdict(list)
