@@ -8,13 +8,13 @@ from typing import Any
 from peewee import SQL, Value, fn
 
 from mind_tui.domain.ids import Prefix, parse
-from mind_tui.domain.items import HUMAN, MIND, Kind, Status
+from mind_tui.domain.items import Kind, Source, Status
 from mind_tui.domain.reflections import Answer, Finding, NextStep, Reflection, SelfReport
 from mind_tui.domain.society import TuningChange
 from mind_tui.domain.work import Basis, Outcome
 from mind_tui.store import standing
 from mind_tui.store.database import Store
-from mind_tui.store.models.items import ItemRow
+from mind_tui.store.models.items import EvidenceRow, ItemRow
 from mind_tui.store.models.reflections import LessonRow, ReflectionRow
 from mind_tui.store.models.work import EpisodeRow, SessionRow
 from mind_tui.store.statements import Expr, among, param, prepared, same
@@ -71,12 +71,12 @@ class Reflections:
         return list(map(_reflection, self._store.rows(_unanswered())))
 
     def claims(self, project_id: int | None) -> list[SelfReport]:
-        """What clients lately said on their own word, the oldest first."""
+        """The successes that clients lately reported, the oldest first."""
         rows = self._store.rows(_claims(), project=project_id)
         return [SelfReport(row.memory, row.client, bool(row.failed)) for row in reversed(rows)]
 
     def waiting(self, project_id: int | None, now: float) -> dict[str, float]:
-        """When each candidate belief in the main review view was raised."""
+        """When each card was raised that waits in the inbox, and has been said again since."""
         rows = self._store.rows(_waiting(), project=project_id, now=now)
         return {Prefix.BELIEF.of(row.id): row.raised_at for row in rows}
 
@@ -127,38 +127,32 @@ def _claims() -> Expr:
         .limit(_RECENT)
     )
     contradicted = EpisodeRow.basis == Basis.CONTRADICTED
-    reports = (
+    return (
         EpisodeRow.select(
             Value(Prefix.EPISODE).concat(EpisodeRow.id).alias("memory"),
             SessionRow.client,
             contradicted.alias("failed"),
-            EpisodeRow.ended_at.alias("time"),
         )
         .join(SessionRow)
         .where(EpisodeRow.id.in_(recent), EpisodeRow.closed)
         .where((EpisodeRow.outcome == Outcome.SUCCESS) | contradicted)
+        .order_by(EpisodeRow.ended_at.desc(), EpisodeRow.id)
     )
-    beliefs = ItemRow.select(
-        Value(Prefix.BELIEF).concat(ItemRow.id),
-        ItemRow.proposer,
-        ItemRow.status == Status.REJECTED,
-        ItemRow.updated_at,
-    ).where(
-        same(ItemRow.project_id, param("project")),
-        ItemRow.status.in_((Status.ACCEPTED, Status.REJECTED)),
-        ItemRow.kind.in_((Kind.HYPOTHESIS, Kind.OBSERVATION)),
-        ItemRow.proposer.not_in((HUMAN.name, MIND.name)),
-    )
-    return (reports + beliefs).order_by(SQL("time").desc(), SQL("memory")).limit(_RECENT)
 
 
 @prepared
 def _waiting() -> Expr:
+    piece = EvidenceRow
+    said_again = piece.select(piece.id).where(
+        (piece.item_id == ItemRow.id) & piece.supports & ~piece.removed,
+        (piece.source == Source.HUMAN) & (piece.time > standing.raised_at()),
+    )
     return ItemRow.select(ItemRow.id, standing.raised_at().alias("raised_at")).where(
         same(ItemRow.project_id, param("project")),
         (ItemRow.status == Status.CANDIDATE) & (ItemRow.kind != Kind.SKILL),
         ~ItemRow.weak & ~ItemRow.expired,
         fn.coalesce(ItemRow.snoozed_until, 0) < param("now"),
+        fn.EXISTS(said_again),
     )
 
 

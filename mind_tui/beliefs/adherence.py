@@ -3,7 +3,7 @@
 from collections import defaultdict
 from datetime import date, timedelta
 
-from mind_tui.domain.adherence import Adherence, LapseKind, Week
+from mind_tui.domain.adherence import Adherence, LapseKind, WeeklyCounts
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import Item, Kind, Status
 from mind_tui.domain.work import Project
@@ -34,7 +34,7 @@ class AdherenceCounts:
         is_rule = item.kind.is_personal or found.sees_breaking
         return found if found.sent or (is_rule and item.status is Status.ACCEPTED) else None
 
-    def trend(self, project: Project | None) -> list[Week]:
+    def trend(self, project: Project | None) -> list[WeeklyCounts]:
         """The latest weeks that had sessions, the oldest first. Without a project, of them all."""
         kinds: dict[tuple[str, str], set[LapseKind]] = defaultdict(set)
         with self._store.reading():
@@ -45,7 +45,7 @@ class AdherenceCounts:
         for each in recipients:
             weeks[monday_of(each.time)].append(kinds[each.client, each.session])
         return [
-            Week(
+            WeeklyCounts(
                 monday,
                 len(sessions),
                 repeated=sum(LapseKind.REPEATED in seen for seen in sessions),

@@ -96,7 +96,7 @@ class Adherence:
         return replace(self, deliveries=deliveries, lapses=lapses)
 
 
-class Week(NamedTuple):
+class WeeklyCounts(NamedTuple):
     """The recorded sessions that first had a belief in one week, and how many went wrong."""
 
     monday: date

@@ -13,8 +13,8 @@ class Concern(StrEnum):
     MONOPOLY = "monopoly"
     CROWDING = "crowding"
     FLOOD = "flood"
-    """No longer raised, but older stores hold it."""
     BULK = "bulk"
+    """This and `FLOOD` are not raised, but older stores hold them."""
     HEARSAY = "hearsay"
     BACKLOG = "backlog"
     LAPSING = "lapsing"
@@ -68,7 +68,7 @@ class Answer(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class SelfReport:
-    """A client's own word, and whether it was then contradicted or rejected."""
+    """A success that a client reported, and whether a program contradicted it."""
 
     id: str
     client: str

@@ -6,20 +6,17 @@ from statistics import fmean
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.reflections import Answer, Concern, Finding, Reflection
 from mind_tui.domain.society import Contest, TuningChange
-from mind_tui.reflection.watchers import PATTERN, contested, episode_share, winners
+from mind_tui.reflection.watchers import PATTERN, contested, winners
 from mind_tui.society import tuning as tunings
 
 _MEASURES = {
     Concern.MONOPOLY: "{subject}'s share of contested rounds went from {0:.0%} to {1:.0%}",
     Concern.CROWDING: "standing rules left out of a request went from {0:.1f} to {1:.1f}",
-    Concern.BULK: "the episodes' share of the budget went from {0:.0%} to {1:.0%}",
     Concern.HEARSAY: "the share of self-reports that were sent went from {0:.0%} to {1:.0%}",
 }
 _TOPICS = {
     Concern.MONOPOLY: "an agency that always wins",
     Concern.CROWDING: "rules that episodes crowd out",
-    Concern.FLOOD: "repeated episodes",
-    Concern.BULK: "episodes that fill the budget",
     Concern.HEARSAY: "a client's claims that prove wrong",
     Concern.BACKLOG: "cards that wait too long",
     Concern.LAPSING: "rules that are said again or broken",
@@ -88,8 +85,6 @@ def _measure(finding: Finding, contest: Contest) -> float | None:
     match finding.concern:
         case Concern.CROWDING:
             return len(contest.overflow) if contest.episodes else None
-        case Concern.BULK:
-            return episode_share(contest) if contest.episodes else None
         case Concern.MONOPOLY:
             cases = [finding.subject in winners(played) for played in contested(contest)]
         case _:

@@ -8,6 +8,7 @@ from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.reflections import Concern, Finding, SelfReport
 from mind_tui.domain.society import Contest, Round, TuningChange
+from mind_tui.language.display import count
 from mind_tui.society import tuning as tunings
 from mind_tui.society.tuning import Tuning
 
@@ -16,9 +17,7 @@ WINDOW = 12
 PATTERN = 3
 """How often something must happen before it is a pattern."""
 STREAK = 12
-BULKY = 0.6
 STALE_DAYS = 14
-STALE_CARDS = 5
 MOST_CITED = 8
 CLOCK_SKEW = 5.0
 """A prompt's request and its event are timed by different clocks."""
@@ -32,19 +31,13 @@ class RecentHistory:
     contests: Sequence[Contest]
     claims: Sequence[SelfReport]
     waiting: Mapping[str, float]
-    """When each candidate in the main review view was raised."""
+    """When each candidate was raised that waits in the inbox, and has been said again since."""
     tuning: Tuning
     now: float
 
 
 def watch(records: RecentHistory) -> list[Finding]:
-    crowding = list(_crowding(records))
-    return [
-        *_monopoly(records),
-        *(crowding or _bulk(records)),
-        *_hearsay(records),
-        *_backlog(records),
-    ]
+    return [*_monopoly(records), *_crowding(records), *_hearsay(records), *_backlog(records)]
 
 
 def episode_share(contest: Contest) -> float:
@@ -110,26 +103,14 @@ def _crowding(records: RecentHistory) -> Iterator[Finding]:
         yield Finding(Concern.CROWDING, "", text, cites, _cap(share, records.tuning))
 
 
-def _bulk(records: RecentHistory) -> Iterator[Finding]:
-    bulky = [contest for contest in records.contests if episode_share(contest) > BULKY]
-    filled = sum(bool(contest.rounds) for contest in records.contests)
-    if len(bulky) >= PATTERN and 2 * len(bulky) >= filled:
-        share = sum(map(episode_share, bulky)) / len(bulky)
-        text = (
-            f"Episodes took {share:.0%} of the budget in {len(bulky)} "
-            f"of the last {filled} contexts."
-        )
-        yield Finding(Concern.BULK, "", text, _requests(bulky), _cap(share, records.tuning))
-
-
 def _hearsay(records: RecentHistory) -> Iterator[Finding]:
     for client in sorted({claim.client for claim in records.claims}):
         claims = [claim for claim in records.claims if claim.client == client][-10:]
         failed = tuple(claim.id for claim in claims if claim.failed)
         if len(failed) >= PATTERN:
             text = (
-                f"{len(failed)} of the last {len(claims)} successes and claims that {client} "
-                "reported were contradicted by a program or rejected by you."
+                f"{len(failed)} of the last {len(claims)} successes that {client} reported "
+                "were contradicted by a program."
             )
             awake = "hearsay" in records.tuning.awake
             proposal = None if awake else TuningChange(tunings.AWAKE, "hearsay", 1)
@@ -139,10 +120,10 @@ def _hearsay(records: RecentHistory) -> Iterator[Finding]:
 def _backlog(records: RecentHistory) -> Iterator[Finding]:
     days = {card: (records.now - since) / DAY for card, since in records.waiting.items()}
     stale = sorted((card for card in days if days[card] >= STALE_DAYS), key=lambda c: -days[c])
-    if len(stale) >= STALE_CARDS:
+    if stale:
         text = (
-            f"{len(stale):,} candidates have waited more than {STALE_DAYS} days for a verdict; "
-            f"the oldest, {stale[0]}, has waited {days[stale[0]]:.0f}."
+            f"You have had to repeat {count(len(stale), 'card')} that no client is sent, for want of "
+            f"a verdict; {stale[0]} has waited {days[stale[0]]:.0f} days."
         )
         yield Finding(Concern.BACKLOG, "", text, tuple(stale[:MOST_CITED]))
 

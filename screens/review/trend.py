@@ -9,7 +9,7 @@ from textual.containers import HorizontalGroup
 from textual.widgets import Sparkline, Static
 
 from mind_tui.beliefs.adherence import monday_of
-from mind_tui.domain.adherence import Week
+from mind_tui.domain.adherence import WeeklyCounts
 from mind_tui.errors import Refused
 from mind_tui.language.display import count
 from mind_tui.screens.base import ConsoleScreen
@@ -45,7 +45,7 @@ class TrendLine(HorizontalGroup):
         self._label = Static("Rules said again or broken")
         self._bars, self._figures = Sparkline(summary_function=median), TextBar()
         super().__init__(self._label, self._bars, self._figures, id="trend")
-        self._weeks: Sequence[Week] = ()
+        self._weeks: Sequence[WeeklyCounts] = ()
         self._to_decide = 0
         self.display = False
 
@@ -55,7 +55,7 @@ class TrendLine(HorizontalGroup):
         trend = partial(screen.mind.adherence.trend, screen.project)
         screen.tasks.read("review.trend", trend, self._show, lazily=bool(self._weeks))
 
-    def _show(self, weeks: Sequence[Week]) -> None:
+    def _show(self, weeks: Sequence[WeeklyCounts]) -> None:
         if weeks != self._weeks:
             self._weeks = weeks
             # A sparkline spans its data, so each cell is the median of 0, the share and 1.
@@ -92,7 +92,7 @@ class TrendLine(HorizontalGroup):
         self._owner.dialogs.show_text("Did the rules hold?", partial(_table, self._weeks))
 
 
-def _table(weeks: Sequence[Week], width: int, height: int) -> list[PaneLine]:
+def _table(weeks: Sequence[WeeklyCounts], width: int, height: int) -> list[PaneLine]:
     def row(*cells: TextPart) -> PaneLine:
         return columns(width, *zip(cells, (7, -8, -10, -6, -9, 0), strict=True), gap=2)
 
@@ -105,5 +105,5 @@ def _table(weeks: Sequence[Week], width: int, height: int) -> list[PaneLine]:
     return [*lines, BLANK, *wrap((_EXPLAINED, MUTED), width)]
 
 
-def _day(week: Week) -> str:
+def _day(week: WeeklyCounts) -> str:
     return f"{week.monday.day} {week.monday:%b}"

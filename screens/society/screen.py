@@ -83,7 +83,7 @@ class SocietyScreen(ConsoleScreen):
         )
         self.reflections.empty = (
             "The B-brain has noticed nothing. It speaks up when a rule is said again or broken, "
-            "never applies or is crowded out, or when episodes stray, swell or mislead."
+            "never applies or is crowded out, or when episodes stray or mislead."
         )
         self.following = True
         self._contests: list[Contest] = []

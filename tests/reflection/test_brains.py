@@ -22,8 +22,6 @@ from tests.reflection.working import (
     work,
 )
 
-DAY = 86400
-
 
 @pytest.fixture
 def raised(mind):
@@ -120,22 +118,25 @@ def test_a_client_whose_reports_keep_failing_is_named(mind):
     assert (reflection.finding.subject, len(reflection.finding.cites)) == ("codex", 3)
 
 
-def test_a_stale_queue_is_raised_and_passes_when_it_is_cleared(mind, project):
-    topics = ("Redis evicts keys", "DNS is slow", "Disks fill up", "Clocks drift", "Mail bounces")
-    cards = [
-        mind.beliefs.proposals.propose(
-            Proposal(text, project.id, Kind.HYPOTHESIS), Actor("codex")
-        ).item.id
-        for text in topics
-    ]
-    assert settle(mind) == []
-    later = time.time() + 20 * DAY
-    [reflection] = settle(mind, later)
-    assert set(reflection.finding.cites) == set(cards)
+def test_a_waiting_card_is_raised_only_once_it_has_been_said_again(sessions, mind):
+    sessions.run("Always store money as integer cents.", "Never deploy on a Friday.")
+    sessions.run(days=20)
+    assert sessions.reflections() == []
+    sessions.run("Always store money as integer cents.")
+    [reflection] = sessions.reflections()
+    assert reflection.finding.cites == ("b1",)
     with pytest.raises(Refused, match="proposes nothing"):
         mind.reflection.apply(reflection, HUMAN)
-    mind.beliefs.verdicts.reject(cards[0], HUMAN)
-    assert settle(mind, later)[0].state == "passed"
+    mind.beliefs.verdicts.reject("b1", HUMAN)
+    assert sessions.reflections()[0].state == "passed"
+
+
+def test_rejecting_a_clients_guesses_says_nothing_of_its_reports(mind, project):
+    for text in ("Redis evicts keys", "DNS is slow", "Disks fill up"):
+        guess = Proposal(text, project.id, Kind.HYPOTHESIS)
+        card = mind.beliefs.proposals.propose(guess, Actor("codex")).item
+        mind.beliefs.verdicts.reject(card.id, HUMAN)
+    assert settle(mind) == []
 
 
 def test_a_rule_crowded_out_by_episodes_gets_in_once_the_cap_is_applied(mind):
@@ -184,7 +185,6 @@ def test_an_agency_that_always_wins_is_weakened_within_bounds():
     assert findings([*streak, contest(4, [won])]) == []
 
 
-def test_episodes_that_take_most_of_the_budget_are_capped():
+def test_episodes_may_fill_a_budget_that_nothing_else_needs():
     bulky = [contest(n, episodes=(Entrant("e1", 800, 1, "observed", True),)) for n in (1, 2, 3)]
-    assert findings(bulky[:2]) == []
-    assert findings(bulky)[0].proposal == TuningChange("episode-share", "", 0.5)
+    assert findings(bulky) == []

@@ -152,6 +152,8 @@ def test_arming_a_guard_does_not_turn_its_past_into_a_proposal(sessions, mind):
     sessions.run("ship it", ("git push --force", 0), times=3)
     mind.guards.arm("b1", GuardCondition(GuardKind.COMMAND, "git push*--force*"), HUMAN)
     assert (sessions.counts().broken, sessions.reflections()) == (3, [])
+    sessions.run("ship it", ("git push --force", 0), times=3)
+    assert (sessions.counts().broken, sessions.reflections()) == (6, [])
 
 
 def test_a_pitfall_is_reworded_only_if_it_recurs_often(sessions, mind):

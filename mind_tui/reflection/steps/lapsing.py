@@ -51,19 +51,22 @@ class LapsingRules:
     ) -> Finding | None:
         """A `standing` step stays, so that what the person is reading does not change."""
         found = latest(self.failures(item, since), SESSIONS_WATCHED)
+        if self._is_guarded(item):  # a client that retries past a guard has read the words
+            said = (each for each in found.lapses if each.kind is LapseKind.REPEATED)
+            found = replace(found, lapses=tuple(said))
         if found.lapsed < PATTERN:
             return None
         steps = (step for step in self._steps(item, found) if step.kind not in declined)
         if (step := standing or next(steps, None)) is None:
             return None
-        said = f"you had to say it again in {found.repeated}" * bool(found.repeated)
+        again = f"you had to say it again in {found.repeated}" * bool(found.repeated)
         broken = f"the client broke it in {found.broken}" * bool(found.broken)
         where = f", always while working in {globs.base(step.detail)}/" * (
             step.kind is StepKind.SCOPE
         )
         text = (
             f"Of the last {count(found.sent, 'session')} that had {item.id}, "
-            f"{' and '.join(filter(None, (said, broken)))}{where}."
+            f"{' and '.join(filter(None, (again, broken)))}{where}."
         )
         return Finding(Concern.LAPSING, item.id, text, cited(found), step=step, about=item.id)
 
@@ -78,6 +81,9 @@ class LapsingRules:
             if each.session_id
         }
 
+    def _is_guarded(self, item: Item) -> bool:
+        return any(guard.state is GuardState.ARMED for guard in self._guards.of(item))
+
     def _tells(self, lapse: Lapse) -> bool:
         if lapse.kind is not LapseKind.REPEATED:
             return lapse.kind is not LapseKind.STOPPED
@@ -88,7 +94,7 @@ class LapsingRules:
 
     def _steps(self, item: Item, found: Adherence) -> Iterator[NextStep]:
         """The best first. Each is worked out only if those before it have been declined."""
-        if not any(guard.state is GuardState.ARMED for guard in self._guards.of(item)):
+        if not self._is_guarded(item):
             for condition in self._guards.suggest(item)[:1]:
                 yield NextStep.guarding(item.revision, condition)
         if item.project_id and not item.paths and (folder := self._folder(found)):
