@@ -122,8 +122,8 @@ def _backlog(records: RecentHistory) -> Iterator[Finding]:
     stale = sorted((card for card in days if days[card] >= STALE_DAYS), key=lambda c: -days[c])
     if stale:
         text = (
-            f"You have had to repeat {count(len(stale), 'card')} that no client is sent, for want of "
-            f"a verdict; {stale[0]} has waited {days[stale[0]]:.0f} days."
+            f"You have had to repeat {count(len(stale), 'card')} that no client is sent, "
+            f"for want of a verdict; {stale[0]} has waited {days[stale[0]]:.0f} days."
         )
         yield Finding(Concern.BACKLOG, "", text, tuple(stale[:MOST_CITED]))
 

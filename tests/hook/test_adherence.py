@@ -3,10 +3,12 @@
 import time
 
 import pytest
+from peewee import SqliteDatabase
 
 from mind_tui import Mind, background
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import HUMAN
+from mind_tui.store.migrations.upgrade import upgrade
 from mind_tui.store.traces import Traces
 
 RULE = "Never mock the database in tests."
@@ -214,3 +216,24 @@ def test_the_trend_counts_sessions_by_week_and_project(sessions, cli, tmp_path):
     ]
     assert cli("society", "trend", "--all", "--json").json[1]["sessions"] == 2
     assert "2 (100%)" in cli("society", "trend").out
+
+
+def test_an_upgrade_takes_deliveries_from_the_traces(cli, mind, hook, session, home):
+    cli("remember", RULE)
+    session("s1", "add an orders table")
+    hook("claude-code", "SubagentStart", agent_id="a1", agent_type="Explore")
+    hook("codex", "SubagentStart", session_id="s2", agent_id="a1")
+    cli("context", "add a test")
+    noted = mind.adherence.of(mind.beliefs.get("b1")).deliveries
+    old = SqliteDatabase(str(path := home.parent / "old.db"))
+    upgrade(old, path, 4)
+    old.execute_sql("ATTACH ? AS new", (str(mind.store.path),))
+    for table in ("projects", "sessions", "items", "requests", "request_decisions"):
+        columns = ", ".join(each.name for each in old.get_columns(table))
+        old.execute_sql(f"INSERT INTO {table} SELECT {columns} FROM new.{table}")
+    old.close()
+    (other := home.parent / "upgraded").mkdir()
+    path.rename(other / "mind.db")
+    with Mind.open(other) as upgraded:
+        assert upgraded.adherence.of(upgraded.beliefs.get("b1")).deliveries == noted
+    assert [each.session for each in noted] == ["s1", "s2"]
