@@ -31,10 +31,12 @@ class GuardCondition:
     pattern: str
 
     def __str__(self) -> str:
+        command, *excepted = self.pattern.split(" !")
+        apart = f" (edits to `{'`, `'.join(excepted)}` apart)" if excepted else ""
         return {
             GuardKind.COMMAND: f"stops `{self.pattern}`",
             GuardKind.PATH: f"stops edits to `{self.pattern}`",
-            GuardKind.BEFORE_FINISH: f"stops a finish until `{self.pattern}` has passed",
+            GuardKind.BEFORE_FINISH: f"stops a finish until `{command}` has passed{apart}",
         }[self.kind]
 
     @property

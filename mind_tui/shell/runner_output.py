@@ -32,6 +32,7 @@ _ONE_PASSED = re.compile(
 _PART_PASSED = re.compile(
     r"ok\s+\S+\s+(?:\(cached\)|[\d.]+s)|> task \S*:\w*test(?: up-to-date| from-cache)?$"
 )
+_PART_FAILED = re.compile(r"^(?:FAIL\b|panic: )", re.M)
 _LONGEST_LINE = 300
 _FAILING = re.compile(
     r"^[^\S\n]*+(?:--- FAIL:|FAILED|FAIL:?|ERROR:?) +([\w./:-]{3,100})(?:\[\S*\])?(?= \(| - |\s*$)"
@@ -57,6 +58,16 @@ def tally(output: str) -> Tally:
     names = ("".join(groups) for groups in _FAILING.findall(output))
     failing = tuple(dict.fromkeys(filter(_TEST_NAME.search, names)))
     return Tally(last["passed"], last["failed"], failing)
+
+
+def shows_outcome(output: str) -> bool | None:
+    """Whether the tests that it shows passed, by a summary or else one by one, as in Go."""
+    counted = tally(output)
+    if counted.failed or counted.failing or _PART_FAILED.search(output):
+        return False
+    lines = (line.strip()[:_LONGEST_LINE] for line in output.lower().splitlines())
+    passes = any(_PART_PASSED.match(line) or _ONE_PASSED.search(line) for line in lines)
+    return bool(counted.passed or passes) or None
 
 
 @lru_cache(maxsize=64)

@@ -252,6 +252,8 @@ def session(guard, hook, folder):
         ([("npm test > test.log",), ("rm test.log",), ("echo a > /tmp/notes",)], None),
         ([("sed -i s/a/b/ a.py && npm test",)], None),
         ([("npm test | tail -3", "Tests: 4 passed, 4 total")], None),
+        ([("npm test | tail -3", "ok  \tshop/a\t0.2s\nok  \tshop/b\t(cached)")], None),
+        ([("npm test | tail -3", "FAIL\tshop/a [build failed]\nok  \tshop/b\t0.2s")], "failed"),
         ([("npm test | tail -3", "done")], "hid its exit code"),
         ([("npm test | tail -3", "Tests: 1 failed, 3 passed")], "failed"),
         ([("npm test",), ("npm test", "", 1)], "failed"),
@@ -267,6 +269,23 @@ def test_a_finish_needs_a_pass_since_the_last_edit(session, after_the_edit, lack
         session.run(*run)
     reason = session.finish()
     assert (lack in reason and "Run the tests" in reason) if lack else reason is None
+
+
+def test_a_finish_takes_either_command_and_passes_over_excepted_edits(guard, hook, folder):
+    guard("--before-finish", "make test || pytest && make lint !*.md", "--always", rule="Test it.")
+    session = Session(hook, folder)
+    session.edit("docs/a.md")
+    assert session.finish() is None
+    session.edit()
+    assert "`make test` has not run" in session.finish()
+    session.prompt()
+    session.run("pytest")
+    session.run("make lint | tail", "a.py:3: line too long")
+    assert "`make lint` ran, but" in session.finish()
+    session.prompt()
+    session.run("make lint | tail", "0 issues.")
+    session.edit("README.md")
+    assert session.finish() is None
 
 
 def test_a_finish_is_sent_back_at_most_once_a_turn(session):

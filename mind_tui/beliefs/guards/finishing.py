@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 
-from mind_tui.beliefs.guards.matching import edited_by, matches_command, within
+from mind_tui.beliefs.guards.matching import edited_by, matches_command, parts, within
 from mind_tui.domain.work import ASIDES, REQUEST, Role, StoredEvent
 from mind_tui.language import globs
 from mind_tui.shell.commands import Purpose, Step, results, steps
-from mind_tui.shell.runner_output import ran_no_tests, tally
+from mind_tui.shell.runner_output import ran_no_tests, shows_outcome
 
 _TROUBLE = re.compile(r"(?<!\b0 )(?<!\bno )\b(?:errors?|fail\w*|panic|fatal)\b", re.IGNORECASE)
+_FINDING = re.compile(r"\.[a-z]{1,5}:\d+:|\b[1-9]\d{0,5} (?:issues?|problems?)\b")
 _TIDYING = ("rm", "rmdir", "mkdir", "touch", "chmod")
 
 
@@ -31,9 +32,14 @@ def starts_turn(event: StoredEvent) -> bool:
     return event.tool == REQUEST or (event.role is Role.HUMAN and event.tool not in ASIDES)
 
 
-def required(pattern: str) -> list[Step]:
-    """Each of these must have passed."""
-    return [step for step in steps(pattern) if step.purpose is not Purpose.SHELL]
+def required(pattern: str) -> list[list[Step]]:
+    """One of each group must have passed: `a || b && c` is a or b, and c."""
+    groups: list[list[Step]] = [[]]
+    for step in steps(parts(pattern)[0]):
+        groups[-1] += [step] * (step.purpose is not Purpose.SHELL)
+        if step.then != "||":
+            groups.append([])
+    return [group for group in groups if group]
 
 
 def unverified(
@@ -41,15 +47,23 @@ def unverified(
 ) -> str | None:
     """What is lacking, if anything: "`make test` has not run since the last edit".
 
-    `events` are a session's, oldest first. With `paths`, only edits there count.
+    `events` are a session's, oldest first. With `paths`, only edits there count; nor do those
+    to the pattern's exceptions, as in `make test !*.md`.
     """
+    paths = (*paths, *(f"!{excepted}" for excepted in parts(pattern)[1:]))
     runs: list[tuple[Step, _Result]] = []
     for event in reversed(events):
         ran, edited = _since_edit(event, paths, root)
         runs += ran
         if edited:
-            for wanted in required(pattern):
-                last = next((run for step, run in runs if _is_run_of(step, wanted)), None)
+            for group in required(pattern):
+                ran_it = (
+                    (wanted, run)
+                    for step, run in runs
+                    for wanted in group
+                    if _is_run_of(step, wanted)
+                )
+                wanted, last = next(ran_it, (group[0], None))
                 if last is not _Result.PASSED:
                     return f"`{' '.join(wanted.words)}` {_LACKS[last]}"
             break
@@ -87,15 +101,18 @@ def _runs(event: StoredEvent) -> Iterator[tuple[Step, _Result]]:
         if passed is not None:
             yield step, _Result.PASSED if passed else _Result.FAILED
         elif not (step.purpose is Purpose.TEST and ran_no_tests(event.text)):
-            yield step, _by_output(event)
+            yield step, _by_output(step, event)
 
 
-def _by_output(event: StoredEvent) -> _Result:
+def _by_output(step: Step, event: StoredEvent) -> _Result:
     """The exit code does not tell. If the client reported none, the doubt is Mind's own."""
-    counted = tally(event.text)
-    if counted.failed or counted.failing or event.exit_code:
+    passed = shows_outcome(event.text)
+    if passed is False or event.exit_code:
         return _Result.FAILED
-    if counted.passed or (event.exit_code is None and not _TROUBLE.search(event.text)):
+    # Tests say that they passed. A linter or a compiler need only have no complaint.
+    silence_will_do = event.exit_code is None or step.purpose is not Purpose.TEST
+    complains = _TROUBLE.search(event.text) or _FINDING.search(event.text)
+    if passed or (silence_will_do and not complains):
         return _Result.PASSED
     return _Result.HIDDEN
 

@@ -122,8 +122,8 @@ def checked(condition: GuardCondition) -> GuardCondition:
             "A pattern is matched against one command at a time, so it cannot hold "
             "|, &&, ; or a redirection. Add a guard for each command."
         )
-    if kind is GuardKind.BEFORE_FINISH and not (required(pattern) and _is_chain(pattern)):
-        raise Refused("Give the command that must pass, or several joined by &&.")
+    if kind is GuardKind.BEFORE_FINISH and not (required(pattern) and _is_chain(parts(pattern)[0])):
+        raise Refused("Give the command that must pass, or several joined by && or ||.")
     return GuardCondition(kind, pattern)
 
 
@@ -132,4 +132,4 @@ def _is_one_command(glob: str) -> bool:
 
 
 def _is_chain(line: str) -> bool:
-    return all(each.then in ("&&", "") for each in parser.split(line))
+    return all(each.then in ("&&", "||", "") for each in parser.split(line))
