@@ -52,9 +52,6 @@ class Incidents:
         """The latest, oldest first."""
         return self._store.build(Incident, _about(), subject=subject, project=project_id)[::-1]
 
-    def at(self, events: Collection[int], project_id: int) -> list[Incident]:
-        return self._store.build(Incident, _at(), events=list(events), project=project_id)
-
     def resting_on(self, premises: Collection[str], project_id: int) -> list[Incident]:
         """Those with one of these premises that nothing has disproved yet."""
         return self._store.build(Incident, _resting(), premises=list(premises), project=project_id)
@@ -97,11 +94,6 @@ def _select() -> "ModelSelect[IncidentRow]":
 def _about() -> BaseQuery:
     query = _select().where(IncidentRow.subject == param("subject"))
     return query.order_by(IncidentRow.time.desc()).limit(_REMEMBERED)
-
-
-@prepared
-def _at() -> BaseQuery:
-    return _select().where(among(IncidentRow.event_id, param("events")))
 
 
 @prepared

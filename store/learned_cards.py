@@ -28,6 +28,11 @@ class LearnedCards:
     def about(self, subject: str, project_id: int) -> list[int]:
         return self._store.scalars(_cards_about(), subject=subject, project=project_id)
 
+    def subject(self, item: int) -> str | None:
+        row = LearnedCardRow
+        found: str | None = self._store.scalar(row.select(row.subject).where(row.item_id == item))
+        return found
+
     def set_family(self, item: int, family: str) -> None:
         row = LearnedCardRow
         self._store.execute(row.update(family=family).where(row.item_id == item))

@@ -84,10 +84,7 @@ class StepRun:
 
     @property
     def head(self) -> str:
-        """The launcher, the program and its task, without the arguments of this one run."""
-        words, last = self.step.words, self.step.key.rpartition(" ")[2]
-        ends = (at for at, word in enumerate(words, 1) if word.endswith(last))
-        return " ".join(words[: next(ends, len(words))])
+        return self.step.head
 
     @property
     def span(self) -> Span:

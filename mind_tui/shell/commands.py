@@ -103,6 +103,13 @@ class Step:
             task = "".join(operands(self.core)[:1]).removeprefix("./")
         return f"{self.program} {task}".strip()
 
+    @property
+    def head(self) -> str:
+        """The launcher, the program and its task, without the arguments of this one run."""
+        last = self.key.rpartition(" ")[2]
+        ends = (at for at, word in enumerate(self.words, 1) if word.endswith(last))
+        return " ".join(self.words[: next(ends, len(self.words))])
+
 
 @lru_cache(maxsize=512)
 def steps(line: str) -> tuple[Step, ...]:

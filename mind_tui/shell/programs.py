@@ -144,7 +144,7 @@ def purpose_of(words: Sequence[str]) -> Purpose:
     if program in TASK_RUNNERS and _skips_tests(program, words):
         return Purpose.BUILD
     known = _BY_PROGRAM.get(program)
-    if known is not None:
+    if known is not None and not words[0].endswith("/test"):  # that is a project's own script
         return _refine(known, program, words)
     if program in TASK_RUNNERS:
         task = task_of(words)

@@ -93,6 +93,9 @@ def patterns(conditions, kind=GuardKind.COMMAND):
         ("Don't use git add -A or git add .", "git add .", "git add .gitignore"),
         ("Never run `rm -rf <folder>`, it is dangerous.", "rm -fr x", "rm x"),
         ("Never commit `.env`.", "git add a .env", "git add .env.example"),
+        ("Never run `fm authorize` or any human-only command.", "fm authorize", "fm status"),
+        ("Never use `script/release` or push tags.", "./script/release 1", "git push"),
+        ("Never run `npm install`, only `npm ci`.", "npm install", "npm ci"),
         ("Ask before pushing.", "git push", "git pull"),
         ("Only commit when asked.", "git commit -m x", "git status"),
         ("Use pnpm em vez de npm.", "npm ci", "pnpm i"),
@@ -119,6 +122,7 @@ def test_the_forbidden_command_is_stopped_and_its_neighbour_is_not(
         ("Do not edit generated files (`*.pb.go`).", "api/a.pb.go", "api/a.go"),
         ("Don't modify package-lock.json or yarn.lock", "web/yarn.lock", "package.json"),
         ("Don't touch the vendor directory.", "vendor/x.go", "vendors.go"),
+        ("Never read, print or edit `.env*`.", "web/.env.local", "env.py"),
         ("`vendor/` is read-only.", "vendor/x.go", "src/x.go"),
     ],
 )
@@ -136,6 +140,8 @@ def test_the_forbidden_path_is_guarded(suggested, rule, stopped, passing):
         ("Always run pytest and ruff check before saying you're done.", "pytest && ruff check"),
         ("Run the tests with `make test` after every change.", "make test"),
         ("`make test` must pass before you call work done.", "make test"),
+        ("Run `npm test` or `yarn test` before you finish.", "npm test || yarn test"),
+        ("Run `script/test` before committing.", "script/test"),
         ("Never finish without running `npm test`.", "npm test"),
         ("Before committing › Run: `make lint`; `make test`", "make lint && make test"),
         ("Run `make lint`. Do that before you call a task done.", "make lint"),
@@ -153,6 +159,11 @@ def test_a_check_is_required_at_the_finish(suggested, rule, command):
         "No, use `make test`.",
         "Should we never run `git push`?",
         "Never run `terraform plan`, `terraform apply` or `make up` in production.",
+        "Never push, merge or deploy on Fridays.",
+        "Don't run `make up` and walk away.",
+        "Never edit /etc/hosts.",
+        "Never edit `metadata.version` manually.",
+        "`a.py` is broken. Don't change anything.",
         "In CI, never run `npm install`.",
         "If the build fails, don't run `make clean`.",
         "Never run `git reset --hard`. It is fine on scratch branches.",
@@ -170,7 +181,6 @@ def test_a_check_is_required_at_the_finish(suggested, rule, command):
         "Don't edit files outside `src/`.",
         "Run `make lint` before pushing.",
         "Run `git pull` before committing.",
-        "Run `npm test` or `yarn test` before you finish.",
         "Run `pytest <file>` before you finish.",
         "Don't run `make test` before you finish.",
         "After changing the schema, run `make generate`.",
@@ -180,6 +190,11 @@ def test_a_check_is_required_at_the_finish(suggested, rule, command):
 )
 def test_what_a_guard_cannot_see_gets_no_suggestion(suggested, rule):
     assert suggested(rule) == []
+
+
+def test_a_sentence_may_hold_two_rules(suggested):
+    found = suggested("Run `make test` before you finish, and never push.")
+    assert [condition.pattern for condition in found] == ["make test", "git push"]
 
 
 def test_a_name_at_the_top_of_the_project_means_only_that(suggested, folder):
@@ -197,15 +212,18 @@ def test_a_scope_places_a_path_and_limits_a_check_but_hides_a_command(suggested)
     assert suggested("Never run `npm install`.", paths=web) == []
 
 
-def test_the_command_that_answered_each_request_is_the_one_required(work, suggested):
+def test_the_command_that_answered_each_request_comes_first(mind, work, suggested):
     for _ in range(3):
         work(said("fix it"), ran("npm test"))
     for _ in range(2):
         work(said("run the tests please"), ran("git status"), ran("make test ARGS=-v | tail"))
     rule = "Run the tests before you call work done."
-    assert patterns(suggested(rule, "run the tests"), GuardKind.BEFORE_FINISH) == ["make test"]
+    asked = suggested(rule, "run the tests")
+    assert patterns(asked, GuardKind.BEFORE_FINISH) == ["make test || npm test", "make test"]
+    work(said("document it"), edited("docs/a.md"), ran("npm run lint"))
+    finish(mind)
     unasked = suggested("Make sure the tests pass before you finish.")
-    assert patterns(unasked, GuardKind.BEFORE_FINISH) == ["npm test"]
+    assert patterns(unasked, GuardKind.BEFORE_FINISH) == ["npm test || make test !*.md"]
 
 
 @pytest.mark.parametrize(
@@ -289,3 +307,14 @@ def test_a_pitfall_stops_the_form_that_failed_until_it_is_seen_to_work(work, min
     assert not matches_command(pattern, "go test ./cmd/other")
     work(said("again"), ran("go test ./cmd/it/a"), ran("go test ./cmd/it/b"))
     assert mind.guards.suggest(card) == []
+
+
+def test_a_shell_that_was_left_in_a_folder_is_kept_out_of_it(work, mind):
+    for _ in range(3):
+        lost = ran("cd src/app && ls", 1, "(eval):cd:1: no such file or directory: src/app")
+        work(said("look"), ran("cd src/app && ls"), lost)
+    finish(mind)
+    [card] = [i for i in mind.beliefs.find("is:live", None, everywhere=True) if "`cd`" in i.text]
+    [pattern] = patterns(mind.guards.suggest(card))
+    assert matches_command(pattern, "cd src/lib && make")
+    assert not matches_command(pattern, "cd /tmp && mkdir try && cd try")

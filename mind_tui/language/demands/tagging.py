@@ -16,7 +16,7 @@ from mind_tui.shell.programs import is_known, program_of
 
 LONGEST_TEXT = 2000
 LONGEST_CLAUSE = 60
-"""In tags. It bounds the work of the patterns that read a clause."""
+"""In tags. The patterns that read a clause repeat no further."""
 
 _TAGS = {
     "not": "N",
@@ -61,7 +61,8 @@ _MARK = "§"
 _QUOTED = re.compile(r"`([^`\n]{1,300})`|(?<!\w)[\"“']([^\"”'\n]{1,300})[\"”'](?!\w)")
 _WORD = re.compile(r"[\w./~*@=+:-]+", re.ASCII)
 _PATH = re.compile(r"[\w.*@-]*(?:/[\w.*@-]*)*+", re.ASCII)
-_NAMES_A_FILE = re.compile(r"\.[a-zA-Z*][\w*]{0,12}$|^\.\w|[/*]$|^\*|^[A-Z][a-z]{1,12}file$")
+_NAMES_A_FILE = re.compile(r"\.[a-zA-Z*][\w*]{0,5}$|^\.\w|[/*]$|^\*|^[A-Z][a-z]{1,12}file$")
+_SCRIPT = re.compile(r"^(?:\.|scripts?|bin)/[\w/-]+$|\.sh$")
 _A_FOLDER = re.compile(
     r"the (?!(?:root|home|same|current|parent|project|working|whole|other) )"
     r"\S+ (?:folder|directory)"
@@ -109,7 +110,7 @@ def is_surely_a_command(text: str) -> bool:
     if step is None or not step.words or re.search(r"\w\(| = ", text):
         return False
     program, arguments = program_of(step.words), step.words[1:]
-    if any(word.startswith("-") for word in arguments) or step.words[0].startswith("./"):
+    if any(word.startswith("-") for word in arguments) or _SCRIPT.search(step.words[0]):
         return not program.startswith("-")
     if not _listed("everyday", program):
         return _is_program(program) and "/" not in step.words[0]

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 from mind_tui.beliefs.guards.matching import matches_command
 from mind_tui.shell import parser
-from mind_tui.shell.commands import Step
 
 GAP = "…"
 
@@ -37,13 +36,6 @@ def command_pattern(command: str, allowed: Sequence[str] = (), *, on_trunk: bool
             pattern += f" !*{_spelled(added[0], '')}*" if added else f" !{_glob(other)}"
     is_spelled_out = words[0][0] not in "{-" and not on_trunk
     return "" if is_spelled_out and not matches_command(pattern, _example(words)) else pattern
-
-
-def head(step: Step) -> str:
-    """The launcher, the program and its task, without the arguments of this one run."""
-    last = step.key.rpartition(" ")[2]
-    ends = (at for at, word in enumerate(step.words, 1) if word.endswith(last))
-    return " ".join(step.words[: next(ends, len(step.words))])
 
 
 def has_gap(command: str) -> bool:

@@ -2,17 +2,18 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from mind_tui.beliefs.guards.matching import matches_command
-from mind_tui.beliefs.guards.suggesting.patterns import command_pattern, has_gap, head
+from mind_tui.beliefs.guards.suggesting.patterns import command_pattern, has_gap
 from mind_tui.beliefs.guards.suggesting.surroundings import Surroundings
 from mind_tui.domain.guards import GuardCondition, GuardKind
 from mind_tui.domain.items import Item
 from mind_tui.domain.pitfalls import IncidentKind
 from mind_tui.domain.work import StoredEvent
 from mind_tui.language import globs
-from mind_tui.language.demands.reading import Act, Demand, demands
+from mind_tui.language.demands.reading import Act, RuleDemand, demands
 from mind_tui.language.named_commands import job_named
 from mind_tui.language.tokens import terms
 from mind_tui.shell import commands
@@ -21,14 +22,15 @@ from mind_tui.store.database import Store
 from mind_tui.store.projects import Projects
 
 MOST_SUGGESTIONS = 8
-_MOST_WAYS = _MOST_EXCEPTIONS = 3
+_MOST_WAYS = _MOST_EXCEPTIONS = 4
 _TOLERATED = 0.25
 """The share of a pattern's recorded matches that may be ones in which the client did no wrong."""
 _SHORTEST_ROOT = 4
 _RETRIED = (IncidentKind.COMMAND, IncidentKind.ADDITION)
 _TASKS = (Purpose.OTHER, Purpose.INSTALL)
 """Commands whose arguments say what they do: `prisma migrate reset`, `npm install dayjs`."""
-_RELATIVE_CD = "cd [a-zA-Z_]*"
+_NO_CODE = ("*.md", ".*")
+"""Prose, and the settings of tools. Excepted only where history shows the need."""
 _WHOLE_JOB = frozenset(terms("full whole entire suite"))
 
 
@@ -48,11 +50,11 @@ class Suggester:
                 Act.PASS: (GuardKind.BEFORE_FINISH, self._checks),
             }[demand.act]
             found += (GuardCondition(kind, pattern) for pattern in patterns(demand) if pattern)
-        if not found and not self._item.kind.is_personal:
+        if not found:
             found += (GuardCondition(GuardKind.COMMAND, one) for one in self._pitfalls() if one)
         return list(dict.fromkeys(found))[:MOST_SUGGESTIONS]
 
-    def _commands(self, demand: Demand) -> Iterator[str]:
+    def _commands(self, demand: RuleDemand) -> Iterator[str]:
         if not globs.covers(self._item.paths, ["?"]):
             return  # a guard on a command cannot see which files the work is about
         for command in [demand.named] if demand.named else self._described_commands(demand):
@@ -62,7 +64,7 @@ class Suggester:
             if not is_doubtful and not self._were_right(ran, pattern, demand):
                 yield pattern + _enquiries(ran, pattern, command)
 
-    def _described_commands(self, demand: Demand) -> list[str]:
+    def _described_commands(self, demand: RuleDemand) -> list[str]:
         """ "The e2e tests" are what has those words in its name; "that" is what was refused."""
         wanted = set(terms(demand.described))
         attempts = self._around.attempts
@@ -89,13 +91,13 @@ class Suggester:
                 return [_up_to(shared, step)]
         return []
 
-    def _were_right(self, ran: Sequence[StoredEvent], pattern: str, demand: Demand) -> bool:
+    def _were_right(self, ran: Sequence[StoredEvent], pattern: str, demand: RuleDemand) -> bool:
         """Whether too many of its matches were asked for, or worked where they should fail."""
         if demand.unless_asked:
             words = demand.described or " ".join(demand.named.split()[1:2]) or demand.named
             subject = set(terms(words))
             right = sum(subject <= set(terms(self._around.request(event))) for event in ran)
-        elif self._around.incidents and not self._item.kind.is_personal:
+        elif self._around.incidents:
             right = sum(_passed(event, pattern) for event in ran)
         else:
             return False
@@ -104,17 +106,19 @@ class Suggester:
     def _pitfalls(self) -> Iterator[str]:
         """What failed, told apart from what then worked."""
         incidents = self._around.incidents
-        if incidents and all(each.sort is IncidentKind.DIRECTORY for each in incidents):
-            yield _RELATIVE_CD
+        stranded = (each.worked for each in incidents if each.sort is IncidentKind.DIRECTORY)
+        for top, _ in Counter(folder.partition("/")[0] for folder in stranded).most_common():
+            if re.fullmatch(r"\w[\w.-]*", top):
+                yield f"cd {top}{{,/*}}"
         retried = [each for each in incidents if each.sort in _RETRIED]
         worked = tuple(dict.fromkeys(each.worked for each in retried))
         found: list[str] = []
         for tried in sorted({each.tried for each in retried}, key=lambda line: (len(line), line)):
             if not any(matches_command(pattern, tried) for pattern in found):
-                found += filter(None, self._commands(Demand(Act.RUN, tried, allowed=worked)))
+                found += filter(None, self._commands(RuleDemand(Act.RUN, tried, allowed=worked)))
         yield from found
 
-    def _paths(self, demand: Demand) -> Iterator[str]:
+    def _paths(self, demand: RuleDemand) -> Iterator[str]:
         if demand.named:
             yield self._placed(demand.named)
         elif not demand.described and self._item.paths:
@@ -132,7 +136,9 @@ class Suggester:
 
     def _placed(self, path: str) -> str:
         """A name that is not at the top of the project is looked for at any depth."""
-        path = path.removeprefix("./").lstrip("/")
+        if path.startswith("/"):
+            return path[1:] if self._exists(path[1:]) else ""  # otherwise it is not the project's
+        path = path.removeprefix("./")
         if len(scope := self._item.paths) == 1 and not globs.covers(scope, [path.rstrip("/")]):
             folder = globs.base(scope[0])
             if folder and not self._exists(path):
@@ -143,18 +149,21 @@ class Suggester:
     def _exists(self, path: str) -> bool:
         return bool(self._root and os.path.lexists(os.path.join(self._root, globs.base(path))))
 
-    def _checks(self, demand: Demand) -> Iterator[str]:
+    def _checks(self, demand: RuleDemand) -> Iterator[str]:
         edits, scope = demand.after_editing, self._item.paths
         if edits is not None and not (scope and all(_is_within(one, edits) for one in scope)):
             return  # the guard would count edits that the rule does not
-        command = demand.named or self._described_check(demand.described)
-        found = [step for step in commands.steps(command) if step.purpose is not Purpose.SHELL]
-        checks = all(step.purpose.verifies or step.purpose is Purpose.FORMAT for step in found)
-        is_plain = not has_gap(command) and not commands.is_destructive(command)
-        if is_plain and (checks or demand.sure) and not command.startswith(("/", "-")):
-            yield command
+        for command in [demand.named] if demand.named else self._described_checks(demand.described):
+            jobs = {step.purpose for step in commands.steps(command)} - {Purpose.SHELL}
+            is_check = all(job.verifies or job is Purpose.FORMAT for job in jobs)
+            is_plain = not has_gap(command) and not commands.is_destructive(command)
+            if jobs and is_plain and (is_check or demand.sure) and command[0] not in "/-":
+                of_code = not scope and jobs <= {Purpose.TEST, Purpose.BUILD}
+                excepted = filter(self._around.has_edited, _NO_CODE if of_code else ())
+                yield " !".join((command, *excepted))
 
-    def _described_check(self, words: str) -> str:
+    def _described_checks(self, words: str) -> list[str]:
+        """Any way to run "the tests" meets the words. Second comes the one that was meant."""
         job, wanted = job_named(words), set(terms(words)) - _WHOLE_JOB
         particular = {term for term in wanted if not job_named(term) or term == "e2e"}
 
@@ -163,13 +172,15 @@ class Suggester:
             return is_job and _covers(_name(step), particular)
 
         if not (job or particular):
-            return ""
-        word = min(particular, default="")[:_SHORTEST_ROOT]
-        if answer := self._around.answer(fits):
-            return answer
-        # Words alone do not choose between `test` and `test:ci`, so either will do.
-        usual = self._around.usual(fits, word)
-        return f"{usual}*" if usual and self._around.all_that(fits, f"{usual}:") else usual
+            return []
+        answer = self._around.answer(fits)
+        usual = self._around.usual(fits, min(particular, default="")[:_SHORTEST_ROOT])
+        ways = list(dict.fromkeys(filter(None, (answer, *usual))))
+        families = {way.partition(":")[0] for way in ways if ":" in way and not particular}
+        tasks = dict.fromkeys(
+            f"{family}*" if (family := way.partition(":")[0]) in families else way for way in ways
+        )
+        return [" || ".join(list(tasks)[:_MOST_WAYS]), answer]
 
 
 def _name(step: Step) -> set[str]:
@@ -182,7 +193,7 @@ def _up_to(wanted: set[str], step: Step) -> str:
     """The command as far as the words reach, and at least to its task."""
     reached = (
         at
-        for at in range(len(head(step).split()), len(step.words) + 1)
+        for at in range(len(step.head.split()), len(step.words) + 1)
         if _covers(_terms(step.words[:at]), wanted)
     )
     return " ".join(step.words[: next(reached, len(step.words))])

@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import takewhile
 
 from mind_tui.beliefs.guards import matching
-from mind_tui.beliefs.guards.suggesting.patterns import head
 from mind_tui.domain.items import Item, Source
 from mind_tui.domain.pitfalls import Incident
 from mind_tui.domain.work import REFUSED_CALLS, REFUSED_COMMAND, REFUSED_EDIT, Role, StoredEvent
@@ -18,13 +17,16 @@ from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
 from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.incidents import Incidents
+from mind_tui.store.learned_cards import LearnedCards
 from mind_tui.store.projects import Projects
 from mind_tui.store.remarks import RemarkIndex
 
 _MOST_CITED = 20
+_RARE = 10
+"""A command is not usual if the commonest ran in this many times more sessions."""
 _LEAD_IN = 30
 """Events read before the person's words, and commands after them."""
-_MOST_COMMANDS = 400
+_MOST_COMMANDS, _MOST_EPISODES = 400, 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,7 @@ class Surroundings:
     def attempts(self) -> list[Attempt]:
         """Since the person's message before each one that is cited. The latest first."""
         found = []
-        for message in self._cited(Source.HUMAN):
+        for message in self._messages:
             root = Projects(self._store).get(message.project_id).root
             earlier = reversed(Incidents(self._store).events_before(message, _LEAD_IN))
             for event in takewhile(lambda event: event.role is not Role.HUMAN, earlier):
@@ -59,28 +61,40 @@ class Surroundings:
 
     @cached_property
     def incidents(self) -> list[Incident]:
-        cited = [event.number for event in self._cited(Source.PROGRAM)]
-        project = self._item.project_id
-        found = Incidents(self._store).at(cited, project) if project and cited else []
-        return [incident for incident in found if not incident.disproved]
+        """Those from which the belief was made, if it is a pitfall's card."""
+        subject, project = (
+            LearnedCards(self._store).subject(self._item.number),
+            self._item.project_id,
+        )
+        found = Incidents(self._store).about(subject, project) if subject and project else []
+        return [incident for incident in found if not incident.disproved][-_MOST_CITED:]
 
     def answer(self, fits: Callable[[Step], bool]) -> str:
         """The fitting command that the client ran after most of the person's requests."""
         remarks = RemarkIndex(self._store)
         answers = [
-            {head(step) for step in _working(lines) if fits(step)}
-            for message in self._cited(Source.HUMAN)
+            {step.head for step in _working(lines) if fits(step)}
+            for message in self._messages
             if (lines := remarks.commands_after(message.number, _LEAD_IN))
         ]
         return _commonest(answers)
 
-    def usual(self, fits: Callable[[Step], bool], word: str) -> str:
-        """The fitting command of most sessions that ran any, among the lines with that word."""
-        sessions: dict[int, set[str]] = {}
-        for event in self._recent([word] if word else []):
-            ran = (head(step) for step in _working([event.command or ""]) if fits(step))
-            sessions.setdefault(event.session_id, set()).update(ran)
-        return _commonest(sessions.values())
+    def usual(self, fits: Callable[[Step], bool], word: str) -> list[str]:
+        """The fitting commands among the lines with that word, that of the most sessions first."""
+        ran = {
+            (step.head, event.session_id): None
+            for event in self._recent([word])
+            for step in _working([event.command or ""])
+            if fits(step)
+        }
+        counts = Counter(command for command, _ in ran).most_common()
+        return [command for command, sessions in counts if _RARE * sessions >= counts[0][1]]
+
+    def has_edited(self, pattern: str) -> bool:
+        project = self._item.project_id
+        episodes = Episodes(self._store).page(project, 0, _MOST_EPISODES)
+        paths = {path for episode in episodes for path in episode.files if path[:1] != "/"}
+        return any(matching.matches_path(pattern, path) for path in paths)
 
     def all_that(self, fits: Callable[[Step], bool], word: str) -> list[Step]:
         lines = (event.command or "" for event in self._recent([word]))
@@ -101,9 +115,10 @@ class Surroundings:
         actions = RecordedActions(self._store)
         return actions.recent_commands(self._item.project_id, pieces, _MOST_COMMANDS)
 
-    def _cited(self, source: Source) -> list[StoredEvent]:
+    @cached_property
+    def _messages(self) -> list[StoredEvent]:
         pieces = EvidenceRows(self._store).of_item(self._item.number)
-        numbers = [p.event for p in pieces if p.supports and p.source is source and p.event]
+        numbers = [p.event for p in pieces if p.supports and p.source is Source.HUMAN and p.event]
         return list(filter(None, map(Events(self._store).find, numbers[:_MOST_CITED])))
 
 
