@@ -52,7 +52,7 @@ class LivePlan:
             "Stopping early gives none, and no verdict activates it.",
             f"Power: if it lifts the sessions that go well from {low:.0%} to {high:.0%}, the trial "
             f"finds that {great:.0%} of the time; from {lower:.0%} to {higher:.0%}, {good:.0%}. "
-            "Unchecked work lowers both.",
+            "If work often ends unchecked, far less.",
         ]
 
 
