@@ -74,5 +74,5 @@ def _operands(words: Words, with_values: str) -> Iterator[str]:
     for word in rest:
         if word in with_values.split():
             next(rest, None)
-        elif word and not word.startswith("-"):
+        elif word and not (word.startswith("-") or word.isdigit()):
             yield word

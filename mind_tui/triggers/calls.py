@@ -8,7 +8,7 @@ from mind_tui.clients.missing_paths import missing_path
 from mind_tui.domain.triggers import ToolCall
 from mind_tui.domain.work import Event
 from mind_tui.repository import locate
-from mind_tui.shell import commands, reads, writes
+from mind_tui.shell import commands
 
 _MOST_PATHS = 200
 _EACH_END = 20_000
@@ -20,18 +20,24 @@ def tool_call(
 ) -> ToolCall:
     """`opened` is what a tool that is no shell was given to read; `cwd`, where a shell was sent."""
     tree = _WorkingTree(os.path.join(event.cwd or root or os.sep, cwd), root)
-    if missed := None if event.command else missing_path(event.text):
+    if event.command:
+        return _shell_call(event.command, event.text, event.exit_code, tree)
+    if missed := missing_path(event.text):
         return ToolCall(missing=tree.inside([missed]), is_astray=tree.is_from_top(missed))
-    if not event.command:
-        changed = tree.inside(event.files)
-        return ToolCall(read=() if event.files else tree.inside(opened), changed=changed)
-    line, output = event.command, event.text
+    if event.files:
+        return ToolCall(changed=tree.inside(event.files))
+    return ToolCall(read=tree.inside(opened))
+
+
+def _shell_call(line: str, output: str, code: int | None, tree: "_WorkingTree") -> ToolCall:
+    from mind_tui.shell import reads, writes  # other tools' hooks are spared them
+
     if len(output) > 2 * _EACH_END:
         output = f"{output[:_EACH_END]}\n{output[-_EACH_END:]}"
     if "\x1b" in output:
         output = re.sub(r"\x1b\[[0-9;?]{0,40}[A-Za-z]", "", output)
-    absent = dict(_not_found(line, output))
-    moved_to = "" if event.exit_code else "".join(s.folder for s in commands.steps(line)[-1:])
+    absent = dict(_not_found(line, output, code, reads.not_found(output)))
+    moved_to = "" if code else "".join(s.folder for s in commands.steps(line)[-1:])
 
     def inside(paths: Iterable[str]) -> tuple[str, ...]:
         return tree.inside(tree.despite_cd(path, moved_to) for path in paths)
@@ -39,7 +45,7 @@ def tool_call(
     return ToolCall(
         line,
         output,
-        event.exit_code,
+        code,
         read=inside(path for path in reads.read(line) if os.path.normpath(path) not in absent),
         changed=inside(path for path in writes.written(line) if path not in absent),
         missing=inside(absent),
@@ -47,11 +53,13 @@ def tool_call(
     )
 
 
-def _not_found(line: str, output: str) -> Iterator[tuple[str, bool]]:
+def _not_found(
+    line: str, output: str, code: int | None, complaints: set[str]
+) -> Iterator[tuple[str, bool]]:
     """Each path of the line that the output complains of, and whether no `cd` came before it."""
-    if complaints := reads.not_found(output):
-        for step in commands.steps(line):
-            for word in step.core[1:]:
+    if complaints:
+        for step, passed in commands.results(line, code, output):
+            for word in () if passed else step.core[1:]:
                 name = word.removeprefix("./").removesuffix("/...").rstrip("/")
                 if name in complaints:
                     yield os.path.normpath(os.path.join(step.folder, name)), not step.folder

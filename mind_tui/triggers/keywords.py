@@ -5,7 +5,6 @@ import shlex
 
 from mind_tui.domain.triggers import ToolCall, Trigger, TriggerKind
 from mind_tui.shell import commands
-from mind_tui.shell.invocations import forms_of
 
 ALWAYS = ""
 """Under this are filed the triggers that need no word."""
@@ -24,6 +23,8 @@ def message_parts(message: str) -> list[list[str]]:
 
 def unwrapped(step: commands.Step) -> commands.Step:
     """The same for `./deploy.sh` and `sudo bash deploy.sh`."""
+    from mind_tui.shell.invocations import forms_of
+
     return commands.main_step(shlex.join(forms_of(step.words)[-1])) or step
 
 

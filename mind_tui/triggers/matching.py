@@ -18,7 +18,7 @@ _RUN_OTHERS = frozenset(
 # Mind quotes a message without the absolute paths in it.
 _ABSOLUTE = r"(?: (?:in|at|from))? ['\"]?/\S+"
 _COMPLAINT = (
-    r"(?m)\b(?i:error|fatal|panic)(?: ?\[?[A-Z]+\d+\]?)?:|\b[A-Z]\w{1,40}Error\b"
+    r"(?m)\b(?i:error|fatal|panic)(?: ?\[?[A-Z]+\d+\]?)?:|\b[A-Z]\w{1,40}Error:"
     r"|\b(?:FAIL(?:ED)?|ERROR)\b"
     r"|^Traceback|\*\*\* |npm (?:ERR!|error)|\b[1-9]\d{0,5} errors?\b|command not found"
     r"|^[\w./-]{1,200}:\d+:\d+: (?!warning|note)"
@@ -154,6 +154,9 @@ def _shows_a_pass(call: ToolCall) -> bool:
 
     if call.exit_code:
         return False
+    last = call.output.rstrip().rpartition("\n")[2]
+    if last.split()[:1] in (["ok"], ["OK"], ["PASS"], ["?"]):  # Go and unittest count no passes
+        return "FAIL" not in call.output
     counted = tally(call.output)
     has_errors = re.search(r"\b[1-9]\d{0,5} errors?\b", call.output[-300:])
     return bool(counted.passed) and not (counted.failed or counted.failing or has_errors)

@@ -122,6 +122,12 @@ def test_files_touched_through_the_shell(rule, shell, folder, command, cwd, expe
     assert shell(command, cwd=str(folder / cwd)) == [rule] * expected
 
 
+def test_a_file_that_is_not_there_was_not_read(rule, shell):
+    assert shell("cat billing/vat.py", NO_FILE.format("billing/vat.py"), 1) == []
+    found = "billing/tax.py:3:# the rate does not exist yet"
+    assert shell("grep -Hn rate billing/tax.py", found) == [rule]
+
+
 @pytest.mark.parametrize(
     ("client", "name", "tool", "given", "expected"),
     [

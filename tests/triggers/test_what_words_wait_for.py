@@ -95,6 +95,7 @@ def test_hidden_exit_codes_wrappers_and_echoes(command, output, code, expected):
         ('`st.expander` crashes with "not be nested".', "pytest", "may not be nested", 1, True),
         ("`import x from y` is how to import.", "npm test", "> import x from y\nFAIL", 1, False),
         ("If EVERY test is slow, profile.", "pytest", "every one\n1 failed", 1, False),
+        ("When tests fail, look.", "go test -v . | tail", "ERROR retry\nPASS\nok  a 1s", 0, False),
         ("When input is bad, raise `ValueError`.", "pytest", "ValueError: x", 1, False),
         ("Raise ValueError on errors.", "pytest", "ValueError: x", 1, False),
         ("Run `make fmt` or CI fails.", "make fmt", "error: x", 2, False),
