@@ -352,6 +352,16 @@ def test_tool_calls_leave_the_turns_of_standing_rules_alone(cli, hook, remember,
     assert traces.turn(project) == turn != 0
 
 
+def test_a_restored_store_knows_its_triggers(cli, rule, read, home, tmp_path, elsewhere):
+    assert read("billing/tax.py") == [rule]
+    cli("export", tmp_path / "all.jsonl")
+    elsewhere("second")
+    assert cli("import", tmp_path / "all.jsonl").code == 0
+    home.rename(tmp_path / "first")
+    (tmp_path / "second").rename(home)
+    assert read("billing/tax.py", session_id="s2") == [rule]
+
+
 def test_a_busy_store_still_brings_a_rule_that_is_not_indexed_yet(rule, read, home):
     with closing(sqlite3.connect(home / "mind.db")) as other:
         other.execute("BEGIN IMMEDIATE")

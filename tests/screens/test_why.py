@@ -1,6 +1,8 @@
 import pytest
 
 from mind_tui import Mind
+from mind_tui.domain.triggers import ToolCall
+from mind_tui.recall.reminders import reminders
 from tests.recall.world import World
 from tests.screens.driving import console
 
@@ -101,3 +103,17 @@ async def test_requests_can_be_filtered_and_picked_in_a_small_terminal(world):
         await ui.type("b2")
         await ui.press("enter")
         assert "r2 claude-code" in ui.text
+
+
+@pytest.mark.parametrize("size", SIZES)
+async def test_it_names_the_tool_call_that_brought_an_item(world, size):
+    world.believe("If pytest fails with `no such table`, migrate first")
+    call, mind = ToolCall("pytest | tail", "Error: no such table", 0), world.mind
+    met = reminders(mind.store, call, world.project.id, "codex", "three")
+    mind.recall.after_tool(call, met, world.project, 4096, "codex", "three")
+    async with console(mind, size=size) as ui:
+        await ui.press("2")
+        assert "Failed: pytest | tail" in ui.text and "1 sent · after a tool call" in ui.text
+        assert 'It explains "no such table"' in ui.text
+        await ui.press("b")
+        assert "did not answer a prompt" in ui.text
