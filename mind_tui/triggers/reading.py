@@ -91,7 +91,7 @@ _WORD = re.compile(rf"{_Q}|[\w.*/@:{{}}\[\]-]++(?:,[\w.*/}}-]++)*+")
 _PATH = re.compile(r"(?!\w+://)(?:[^\s/]*+/\S*|\S*\.[A-Za-z{][\w,}]*|[A-Z]\w*file)")
 
 
-class _Prose:
+class _MaskedText:
     """A text with a mark in the place of each quotation, so that its punctuation ends nothing."""
 
     def __init__(self, text: str) -> None:
@@ -113,7 +113,7 @@ class _Prose:
 
 def failures_in(text: str) -> list[Trigger]:
     """What a pitfall says goes wrong, as in "If pytest fails with `address in use`, …"."""
-    prose = _Prose(text)
+    prose = _MaskedText(text)
     named = _LINT_RULE.findall(prose.masked)
     found = [Trigger(TriggerKind.LINT_RULE, message=prose.plain(rule)) for _, rule in named]
     if any(meets for meets, _ in named):
@@ -137,7 +137,7 @@ def occasions_in(trigger: str) -> list[Trigger]:
 
     Those after "when", "after" and the like count; the others only if there are none of those.
     """
-    prose = _Prose(trigger)
+    prose = _MaskedText(trigger)
     sentences = [_EXCEPTION.split(sentence)[0] for sentence in prose.sentences]
     clauses = []
     for sentence in sentences:
@@ -149,7 +149,7 @@ def occasions_in(trigger: str) -> list[Trigger]:
     return list(dict.fromkeys(found))
 
 
-def _failures(prose: _Prose, sentence: str, earlier: str) -> Iterator[Trigger]:
+def _failures(prose: _MaskedText, sentence: str, earlier: str) -> Iterator[Trigger]:
     verb = _VERB.search(sentence)
     subjects = list(_subjects(prose, sentence[: verb.start()], earlier)) if verb else []
     named = {subject.command for subject in subjects}
@@ -166,7 +166,7 @@ def _failures(prose: _Prose, sentence: str, earlier: str) -> Iterator[Trigger]:
         yield from subjects
 
 
-def _messages(prose: _Prose, sentence: str) -> list[str]:
+def _messages(prose: _MaskedText, sentence: str) -> list[str]:
     told = (*_INTRODUCED.findall(sentence), *_EXPLAINED.findall(sentence))
     if found := [message for each in told for message in prose.quoted(each)]:
         return found
@@ -181,7 +181,7 @@ def _messages(prose: _Prose, sentence: str) -> list[str]:
     return found if tells_of_failure else []
 
 
-def _subjects(prose: _Prose, before: str, earlier: str) -> Iterator[Trigger]:
+def _subjects(prose: _MaskedText, before: str, earlier: str) -> Iterator[Trigger]:
     """What is said to fail, from the words before the verb and the sentence before those."""
     failure = Trigger(TriggerKind.FAILURE)
     words = _CLAUSE_START.split(before)[-1].strip()
@@ -209,7 +209,7 @@ def _is_tool(step: commands.Step) -> bool:
     return step.purpose.verifies or step.purpose in (Purpose.FORMAT, Purpose.VCS)
 
 
-def _occasions(prose: _Prose, clause: str) -> Iterator[Trigger]:
+def _occasions(prose: _MaskedText, clause: str) -> Iterator[Trigger]:
     if _BEFORE_ANY_FINISH.fullmatch(clause):  # at the finish itself it would come too late
         yield Trigger(TriggerKind.EDIT, ("**",))
         return
