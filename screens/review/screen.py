@@ -25,6 +25,7 @@ from mind_tui.screens.beliefs.marks import MarkedItems
 from mind_tui.screens.beliefs.verdicts import VerdictFlow, resolutions
 from mind_tui.screens.controller import Controller
 from mind_tui.screens.keys import MARKING, key
+from mind_tui.screens.live_trial_key import OFFER, LiveTrialKey
 from mind_tui.screens.review.extractor_flow import ExtractorAdvanced, ExtractorFlow
 from mind_tui.screens.review.overview import Overview
 from mind_tui.screens.review.reflections import InboxReflections
@@ -33,7 +34,6 @@ from mind_tui.screens.review.verdicts import ReviewVerdicts
 from mind_tui.screens.review.views import VIEWS, InboxFormat
 from mind_tui.screens.review.welcome import ImportAdvanced, Welcome
 from mind_tui.screens.shortcuts import Hints
-from mind_tui.screens.skills.live_trial_key import OFFER, LiveTrialKey
 from mind_tui.screens.text import KEY, TextPart, joined, text
 from mind_tui.screens.widgets.pane_area import Stack
 from mind_tui.screens.widgets.tabs import ViewBar

@@ -22,9 +22,9 @@ from mind_tui.language.display import count
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.controller import Controller
 from mind_tui.screens.keys import PaletteCommand, key
+from mind_tui.screens.live_trial_key import OFFER, LiveTrialKey
 from mind_tui.screens.shortcuts import Hints
 from mind_tui.screens.skills import views
-from mind_tui.screens.skills.live_trial_key import OFFER, LiveTrialKey
 from mind_tui.screens.text import MUTED, WARN, Link, TextPart, bar
 from mind_tui.screens.widgets.paged import Paged
 from mind_tui.screens.widgets.pane_area import Stack
