@@ -21,6 +21,6 @@ class LiveTrialKey:
             trials.require_startable(item)
 
     def action_offer(self) -> None:
-        from mind_tui.screens.skills.live_trial_flow import LiveTrialFlow
+        from mind_tui.screens.live_trial_flow import LiveTrialFlow
 
         LiveTrialFlow(self._screen, self._chosen()).begin()

@@ -1,27 +1,18 @@
 """Starting a trial: which tasks, which runner, what that will run, and then its progress."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
-
-from textual.app import ComposeResult
-from textual.binding import BindingType
 
 from mind_tui.domain.items import HUMAN, Item
 from mind_tui.domain.skills import Arm, Task, Trial
 from mind_tui.errors import MindError
 from mind_tui.screens.base import ConsoleScreen
-from mind_tui.screens.controller import Controller
 from mind_tui.screens.dialog_opener import ChoiceSpec
-from mind_tui.screens.dialogs.base import DIALOG, Dialog
 from mind_tui.screens.dialogs.editor import EditForm, EditorDraft
-from mind_tui.screens.dialogs.reader import READING, ReadingPane
-from mind_tui.screens.keys import MOVING, key
-from mind_tui.screens.shortcuts import Hints
+from mind_tui.screens.dialogs.trial_preview import TrialPreview
 from mind_tui.screens.text import BLANK, WARN, PaneLine, heading, wrap
-from mind_tui.screens.widgets.text_pane import DrawLines
 from mind_tui.skills.drafting import HEADING
 from mind_tui.skills.gate import result_of
 from mind_tui.skills.harness import TrialProgress
@@ -32,34 +23,6 @@ from mind_tui.skills.trials import TrialPlan
 
 _BLANK_TASK = '[[task]]\nname = ""\nprompt = ""\ncheck = ""\n'
 _STOPPING_SECONDS = 10
-
-
-class TrialPreview(Dialog):
-    """Scrolls, because every command that will run must be there to read."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [
-        key("skills.start", "y", "start", "start", "Start the trial"),
-        *DIALOG,
-        *MOVING,
-        *READING,
-    ]
-    AUTO_FOCUS = "TextPane"
-
-    def __init__(
-        self, controller: Controller, title: str, lines: DrawLines, start: Callable[[], object]
-    ) -> None:
-        super().__init__(controller, title, classes="-large")
-        self._begin, self._reading = start, ReadingPane(lines)
-        self.keys.delegate_to(self._reading)
-
-    def compose_contents(self) -> ComposeResult:
-        yield self._reading.pane
-
-    def hints(self) -> Hints:
-        return ["skills.start", ("down", "scroll"), ("dialog.close", "cancel")]
-
-    def action_start(self) -> None:
-        self.finish(self._begin)
 
 
 class TrialFlow:

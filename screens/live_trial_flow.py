@@ -11,9 +11,9 @@ from mind_tui.errors import MindError
 from mind_tui.learning.trial_forecast import forecast
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.controller import Controller
+from mind_tui.screens.dialogs.trial_preview import TrialPreview
 from mind_tui.screens.keys import key
 from mind_tui.screens.shortcuts import Hints
-from mind_tui.screens.skills.trial_flow import TrialPreview
 from mind_tui.screens.text import BLANK, WARN, PaneLine, heading, quoting, wrap
 from mind_tui.skills.content import from_body
 from mind_tui.skills.display import trial_line
