@@ -47,10 +47,10 @@ class AdherenceRows:
         return list(map(RuleDelivery._make, self._store.rows(_deliveries(), item=item)))
 
     def lapses(self, item: int) -> list[Lapse]:
-        return list(map(_lapse, self._store.rows(_lapses(of_item=True), item=item, since=0)))
+        return _distinct(self._store.rows(_lapses(of_item=True), item=item, since=0))
 
     def all_lapses(self, since: float) -> list[Lapse]:
-        return list(map(_lapse, self._store.rows(_lapses(of_item=False), since=since)))
+        return _distinct(self._store.rows(_lapses(of_item=False), since=since))
 
     def sees_breaking(self, item: int) -> bool:
         """It has a guard, or is a learned pitfall."""
@@ -80,8 +80,10 @@ class AdherenceRows:
         return self._store.scalars(_widely_sent(), sessions=sessions, before=before)
 
 
-def _lapse(row: Any) -> Lapse:
-    return Lapse(row.item, LapseKind(row.kind), *row[2:])
+def _distinct(rows: list[Any]) -> list[Lapse]:
+    """Two pieces of evidence may quote one message, and two guards match one action."""
+    lapses = (Lapse(row.item, LapseKind(row.kind), *row[2:]) for row in rows)
+    return list({(each.item, each.kind, each.source): each for each in lapses}.values())
 
 
 def _joined(lists: str) -> frozenset[str]:

@@ -77,11 +77,12 @@ class TrendLine(HorizontalGroup):
         jump = [key("review.reflections", "reflections", waiting)] * bool(self._to_decide)
         for week in self._weeks[-1:]:
             is_current = week.monday == monday_of(time.time())
-            when = "this week" if is_current else f"in the week of {_day(week)}"
-            whole = text((f"{week.lapsed} of {count(week.sessions, 'session')}", STRONG), " ", when)
-            brief = text((f"{week.lapsed} of {week.sessions}", STRONG), " lately")
+            when = " this week" if is_current else f", week of {_day(week)}"
+            whole = (f"{week.lapsed} of {count(week.sessions, 'session')}", STRONG)
+            brief = (f"{week.lapsed} of {week.sessions}", STRONG)
             table = key("review.trend", "trend", ("by week", MUTED))
-            forms += [[whole, table, *jump], [whole, *jump], [brief, *jump]]
+            forms += [[whole, when, table, *jump], [whole, when, *jump], [brief, when, *jump]]
+            forms.append([brief, *jump])
         return [*forms, jump]
 
     def require_trend(self) -> None:

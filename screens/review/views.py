@@ -13,6 +13,7 @@ from mind_tui.screens.beliefs.item_list import Listed, SavedView
 from mind_tui.screens.controller import Controller
 from mind_tui.screens.text import BAD, ID, MUTED, WARN, TextPart, columns, line, text
 from mind_tui.store.items import Items
+from mind_tui.store.projects import Projects
 
 VIEWS = (
     SavedView(
@@ -92,8 +93,10 @@ class InboxFormat:
                 if step
                 else line(row.finding.text)
             )
+            projects = Projects(self._controller.mind.store)
+            where = projects.get(row.project_id).name if row.project_id else "global"
             since = (age(row.raised_at, time.time()), MUTED)
-            cells = ((row.id, ID), ("refl", WARN), what, "", "", since)
+            cells = ((row.id, ID), ("refl", WARN), what, (where, MUTED), "", since)
             return _columns(width, id_width, self._controller.project is None, *cells)
         assert isinstance(row, Item)
         return _columns(

@@ -14,6 +14,7 @@ def test_the_demo_fills_every_view_through_the_pipeline_and_leaves_nothing(home)
         assert mind.beliefs.count("skip", None, everywhere=True) == 0
         [rule] = mind.beliefs.find("generated is:accepted", None, everywhere=True)
         assert (mind.adherence.of(rule).sent, mind.adherence.of(rule).repeated) == (10, 5)
+        assert len(mind.adherence.of(rule).lapses) == 5
         assert len(mind.adherence.trend(None)) >= 5
         steps = [each.finding.step for each in mind.reflection.to_decide(None)]
         assert [step.kind for step in steps if step] == ["guard"]
