@@ -5,11 +5,11 @@ from functools import partial
 
 from mind_tui.domain.reflections import Reflection
 from mind_tui.errors import Refused
+from mind_tui.screens import reflections
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs.card_panel import CardPanel
 from mind_tui.screens.beliefs.item_list import ItemList
 from mind_tui.screens.shortcuts import Hints
-from mind_tui.screens.society import reflections
 from mind_tui.screens.text import ID, WARN, joined
 from mind_tui.store.reflections import Reflections
 

@@ -9,12 +9,12 @@ from mind_tui.domain.reflections import Reflection
 from mind_tui.domain.review import Card, Resolution, Seen
 from mind_tui.errors import MindError, Refused
 from mind_tui.language.display import count
+from mind_tui.screens import reflections
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.beliefs.card_panel import CardPanel
 from mind_tui.screens.beliefs.item_list import ItemList
 from mind_tui.screens.beliefs.marks import MarkedItems
 from mind_tui.screens.beliefs.verdicts import VerdictFlow
-from mind_tui.screens.society import reflections
 from mind_tui.screens.text import STRONG, WARN, line
 
 _FORESEEN = 20

@@ -11,7 +11,7 @@ from mind_tui.errors import Refused
 from mind_tui.reflection.klines import summary
 from mind_tui.reflection.standings import Standing, figure
 from mind_tui.screens.base import ConsoleScreen
-from mind_tui.screens.society.reflections import change
+from mind_tui.screens.reflections import change
 from mind_tui.screens.society.views import ShownRound
 from mind_tui.screens.text import ID, MUTED, fit, text
 from mind_tui.screens.widgets.search_list import PickerEntry, matching

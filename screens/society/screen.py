@@ -17,12 +17,13 @@ from mind_tui.domain.work import Project
 from mind_tui.errors import Refused
 from mind_tui.language.display import count
 from mind_tui.reflection.standings import Standing, standings
+from mind_tui.screens import reflections
 from mind_tui.screens.base import ConsoleScreen
 from mind_tui.screens.controller import Controller
 from mind_tui.screens.keys import PaletteCommand, key
+from mind_tui.screens.reflections import ReflectionLine, reflection_lines, reflection_rows
 from mind_tui.screens.shortcuts import Hints
-from mind_tui.screens.society import controls, reflections, views
-from mind_tui.screens.society.reflections import ReflectionLine, reflection_lines, reflection_rows
+from mind_tui.screens.society import controls, views
 from mind_tui.screens.society.views import ShownRound
 from mind_tui.screens.text import GOOD, ID, MUTED, WARN, line, when
 from mind_tui.screens.widgets.bars import BarParts, TextBar

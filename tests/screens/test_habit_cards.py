@@ -208,7 +208,7 @@ async def test_imported_history_has_not_been_waiting(cli, mind, project, habit, 
     assert cli("list", "is:candidate age:>1d", "--json").json == []
     (listed,) = cli("list", "is:candidate age:<1h", "--json").json
     assert listed["created_at"][:10] == "2025-01-01" < listed["raised_at"]
-    assert Reflections(mind.store).waiting(project.id, time.time())[habit] > time.time() - DAY
+    assert Reflections(mind.store).waiting(project.id, time.time()) == {}
     async with console(mind) as ui:
         assert " now" in next(line for line in ui.lines if line.startswith(f"│> {habit}"))
     mind.beliefs.verdicts.accept(habit, HUMAN)
