@@ -62,10 +62,10 @@ def test_a_path_stays_only_if_another_session_names_it(work, second, kept):
 
 
 def test_an_order_on_how_to_work_needs_one_session_unless_it_only_forbids(work):
-    work.session("why is it slow? Talk me through your proposal first before coding", *DONE)
-    work.session("look at the cart. do not create any new unit tests", *DONE)
-    assert "Talk me through your proposal first before coding." in texts(work)
-    assert all(card.worded_by == "" and card.supports == 1 for card in work.cards())
+    task = "The cart is slow. It was fine last week. Why is that? Look at the logs."
+    work.session(f"{task} Talk me through your proposal first before coding", *DONE)
+    work.session(f"{task} Do not create any new unit tests", *DONE)
+    assert texts(work) == ["Talk me through your proposal first before coding."]
 
 
 def test_an_accepted_rule_does_not_swallow_a_habit_on_the_same_subject(work, mind):

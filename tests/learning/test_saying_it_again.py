@@ -93,6 +93,18 @@ def test_an_accepted_habit_counts_its_own_step_and_nothing_near_it(work, mind):
     assert [lapse.quote for lapse in mind.adherence.of(habit).lapses] == ["could we add a test?"]
 
 
+def test_a_waiting_card_gives_way_to_a_rule_without_handing_it_its_quotes(work):
+    for said in ("can you add tests for this?", "please add tests"):
+        work.session(*DONE, said)
+    (habit,) = work.cards()
+    item = remember(work, TESTS)
+    later = ["could we add a test?", "add some tests"]
+    for said in later:
+        work.session(*DONE, said)
+    assert (work.cards(), sorted(quotes(work, item))) == ([], sorted(later))
+    assert [card.id for card in work.cards("is:expired")] == [habit.id]
+
+
 def test_opening_a_session_with_a_rules_step_is_a_task(work):
     item = remember(work, TESTS)
     with_rules(work, "add tests for the cart", *DONE)

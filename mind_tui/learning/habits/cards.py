@@ -74,7 +74,7 @@ class HabitCards:
         is_ours = self._is_open(card) and not (adds_little and stands_alone)
         for other in (*ours[1:], *narrower):
             if self._is_open(other) and not proposal.weak:
-                self._beliefs.learned.absorb(card, other, now=self._now)
+                self._give_way(other, card)
         if is_ours:
             self._beliefs.learned.reword(card, proposal, now=self._now)
             self._cards.set_family(card.number, HABIT)
@@ -88,6 +88,13 @@ class HabitCards:
             for rival in self._items.many(self._citing(_reversals(habit))):
                 if rival.status is Status.CANDIDATE:
                     self._beliefs.upkeep.flag_conflict(rival.id, card.id, now=self._now)
+
+    def _give_way(self, spare: Item, card: Item) -> None:
+        """A merge would hand an accepted rule quotes that are only like it, to count as repeats."""
+        if card.status is Status.ACCEPTED:
+            self._beliefs.upkeep.expire(spare.id, f"{card.id} says it already", now=self._now)
+        else:
+            self._beliefs.learned.absorb(card, spare, now=self._now)
 
     def _repeats(self, rule: Item, habit: Habit) -> tuple[Testimony, ...]:
         """Evidence for an accepted rule says that it had to be repeated, so likeness is not enough.
