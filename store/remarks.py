@@ -147,7 +147,7 @@ def _earlier() -> BaseQuery:
 
 
 @prepared
-def _without_vector() -> BaseQuery:
+def _without_vector() -> Expr:
     row = RemarkRow
     waiting = _select_remarks().where(row.vector.is_null())
     return waiting.order_by(row.id).limit(param("limit"))

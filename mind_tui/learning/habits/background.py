@@ -11,7 +11,7 @@ from mind_tui.language.named_commands import complains
 from mind_tui.language.sentences.practice import STEP, by_meaning, by_words
 from mind_tui.language.sentences.remarks import find_clauses, is_telling
 from mind_tui.learning.copied_text import CopiedText
-from mind_tui.learning.restatements import Restatements
+from mind_tui.learning.habits.restatements import Restatements
 from mind_tui.redaction import MARK
 from mind_tui.store.copied_text import Phrases
 from mind_tui.store.database import Store

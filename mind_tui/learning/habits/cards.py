@@ -12,9 +12,9 @@ from mind_tui.errors import Refused
 from mind_tui.language.cues import LASTING, cues
 from mind_tui.language.sentences.demands import asks_the_same, demand_in
 from mind_tui.learning.habits.grouping import SURE, Habit, find_habits, sessions
+from mind_tui.learning.habits.restatements import testimony
 from mind_tui.learning.habits.similarity import content
 from mind_tui.learning.inbox_limit import InboxLimit
-from mind_tui.learning.restatements import testimony
 from mind_tui.store.database import Store
 from mind_tui.store.events import Events
 from mind_tui.store.items import Items
