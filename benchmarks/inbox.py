@@ -95,9 +95,13 @@ def unpacked(history: Path, folder: Path) -> Path:
     return folder / "history"
 
 
-def extract(box: Sandbox, mailbox: Path) -> None:
+def mailbox_command(mailbox: Path) -> str:
     script = Path(__file__).with_name("mailbox.py")
-    command = shlex.join([sys.executable, "-I", str(script), str(mailbox)])
+    return shlex.join([sys.executable, "-I", str(script), str(mailbox)])
+
+
+def extract(box: Sandbox, mailbox: Path) -> None:
+    command = mailbox_command(mailbox)
     mailbox.mkdir(parents=True, exist_ok=True)
     (mailbox / "done").unlink(missing_ok=True)
     box.mind("config", "set", "extractor_timeout", 86_400)

@@ -1,11 +1,12 @@
 """When the person said a thing again, had its rule been delivered, and did Mind notice the repeat?
 
     python -m benchmarks.restatements PATH [NAME ...] [--no-model] [--remember] [--matches]
-                                      [--keep FOLDER]
+                                      [--keep FOLDER] [--mailbox FOLDER]
 
 PATH is as for `benchmarks.inbox`. Each history is replayed by `day_by_day.py`. With --remember, the
 reviewer accepts no card, and enters each entry in the key's words on the day it is first said.
 With --keep, FOLDER/NAME/mind is the home that the replay left, and FOLDER/NAME/shop its project.
+With --mailbox, the extractor reads each day before its review, as in `benchmarks.inbox`.
 """
 
 import argparse
@@ -17,9 +18,11 @@ from enum import StrEnum
 from pathlib import Path
 
 from benchmarks.day_by_day import Diary, Reviewer, accepting, day_of, live, read_events
-from benchmarks.inbox import TUNING, Entry, Place, read_key, share
+from benchmarks.inbox import TUNING, Entry, Place, mailbox_command, read_key, share
 from benchmarks.sandbox import Sandbox
 from mind_tui import Mind, config
+from mind_tui.admin import extract, settings
+from mind_tui.background import finish
 from mind_tui.domain.items import HUMAN, Item, Source
 from mind_tui.domain.meaning import Embedder
 from mind_tui.domain.review import Proposal
@@ -149,10 +152,34 @@ def noticed(
     return [session in heard for session in sorted(again)]
 
 
-def run(history: Path, folder: Path, embedder: Embedder | None, *, remember: bool = False) -> Score:
+def extracting(mailbox: Path, then: Reviewer) -> Reviewer:
+    def review(mind: Mind, day: int) -> None:
+        settings.change(mind.home, "extractor_timeout", 86_400)
+        report = extract.carry_out(mind, extract.plan(mind), mailbox_command(mailbox), HUMAN)
+        if report.failure:
+            raise SystemExit(report.failure)
+        finish(mind)
+        then(mind, day)
+
+    return review
+
+
+def run(
+    history: Path,
+    folder: Path,
+    embedder: Embedder | None,
+    *,
+    remember: bool = False,
+    mailbox: Path | None = None,
+) -> Score:
     key, events = read_key(history), read_events(history, folder)
     box = Sandbox(folder, MIND_SEMANTIC="on" if embedder else "off")
-    diary = live(events, box, remembering(key, events) if remember else accepting(key), embedder)
+    review = remembering(key, events) if remember else accepting(key)
+    if mailbox:
+        review = extracting(mailbox / history.name, review)
+    diary = live(events, box, review, embedder)
+    if mailbox:
+        (mailbox / history.name / "done").touch()
     with Mind.open(box.home, environ=box.environment) as mind:
         found = list(repeats(mind, key, diary))
     return Score(
@@ -210,6 +237,7 @@ def main() -> None:
     parser.add_argument("--remember", action="store_true")
     parser.add_argument("--matches", action="store_true", help="List them, for tuning histories.")
     parser.add_argument("--keep", type=Path, help="Leave the homes in this new folder.")
+    parser.add_argument("--mailbox", type=Path, help="Run the extractor through this folder.")
     options = parser.parse_args()
     path = options.path.resolve()
     names = options.names or sorted(key.parent.name for key in path.glob("*/key.jsonl"))
@@ -222,7 +250,11 @@ def main() -> None:
             embedder = load_embedder(config.load(scratch, {}).model, wait=True)
             if embedder.state != READY:
                 raise SystemExit(embedder.state)
-        scores = [run(path / n, top / n, embedder, remember=options.remember) for n in names]
+        mailbox = options.mailbox and options.mailbox.resolve()
+        scores = [
+            run(path / name, top / name, embedder, remember=options.remember, mailbox=mailbox)
+            for name in names
+        ]
     report(scores, matches=options.matches)
 
 
