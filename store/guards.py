@@ -35,6 +35,9 @@ class GuardRows:
     def of_items(self, items: Sequence[int]) -> list[Guard]:
         return self._read(_of_items(), items=list(items))
 
+    def all(self) -> list[Guard]:
+        return self._read(_select())
+
     def in_scope(self, project_id: int | None) -> list[Guard]:
         return self._read(_select().where(_holds_in(project_id)))
 

@@ -62,25 +62,34 @@ def add(
     path: PathGlob = None,
     before_finish: BeforeFinish = None,
     always: Annotated[
-        bool, typer.Option("--always", help="Stop it every time. Default: once a session.")
-    ] = False,
+        bool | None,
+        typer.Option("--always/--once", help="Every time, or (for a new guard) once a session."),
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Arm it without being asked.")] = False,
     revision: RevisionOption = None,
     as_json: Json = False,
     project: ProjectPath = None,
 ) -> None:
-    """Replay a guard over your history, then arm it. With no condition, Mind suggests one."""
+    """Replay a guard on your history, then arm it. Default: one that is off, or a suggestion."""
     from mind_tui.admin.guarding import hindrances
     from mind_tui.beliefs.authority import require_person
+    from mind_tui.domain.guards import GuardState
     from mind_tui.domain.review import Seen
 
     require_person(actor(), "arm a guard")
     with open_mind(project) as mind:
         item = mind.beliefs.get(Seen(belief, revision))
         mind.guards.require_guardable(item)
-        conditions = _given(mind, item, command, path, before_finish) or mind.guards.suggest(item)
+        known = {each.condition: each for each in mind.guards.of(item)}
+        conditions = (
+            _given(mind, item, command, path, before_finish)
+            or [each.condition for each in known.values() if each.state is GuardState.DISARMED]
+            or mind.guards.suggest(item)
+        )
         if not conditions:
             raise MindError(_no_suggestion(item))
+        if always is None:
+            always = conditions[0] in known and known[conditions[0]].always
         replay = mind.guards.replay(item, conditions[:1])
         note(f"{item.id} {item.text}\nThe guard {conditions[0]}.")
         note("\n".join(_lines(replay, _SHOWN)))

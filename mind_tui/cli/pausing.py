@@ -1,12 +1,16 @@
 """`mind pause` and `mind resume`."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from mind_tui.beliefs.authority import require_person
 from mind_tui.cli.terminal import Json, ProjectPath, actor, emit, open_mind, say
 from mind_tui.errors import MindError
+from mind_tui.language.display import count
 
 commands = typer.Typer()
 
@@ -36,8 +40,6 @@ def resume(
     as_json: Json = False,
 ) -> None:
     """End a pause."""
-    from mind_tui.beliefs.authority import require_person
-
     require_person(actor(), "end a pause")
     _switch(True, capture, inject, everywhere, project, as_json)
 
@@ -55,6 +57,9 @@ def _switch(
         raise MindError(f"There is no folder {project}.")
     named = [s for s, given in zip(config.PAUSABLE, (capture, inject), strict=True) if given]
     chosen = named or config.PAUSABLE
+    lifted = 0 if on or "inject" not in chosen else _armed_guards(project, everywhere)
+    if lifted:
+        require_person(actor(), "pause Mind's guards (`mind pause --capture` leaves them armed)")
     if everywhere:
         pausing.switch_everywhere(Path(home.folder()), chosen, on)
         now, place = config.load(home.folder()), None
@@ -68,6 +73,8 @@ def _switch(
     states = ["on" if value else "paused" for value in (now.capture, now.inject)]
     where = f"{place} and below" if place else "every project"
     say(f"In {where}: capture is {states[0]}, injection is {states[1]}.")
+    if lifted:
+        say(f"That lifts {count(lifted, 'guard')}.")
     for switch in now.environment.keys() & set(config.PAUSABLE):
         say(f"MIND_{switch.upper()} is set in this shell, and outranks the setting.")
     if not everywhere and not on:
@@ -78,3 +85,13 @@ def _switch(
                 say(f"The pause by {cause} still holds wherever it has no exception.")
             for name in pausing.paused_alone(mind, place or "/"):
                 say(f"Still paused by itself: {name}")
+
+
+def _armed_guards(project: Path | None, everywhere: bool) -> int:
+    """A store that cannot be read stops nothing, and must not stand in the way of a pause."""
+    from mind_tui import home
+
+    if os.path.exists(home.guard_mark(home.folder())):
+        with suppress(MindError), open_mind(project) as mind:
+            return mind.guards.count_armed(mind.project(), everywhere=everywhere)
+    return 0

@@ -25,6 +25,7 @@ from mind_tui.cli.terminal import (
     say,
 )
 from mind_tui.domain.durations import DAY
+from mind_tui.domain.guards import GuardState
 from mind_tui.domain.items import Item, Kind, Status
 from mind_tui.domain.review import Resolution, Seen
 from mind_tui.errors import MindError
@@ -204,6 +205,8 @@ def report(mind: Mind, verb: str, item: Item, as_json: bool) -> None:
     else:
         print_item(verb, item)
     note_out_of_time(item)
+    if off := [each.id for each in mind.guards.of(item) if each.state is GuardState.DISARMED]:
+        note(f"Not armed: {', '.join(off)}. To arm a guard again: mind guard add {item.id}")
     if item.kind is Kind.SKILL:
         for line in verdicts.settle(mind):
             note(line)

@@ -1,5 +1,6 @@
 """From any client's hook payload to a request, and from an answer back to that client's reply."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from importlib import import_module
@@ -61,6 +62,9 @@ def read(
         request = replace(request, event=None)  # it would pass for the session's own list
     if request.event and request.event.role is Role.TOOL and _can_inject(request):
         request = replace(request, after_tool=_tool_input(request.event, payload))
+    if (call := request.intends) and call.cwd:
+        start = os.path.join(call.cwd, _tool_input(call, payload).cwd)
+        request = replace(request, intends=replace(call, cwd=os.path.normpath(start)))
     # Now, because a spooled event may be stored when another branch is checked out.
     return request.on_branch(head_branch(request.origin.cwd)) if request.origin.cwd else request
 

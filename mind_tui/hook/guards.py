@@ -1,6 +1,7 @@
 """A hook before a tool call or at a finish, put to the guards."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -15,6 +16,8 @@ from mind_tui.config import Config
 from mind_tui.domain.context import Trace
 from mind_tui.domain.work import Project
 from mind_tui.errors import StoreBusy
+from mind_tui.repository import locate
+from mind_tui.shell.invocations import invocations
 
 if TYPE_CHECKING:
     from mind_tui.mind import Mind
@@ -53,15 +56,33 @@ def stop(
 
 def _before_tool(mind: "Mind", request: HookRequest, project: Project | None) -> Iterator[Trip]:
     assert request.intends is not None
-    tripwire, line, cwd = Tripwire(mind.store), request.intends.command, request.origin.cwd
+    tripwire, line, cwd = Tripwire(mind.store), request.intends.command, request.intends.cwd
     if line:
-        yield from tripwire.command(line, project)
+        for owner, folders in _by_project(mind, line, request, project).items():
+            if owner == project or mind.config.for_project(owner).inject:
+                yield from tripwire.command(line, folders, owner)
     files = edited_by(line, request.intends.files) if cwd else ()
     if cwd and files and tripwire.watches_paths():
         for file in files:
             for path, owner in _places(mind, os.path.join(cwd, os.path.expanduser(file)), cwd):
                 if owner is None or mind.config.for_project(owner).inject:
                     yield from tripwire.edit(path, owner)
+
+
+def _by_project(
+    mind: "Mind", line: str, request: HookRequest, project: Project | None
+) -> dict[Project | None, set[str]]:
+    """The folders that a line goes to. One outside any repository or project is the session's."""
+    found: dict[Project | None, set[str]] = defaultdict(set)
+    start = request.intends and request.intends.cwd
+    for folder in {each.works_in for each in invocations(line)}:
+        whole = os.path.normpath(os.path.join(start or "/", os.path.expanduser(folder)))
+        owner = project
+        if start and not f"{whole}/".startswith(f"{request.origin.cwd}/") and os.path.isdir(whole):
+            other = resolve(mind.store, whole, create=False)
+            owner = other if other or locate(whole).common_dir else project
+        found[owner].add(folder)
+    return found
 
 
 def _places(mind: "Mind", file: str, cwd: str) -> Iterator[tuple[str, Project | None]]:

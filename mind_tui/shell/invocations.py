@@ -62,6 +62,12 @@ class Invocation:
     def words(self) -> Words:
         return self.forms[-1]
 
+    @property
+    def works_in(self) -> str:
+        """Its folder, or the one that `git -C` names."""
+        options = (form[1:3] for form in self.forms if form[:2] == ("git", "-C") and form[2:])
+        return next((_joined(self.folder, to) for _, to in options), self.folder)
+
     @cached_property
     def texts(self) -> tuple[str, ...]:
         """Each form on one line, without what is only text: a message, a query, a search."""
@@ -91,14 +97,25 @@ def _invocations(line: str, folder: str, depth: int) -> Iterator[Invocation]:
     for text, reader in parser.nested(line, LONGEST_LINE):
         if reader is None or _reads_a_script(forms_of(reader)[-1]):
             yield from _invocations(text, folder, depth - 1)
+    # For the line and each subshell, the folder and the one before it.
+    places = {tuple[int, ...](): (folder, "-")}
     for simple in parser.split(line, LONGEST_LINE):
-        found = Invocation(forms_of(simple.words), folder, simple.writes, simple.quoted)
+        shell = simple.subshells
+        here, last = next(
+            places[shell[:n]] for n in range(len(shell), -1, -1) if shell[:n] in places
+        )
+        found = Invocation(forms_of(simple.words), here, simple.writes, simple.quoted)
         yield found
         for script in _scripts(found.words):
-            yield from _invocations(script, folder, depth - 1)
-        if found.words[:1] in (("cd",), ("pushd",)):
+            yield from _invocations(script, here, depth - 1)
+        if found.words[:1] in (("cd",), ("pushd",), ("popd",)):
             to = found.words[-1] if found.words[1:] else "~"
-            folder = posixpath.normpath(to if to[:1] == "~" else posixpath.join(folder, to))
+            back = to == "-" or found.words[0] == "popd"
+            places[shell] = last if back else _joined(here, to), here
+
+
+def _joined(folder: str, to: str) -> str:
+    return posixpath.normpath(to if to[:1] in "~$" else posixpath.join(folder, to))
 
 
 def _unwrapped(words: Words) -> Words:

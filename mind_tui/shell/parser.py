@@ -8,11 +8,13 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import NamedTuple
 
 MAX_LINE = 20_000
 """Longer lines are scripts or pasted files; the rest is read as one opaque command."""
 
+_DEEPEST = 8
 _TOKEN = re.compile(
     r"""
       (?P<space>[ \t\r]+|\\\r?\n|\#[^\n]*)
@@ -39,6 +41,8 @@ class SimpleCommand:
     """The files that its output is redirected to."""
     quoted: frozenset[str] = frozenset()
     """The words that began with a quote."""
+    subshells: tuple[int, ...] = ()
+    """Those that it runs in, the outermost first, each by a number of its own."""
 
 
 class Nested(NamedTuple):
@@ -55,10 +59,17 @@ def split(line: str, limit: int = MAX_LINE) -> list[SimpleCommand]:
     words: list[str] = []
     writes: list[str] = []
     quoted: set[str] = set()
-    redirect = ""
-    for kind, text in _tokens(line[:limit], []):
+    redirect, subshells = "", tuple[int, ...]()
+
+    def command(then: str) -> SimpleCommand:
+        return SimpleCommand(tuple(words), then, tuple(writes), frozenset(quoted), subshells)
+
+    for kind, text, within in _in_subshells(_tokens(line[:limit], [])):
+        subshells = subshells if words or writes else within
         if kind == "redirect":
             redirect = "" if text[-1].isdigit() or text[-1] == "-" else text
+        elif kind == "label":
+            words = []
         elif kind != "operator":
             if not redirect:
                 words.append(text)
@@ -66,15 +77,15 @@ def split(line: str, limit: int = MAX_LINE) -> list[SimpleCommand]:
             elif ">" in redirect and not text.startswith("/dev/null"):
                 writes.append(text)
             redirect = ""
-        elif text not in "()" and (words or writes) and words != ["}"]:
+        elif (words or writes) and words != ["}"]:
             operator = {"\n": ";", ";;": ";", "|&": "|"}.get(text, text)
-            found.append(SimpleCommand(tuple(words), operator, tuple(writes), frozenset(quoted)))
+            found.append(command(operator))
             words, writes, quoted = [], [], set()
         elif words == ["}"] and found:
             found[-1] = replace(found[-1], then=text.replace("\n", ";"))
             words = []
     if (words or writes) and words != ["}"]:
-        found.append(SimpleCommand(tuple(words), "", tuple(writes), frozenset(quoted)))
+        found.append(command(""))
     elif found and found[-1].then == ";":
         found[-1] = replace(found[-1], then="")
     return found
@@ -86,6 +97,26 @@ def nested(line: str, limit: int = MAX_LINE) -> list[Nested]:
     if "(" in line or "`" in line or "<<" in line:
         deque(_tokens(line[:limit], found), maxlen=0)
     return found
+
+
+def _in_subshells(
+    tokens: Iterator[tuple[str, str]],
+) -> Iterator[tuple[str, str, tuple[int, ...]]]:
+    """Takes out parentheses. Those of an array hold no command, and a lone `)` ends a label."""
+    opened: list[int] = []
+    before = ""
+    for number, (kind, text) in enumerate(tokens):
+        if (kind, text) == ("operator", "(") and before.endswith("="):
+            deque(takewhile(("operator", ")").__ne__, tokens), maxlen=0)
+        elif (kind, text) == ("operator", "("):
+            opened.append(number)
+        elif (kind, text) != ("operator", ")"):
+            yield kind, text, tuple(opened[:_DEEPEST])
+        elif opened:
+            opened.pop()
+        else:
+            yield "label", text, ()
+        before = text
 
 
 def _tokens(line: str, inner: list[Nested]) -> Iterator[tuple[str, str]]:

@@ -22,6 +22,7 @@ FORCE = "git push*--force*"
         "{ git push --force; }",
         "if git push --force; then echo ok; fi",
         "for r in a b; do git push $r --force; done",
+        "case $1 in x) git push --force;; esac",
         "GIT_TRACE=1 git push --force",
         "env -u HOME A=1 git push --force",
         "sudo -u deploy /usr/bin/git push --force",
@@ -65,7 +66,7 @@ def test_a_command_is_found_wherever_the_line_runs_it(line):
         "grep -rn 'git push --force' docs",
         "git push # not --force",
         "git push && rm --force x",
-        "bash -n -c true",
+        "args=(git push --force)",
     ],
 )
 def test_text_is_not_a_command(pattern, line):
@@ -95,6 +96,11 @@ def test_text_is_not_a_command(pattern, line):
         ("*--no-verify*", 'grep -r "--no-verify" .', False),
         ("psql*DROP*", 'psql -c "DROP TABLE users"', False),
         ("psql*'*DROP TABLE*'", 'psql -c "DROP TABLE users"', True),
+        ("rm -rf *", "rm -r -v -f build", True),
+        ("rm -rf *", "rm -r build", False),
+        ("git push* -f", "git push -uf origin x", True),
+        ("go test* -n", "go test -run X", False),
+        ("rm* gen", "rm -r ./gen", True),
         ("rm -rf *", 'rm -rf "my files"', True),
     ],
 )
@@ -115,6 +121,8 @@ def test_how_a_pattern_reads(pattern, line, expected):
         ("cp a.go gen/", ["gen/a.go"]),
         ("git mv a b", ["a", "b"]),
         ("rm -rf gen", ["gen"]),
+        ("(cd gen && rm a); rm b; (rm c)", ["gen/a", "b", "c"]),
+        ("cd gen && ls && cd - && rm a", ["a"]),
         ("apply_patch <<'EOF'\n*** Update File: a.py\nEOF", ["a.py"]),
         ("sed -n 1,5p gen/a.go; cat gen/a.go > /dev/null; git restore gen", []),
         ("perl -Ilib t/a.t gen/b.t", []),

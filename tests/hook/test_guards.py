@@ -93,6 +93,8 @@ def test_a_path_is_guarded_however_it_is_reached(guard, denial, hook, folder, tm
     assert denial("echo x > gen/a.go")
     patch = {"command": "*** Begin Patch\n*** Update File: gen/a.go\n*** End Patch"}
     assert hook("codex", "PreToolUse", tool_name="apply_patch", tool_input=patch)
+    elsewhere = {"command": "rm a.go", "dir_path": "gen"}
+    assert hook("gemini", "BeforeTool", tool_name="run_shell_command", tool_input=elsewhere)
 
     assert denial(folder / "src/a.go") is None
     assert denial(tmp_path / "gen/a.go") is None
@@ -101,10 +103,14 @@ def test_a_path_is_guarded_however_it_is_reached(guard, denial, hook, folder, tm
     assert hook("claude-code", "PreToolUse", tool_name="Read", tool_input=read) is None
 
 
-def test_a_guard_holds_only_where_its_belief_does(guard, denial, make_repo):
+def test_a_guard_holds_only_where_its_belief_does(guard, denial, make_repo, folder):
     other = str(make_repo("other"))
     guard("--command", "git push*", "--always")
     assert denial(FORCE, cwd=other) is None
+    assert denial(f"cd {other} && {FORCE}") is None
+    assert denial(f"git -C {other} push") is None
+    assert denial(f"cd / && {FORCE}")
+    assert denial(f"cd {folder} && {FORCE}", cwd=other)
     guard("--command", "sudo *", rule="Never use sudo.", remember=["--global"])
     assert denial("sudo ls", cwd=other)
 
@@ -137,6 +143,8 @@ def test_arming_is_undone_and_restoring_a_belief_arms_nothing(guard, denial, cli
     assert cli("restore", "b1", "--json").json["status"] == "accepted"
     assert denial(FORCE) is None
     assert cli("guard", "list", "--json").json[0]["state"] == "not armed"
+    again = cli("guard", "add", "b1", "--yes", "--json").json
+    assert (again["id"], again["state"], again["always"]) == ("g1", "armed", True)
 
 
 def test_an_export_restores_a_guard_unarmed(guard, denial, cli, home, tmp_path):
@@ -154,11 +162,14 @@ def test_an_export_restores_a_guard_unarmed(guard, denial, cli, home, tmp_path):
     assert len(cli("guard", "list", "--json").json) == 1
 
 
-def test_a_client_can_neither_arm_nor_remove_one(guard, cli, monkeypatch):
+def test_a_client_can_neither_arm_nor_lift_one(guard, cli, monkeypatch):
     guard("--command", "git push*")
     monkeypatch.setenv("CLAUDECODE", "1")
     assert "Only a person" in cli("guard", "add", "b1", "--command", "rm *", "--yes").err
     assert "Only a person" in cli("guard", "remove", "g1").err
+    assert "Only a person" in cli("pause").err
+    assert "Only a person" in cli("pause", "--global").err
+    assert cli("pause", "--capture").code == 0
 
 
 def test_a_pause_lifts_guards(guard, denial, cli):
@@ -254,8 +265,12 @@ def session(guard, hook, folder):
         ([("npm test | tail -3", "Tests: 4 passed, 4 total")], None),
         ([("npm test | tail -3", "ok  \tshop/a\t0.2s\nok  \tshop/b\t(cached)")], None),
         ([("npm test | tail -3", "FAIL\tshop/a [build failed]\nok  \tshop/b\t0.2s")], "failed"),
-        ([("npm test | tail -3", "done")], "hid its exit code"),
+        ([("npm test | tail -3", "done")], "exit code showed"),
         ([("npm test | tail -3", "Tests: 1 failed, 3 passed")], "failed"),
+        ([("npm test && git push", "Tests: 4 passed\nfatal: no upstream", 1)], None),
+        ([('npm test > /tmp/log; echo "exit=$?"', "exit=0")], None),
+        ([('npm test > /tmp/log; echo "exit=$?"', "exit=2")], "failed"),
+        ([("npm test", "Command running in background with ID: b1")], "exit code showed"),
         ([("npm test",), ("npm test", "", 1)], "failed"),
         ([("npm test", "", 1), ("npm test",)], None),
         ([("npm test",), ("sed -i s/a/b/ a.py",)], "has not run"),
@@ -309,6 +324,19 @@ def test_a_finish_guard_keeps_to_its_beliefs_paths(guard, hook, folder):
     session.edit("api/a.py")
     assert session.finish()
     session.prompt()
+    assert session.finish() is None
+
+
+def test_a_pass_counts_among_other_tasks_but_not_in_another_repository(
+    guard, hook, folder, make_repo
+):
+    guard("--before-finish", "make test", "--always", rule="Run the tests.")
+    session = Session(hook, folder)
+    session.edit()
+    session.run(f"cd {make_repo('other')} && make test")
+    assert session.finish()
+    session.prompt()
+    session.run("make -j4 lint test")
     assert session.finish() is None
 
 

@@ -5,7 +5,7 @@ A pattern is a glob, then any exceptions, each after ` !`: `git push*--force* !*
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
@@ -17,6 +17,8 @@ from mind_tui.shell.invocations import Invocation, invocations
 from mind_tui.shell.writes import written
 
 _EXCEPTION = re.compile(r" !(?=\S)")
+_SHORT_OPTIONS = re.compile(r" -[A-Za-z]{1,4}(?![^ *])")
+_COMBINING = ("git ", "rm ")
 _WILD = re.compile(r"\[[^\]\[]*+\]|[*?]")
 
 
@@ -27,7 +29,21 @@ class _CommandGlob(NamedTuple):
 
     def matches(self, invocation: Invocation) -> bool:
         texts = map(" ".join, invocation.forms) if self.reads_text else invocation.texts
-        return any(fnmatchcase(t, self.glob) or fnmatchcase(t, f"{self.glob} *") for t in texts)
+        return any(
+            fnmatchcase(spelling, self.glob) or fnmatchcase(spelling, f"{self.glob} *")
+            for text in texts
+            for spelling in {text, text.replace(" ./", " "), self._with_its_options(text)}
+        )
+
+    def _with_its_options(self, text: str) -> str:
+        """`rm -r -f` and `rm -fvr` are `rm -rf`, for programs whose short options combine."""
+        wanted = _SHORT_OPTIONS.search(self.glob)
+        if not wanted or not text.startswith(_COMBINING):
+            return text
+        given = {*"".join(_SHORT_OPTIONS.findall(text))}
+        replacements = iter([wanted[0]])
+        has_them = given >= {*wanted[0]}
+        return _SHORT_OPTIONS.sub(lambda _: next(replacements, ""), text) if has_them else text
 
 
 def parts(pattern: str) -> list[str]:
@@ -35,7 +51,8 @@ def parts(pattern: str) -> list[str]:
     return [part.strip() for part in _EXCEPTION.split(pattern)]
 
 
-def matches_command(pattern: str, line: str) -> bool:
+def matches_command(pattern: str, line: str, folders: Container[str] | None = None) -> bool:
+    """With `folders`, only the commands that work in one of those."""
     if not any(all(piece in line for piece in pieces) for pieces in plain_pieces(pattern)):
         return False
     wanted, excepted = _command_globs(pattern)
@@ -43,6 +60,7 @@ def matches_command(pattern: str, line: str) -> bool:
         any(glob.matches(each) for glob in wanted)
         and not any(glob.matches(each) for glob in excepted)
         for each in invocations(line)
+        if folders is None or each.works_in in folders
     )
 
 
@@ -73,7 +91,8 @@ def plain_pieces(pattern: str) -> list[list[str]]:
     Looking for them first spares a hook from compiling most globs.
     """
     choices = globs.alternatives(parts(pattern)[0])
-    return [re.findall(r"\w+", _WILD.sub(" ", choice), re.ASCII)[:8] for choice in choices]
+    plain = (_WILD.sub(" ", _SHORT_OPTIONS.sub(" ", choice)) for choice in choices)
+    return [re.findall(r"\w+", choice, re.ASCII)[:8] for choice in plain]
 
 
 @lru_cache(maxsize=4096)

@@ -12,7 +12,7 @@ from mind_tui.beliefs.lookup import Ref, get_item
 from mind_tui.beliefs.service import Beliefs
 from mind_tui.beliefs.writer import BeliefWriter
 from mind_tui.domain import ids
-from mind_tui.domain.guards import Firing, Guard, GuardCondition, GuardKind
+from mind_tui.domain.guards import Firing, Guard, GuardCondition, GuardKind, GuardState
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Actor, Item
 from mind_tui.domain.work import Project
@@ -43,6 +43,10 @@ class Guards:
 
     def in_scope(self, project: Project | None) -> list[Guard]:
         return self._rows.in_scope(project.id if project else None)
+
+    def count_armed(self, project: Project | None, *, everywhere: bool = False) -> int:
+        found = self._rows.all() if everywhere else self.in_scope(project)
+        return sum(guard.state is GuardState.ARMED for guard in found)
 
     def firings(self, items: Sequence[int]) -> list[Firing]:
         return Firings(self._store).of_items(items)

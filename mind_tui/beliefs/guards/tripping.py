@@ -1,5 +1,6 @@
 """Which armed guards an action sets off."""
 
+from collections.abc import Container
 from functools import partial
 from typing import NamedTuple
 
@@ -30,8 +31,9 @@ class Tripwire:
     def watches_finishes(self, project: Project) -> bool:
         return bool(self._rows.armed(GuardKind.BEFORE_FINISH, project.id))
 
-    def command(self, line: str, project: Project | None) -> list[Trip]:
-        matches = partial(matches_command, line=line)
+    def command(self, line: str, folders: Container[str], project: Project | None) -> list[Trip]:
+        """For the commands of the line that work in those folders."""
+        matches = partial(matches_command, line=line, folders=folders)
         found = self._rows.armed(GuardKind.COMMAND, project.id if project else None, matches)
         return [Trip(guard, project, line) for guard in found]
 

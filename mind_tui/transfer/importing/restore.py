@@ -60,7 +60,7 @@ def _restore(
     found = store_totals(mind.store)
     note = (
         f"restored {count(found.beliefs, 'belief')}, {count(found.skills, 'skill')} and "
-        f"{count(found.episodes, 'episode')}; checks need approval again"
+        f"{count(found.episodes, 'episode')}; checks and guards need approval again"
     )
     return FileResult(events=found.events, note=note, final=True)
 

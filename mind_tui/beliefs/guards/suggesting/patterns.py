@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from mind_tui.beliefs.guards.matching import matches_command
 from mind_tui.shell import parser
+from mind_tui.shell.commands import launched
 
 GAP = "…"
 
@@ -33,7 +34,9 @@ def command_pattern(command: str, allowed: Sequence[str] = (), *, on_trunk: bool
         whole = [*words, *other] if other[0].startswith("-") else other
         if matches_command(pattern, _example(whole)):
             added = [word for word in other if word not in words and re.match(r"-|\w+=", word)]
-            pattern += f" !*{_spelled(added[0], '')}*" if added else f" !{_glob(other)}"
+            # Whatever its launcher runs is allowed: `uv run --frozen pytest` too.
+            kept = other[: len(other) - len(launched(tuple(other)))] or other
+            pattern += f" !*{_spelled(added[0], '')}*" if added else f" !{_glob(kept)}"
     is_spelled_out = words[0][0] not in "{-" and not on_trunk
     return "" if is_spelled_out and not matches_command(pattern, _example(words)) else pattern
 
@@ -82,8 +85,6 @@ def _spelled(word: str, before: str) -> str:
         for group in groups if is_here else ():
             if bare in group:
                 return "{" + ",".join(word if each == bare else each for each in group) + "}"
-    if before.startswith("rm") and re.fullmatch("-[a-zA-Z]{2}", word):
-        return f"{{{word},-{word[:0:-1]}}}"
     word = word.replace(GAP, "*")
     if word.endswith("/") and word.strip("./~"):
         return word.rstrip("/") + "{,/*}"
