@@ -5,6 +5,7 @@ import pytest
 
 from mind_tui.domain.items import HUMAN
 from mind_tui.domain.skills import SkillContent, TrialSpec
+from mind_tui.recall.context.skill_requests import is_asked_for
 from mind_tui.store.routines import RoutineRows
 from mind_tui.store.skills import TrialRows
 
@@ -150,6 +151,105 @@ def test_pasted_text_is_not_the_trigger(mine):
     pasted = "Unchecked error in parseOrder()\nMedium Severity\nThe result of db.Exec() is dropped."
     (skill,) = mine(*(answer(n, pasted, "$ make client") for n in range(3)))
     assert not {"Severity", "error", "Unchecked"} & {*skill.trigger.replace('"', "").split()}
+
+
+# Targets
+
+
+def restart(request, switch):
+    return [request, f"$ {switch}", "$ kubectl rollout restart deploy/a", "$ kubectl delete pod a"]
+
+
+@pytest.mark.parametrize(
+    "switch", ["kubectl config use-context {}", "kubectx {}", "ENV={} ./login.sh", "./use.sh --{}"]
+)
+@pytest.mark.parametrize("at_once", [True, False])
+def test_targets_that_the_request_chooses_get_a_skill_each(mine, work, switch, at_once):
+    prod = [restart("restart the production worker", switch.format("prod"))] * 5
+    staging = [restart("restart the staging worker", switch.format("staging"))] * 3
+    if not at_once:
+        mine(*prod)
+    found = mine(*prod * at_once, *staging)
+    assert {skill.trigger: commands(skill)[0] for skill in found} == {
+        'Use when asked "restart the production worker".': switch.format("prod"),
+        'Use when asked "restart the staging worker".': switch.format("staging"),
+    }
+    assert sorted(item.proofs for item in work.cards("is:skill")) == [3, 5]
+
+
+def test_a_target_that_was_asked_for_once_is_not_given_the_usual_one(mine):
+    usual = [restart("restart the worker", "kubectx prod")] * 4
+    found = mine(*usual, restart("restart the staging worker", "kubectx staging"))
+    assert not any(is_asked_for(skill.trigger, "restart the staging worker") for skill in found)
+
+
+@pytest.mark.parametrize(
+    ("switch", "step"),
+    [
+        ("kubectl config use-context {}", "kubectl config use-context <...>"),
+        ("ZONE={} ./login.sh", "ZONE=<...> ./login.sh"),
+        ("cd {} && ./login.sh", "cd <path> && ./login.sh"),
+    ],
+)
+def test_a_value_that_differs_is_a_placeholder_however_usual(mine, switch, step):
+    zones = ("east", "east", "east", "east", "west")
+    (skill,) = mine(*(restart("restart the worker", switch.format(zone)) for zone in zones))
+    assert commands(skill)[0] == step
+
+
+# Corrections
+
+CLEAN = ["remove the old fixtures", "$ rm -rf fixtures/", "$ git clean -fdx", ("agent", "Done.")]
+
+
+@pytest.mark.parametrize(
+    ("reply", "skills"), [("no! that deleted my .env. revert that", 0), ("now add a test", 1)]
+)
+def test_work_that_the_person_corrected_is_not_mined(mine, reply, skills):
+    assert len(mine(*[[*CLEAN, reply]] * 3)) == skills
+
+
+def test_a_correction_that_comes_after_the_skill_counts_against_it(mine, work, mind):
+    mine(CLEAN, CLEAN)
+    session = work.record(*[(s[2:], 0, "ok") if s[:2] == "$ " else s for s in CLEAN])
+    assert len(mine()) == 1
+    work.record("no, revert that", ("agent", "Sorry."), session=session)
+    mine()
+    assert [item.contradictions for item in work.cards("is:skill")] == [1]
+
+
+# Triggers
+
+
+def test_a_trigger_quotes_whole_requests_and_covers_those_it_came_from(mine):
+    asked = ("reset my local db", "wipe the database and reseed", "my db is a mess, start fresh")
+    (skill,) = mine(*([one, "$ docker compose down -v", "$ pnpm seed"] for one in asked))
+    assert all(f'"{one}"' in skill.trigger for one in asked)
+    assert not is_asked_for(skill.trigger, "why is my db query so slow?")
+
+
+def test_words_that_mostly_led_to_other_work_are_not_quoted(mine):
+    others = [["carry on with the plan", "$ pytest"]] * 3
+    (skill,) = mine(*map(answer, range(4)), answer(4, "carry on with the plan"), *others)
+    assert "plan" not in skill.trigger
+
+
+@pytest.mark.parametrize(
+    ("last", "other_changes", "trigger"),
+    [
+        ("make site", 0, "Use after changing NEWS.md."),
+        ("make site", 3, "Use when asked"),
+        ("uv publish", 0, "Use when asked"),
+    ],
+)
+def test_a_file_is_a_trigger_only_if_changing_it_calls_for_the_routine(
+    mine, last, other_changes, trigger
+):
+    asked = ("cut a release", "ship the new version", "publish what is on main")
+    typos = [["fix a typo", ("edit", "NEWS.md")]] * other_changes
+    (skill,) = mine(*typos, *([r, ("edit", "NEWS.md"), "$ make notes", f"$ {last}"] for r in asked))
+    assert skill.trigger.startswith(trigger)
+    assert ("NEWS.md" in skill.trigger) is ("NEWS.md" in trigger)
 
 
 # Pitfalls

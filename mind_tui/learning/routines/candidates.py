@@ -7,9 +7,11 @@ from mind_tui.beliefs.rules import wording
 from mind_tui.beliefs.service import Beliefs
 from mind_tui.beliefs.writer import BeliefWriter, describe
 from mind_tui.config import Config
+from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import MIND, Actor, Item, Kind, Source, Status
 from mind_tui.domain.review import Testimony
 from mind_tui.domain.skills import SkillContent
+from mind_tui.domain.work import Episode, StoredEvent
 from mind_tui.errors import MindError, StoreError
 from mind_tui.language.display import one_line, shortened
 from mind_tui.learning.routines.grouping import Routine, mostly_shared, usual_steps
@@ -40,13 +42,14 @@ class MinedSkills:
     def record_of(self, routine: Routine, known: Sequence[MinedRoutine]) -> MinedRoutine | None:
         """As history grows its steps and its episodes both drift, so either will do."""
         episodes = {each.episode.number for each in routine.everywhere}
+        alike = []
         for mined in known:
             sources = self._rows.sources(mined.skill) if mined.skill else []
-            if mostly_shared(sources, episodes) or any(
-                _has_steps(mined, one) for one in (routine, *routine.variations)
-            ):
+            if mostly_shared(sources, episodes):
                 return mined
-        return None
+            if routine.elsewhere.isdisjoint(sources):
+                alike += [mined for one in (routine, *routine.variations) if _has_steps(mined, one)]
+        return next(iter(alike), None)
 
     def is_open(self, mined: MinedRoutine) -> bool:
         """Whether it may be rewritten: the person has done nothing with it, not even a trial."""
@@ -96,6 +99,11 @@ class MinedSkills:
         if content and has_grown and self.is_open(mined):
             self.rewrite(item, content, [each.episode.number for each in found], MIND)
             self._routines.note_written(mined.number, _hashes(routine.marks), sessions(found))
+
+    def dispute(self, skill: int, episode: Episode, correction: StoredEvent) -> None:
+        quote = f"the work of {episode.id} was corrected"
+        against = Testimony(Source.PROGRAM, quote, supports=False, event=correction.number)
+        self._beliefs.proposals.add_evidence(Prefix.SKILL.of(skill), against, MIND)
 
     def rewrite(
         self, item: Item, content: SkillContent, sources: Iterable[int], actor: Actor, by: str = ""

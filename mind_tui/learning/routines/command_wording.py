@@ -5,7 +5,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from mind_tui.learning.routines.occurrences import MIN_SESSIONS, SCRATCH, Occurrence, Operation
 from mind_tui.redaction import MARK
@@ -22,6 +22,7 @@ _VERSION = re.compile(r"(?<![\d.])\d{1,4}\.\d{1,4}(?:\.\d{1,4})?(?!\.?\d)")
 _NUMBER = re.compile(r"(?:(?<![^\s/#])|(?<=[A-Z]{2}-)(?=\d\d))\d++(?=$|[\s/?,:]|\.(?!\d))")
 _HOME = re.compile(r"(?<![\w.])/(?:Users|home)/[^/\s]+")
 PLACEHOLDER = re.compile(r"<(?:\.\.\.|[a-z]+)>")
+_VARIABLE = re.compile(r"\$|\{\w+\}")
 _PATH = re.compile(r"[^\s:]*+(?:::\S+)?")
 
 
@@ -60,7 +61,14 @@ class _Usage:
         self._sessions = len({each.session for each, _ in runs})
         self._words: defaultdict[str, set[int]] = defaultdict(set)
         self._parts: defaultdict[str, set[int]] = defaultdict(set)
+        self._slots: defaultdict[str, defaultdict[int, set[str]]] = defaultdict(
+            lambda: defaultdict(set)
+        )
         for each, one in runs:
+            given = (*map(_setting, one.step.env), ("cd", one.folder), *pairwise(_words(one)))
+            for before, word in given:
+                if word and not _is_option(word) and not _VARIABLE.search(word):
+                    self._slots[before][each.session].add(without_particulars(word))
             for word in (*one.step.env, *_words(one), f"cd {one.folder}"):
                 for form in (word, without_particulars(word)):
                     self._words[form].add(each.session)
@@ -71,9 +79,9 @@ class _Usage:
         """An option that few sessions gave is left out with its value, unless `exactly`."""
         each, one = run
         settings = [w for w in one.step.env if exactly or self._is_usual(w.partition("=")[0])]
-        spelt = [f"{name}={self._value(value, each)}" for name, value in map(_setting, settings)]
+        spelt = [f"{k}={self._value(value, k, each)}" for k, value in map(_setting, settings)]
         if one.folder:
-            is_usual = self._is_usual(f"cd {one.folder}")
+            is_usual = self._is_usual(f"cd {one.folder}") and not self._varies(one.folder, "cd")
             spelt[:0] = ("cd", _quoted(one.folder) if is_usual else "<path>", "&&")
         words, name = list(_words(one)), one.name.split()
         for before, word in zip(("", *words), words, strict=False):
@@ -84,9 +92,9 @@ class _Usage:
                 spelt.append(_quoted(_without_ids(word)))
             elif before.endswith("=") and _is_option(before):
                 if spelt[-1] == before:
-                    spelt[-1] += self._value(word, each, of_option=True)
+                    spelt[-1] += self._value(word, before, each, of_option=True)
             elif not follows_option or spelt[-1] == before or self._is_usual(word):
-                spelt.append(self._value(word, each, of_option=follows_option))
+                spelt.append(self._value(word, before, each, of_option=follows_option))
         return " ".join(word for word, _ in groupby(spelt))
 
     def typicality(self, command: str) -> float:
@@ -100,7 +108,12 @@ class _Usage:
     def _is_usual(self, word: str) -> bool:
         return 2 * len(self._words.get(word, ()) or self._parts.get(word, ())) > self._sessions
 
-    def _value(self, word: str, each: Occurrence, *, of_option: bool = False) -> str:
+    def _varies(self, word: str, before: str) -> bool:
+        """Whether some session gave another value in its place."""
+        general = without_particulars(word)
+        return any(general not in given for given in self._slots[before].values())
+
+    def _value(self, word: str, before: str, each: Occurrence, *, of_option: bool = False) -> str:
         if MARK in word or len(word) > _LONGEST_WORD or re.search(r"[\n`]", word):
             return GAP
         if (branch := each.episode.branch) and branch not in _TRUNKS:
@@ -114,7 +127,8 @@ class _Usage:
         is_pinned = self._sessions >= MIN_SESSIONS and word == _without_ids(word)
         if constant and (is_setting or is_pinned):
             return _quoted(word)  # a port, or the version of an image
-        if self._is_usual(general) or PLACEHOLDER.fullmatch(general):
+        is_fixed = self._is_usual(general) and not self._varies(word, before)
+        if is_fixed or PLACEHOLDER.fullmatch(general):
             return _quoted(general)
         # A query, a list of fields or a range is written anew each time, but from the same words.
         parts = _parts(word)

@@ -7,12 +7,18 @@ often than chance allows; or, whatever was asked, two operations keep following 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import combinations, pairwise
 from typing import TypeVar
 
-from mind_tui.learning.routines.occurrences import MIN_SESSIONS, Occurrence, Operation, sessions
+from mind_tui.learning.routines.occurrences import (
+    MIN_SESSIONS,
+    Occurrence,
+    Operation,
+    sessions,
+    subject_terms,
+)
 from mind_tui.shell.commands import Purpose
 
 MAX_STEPS = 10
@@ -34,6 +40,8 @@ class Routine:
     """The names of the steps that tell it from other work."""
     occurrences: list[Occurrence]
     variations: list["Routine"] = field(default_factory=list)
+    elsewhere: frozenset[int] = frozenset()
+    """The episodes that did like work on another target, such as staging for production."""
 
     @property
     def everywhere(self) -> list[Occurrence]:
@@ -44,7 +52,7 @@ class Routine:
 
 def find_routines(occurrences: Sequence[Occurrence]) -> list[Routine]:
     """The best founded first. An episode belongs to one at most."""
-    return _Grouping(occurrences).routines()
+    return [one for found in _Grouping(occurrences).routines() for one in _by_target(found)]
 
 
 def usual_steps(occurrences: Sequence[Occurrence]) -> dict[str, Operation]:
@@ -158,6 +166,61 @@ class _Grouping:
         if is_telling and len(usual_steps(widened)) > 1 and (marks := _marks(widened)):
             routine.occurrences, routine.marks = widened, marks
             self._taken.update(like)
+
+
+def _by_target(routine: Routine) -> Iterator[Routine]:
+    """Apart, wherever the request decides a word of the commands."""
+    found = routine.everywhere
+    programs = {mark.split()[0] for one in (routine, *routine.variations) for mark in one.marks}
+    words = {each: _command_words(each, programs) for each in found}
+    running = _index(found, words.__getitem__)
+    for word in sorted(running, key=lambda word: (-len(running[word]), word)):
+        ours, others = running[word], [each for each in found if word not in words[each]]
+        if not others or sessions(ours) < MIN_SESSIONS:
+            continue
+        theirs = frozenset.intersection(*(words[each] for each in others))
+        theirs = theirs.difference(*(words[each] for each in ours))
+        if _tells_apart({word}, ours, others) or _tells_apart(theirs, others, ours):
+            for side in (ours, others):
+                yield from _within(routine, side)
+            return
+    yield routine
+
+
+def _command_words(each: Occurrence, programs: Collection[str]) -> frozenset[str]:
+    """Of the commands that act. An enquiry into the wrong thing does no harm."""
+    acts = (o for o in each.worked if o.name.split()[0] in programs and not o.step.only_asks)
+    spelt = (
+        " ".join((one.folder, *one.step.env, one.step.text)) for one in acts if not one.is_everyday
+    )
+    return subject_terms(" ".join(spelt))
+
+
+def _tells_apart(
+    words: Collection[str], ours: Sequence[Occurrence], others: Sequence[Occurrence]
+) -> bool:
+    """Whether most of our requests name one of the words, and none of the others does."""
+
+    def names(each: Occurrence) -> bool:
+        short = tuple(word for word in words if len(word) > 2)  # "prod" for "production"
+        return any(term in words or term.startswith(short) for term in each.terms)
+
+    return 2 * sum(map(names, ours)) > len(ours) and not any(map(names, others))
+
+
+def _within(routine: Routine, side: Sequence[Occurrence]) -> Iterator[Routine]:
+    """What is left of it among these occurrences, if that is still a routine."""
+    parts = [
+        Routine(one.cue, _marks(group), group)
+        for one in (routine, *routine.variations)
+        if len(usual_steps(group := [o for o in one.occurrences if o in side])) > 1
+        and _marks(group)
+    ]
+    if parts:
+        rest = {each.episode.number for each in routine.everywhere if each not in side}
+        yield from _by_target(
+            replace(parts[0], variations=parts[1:], elsewhere=routine.elsewhere | rest)
+        )
 
 
 def _marks(occurrences: Sequence[Occurrence]) -> frozenset[str]:

@@ -1,10 +1,10 @@
 """One pass of the miner over a project's latest work."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from mind_tui.config import Config
-from mind_tui.domain.work import Episode, Outcome, Project
+from mind_tui.domain.work import Episode, Outcome, Project, StoredEvent
 from mind_tui.learning.routines.candidates import MinedSkills
 from mind_tui.learning.routines.grouping import find_routines
 from mind_tui.learning.routines.occurrences import (
@@ -15,6 +15,7 @@ from mind_tui.learning.routines.occurrences import (
     with_subcommands,
 )
 from mind_tui.learning.routines.skill_text import describe
+from mind_tui.learning.trial_outcomes import is_correction
 from mind_tui.store.database import Store
 from mind_tui.store.episodes import Episodes
 from mind_tui.store.events import Events
@@ -33,6 +34,7 @@ class RoutineMiner:
 
     def mine(self, project: Project, changed: Sequence[Episode]) -> bool:
         """False if what it read has changed meanwhile, so that it must be done again."""
+        self._note_corrections(project, {episode.session_id for episode in changed})
         ended_well = [episode for episode in changed if episode.outcome is not Outcome.FAILURE]
         pool = {episode.number: episode for episode in ended_well if episode.commands}
         fresh = {number for number in pool if self._read(pool[number], project.root).operations}
@@ -41,13 +43,15 @@ class RoutineMiner:
         others = set(self._rows.latest_work(project.id, _REMEMBERED)) - pool.keys()
         episodes = [*pool.values(), *Episodes(self._store).many(others)]
         episodes.sort(key=lambda episode: (episode.started_at, episode.number))
-        read = with_subcommands([self._read(episode, project.root) for episode in episodes])
+        read = [self._read(episode, project.root) for episode in episodes]
+        read = [as_background(one.episode) if self._correction(one) else one for one in read]
+        read = with_subcommands(read)
         routines = [
             routine
             for routine in find_routines(read)
             if any(each.episode.number in fresh for each in routine.everywhere)
         ]
-        written = [(routine, describe(routine, self._store)) for routine in routines]
+        written = [(routine, describe(routine, read, self._store)) for routine in routines]
         cited = [each for routine in routines for each in routine.everywhere]
         with self._store.writing():
             # What was forgotten, pruned or regrouped in the meantime must not be quoted.
@@ -61,6 +65,22 @@ class RoutineMiner:
                 elif content:
                     self._skills.propose(routine, content, project.id)
         return True
+
+    def _note_corrections(self, project: Project, sessions: Collection[int]) -> None:
+        """A skill may be mined from an episode before the person has answered it."""
+        for skill in (mined.skill or 0 for mined in self._rows.with_candidates()):
+            for episode in Episodes(self._store).many(self._rows.cited_episodes(skill)):
+                if episode.session_id in sessions and (
+                    answer := self._correction(self._read(episode, project.root))
+                ):
+                    with self._store.writing():
+                        if LearningProgress(self._store).are_intact([answer]):
+                            self._skills.dispute(skill, episode, answer)
+
+    def _correction(self, each: Occurrence) -> StoredEvent | None:
+        """Never cached: the answer comes after the episode, which does not change with it."""
+        answer = Events(self._store).message_after(each.last) if each.last else None
+        return answer if answer and is_correction(answer) else None
 
     def _occurrence(self, episode: Episode, root: str) -> Occurrence:
         if not does_particular_work(episode):

@@ -71,6 +71,8 @@ class Occurrence:
     operations: tuple[Operation, ...]
     edits: tuple[tuple[int, str], ...]
     """The place of each change to a file of the project, and its path there."""
+    last: StoredEvent | None = None
+    """The event that ends it."""
 
     @property
     def session(self) -> int:
@@ -121,6 +123,7 @@ def read_occurrence(episode: Episode, events: Sequence[StoredEvent], root: str) 
         _opening_terms(prompt.text) if prompt else frozenset(),
         tuple(operations_of(events, root))[:_MOST_OPERATIONS],
         tuple((place, path) for place, path in paths if not path.startswith(("/", ".."))),
+        events[-1] if events else None,
     )
 
 

@@ -1,41 +1,51 @@
 """A routine written as a skill: a name and a trigger that say when it applies, and its steps."""
 
+import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import combinations
 from pathlib import PurePosixPath
 
-from mind_tui.domain.remarks import Remark
+from mind_tui.domain.remarks import Mood, Remark
 from mind_tui.domain.skills import SkillContent
+from mind_tui.language.sentences.remarks import as_remark
 from mind_tui.language.tokens import STOP_WORDS, is_unspaced
 from mind_tui.learning.copied_text import CopiedText
 from mind_tui.learning.routines.command_wording import usual_commands
 from mind_tui.learning.routines.grouping import Routine, usual_steps
 from mind_tui.learning.routines.occurrences import Occurrence, sessions, subject_terms
 from mind_tui.learning.routines.pitfalls import pitfalls
+from mind_tui.recall.context.skill_requests import is_asked_for
+from mind_tui.shell.commands import Purpose, Step, is_destructive, uses_network
 from mind_tui.skills.content import slug
-from mind_tui.skills.drafting import stands_alone
+from mind_tui.skills.drafting import relative_to, stands_alone
 from mind_tui.store.database import Store
+from mind_tui.store.episodes import Episodes
+from mind_tui.store.projects import Projects
 
-_MOST_EXAMPLES = 3
+_MOST_EXAMPLES = 6
 _LONGEST_TYPED = 100
 _MOST_COMPARED = 40
-_MOST_READ = 12
-_MOST_WORDS = 9
+_MOST_RECENT = 500
+_MOST_WORDS = 12
 _MOST_UNSPACED = 40
 _PARTICULAR = re.compile(r"\d|[/@`<>]")
 
 
-def describe(routine: Routine, store: Store) -> SkillContent | None:
-    """None for enquiries that nothing is seen to call for."""
+def describe(routine: Routine, history: Sequence[Occurrence], store: Store) -> SkillContent | None:
+    """None if nothing is seen to call for it."""
     found, steps = routine.occurrences, usual_steps(routine.occurrences)
     names = _in_order(found[-_MOST_COMPARED:], steps)
-    asked = _requests(routine, store)
-    before = _changed(found, routine.marks, earlier=True)
+    asked = _requests(routine, history, store)
+    marks = [steps[name].step for name in routine.marks & steps.keys()]
+    needs_asking = any(map(_needs_asking, marks))
+    changed = _changed(found, routine.marks, earlier=True)
+    before = [file for file in changed if not needs_asking and _calls_for(file, routine, store)]
     doing = " ".join(dict.fromkeys(PurePosixPath(name.split()[:2][-1]).stem for name in names))
     after = f"after changing {before[0]}" if before else ""
-    if asked and (routine.cue or _opens_the_work(routine)):
+    is_unexplained = needs_asking or bool(changed and not before)
+    if asked and (routine.cue or is_unexplained or _opens_the_work(routine)):
         title = slug(asked[0]) if asked[0].isascii() or slug(asked[0]).count("-") > 1 else ""
         trigger = f"{_when_asked(asked)}{f', and {after}' * bool(after)}."
         name = title if "-" in title else f"{slug(asked[0])} run {doing}"
@@ -44,7 +54,7 @@ def describe(routine: Routine, store: Store) -> SkillContent | None:
             f"after changing {PurePosixPath(before[0]).name} run {doing}",
             f"Use {after}.",
         )
-    elif all(steps[name].step.only_asks for name in routine.marks & steps.keys()):
+    elif is_unexplained or all(step.only_asks for step in marks):
         return None
     else:
         name, trigger = (
@@ -99,6 +109,12 @@ def _steps(routine: Routine, names: Sequence[str]) -> list[str]:
     return lines
 
 
+def _needs_asking(step: Step) -> bool:
+    """No edit calls for publishing or wiping, however often one came first."""
+    only_fetches = step.only_asks or step.purpose is Purpose.INSTALL
+    return is_destructive(step.text) or (uses_network(step.text) and not only_fetches)
+
+
 def _opens_the_work(routine: Routine) -> bool:
     """What follows an edit is called for by the edit, whatever was asked."""
     found = routine.occurrences
@@ -142,13 +158,32 @@ def _changed(found: Sequence[Occurrence], marks: Collection[str], *, earlier: bo
         return [path for place, path in each.edits if (place < start) is earlier]
 
     def kinds(each: Occurrence) -> list[str]:
-        return [f"{suffix} files" for path in paths(each) if (suffix := PurePosixPath(path).suffix)]
+        return list(filter(None, map(_kind, paths(each))))
 
     for features in (paths, kinds) if earlier else (paths,):
         seen = _sessions_with(found, features)
         if common := [one for one in seen if 3 * seen[one] >= 2 * sessions(found)]:
             return sorted(common, key=lambda one: (-seen[one], one))
     return []
+
+
+def _kind(path: str) -> str:
+    return (suffix := PurePosixPath(path).suffix) and f"{suffix} files"
+
+
+def _calls_for(file: str, routine: Routine, store: Store) -> bool:
+    """Whether the routine follows most changes to it, and no fewer than it follows its words."""
+    found = routine.everywhere
+    project = Projects(store).get(found[0].episode.project_id)
+    changing = {
+        episode.session_id
+        for episode in Episodes(store).recent(project.id, _MOST_RECENT)
+        for path in episode.files
+        if file in (posixpath.normpath(relative_to(project.root, path)), _kind(path))
+    }
+    followed = sessions(each for each in found if each.session in changing)
+    asking = sessions(each for each in found if routine.cue and routine.cue <= each.terms)
+    return 2 * followed > len(changing) and followed >= asking
 
 
 def _sessions_with(
@@ -161,57 +196,66 @@ def _sessions_with(
     return {feature: len(among) for feature, among in seen.items()}
 
 
-def _requests(routine: Routine, store: Store) -> list[str]:
-    """A few ways in which the person has asked for it, the most typical first."""
+def _requests(routine: Routine, history: Sequence[Occurrence], store: Store) -> list[str]:
+    """The person's requests for it, the most typical first, and then those that these miss."""
     found = routine.everywhere[-_MOST_COMPARED:]
     seen = _sessions_with(found, lambda o: subject_terms(" ".join(r.wording for r in o.remarks)))
     recurring = {term for term in seen if seen[term] >= max(2, sessions(found) / 4)}
     ranked = []
     for each in (each for each in found if routine.cue or stands_alone(each.episode)):
-        worded = [(_gist(remark.wording, recurring), remark) for remark in each.remarks]
-        scored = [(_typicality(gist, seen), gist, remark) for gist, remark in worded]
+        worded = [(_quote(remark, recurring), remark) for remark in each.remarks]
+        scored = [(_typicality(quote, seen), quote, remark) for quote, remark in worded]
         if scored and (best := max(scored, key=lambda one: one[0]))[0]:
             ranked.append((*best, each))
-    times = Counter(gist for _, gist, _, _ in ranked)
+    times = Counter(quote for _, quote, _, _ in ranked)
     ranked.sort(key=lambda one: (-one[0], -times[one[1]], len(one[1]), one[1]))
-    own = (
-        (gist, each) for _, gist, remark, each in ranked[:_MOST_READ] if is_own(store, each, remark)
-    )
+    ranked.sort(key=lambda one: one[2].mood is not Mood.ORDER)  # the first names the skill
     examples: list[str] = []
-    covered: set[str] = set()
-    askers: set[int] = set()
-    for gist, each in own:
+    askers = set()
+    for _, quote, _, each in (one for one in ranked if is_own(store, one[3], one[2])):
         askers.add(each.session)
-        terms = subject_terms(gist)
-        # Where no words are usual, each wording that the others would not match is worth giving.
-        is_other = not (routine.cue or covered & terms) and 2 * len(recurring) <= len(covered)
-        adds = (terms & recurring) - covered and 2 * len(terms & recurring) > len(terms)
-        if not examples or adds or is_other:
-            examples.append(gist)
-            covered |= terms
+        # So long a request is that of one occasion.
+        is_long = bool(examples) and len(quote.split()) > _MOST_WORDS
+        if is_long or is_asked_for(_when_asked(examples), each.episode.goal):
+            continue
+        asking = _asking(quote, history)
+        is_ambiguous = any(one.episode.number in routine.elsewhere for one in asking)
+        leads_here = each in asking and 2 * len(asking.intersection(routine.everywhere)) >= len(
+            asking
+        )
+        if (leads_here or not examples) and not is_ambiguous:
+            examples.append(" ".join(quote.split()[:_MOST_WORDS]))
     return examples[:_MOST_EXAMPLES] if len(askers) > 1 else []
 
 
-def _typicality(gist: str, seen: dict[str, int]) -> float:
+def _asking(request: str, history: Sequence[Occurrence]) -> set[Occurrence]:
+    """Those that would have been sent a skill that quotes it."""
+    terms = subject_terms(request)
+    saying = (each for each in history if terms <= each.terms)
+    return {each for each in saying if is_asked_for(f'"{request}"', each.episode.goal)}
+
+
+def _typicality(quote: str, seen: dict[str, int]) -> float:
     """High when it holds the words that recur, and few that do not."""
-    terms = subject_terms(gist)
+    terms = subject_terms(quote)
     return sum(seen.get(term, 1) - 0.9 for term in terms) / (len(terms) + 2)
 
 
-def _gist(wording: str, recurring: set[str]) -> str:
-    """Without the values of that occasion, and without what follows the last recurring word."""
+def _quote(remark: Remark, recurring: set[str]) -> str:
+    """The whole request without that occasion's values, or an order without its afterthought."""
+    wording = remark.wording
     if any(map(is_unspaced, wording)):
         return " ".join(re.sub(r"#?\d[\d.]*+", "", wording).split())[:_MOST_UNSPACED]
-    opening = re.split(r"(?<=\S),\s", wording)[0]
-    wording = (
-        opening
-        if subject_terms(wording) & recurring <= subject_terms(opening) and recurring
-        else wording
-    )
-    words = [word for word in wording.split() if not _PARTICULAR.search(word)][:_MOST_WORDS]
-    words = " ".join(words).replace('"', "").split()
-    last = max((at for at, w in enumerate(words, 1) if subject_terms(w) & recurring), default=0)
-    words = words[: last if last > 1 else None]
+    opening = re.split(r"(?<=\S)(?:,| and)\s", wording)[0]
+    usual = subject_terms(wording) & recurring
+    if len(usual) > 1 and usual <= subject_terms(opening) and as_remark(opening).mood is Mood.ORDER:
+        wording = opening
+    clauses = " ".join(wording.replace('"', "").split()).split(", ")
+    return ", ".join(filter(None, map(_without_values, clauses))).strip(",;:")
+
+
+def _without_values(clause: str) -> str:
+    words = [word for word in clause.split() if not _PARTICULAR.search(word)]
     while words and words[-1].lower() in STOP_WORDS:
         words.pop()
-    return " ".join(words).strip(",;:")
+    return " ".join(words)

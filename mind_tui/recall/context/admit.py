@@ -148,6 +148,19 @@ def _words(match: Match | None, request: ContextRequest) -> tuple[str, ...]:
     return tuple(request.words.get(term, term) for term in match.matched) if match else ()
 
 
+def drop_unasked_skills(store: Store, shortlist: Shortlist, request: ContextRequest) -> None:
+    """To share words with a prompt is not always to be wanted by it."""
+    for offer in [o for o in shortlist.offers if o.type is MemoryType.SKILL and not o.pinned]:
+        from mind_tui.recall.context.skill_requests import why_unwanted  # most hooks meet no skill
+        from mind_tui.skills.content import from_body
+
+        item = Items(store).find(int(offer.id[1:]))
+        if item and (reason := why_unwanted(from_body(item.body), request.action)):
+            shortlist.offers.remove(offer)
+            decision = left_out(offer.id, offer.text, Fate.IRRELEVANT, reason, offer.revision)
+            shortlist.refused.append(decision)
+
+
 def apply_feedback(feedback: Feedback, shortlist: Shortlist, request: ContextRequest) -> None:
     """What the person said did not help stays out of a like request, and ranks lower in others.
 

@@ -4,7 +4,7 @@ from mind_tui.config import Config
 from mind_tui.domain.context import Context
 from mind_tui.domain.index import IndexKind
 from mind_tui.recall.context import render
-from mind_tui.recall.context.admit import apply_feedback
+from mind_tui.recall.context.admit import apply_feedback, drop_unasked_skills
 from mind_tui.recall.context.choose import Attention
 from mind_tui.recall.context.episodes.selection import EpisodeSelector
 from mind_tui.recall.context.gather import Gatherer
@@ -43,6 +43,7 @@ class ContextPipeline:
             shortlist = self._gatherer.shortlist(request, matches, focus.memories, space)
             episodes = self._episodes.select(request, meaning, claims, focus.memories, space)
             shortlist.add(episodes, request.session)
+        drop_unasked_skills(self._store, shortlist, request)
         apply_feedback(self._feedback, shortlist, request)
         if ErasureState(self._store).needs_redaction:
             from mind_tui.recall.context.old_secrets import hide_old_secrets
