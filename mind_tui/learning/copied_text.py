@@ -70,12 +70,12 @@ class CopiedText:
     def is_echo(self, start: int, end: int) -> bool:
         """Whether Mind's own context is coming back.
 
-        A person who answers the client's work with one rule, in whatever words, is insisting on it.
+        A person who answers the client's work with a rule, in whatever words, is insisting on it.
         """
         text, by_person = self._message.text, self._message.role is Role.HUMAN
         if self._pasted and _CITING.search(text, text.rfind("\n", 0, start) + 1, end):
             return True
-        if not self._sent or (by_person and len(self._pasted) < 2 and self._follows_work):
+        if not self._sent or (by_person and not self._is_list and self._follows_work):
             return False
         return _is_echo(text[start:end], self._pasted, self._sent, reworded=not by_person)
 
@@ -99,6 +99,14 @@ class CopiedText:
     def _pasted(self) -> set[str]:
         whole = _bare(self._message.text)
         return {told for line in self._sent if (told := _bare(_TAG.sub("", line.line))) in whole}
+
+    @cached_property
+    def _is_list(self) -> bool:
+        """Mind gives each rule a line of its own, so rules that share a line were typed."""
+        lines = map(_bare, self._message.text.splitlines())
+        return len(self._pasted) > 1 and not any(
+            all(told in line for told in self._pasted) for line in lines
+        )
 
     @cached_property
     def _follows_work(self) -> bool:

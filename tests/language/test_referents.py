@@ -23,6 +23,11 @@ Always run `cargo fmt` | Don't use `std::fmt`
 Run `make format` | Don't use `format()`
 Always run `npm run build` | Never edit `build/`
 Use `git push` | Never use `git push --force`
+Use `uv run pytest`, not `pytest` | Use uv run pytest
+Use `uv run pytest`, not `pytest` | pytest has to go through uv run
+Use `uv run pytest` for tests, not `pytest` | Use `uv run pytest`
+Don't use `pip`. Use `python -m pip`. | Use python -m pip
+Use `git pull --rebase` instead of `git pull` | Always use `git pull --rebase`
 Run `uv run pytest` | Never run `pytest -x`
 Before every commit (REQUIRED): `mise run fmt`; `mise run lint` | Don't use `fmt.Print*`
 API v1 returns XML | API v2 returns JSON
@@ -77,6 +82,10 @@ Use Python 3.11 with pip | Use Python 3.12 with uv
 Node 18 is required | Node 20 is required
 Always run `mise run fmt` | Never run `mise run fmt`
 Run `npm install` | Never use `npm`
+Use `uv run pytest`, not `pytest` | Use `pytest`
+Use `uv run pytest`, not `pytest` | Use `poetry run pytest`
+Use `uv run pytest`, not `pytest` | Use `pytest`, not `uv run pytest`
+Use `uv run pytest`, not `pytest` | Never use `uv run pytest`
 Use `console.log` for debugging | Don't use `console.log`
 Never: Force push to main | Force push to main
 Things to avoid: default exports | Use default exports
@@ -113,6 +122,7 @@ def test_wording_tells_one_subject_from_two(pair, relation):
         *(pair for pair in UNRELATED if "v2" in pair[1]),
         ("Always run `npm run build`", "Never edit `build/`"),
         ("Priya owns billing", "Priya owns search"),
+        ("Use `uv run pytest`, not `pytest`", "Use uv run pytest"),
         (
             "Run the tests: `pytest`",
             "Use temporary workspaces and clean up every leftover socket file",

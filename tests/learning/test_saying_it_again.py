@@ -10,6 +10,7 @@ MOCKS = "Never mock the database in tests."
 TESTS = "Add tests with every feature or bug fix, because untested code breaks."
 LOGS = "Fetch few logs, so the context window does not overflow."
 CHECK = "Run `make test` before you say that you are done."
+UV = "Use `uv run pytest`, not `pytest`."
 
 
 def remember(work, text, *, is_global=False):
@@ -46,6 +47,9 @@ def with_rules(work, *steps, session="s"):
         ("When you change a flag, update the README.", "please update the readme too"),
         ("Until I give the go-ahead, don't write code.", "don't write code yet"),
         ("Update the changelog with every fix.", "do we need to update the changelog?"),
+        (UV, "no, use uv run pytest"),
+        (UV, "again: pytest has to go through uv run"),
+        ("Use `python -m pip`, never `pip`.", "use python -m pip"),
         ("Nunca uses npm.", "no uses npm"),
         ("必ずテストを追加してください。", "テストを追加して"),
     ],
@@ -74,6 +78,9 @@ def test_a_rule_said_again_after_the_work_is_counted_for_that_session(work, mind
         ("Do not commit unless I ask.", "commit this"),
         ("Never push to main.", "don't push yet"),
         ("Use pnpm.", "upgrade pnpm"),
+        (UV, "use pytest"),
+        (UV, "run uv run pytest"),
+        (UV, "use pytest, not uv run pytest"),
         ("Use pnpm, not npm.", "use npm, not pnpm"),
         ("Always run the linter before committing.", "always run the tests before committing"),
     ],
@@ -115,6 +122,21 @@ def test_several_rules_pasted_back_after_the_work_are_an_echo(work):
     items = [remember(work, text) for text in (MOCKS, CHECK)]
     with_rules(work, *DONE, f"{MOCKS}\n{CHECK}")
     assert [quotes(work, item) for item in items] == [[], []]
+
+
+@pytest.mark.parametrize(
+    ("said", "counted"),
+    [
+        (f"{MOCKS} {UV}", 1),
+        (f"I keep telling you. {MOCKS} {UV}", 1),
+        (f"[b1 directive] {MOCKS} [b2 directive] {UV}", 0),
+        (f"From my notes:\n- {MOCKS}\n- {UV}", 0),
+    ],
+)
+def test_two_rules_typed_in_one_line_count_for_both(work, mind, said, counted):
+    items = [remember(work, text) for text in (MOCKS, UV)]
+    with_rules(work, *DONE, said)
+    assert [mind.adherence.of(item).repeated for item in items] == [counted] * 2
 
 
 def test_only_a_global_rule_hears_another_project(work, tmp_path):

@@ -126,6 +126,8 @@ def _may_conflict(a: str, b: str) -> bool:
         or _two_choices(first, second)
         or _narrows(first, second)
         or _narrows(second, first)
+        or _follows(first, second)
+        or _follows(second, first)
     )
 
 
@@ -178,6 +180,12 @@ def _two_choices(a: Stance, b: Stance) -> bool:
 def _narrows(a: Stance, b: Stance) -> bool:
     """Only a part is ruled out: "use Docker", but "don't run Docker as root" is no conflict."""
     return not a.affirmed and terms_of(b.content) < terms_of(a.content)
+
+
+def _follows(a: Stance, b: Stance) -> bool:
+    """The model hears the `pytest` in "use `uv run pytest`" as the one that is ruled out."""
+    asked = terms_of(a.affirmed)
+    return not a.denied and any(b.recommends(asked, terms_of(words)) for words in b.denied)
 
 
 def _may_repeat(a: str, b: str) -> bool:

@@ -50,7 +50,7 @@ def relate(a: str, b: str) -> Relation:
         return Relation.CONFLICT if respelled(first, second) else Relation.REPEAT
     whole = len(_sentences(a)) == len(_sentences(b)) == 1
     if any(
-        _overlap(ours, theirs, whole) and _conflict(ours, theirs)
+        _overlap(ours, theirs, whole) and _conflict(ours, theirs, first, second)
         for ours in _sentences(a)
         for theirs in _sentences(b)
     ):
@@ -81,13 +81,14 @@ def share_a_subject(a: str, b: str) -> bool:
     )
 
 
-def _conflict(one: str, other: str) -> bool:
+def _conflict(one: str, other: str, whole_a: Stance, whole_b: Stance) -> bool:
+    """Of a sentence from each of two statements."""
     a, b = stance(one), stance(other)
     if referents.about_two_things(a, b) or referents.names_a_subfolder(one, other):
         return False
     return (
-        (_denies(a, b) and not referents.rules_out_other_code(one, other))
-        or (_denies(b, a) and not referents.rules_out_other_code(other, one))
+        (_denies(a, b, whole_a) and not referents.rules_out_other_code(one, other))
+        or (_denies(b, a, whole_b) and not referents.rules_out_other_code(other, one))
         or _changes_holder(a, b)
         or _changes_value(a, b)
         or _fills_slot_differently(a, b)
@@ -117,12 +118,14 @@ def _spaced(text: str) -> str:
     return " ".join(text.split()).rstrip(".。!")
 
 
-def _denies(a: Stance, b: Stance) -> bool:
-    """Whether `a` rules out what `b` asks for."""
+def _denies(a: Stance, b: Stance, whole: Stance) -> bool:
+    """Whether `a`, a sentence of `whole`, rules out what `b` asks for."""
     asked = terms_of(b.affirmed)
     for words in a.denied:
         ruled_out = terms_of(words)
         if any(ruled_out <= terms_of(also) for also in b.denied):
+            continue
+        if whole.recommends(asked, ruled_out):
             continue
         essential = ruled_out - implied(words) - _GENERIC or ruled_out
         if _roots(essential) <= _roots(asked):

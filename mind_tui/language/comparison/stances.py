@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 
 from mind_tui.language.comparison.vocabulary import Word, implied_by, read_words
 from mind_tui.language.lexicon import phrases
@@ -58,6 +58,16 @@ class Stance:
             if earlier.role not in ("filler", "person"):
                 return None if is_content(earlier) else earlier.role
         return None
+
+    def recommends(self, asked: frozenset[str], ruled_out: frozenset[str]) -> bool:
+        """Whether `asked` holds what is ruled out only as a part of what this puts in its place.
+
+        "Use `uv run pytest`, not `pytest`" is against `pytest` by itself.
+        """
+        runs = groupby(self.words, lambda word: is_content(word) or word.role == "light verb")
+        wanted = terms_of(self.affirmed)
+        parts = [terms_of(run) & wanted for _, run in runs]
+        return any(ruled_out < part <= asked for part in (*parts, wanted))
 
     def beyond(self, other: "Stance") -> list[Word]:
         """The words of content that the other lacks."""

@@ -68,6 +68,7 @@ def asks_the_same(rule: Demand, said: Demand) -> bool:
         return " " in rule.wording and said.wording.lower().startswith(rule.wording)
     banned = frozenset[str]().union(*said.banned)
     wants_it = len(rule.wanted) > 1 and _covers(said.wanted, rule.wanted)
+    wants_it = wants_it and not _only_runs_it(rule, said)
     bans_it = any(
         _covers(banned, each) or (len(banned) > 1 and banned <= each) for each in rule.banned
     )
@@ -77,7 +78,17 @@ def asks_the_same(rule: Demand, said: Demand) -> bool:
 
 def goes_against(rule: Demand, said: Demand) -> bool:
     pairs = ((rule, said), (said, rule))
-    return any(_covers(one.wanted, ban) for one, other in pairs for ban in other.banned)
+    return any(
+        _covers(one.wanted, ban) and not stance(other.wording).recommends(one.wanted, ban)
+        for one, other in pairs
+        for ban in other.banned
+    )
+
+
+def _only_runs_it(rule: Demand, said: Demand) -> bool:
+    """ "Run `uv run pytest`" sets a task, where the rule says to use that command."""
+    verb, _, command = said.wording.lower().replace("`", "").rstrip(".!").partition(" ")
+    return verb == "run" and rule.wording.replace("`", "").startswith(f"use {command}")
 
 
 def _asks(remark: Remark) -> bool:

@@ -96,7 +96,8 @@ def _rules_out(ban: Remark, request: Remark) -> bool:
     if not cues(ban.wording) & _BANS or cues(request.wording) & _BANS:
         return False
     wanted = terms_of(stance(request.wording).affirmed)
-    banned = (terms_of(words) for words in stance(ban.wording).denied)
+    rule = stance(ban.wording)
+    banned = (terms for terms in map(terms_of, rule.denied) if not rule.recommends(wanted, terms))
     return any(2 * len(terms & wanted) > min(len(terms), len(wanted)) for terms in banned)
 
 
