@@ -14,7 +14,7 @@ from mind_tui.domain.society import TuningChange
 from mind_tui.domain.work import Basis, Outcome
 from mind_tui.store import standing
 from mind_tui.store.database import Store
-from mind_tui.store.models.items import EvidenceRow, ItemRow
+from mind_tui.store.models.items import EvidenceRow, ItemRow, RevisionRow
 from mind_tui.store.models.reflections import LessonRow, ReflectionRow
 from mind_tui.store.models.work import EpisodeRow, SessionRow
 from mind_tui.store.statements import Expr, among, param, prepared, same
@@ -101,7 +101,14 @@ class Reflections:
 
 def _select() -> Expr:
     row = ReflectionRow
-    query = row.select(row, fn.coalesce(ItemRow.text, EpisodeRow.goal, "").alias("words"))
+    is_meant = (RevisionRow.number == row.revision) | (
+        row.step.is_null() & (RevisionRow.time <= row.raised_at)
+    )
+    wording = RevisionRow.select(RevisionRow.text).where(
+        RevisionRow.item_id == row.item_id, is_meant
+    )
+    then = wording.order_by(RevisionRow.number.desc()).limit(1)
+    query = row.select(row, fn.coalesce(then, ItemRow.text, EpisodeRow.goal, "").alias("words"))
     return query.left_outer_join(ItemRow).switch(row).left_outer_join(EpisodeRow).order_by(row.id)
 
 

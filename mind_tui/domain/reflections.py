@@ -107,7 +107,7 @@ class Reflection:
     replaced: float | None
     """The value that applying its proposal replaced."""
     words: str = ""
-    """Of what it is about, as they are today. Its stored text holds only the id."""
+    """Of what it is about, as they were when it was raised. Its stored text holds only the id."""
 
     @property
     def id(self) -> str:

@@ -82,7 +82,39 @@ def test_a_rewording_by_hand_is_noticed_and_reported_on(sessions, mind, lapsing,
     [report] = reports(sessions)
     assert verdict in report
     assert "of the next 5 sessions, against 3 of 4 before" in report
-    assert len(sessions.to_decide()) == bool(lapses)
+    assert sessions.to_decide() == []
+
+
+def test_a_reflection_quotes_the_words_that_its_sessions_had(sessions, mind, lapsing):
+    mind.beliefs.editing.edit("b1", HUMAN, text="Use the Postgres container.")
+    sessions.run(times=5)
+    mind.beliefs.editing.edit("b1", HUMAN, text="Use SQLite.")
+    report, applied = map(observation, sessions.reflections())
+    assert applied == observation(lapsing)
+    assert report.startswith("Rewording b1 “Use the Postgres container” helped")
+
+
+@pytest.mark.parametrize("by_successor", [False, True])
+def test_no_step_follows_one_that_is_being_judged_or_repeats_one_that_failed(
+    sessions, mind, lapsing, by_successor
+):
+    text = f"{MOCKING} Use the Postgres container."
+    if by_successor:
+        sessions.remember(text, supersedes=("b1",))
+    else:
+        mind.beliefs.editing.edit("b1", HUMAN, text=text)
+    for verdict in ("too early", "did not help", "did not help"):
+        sessions.lapse(times=3)
+        assert verdict in reports(sessions)[0]
+        assert sessions.to_decide() == []
+
+
+def test_another_step_follows_one_that_failed(sessions, mind, lapsing):
+    mind.beliefs.editing.edit("b1", HUMAN, text=PUSHING)
+    sessions.lapse("never run `git push --force`", times=4)
+    assert sessions.to_decide() == []
+    sessions.lapse("never run `git push --force`")
+    assert [each.finding.step.kind for each in sessions.to_decide()] == [StepKind.GUARD]
 
 
 def test_a_session_under_way_does_not_settle_a_report(sessions, mind, lapsing):
@@ -213,6 +245,31 @@ def test_only_a_rule_about_something_that_never_comes_up_is_to_be_retired(sessio
     assert reports(sessions) == [
         "Retiring b1 did not help: 10 sessions went without it, and its subject has come up since."
     ]
+
+
+def test_a_rule_is_not_retired_for_what_only_an_edit_could_show(sessions):
+    for rule in (
+        "Use `Decimal` for money.",
+        "Sign commits with `Signed-off-by`.",
+        "Build paths with `os.path`.",
+        "Describe each service in `compose.yaml`.",
+        "Deploy with `helm upgrade --atomic`.",
+    ):
+        sessions.remember(rule)
+    sessions.run("fix the total", ("edit", "a.py"), ("git commit -sam x", 0), times=20, days=2)
+    unused = {each.finding.about: each.finding.text for each in sessions.to_decide()}
+    assert sorted(unused) == ["b4", "b5"]
+    assert unused["b5"].endswith(
+        "no prompt, command, output or file name in them mentioned “helm”."
+    )
+
+
+def test_sessions_with_an_earlier_wording_do_not_make_a_rule_unused(sessions, mind):
+    sessions.remember("Keep answers short.")
+    sessions.run(times=20, days=2)
+    mind.beliefs.editing.edit("b1", HUMAN, text=TERRAFORM)
+    sessions.run()
+    assert sessions.reflections() == []
 
 
 def test_a_rule_for_files_that_are_gone_is_to_be_retired(sessions, folder):

@@ -31,6 +31,7 @@ WITHOUT_RULE = 10
 PROMPTS_COMPARED = 50
 _QUIET = 3600
 """Seconds after which the newest session is taken to be over."""
+_NO_HELP = "did not help"
 _DOING = {
     StepKind.REWORD: "rewording",
     StepKind.SCOPE: "limiting",
@@ -72,10 +73,15 @@ def report(
             f"that takes {count(found.needed, found.unit)}, and Mind has seen {found.seen}."
         )
     else:
-        text = (
-            f"{doing.capitalize()} {'helped' if found.helped else 'did not help'}: {found.counts}."
-        )
+        text = f"{doing.capitalize()} {'helped' if found.helped else _NO_HELP}: {found.counts}."
     return Finding(concern, follow_up_subject(applied), text, (applied.id, *cites), about=about)
+
+
+def steps_ruled_out(step: NextStep, said: Finding) -> set[StepKind]:
+    """By the report on a step: any other would blur its result, and what failed is not retried."""
+    if said.concern is Concern.TOO_EARLY:
+        return set(StepKind)
+    return {step.kind} if _NO_HELP in said.text else set()
 
 
 def _halved(was: int, of: int, now: int, among: int) -> bool:
@@ -135,9 +141,7 @@ def _need(store: Store, applied: Reflection, step: NextStep, item: Item, at: flo
         calls = [event.id for event in mentions if event and event.time > at]
         missed = bool(calls)
     spared = f"{count(len(sessions), 'session')} went without it"
-    counts = (
-        f"{spared}, and {'its subject has come up since' if missed else 'none had call for it'}"
-    )
+    counts = f"{spared}, and its subject {'has come up since' if missed else 'came up in none'}"
     return _Comparison(len(sessions), WITHOUT_RULE, "session", not missed, counts, tuple(calls))
 
 

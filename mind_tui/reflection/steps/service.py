@@ -1,6 +1,6 @@
 """Raises the next steps, follows what the person does about them, and has them reported on."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ from mind_tui.domain.durations import DAY
 from mind_tui.domain.ids import parse
 from mind_tui.domain.items import Status
 from mind_tui.domain.reflections import Answer, Concern, Finding, Reflection, StepKind
+from mind_tui.reflection.oversight import follow_up_subject
 from mind_tui.reflection.steering import Steering
 from mind_tui.reflection.steps.breaches import BreachFinder
 from mind_tui.reflection.steps.taking import TakenSteps
@@ -83,14 +84,14 @@ class NextSteps:
         read = {Cursor.STEPS: self._changes(), Cursor.UNUSED: self._rows.latest_session()}
         changes, stored = self._changes(closed=False), self._reflections.about_memories()
         past = list(map(self.as_it_stands, stored))
+        reports = list(self._reports(past, now))
         found = {
-            Concern.LAPSING: list(self._lapsing(past, now)),
+            Concern.LAPSING: list(self._lapsing(past, [each for _, each in reports], now)),
             Concern.OFF_TOPIC: list(OffTopicEpisodes(self._store).findings()),
         }
         if read[Cursor.UNUSED] != self._progress.position(Cursor.UNUSED):
             own = [each for each in past if each.finding.concern is Concern.UNUSED]
             found[Concern.UNUSED] = list(UnusedRules(self._store).findings(now, own, MOST_OPEN))
-        reports = list(self._reports(past, now))
         with self._store.writing():
             # Meanwhile something may have been answered or forgotten, here or by another process.
             if (
@@ -107,7 +108,9 @@ class NextSteps:
             for cursor, position in read.items():
                 self._progress.advance(cursor, self._progress.position(cursor), position)
 
-    def _lapsing(self, past: Sequence[Reflection], now: float) -> Iterator[_Found]:
+    def _lapsing(
+        self, past: Sequence[Reflection], reports: Sequence[Finding], now: float
+    ) -> Iterator[_Found]:
         """The rules that fail most come first. Each answer starts a rule's count afresh."""
         sessions = {
             (each.item, each.client, each.session)
@@ -119,7 +122,7 @@ class NextSteps:
             return
         from mind_tui.reflection.steps.lapsing import LapsingRules
 
-        rules = LapsingRules(self._store)
+        rules, ruled_out = LapsingRules(self._store), self._ruled_out(past, reports)
         for item in self._items.many(sorted(numbers, key=lambda number: -lapsed[number])):
             if item.status is not Status.ACCEPTED:
                 continue
@@ -130,10 +133,27 @@ class NextSteps:
             steps = [
                 (r, r.finding.step) for r in own if r.finding.step and r.raised_at >= changed_at
             ]
-            standing = next((step for r, step in steps if r.awaits), None)
             declined = {step.kind for r, step in steps if r.answer is Answer.DISMISSED}
+            declined |= ruled_out[item.id]
+            standing = next((s for r, s in steps if r.awaits and s.kind not in declined), None)
             if finding := rules.finding(item, since, standing, declined):
                 yield item.project_id, finding
+
+    def _ruled_out(
+        self, past: Sequence[Reflection], reports: Sequence[Finding]
+    ) -> defaultdict[str, set[StepKind]]:
+        """By rule. One that was put in another's place inherits the steps taken there."""
+        from mind_tui.reflection.steps.reports import steps_ruled_out
+
+        settled = (each.finding for each in past if each.finding.concern is Concern.FOLLOW_UP)
+        said = {finding.subject: finding for finding in (*settled, *reports)}
+        kinds: defaultdict[str, set[StepKind]] = defaultdict(set)
+        for each in past:
+            step, report = each.finding.step, said.get(follow_up_subject(each))
+            if step and report and each.finding.concern is Concern.LAPSING:
+                for item in self._items.many([parse(report.about)[1]]):
+                    kinds[(self._taken.successor(item) or item).id] |= steps_ruled_out(step, report)
+        return kinds
 
     def _raise(self, findings: Iterable[_Found], past: Sequence[Reflection], now: float) -> None:
         """Only a rule that goes on failing is brought up again after an answer."""

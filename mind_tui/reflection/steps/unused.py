@@ -21,9 +21,11 @@ from mind_tui.domain.work import StoredEvent
 from mind_tui.language import globs, mentions
 from mind_tui.language.comparison.stances import stance
 from mind_tui.language.cues import reads_as
+from mind_tui.language.demands.tagging import is_path, is_surely_a_command
 from mind_tui.language.lexicon import phrases
 from mind_tui.language.named_commands import CODE, commands_named
 from mind_tui.language.tokens import fold, query_terms, words
+from mind_tui.reflection.steps.taking import TakenSteps
 from mind_tui.reflection.watchers import MOST_CITED
 from mind_tui.store.adherence import AdherenceRows, SessionWork
 from mind_tui.store.database import Store
@@ -69,7 +71,7 @@ class UnusedRules:
             yield from ((project, finding) for finding in self._by_paths(project, own, before))
 
     def last_mention(self, item: Item, project_id: int) -> StoredEvent | None:
-        """The latest prompt, command, edit or output there that holds a name from the rule."""
+        """The latest message, command, output or path there that holds a name from the rule."""
         index, partition = WordIndex(self._store), IndexKind.EVENT.partition(project_id)
         postings = (index.postings(partition, term, _MENTIONS_READ) for term in _names(item))
         numbers = MemoryTable.EVENT.numbers([each // 16 for some in postings for each in some])
@@ -82,7 +84,8 @@ class UnusedRules:
         found = AdherenceCounts(self._store).of(item)
         if found.sees_breaking:
             return None
-        since = max([item.revalidated_at or 0, *(lapse.time for lapse in found.lapses)])
+        changed_at = TakenSteps(self._store).unchanged_since(item, item.revision)
+        since = max([changed_at, item.revalidated_at or 0, *(lapse.time for lapse in found.lapses)])
         sent = [each for each in found.deliveries if each.project_id and not each.loaded]
         last_seen = {
             project: event
@@ -94,7 +97,7 @@ class UnusedRules:
         if _is_long(idle := [each for each in sent if each.time > last]):
             text = (
                 f"{item.id} has gone to {len(idle)} sessions since {_day(idle[0].time)}, "
-                f"and no prompt, command or edit in them involved {subject}."
+                f"and no prompt, command, output or file name in them mentioned {subject}."
             )
             return item.project_id, self._finding(item, text, idle, StepKind.RETIRE)
         others = [each for each in sent if each.project_id not in last_seen and each.time > since]
@@ -103,7 +106,7 @@ class UnusedRules:
             text = (
                 f"{item.id} has gone to {len(others)} sessions outside "
                 f"{Projects(self._store).get(project).name} since {_day(others[0].time)}, "
-                f"and only there has work involved {subject}."
+                f"and only there has a prompt, command, output or file name mentioned {subject}."
             )
             return project, self._finding(item, text, others, StepKind.SCOPE, event.id)
         return None
@@ -153,20 +156,28 @@ def _is_judged(item: Item) -> bool:
 def _names(item: Item) -> dict[str, str]:
     """The terms of the particular things that a rule is about, each with its word.
 
-    These are names from code, and proper names that say when it holds ("every Terraform file")
-    and not how ("British spelling"). A ban has none, nor has an order to run a check: there,
-    silence means that it was kept, or broken.
+    It takes a file, a command, or a proper name that says when the rule holds ("every Terraform
+    file") and not how ("British spelling"). An identifier alone is none, since Mind does not see
+    what an edit wrote. A ban has none, nor has an order to run a check: there, silence means that
+    it was kept, or broken.
     """
     rule = under_heading(item.text)[1]
     if stance(rule).denied or any(commands_named(rule)):
         return {}
     occasion = set(words(_occasion(fold(rule))))
-    proper = (word for word in _CAPITALISED.findall(rule) if fold(word) in occasion)
-    coded = (word for code in CODE.findall(rule) for word in code.split()[:1])
-    names = (
-        name.strip("/*").rpartition("/")[2] for name in (*proper, *coded, *mentions.names(rule))
-    )
+    proper = [word for word in _CAPITALISED.findall(rule) if fold(word) in occasion]
+    named = [*CODE.findall(rule), *mentions.names(rule)]
+    if not (proper or any(_is_file(name, rule) or is_surely_a_command(name) for name in named)):
+        return {}
+    firsts = (word for name in (*proper, *named) for word in name.split()[:1])
+    names = (word.strip("/*").rpartition("/")[2] for word in firsts)
     return {term: name for name in names for term in list(query_terms(name))[:1]}
+
+
+def _is_file(name: str, rule: str) -> bool:
+    """`os.path` is written like one, so a bare name must say where or when the rule holds."""
+    said, rule = fold(name), fold(rule).replace("`", "")
+    return is_path(name) and ("/" in name or f"in {said}" in rule or said in _occasion(rule))
 
 
 def _occasion(rule: str) -> str:
