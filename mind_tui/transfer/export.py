@@ -43,8 +43,9 @@ def back_up(mind: Mind, path: Path | None = None) -> Path:
         require_inside(path, given=True)
     path = path or mind.home / BACKUPS / time.strftime("mind-%Y%m%d-%H%M%S.db")
     _require_free(mind, path, transfer.is_backup, "backup")
-    if path.is_dir():
-        raise MindError(f"{path} is a folder. Name a file.")
+    if path.exists() and not path.is_file():
+        what = "a folder" if path.is_dir() else "a device or a pipe"
+        raise MindError(f"{path} is {what}. Name a file.")
     copy(mind.store.path, path)
     return path
 

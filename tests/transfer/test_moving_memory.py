@@ -1,6 +1,7 @@
 """Export, backup and the managed block."""
 
 import gzip
+import os
 from pathlib import Path
 
 import pytest
@@ -87,6 +88,11 @@ def test_a_backup_restores_and_an_id_is_never_reused(cli, elsewhere):
     assert cli("import", backup).code == 0
     assert cli("remember", "Keep functions short", "--json").json["id"] == "b3"
     assert texts(cli) == ["Keep functions short", RULE]
+
+
+def test_a_backup_does_not_replace_a_pipe(cli, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    assert "is a device or a pipe" in cli("backup", pipe).err and pipe.is_fifo()
 
 
 def test_an_export_replaces_neither_the_store_nor_an_instruction_file(cli, home):
