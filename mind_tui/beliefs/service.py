@@ -14,6 +14,7 @@ from mind_tui.domain.filters import Order
 from mind_tui.domain.items import Item, Revision, Status, Tie
 from mind_tui.domain.review import Card, JournalEntry
 from mind_tui.domain.work import Project
+from mind_tui.errors import Refused
 from mind_tui.store.database import Store
 from mind_tui.store.evidence import EvidenceRows
 from mind_tui.store.filters import FilteredItems
@@ -37,9 +38,14 @@ class Beliefs:
         self.upkeep = Upkeep(store)
         self.learned = LearnedBeliefs(store)
         self.duplicates = Duplicates(store)
+        self.hidden: frozenset[str] = frozenset()
+        """Skills on trial that whoever reads through this may not see."""
 
     def get(self, ref: Ref) -> Item:
-        return self._writer.get(ref)
+        item = self._writer.get(ref)
+        if item.id in self.hidden:
+            raise Refused(f"{item.id} is on trial, and until that ends only a person can read it.")
+        return item
 
     def find(
         self,
@@ -52,9 +58,12 @@ class Beliefs:
         order: Order = Order.WORTH,
     ) -> list[Item]:
         matches = self._filtered(text, project, everywhere)
-        return self._items.many(matches.numbers(order, offset, limit))
+        found = self._items.many(matches.numbers(order, offset, limit))
+        return [item for item in found if item.id not in self.hidden]
 
     def count(self, text: str, project: Project | None, *, everywhere: bool = False) -> int:
+        if self.hidden:
+            return len(self.find(text, project, everywhere=everywhere))
         return self._filtered(text, project, everywhere).count()
 
     def card(self, ref: Ref) -> Card:
@@ -86,7 +95,8 @@ class Beliefs:
         return self._journal.of_item(self.get(ref).number)
 
     def journal(self, limit: int = 20, *, by_person: bool = False) -> list[JournalEntry]:
-        return self._journal.recent(limit, by_person=by_person)
+        entries = self._journal.recent(limit, by_person=by_person)
+        return [entry for entry in entries if self.hidden.isdisjoint(entry.items)]
 
     def chain(self, ref: Ref) -> list[Item]:
         """Everything that it replaced, itself, and everything that replaced it, oldest first."""

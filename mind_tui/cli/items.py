@@ -20,11 +20,9 @@ from mind_tui.cli.terminal import (
     actor,
     emit,
     end_of,
-    hidden_skills,
     item_json,
     note,
     open_mind,
-    require_visible,
     say,
 )
 from mind_tui.domain.adherence import Adherence
@@ -137,8 +135,6 @@ def list_items(
         order = Order.WORTH if queue else Order.NEWEST
         here = mind.project()
         items = mind.beliefs.find(query, here, everywhere=everywhere, limit=limit, order=order)
-        hidden = hidden_skills(mind)
-        items = [item for item in items if item.id not in hidden]
         if as_json:
             emit([item_json(item) for item in items])
         elif items:
@@ -176,7 +172,6 @@ def show(
 def _card(mind: Mind, short_id: str) -> tuple[Card, Adherence | None]:
     """A client is shown nothing from another project."""
     card = mind.beliefs.card(short_id)
-    require_visible(mind, card.item.id)
     adherence = mind.adherence.for_card(card.item)
     if actor().is_human or card.item.project_id is not None:
         return card, adherence

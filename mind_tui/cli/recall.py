@@ -12,7 +12,6 @@ from mind_tui.cli.terminal import (
     actor,
     console,
     emit,
-    hidden_skills,
     note,
     open_mind,
     safe,
@@ -69,7 +68,7 @@ def search(
         raise MindError("Give words to search for, or a filter such as --since yesterday.")
     with open_mind(project) as mind:
         hits, mode = recall.search(mind, words, limit, types, everywhere, within)
-        hidden = hidden_skills(mind)
+        hidden = mind.beliefs.hidden
         hits = [hit for hit in hits if hit.id not in hidden]
         names = _project_names(mind)
         if words.strip():

@@ -18,10 +18,8 @@ from mind_tui.cli.terminal import (
     actor,
     confirm,
     emit,
-    hidden_skills,
     note,
     open_mind,
-    require_visible,
     safe,
     say,
     table,
@@ -107,8 +105,7 @@ def list_(
     """List skills with their latest trial."""
     with open_mind(project) as mind:
         items = mind.beliefs.find("is:skill", mind.project(), everywhere=everywhere)
-        hidden = hidden_skills(mind)
-        found = [skill_json(mind, item) for item in items if item.id not in hidden]
+        found = [skill_json(mind, item) for item in items]
         elsewhere = mind.beliefs.count("is:skill", None, everywhere=True) - len(items)
     if as_json:
         emit(found)
@@ -388,9 +385,8 @@ def uninstall(key: Key, as_json: Json = False, project: ProjectPath = None) -> N
 
 
 def _find(mind: "Mind", key: str) -> "Item":
-    item = mind.skills.get(key, mind.project())
-    require_visible(mind, item.id)
-    return item
+    """Through `beliefs`, which hides a skill on trial from a client."""
+    return mind.beliefs.get(mind.skills.get(key, mind.project()).id)
 
 
 def _trial_project(mind: "Mind", item: "Item") -> "Project":

@@ -57,6 +57,7 @@ def open_mind(project: Path | None = None, embedder: bool = False) -> "Iterator[
         try:
             if project and not (project.expanduser().exists() or mind.project()):
                 note(f"There is no folder {project}, so it counts as a new project.")
+            _hide_trials(mind)
             if embedder:
                 from mind_tui.admin.model import choose_embedder
 
@@ -72,21 +73,16 @@ def actor() -> Actor:
     return actor_of(os.environ)
 
 
-def hidden_skills(mind: "Mind") -> set[str]:
-    """The skills on trial, if a client is asking: its session may be in the control arm."""
+def _hide_trials(mind: "Mind") -> None:
+    """From a client, whose session may be in the control arm."""
     from mind_tui.domain.ids import Prefix
     from mind_tui.store.models.meta import MetaKey
 
-    if actor().is_human or not mind.store.meta(MetaKey.LIVE_TRIAL_OPEN):
-        return set()
-    from mind_tui.store.live_trials import LiveTrialRows
+    if mind.store.meta(MetaKey.LIVE_TRIAL_OPEN) and not actor().is_human:
+        from mind_tui.store.live_trials import LiveTrialRows
 
-    return {Prefix.SKILL.of(trial.skill) for trial in LiveTrialRows(mind.store).running()}
-
-
-def require_visible(mind: "Mind", short_id: str) -> None:
-    if short_id in hidden_skills(mind):
-        raise MindError(f"{short_id} is on trial, and until that ends only a person can read it.")
+        running = LiveTrialRows(mind.store).running()
+        mind.beliefs.hidden = frozenset(Prefix.SKILL.of(trial.skill) for trial in running)
 
 
 def end_of(until: str | None) -> float | None:

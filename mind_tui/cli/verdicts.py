@@ -18,7 +18,6 @@ from mind_tui.cli.terminal import (
     actor,
     emit,
     end_of,
-    hidden_skills,
     item_json,
     note,
     open_mind,
@@ -189,8 +188,6 @@ def journal(
     """List the latest changes to the store: who, when and why."""
     with open_mind(project) as mind:
         entries = mind.beliefs.journal(limit, by_person=mine)
-        hidden = hidden_skills(mind)
-        entries = [entry for entry in entries if hidden.isdisjoint(entry.items)]
     if as_json:
         emit([entry_json(entry) for entry in entries])
     elif entries:

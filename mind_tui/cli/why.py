@@ -11,7 +11,6 @@ from mind_tui.cli.terminal import (
     Json,
     ProjectPath,
     emit,
-    hidden_skills,
     open_mind,
     safe,
     say,
@@ -52,7 +51,7 @@ def why(
         else:
             trace = latest or _no_request(mind)
         decision = explanations.decision(trace, item) if item else None
-        hidden = hidden_skills(mind)
+        hidden = mind.beliefs.hidden
         trace, decision = _veiled_trace(trace, hidden), decision and _veiled(decision, hidden)
         since = explanations.since(decision, trace.request) if decision else ""
         said = explanations.said_of(decision.id, trace.request) if decision else ""
@@ -78,12 +77,12 @@ def why(
     _print_deliveries(deliveries)
 
 
-def _veiled(decision: "Decision", hidden: set[str]) -> "Decision":
+def _veiled(decision: "Decision", hidden: frozenset[str]) -> "Decision":
     words = f"[{decision.id} skill, on trial] (only a person can read it)"
     return replace(decision, line=words) if decision.id in hidden else decision
 
 
-def _veiled_trace(trace: "Trace", hidden: set[str]) -> "Trace":
+def _veiled_trace(trace: "Trace", hidden: frozenset[str]) -> "Trace":
     text = trace.text
     for each in trace.decisions:
         text = text.replace(each.line, _veiled(each, hidden).line) if each.included else text
