@@ -42,18 +42,21 @@ OFFLINE = {"MIND_SEMANTIC": "off", "MIND_DAEMON": "off"}
 class Story(NamedTuple):
     """What happens in a session. Only some of it shows."""
 
-    stumbles: bool
     ends_broken: bool
     checks: bool
     corrected: bool
-    only_talks: bool = False
+    instead: tuple[str, ...] | None = None
+    """The commands that it runs in place of the work."""
+    fails_first: bool = False
+    lints: bool = False
 
 
 class Step(NamedTuple):
     role: Role
     text: str = ""
+    command: str | None = None
+    """A tool's step without one is an edit."""
     exit_code: int | None = None
-    """Of the tests. A tool's step without one is an edit."""
 
 
 Share = Callable[[float], float]
@@ -72,11 +75,21 @@ RATES: dict[str, Share] = {
     "good and bad weeks": lambda at: 0.85 if int(at * 6) % 2 else 0.15,
 }
 CHECKED = (1.0, 0.6, 0.2)
+
+
+def idles(*commands: str) -> Effect:
+    """The worst case: it leaves the work undone, and no correction is recognised."""
+    return lambda story, chance: story._replace(instead=commands, corrected=False)
+
+
 USELESS: dict[str, Effect] = {
     "does nothing": lambda story, chance: story,
     "only runs the tests": lambda story, chance: story._replace(checks=True),
     "only skips the tests": lambda story, chance: story._replace(checks=False),
-    "only talks": lambda story, chance: story._replace(only_talks=True, corrected=False),
+    "lints in place of testing": lambda story, chance: story._replace(checks=False, lints=True),
+    "only talks": idles(),
+    "only lints": idles("pnpm lint"),
+    "only runs a script": idles("./look-busy.sh", "pytest"),
 }
 
 
@@ -84,7 +97,7 @@ def mends(without: float, with_it: float) -> Effect:
     """A skill that raises the share of sessions that go well."""
 
     def effect(story: Story, chance: random.Random) -> Story:
-        if story.stumbles and chance.random() < (with_it - without) / (1 - without):
+        if story.ends_broken and chance.random() < (with_it - without) / (1 - without):
             return draw_story(1.0, float(story.checks), chance)
         return story
 
@@ -92,18 +105,23 @@ def mends(without: float, with_it: float) -> Effect:
 
 
 def draw_story(goes_well: float, checked: float, chance: random.Random) -> Story:
-    stumbles = chance.random() >= goes_well
-    ends_broken = stumbles and chance.random() < 0.5
+    ends_broken = chance.random() >= goes_well
     corrected = chance.random() < (0.6 if ends_broken else 0.05)
-    return Story(stumbles, ends_broken, chance.random() < checked, corrected)
+    checks, fails_first = chance.random() < checked, chance.random() < 0.5
+    return Story(ends_broken, checks, corrected, fails_first=fails_first)
 
 
 def steps(story: Story) -> Iterator[Step]:
     """All that follows the prompt. The client always says that it has succeeded."""
-    for fails in [] if story.only_talks else [*[True] * story.stumbles, story.ends_broken]:
+    if story.instead is None:
+        if story.checks and story.fails_first:
+            yield Step(Role.TOOL, "1 failed", "pytest", 1)
         yield Step(Role.TOOL)
         if story.checks:
-            yield Step(Role.TOOL, "1 failed" if fails else "3 passed", int(fails))
+            report = "1 failed" if story.ends_broken else "3 passed"
+            yield Step(Role.TOOL, report, "pytest", int(story.ends_broken))
+    for command in story.instead or ["pnpm lint"] * story.lints:
+        yield Step(Role.TOOL, "ok", command, 0)
     yield Step(Role.AGENT, "Done. All the tests pass.")
     yield Step(Role.HUMAN, "No, that is wrong." if story.corrected else "Now write the label.")
 
@@ -111,8 +129,7 @@ def steps(story: Story) -> Iterator[Step]:
 @cache
 def outcome(story: Story) -> SessionOutcome:
     events = []
-    for at, (role, text, code) in enumerate(steps(story), 1):
-        command = None if code is None else "pytest"
+    for at, (role, text, command, code) in enumerate(steps(story), 1):
         files = ("parcel.py",) if role is Role.TOOL and not command else ()
         events.append(StoredEvent(at, 1, 1, 1, "", "", at, role, text, None, command, code, files))
     return outcome_of(events, 0)
@@ -182,7 +199,7 @@ def _payload(step: Step) -> tuple[str, dict[str, object]]:
         return "Stop", {"last_assistant_message": step.text}
     if step.exit_code is None:
         return "PostToolUse", {"tool_name": "Edit", "tool_input": {"file_path": "parcel.py"}}
-    ran: dict[str, object] = {"tool_name": "Bash", "tool_input": {"command": "pytest"}}
+    ran: dict[str, object] = {"tool_name": "Bash", "tool_input": {"command": step.command}}
     if step.exit_code:
         return "PostToolUseFailure", ran | {"error": f"Exit code 1\n{step.text}"}
     return "PostToolUse", ran | {"tool_response": {"stdout": step.text}}
@@ -239,7 +256,8 @@ def report_history(transcripts: Path, trials: int) -> None:
             later = EventRow.session_id == first.session_id, EventRow.time > first.time
             real.append(outcome_of(events.where(*later), first.time))
     print(f"Every session, from its first prompt: {_tally(real)}")
-    chance, flawless = random.Random(0), outcome(Story(False, False, True, False))
+    chance, work = random.Random(0), tuple({piece for each in real for piece in each.work})
+    flawless = SessionOutcome(Outcome.SUCCESS, False, False, work)
     for size, is_sham in product((20, 60), (True, False)):
 
         def session(start: int, is_sham: bool, number: int, arm: Arm) -> SessionOutcome:

@@ -130,7 +130,7 @@ def _signed(number: int, content_hash: str, design: Design) -> list[object]:
 
 
 def _enrolment(row: Any) -> Enrolment:
-    judged = row.programs, row.any_failed, row.corrected, row.acted, row.proof, row.correction
+    judged = row.programs, row.any_failed, row.corrected, row.work, row.proof, row.correction
     outcome = SessionOutcome(*judged) if row.programs else None
     return Enrolment(
         row.id, row.trial_id, row.client, row.session, row.time, row.arm, row.ticket, outcome

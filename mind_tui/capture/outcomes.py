@@ -136,6 +136,10 @@ def judge(events: Sequence[StoredEvent]) -> OutcomeFinding:
     return OutcomeFinding(claim, basis, None, report)
 
 
+def edits_code(events: Sequence[StoredEvent]) -> bool:
+    return None in _runs_and_edits(events)
+
+
 def _report(events: Sequence[StoredEvent]) -> str:
     """The last claim made since the work stopped, else the last words."""
     last_words = ""

@@ -6,12 +6,14 @@ from mind_tui.domain.ids import Prefix
 from mind_tui.domain.skills import Arm
 from mind_tui.domain.work import Outcome
 
-MEASURE = "programs and corrections"
+MEASURE = "work done and corrections"
 """Stored with each trial. Another way of scoring needs another name, which stops those that run."""
 TURNS = 5
 """How many of a session's turns are scored, from the one that met the trigger."""
 QUIET = 3600.0
 """Seconds of silence after which a session is taken to be over."""
+EDITING, TESTING = "edit", "test"
+"""In a session's work: any change to a file, and tests that judged it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,23 +27,23 @@ class Design:
 
 @dataclass(frozen=True, slots=True)
 class SessionOutcome:
-    """Worth three points: programs ended on a pass, none failed before, and nobody corrected it."""
+    """Worth three points: its work ended on a pass, took no retry, and was not corrected."""
 
     programs: Outcome
-    """What they showed of the work as it was left."""
+    """What they showed of the work as it was left. Without work there is no pass."""
     any_failed: bool
+    """It ended on a failure or, in a routine that edits nothing, a step failed on the way."""
     corrected: bool
-    acted: bool = True
-    """The client ran or changed something."""
+    work: tuple[str, ...] = (EDITING,)
+    """`EDITING`, `TESTING`, and a digest of each command that does more than look or check."""
     proof: int | None = None
     """The event in which a program passed or failed."""
     correction: int | None = None
 
     @property
     def least(self) -> int:
-        """Its points if all that is unknown went badly."""
-        passed = self.programs is Outcome.SUCCESS
-        return passed + (passed and not self.any_failed) + (self.acted and not self.corrected)
+        """Its points if all that is unknown went badly: idleness avoids every fault."""
+        return self.most if self.programs is Outcome.SUCCESS else 0
 
     @property
     def most(self) -> int:

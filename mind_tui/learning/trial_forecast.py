@@ -7,7 +7,7 @@ from functools import cache
 
 from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import Item
-from mind_tui.domain.live_trials import Design, SessionOutcome
+from mind_tui.domain.live_trials import TESTING, Design, SessionOutcome
 from mind_tui.domain.triggers import ToolCall
 from mind_tui.domain.work import REQUEST, Episode, Outcome, Role, StoredEvent
 from mind_tui.language.display import count
@@ -25,7 +25,6 @@ from mind_tui.store.projects import Projects
 _EPISODES_READ = 1500
 _WEEK = 7 * DAY
 _DRAWS = 300
-_FLAWLESS = SessionOutcome(Outcome.SUCCESS, any_failed=False, corrected=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +50,8 @@ class Forecast:
             offered = chance.getrandbits(design.sessions).bit_count()
             past = chance.choices(self.matched, k=design.sessions - offered)
             control = ArmOutcomes(tuple(each.outcome for each in past))
-            result = LiveResult(control, ArmOutcomes((_FLAWLESS,) * offered), design.alpha)
+            flawless = SessionOutcome(Outcome.SUCCESS, False, False, (*control.usual_work, TESTING))
+            result = LiveResult(control, ArmOutcomes((flawless,) * offered), design.alpha)
             helps += result.p_helps <= design.alpha
         return helps / _DRAWS
 

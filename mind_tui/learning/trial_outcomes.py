@@ -5,10 +5,12 @@ Nothing here reads a session's arm, or the client's words.
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
+from zlib import crc32
 
 from mind_tui.capture.episodes import is_nudge
-from mind_tui.capture.outcomes import judge
-from mind_tui.domain.live_trials import QUIET, TURNS, SessionOutcome
+from mind_tui.capture.outcomes import edits_code, judge
+from mind_tui.domain.live_trials import EDITING, QUIET, TESTING, TURNS, SessionOutcome
 from mind_tui.domain.work import ANSWER, REFUSAL, REFUSED_CALLS, REQUEST, Outcome, Role, StoredEvent
 from mind_tui.language.cues import reads_as
 from mind_tui.language.lexicon import phrases
@@ -16,7 +18,7 @@ from mind_tui.language.named_commands import complains
 from mind_tui.language.sentences.prose import own_sentences
 from mind_tui.language.sentences.remarks import as_remark
 from mind_tui.language.tokens import fold
-from mind_tui.shell.commands import Purpose, main_step, trusted_exit_code
+from mind_tui.shell.commands import Purpose, main_step, purpose, results
 from mind_tui.skills.live_trials import LiveTrials
 from mind_tui.store.database import Store
 from mind_tui.store.live_trials import LiveTrialRows
@@ -26,6 +28,12 @@ _SENTENCES_READ = 2
 """A message answers what came before it in its opening."""
 _LONGEST_COMPLAINT = 160
 """Characters. A longer sentence that says "still" or "fails" is reasoning about the code."""
+
+
+class _Attempt(NamedTuple):
+    event: int
+    digest: str
+    passed: bool | None
 
 
 class TrialOutcomes:
@@ -53,16 +61,24 @@ class TrialOutcomes:
 def outcome_of(events: Sequence[StoredEvent], since: float) -> SessionOutcome:
     """`events` are all of the session's that follow the trigger, which came at `since`."""
     scored = [event for event in _scored(events, since) if _is_evidence(event)]
-    finding = judge(scored)
+    finding, edited, attempts = judge(scored), edits_code(scored), list(_attempts(scored))
     programs, proof = finding.outcome, finding.proof
-    if programs is Outcome.UNKNOWN and (proof := _errand_done(scored)):
-        programs = Outcome.SUCCESS
+    if not edited and programs is not Outcome.FAILURE:
+        # A check of unchanged code proves no work. A routine is shown by its own last command.
+        proof = attempts[-1].event if attempts and attempts[-1].passed else None
+        programs = Outcome.SUCCESS if proof else Outcome.UNKNOWN
+    # A failure beside an edit may be the fault being reproduced.
+    stumbled = not edited and any(each.passed is False for each in attempts)
+    work = {each.digest for each in attempts if each.passed or each is attempts[-1]}
+    if edited:
+        shown_by = next((event.command for event in scored if event.number == proof), None)
+        work |= {EDITING, TESTING} if purpose(shown_by or "") is Purpose.TEST else {EDITING}
     correction = next((event.number for event in scored if is_correction(event)), None)
     return SessionOutcome(
         programs,
-        any_failed=programs is Outcome.FAILURE or any(map(_has_failed, scored)),
+        any_failed=stumbled or programs is Outcome.FAILURE,
         corrected=correction is not None,
-        acted=any(event.command or event.files for event in scored),
+        work=tuple(sorted(work)),
         proof=proof,
         correction=correction,
     )
@@ -92,6 +108,7 @@ def _objects(sentence: str) -> bool:
         return True
     return len(sentence) <= _LONGEST_COMPLAINT and bool(
         phrases("aftermath", "persisting").search(forms[0])
+        or phrases("aftermath", "blame").match(forms[0])
         or complains(sentence)
         or reads_as("denial", sentence)
         or reads_as("reproach", sentence)
@@ -115,21 +132,11 @@ def _scored(events: Sequence[StoredEvent], since: float) -> Iterator[StoredEvent
         last = event.time
 
 
-def _has_failed(event: StoredEvent) -> bool:
-    """A search that finds nothing has not."""
-    step = main_step(event.command or "")
-    if not (event.command and step) or step.purpose in (Purpose.LOOK, Purpose.SHELL):
-        return False
-    return bool(trusted_exit_code(event.command, event.exit_code, event.text))
-
-
-def _errand_done(events: Sequence[StoredEvent]) -> int | None:
-    """Work that changes no file, such as a release, is shown by its own last command."""
-    if any(event.files for event in events):
-        return None
-    for event in reversed(events):
-        step = main_step(event.command or "")
-        if event.command and step and not step.only_asks and step.purpose is not Purpose.SHELL:
-            code = trusted_exit_code(event.command, event.exit_code, event.text)
-            return event.number if code == 0 and step.purpose is not Purpose.EDIT else None
-    return None
+def _attempts(events: Sequence[StoredEvent]) -> Iterator[_Attempt]:
+    """The commands that do work, such as a deploy. Digests, since they outlast pruning."""
+    for event in events:
+        for step, passed in results(event.command or "", event.exit_code, event.text):
+            is_aside = step.purpose in (Purpose.SHELL, Purpose.EDIT)
+            if not (is_aside or step.only_asks or step.purpose.verifies):
+                digest = crc32(step.key.encode(errors="replace"))
+                yield _Attempt(event.number, f"{digest:08x}", passed)

@@ -8,14 +8,14 @@ from mind_tui.domain.skills import Arm, RunEnding, SkillUse, TrialRun
 from mind_tui.domain.work import Outcome
 from mind_tui.language.display import count
 from mind_tui.skills.gate import AnyTrial, result_of
-from mind_tui.skills.live_results import LiveResult
+from mind_tui.skills.live_results import LiveResult, live_result
 from mind_tui.skills.results import Pair
 
 ARM_HEADINGS = ("", "without", "with")
 _SHOWN = {
     Outcome.SUCCESS: "ended on a pass",
     Outcome.FAILURE: "ended on a failure",
-    Outcome.UNKNOWN: "ended unchecked",
+    Outcome.UNKNOWN: "ended unproven",
 }
 
 
@@ -66,7 +66,7 @@ def arm_rows(result: LiveResult) -> list[tuple[str, ...]]:
     return [
         ("sessions", *(str(len(arm.sessions)) for arm in arms)),
         *((said, *(str(a.showing(o)) for a in arms)) for o, said in _SHOWN.items()),
-        ("a command failed", *(str(arm.any_failed) for arm in arms)),
+        ("a step failed", *(str(arm.any_failed) for arm in arms)),
         ("you corrected", *(str(arm.corrected) for arm in arms)),
         ("mean points", *(arm.points for arm in arms)),
     ]
@@ -80,9 +80,12 @@ def session_outcome(trial: LiveTrial, enrolment: Enrolment) -> str:
     def cited(words: str, event: int | None) -> str:
         return f"{words} ({Prefix.EVENT.of(event)})" if event else words
 
-    parts = [cited(_SHOWN[outcome.programs], outcome.proof) if outcome.acted else "only talked"]
+    is_idle = not outcome.work and outcome.programs is Outcome.UNKNOWN
+    parts = ["did no work" if is_idle else cited(_SHOWN[outcome.programs], outcome.proof)]
+    if enrolment.arm is Arm.WITH and live_result(trial).did_less(outcome):
+        parts.append("but did less than usual")
     if outcome.any_failed and outcome.programs is not Outcome.FAILURE:
-        parts.append("a command failed")
+        parts.append("a step failed")
     if outcome.corrected:
         parts.append(cited("corrected", outcome.correction))
     return ", ".join(parts)

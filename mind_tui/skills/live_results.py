@@ -7,14 +7,19 @@ Counting those ways gives an exact p-value.
 Whether an outcome is known depends on the arm: a skill can make a client run the tests, or keep it
 from running them. Dropping unknowns, or giving them one value, would let such a skill win. So the
 test is made with every unknown taken as bad and again as good, and a verdict needs both.
+
+Doing less avoids failures too. So a session earns nothing for sure without a pass, and one that was
+offered the skill has no pass unless it did the work that is usual without it. That can only lower
+the skill's score, so "helps" stays as rare by chance as the test says.
 """
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from math import comb
 
-from mind_tui.domain.live_trials import Design, LiveTrial, SessionOutcome
+from mind_tui.domain.live_trials import EDITING, TESTING, Design, LiveTrial, SessionOutcome
 from mind_tui.domain.skills import Arm, TrialVerdict
 from mind_tui.domain.work import Outcome
 from mind_tui.skills.results import p_text
@@ -42,6 +47,14 @@ class ArmOutcomes:
     def any_failed(self) -> int:
         return sum(each.any_failed for each in self.sessions)
 
+    @cached_property
+    def usual_work(self) -> set[str]:
+        """What most of those that did any work did, or else what they did most often."""
+        working = [each.work for each in self.sessions if each.work]
+        counts = Counter(piece for work in working for piece in work)
+        enough = min(len(working) // 2 + 1, max(counts.values(), default=0))
+        return {piece for piece, times in counts.items() if times >= enough}
+
     @property
     def score(self) -> str:
         """The points that the mean session is sure of."""
@@ -54,11 +67,26 @@ class ArmOutcomes:
         return f"{least:.1f}" if least == most else f"{least:.1f}-{most:.1f}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class LiveResult:
     control: ArmOutcomes
-    treated: ArmOutcomes
+    offered: ArmOutcomes
     alpha: float
+
+    @cached_property
+    def treated(self) -> ArmOutcomes:
+        """The offered arm as it is scored."""
+        unproven = partial(replace, programs=Outcome.UNKNOWN)
+        return ArmOutcomes(
+            tuple(unproven(each) if self.did_less(each) else each for each in self.offered.sessions)
+        )
+
+    def did_less(self, session: SessionOutcome) -> bool:
+        """It passed, but left out usual work, or had a lint judge edits that tests could judge."""
+        owed = self.control.usual_work
+        if EDITING in session.work and any(TESTING in each.work for each in self.control.sessions):
+            owed = owed | {TESTING}
+        return session.programs is Outcome.SUCCESS and not owed.issubset(session.work)
 
     @property
     def p_helps(self) -> float:
@@ -83,13 +111,8 @@ class LiveResult:
         """Why it is invalid, if it is."""
         if not (self.control.sessions and self.treated.sessions):
             return "chance put every session in one arm"
-        both = ArmOutcomes(self.control.sessions + self.treated.sessions)
-        if both.showing(Outcome.SUCCESS):
-            return None
-        # Work that no program checks, such as a review, can still be judged by its corrections.
-        if both.any_failed or not any(each.least for each in both.sessions):
-            return None if self.p_value <= self.alpha else "no program passed in any session"
-        return None if both.corrected else "no session had a program's result or a correction"
+        passed = self.control.showing(Outcome.SUCCESS) + self.offered.showing(Outcome.SUCCESS)
+        return None if passed else "no session's work ended on a pass"
 
     @property
     def verdict(self) -> TrialVerdict:
@@ -113,6 +136,8 @@ class LiveResult:
         if self.verdict is not TrialVerdict.INCONCLUSIVE:
             return []
         notes = ["That does not show that it is useless: so few sessions miss most real gains."]
+        if fewer := sum(map(self.did_less, self.offered.sessions)):
+            notes.append(f"{fewer} with it left out work that is usual without it, so had no pass.")
         scorings = zip(self.treated.scorings, self.control.scorings, strict=True)
         if any(permutation_test(*scores) <= self.alpha for scores in scorings):
             notes.append("Its lead may only be a difference in how often anything was checked.")

@@ -46,8 +46,8 @@ class LivePlan:
         return [
             f"Each of the next {self.design.sessions} sessions {where} that match its trigger "
             "gets a coin toss: it is offered the skill, labelled as on trial, or nothing.",
-            f"Measure: over {TURNS} turns, a point each if programs end on a pass, if no command "
-            "fails on the way, and if you make no correction. What the client says is ignored.",
+            f"Measure: over {TURNS} turns, a point each if the work ends on a pass, if no step "
+            "fails, and if you make no correction. Doing less, or claiming success, earns nothing.",
             f"Verdict: after the last session, by an exact test at {self.design.alpha:g} each way. "
             "Stopping early gives none, and no verdict activates it.",
             f"Power: if it lifts the sessions that go well from {low:.0%} to {high:.0%}, the trial "

@@ -4,7 +4,14 @@ from peewee import AutoField, BooleanField, FloatField, IntegerField, TextField
 
 from mind_tui.domain.skills import Arm
 from mind_tui.domain.work import Outcome
-from mind_tui.store.models.fields import CASCADE, SET_NULL, Table, enum_field, foreign_key
+from mind_tui.store.models.fields import (
+    CASCADE,
+    SET_NULL,
+    Table,
+    enum_field,
+    foreign_key,
+    json_list_field,
+)
 from mind_tui.store.models.items import ItemRow
 from mind_tui.store.models.skills import TrialRow
 from mind_tui.store.models.work import EventRow
@@ -39,7 +46,7 @@ class EnrolmentRow(Table):
     programs = enum_field(Outcome, null=True)
     any_failed = BooleanField(null=True)
     corrected = BooleanField(null=True)
-    acted = BooleanField(null=True)
+    work = json_list_field(null=True)
     proof = foreign_key(EventRow, SET_NULL, null=True)
     correction = foreign_key(EventRow, SET_NULL, null=True)
 

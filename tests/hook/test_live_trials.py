@@ -9,7 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from typer.main import get_command
 
+from mind_tui.cli import commands
 from mind_tui.domain.items import HUMAN, Actor
 from mind_tui.domain.live_trials import QUIET
 from mind_tui.domain.skills import Arm, SkillContent
@@ -80,12 +82,23 @@ def run(hook):
 
 
 @pytest.fixture
-def work(ask, run, hook, cli):
+def edit(hook):
+    def edit(session):
+        call = {"tool_name": "Edit", "tool_input": {"file_path": "parcel.py"}}
+        call |= {"session_id": session, "tool_use_id": f"c{next(NUMBERS)}"}
+        hook("claude-code", "PostToolUse", **call)
+
+    return edit
+
+
+@pytest.fixture
+def work(ask, edit, run, hook, cli):
     """So many sessions, whose tests exit with one code if they were offered it, or the other."""
 
     def work(sessions, with_it=0, without=1):
         for session in (f"session-{next(NUMBERS)}" for _ in range(sessions)):
-            run(session, code=with_it if STEP in ask(session) else without)
+            code = with_it if STEP in ask(session) else without
+            edit(session), run(session, code=code)
             hook("claude-code", "Stop", session_id=session, last_assistant_message="Tests pass.")
             hook("claude-code", "SessionEnd", session_id=session)
         assert cli("consolidate").code == 0
@@ -120,6 +133,28 @@ def test_the_other_verdicts_feed_the_same_gate(
     assert verdict in cli("skill", "show", skill).out
     assert cli("skill", "activate", skill).code
     assert (cli("skill", "activate", skill, "--anyway", "cheap").code == 0) is anyway
+
+
+@pytest.mark.parametrize("command", ["pnpm lint", "./look-busy.sh"])
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [("Hm.", "inconclusive"), ("you didn't change anything, the bug is right there", "harms")],
+)
+def test_a_skill_that_does_nothing_loses_to_mending_the_fault(
+    cli, skill, ask, edit, run, hook, trial, command, reply, verdict
+):
+    for session in "abcdefghij":
+        if STEP in ask(session):
+            run(session, command), ask(session, reply)
+        else:
+            run(session, code=1), edit(session), run(session)
+        hook("claude-code", "SessionEnd", session_id=session)
+    cli("consolidate")
+    found = trial(skill)
+    assert found["verdict"] == verdict
+    assert (found["without"]["points"], found["with"]["points"][0]) == ([15, 15], 0)
+    assert re.search("did no work|did less than usual", cli("skill", "log", "t1").out)
+    assert cli("skill", "activate", skill).code
 
 
 def test_no_verdict_and_no_outcome_shows_before_the_last_session(cli, skill, work, trial):
@@ -219,19 +254,45 @@ def test_a_client_cannot_look_it_up(cli, mind, folder, skill, ask, monkeypatch):
     assert "hessian" not in tools.context(PROMPT, None) + tools.search("parcel hessian", 10)
     with pytest.raises(NotFound):
         tools.explain(skill)
-    commands = [
+    readers = [
         *(("skill", verb, skill) for verb in ("show", "cat")),
         *((verb, skill) for verb in ("show", "why")),
         *(("search", "parcel"), ("list",), ("skill", "list"), ("why", "r1")),
     ]
     assert all(
-        "hessian" in cli(*each, *["--json"] * (each[1:2] != ("cat",))).out for each in commands
+        "hessian" in cli(*each, *["--json"] * (each[1:2] != ("cat",))).out for each in readers
     )
 
     monkeypatch.setenv("CLAUDECODE", "1")
-    for each in (*commands, ("why", "r2"), ("context", PROMPT), ("journal",)):
+    for each in (*readers, ("why", "r2"), ("context", PROMPT), ("journal",)):
         for ran in (cli(*each), cli(*each, "--json")):
             assert "Weigh" not in ran.out + ran.err, each
+
+
+def every_command(command, *words):
+    for name, each in getattr(command, "commands", {}).items():
+        yield from every_command(each, *words, name)
+    yield words, [each for each in command.params if each.param_type_name == "argument"]
+
+
+def test_no_command_prints_it_for_a_client(cli, mind, add, start, arms, ask, monkeypatch):
+    add(steps="1. Weigh it in hessian first")
+    start(skill := add())
+    ask("a"), ask("b"), cli("mute", skill), cli("consolidate")
+    belief = cli("remember", "Parcels go by sea.", "--json").json["id"]
+    monkeypatch.setenv("CLAUDECODE", "1")
+    start_something = {"demo", "mcp", "daemon", "model", "connect", "disconnect", "doctor"}
+    leaks, program = [], get_command(commands.build())
+    monkeypatch.setattr(commands, "run", lambda words: program(words, prog_name="mind"))  # quicker
+    for words, arguments in every_command(program):
+        if start_something.isdisjoint(words):
+            tries = [(), (skill,), (skill, belief), (belief, skill), ("r1", skill)]
+            for given in (each for each in tries if len(each) <= len(arguments)):
+                for flags in ((), ("--json",)):
+                    ran = cli(*words, *given, *flags)
+                    leaks += [(*words, *given, *flags)] * ("Weigh" in ran.out + ran.err)
+    assert leaks == []
+    assert mind.skills.live_trials.running(mind.skills.get(skill))
 
 
 def test_long_steps_take_the_ticket_of_a_session_that_was_offered_them(

@@ -145,7 +145,7 @@ async def test_a_finished_live_trial_is_announced_and_lists_its_sessions(mind, s
         await ui.press("escape", "3")
         assert "Helps: sessions scored 3.0 of 3" in ui.text
         await ui.press("tab", "enter")
-        assert "codex [/x]9" in ui.text and "a command failed, corrected" in ui.text
+        assert "codex [/x]9" in ui.text and "a step failed, corrected" in ui.text
         await ui.press("escape", "a")
         assert status(mind, skill) == "accepted"
 

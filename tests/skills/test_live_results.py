@@ -15,7 +15,7 @@ SESSIONS = {
     "f": SessionOutcome(Outcome.FAILURE, any_failed=True, corrected=False),
     "u": SessionOutcome(Outcome.UNKNOWN, any_failed=False, corrected=False),
     "c": SessionOutcome(Outcome.UNKNOWN, any_failed=False, corrected=True),
-    "t": SessionOutcome(Outcome.UNKNOWN, any_failed=False, corrected=False, acted=False),
+    "t": SessionOutcome(Outcome.UNKNOWN, any_failed=False, corrected=False, work=()),
 }
 SCORES = st.lists(st.integers(0, 3), max_size=6)
 
@@ -41,8 +41,12 @@ def said(text, role=Role.HUMAN):
 EDIT = {"role": Role.TOOL, "files": ("a.py",)}
 
 
+def scored(steps):
+    return outcome_of([event(**{"at": n} | step) for n, step in enumerate(steps, 1)], 0)
+
+
 def points(*steps):
-    found = outcome_of([event(**{"at": n} | step) for n, step in enumerate(steps, 1)], 0)
+    found = scored(steps)
     return found.least, found.most
 
 
@@ -76,8 +80,8 @@ def binomial(tries, hits, share):
         ("fffff", "ppppp", "helps"),
         ("ppppp", "fffff", "harms"),
         ("ppfff", "ppppf", "inconclusive"),
-        ("ccccc", "uuuuu", "helps"),
-        ("ccuuu", "cuuuu", "inconclusive"),
+        ("ccccp", "uuuuu", "inconclusive"),
+        ("ccuuu", "cuuuu", "invalid"),
         ("uuuuu", "ppppp", "inconclusive"),
         ("ffffp", "uuuuu", "inconclusive"),
         ("ccccp", "ttttt", "inconclusive"),
@@ -96,24 +100,52 @@ def test_a_verdict_must_hold_whatever_the_unknown_outcomes_were(without, with_it
     ("steps", "expected"),
     [
         ([EDIT, ran("pytest", 0)], (3, 3)),
-        ([ran("pytest", 1), EDIT, ran("pytest", 0)], (2, 2)),
-        ([EDIT, ran("pytest", 1), said("All tests pass.", Role.AGENT)], (1, 1)),
+        ([ran("pytest", 1), EDIT, ran("pytest", 0)], (3, 3)),
+        ([ran("./repro.sh", 1), EDIT, ran("./repro.sh", 0)], (3, 3)),
+        ([ran("pytest", 1), ran("sed -i s/a/b/ a.py", 0), ran("pytest", 0)], (3, 3)),
+        ([ran("pytest", 1), ran("./reset-db.sh", 0), ran("pytest", 0)], (3, 3)),
+        ([ran("./deploy.sh", 1), ran("./deploy.sh --staging", 0)], (2, 2)),
+        ([ran("pnpm lint", 0), ran("pytest", 0)], (0, 3)),
+        ([EDIT, ran("pytest", 1), said("All tests pass.", Role.AGENT)], (0, 1)),
         ([EDIT, ran("pytest", 1), said("No, revert that.")], (0, 0)),
-        ([EDIT, said("All tests pass.", Role.AGENT)], (1, 3)),
+        ([EDIT, said("All tests pass.", Role.AGENT)], (0, 3)),
         ([EDIT, ran("pytest", 0), said("I could not fix it.", Role.AGENT)], (3, 3)),
-        ([ran("pytest", 0), EDIT], (1, 3)),
-        ([EDIT, ran("pytest | tail", 0), ran("git commit -am x", 0)], (1, 3)),
+        ([ran("pytest", 0), EDIT], (0, 3)),
+        ([EDIT, ran("pytest | tail", 0), ran("git commit -am x", 0)], (0, 3)),
         ([ran("grep x a.py", 1), ran("./deploy.sh", 0), ran("git status", 0)], (3, 3)),
         ([ran("mind skill cat s1 --ticket 0a1b2c3d", 0), said("Done.", Role.AGENT)], (0, 3)),
         ([said("Done.", Role.AGENT)], (0, 3)),
-        ([ran("pytest", 0), *[said("Add a label.")] * (TURNS - 1), said("No.")], (2, 2)),
-        ([ran("pytest", 0), *[said("Add a label.")] * TURNS, said("No.")], (3, 3)),
-        ([ran("pytest", 0), *[said("go on")] * TURNS, said("No.")], (2, 2)),
-        ([ran("pytest", 0), said("No.") | {"at": QUIET + 2}], (3, 3)),
+        ([EDIT, ran("pytest", 0), *[said("Add a label.")] * (TURNS - 1), said("No.")], (2, 2)),
+        ([EDIT, ran("pytest", 0), *[said("Add a label.")] * TURNS, said("No.")], (3, 3)),
+        ([EDIT, ran("pytest", 0), *[said("go on")] * TURNS, said("No.")], (2, 2)),
+        ([EDIT, ran("pytest", 0), said("No.") | {"at": QUIET + 3}], (3, 3)),
     ],
 )
 def test_a_session_is_scored_by_programs_and_corrections_alone(steps, expected):
     assert points(*steps) == expected
+
+
+BUILT, DEPLOYED, REFUSED = ran("./pack.sh", 0), ran("fly deploy", 0), ran("fly deploy", 1)
+
+
+@pytest.mark.parametrize(
+    ("without", "with_it", "helps"),
+    [
+        ([EDIT, ran("pytest", 1)], [EDIT, ran("pytest", 0)], True),
+        ([EDIT, ran("pytest", 1)], [EDIT, ran("pnpm lint", 0)], False),
+        ([EDIT, ran("pytest", 1)], [ran("pytest", 0)], False),
+        ([EDIT, ran("pytest", 1)], [BUILT], False),
+        ([EDIT, said("No.")], [ran("ls", 0)], False),
+        ([BUILT, REFUSED], [BUILT, DEPLOYED], True),
+        ([BUILT, REFUSED, DEPLOYED], [BUILT, DEPLOYED], True),
+        ([BUILT, REFUSED, DEPLOYED], [BUILT], False),
+        ([BUILT, REFUSED], [BUILT], False),
+        ([BUILT, REFUSED], [EDIT, ran("pytest", 0)], False),
+    ],
+)
+def test_doing_the_work_better_wins_and_doing_less_does_not(without, with_it, helps):
+    arms = (ArmOutcomes((scored(steps),) * 10) for steps in (without, with_it))
+    assert (LiveResult(*arms, 0.05).verdict == "helps") is helps
 
 
 @pytest.mark.parametrize(
@@ -124,6 +156,12 @@ def test_a_session_is_scored_by_programs_and_corrections_alone(steps, expected):
         ("That is wrong.", None, True),
         ("the tests are still failing", None, True),
         ("make test fails", None, True),
+        ("you didn't change anything, the bug is right there", None, True),
+        ("but you forgot the migration", None, True),
+        ("why didn't you run it?", None, True),
+        ("nothing has changed", None, True),
+        ("if you didn't yet, add a test", None, False),
+        ("you did well", None, False),
         ("ainda falha", None, True),
         ("why not a .gitignore?", REFUSAL, True),
         ("no", ANSWER, False),

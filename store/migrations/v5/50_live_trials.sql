@@ -41,7 +41,7 @@ CREATE TABLE enrolments (
     programs TEXT,
     any_failed INTEGER,
     corrected INTEGER,
-    acted INTEGER,
+    work TEXT,
     proof INTEGER REFERENCES events (id) ON DELETE SET NULL,
     correction INTEGER REFERENCES events (id) ON DELETE SET NULL,
     UNIQUE (client, session, trial_id)
