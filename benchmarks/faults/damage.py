@@ -105,7 +105,7 @@ def damaged_index(box: Sandbox, tables: int | None = None) -> DamagedIndex:
         " ORDER BY name != 'index_postings_data'"
     )[:tables]
     for page in [*pages, None]:
-        path.write_bytes(_overwritten(whole, page) if page else whole)
+        _replace(path, _overwritten(whole, page) if page else whole)
         if page is None:
             with closing(sqlite3.connect(path)) as store:
                 store.execute("DROP TABLE index_terms")

@@ -80,7 +80,7 @@ def test_a_name_that_leaves_counts_against_a_fact_until_it_is_back(mind, folder,
     found = f"`steps_count`: in no file; last seen in commit {last[:7]} ({time.strftime('%F')})"
     assert said(card) == [found] == [piece.quote for piece in card.contradicting]
     assert Flag.CONTESTED in card.item.flags
-    (shown,) = card_json(card, mind.store)["names"]
+    (shown,) = card_json(card, mind.store, None)["names"]
     assert (shown["presence"], shown["last_commit"], shown["text"]) == ("gone", last, found)
     context = mind.context(ASK)
     assert FACT not in context.text

@@ -133,7 +133,7 @@ def test_a_check_and_a_society_do_not_read_through(cli, repo, outside):
 def test_a_skill_is_neither_installed_nor_removed_through_a_link(cli, repo, outside, name):
     skill = cli("skill", "add", outside, "--json").json["id"]
     (tasks := outside.with_name("tasks.toml")).write_text(TASK)
-    cli("skill", "trial", skill, "--tasks", tasks, "--runner", "true", "--yes")
+    cli("skill", "trial", skill, "--tasks", tasks, "--runner", "touch done", "--yes")
     cli("skill", "activate", skill, "--anyway", "Known to work")
     assert cli("skill", "install", skill).code == 0
     link(repo / name, (repo / name).rename(outside / "moved"))
