@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import sys
 from contextlib import closing
+from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.faults.stores import Counts, corruption, fill_store, opened, stored
@@ -169,6 +170,13 @@ def jumping_clock(box: Sandbox) -> ClockJumps:
 def _hits(box: Sandbox) -> list[str]:
     with opened(box) as mind:
         return [hit.id for hit in mind.search("the migration tests fail")]
+
+
+def _replace(store: Path, content: bytes) -> None:
+    """Without the log that the last round left, which SQLite would apply to this content."""
+    for file in store.parent.glob(f"{store.name}*"):
+        file.unlink()
+    store.write_bytes(content)
 
 
 def _overwritten(content: bytes, page: int) -> bytes:

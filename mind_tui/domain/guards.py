@@ -32,7 +32,7 @@ class GuardCondition:
 
     def __str__(self) -> str:
         command, *excepted = self.pattern.split(" !")
-        apart = f" (edits to `{'`, `'.join(excepted)}` apart)" if excepted else ""
+        apart = f", not counting edits to `{'`, `'.join(excepted)}`" if excepted else ""
         return {
             GuardKind.COMMAND: f"stops `{self.pattern}`",
             GuardKind.PATH: f"stops edits to `{self.pattern}`",
