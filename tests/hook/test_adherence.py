@@ -78,7 +78,8 @@ def test_a_remembered_rule_that_is_said_again_counts_once_a_session(cli, session
     assert (shown["sent"], shown["repeated"], shown["broken"]) == (2, 1, None)
     assert [(each["kind"], each["session"]) for each in shown["lapses"]] == [("repeated", "s1")]
     told = "Sent to 2 sessions: said again in 1. Mind cannot see it broken without a guard."
-    assert told in cli("show", "b1").out
+    assert told in " ".join(cli("show", "b1").out.split())
+    assert cli("list", "is:live -is:accepted", "--json").json == []
 
 
 @pytest.mark.parametrize("semantic", [False, pytest.param(True, marks=pytest.mark.model)])

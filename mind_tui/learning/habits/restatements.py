@@ -21,7 +21,9 @@ from mind_tui.language.sentences.demands import (
     goes_against,
 )
 from mind_tui.language.sentences.remarks import is_english
+from mind_tui.language.tokens import terms
 from mind_tui.store.database import Store
+from mind_tui.store.dialogue import Dialogue
 from mind_tui.store.events import Events
 from mind_tui.store.items import Items
 from mind_tui.store.memories import Memories
@@ -77,6 +79,14 @@ class Restatements:
             if [(each.revision, each.status) for each in current] == [(rule.revision, rule.status)]:
                 said = [testimony(self._events, one)]
                 Beliefs(self._store).learned.support(rule, said, HUMAN, now=now)
+                self._fold_cards(rule, one, now)
+
+    def _fold_cards(self, rule: Item, one: StoredRemark, now: float) -> None:
+        """The same words may have raised a card. It needs no verdict if it adds nothing."""
+        beliefs, span = Beliefs(self._store), (one.remark.start, one.remark.end)
+        for card in self._items.many(Dialogue(self._store).cards_quoting(one.event, *span)):
+            if {*terms(card.text)} <= {*terms(rule.text)} and beliefs.learned.is_untouched(card):
+                beliefs.upkeep.fold_repeat(card.id, rule.id, now=now)
 
     def _comparable(
         self, remarks: Sequence[StoredRemark]
