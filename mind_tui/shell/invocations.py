@@ -25,7 +25,7 @@ TEXT = "…"
 _DEEPEST = 5
 _MOST_WRAPPERS = 12
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_RUNS_SCRIPT = re.compile(r"-[a-z]*c[a-z]*")
+_RUNS_SCRIPT = re.compile(r"-[abd-z]*+c[a-z]*+")
 _GRAMMAR = frozenset({"{", "!", "if", "elif", "then", "else", "while", "until", "do"})
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "fish"})
 _WRAPPERS = {

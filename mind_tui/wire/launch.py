@@ -60,7 +60,8 @@ def spawn(home: str, *flags: str) -> subprocess.Popen[bytes] | None:
         child = subprocess.Popen(
             # -P keeps the user's repository, where hooks run, from supplying modules.
             [sys.executable, "-P", "-m", MODULE, home, f"{LOCK_HANDED}{lock}", *flags],
-            env={**environment, "MIND_HOME": home},
+            # glibc would keep a heap for each thread, and these threads take turns anyway.
+            env={"MALLOC_ARENA_MAX": "1", **environment, "MIND_HOME": home},
             pass_fds=[lock],
             # A client waits until every holder of the hook's pipes has closed them.
             stdin=subprocess.DEVNULL,

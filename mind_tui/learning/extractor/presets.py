@@ -1,13 +1,12 @@
 """Run a client as a bare model: the person's login, but no tools, hooks, MCP or saved session."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mind_tui.clients.catalogue import client_named
+from mind_tui.clients import folders
 from mind_tui.learning.extractor.reply import ExtractorFailed
 
 _ROLE = "You read dialogue and answer in JSON, as the request describes. You have no tools."
@@ -99,7 +98,7 @@ _GEMINI_LEFT_BEHIND = ("GEMINI.md", "projects.json")
 
 def _gemini(scratch: Path, folder: Path, _ask: Ask) -> Launch:
     """It always saves its session, so it gets a throwaway home with links to the person's files."""
-    own, home = client_named("gemini", os.environ).folder, scratch / "home"
+    own, home = folders.gemini(), scratch / "home"
     (home / own.name).mkdir(parents=True)
     for file in (*own.glob("*"), own.parent / ".env"):
         if file.is_file() and file.name not in _GEMINI_LEFT_BEHIND:
