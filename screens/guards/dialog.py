@@ -33,6 +33,7 @@ from mind_tui.screens.text import (
     PaneLine,
     TextPart,
     columns,
+    fit,
     line,
     quoting,
     text,
@@ -184,12 +185,13 @@ class GuardDialog(Dialog):
     def _show_breach(self) -> None:
         breach = self._breaches.current
 
-        def lines(width: int, height: int) -> list[PaneLine]:
+        def lines(width: int, height: int) -> list[Content]:
             if breach is None:
                 return []
-            said = text(("You then said: ", WARN), line(breach.correction))
-            action = wrap(quoting((one_line(breach.action), MUTED)), width, limit=1)
-            return [text(""), *action, *wrap(said if breach.correction else "", width, limit=1)]
+            action = wrap(quoting((one_line(breach.action), MUTED)), width, limit=2)
+            if breach.correction:
+                action[1:] = [fit(text(("You then said: ", WARN), line(breach.correction)), width)]
+            return [text(""), *action, text("")][:3]
 
         self._said.show(lines)
 

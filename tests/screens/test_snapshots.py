@@ -33,6 +33,7 @@ SCENES = {
         "refusal": "escape B",
         "filter": "/ k i n d : d i r e c t i v e",
         "kind": "escape t",
+        "guard": "escape F",
         "reason": "escape X n o",
         "merge": "escape m c o m m i t",
         "editor": "escape e",
