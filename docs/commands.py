@@ -25,8 +25,10 @@ def rows(command: Any, name: str) -> Iterator[str]:
             shown += "..." * (parameter.nargs == -1)
             words.append(shown if parameter.required else f"[{shown}]")
         elif parameter.opts[0] not in COMMON and not parameter.hidden:
-            flag = max(parameter.secondary_opts or parameter.opts, key=len)
-            options.append(f"`{flag}`")
+            flag = max(parameter.opts, key=len)
+            opposites = parameter.secondary_opts
+            is_negated = opposites == [f"--no-{flag[2:]}"]
+            options += [f"`{each}`" for each in [flag] * (not is_negated) + opposites]
     summary = " ".join(command.help.split("\n\n")[0].split())
     yield f"| `{' '.join(words)}` | {summary} | {' '.join(options)} |"
 

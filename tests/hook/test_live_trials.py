@@ -153,7 +153,8 @@ def test_a_skill_that_does_nothing_loses_to_mending_the_fault(
     found = trial(skill)
     assert found["verdict"] == verdict
     assert (found["without"]["points"], found["with"]["points"][0]) == ([15, 15], 0)
-    assert re.search("did no work|did less than usual", cli("skill", "log", "t1").out)
+    log = " ".join(cli("skill", "log", "t1").out.split())
+    assert re.search("did no work|did less than usual", log)
     assert cli("skill", "activate", skill).code
 
 

@@ -1,4 +1,6 @@
 import json
+import shlex
+import sys
 import time
 
 import pytest
@@ -108,7 +110,8 @@ def test_no_commands_go_when_that_is_off_or_the_person_has_acted(model, mined, m
 
 def test_a_verdict_during_the_call_stands(model, mined, mind):
     model.extract(flags=("--max-calls", "1"))
-    model.command = f"MIND_ACTOR=human mind reject {mined.id} >/dev/null; {model.command}"
+    reject = shlex.join([sys.executable, "-m", "mind_tui", "reject", mined.id])
+    model.command = f"MIND_ACTOR=human {reject} >/dev/null; {model.command}"
     assert model.extract(draft(mined))["dropped"] == 1
     assert mind.beliefs.get(mined.id).body == mined.body
 

@@ -272,7 +272,7 @@ NO_ONES_WORDS = {
     *("presence", "alarm", "closing", "memory", "others", "cites", "agents", "carry", "proposal"),
     *("commit_hash", "alarm_commit", "head", "base", "stamp", "content_hash", "digest", "approval"),
     *("fingerprint", "subject", "family", "premise", "template", "steps", "key", "name"),
-    *("ticket", "programs", "measure", "step"),
+    *("ticket", "programs", "work", "measure", "step"),
     *("home", "root", "path"),  # of installed skills, which could not be removed without them
 }
 

@@ -58,6 +58,7 @@ def test_a_rejected_procedure_stays_out(mind, work, mined):
 def test_drafted_tasks_have_prompt_commit_and_check_and_mark_the_sources(
     cli, work, mined, tree, git, tmp_path
 ):
+    cli("snooze", mined.id)  # or the skill would follow the later sessions, and learn from them
     work("Add field d", MENDED)
     work("yes, all 3", MENDED)
     work("Nothing failed here", MENDED[1:])
