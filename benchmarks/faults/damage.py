@@ -15,6 +15,7 @@ from benchmarks.sandbox import Finished, Sandbox, eventually
 from mind_tui.config import Config
 from mind_tui.embedding.embedder import load_embedder
 from mind_tui.embedding.model_cache import CachedModel
+from mind_tui.wire import control
 
 PAGE = 4096
 YEAR = 365 * 86_400
@@ -122,7 +123,7 @@ def damaged_page(box: Sandbox, times: int, chance: random.Random) -> DamagedPage
     path, seen = box.home / "mind.db", DamagedPages(_rows(box), [], [])
     whole = path.read_bytes()
     for _ in range(times):
-        path.write_bytes(torn := _overwritten(whole, chance.randint(1, len(whole) // PAGE)))
+        _replace(path, torn := _overwritten(whole, chance.randint(1, len(whole) // PAGE)))
         done = box.run("mind", "doctor", "--repair")
         if done.returncode:
             seen.refusals.append((done, path.read_bytes() != torn))
@@ -173,7 +174,8 @@ def _hits(box: Sandbox) -> list[str]:
 
 
 def _replace(store: Path, content: bytes) -> None:
-    """Without the log that the last round left, which SQLite would apply to this content."""
+    """The last round's doctor started a daemon. Neither it nor its log may touch this content."""
+    control.stop(str(store.parent))
     for file in store.parent.glob(f"{store.name}*"):
         file.unlink()
     store.write_bytes(content)
