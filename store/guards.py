@@ -95,10 +95,6 @@ class Firings:
         values = asdict(firing)
         self._store.add(FiringRow, item_id=values.pop("item"), **values)
 
-    def of_items(self, items: Sequence[int]) -> list[Firing]:
-        """The oldest first."""
-        return self._store.build(Firing, _firings().where(among(FiringRow.item_id, items)))
-
     def in_session(self, client: str, session: str) -> list[Firing]:
         return self._store.build(Firing, _in_session(), client=client, session=session)
 
@@ -122,15 +118,6 @@ def _select() -> Expr:
 
 def _holds_in(project: object) -> Expr:
     return ItemRow.project_id.is_null() | (ItemRow.project_id == project)
-
-
-def _firings() -> Expr:
-    row = FiringRow
-    return (
-        row.select(row.guard, row.item_id.alias("item"), row.kind, row.client, row.session)
-        .select_extend(row.turn, row.time, row.request)
-        .order_by(row.id)
-    )
 
 
 @prepared
@@ -161,4 +148,9 @@ def _patterns(kind: GuardKind) -> Expr:
 @prepared
 def _in_session() -> Expr:
     row = FiringRow
-    return _firings().where(row.client == param("client"), row.session == param("session"))
+    return (
+        row.select(row.guard, row.item_id.alias("item"), row.kind, row.client, row.session)
+        .select_extend(row.turn, row.time, row.request)
+        .where(row.client == param("client"), row.session == param("session"))
+        .order_by(row.id)
+    )

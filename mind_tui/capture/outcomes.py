@@ -202,7 +202,7 @@ def _runs_and_edits(events: Sequence[StoredEvent]) -> Iterator[_Run | None]:
         for step in _heads(event.command or ""):
             if step.key == "git stash":
                 stashed = _stashed_after(step, stashed)
-            elif _changes_code(step) and not event.exit_code:
+            elif step.changes_code and not event.exit_code:
                 stashed = False
                 yield None
             if run and step == run.step and not stashed:
@@ -222,12 +222,6 @@ def _heads(line: str) -> list[Step]:
 def _stashed_after(stash: Step, before: bool) -> bool:
     verb = "".join(operands(stash.core)[1:2])
     return before if verb in ("list", "show", "drop", "clear") else verb not in ("pop", "apply")
-
-
-def _changes_code(step: Step) -> bool:
-    # Tidying up with `rm` or `mkdir` neither repairs a failure nor spoils a pass.
-    tidies = step.program in ("rm", "rmdir", "mkdir", "touch", "chmod")
-    return step.purpose is Purpose.EDIT and not tidies
 
 
 def _run(event: StoredEvent) -> _Run | None:

@@ -128,6 +128,10 @@ class StoredEvent:
     def id(self) -> str:
         return Prefix.EVENT.of(self.number)
 
+    @property
+    def is_prompt(self) -> bool:
+        return self.tool == REQUEST or (self.role is Role.HUMAN and not self.tool)
+
 
 REPORTED_TASK = "Task, as the client reports it: "
 """Opens a goal that no hook or transcript saw the person give."""

@@ -9,7 +9,7 @@ from mind_tui.domain.durations import DAY
 from mind_tui.domain.items import Item
 from mind_tui.domain.live_trials import TESTING, Design, SessionOutcome
 from mind_tui.domain.triggers import ToolCall
-from mind_tui.domain.work import REQUEST, Episode, Outcome, Role, StoredEvent
+from mind_tui.domain.work import Episode, Outcome, StoredEvent
 from mind_tui.language.display import count
 from mind_tui.learning.trial_outcomes import outcome_of
 from mind_tui.recall.context.skill_requests import is_asked_for
@@ -73,7 +73,7 @@ def forecast(store: Store, item: Item) -> Forecast:
     root_of = cache(lambda project: Projects(store).get(project).root)
 
     def is_trigger(event: StoredEvent) -> bool:
-        if event.tool == REQUEST or (event.role is Role.HUMAN and not event.tool):
+        if event.is_prompt:
             return is_asked_for(content.trigger, event.text)
         changed = tuple(relative_to(root_of(event.project_id), path) for path in event.files)
         call = ToolCall(event.command or "", event.text, event.exit_code, changed=changed)

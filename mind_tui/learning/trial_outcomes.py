@@ -11,7 +11,7 @@ from zlib import crc32
 from mind_tui.capture.episodes import is_nudge
 from mind_tui.capture.outcomes import edits_code, judge
 from mind_tui.domain.live_trials import EDITING, QUIET, TESTING, TURNS, SessionOutcome
-from mind_tui.domain.work import ANSWER, REFUSAL, REFUSED_CALLS, REQUEST, Outcome, Role, StoredEvent
+from mind_tui.domain.work import ANSWER, REFUSAL, REFUSED_CALLS, Outcome, Role, StoredEvent
 from mind_tui.language.cues import reads_as
 from mind_tui.language.lexicon import phrases
 from mind_tui.language.named_commands import complains
@@ -125,8 +125,7 @@ def _scored(events: Sequence[StoredEvent], since: float) -> Iterator[StoredEvent
         if event.time - last > QUIET:
             return
         yield event
-        is_prompt = event.tool == REQUEST or (event.role is Role.HUMAN and not event.tool)
-        turns += is_prompt and not is_nudge(event.text)
+        turns += event.is_prompt and not is_nudge(event.text)
         if turns == TURNS:
             return
         last = event.time

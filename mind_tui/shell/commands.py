@@ -93,6 +93,12 @@ class Step:
         """It reads or enquires, so its exit code is an answer and no judgement of the work."""
         return self.purpose is Purpose.LOOK or bool(_ASKS_ONLY.match(_flat(self)))
 
+    @property
+    def changes_code(self) -> bool:
+        """Tidying up with `rm` or `mkdir` neither repairs a failure nor spoils a pass."""
+        tidies = self.program in ("rm", "rmdir", "mkdir", "touch", "chmod")
+        return self.purpose is Purpose.EDIT and not tidies
+
     @cached_property
     def key(self) -> str:
         """The program and its task: the same for `go test ./...` and `go test -run X ./cmd`."""

@@ -16,7 +16,6 @@ _TROUBLE = re.compile(r"(?<!\b0 )(?<!\bno )\b(?:errors?|fail\w*|panic|fatal)\b",
 _FINDING = re.compile(r"\.[a-z]{1,5}:\d+:|\b[1-9]\d{0,5} (?:issues?|problems?)\b")
 _MANY_TASKS = ("make", "gmake", "just", "task", "gradle", "gradlew", "mvn", "mvnw", "rake")
 """These take their options and tasks in any order: `make -j4 lint test`."""
-_TIDYING = ("rm", "rmdir", "mkdir", "touch", "chmod")
 
 
 class _Result(Enum):
@@ -82,7 +81,7 @@ def _since_edit(
     edited = bool(inside) and (not paths or globs.covers(paths, inside))
     runs: list[tuple[Step, _Result]] = []
     for step, run in reversed(list(_runs(event))):
-        if edited and _writes_code(step):
+        if edited and step.changes_code:
             break
         if not _is_another_repository(root, step.folder):
             runs.append((step, run))
@@ -110,12 +109,8 @@ def _edits(event: StoredEvent) -> list[str]:
     """A log of a command's output is no edit, and nor is tidying up."""
     found = steps(event.command or "")
     logs = any(step.purpose.verifies for step in found)
-    writes = any(_writes_code(step) and not (logs and step.program == "tee") for step in found)
+    writes = any(step.changes_code and not (logs and step.program == "tee") for step in found)
     return edited_by(event.command, event.files) if writes else list(event.files)
-
-
-def _writes_code(step: Step) -> bool:
-    return step.purpose is Purpose.EDIT and step.program not in _TIDYING
 
 
 def _runs(event: StoredEvent) -> Iterator[tuple[Step, _Result]]:

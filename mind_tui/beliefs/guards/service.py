@@ -12,7 +12,7 @@ from mind_tui.beliefs.lookup import Ref, get_item
 from mind_tui.beliefs.service import Beliefs
 from mind_tui.beliefs.writer import BeliefWriter
 from mind_tui.domain import ids
-from mind_tui.domain.guards import Firing, Guard, GuardCondition, GuardKind, GuardState
+from mind_tui.domain.guards import Guard, GuardCondition, GuardKind, GuardState
 from mind_tui.domain.ids import Prefix
 from mind_tui.domain.items import Actor, Item
 from mind_tui.domain.work import Project
@@ -20,7 +20,7 @@ from mind_tui.errors import NotFound, Refused
 from mind_tui.redaction import redact
 from mind_tui.shell import parser
 from mind_tui.store.database import Store
-from mind_tui.store.guards import Firings, GuardRows
+from mind_tui.store.guards import GuardRows
 from mind_tui.store.items import Items
 from mind_tui.store.journal import Journal
 
@@ -48,9 +48,6 @@ class Guards:
         found = self._rows.all() if everywhere else self.in_scope(project)
         return sum(guard.state is GuardState.ARMED for guard in found)
 
-    def firings(self, items: Sequence[int]) -> list[Firing]:
-        return Firings(self._store).of_items(items)
-
     def suggest(self, item: Item) -> list[GuardCondition]:
         """The best first."""
         from mind_tui.beliefs.guards.suggesting.suggester import Suggester
@@ -61,11 +58,9 @@ class Guards:
                 found.append(checked(condition))
         return list(dict.fromkeys(found))
 
-    def replay(
-        self, item: Item, conditions: Sequence[GuardCondition], since: float = 0.0
-    ) -> Replay:
+    def replay(self, item: Item, conditions: Sequence[GuardCondition]) -> Replay:
         """Over the recorded work in the belief's scope. An action counts once."""
-        return Replayer(self._store, item).replay(conditions, since)
+        return Replayer(self._store, item).replay(conditions)
 
     def require_guardable(self, item: Item) -> None:
         rules.require_belief(item, "Only a belief can have a guard.")

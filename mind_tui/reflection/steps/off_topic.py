@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from mind_tui.domain.context import Request
 from mind_tui.domain.ids import Prefix, parse
+from mind_tui.domain.live_trials import whole_session
 from mind_tui.domain.reflections import Concern, Finding, NextStep, StepKind
 from mind_tui.domain.work import Episode
 from mind_tui.language.intent import Intent, intent_of
@@ -35,7 +36,7 @@ class OffTopicEpisodes:
             sendings = self._traces.deliveries(episode.id, _SENDINGS_READ)[::-1]
             prompts = [each.request for each in sendings if each.request.action]
             astray = self.unrelated(episode, prompts)
-            sessions = {(each.session or each.id).partition("/")[0] for each in astray}
+            sessions = {whole_session(each.session or each.id) for each in astray}
             if len(sessions) >= PATTERN and len(astray) >= _MOSTLY * len(prompts):
                 text = (
                     f"{episode.id} went to {len(prompts)} prompts, and {len(astray)} were "
@@ -73,9 +74,7 @@ class OffTopicEpisodes:
 
     def _task_after(self, request: Request) -> Episode | None:
         """None while it is under way, or if it was not recorded."""
-        session = Sessions(self._store).find(
-            request.client, (request.session or "").partition("/")[0]
-        )
+        session = Sessions(self._store).find(request.client, whole_session(request.session or ""))
         tasks = self._episodes.of_session(session.id) if session else []
         begun = [task for task in tasks if task.started_at <= request.time + CLOCK_SKEW]
         nearest = min(begun, key=lambda task: abs(task.started_at - request.time), default=None)
